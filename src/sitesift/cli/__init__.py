@@ -1,0 +1,56 @@
+"""The `sitesift` command. Each module here holds thin calls into the library."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from sitesift.errors import SitesiftError
+
+# A command lives in the module of its name, and is imported only when used.
+_COMMANDS = (
+    "harvest",
+    "crawl",
+    "add",
+    "learn",
+    "extract",
+    "columns",
+    "pages",
+    "search",
+    "map",
+    "serve",
+    "demo",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"sitesift.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sitesift")
+def cli() -> None:
+    """Point it at a site and get the pages that matter, a search over them, and clean named tables."""
+
+
+def main() -> None:
+    from sitesift.cli.terminal import say, use_utf8
+
+    use_utf8()
+    try:
+        cli()
+    except SitesiftError as error:
+        say(f"sitesift: {error}")
+        sys.exit(1)
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        say(f"sitesift: {where}{error.strerror or error}. Check the path, its permissions and free space.")
+        sys.exit(1)

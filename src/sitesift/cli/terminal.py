@@ -1,0 +1,54 @@
+"""Messages and progress on stderr. Text from pages never reaches the terminal as control codes."""
+
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sitesift.models import OnProgress, Progress, no_progress
+
+# C0 and C1 controls but tab and newline, and the marks that reverse the direction of text.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(message: str = "") -> None:
+    print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def progress_display() -> Iterator[OnProgress]:
+    """A live line for each stage, where stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.fields[note]}", markup=False),
+    )
+    tasks: dict[str, bars.TaskID] = {}
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
+
+        def show(step: Progress) -> None:
+            if step.stage not in tasks:
+                tasks[step.stage] = live.add_task(step.stage, total=None, note="")
+            live.update(tasks[step.stage], completed=step.done, total=step.total, note=printable(step.note))
+
+        yield show

@@ -1,0 +1,1 @@
+"""One frontier and one loop."""

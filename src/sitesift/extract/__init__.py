@@ -1,0 +1,1 @@
+"""Learning templates from pages, and reading rows with them."""

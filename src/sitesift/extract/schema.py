@@ -1,0 +1,63 @@
+"""What a template promises, and what reading a page with it gives."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from sitesift.models import RawCell
+
+# Where a column's values come from. "link" and "image" hold absolute URLs.
+Source: TypeAlias = Literal["text", "link", "image", "attribute", "metadata"]
+
+
+@dataclass(slots=True)
+class Column:
+    """The id is permanent. The name, `hidden` and the place in the table are the user's to edit."""
+
+    id: str
+    name: str
+    source: Source = "text"
+    hidden: bool = False
+    examples: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class TableSpec:
+    id: str
+    name: str
+    per: Literal["page", "record"]  # one row for each page, or for each record of a list
+    columns: list[Column]  # in rank order, the hidden ones included
+    hidden: bool = False
+
+    @property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if not column.hidden]
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    """How a page departs from its template."""
+
+    fits: bool  # False: a page of another kind, or a redesign; it gives no rows
+    lost: tuple[str, ...] = ()  # ids of columns that every learning page filled and this one does not
+    new_labels: tuple[str, ...] = ()  # labels that the template has no column for
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One page's rows, by table id. A row maps column ids to cells, and leaves blanks out."""
+
+    rows: dict[str, list[dict[str, RawCell]]]
+    drift: Drift | None = None
+    language: str | None = None  # the page's own `lang`
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Where in the page a cell came from."""
+
+    table: str  # id
+    row: int  # among this page's rows of that table
+    column: str  # id
+    value: RawCell
+    selectors: tuple[str, ...]  # CSS paths of the elements that hold the value
+    attribute: str | None = None  # where the value is not displayed text

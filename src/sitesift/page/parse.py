@@ -1,0 +1,20 @@
+"""Bytes to a document, as a browser would read them."""
+
+import re
+
+import turbohtml
+from turbohtml import Document, Element, Node, Text
+
+from sitesift.models import Page
+
+__all__ = ["Document", "Element", "Node", "Text", "parse"]
+
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s"';]+)""", re.IGNORECASE)
+
+
+def parse(page: Page) -> Document:
+    label = _CHARSET.search(page.content_type)
+    try:
+        return turbohtml.parse(page.body, encoding=label and label[1], detect_encoding=True, positions=False)
+    except LookupError:  # browsers ignore a label that names no encoding
+        return turbohtml.parse(page.body, detect_encoding=True, positions=False)

@@ -1,0 +1,1 @@
+"""The collection's record, in SQLite."""

@@ -1,0 +1,1 @@
+"""From extracted rows to finished tables: types, joins and changes."""

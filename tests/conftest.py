@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import settings
+
+from tests.loopback import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def site():
+    with Site() as served:
+        yield served

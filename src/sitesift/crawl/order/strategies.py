@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
+from sitesift.crawl.order import DEFAULT_MAX_LEVEL
 from sitesift.crawl.order.base import Order
-
-STRATEGIES = ("hybrid", "focused", "path-ascending", "breadth-first")
-DEFAULT_MAX_LEVEL = 3
 
 
 def choose_order(

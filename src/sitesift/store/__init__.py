@@ -1,1 +1,19 @@
-"""The collection's record, in SQLite."""
+"""The record of a collection: responses, links, the frontier and settings, in one SQLite file."""
+
+from sitesift.store.bodies import body_hash
+from sitesift.store.database import FILE_NAME, is_collection
+from sitesift.store.rows import Failure, Record, Run, StoredLink, StoredPage, StoredRef
+from sitesift.store.store import Store
+
+__all__ = [
+    "FILE_NAME",
+    "Failure",
+    "Record",
+    "Run",
+    "Store",
+    "StoredLink",
+    "StoredPage",
+    "StoredRef",
+    "body_hash",
+    "is_collection",
+]

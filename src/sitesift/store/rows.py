@@ -1,0 +1,89 @@
+"""What a collection holds, as values. Times are ISO 8601 in UTC, as `timestamp` writes them."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from sitesift.models import FoundBy, Page
+from sitesift.store.bodies import read_body
+from sitesift.store.database import connect_unchecked
+
+RunKind: TypeAlias = Literal["crawl", "refresh", "import"]
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    kind: RunKind
+    started_at: str
+    ended_at: str | None  # None while it runs, and after a kill
+    complete: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPage:
+    id: int  # permanent
+    url: str
+    content_type: str
+    body_hash: str
+    fetched_at: str  # of the last good answer
+    found_by: FoundBy
+    relevance: float | None  # None without a topic
+    relevant: bool | None
+    noindex: bool
+    wall: str | None  # "shell" for a page that is empty without JavaScript
+    gone: bool  # a refresh found that the site no longer has it
+    run: int  # the last run that saw it
+    sequence: int  # rises whenever its body, relevance, `noindex` or `gone` changes
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRef:
+    """Enough for another process to load a page by itself."""
+
+    folder: Path
+    url: str
+    content_type: str
+    body_hash: str
+
+    def load(self) -> Page:
+        with closing(connect_unchecked(self.folder)) as db:
+            return Page(self.url, read_body(db, self.body_hash), self.content_type)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A URL whose latest visit gave no page."""
+
+    url: str
+    kind: str  # a few words that group like failures: "HTTP 404", "timeout", "robots.txt"
+    reason: str
+    status: int | None
+    found_by: FoundBy
+    run: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredLink:
+    source: int  # a page's id
+    target: int  # a page's id where it is stored, after any redirects; `Store.urls` names the others
+    anchor: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """An OAI-PMH record."""
+
+    repository: str
+    identifier: str
+    datestamp: str
+    fields: dict[str, list[str]]  # Dublin Core
+    landing_url: str | None
+    relevance: float | None

@@ -1,0 +1,119 @@
+"""URLs as a browser reads them, and the key under which two spellings are one page.
+
+Apart from `resolve` and `typed_url`, these functions take a URL that one of those two returned.
+"""
+
+import re
+from urllib.parse import unquote
+
+from ada_url import join_url
+
+from sitesift.errors import SitesiftError
+
+# Common servers refuse a request line past 8 KiB.
+LONGEST_URL = 8000
+
+_WEB = ("http://", "https://")
+_USERINFO = re.compile(r"(?<=://)[^/?#]*@")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # but not `host:port`
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile("[A-Za-z0-9._~-]")
+_TRACKING = (
+    r"utm_\w*|[gdf]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_gl|_ga|_hs(?:enc|mi)|mkt_tok|srsltid"
+)
+_SESSION = r"(?:php|j|asp|asp\.net_)?sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
+# `sid` and `session` also name stories and conference sessions, so they go only with a token for a value.
+_NOISE = re.compile(
+    rf"(?:{_TRACKING}|{_SESSION})(?:=|$)|(?:sid|sess|session)=(?:[a-z0-9]{{16,}}|(?=.*[a-f])[a-f0-9]{{8,}})$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE)
+# The column links of a server's folder listing: `?C=N;O=D`, and the older `?N=D`.
+_LISTING_SORT = re.compile(r"C=[NMSD](?:[;&][OFV]=\w)*|[NMSD]=[AD]")
+_DIGITS = re.compile(r"\d+")
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The web address that a link leads to, without fragment or password. None where there is none."""
+    try:
+        url = join_url(base, href).partition("#")[0]
+    except ValueError:
+        return None
+    if not url.startswith(_WEB) or len(url) > LONGEST_URL:
+        return None
+    return without_userinfo(url) if "@" in url else url
+
+
+def typed_url(text: str) -> str:
+    """The web address that a person means by `text`. Any `user:password@` stays in it."""
+    text = text.strip()
+    whole = text if _SCHEME.match(text) and not re.match(r"[^/]*@", text) else f"https://{text.lstrip('/')}"
+    try:
+        url = join_url(whole, whole).partition("#")[0]
+    except ValueError:
+        url = ""
+    if not url.startswith(_WEB):
+        shown = re.sub(r"[^/]*@", "", text)[:200]
+        raise SitesiftError(f"'{shown}' is not a web address. Give one like https://example.com/.")
+    if len(url) > LONGEST_URL:
+        raise SitesiftError(f"A URL may have at most {LONGEST_URL:,} characters. Give a shorter one.")
+    return url
+
+
+def without_userinfo(url: str) -> str:
+    scheme, _, _ = url.partition("://")
+    found = _USERINFO.match(url, len(scheme) + 3)
+    return url[: found.start()] + url[found.end() :] if found else url
+
+
+def host_of(url: str) -> str:
+    """The host, with its port where that is not the scheme's own."""
+    return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def path_of(url: str) -> str:
+    return url[len(origin_of(url)) :].partition("?")[0]
+
+
+def folder_of(url: str) -> str:
+    """`https://a/b/c.html?d` gives `https://a/b/`."""
+    address = url.partition("?")[0]
+    return address[: address.rindex("/") + 1]
+
+
+def url_key(url: str) -> str:
+    """What stays the same over a page's spellings: scheme, tracking, session, parameter order and escapes."""
+    if not url.startswith(_WEB):
+        return url
+    rest = url.partition("://")[2].partition("#")[0]
+    if "%" in rest:
+        rest = _ESCAPE.sub(_plain_escape, rest)
+    address, _, query = rest.partition("?")
+    if ";" in address or "(" in address:
+        address = _PATH_SESSION.sub("", address)
+    if not query or (address.endswith("/") and _LISTING_SORT.fullmatch(query)):
+        return address
+    # By name alone: the order of one name's values can matter.
+    kept = sorted((pair for pair in query.split("&") if pair and not _NOISE.match(pair)), key=_name)
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def url_shape(url: str) -> str:
+    """What a site's generated URLs share: the path without its numbers, and the names of its parameters."""
+    address, _, query = url_key(url).partition("?")
+    host, _, path = address.partition("/")
+    names = sorted({_DIGITS.sub("#", _name(pair)) for pair in query.split("&") if pair})
+    return f"{host}/{_DIGITS.sub('#', unquote(path))}" + (f"?{'&'.join(names)}" if names else "")
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0]
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()

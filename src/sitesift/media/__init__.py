@@ -1,0 +1,1 @@
+"""What kind of thing a body is, and reading it within bounds, from the network or from an archive."""

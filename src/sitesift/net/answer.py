@@ -1,0 +1,73 @@
+"""A request, and what came of it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from sitesift.media.kinds import Kind
+
+# Each reads as a label in a summary: "3 timeout, 1 robots.txt".
+ProblemKind: TypeAlias = Literal[
+    "http error",
+    "rate limit",
+    "timeout",
+    "dns",
+    "tls",
+    "connection",
+    "truncated",
+    "damaged",
+    "too large",
+    "not a page",
+    "private address",
+    "bad url",
+    "robots.txt",
+    "crawl-delay",
+]
+
+PAGES: frozenset[Kind] = frozenset({"html"})
+DOCUMENTS: frozenset[Kind] = frozenset({"pdf"})
+LISTINGS: frozenset[Kind] = frozenset({"xml", "gzip", "text"})  # sitemaps, feeds and OAI-PMH
+ANYTHING: frozenset[Kind] = PAGES | DOCUMENTS | LISTINGS | {"other"}
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+DEADLINE = 30.0  # seconds for a whole request, however slowly its bytes trickle in
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str  # absolute and percent-encoded, as WHATWG writes it
+    wanted: Collection[Kind] = PAGES  # any other body is dropped after its first bytes
+    headers: Mapping[str, str] | None = None  # validators, for one
+    method: str = "GET"
+    data: bytes | None = None
+    deadline: float = DEADLINE
+    first_bytes: int | None = None  # keep only this much of the body
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    kind: ProblemKind
+    detail: str  # for people: "HTTP 404 Not Found"
+    may_pass: bool = False  # a later try could succeed
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """With no `problem`, this is a whole body (2xx), a redirect (`location`) or a 304."""
+
+    url: str
+    status: int = 0  # 0 when no answer came
+    headers: Mapping[str, str] = field(default_factory=dict)  # lower-case names; never Set-Cookie
+    body: bytes = b""  # with any Content-Encoding undone
+    kind: Kind = "other"
+    problem: Problem | None = None
+    latency: float = 0.0  # seconds until the headers came
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+    @property
+    def location(self) -> str | None:
+        """A redirect's target as the server wrote it: it may be relative, or not a web address."""
+        return self.headers.get("location") if self.status in REDIRECTS else None

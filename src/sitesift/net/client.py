@@ -1,0 +1,198 @@
+"""One guarded, bounded HTTP request. Redirects are left to the caller, who checks every hop."""
+
+import asyncio
+import socket
+import ssl
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from http.client import responses
+
+import aiohttp
+from yarl import URL
+
+from sitesift.media.body import BadBody, BodyReader
+from sitesift.net import guard
+from sitesift.net.access import Access
+from sitesift.net.answer import REDIRECTS, Answer, Problem, Request
+from sitesift.net.proxies import Proxies
+from sitesift.urls import origin_of
+
+# Content-Security-Policy and Link headers outgrow aiohttp's 8 KiB.
+_MAX_HEADER_BYTES = 128 * 1024
+_MAX_HEADERS = 256
+_PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
+# They describe the transfer, not the decoded body; and cookies are never stored.
+_DROPPED_HEADERS = ("set-cookie", "set-cookie2", "content-encoding", "content-length", "transfer-encoding")
+
+
+@dataclass(frozen=True, slots=True)
+class _Route:
+    """How to reach one origin."""
+
+    session: aiohttp.ClientSession
+    headers: Mapping[str, str]
+    jar: aiohttp.CookieJar
+    proxy: str | None
+    reach: guard.Reach
+
+
+class Client:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._proxies = Proxies()
+        self._routes: dict[str, _Route] = {}
+        self._sessions: dict[guard.Reach, aiohttp.ClientSession] = {}
+        self._jars: dict[int | None, aiohttp.CookieJar] = {}
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    async def send(self, request: Request) -> Answer:
+        """Whatever the server or the network does, the result is an `Answer`."""
+        try:
+            async with asyncio.timeout(request.deadline):
+                return await self._exchange(request)
+        except TimeoutError:
+            problem = Problem("timeout", f"no whole answer within {request.deadline:g} s", may_pass=True)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            problem = _problem_from(error)
+        return Answer(request.url, problem=problem)
+
+    async def _exchange(self, request: Request) -> Answer:
+        url = URL(request.url, encoded=True)
+        if url.raw_user is not None or url.raw_password is not None:
+            url = url.with_user(None)
+        origin = origin_of(request.url)
+        route = self._routes.get(origin) or self._open_route(origin)
+        if route.proxy and route.reach < guard.Reach.ANY:
+            # The socket hook sees only the proxy, so the target is checked here.
+            for address in await asyncio.to_thread(guard.addresses_of, url.raw_host or ""):
+                guard.check(address, route.reach)
+        headers = {**request.headers, **route.headers} if request.headers else route.headers
+        if cookies := route.jar.filter_cookies(url):
+            pairs = [f"{cookie.key}={cookie.coded_value}" for cookie in cookies.values()]
+            headers = {**headers, "Cookie": "; ".join(filter(None, [headers.get("Cookie"), *pairs]))}
+        began = time.monotonic()
+        async with route.session.request(
+            request.method, url, headers=headers, data=request.data, proxy=route.proxy, allow_redirects=False
+        ) as response:
+            if "Set-Cookie" in response.headers:
+                route.jar.update_cookies_from_headers(response.headers.getall("Set-Cookie"), url)
+            return await _read(request, response, time.monotonic() - began)
+
+    def _open_route(self, origin: str) -> _Route:
+        proxy = self._proxies.for_origin(origin)
+        reach = self._access.reach_for(origin)
+        session = self._session(guard.Reach.ANY if proxy else reach)
+        route = _Route(session, self._access.headers_for(origin), self._jar(URL(origin)), proxy, reach)
+        self._routes[origin] = route
+        return route
+
+    def _session(self, reach: guard.Reach) -> aiohttp.ClientSession:
+        if reach not in self._sessions:
+            connector = aiohttp.TCPConnector(
+                limit=0,
+                ttl_dns_cache=300,
+                resolver=aiohttp.ThreadedResolver(),  # the system's own answers, as `guard` gets them
+                socket_factory=partial(guard.guarded_socket, reach),
+            )
+            self._sessions[reach] = aiohttp.ClientSession(
+                connector=connector,
+                headers={
+                    "User-Agent": self._access.user_agent,
+                    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+                    "Accept-Encoding": "gzip, deflate, br",
+                },
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(),
+                auto_decompress=False,  # aiohttp takes a gzip stream that ends early as whole
+                max_line_size=_MAX_HEADER_BYTES,
+                max_field_size=_MAX_HEADER_BYTES,
+                max_headers=_MAX_HEADERS,
+            )
+        return self._sessions[reach]
+
+    def _jar(self, origin: URL) -> aiohttp.CookieJar:
+        """Cookies know nothing of ports, but another port is another service, so each has its own jar."""
+        port = origin.explicit_port
+        if port not in self._jars:
+            jar = self._jars[port] = aiohttp.CookieJar(
+                unsafe=True, quote_cookie=False
+            )  # unsafe: IP hosts too
+            if port is None or any(URL(start).explicit_port == port for start in self._access.headers):
+                for cookie in self._access.cookies:
+                    sender = URL.build(scheme="https", host=cookie.host, encoded=True)
+                    jar.update_cookies_from_headers([cookie.set_cookie], sender)
+        return self._jars[port]
+
+
+async def _read(request: Request, response: aiohttp.ClientResponse, latency: float) -> Answer:
+    status = response.status
+    headers = _headers_of(response)
+    encoding = headers.get("content-encoding", "")
+    for name in _DROPPED_HEADERS:
+        headers.pop(name, None)
+    if status == 304 or (status in REDIRECTS and "location" in headers):
+        return Answer(request.url, status, headers, latency=latency)
+    if not 200 <= status < 300 or status == 206:
+        return Answer(request.url, status, headers, problem=_status_problem(status, headers), latency=latency)
+    try:
+        reader = BodyReader(headers.get("content-type", ""), encoding, request.wanted, request.first_bytes)
+        while not reader.full and (data := await response.content.readany()):
+            reader.feed(data)
+        kind, body = reader.finish()
+    except BadBody as bad:
+        problem = Problem(bad.kind, str(bad), may_pass=bad.kind == "truncated")
+        return Answer(request.url, status, headers, problem=problem, latency=latency)
+    return Answer(request.url, status, headers, body, kind, None, latency)
+
+
+def _headers_of(response: aiohttp.ClientResponse) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in response.raw_headers:
+        name = raw_name.decode("latin-1").lower()
+        try:
+            value = raw_value.decode()
+        except UnicodeDecodeError:
+            value = raw_value.decode("latin-1")
+        single = name not in headers or name in ("location", "content-type", "content-encoding")
+        headers[name] = value if single else f"{headers[name]}, {value}"
+    return headers
+
+
+def _status_problem(status: int, headers: Mapping[str, str]) -> Problem:
+    detail = f"HTTP {status} {responses.get(status, '')}".rstrip()
+    if status == 429 or (status == 503 and "retry-after" in headers):
+        return Problem("rate limit", detail, may_pass=True)
+    return Problem("http error", detail, may_pass=status in _PASSING_STATUSES)
+
+
+def _problem_from(error: Exception) -> Problem:
+    """In our own words, since aiohttp's messages can hold a proxy's password."""
+    cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+    if guard.REFUSAL in str(cause):
+        return Problem("private address", f"refused: it leads to {guard.REFUSAL}")
+    if isinstance(error, aiohttp.ClientProxyConnectionError):
+        return Problem("connection", "the proxy named in the environment cannot be reached", may_pass=True)
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return Problem("connection", f"the proxy answered HTTP {error.status}", may_pass=error.status >= 500)
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        reason = getattr(error.certificate_error, "verify_message", "not trusted")
+        return Problem("tls", f"bad TLS certificate: {reason}")
+    if isinstance(cause, ssl.SSLError):
+        passing = isinstance(cause, ssl.SSLEOFError)
+        return Problem("tls", f"TLS failed ({cause.reason}); the site may speak only http://", passing)
+    if isinstance(cause, socket.gaierror):
+        return Problem("dns", "the host name was not found", may_pass=cause.errno == socket.EAI_AGAIN)
+    if isinstance(error, ValueError):
+        return Problem("bad url", "not a usable web address")
+    if isinstance(error, aiohttp.ClientPayloadError):
+        return Problem("truncated", "the body ended early", may_pass=True)
+    if isinstance(error, aiohttp.ClientResponseError):
+        return Problem("damaged", "the answer is not valid HTTP, or its headers are too large")
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return Problem("connection", "the host refused the connection or cannot be reached", may_pass=True)
+    return Problem("truncated", "the server dropped the connection", may_pass=True)

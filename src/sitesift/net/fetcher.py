@@ -1,0 +1,130 @@
+"""Polite fetching: robots.txt, pace and retries around each request."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from sitesift.media.kinds import Kind
+from sitesift.net.access import Access
+from sitesift.net.answer import PAGES, Answer, Problem, Request
+from sitesift.net.client import Client
+from sitesift.net.guard import is_loopback
+from sitesift.net.retries import MAX_WAIT, back_off, retry_delay
+from sitesift.net.robots import Robots, fetch_robots
+from sitesift.net.throttle import Throttle
+from sitesift.urls import origin_of
+
+# A host is down once this many URLs in a row could not reach it. One broken section does not count.
+_FAILURES_TO_GIVE_UP = 8
+_HOST_FAULTS = ("connection", "dns", "rate limit")
+_FORBIDDEN = Problem("robots.txt", "forbidden by robots.txt")
+
+
+@dataclass(slots=True)
+class Host:
+    """What is known of one origin."""
+
+    throttle: Throttle
+    robots: Robots | None = None
+    given_up: Problem | None = None  # once set, every fetch gives this at once and sends nothing
+    failures: int = 0
+    reading_robots: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Fetcher:
+    """Any number of `fetch` calls may run at once: each waits for its own host, and for no other."""
+
+    def __init__(self, access: Access, *, per_host: int | None = None, delay: float | None = None) -> None:
+        self._client = Client(access)
+        self._per_host = per_host
+        self._delay = delay
+        self._throttles: dict[str, Throttle] = {}
+        self.hosts: dict[str, Host] = {}  # by origin
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.close()
+
+    def host(self, url: str) -> Host:
+        origin = origin_of(url)
+        if (host := self.hosts.get(origin)) is None:
+            address = origin.partition("://")[2]  # http and https on one name share a pace
+            if address not in self._throttles:
+                name = address[1:].partition("]")[0] if address.startswith("[") else address.partition(":")[0]
+                throttle = Throttle(loopback=is_loopback(name), slots=self._per_host, delay=self._delay)
+                self._throttles[address] = throttle
+            host = self.hosts[origin] = Host(self._throttles[address])
+        return host
+
+    async def fetch(
+        self, url: str, wanted: Collection[Kind] = PAGES, headers: Mapping[str, str] | None = None
+    ) -> Answer:
+        """One hop. For a redirect, check the scope and call this again."""
+        return await self.send(Request(url, wanted, headers))
+
+    async def send(self, request: Request) -> Answer:
+        host = self.host(request.url)
+        robots = host.robots
+        if robots is None or robots.stale:
+            robots = await self.robots(request.url)
+        if not host.given_up and not robots.allows(request.url):
+            return Answer(request.url, problem=_FORBIDDEN)
+        if robots.crawl_delay > MAX_WAIT and not host.given_up:
+            answer = await self._try(request)
+            detail = f"robots.txt asks for a Crawl-delay of {robots.crawl_delay:g} s, too long to wait for"
+            host.given_up = Problem("crawl-delay", detail, may_pass=True)
+            return answer
+        return await self._try(request)
+
+    async def robots(self, url: str) -> Robots:
+        host = self.host(url)
+        async with host.reading_robots:
+            if host.robots is None or host.robots.stale:
+                robots = await fetch_robots(origin_of(url), self._try)
+                if robots.problem and host.robots:  # the old rules serve until the file is back
+                    robots = replace(host.robots, read_at=robots.read_at)
+                host.robots = robots
+                host.given_up = host.given_up or robots.problem
+                if robots.crawl_delay <= MAX_WAIT:
+                    host.throttle.crawl_delay = max(host.throttle.crawl_delay, robots.crawl_delay)
+            return host.robots
+
+    async def _try(self, request: Request) -> Answer:
+        host = self.host(request.url)
+        tries = 0
+        while not host.given_up:
+            async with host.throttle:
+                if host.given_up:
+                    break
+                answer = await self._client.send(request)
+                tries += 1
+                _learn_from(answer, host, tries)
+            if (delay := retry_delay(answer, tries)) is None:
+                _count(answer, host)
+                return answer
+            if not host.given_up:
+                await asyncio.sleep(delay)
+        return Answer(request.url, problem=host.given_up)
+
+
+def _learn_from(answer: Answer, host: Host, tries: int) -> None:
+    if answer.problem is None:
+        host.throttle.observe(answer.latency)
+    elif answer.problem.kind == "rate limit":
+        if (seconds := back_off(answer, tries)) <= MAX_WAIT:
+            host.throttle.pause(seconds)
+        else:
+            detail = f"the host asks for a wait of {seconds / 60:,.0f} minutes ({answer.problem.detail})"
+            host.given_up = replace(answer.problem, detail=detail)
+
+
+def _count(answer: Answer, host: Host) -> None:
+    if answer.problem is None or answer.problem.kind not in _HOST_FAULTS:
+        host.failures = 0
+        return
+    host.failures += 1
+    if host.failures >= _FAILURES_TO_GIVE_UP:
+        host.given_up = replace(answer.problem, may_pass=True)

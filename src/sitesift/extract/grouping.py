@@ -1,19 +1,17 @@
 """Grouping pages by the template that made them, in one pass and with flat memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Generic, TypeVar
+from itertools import chain, groupby
 
-from sitesift.extract.signature import SAME_KIND, Signature, common_signature, signature, similarity
-
-__all__ = ["SAME_KIND", "Group", "Signature", "group_pages", "signature", "similarity"]
-
-T = TypeVar("T")
+from sitesift.extract.families import Address
+from sitesift.extract.signature import SAME_KIND, Signature, common_signature, differ_in_content, similarity
 
 # A group's layout has settled by the time it has this many pages.
 _SETTLED = 32
+# Fewer pages than this may share an optional block by chance.
+_ESTABLISHED = 10
 # A page is compared with the few groups that share most parts with it, so time stays linear.
 _CANDIDATES = 12
 # A part that more groups than this have tells nothing about which of them is nearest.
@@ -21,55 +19,87 @@ _GROUPS_PER_PART = 16
 
 
 @dataclass(slots=True, eq=False)
-class Group(Generic[T]):
+class Group:
+    """Pages of one kind, on one site."""
+
     site: str
     layout: Signature
-    pages: list[T] = field(default_factory=list)
+    families: set[str]
+    pages: list[int] = field(default_factory=list)  # the caller's numbers
     founders: list[Signature] = field(default_factory=list)
 
-    def add(self, pages: list[T], layouts: list[Signature]) -> None:
-        self.pages += pages
+    def absorb(self, other: "Group") -> None:
+        self.pages += other.pages
+        self.families |= other.families
         before = len(self.founders)
-        self.founders += layouts[: _SETTLED - before]
-        if len(self.founders).bit_length() > max(1, before.bit_length()):  # each time they double
+        self.founders += other.founders[: _SETTLED - before]
+        if len(self.founders).bit_length() > before.bit_length():  # each time they double
             self.layout = common_signature(self.founders)
 
 
-class Shelf(Generic[T]):
+class Shelf:
     """Groups, indexed by their parts."""
 
-    def __init__(self) -> None:
-        self.groups: list[Group[T]] = []
-        self._by_part: defaultdict[str, dict[int, list[Group[T]]]] = defaultdict(dict)
+    def __init__(self, groups: Iterable[Group] = ()) -> None:
+        self.groups: list[Group] = []
+        self._by_part: defaultdict[str, dict[int, list[Group]]] = defaultdict(dict)
+        for group in groups:
+            self._put(group)
 
-    def put(self, group: Group[T]) -> None:
+    def alike(self, site: str, layout: Signature) -> list[Group]:
+        """The groups of this site that are of the layout's kind, nearest first."""
+        index = self._by_part[site]
+        votes = Counter(chain.from_iterable(filter(None, map(index.get, layout.within))))
+        near = [group for group, _ in votes.most_common(_CANDIDATES) if site or _same_home(layout, group)]
+        scores = {group: similarity(layout, group.layout) for group in near}
+        return sorted((group for group in near if scores[group] >= SAME_KIND), key=lambda g: -scores[g])
+
+    def merge(self, group: Group) -> None:
+        homes = (home for home in self.alike(group.site, group.layout) if not _distinct(group, home))
+        if home := next(homes, None):
+            home.absorb(group)
+        else:
+            self._put(group)
+
+    def _put(self, group: Group) -> None:
         self.groups.append(group)
         index = self._by_part[group.site]
         for part in group.layout.within:
             if len(holders := index.setdefault(part, [])) < _GROUPS_PER_PART:
                 holders.append(group)
 
-    def nearest(self, site: str, layout: Signature) -> Group[T] | None:
-        """The group of this site that the layout belongs to, if any."""
-        index = self._by_part[site]
-        votes = Counter(chain.from_iterable(filter(None, map(index.get, layout.within))))
-        scores = {group: similarity(layout, group.layout) for group, _ in votes.most_common(_CANDIDATES)}
-        best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] >= SAME_KIND else None
+
+def group_pages(pages: Iterable[tuple[int, Address, Signature]]) -> list[Group]:
+    """Group numbered pages, given in the order of their addresses. The largest group comes first."""
+    kinds = Shelf()
+    for _, family in groupby(pages, key=lambda page: (page[1].site, page[1].family)):
+        alone = (Group(at.site, layout, {at.family}, [number], [layout]) for number, at, layout in family)
+        # An odd page may found a second group of its kind, so groups get a second look at each other.
+        for group in _merged(_merged(alone)):
+            kinds.merge(group)
+    return _merged(_by_size(kinds.groups))
 
 
-def group_pages(pages: Iterable[tuple[T, str, Signature]]) -> list[Group[T]]:
-    """Group (page, site, signature) triples, largest group first. Give them in a fixed order."""
-    groups = _gather(Group(site, layout, [page], [layout]) for page, site, layout in pages)
-    # An odd page may have founded a second group of its kind. Groups know their layouts better than pages.
-    return _gather(iter(groups))
-
-
-def _gather(groups: Iterator[Group[T]]) -> list[Group[T]]:
-    shelf: Shelf[T] = Shelf()
+def _merged(groups: Iterable[Group]) -> list[Group]:
+    shelf = Shelf()
     for group in groups:
-        if home := shelf.nearest(group.site, group.layout):
-            home.add(group.pages, group.founders)
-        else:
-            shelf.put(group)
-    return sorted(shelf.groups, key=lambda group: -len(group.pages))
+        shelf.merge(group)
+    return _by_size(shelf.groups)
+
+
+def _by_size(groups: list[Group]) -> list[Group]:
+    return sorted(groups, key=lambda group: -len(group.pages))
+
+
+def _distinct(one: Group, other: Group) -> bool:
+    """Content that only one group has would be an optional block, unless their addresses differ too."""
+    return (
+        min(len(one.pages), len(other.pages)) >= _ESTABLISHED
+        and one.families.isdisjoint(other.families)
+        and differ_in_content(one.layout, other.layout)
+    )
+
+
+def _same_home(layout: Signature, group: Group) -> bool:
+    """Saved pages have no host, but may say where they came from."""
+    return not layout.home or not group.layout.home or layout.home == group.layout.home

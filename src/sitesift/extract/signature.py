@@ -13,7 +13,7 @@ from sitesift.page.parse import Document, Element, Text
 SAME_KIND = 0.5
 
 # Of a group's pages, the share that must have a part for it to be typical, and for it to be known.
-_TYPICAL, _KNOWN = 0.7, 0.15
+_TYPICAL, _KNOWN = 0.7, 0.09
 # Pages of one site share more than this of their parts, whatever their kinds.
 _SHARED_BY_A_SITE = 0.5
 # Two layouts are alternatives once each keeps this share of its content in parts that the other lacks.
@@ -28,6 +28,7 @@ _UNSEEN = frozenset({"script", "style", "noscript", "template", "svg", "iframe",
 _PROSE = frozenset({"p", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "select", "textarea", "blockquote"})
 _INLINE = frozenset({"b", "i", "em", "strong", "code", "tt", "kbd", "var", "sub", "sup", "abbr", "acronym"})
 _NUMBERED = re.compile(r"[-_]?[^-_]*\d.*")
+_DOMAIN = re.compile(r"(?:https?:)?//(?:[\w-]+\.)*([\w-]+\.[\w-]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ class Signature:
     within: dict[int, int]  # for each typical part, the characters of text anywhere inside it
     direct: dict[int, int]  # the characters that are its own and no inner part's
     known: frozenset[int]  # the typical parts and the optional ones
+    home: str = ""  # the domain of the canonical URL
 
 
 def signature(document: Document) -> Signature:
@@ -64,7 +66,14 @@ def signature(document: Document) -> Signature:
     for place in range(len(parts) - 1, 0, -1):
         lengths[parents[place]] += lengths[place]
         within[parts[place]] += lengths[place]
-    return Signature(within, direct, frozenset(direct))
+    return Signature(within, direct, frozenset(direct), _home(document))
+
+
+def _home(document: Document) -> str:
+    head = document.select_one("head")
+    link = head.select_one('link[rel="canonical"], meta[property="og:url"]') if head else None
+    domain = _DOMAIN.match(link.attr("href") or link.attr("content") or "") if link else None
+    return domain[1].lower() if domain else ""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -83,6 +92,7 @@ def common_signature(members: Sequence[Signature]) -> Signature:
         within={part: sorted([each.within.get(part, 0) for each in members])[middle] for part in typical},
         direct={part: sorted([each.direct.get(part, 0) for each in members])[middle] for part in typical},
         known=frozenset(part for part, count in counts.items() if count >= _KNOWN * len(members)),
+        home=max(member.home for member in members),
     )
 
 
@@ -92,18 +102,23 @@ def similarity(one: Signature, other: Signature) -> float:
     Kinds are alternatives: each holds its content in parts that the other lacks. An optional block,
     however large, differs on one side only, and a "sold out" badge holds too little of the content.
     """
-    own, others = one.within.keys() - other.known, other.within.keys() - one.known
-    shared = 1 - (len(own) + len(others)) / (len(one.within) + len(other.within))
-    if shared < _SHARED_BY_A_SITE:
+    own = len(one.within.keys() - other.known) + len(other.within.keys() - one.known)
+    shared = 1 - own / (len(one.within) + len(other.within))
+    if shared < _SHARED_BY_A_SITE or (_has_own_content(one, other) and _has_own_content(other, one)):
         return shared * SAME_KIND
-    if min(len(own), len(others)) < _FEWEST_OWN_PARTS:
-        return SAME_KIND + shared * (1 - SAME_KIND)
+    return SAME_KIND + shared * (1 - SAME_KIND)
+
+
+def differ_in_content(one: Signature, other: Signature) -> bool:
+    """Whether either keeps much of its content in parts that the other lacks."""
+    return _has_own_content(one, other) or _has_own_content(other, one)
+
+
+def _has_own_content(layout: Signature, other: Signature) -> bool:
+    own = layout.within.keys() - other.known
+    if len(own) < _FEWEST_OWN_PARTS:
+        return False
+    held = max(max(layout.within[part] for part in own), sum(layout.direct[part] for part in own))
     # Text of the same length in the same part is the site's menu or footer, which says nothing of the kind.
-    furniture = sum(length for _, length in one.direct.items() & other.direct.items())
-    apart = min(_content_share(one, own, furniture), _content_share(other, others, furniture))
-    return shared * SAME_KIND if apart >= _ALTERNATIVE else SAME_KIND + shared * (1 - SAME_KIND)
-
-
-def _content_share(layout: Signature, parts: set[int], furniture: int) -> float:
-    held = max(max(layout.within[part] for part in parts), sum(layout.direct[part] for part in parts))
-    return held / max(1, sum(layout.direct.values()) - furniture)
+    furniture = sum(length for _, length in layout.direct.items() & other.direct.items())
+    return held >= _ALTERNATIVE * max(1, sum(layout.direct.values()) - furniture)

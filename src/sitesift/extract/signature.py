@@ -13,7 +13,7 @@ from sitesift.page.parse import Document, Element, Text
 SAME_KIND = 0.5
 
 # Of a group's pages, the share that must have a part for it to be typical, and for it to be known.
-_TYPICAL, _KNOWN = 0.7, 0.09
+_TYPICAL, _KNOWN = 0.7, 0.05
 # Pages of one site share more than this of their parts, whatever their kinds.
 _SHARED_BY_A_SITE = 0.5
 # Two layouts are alternatives once each keeps this share of its content in parts that the other lacks.

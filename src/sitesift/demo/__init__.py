@@ -1,0 +1,1 @@
+"""A made-up shop to try the product on."""

@@ -1,1 +1,3 @@
 """Tables as files."""
+
+FORMATS = ("table", "jsonl", "csv", "xlsx", "parquet", "sqlite")

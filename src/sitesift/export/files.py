@@ -1,0 +1,35 @@
+"""Where an export goes."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sitesift.files import replacing
+
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_LONGEST_STEM_BYTES = 200
+
+
+@contextmanager
+def output(path: Path | None) -> Iterator[BinaryIO]:
+    """A stream to standard output, or to a file that is replaced only once it is complete."""
+    if path is None:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+    else:
+        with replacing(path) as temporary, temporary.open("wb") as stream:
+            yield stream
+
+
+def file_name(table_name: str) -> str:
+    """The stem of a table's file. Names come from pages, so none may lead out of the folder."""
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", table_name)
+    stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").strip(". ") or "table"
+    return f"{stem}_" if _RESERVED_ON_WINDOWS.fullmatch(stem) else stem

@@ -1,0 +1,116 @@
+"""Choosing a format, and writing tables in it. Each writer is imported only when it is used."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from sitesift.errors import SitesiftError, import_extra
+from sitesift.export import FORMATS
+from sitesift.export.files import file_name, output
+from sitesift.tables.table import Table, unused_name
+
+_SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {
+    ".ndjson": "jsonl",
+    ".db": "sqlite",
+    ".sqlite3": "sqlite",
+    ".txt": "table",
+}
+_FILE_FOR_EACH_TABLE = ("csv", "parquet")
+_BINARY = ("xlsx", "parquet", "sqlite")
+
+
+def choose_format(path: Path | None, format: str | None) -> str:
+    """The format asked for, or implied by the path. Call it first: it refuses what cannot be written."""
+    if format is not None and format not in FORMATS:
+        raise SitesiftError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    if path is None:
+        if format in _BINARY:
+            raise SitesiftError(f"The {format} format needs a file. Add -o tables.{format}")
+        return format or "table"
+    chosen = format or ("csv" if path.is_dir() else _SUFFIXES.get(path.suffix.lower()))
+    if chosen is None:
+        raise SitesiftError(
+            f"The name {path} implies no format. End it in {', '.join(_SUFFIXES)}, or add --format."
+        )
+    if path.is_dir() and chosen not in _FILE_FOR_EACH_TABLE:
+        raise SitesiftError(f"{path} is a folder. Name a file, such as {path / f'tables.{chosen}'}.")
+    if not path.parent.is_dir():
+        raise SitesiftError(f"There is no folder {path.parent}. Make it, or choose another path.")
+    if chosen == "parquet":
+        import_extra("pyarrow", "parquet")
+    return chosen
+
+
+def write(tables: Sequence[Table], path: Path | None, format: str | None = None) -> list[str]:
+    """Write the tables to a file, to a folder or to standard output. Returns what the user should be told."""
+    format = choose_format(path, format)
+    if format in _FILE_FOR_EACH_TABLE:
+        return _write_each(tables, path, format)
+    if format == "sqlite" and path:
+        from sitesift.export.sqlite import write_sqlite
+
+        write_sqlite(tables, path)
+        return []
+    return _to_file(path, lambda stream: _write_together(tables, stream, format))
+
+
+def _write_together(tables: Sequence[Table], stream: BinaryIO, format: str) -> list[str]:
+    if format == "xlsx":
+        from sitesift.export.xlsx import write_xlsx
+
+        return write_xlsx(tables, stream)
+    for table in tables:
+        if format == "jsonl":
+            from sitesift.export.jsonl import render
+
+            for batch in table.batches():
+                stream.write(render(table.name, table.names, zip(*batch, strict=True)))
+        else:
+            from sitesift.export.terminal import titled_lines
+
+            stream.writelines(f"{line}\n".encode() for line in titled_lines(table))
+    return []
+
+
+def _write_each(tables: Sequence[Table], path: Path | None, format: str) -> list[str]:
+    """These formats hold one table. The first goes where it was asked to, and the others beside it."""
+    if format == "csv":
+        from sitesift.export.csv import write_csv as write_one
+    else:
+        from sitesift.export.parquet import write_parquet as write_one
+
+    taken: set[str] = set()
+    notes, left_out = [], []
+    for place, table in enumerate(tables):
+        stem = unused_name(file_name(table.name), taken)
+        target = path
+        if path and path.is_dir():
+            target = path / f"{stem}.{format}"
+        elif place and path and path.is_file():
+            target = path.with_name(f"{path.stem}.{stem}{path.suffix}")
+            notes.append(f"Table {table.name} is in {target}.")
+        elif place:
+            left_out.append(table.name)
+            continue
+        notes += _to_file(target, partial(write_one, table))
+    if left_out:
+        notes.append(
+            f"CSV holds one table, so this is {tables[0].name} without {', '.join(left_out)}. "
+            "Choose one with --table, or write them all with -o."
+        )
+    return notes
+
+
+def _to_file(path: Path | None, write_to: Callable[[BinaryIO], list[str] | None]) -> list[str]:
+    try:
+        with output(path) as stream:
+            return write_to(stream) or []
+    except PermissionError:
+        if path is None or not path.is_file():
+            raise
+    # On Windows, a file that is open in Excel cannot be replaced. The work is not lost for that.
+    spare = path.with_name(f"{path.stem}.new{path.suffix}")
+    with output(spare) as stream:
+        notes = write_to(stream) or []
+    return [f"{path} is open in another program, so the new rows are in {spare}.", *notes]

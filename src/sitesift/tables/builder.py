@@ -1,0 +1,95 @@
+"""Rows in, a typed table out, in flat memory.
+
+Types need every value, so rows wait in a temporary file. `pack` does the work, and may run in any process.
+"""
+
+import marshal
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sitesift.models import RawCell
+from sitesift.parallel import batched
+from sitesift.tables.table import RawBatch, Table, TableColumn
+from sitesift.tables.types import TEXT, ColumnType, Evidence, decide, observe
+
+BATCH_ROWS = 2000
+_IN_MEMORY_BYTES = 8 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """Some rows, ready to cross between processes, with what their values say about each column."""
+
+    length: int
+    cells: bytes
+    evidence: dict[str, Evidence]
+
+
+def pack(
+    ids: Sequence[str],
+    rows: Sequence[Mapping[str, RawCell]],
+    languages: Iterable[str | None] = (),
+    *,
+    raw: bool = False,
+) -> Packed:
+    """Rows map column ids to cells, and may leave blanks out. `languages` are their pages' `lang`."""
+    spoken = {language.lower() for language in languages if language}
+    cells = {key: [row.get(key) for row in rows] for key in ids}
+    evidence = {key: observe(cells[key], spoken, typed=not raw and key != "_key") for key in ids}
+    return Packed(len(rows), marshal.dumps(cells), evidence)
+
+
+class TableBuilder:
+    """Of each column, give the id, the name and whether it is hidden; the rest is worked out."""
+
+    def __init__(self, table_id: str, name: str, columns: Sequence[TableColumn]) -> None:
+        self._id, self._name, self._columns = table_id, name, columns
+        self._evidence = {column.id: Evidence() for column in columns}
+        self._length = 0
+        self._spans: list[tuple[int, int]] = []
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (it lives with the table)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def add(self, packed: Packed) -> None:
+        if not packed.length:
+            return
+        self._length += packed.length
+        self._spans.append((self._file.seek(0, 2), self._file.write(packed.cells)))
+        for key, evidence in packed.evidence.items():
+            self._evidence[key].add(evidence)
+
+    def table(self, known: Mapping[str, ColumnType] | None = None) -> Table:
+        """`known` holds types from an earlier run, by column id."""
+        columns = []
+        for column in self._columns:
+            evidence = self._evidence[column.id]
+            verdict = decide(evidence, column.name, (known or {}).get(column.id, TEXT))
+            columns.append(replace(column, filled=evidence.filled, many=evidence.many, **verdict._asdict()))
+        return Table(self._id, self._name, tuple(columns), self._length, self._batches)
+
+    def _batches(self) -> Iterator[RawBatch]:
+        for start, size in self._spans:
+            with self._lock:
+                self._file.seek(start)
+                cells = self._file.read(size)
+            yield marshal.loads(cells)
+
+
+def build_table(
+    table_id: str,
+    name: str,
+    columns: Sequence[TableColumn],
+    rows: Iterable[Mapping[str, RawCell]],
+    languages: Sequence[str | None] = (),
+    known: Mapping[str, ColumnType] | None = None,
+) -> Table:
+    """A table from a stream of rows in this process."""
+    builder = TableBuilder(table_id, name, columns)
+    ids = [column.id for column in columns]
+    for batch in batched(rows, BATCH_ROWS):
+        builder.add(pack(ids, batch, languages))
+    return builder.table(known)

@@ -1,0 +1,111 @@
+"""A table as a data frame, and in a notebook."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from html import escape
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from sitesift.errors import SitesiftError
+from sitesift.tables.table import Table, as_text, unused_name
+from sitesift.tables.types import Kind
+from sitesift.tables.values import Cell
+
+_NOTEBOOK_ROWS = 10
+_NOTEBOOK_CHARACTERS = 120
+
+
+class StrictField(NamedTuple):
+    """A column for formats in which all its cells have one type."""
+
+    name: str
+    kind: Kind
+    many: bool = False
+
+
+def strict_fields(table: Table) -> list[StrictField]:
+    """Values that a typed column cannot hold go in a `_text` column beside it."""
+    taken = {name.casefold() for name in table.names}
+    fields = []
+    for field in table.fields:
+        fields.append(StrictField(field.name, field.kind, field.column.many))
+        if field.has_strays:
+            fields.append(StrictField(unused_name(f"{field.name}_text", taken), "text"))
+    return fields
+
+
+def strict_batches(table: Table) -> Iterator[list[Sequence[Cell]]]:
+    """Batches of cells for `strict_fields`."""
+    fields = table.fields
+    for batch in table.batches():
+        strict: list[Sequence[Cell]] = []
+        for field, cells in zip(fields, batch, strict=True):
+            if field.kind == "instant":
+                cells = [cell.astimezone(UTC) if isinstance(cell, datetime) else cell for cell in cells]
+            if field.has_strays:
+                strict.append([None if isinstance(cell, str) else cell for cell in cells])
+                strict.append([cell if isinstance(cell, str) else None for cell in cells])
+            elif field.column.many:
+                strict.append([[cell] if isinstance(cell, str) else cell for cell in cells])
+            else:
+                strict.append(cells)
+        yield strict
+
+
+def to_pandas(table: Table) -> Any:
+    pandas = _library("pandas")
+    dtypes = {"integer": "Int64", "number": "float64", "price": "float64", "percent": "float64"}
+    dtypes |= {"date": "datetime64[us]", "datetime": "datetime64[us]", "instant": "datetime64[us, UTC]"}
+    return pandas.DataFrame(
+        {
+            field.name: pandas.Series(cells, dtype=object if field.many else dtypes.get(field.kind))
+            for field, cells in _whole_columns(table)
+        }
+    )
+
+
+def to_polars(table: Table) -> Any:
+    polars = _library("polars")
+    dtypes = {"text": polars.String, "url": polars.String, "integer": polars.Int64, "date": polars.Date}
+    dtypes |= {"datetime": polars.Datetime("us"), "instant": polars.Datetime("us", "UTC")}
+    return polars.DataFrame(
+        polars.Series(
+            field.name,
+            cells,
+            polars.List(polars.String) if field.many else dtypes.get(field.kind, polars.Float64),
+        )
+        for field, cells in _whole_columns(table)
+    )
+
+
+def to_html(table: Table) -> str:
+    head = "".join(f"<th>{escape(field.name)}<br><small>{field.kind}</small></th>" for field in table.fields)
+    rows = table.head(_NOTEBOOK_ROWS)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(_short(cell))}</td>' for cell in row)}</tr>" for row in rows)
+    caption = f"{escape(table.name)}: {len(rows)} of {len(table):,} rows"
+    # The classes stop notebooks from reading the text between two dollar signs as mathematics.
+    return (
+        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{caption}</caption>'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    )
+
+
+def _short(cell: Cell) -> str:
+    text = as_text(cell)
+    return text if len(text) <= _NOTEBOOK_CHARACTERS else f"{text[:_NOTEBOOK_CHARACTERS]}…"
+
+
+def _whole_columns(table: Table) -> list[tuple[StrictField, list[Cell]]]:
+    columns: list[tuple[StrictField, list[Cell]]] = [(field, []) for field in strict_fields(table)]
+    for batch in strict_batches(table):
+        for (_, whole), cells in zip(columns, batch, strict=True):
+            whole.extend(cells)
+    return columns
+
+
+def _library(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise SitesiftError(f"to_{name}() needs {name}. Run: pip install {name}") from error

@@ -76,3 +76,13 @@ def kind_of(content_type: str, body: bytes) -> Kind:
     if head.startswith(_MEDIA_SIGNATURES) or len(_CONTROLS.findall(head)) > len(head) * _BINARY_SHARE:
         return "pdf" if declared == "pdf" else "other"
     return declared or "text"
+
+
+def true_type(content_type: str, kind: Kind) -> str:
+    """The Content-Type under which to keep a page or PDF, so that its readers need not sniff again."""
+    if declared_kind(content_type) == kind:
+        return content_type
+    if kind == "pdf":
+        return "application/pdf"
+    _, separator, parameters = content_type.partition(";")
+    return f"text/html{separator}{parameters}"

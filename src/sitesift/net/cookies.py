@@ -8,7 +8,7 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 
 _MAX_FILE_BYTES = 10 * 1024 * 1024
-# `http.cookiejar` wants a title line and tabs, takes an expiry of 0 as past, and quotes cookies in its errors.
+# `http.cookiejar` wants a title line and tabs, takes an expiry of 0 as past, and shows cookies in errors.
 _LINE = re.compile(
     r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)(?:\t|\s+(-?[\d.]+))\s+([^\s;]+)(?:\s+([^\x00-\x1f]*))?",
     re.IGNORECASE,

@@ -1,0 +1,59 @@
+"""What reading the user's files gives: pages that can be loaded later, and things that are not pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from sitesift.models import Page
+
+
+class PageRef(Protocol):
+    """It pickles, so that a worker process can load the page itself."""
+
+    @property
+    def url(self) -> str: ...
+
+    def load(self) -> Page: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    ref: PageRef
+    fetched_at: datetime | None = None
+    status: int = 200
+    headers: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    name: str  # the path as given, or the URL
+    url: str
+    kind: str  # groups like cases: "empty", "HTTP 404"
+    reason: str
+    status: int | None = None
+    routine: bool = False  # every archive holds images and 404s; they need no warning
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class PackedRef:
+    """A page that cannot be read again where it lay, carried compressed."""
+
+    url: str
+    content_type: str
+    packed: bytes
+    path: str | None = None
+
+    @classmethod
+    def of(cls, page: Page) -> "PackedRef":
+        from sitesift.store.bodies import pack
+
+        return cls(page.url, page.content_type, pack(page.body).packed, page.path)
+
+    def load(self) -> Page:
+        import zstandard
+
+        return Page(self.url, zstandard.decompress(self.packed), self.content_type, self.path)

@@ -1,0 +1,135 @@
+"""Whole records from a WARC 1.0 or 1.1 stream.
+
+warcio's own iterator passes a truncated record as whole, refuses a file gzipped in one piece and reads lines
+of any length. So only its record parser is used, over a stream that has none of those faults.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from gzip import BadGzipFile
+from typing import IO, Any
+
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+
+from sitesift.media.body import BadBody
+from sitesift.media.kinds import MAX_BYTES, declared_kind
+
+_MAX_HEADER_BYTES = 1024 * 1024
+_MAX_PAYLOAD = max(MAX_BYTES.values())
+_BLOCK = 1024 * 1024
+_CHUNK_START = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
+
+
+class BrokenWarc(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class WarcRecord:
+    fields: dict[str, str]  # the WARC header, under lower-case names
+    status: int  # 0 without an HTTP header
+    headers: list[tuple[str, str]]
+    content_type: str
+    payload: bytes  # as sent; left out where its type says that it is no page
+    length: int  # of the payload
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+class _Strict:
+    """Raises where the stream ends early or a header has no end."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.header_room = _MAX_HEADER_BYTES
+
+    def read(self, size: int) -> bytes:
+        if len(data := self._stream.read(size)) < size:
+            raise EOFError
+        return data
+
+    def readline(self, size: int = _MAX_HEADER_BYTES) -> bytes:
+        line = self._stream.readline(min(size, _MAX_HEADER_BYTES))
+        self.header_room -= len(line)
+        if self.header_room <= 0:
+            raise ValueError("the header has no end")
+        if len(line) < size and not line.endswith(b"\n"):
+            raise EOFError
+        return line
+
+
+def read_records(stream: IO[bytes]) -> Iterator[WarcRecord]:
+    """Raises `BrokenWarc`, saying where, after the last whole record."""
+    loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+    count = offset = 0
+    last = ""
+    try:
+        line = _next_line(stream)
+        while line:
+            offset = stream.tell() - len(line) if stream.seekable() else 0
+            record = _read_record(loader, _Strict(stream), line)
+            # Anything but a line break here means that Content-Length was wrong.
+            if stream.read(1) not in (b"\r", b"\n", b""):
+                raise ValueError("the record does not end where it says")
+            yield record
+            count += 1
+            last = record.fields.get("warc-target-uri", last)
+            offset = stream.tell() if stream.seekable() else 0
+            line = _next_line(stream)
+    except (EOFError, ValueError, ArchiveLoadFailed, BadGzipFile, zlib.error) as error:
+        fault = "truncated" if isinstance(error, EOFError) else "damaged"
+        after = f", after {last}" if last else ""
+        raise BrokenWarc(
+            f"{fault} at record {count + 1} (byte {offset:,} of the uncompressed file{after}); "
+            f"the {count} records before it were read"
+        ) from error
+
+
+def _next_line(stream: IO[bytes]) -> bytes:
+    while (line := stream.readline(_MAX_HEADER_BYTES)).isspace():
+        pass
+    return line
+
+
+def _read_record(loader: Any, stream: _Strict, first_line: bytes) -> WarcRecord:
+    if not first_line.endswith(b"\n") and len(first_line) < _MAX_HEADER_BYTES:
+        raise EOFError
+    parsed = loader.parse_record_stream(stream, first_line, "warc", no_record_parse=True)
+    fields = {name.lower(): value for name, value in parsed.rec_headers.headers}
+    if not fields.get("content-length", "").isdecimal():
+        raise ValueError("the record has no length")
+    block = parsed.raw_stream
+    http = loader.load_http_headers(parsed.rec_type, fields.get("warc-target-uri", ""), block, parsed.length)
+    code = http.get_statuscode() if http else ""
+    content_type = (http.get_header("Content-Type") if http else parsed.content_type) or ""
+    length = block.limit
+    keep = declared_kind(content_type) != "other" and length <= _MAX_PAYLOAD
+    payload = block.read() if keep else b""
+    while block.read(_BLOCK):
+        pass
+    status = int(code) if code.isdecimal() and len(code) == 3 else 0
+    return WarcRecord(fields, status, http.headers if http else [], content_type, payload, length)
+
+
+def unchunked(record: WarcRecord) -> bytes:
+    """The payload without its transfer coding. Raises `BadBody` unless it is all there."""
+    payload = record.payload
+    if record.length > _MAX_PAYLOAD:
+        raise BadBody("too large", f"larger than the limit of {_MAX_PAYLOAD >> 20} MiB")
+    if "warc-truncated" in record.fields or "warc-segment-number" in record.fields:
+        raise BadBody("truncated", "the archive holds only the start of it")
+    # Some archivers undo the chunks and keep the header.
+    if "chunked" not in record.header("transfer-encoding").lower() or not _CHUNK_START.match(payload):
+        return payload
+    pieces = []
+    position = 0
+    while chunk := _CHUNK_START.match(payload, position):
+        if not (size := int(chunk[1], 16)):
+            return b"".join(pieces)
+        position = min(chunk.end() + size, len(payload))
+        pieces.append(payload[chunk.end() : position])
+    raise BadBody("truncated", "the archive holds only the start of it")

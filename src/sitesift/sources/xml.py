@@ -1,0 +1,79 @@
+"""XML as servers really send it, read as a stream and with no entity ever expanded."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html.entities import html5
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+XmlElement: TypeAlias = Any
+
+_PIECE = 64 * 1024
+_DOCTYPE = re.compile(rb"<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>", re.DOTALL | re.IGNORECASE)
+_PROLOGUE_BYTES = 64 * 1024
+_AMPERSAND = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w{1,32};)?", re.DOTALL
+)
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_DECLARATION = re.compile(rb"\A<\?xml[^>]*>")
+
+
+def repaired(body: bytes) -> bytes:
+    """Mends the common faults first, because libxml2's own recovery drops every later `&amp;`."""
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
+        body = _DECLARATION.sub(b"", body.decode("utf-16", "replace").lstrip().encode())
+    body = body[max(body.find(b"<"), 0) :].translate(None, _CONTROLS)
+    if doctype := _DOCTYPE.match(body, max(body.find(b"<!DOCTYPE", 0, 1024), 0), _PROLOGUE_BYTES):
+        body = body[: doctype.start()] + body[doctype.end() :]
+    return _AMPERSAND.sub(_escaped, body)
+
+
+def _escaped(found: re.Match[bytes]) -> bytes:
+    if found[0].startswith(b"<"):
+        return found[0]
+    if found[1] and (text := html5.get(found[1].decode())):
+        return b"".join(b"&#%d;" % ord(character) for character in text)
+    return b"&amp;" + found[0][1:]
+
+
+def root_name(body: bytes) -> str:
+    """Of a `repaired` document, in lower case. Empty if it is not XML."""
+    for element in _events(body, "start", None):
+        return local_name(element).lower()
+    return ""
+
+
+def elements(body: bytes, *names: str, keep: str = "") -> Iterator[XmlElement]:
+    """Those of a `repaired` document with these local names.
+
+    Each is freed once the next is asked for, except those named `keep`, which may be part of a later one.
+    """
+    for element in _events(body, "end", [f"{{*}}{name}" for name in names]):
+        yield element
+        if local_name(element) == keep:
+            continue
+        element.clear()
+        while element.getprevious() is not None and element.getparent() is not None:
+            del element.getparent()[0]
+
+
+def local_name(element: XmlElement) -> str:
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
+def text_of(element: XmlElement | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def _events(body: bytes, event: str, tags: list[str] | None) -> Iterator[XmlElement]:
+    parser = etree.XMLPullParser(
+        (event,), tag=tags, recover=True, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    # The parser is never closed: that would finish a truncated element, and half a URL would pass as whole.
+    with suppress(etree.XMLSyntaxError):
+        for start in range(0, len(body), _PIECE):
+            parser.feed(body[start : start + _PIECE])
+            for _, element in parser.read_events():
+                yield element

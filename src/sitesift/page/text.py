@@ -8,12 +8,16 @@ from sitesift.models import Page
 from sitesift.page.parse import Document, Element, Node, Text, parse
 from sitesift.page.pdf import read_pdf
 
-_UNSEEN = frozenset(
-    ["audio", "canvas", "datalist", "desc", "head", "iframe", "noembed", "noframes", "noscript", "rp", "script", "style", "template", "title", "video"]
-)
-_BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog", "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "tr", "ul"]
-)
+_UNSEEN = frozenset({
+    "audio", "canvas", "datalist", "desc", "head", "iframe", "noembed", "noframes", "noscript", "rp",
+    "script", "style", "template", "title", "video",
+})  # fmt: skip
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog", "dir",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+    "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre",
+    "section", "summary", "table", "tr", "ul",
+})  # fmt: skip
 # Boxes that share a line, but whose words never run together.
 _CELLS = frozenset({"td", "th", "button", "img", "input", "select", "svg", "text", "textarea"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -60,7 +64,7 @@ def visible_lines(node: Node) -> Iterator[str]:
         else:
             tag = open_elements.pop()[0]
             change = -1
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             if pieces:
                 text = "".join(pieces)
                 pieces.clear()

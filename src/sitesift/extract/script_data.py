@@ -1,0 +1,91 @@
+"""The JSON that a page carries in its scripts. Nothing is run: what is not JSON is passed over."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sitesift.page.parse import Document
+
+# Real data nests less than half as deep. Nuxt's references can form cycles.
+DEEPEST = 40
+
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_ASSIGNMENT = re.compile(
+    r"""(?:\b(?:window|self|globalThis)(?:\.|\[["'])|\b(?:var|let|const)\s+)([\w$.]{1,80})(?:["']\])?\s*=\s*"""
+    r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))"""
+)
+_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""", re.DOTALL)
+_SCRIPT_ONLY_ESCAPE = re.compile(r'\\x([0-9a-fA-F]{2})|\\.|"', re.DOTALL)
+_FLIGHT = "self.__next_f.push("
+_FLIGHT_LINE = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
+# Assignments that are not JSON cost a scan each. A script with this many is a program, not data.
+_MOST_ASSIGNMENTS = 100
+
+
+def script_data(document: Document) -> dict[str, list[Any]]:
+    """Values by the id of their script or the name of their variable. JSON-LD is metadata, read elsewhere."""
+    found: dict[str, list[Any]] = {}
+    flight = []
+    for script in document.select("script:not([src])"):
+        kind, text = (script.attr("type") or "").lower(), script.text.strip()
+        if "json" in kind and "ld+json" not in kind:
+            name, value = script.attr("id") or "json", _decode(text.removeprefix("<!--").lstrip())
+            found.setdefault(name, []).append(_revived(value) if name == "__NUXT_DATA__" else value)
+        elif text.startswith(_FLIGHT):  # Next.js streams its data in pieces
+            pushed = _decode(text, len(_FLIGHT))
+            if isinstance(pushed, list) and len(pushed) == 2 and isinstance(pushed[1], str):
+                flight.append(pushed[1])
+        elif kind in ("", "module") or "javascript" in kind:
+            for name, value in _assignments(text):
+                found.setdefault(name, []).append(value)
+    if stream := "".join(flight):
+        found["__next_f"] = [
+            _decode(line.partition(":")[2]) for line in stream.split("\n") if _FLIGHT_LINE.match(line)
+        ]
+    return found
+
+
+def _decode(text: str, start: int = 0) -> Any:
+    try:
+        return _DECODER.raw_decode(text, start)[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _assignments(script: str) -> Iterator[tuple[str, Any]]:
+    for _, match in zip(range(_MOST_ASSIGNMENTS), _ASSIGNMENT.finditer(script), strict=False):
+        if literal := _STRING.match(script, match.end()):
+            inner = _decode(f'"{_SCRIPT_ONLY_ESCAPE.sub(_json_escape, literal[1] or literal[2] or "")}"')
+            yield match[1], _decode(inner.strip()) if inner else None
+        else:
+            yield match[1], _decode(script, match.end())
+
+
+def _json_escape(match: re.Match[str]) -> str:
+    return f"\\u00{match[1]}" if match[1] else {"\\'": "'", '"': '\\"'}.get(match[0], match[0])
+
+
+def _revived(flat: Any) -> Any:
+    """Nuxt writes one flat array, in which objects and arrays hold the positions of their members."""
+    if not isinstance(flat, list):
+        return None
+    done: dict[int, Any] = {}
+
+    def value(place: Any, depth: int) -> Any:
+        if not isinstance(place, int) or not 0 <= place < len(flat) or depth > DEEPEST:
+            return None
+        item = flat[place]
+        if not isinstance(item, dict | list):
+            return item
+        if place not in done:
+            done[place] = None  # what a cycle finds
+            if isinstance(item, dict):
+                done[place] = {key: value(member, depth + 1) for key, member in item.items()}
+            elif len(item) > 1 and isinstance(item[0], str):  # a wrapper, such as ["Reactive", 1]
+                done[place] = item[1] if item[0] == "Date" else value(item[1], depth + 1)
+            else:
+                done[place] = [value(member, depth + 1) for member in item]
+        return done[place]
+
+    return value(0, 0)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sitesift.page.parse import Document, Element, Text
+from sitesift.page.text import _UNSEEN as UNSEEN
+from sitesift.page.text import _is_hidden as is_hidden
 
 # Text on this share of a site's pages is the template's. Less than all, as a site has odd pages too.
 _FIXED_SHARE = 0.7
@@ -26,12 +28,14 @@ _MENU_LINKS = 5
 # A menu may name this page, its chapter and its neighbours. More text of the page's own is content.
 _MOST_CAPTIONS = 4
 
-_UNSEEN = "script, style, template, noscript, svg, iframe, select, datalist"
+_NOT_CONTENT = ", ".join((*UNSEEN, "select", "svg"))
 _BLOCKS = ("address", "aside", "center", "div", "footer", "form", "header", "menu", "nav", "ol", "section")
 _BLOCKS += ("table", "td", "ul")
 _CANDIDATES = ", ".join(
     (*_BLOCKS, "p[class]", "p[id]", "body > p", "body > a", "body > span", "body > small")
 )
+# The parser would pad these to columns, number them, or run their words into the next.
+_LAID_OUT = ("table", "caption", "tr", "td", "th", "ol", "ul", "li", "button", "label", "summary", "textarea")
 _MAIN = "main, article, [role=main]"
 _LANDMARK_ROLES = frozenset({"navigation", "contentinfo", "search", "menubar"})
 _FRAME_NAME = re.compile(
@@ -85,8 +89,19 @@ def own_content(document: Document, frame: Frame = NO_FRAME) -> Element:
     return body
 
 
+def flat_text(content: Element) -> str:
+    """The words of `own_content`, with white space as it falls. Its tables and lists are undone."""
+    for element in list(content.iter_elements(_LAID_OUT)):
+        element.tag = "div"
+    return content.to_text()
+
+
 def _visible_body(document: Document) -> Element:
-    return (document.select_one("body") or Element("body")).remove(_UNSEEN)
+    body = (document.select_one("body") or Element("body")).remove(_NOT_CONTENT)
+    for element in body.select(":is([hidden], [style]):not([role=tabpanel])"):  # a tab is one click away
+        if is_hidden(element):
+            element.extract()
+    return body
 
 
 def _is_frame(block: Element, body: Element, frame: Frame) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 
 import Stemmer
@@ -30,8 +30,8 @@ _DETECTION_CONFIDENCE = 0.5
 
 # Longer runs of letters are encoded data, which their start identifies well enough.
 _LONGEST_WORD = 64
-# Bounds the memory of remembered terms, at about 50 MB for each language.
-_REMEMBERED = 200_000
+# Bounds the memory of remembered terms, at about 40 MB for each language.
+_REMEMBERED = 100_000
 
 # Scripts whose words spaces do not part: Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = (
@@ -118,24 +118,15 @@ class _KnownTerms(dict[str, tuple[str, ...]]):
     """The terms of each run of text between spaces. Most runs recur, so most cost one look-up."""
 
     def __init__(self, language: str) -> None:
-        self.language = language
+        self._stem = lru_cache(_REMEMBERED)(partial(stem, language=language))
 
     def __missing__(self, run: str) -> tuple[str, ...]:
         if len(self) >= _REMEMBERED:
             self.clear()
-        parts = words(run)
-        if parts == [run]:
-            found: tuple[str, ...] = (stem(run, self.language),)
-        else:
-            found = tuple([self._term(word) for word in parts])
+        found = tuple(map(self._stem, words(run)))
         if len(run) <= _LONGEST_WORD:
             self[run] = found
         return found
-
-    def _term(self, word: str) -> str:
-        if len(known := self.get(word, ())) != 1:
-            known = self[word] = (stem(word, self.language),)
-        return known[0]
 
 
 _known_terms = cache(_KnownTerms)

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sitesift.page.parse import Document, Element, Text
-from sitesift.page.text import _UNSEEN as UNSEEN
-from sitesift.page.text import _is_hidden as is_hidden
+from sitesift.page.text import UNSEEN, is_hidden
 
 # Text on this share of a site's pages is the template's. Less than all, as a site has odd pages too.
 _FIXED_SHARE = 0.7

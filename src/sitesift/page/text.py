@@ -8,7 +8,7 @@ from sitesift.models import Page
 from sitesift.page.parse import Document, Element, Node, Text, parse
 from sitesift.page.pdf import read_pdf
 
-_UNSEEN = frozenset({
+UNSEEN = frozenset({
     "audio", "canvas", "datalist", "desc", "head", "iframe", "noembed", "noframes", "noscript", "rp",
     "script", "style", "template", "title", "video",
 })  # fmt: skip
@@ -57,7 +57,7 @@ def visible_lines(node: Node) -> Iterator[str]:
         for child in open_elements[-1][1]:
             if type(child) is Text:
                 pieces.append(child.data)
-            elif type(child) is Element and (tag := child.tag) not in _UNSEEN and not _is_hidden(child):
+            elif type(child) is Element and (tag := child.tag) not in UNSEEN and not is_hidden(child):
                 open_elements.append((tag, iter(child.children)))
                 change = 1
                 break
@@ -77,7 +77,7 @@ def visible_lines(node: Node) -> Iterator[str]:
             pieces.append(" ")
 
 
-def _is_hidden(element: Element) -> bool:
+def is_hidden(element: Element) -> bool:
     if element.attr("hidden") in (None, "until-found"):
         style = element.attr("style")
         if not (style and _HIDING_STYLE.search(style)):

@@ -10,6 +10,11 @@ from sitesift.page.parse import Document
 from sitesift.page.text import title, visible_lines
 
 Wall: TypeAlias = Literal["challenge", "consent", "shell"]
+WALL_NAMES: dict[Wall, str] = {
+    "challenge": "bot challenge",
+    "consent": "consent wall",
+    "shell": "JavaScript shell",
+}
 
 # Characters of visible text. A page with more has content of its own.
 _LONGEST_WALL = 1500

@@ -7,8 +7,9 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, Kind, declared_kind, kind_of, true_type
 from sitesift.models import Page
@@ -18,7 +19,7 @@ from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
 if TYPE_CHECKING:
     from sitesift.sources.warc import WarcReader
 
-__all__ = ["PageRef", "Skipped", "find_pages", "read_inputs"]
+__all__ = ["PageRef", "Skipped", "find_pages", "list_inputs", "read_inputs"]
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
 
@@ -31,24 +32,22 @@ _WHOLE_PAGE = re.compile(rb"\s*(?:<\?[^>]*>\s*)?<(?:!doctype html|html)", re.IGN
 
 def find_pages(paths: Paths, on_problem: Callable[[Skipped], object] = lambda _: None) -> Iterator[PageRef]:
     """Each HTML page once. A missing path raises; a bad file goes to `on_problem`, and the rest are read."""
-    for item in read_inputs(paths, {"html"}):
+    for item in read_inputs(list_inputs(paths), {"html"}):
         if isinstance(item, Found):
             yield item.ref
         elif not item.routine:
             on_problem(item)
 
 
+def list_inputs(paths: Paths) -> Iterator[File | Path]:
+    """Raises at once for a path that is missing, though folders are walked only as needed."""
+    return chain.from_iterable([list_files(os.fspath(path)) for path in paths])
+
+
 def read_inputs(
-    paths: Paths, wanted: set[Kind], earlier: Callable[[str], Page | None] = lambda _: None
-) -> Iterator[Found | Skipped]:
-    """`earlier` gives the page at a URL, for a revisit record whose original is in none of these files."""
-    listings = [list_files(os.fspath(path)) for path in paths]  # so that a wrong path is told at once
-    return read_files((file for listing in listings for file in listing), wanted, earlier)
-
-
-def read_files(
     files: Iterable[File | Path], wanted: set[Kind], earlier: Callable[[str], Page | None] = lambda _: None
 ) -> Iterator[Found | Skipped]:
+    """`earlier` gives the page at a URL, for a revisit record whose original is in none of these files."""
     seen: set[str] = set()
     with ExitStack() as stack:
         warcs: list[WarcReader] = []
@@ -99,14 +98,14 @@ def _read_file(
         yield Skipped(file.name, file.url, "unreadable", f"cannot be read: {reason}")
 
 
-def _unzipped(opened: IO[bytes]) -> tuple[io.BufferedReader, bool]:
-    """The content, and whether opening the file again gives the same bytes."""
+def _unzipped(opened: IO[bytes]) -> tuple[Any, bool]:
+    """The content as a stream with `peek`, and whether opening the file again gives the same bytes."""
     stream = opened if isinstance(opened, io.BufferedReader) else io.BufferedReader(opened)  # type: ignore[type-var]
     if not stream.peek(2).startswith(b"\x1f\x8b"):
         return stream, stream.seekable()
     import gzip
 
-    return gzip.GzipFile(fileobj=stream), False  # type: ignore[return-value]
+    return gzip.GzipFile(fileobj=stream), False
 
 
 def _read_page(

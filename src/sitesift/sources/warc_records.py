@@ -125,7 +125,7 @@ def unchunked(record: WarcRecord) -> bytes:
     # Some archivers undo the chunks and keep the header.
     if "chunked" not in record.header("transfer-encoding").lower() or not _CHUNK_START.match(payload):
         return payload
-    pieces = []
+    pieces: list[bytes] = []
     position = 0
     while chunk := _CHUNK_START.match(payload, position):
         if not (size := int(chunk[1], 16)):

@@ -63,6 +63,7 @@ class Store:
         status: int = 200,
         headers: Headers = (),
         noindex: bool = False,
+        wall: str | None = None,
     ) -> int:
         """Import a page, inside a `run`, in place of any with the same URL. Returns its id."""
         assert self._run
@@ -75,7 +76,7 @@ class Store:
         ).fetchone()[0]
         when = timestamp(fetched_at)
         fetch = Fetch(url, when, status, kept_headers(headers), page.content_type, pack(page.body))
-        self._run.put_page(page_id, fetch, found_by, noindex=noindex)
+        self._run.put_page(page_id, fetch, found_by, noindex=noindex, wall=wall)
         self._imported += 1
         if self._imported % _IMPORTS_PER_COMMIT == 0:
             self._run.commit()

@@ -1,0 +1,36 @@
+"""`sitesift pages`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@click.command("pages")
+@click.argument("folder", metavar="DIR", type=Path)
+@click.option(
+    "--format",
+    type=click.Choice(["table", "jsonl", "markdown", "warc"], case_sensitive=False),
+    help="By default what the name after -o implies, or else a table.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=Path,
+    metavar="PATH",
+    help="A file; for Markdown, a folder. A WARC file named *.gz is compressed.",
+)
+@click.option("--failed", is_flag=True, help="List the URLs that gave no page instead, with the reasons.")
+@click.option(
+    "--relevant/--irrelevant", default=None, help="Only the pages that the topic judged so, best first."
+)
+@click.option(
+    "--markdown", is_flag=True, help="Add a markdown field to the JSONL: the page without its menus."
+)
+@click.option("--warc-version", type=click.Choice(["1.0", "1.1"]), default="1.0", show_default=True)
+def command(**options: Any) -> None:
+    """List or export the pages of a collection."""
+    from sitesift.api.pages import export_pages
+
+    export_pages(**options)

@@ -59,6 +59,6 @@ def _storable(field: Field, cells: Sequence[Cell]) -> Sequence[Cell]:
             json.dumps([cell] if isinstance(cell, str) else cell, ensure_ascii=False) if cell else None
             for cell in cells
         ]
-    if field.kind in ("date", "datetime", "instant"):
+    if field.column.type.is_date:
         return [cell.isoformat() if isinstance(cell, date) else cell for cell in cells]
     return cells

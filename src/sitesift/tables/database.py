@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitesift.errors import SitesiftError
 from sitesift.files import replacing
@@ -21,8 +21,13 @@ from sitesift.tables.builder import BATCH_ROWS
 from sitesift.tables.table import RawBatch, Table, TableColumn
 from sitesift.tables.types import ColumnType
 
+if TYPE_CHECKING:
+    from sitesift.tables.lookup import Lookup
+
 _FOLDER, _CATALOGUE = "rows", "tables.json"
 _FORMAT = 1
+# A table under this size is sorted or filtered from its rows in well under a tenth of a second.
+_LARGE_BYTES = 2 << 20
 
 
 class StoredRows:
@@ -30,18 +35,26 @@ class StoredRows:
 
     def __init__(self, path: Path, ids: Sequence[str]) -> None:
         self.path, self.ids = path, list(ids)
-        self.connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
-        weakref.finalize(self, self.connection.close)
+        self._connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        weakref.finalize(self, self._connection.close)
+        self.is_large = path.stat().st_size >= _LARGE_BYTES
 
     def __call__(self) -> Iterator[RawBatch]:
-        cursor = self.connection.execute("SELECT * FROM rows")
+        cursor = self._connection.execute("SELECT * FROM rows")
         while rows := cursor.fetchmany(BATCH_ROWS):
             yield self._batch(rows)
 
     def take(self, numbers: Sequence[int]) -> RawBatch:
         """These rows, in this order."""
         query = "SELECT * FROM rows WHERE rowid = ? + 1"
-        return self._batch([self.connection.execute(query, (number,)).fetchone() for number in numbers])
+        return self._batch([self._connection.execute(query, (number,)).fetchone() for number in numbers])
+
+    def lookups(self, table: Table, columns: Sequence[TableColumn]) -> list["Lookup"]:
+        from sitesift.tables.lookup import make_lookups, stored_lookups
+
+        if not self.is_large:
+            return list(make_lookups(table, columns))
+        return stored_lookups(table, {c: self.path.with_suffix(f".{self.ids.index(c.id)}") for c in columns})
 
     def _batch(self, rows: list[Any]) -> RawBatch:
         columns = zip(*rows, strict=True) if rows else [()] * len(self.ids)
@@ -58,7 +71,7 @@ def load_tables(folder: Path) -> list[Table]:
         if catalogue["format"] != _FORMAT:
             return []
         return [_table(home, entry) for entry in catalogue["tables"]]
-    except (ValueError, KeyError, TypeError, sqlite3.DatabaseError) as error:
+    except (ValueError, KeyError, TypeError, FileNotFoundError, sqlite3.DatabaseError) as error:
         raise SitesiftError(
             f"The tables in {home} are damaged. Delete that folder and harvest again."
         ) from error
@@ -68,12 +81,19 @@ def save_tables(folder: Path, tables: Sequence[Table]) -> list[Table]:
     """Make these the collection's tables. Rows that are already stored there are not copied."""
     home = folder.resolve() / _FOLDER
     home.mkdir(parents=True, exist_ok=True)
-    entries = [_entry(table, _stored(home, table)) for table in tables]
+    entries = []
+    for table in tables:
+        rows = _stored(home, table)
+        if rows.is_large:
+            rows.lookups(table, table.shown)
+        entries.append(_entry(table, rows))
     with replacing(home / _CATALOGUE) as temporary:
         temporary.write_text(json.dumps({"format": _FORMAT, "tables": entries}), encoding="utf-8")
-    for stale in set(home.glob("*.sqlite")) - {home / entry["file"] for entry in entries}:
-        with suppress(PermissionError):  # Windows, while someone reads it; a later save removes it
-            stale.unlink()
+    in_use = {entry["file"].partition(".")[0] for entry in entries}
+    for path in home.iterdir():
+        if path.suffix in (".sqlite", ".npy", ".partial") and path.name.partition(".")[0] not in in_use:
+            with suppress(PermissionError):  # Windows, while someone reads it; a later save removes it
+                path.unlink()
     return load_tables(folder)
 
 

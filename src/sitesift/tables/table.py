@@ -48,6 +48,11 @@ class Field:
     def is_numeric(self) -> bool:
         return self.kind in ("integer", "number", "price", "percent")
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether its values are numbers or dates, which sort and compare by value."""
+        return self.kind not in ("text", "url")
+
     def display(self, cell: Cell) -> str:
         """A cell for people to read."""
         if isinstance(cell, float) and self.kind == "price" and round(cell, 2) == cell:

@@ -26,6 +26,7 @@ _CODE_DIGITS = 7
 _CODE_RUN = 10
 _LONGEST_VALUE = 60
 
+_DATE_KINDS = ("date", "datetime", "instant")
 _URL = re.compile(r"https?://\S+|file:/\S+")
 _CODE_NAME = re.compile(
     r"(^|_)(id|sku|mpn|isbn|issn|ean|upc|gtin|zip|plz|tel|fax|ver)\d*(_|$)"
@@ -41,6 +42,10 @@ class ColumnType:
         ""  # the decimal mark, or the order of day and month; blank where each value shows its own
     )
     languages: tuple[str, ...] = ()  # for the names of months
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind in _DATE_KINDS
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "ColumnType":
@@ -209,8 +214,7 @@ def _column_type(kind: Kind, notation: str, evidence: Evidence) -> ColumnType:
         return ColumnType(
             "number" if any(notation in form.figures for form in readable) else "integer", notation
         )
-    dated = kind in ("date", "datetime", "instant")
-    return ColumnType(kind, notation, tuple(sorted(evidence.languages)) if dated else ())
+    return ColumnType(kind, notation, tuple(sorted(evidence.languages)) if kind in _DATE_KINDS else ())
 
 
 def _keep(known: ColumnType, evidence: Evidence) -> Verdict | None:

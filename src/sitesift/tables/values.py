@@ -17,7 +17,7 @@ def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequen
     if column_type.kind in ("text", "url"):
         return [cells]
     texts = [cell for cell in set(cells) if isinstance(cell, str)]
-    if column_type.kind in ("date", "datetime", "instant"):
+    if column_type.is_date:
         return [list(map(_dates(texts, column_type).get, cells, cells))]
     values, currencies = _amounts(texts, column_type)
     typed: list[Sequence[Cell]] = [list(map(values.get, cells, cells))]

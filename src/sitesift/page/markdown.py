@@ -9,7 +9,7 @@ from turbohtml import Markdown
 
 from sitesift.models import Page
 from sitesift.page.content import Frame, own_content
-from sitesift.page.parse import Element, parse
+from sitesift.page.parse import Element, Text, parse
 from sitesift.page.pdf import read_pdf
 from sitesift.page.text import is_pdf, title
 
@@ -18,7 +18,7 @@ _STYLE = Markdown(
     # An underscore inside a word is never emphasis, and escaping it would hide `snake_case` from a search.
     escaping=Markdown.Escaping(underscores=False),
 )
-# With the hash and a folder's path, this stays within Windows' 260 characters, and any file system's 255 bytes.
+# With the hash and a folder's path, this stays within Windows' 260 characters.
 _LONGEST_NAME_BYTES = 100
 # Wider spans mean "the whole row", and would only add empty columns.
 _WIDEST_SPAN = 30
@@ -65,7 +65,11 @@ def _read(page: Page, frame: Frame) -> tuple[str, str]:
     for power in content.select("sup"):
         if power.text.lstrip("-−").isdigit() and not power.select_one("a") and not power.closest("a"):
             power.insert_adjacent_html("afterbegin", "^")  # else 10³ would read 103
-    return heading, content.to_markdown(_STYLE)
+    for piece in content.descendants:
+        if type(piece) is Text and "\xa0" in piece.data:
+            piece.data = piece.data.replace("\xa0", " ")  # else it is written as an entity
+    # A rule at either end only parted the content from the frame, and would read as front matter.
+    return heading, content.to_markdown(_STYLE).removeprefix("---\n\n").removesuffix("\n\n---")
 
 
 def _tidy_links(content: Element) -> None:
@@ -75,6 +79,7 @@ def _tidy_links(content: Element) -> None:
         image.tag = "span"
         image.text = image.attr("alt") or ""
     for link in content.select("a[href]"):
+        link.attrs.pop("title", None)
         is_script = (
             (link.attr("href") or "").strip().lower().startswith(("javascript:", "data:", "vbscript:"))
         )

@@ -88,6 +88,11 @@ def words(text: str) -> list[str]:
     ]
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether it is in a script that does not part words with spaces."""
+    return bool((match := _WORD.match(word)) and match[1])
+
+
 def without_accents(word: str) -> str:
     if word.isascii():
         return word

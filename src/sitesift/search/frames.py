@@ -1,8 +1,8 @@
 """The frame of each site in a collection, learned from a sample of its pages when first asked for."""
 
 import heapq
-import os
 from collections import Counter, defaultdict
+from itertools import takewhile
 
 from sitesift.page.content import NO_FRAME, Frame, learn_frame
 from sitesift.page.parse import parse
@@ -23,7 +23,7 @@ class SiteFrames:
         self._store = store
         self._frames: dict[str, Frame] = {}
         folders = Counter(folder_of(page.url) for page in store.pages() if page.url.startswith("file:"))
-        self._root = os.path.commonprefix(list(folders)).rpartition("/")[0] + "/"
+        self._root = _common_folder(list(folders))
         self._folder_sizes: Counter[str] = Counter()
         for folder, pages in folders.items():
             self._folder_sizes[self._top_folder(folder)] += pages
@@ -53,3 +53,8 @@ class SiteFrames:
 
     def _top_folder(self, folder: str) -> str:
         return self._root + folder[len(self._root) :].partition("/")[0]
+
+
+def _common_folder(folders: list[str]) -> str:
+    levels = zip(*(folder.split("/")[:-1] for folder in folders), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda names: len(set(names)) == 1, levels))

@@ -1,0 +1,66 @@
+"""Likeness of meaning, fused with the score from words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+
+from sitesift.models import OnProgress
+from sitesift.search.candidates import Floats, Match, Pool, best_matches
+from sitesift.search.embedding import load_model
+from sitesift.search.index import Index
+from sitesift.search.query import Query
+from sitesift.search.schema import schema
+from sitesift.search.vectors import page_vectors
+
+# Pages that join the pool by meaning, though they may have none of the query's words.
+_NEAREST = 50
+# Below this cosine, texts are unrelated.
+_LEAST_SIMILARITY = 0.1
+# Meaning's weight against the words' 1, once both are scaled to the same spread over the pool.
+_WEIGHT = 1.3
+
+
+@dataclass(frozen=True, slots=True)
+class Similarity:
+    """Of every page to one query."""
+
+    index: Index
+    fingerprints: NDArray[np.int64]  # in rising order
+    cosines: NDArray[np.float32]
+
+    def nearest(self) -> list[Match]:
+        best = np.argpartition(-self.cosines, min(_NEAREST, len(self.cosines)) - 1)[:_NEAREST]
+        near = self.fingerprints[best[self.cosines[best] >= _LEAST_SIMILARITY]].tolist()
+        return best_matches(self.index, _with_fingerprints(near), _NEAREST)[0]
+
+    def count_matching(self, matches: list[Match], query: tantivy.Query) -> int:
+        among = _with_fingerprints([match.fingerprint for match in matches])
+        return len(best_matches(self.index, among.and_must_match(query), _NEAREST)[0])
+
+    def scores(self, pool: Pool, from_words: Floats) -> Floats:
+        rows = np.searchsorted(self.fingerprints, [match.fingerprint for match in pool.matches])
+        cosines = self.cosines[rows].astype(np.float64)
+        scale = float(from_words.std() or 1) / float(cosines.std() or 1)
+        return _WEIGHT * scale * (cosines - float(cosines.mean()))
+
+
+class Meanings:
+    """The vectors of an index's pages."""
+
+    def __init__(self, index: Index, model: str, on_progress: OnProgress) -> None:
+        self._index = index
+        self._model = load_model(model)
+        rows = page_vectors(index, self._model, on_progress)
+        self._fingerprints, self._vectors = np.array(rows["fingerprint"]), rows["vector"]
+
+    def similarity_to(self, query: Query) -> Similarity | None:
+        if not query.words or not len(self._vectors):
+            return None
+        wanted = self._model.embed(query.text if query.condition is None else " ".join(query.words))
+        return Similarity(self._index, self._fingerprints, self._vectors @ wanted)
+
+
+def _with_fingerprints(fingerprints: list[int]) -> tantivy.Query:
+    return tantivy.Query.term_set_query(schema(), "fingerprint", fingerprints)

@@ -1,0 +1,105 @@
+"""The site map: a digraph over a collection's URLs, where a more promising link costs less."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sitesift.store.rows import StoredLink
+from sitesift.store.store import Store
+
+Ids: TypeAlias = NDArray[np.int64]
+
+# PageRank's usual damping, and a change small enough that no rank moves.
+_DAMPING, _SETTLED, _MOST_ROUNDS = 0.85, 1e-6, 100
+_EDGE = np.dtype([("source", np.int64), ("target", np.int64), ("score", np.float64)])
+
+
+def edge_cost(score: float | NDArray[np.float64]) -> NDArray[np.float64]:
+    """1 for a link that promises nothing, falling to 0.1 for a sure one."""
+    return np.asarray(1 - 0.9 * np.asarray(score))
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    """The cheapest path to every vertex, by id."""
+
+    costs: NDArray[np.float64]  # infinite where there is no path
+    previous: NDArray[np.int32]  # negative at a path's start
+
+    def reaches(self, vertex: int) -> bool:
+        return vertex < len(self.costs) and bool(np.isfinite(self.costs[vertex]))
+
+    def trace(self, vertex: int) -> list[int]:
+        """From the path's start to the vertex. Empty if there is no path."""
+        path = [vertex] if self.reaches(vertex) else []
+        while path and self.previous[path[-1]] >= 0:
+            path.append(int(self.previous[path[-1]]))
+        return path[::-1]
+
+
+@dataclass(frozen=True, slots=True)
+class SiteMap:
+    """Vertices are the ids of URLs. There are no self-loops, and of parallel edges only the cheapest."""
+
+    pages: Ids  # the vertices that are stored pages
+    sources: Ids
+    targets: Ids
+    costs: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, pages: Iterable[int], links: Iterable[StoredLink]) -> Self:
+        ids = np.fromiter(pages, dtype=np.int64)
+        edges = np.fromiter(((link.source, link.target, link.score) for link in links), dtype=_EDGE)
+        edges = edges[(edges["source"] != edges["target"]) & np.isin(edges["source"], ids)]
+        edges = edges[np.lexsort((-edges["score"], edges["target"], edges["source"]))]
+        first = np.diff(edges["source"], prepend=-1).astype(bool) | np.diff(
+            edges["target"], prepend=-1
+        ).astype(bool)
+        return cls(ids, edges["source"][first], edges["target"][first], edge_cost(edges["score"][first]))
+
+    @classmethod
+    def of_store(cls, store: Store) -> Self:
+        return cls.of((page.id for page in store.pages()), store.links())
+
+    def shortest_paths(self, starts: Sequence[int]) -> Paths:
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import dijkstra
+
+        size = self._size()
+        if not starts:
+            return Paths(np.full(size, np.inf), np.full(size, -1, dtype=np.int32))
+        ends = (self.sources.astype(np.int32), self.targets.astype(np.int32))
+        graph = csr_array((self.costs, ends), shape=(size, size))
+        costs, previous, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
+        return Paths(costs, previous)
+
+    def authority(self) -> dict[int, float]:
+        """PageRank among the stored pages, scaled so that their mean is 1.
+
+        It needs only numpy, since every harvest computes it and importing scipy would take longer.
+        """
+        count = len(self.pages)
+        if not count:
+            return {}
+        places = np.full(self._size(), -1)
+        places[self.pages] = np.arange(count)
+        stored = places[self.targets] >= 0
+        sources, targets = places[self.sources[stored]], places[self.targets[stored]]
+        shares = _DAMPING / np.maximum(np.bincount(sources, minlength=count), 1)
+        ranks = np.ones(count)
+        for _ in range(_MOST_ROUNDS):
+            passed = np.bincount(targets, (ranks * shares)[sources], minlength=count)
+            before, ranks = ranks, passed + 1 - passed.mean()  # what no link carries is spread evenly
+            if np.abs(ranks - before).mean() < _SETTLED:
+                break
+        return dict(zip(self.pages.tolist(), ranks.tolist(), strict=True))
+
+    def _size(self) -> int:
+        return int(max(self.pages.max(initial=0), self.targets.max(initial=0))) + 1
+
+
+def authority(store: Store) -> dict[int, float]:
+    return SiteMap.of_store(store).authority()

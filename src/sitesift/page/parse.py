@@ -7,7 +7,7 @@ from turbohtml import Document, Element, Node, Text
 
 from sitesift.models import Page
 
-__all__ = ["Document", "Element", "Node", "Text", "parse"]
+__all__ = ["Document", "Element", "Node", "Text", "parse", "source_text"]
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s"';]+)""", re.IGNORECASE)
 
@@ -18,3 +18,10 @@ def parse(page: Page) -> Document:
         return turbohtml.parse(page.body, encoding=label and label[1], detect_encoding=True, positions=False)
     except LookupError:  # browsers ignore a label that names no encoding
         return turbohtml.parse(page.body, detect_encoding=True, positions=False)
+
+
+def source_text(page: Page) -> str:
+    """The markup as it was written, in the encoding that a browser would choose."""
+    import turbohtml.detect  # registers the parser's decoders as `whatwg-*` codecs
+
+    return page.body.decode(f"whatwg-{parse(page).encoding}").removeprefix("\ufeff")

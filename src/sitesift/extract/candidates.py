@@ -1,0 +1,113 @@
+"""A column that might be: its recipe, and what it gives on the pages learned from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sitesift.extract.fields import Field, Step
+from sitesift.extract.parts import has_words
+from sitesift.extract.reader import Found
+from sitesift.extract.recipes import Recipe
+from sitesift.extract.shapes import shape_of
+from sitesift.models import RawCell
+
+_NOT_ALPHANUMERIC = re.compile(r"(?<!\d)[\W_]+(?!\d)|[^\w.,+-]+|(?<!\d)[.,]|[.,](?!\d)")
+
+
+@dataclass(eq=False)
+class Candidate:
+    field: Field
+    recipe: Recipe
+    cells: list[RawCell]
+    depth: int = 0  # the steps of the field's trail that lead to the table's row
+    id: str = ""
+    name: str = ""
+    role: str = ""  # a name that its part in the record settles: title, price, old_price, url...
+    score: float = 0.0
+    aside: bool = False  # in a menu, an advert or a list of other things
+    hidden: bool = False
+    twins: list["Candidate"] = field(default_factory=list)  # other places with the same values
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self.field.trail[self.depth :]
+
+    @cached_property
+    def label(self) -> str:
+        """The nearest label over it, unless much lies between."""
+        for step in self.steps[::-1][:5]:
+            if step.label:
+                return "" if step.label.startswith("#") and step.label[1:].isdigit() else step.label
+        return ""
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each row's cell as one string."""
+        return [" ".join(cell) if isinstance(cell, list) else cell or "" for cell in self.cells]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The cells as they are compared: by letters and figures."""
+        return [comparable(text) for text in self.texts]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [text for text in self.texts if text]
+
+    @property
+    def fill(self) -> float:
+        return len(self.filled) / len(self.cells)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.filled))
+
+    @property
+    def variety(self) -> float:
+        """0 where every cell is the same, 1 where no two are."""
+        return (self.distinct - 1) / (len(self.filled) - 1) if len(self.filled) > 1 else 0.0
+
+    @cached_property
+    def length(self) -> float:
+        return sum(map(len, self.filled)) / len(self.filled) if self.filled else 0.0
+
+    @cached_property
+    def shape(self) -> str:
+        shapes = [shape_of(text) for text in self.filled[:40]]
+        usual = max(sorted(set(shapes)), key=shapes.count, default="")
+        return usual if shapes.count(usual) >= 0.7 * len(shapes) else ""
+
+    @property
+    def is_metadata(self) -> bool:
+        return self.field.reads == "metadata"
+
+    def remade(self, recipe: Recipe, rows: Sequence[Found]) -> "Candidate":
+        cells = [recipe.cell(row) for row in rows]
+        return Candidate(
+            self.field, recipe, cells, self.depth, self.id, role=self.role, aside=self.aside, twins=self.twins
+        )
+
+
+def comparable(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text[:300].casefold()) + (str(len(text)) if len(text) > 400 else "")
+
+
+def candidates_for(
+    fields: Sequence[Field], paths: list[list[str]], rows: Sequence[Found]
+) -> Iterator[Candidate]:
+    """A candidate for each field of the table's own records, of those around them, and of lists inside them."""
+    for each in fields:
+        lists = list(each.lists)
+        for path in paths:
+            inside, around = lists[: len(path)] == path, bool(lists) and path[: len(lists)] == lists
+            if inside or around:
+                own = path[-1:] if inside else lists[-1:]
+                depth = next((i for i, step in enumerate(each.trail) if [step.list_id] == own), 0)
+                recipe = Recipe([each.id], lists[len(path) :])
+                candidate = Candidate(each, recipe, [recipe.cell(row) for row in rows], depth, each.id)
+                if any(map(has_words, candidate.filled)) or (
+                    candidate.filled and (candidate.label or candidate.distinct > 1)
+                ):
+                    yield candidate
+                break

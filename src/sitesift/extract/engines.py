@@ -1,0 +1,196 @@
+"""The learned part of a template, and how it turns a page into rows: in the default mode, or the paper's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from sitesift.extract import paper
+from sitesift.extract.embedded import RecordSet, read_record_sets
+from sitesift.extract.layout import Slot
+from sitesift.extract.metadata import LD, META, read_metadata
+from sitesift.extract.parts import elements_of, shown_body, text_of
+from sitesift.extract.reader import Found, Reader, Visit
+from sitesift.extract.recipes import Recipe, table_rows
+from sitesift.extract.schema import Drift, Location, Reading
+from sitesift.models import Page, RawCell
+from sitesift.page.parse import Document, parse, source_text
+
+# A page that fills less than this share of the columns that were always filled is of another kind.
+_FITTING_SHARE = 0.3
+
+Rows = dict[str, list[dict[str, RawCell]]]
+
+
+@dataclass(slots=True)
+class TableRecipe:
+    paths: list[list[str]]  # the lists whose records are its rows; [[]] where the page is the row
+    columns: dict[str, Recipe]
+    usual: list[str]  # the columns that every row learned from filled
+
+
+@dataclass(slots=True)
+class EmbeddedTable:
+    records: RecordSet
+    keys: dict[str, str]  # column id -> key in the JSON
+
+
+@dataclass(slots=True)
+class _Job:
+    """All that reading one choice of columns needs."""
+
+    reader: Reader
+    tables: dict[str, list[tuple[str, Recipe]]]
+    embedded: dict[str, dict[str, str]]
+    needs_metadata: bool
+
+
+@dataclass(slots=True)
+class LayoutEngine:
+    root: Slot
+    tables: dict[str, TableRecipe]
+    embedded: dict[str, EmbeddedTable]
+    _jobs: dict[frozenset[str] | None, _Job] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[type["LayoutEngine"], tuple[object, ...]]:
+        return LayoutEngine, (self.root, self.tables, self.embedded)
+
+    def read(self, page: Page, columns: frozenset[str] | None) -> Reading:
+        job = self._job(columns)
+        document = parse(page)
+        visit = Visit(_base_url(document, page))
+        rows = self._embedded_rows(job, document, visit)
+        found = _find(job, document, visit)
+        for table_id, recipes in job.tables.items():
+            rows[table_id] = [
+                row for each in table_rows(found, self.tables[table_id].paths) if (row := _row(recipes, each))
+            ]
+        drift = self._drift(job, rows, found, visit)
+        root = document.root
+        return Reading(
+            rows if drift is None or drift.fits else {}, drift, root.attr("lang") if root else None
+        )
+
+    def locate(self, page: Page) -> Iterator[Location]:
+        job = self._job(None)
+        document = parse(page)
+        found = _find(job, document, Visit(_base_url(document, page), trace=True))
+        for table_id, recipes in job.tables.items():
+            records = [each for each in table_rows(found, self.tables[table_id].paths) if _row(recipes, each)]
+            for number, record in enumerate(records):
+                for column, recipe in recipes:
+                    if value := recipe.cell(record):
+                        yield Location(table_id, number, column, value, *_origin(recipe, record, value))
+
+    def column_ids(self, table_id: str) -> set[str]:
+        if table_id in self.embedded:
+            return set(self.embedded[table_id].keys)
+        return set(self.tables[table_id].columns) if table_id in self.tables else set()
+
+    def _job(self, columns: frozenset[str] | None) -> _Job:
+        if columns not in self._jobs:
+            tables = {
+                table_id: recipes
+                for table_id, table in self.tables.items()
+                if (
+                    recipes := [
+                        pair for pair in table.columns.items() if columns is None or pair[0] in columns
+                    ]
+                )
+            }
+            embedded = {
+                table_id: keys
+                for table_id, table in self.embedded.items()
+                if (
+                    keys := {id_: key for id_, key in table.keys.items() if columns is None or id_ in columns}
+                )
+            }
+            wanted = {name for recipes in tables.values() for _, recipe in recipes for name in recipe.reads}
+            needs_metadata = any(name.startswith((LD, META)) for name in wanted)
+            self._jobs[columns] = _Job(Reader(self.root, wanted), tables, embedded, needs_metadata)
+        return self._jobs[columns]
+
+    def _embedded_rows(self, job: _Job, document: Document, visit: Visit) -> Rows:
+        if not job.embedded:
+            return {}
+        sets = read_record_sets(
+            document, visit.base_url, [self.embedded[id_].records for id_ in job.embedded]
+        )
+        return {
+            table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
+            for (table_id, keys), records in zip(job.embedded.items(), sets, strict=True)
+        }
+
+    def _drift(self, job: _Job, rows: Rows, found: Found, visit: Visit) -> Drift | None:
+        lost: list[str] = []
+        expected = 0
+        for table_id, recipes in job.tables.items():
+            table = self.tables[table_id]
+            usual = [column for column, _ in recipes if column in table.usual]
+            if rows[table_id] or table.paths == [[]]:
+                expected += len(usual)
+                lost += (column for column in usual if not any(column in row for row in rows[table_id]))
+        if not lost and not visit.new_labels and any(rows.values()):
+            return None
+        fits = any(rows.values()) and len(lost) <= (1 - _FITTING_SHARE) * expected
+        return Drift(
+            fits,
+            tuple(lost),
+            tuple(dict.fromkeys(" ".join(label.split()).rstrip(":： ") for label in visit.new_labels)),
+        )
+
+
+def _base_url(document: Document, page: Page) -> str:
+    return document.base_url(page.url) if document.select_one("head > base[href]") else page.url
+
+
+def _find(job: _Job, document: Document, visit: Visit) -> Found:
+    metadata = read_metadata(document, visit.base_url) if job.needs_metadata else {}
+    return job.reader.read(shown_body(document), visit) | metadata
+
+
+def _row(recipes: list[tuple[str, Recipe]], record: Found) -> dict[str, RawCell]:
+    return {column: cell for column, recipe in recipes if (cell := recipe.cell(record))}
+
+
+def _origin(recipe: Recipe, record: Found, value: RawCell) -> tuple[tuple[str, ...], str | None]:
+    selectors: list[str] = []
+    attribute = recipe.fields[0] if recipe.fields[0].startswith((LD, META)) else None
+    for text, item, read, parent in recipe.origins(record):
+        if isinstance(value, list) or text == value:
+            bare = isinstance(item, list) and any(isinstance(part, str) and part.strip() for part in item)
+            selectors += (
+                element.css_path() for element in ([] if bare else list(elements_of(item))) or [parent]
+            )
+            attribute = read[1:] if read[0] == "@" else None
+    return tuple(selectors), attribute
+
+
+@dataclass(slots=True)
+class PaperEngine:
+    """A page is one row, with a column for each capturing group. A group that repeats gives an array."""
+
+    TABLE: ClassVar[str] = "groups"
+    parts: list[paper.Part]
+
+    def read(self, page: Page, columns: frozenset[str] | None) -> Reading:
+        groups = paper.capture(self.parts, source_text(page))
+        if groups is None:
+            return Reading({}, Drift(fits=False))
+        row: dict[str, RawCell] = {}
+        for group, captures in groups.items():
+            if (columns is None or group in columns) and (
+                texts := list(filter(None, map(_displayed, captures)))
+            ):
+                row[group] = texts[0] if len(texts) == 1 else texts
+        return Reading({self.TABLE: [row]})
+
+    def locate(self, page: Page) -> Iterator[Location]:
+        for row in self.read(page, None).rows.get(self.TABLE, ()):
+            yield from (Location(self.TABLE, 0, group, value, ()) for group, value in row.items())
+
+    def column_ids(self, table_id: str) -> set[str]:
+        return {part.group for part in self.parts} if table_id == self.TABLE else set()
+
+
+def _displayed(markup: str) -> str:
+    return text_of(shown_body(parse(Page("", f"<body>{markup}".encode(), "text/html; charset=utf-8"))))

@@ -1,0 +1,44 @@
+"""What learning knows about each place that holds a value, before any is chosen as a column."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    """One slot on the way from the page's body to a value."""
+
+    key: str
+    tag: str = ""
+    features: tuple[str, ...] = ()  # all that its elements had, in any state
+    label: str = ""
+    caption: str = ""  # unchanging words just before it
+    list_id: str = ""
+    hidden: bool = False
+    struck: bool = False
+    restyled: bool = False  # its classes differ from page to page
+
+
+Trail = tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    id: str
+    trail: Trail
+    reads: str  # "text", "price", "@href" and so on
+    order: int  # in the page
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        """The lists that it lies in, the outermost first."""
+        return tuple(step.list_id for step in self.trail if step.list_id)
+
+    @property
+    def is_text(self) -> bool:
+        return self.reads in ("text", "price", "title")
+
+
+def make_id(*keys: str) -> str:
+    """The same place gets the same id, whenever it is learned."""
+    return hashlib.blake2s("\n".join(keys).encode("utf-8", "replace"), digest_size=4).hexdigest()

@@ -1,0 +1,53 @@
+"""Menus, adverts and lists of other things: the parts of a page that are not about its subject."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sitesift.extract.fields import Step
+
+_TAGS = frozenset(("nav", "footer", "aside", "select", "dialog"))
+_WORDS = frozenset(
+    "nav navbar navigation navheader navfooter menu menus footer foot masthead sidebar aside rail ad ads advert "
+    "advertisement sponsor sponsored promo banner related recommended recommendations recommendation similar upsell "
+    "upsells crosssell recent recently popular trending share sharing social cookie cookies consent newsletter "
+    "subscribe login signin modal popup popover tooltip dropdown flyout overlay pagination pager paging toc filter "
+    "filters facet facets sort sorting toolbar skip minicart basket prev next previous".split()
+)
+_HEADINGS = re.compile(
+    r"related|similar|also (?:like|bought|viewed)|you m(?:ay|ight)|recommend|recently viewed|more from|sponsored"
+    r"|(?:previous|next) (?:topic|page|article)",
+    re.IGNORECASE,
+)
+_SPLIT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
+
+
+@lru_cache(maxsize=8192)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a class or id, however they were joined."""
+    return tuple(word.lower() for word in _SPLIT.findall(name))
+
+
+@lru_cache(maxsize=8192)
+def is_furniture(step: Step) -> bool:
+    if (step.tag in _TAGS and not step.label) or _HEADINGS.search(f"{step.label} {step.caption}"):
+        return not any("crumb" in feature.lower() for feature in step.features)
+    for feature in step.features:
+        words = words_of(feature)
+        if not _WORDS.isdisjoint(words) and {"price", "has", "with", "no"}.isdisjoint(words):
+            return True
+    return False
+
+
+def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
+    count = 0
+    for mine, its in zip(first, second, strict=False):
+        if mine.key != its.key:
+            break
+        count += 1
+    return count
+
+
+def is_aside(trail: Sequence[Step], content: Sequence[Step]) -> bool:
+    """`content` leads to the page's subject. What wraps that too is no menu, whatever it is called."""
+    return any(map(is_furniture, trail[shared_steps(trail, content) :]))

@@ -1,0 +1,189 @@
+"""Telling labels from values: a label comes back from page to page, while what follows it changes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sitesift.extract.features import class_features, form_of
+from sitesift.extract.labels import IN_TEXT, Labels, Lead, is_strong, lead_at, lead_of, next_in_row
+from sitesift.extract.outline import likeness, strings_in
+from sitesift.extract.parts import HEADINGS, Part, Run, is_blank, raw_text
+from sitesift.page.parse import Element
+
+# Where this share of like candidates come back, all are labels, the rare ones too.
+_MOSTLY = 0.5
+# A label among siblings that are not labels must be on this share of the pages.
+_OFTEN = 0.4
+_SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
+_CHILDREN_READ = 400
+_LETTER = re.compile(r"[^\W\d_]")
+_LABEL_CLASS = re.compile(r"label|(?<![a-z])(?:key|term)(?![a-z])", re.IGNORECASE)
+
+
+class _Candidate(NamedTuple):
+    lead: Lead
+    parent: int
+    owner: int
+    element: Part  # the label itself, or its wrapper
+
+
+def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels | None:
+    """`levels` holds the children of like elements, and `owners` the page or record of each."""
+    count = len(set(owners))
+    if count < 2:
+        return None
+    beside: dict[str, list[_Candidate]] = defaultdict(list)
+    inside: dict[str, list[_Candidate]] = defaultdict(list)
+    totals: Counter[str] = Counter()
+    for parent, (parts, owner) in enumerate(zip(levels, owners, strict=True)):
+        parts = parts[:_CHILDREN_READ]
+        for place, part in enumerate(parts):
+            if is_blank(part):
+                continue
+            totals[IN_TEXT if isinstance(part, str) else form_of(part)] += 1
+            wrapped = lead_of(part) if isinstance(part, Element) and part.tag != "dl" else None
+            if isinstance(part, Element) and wrapped and _may_label(wrapped):
+                group = inside[f"{form_of(part)} {wrapped.form}"]
+                group += (_Candidate(lead, parent, owner, part) for lead in _row(wrapped))
+            elif (lead := lead_at(parts, place)) and _may_label(lead) and strings_in(part) <= 2:
+                beside[lead.form].append(_Candidate(lead, parent, owner, part))
+    labels = Labels()
+    for form, group in inside.items():
+        if keys := _judge(group, totals[form.partition(" ")[0]], count, labels, form):
+            labels.known |= keys
+            labels.wrappers.add(form.partition(" ")[0].partition(".")[0])
+    for form, group in beside.items():
+        if keys := _judge(group, totals[form], count, labels, form):
+            labels.known |= keys
+            labels.tags.add(form.partition(".")[0])
+    return labels if labels.known else None
+
+
+def _may_label(lead: Lead) -> bool:
+    followed = any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3])
+    return followed and _LETTER.search(lead.key) is not None
+
+
+def _row(lead: Lead | None) -> Iterator[Lead]:
+    while lead:
+        yield lead
+        lead = next_in_row(lead, set())[1]
+
+
+def _value(lead: Lead) -> Part:
+    return next((part for part in lead.rest if not is_blank(part)), "")
+
+
+def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, form: str) -> set[str]:
+    """Which of these like candidates are labels. Notes the form in `labels` if all of them are."""
+    holders: dict[str, set[int]] = defaultdict(set)
+    for candidate in group:
+        holders[candidate.lead.key].add(candidate.owner)
+    recurring = {key for key, seen in holders.items() if len(seen) > 1}
+    places = {(candidate.parent, candidate.lead.key) for candidate in group}
+    if len(places) < 0.8 * len(group):  # the same words over and over in one parent: records, not labels
+        return set()
+    wrapped = " " in form
+    several = len(group) > len({candidate.parent for candidate in group})
+    strong = {c.lead.key for c in group if is_strong(c.lead) or _LABEL_CLASS.search(c.lead.form)}
+    often = {key for key in recurring if len(holders[key]) >= _OFTEN * owners}
+    if not recurring and not (several and _end_in_colons(group)):
+        return set()
+    share = sum(candidate.lead.key in recurring for candidate in group) / max(len(group), siblings)
+    if len(strong) > _MOSTLY * len(holders):
+        if _is_title_with_colon(group):
+            return set()
+        own_share = sum(candidate.lead.key in recurring for candidate in group) / len(group)
+        if own_share >= _MOSTLY or _end_in_colons(group):
+            if form != IN_TEXT or share >= _MOSTLY:
+                labels.forms.add(form)
+            return set(holders) if form in labels.forms else recurring
+        return set() if form.endswith("dt") or form.endswith("th") else often
+    if not several:
+        return often & strong or (often if _heads_prose(group) and not wrapped else set())
+    if _are_records(group, recurring):
+        return often & strong
+    if not wrapped and form.partition(".")[0] not in HEADINGS and _value_has_form(group, form):
+        return _alternate(group, recurring)
+    if share >= _MOSTLY:
+        labels.forms.add(form)
+        return set(holders)
+    unlike = wrapped and likeness([candidate.element for candidate in group]) < _MOSTLY
+    return often if unlike or _heads_prose(group) else often & strong
+
+
+def _end_in_colons(group: list[_Candidate]) -> bool:
+    return all(c.lead.form != IN_TEXT and c.lead.text.rstrip().endswith((":", "：")) for c in group)
+
+
+def _is_title_with_colon(group: list[_Candidate]) -> bool:
+    """`Star Wars: A New Hope` in a heading or a link is one value."""
+    element, lead = group[0].element, group[0].lead
+    if lead.form != IN_TEXT or isinstance(element, str):
+        return False
+    titles = [element, *element.select("h1,h2,h3,a")]
+    return any(title.tag in ("h1", "h2", "h3", "a") and lead.text.strip() in title.text for title in titles)
+
+
+def _heads_prose(group: list[_Candidate]) -> bool:
+    if group[0].lead.form.partition(".")[0] not in HEADINGS - {"h1"}:
+        return False
+    values = [_value(candidate.lead) for candidate in group]
+    plain = [v for v in values if isinstance(v, str) or v.tag in ("p", "pre") or _is_bare_list(v)]
+    length = sum(len(raw_text(Run(candidate.lead.rest[:6]))) for candidate in group) / len(group)
+    return len(plain) >= _MOSTLY * len(values) and length >= _SECTION_LENGTH
+
+
+def _is_bare_list(element: Element) -> bool:
+    return element.tag in ("ul", "ol") and not class_features(element.attr("class") or "")
+
+
+def _are_records(group: list[_Candidate], recurring: set[str]) -> bool:
+    """The same records can stand on several pages. Their titles are not labels."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for candidate in group:
+        if candidate.lead.key in recurring:
+            values[candidate.lead.key].add(raw_text(_value(candidate.lead))[:200])
+    if sum(len(seen) > 1 for seen in values.values()) < 0.2 * len(values):
+        return True
+    if sum(_is_link(candidate) for candidate in group) > _MOSTLY * len(group):
+        return True
+    wrapped = " " in group[0].lead.form or group[0].lead.form != _own_form(group[0].element)
+    rests = [Run(c.lead.rest) if wrapped else _value(c.lead) for c in group]
+    rich = sum(strings_in(rest) >= 3 and _is_structured(rest) for rest in rests) > 0.8 * len(rests)
+    return rich and likeness(rests) >= 0.8
+
+
+def _own_form(part: Part) -> str:
+    return IN_TEXT if isinstance(part, str) else form_of(part)
+
+
+def _is_structured(item: Run | Part) -> bool:
+    parts = item if isinstance(item, Run) else [item]
+    blocks = "div[class],span[class],p[class],td[class]"
+    return any(isinstance(p, Element) and (p.matches(blocks) or p.select_one(blocks)) for p in parts)
+
+
+def _is_link(candidate: _Candidate) -> bool:
+    element, key = candidate.element, candidate.lead.text.strip()
+    if isinstance(element, str):
+        return False
+    link = element if element.tag == "a" else element.select_one("a[href]")
+    return link is not None and link.text.strip() == key and not (link.attr("href") or "#").startswith("#")
+
+
+def _value_has_form(group: list[_Candidate], form: str) -> bool:
+    return sum(_own_form(_value(candidate.lead)) == form for candidate in group) > _MOSTLY * len(group)
+
+
+def _alternate(group: list[_Candidate], recurring: set[str]) -> set[str]:
+    """Labels and values in the same markup take turns, so the labels stand at even distances from the end."""
+    turns: dict[str, set[bool]] = defaultdict(set)
+    for candidate in group:
+        like = sum(_own_form(part) == candidate.lead.form for part in candidate.lead.rest)
+        turns[candidate.lead.key].add(like % 2 == 1)
+    keys = {key for key, seen in turns.items() if seen == {True}}
+    steady = sum(candidate.lead.key in keys & recurring for candidate in group)
+    everyone = sum(True in turns[candidate.lead.key] for candidate in group)
+    return keys if len(keys & recurring) > 1 and steady >= 0.8 * everyone else set()

@@ -1,0 +1,169 @@
+"""Labels: the words that say what the value after them is. A label beats position."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from sitesift.extract.features import form_of
+from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of, raw_text
+from sitesift.page.parse import Element
+
+LONGEST_LABEL = 60
+IN_TEXT = "text:"  # the form of a label that shares its text with its value: `Colour: red`
+_BEFORE_COLON = re.compile(r"\s*([^\W\d_][^:：.!?]{0,39}\.?)(?::(?!//|\d\d\b(?<=\d:\d\d))|：)")
+_TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
+
+
+class Labelled(NamedTuple):
+    key: str
+    label: str  # as the page spells it
+    form: str
+    value: Item
+
+
+class Lead(NamedTuple):
+    """What may be a label, and the parts after it."""
+
+    key: str
+    text: str
+    form: str
+    rest: list[Part]
+
+
+@lru_cache(maxsize=4096)
+def label_key(text: str) -> str:
+    """Letter case, spacing and a closing colon do not make a new label. Empty if this cannot be one."""
+    key = _TRIMMINGS.sub("", " ".join(text.split())).casefold()
+    return key if len(key) <= LONGEST_LABEL and not key.isdigit() else ""
+
+
+def lead_at(parts: list[Part], place: int) -> Lead | None:
+    part = parts[place]
+    if isinstance(part, str):
+        if found := _BEFORE_COLON.match(part):
+            return Lead(label_key(found[1]), found[0], IN_TEXT, [part[found.end() :], *parts[place + 1 :]])
+        return None
+    text = part.text
+    if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
+        return None
+    return Lead(key, text, form_of(part), parts[place + 1 :])
+
+
+def lead_of(wrapper: Element) -> Lead | None:
+    """The first thing in a row or section, looking through elements that only wrap another."""
+    while True:
+        parts = parts_of(wrapper)
+        filled = [place for place, part in enumerate(parts) if not is_blank(part)]
+        if not filled:
+            return None
+        first = parts[filled[0]]
+        if len(filled) > 1 or isinstance(first, str):
+            return lead_at(parts, filled[0])
+        if any(_is_empty_cell(part, first) for part in parts[filled[0] + 1 :]):
+            return lead_at(parts, filled[0])
+        wrapper = first
+
+
+def _is_empty_cell(part: Part, label: Element) -> bool:
+    return isinstance(part, Element) and (part.tag in ("td", "dd") or label.text.rstrip().endswith(":"))
+
+
+@dataclass(slots=True)
+class Labels:
+    """The labels among one element's children."""
+
+    known: set[str] = field(default_factory=set)
+    tags: set[str] = field(default_factory=set)  # of labels that stand beside their values
+    wrappers: set[str] = field(default_factory=set)  # tags of the elements that hold a label and its value
+    forms: set[str] = field(default_factory=set)  # whatever has one of these is a label, known or not
+
+    def split(self, parts: list[Part]) -> list[Part | Labelled]:
+        """The parts, with each label and its value as one."""
+        out: list[Part | Labelled] = []
+        place = 0
+        while place < len(parts):
+            part = parts[place]
+            if lead := self._beside(parts, place):
+                taken = self._reach(part, lead.rest)
+                out.append(_labelled(lead, lead.rest[:taken]))
+                place += taken + (lead.form != IN_TEXT)
+                continue
+            if type(part) is Element and part.tag in self.wrappers and (pairs := list(self._inside(part))):
+                out += pairs
+            else:
+                out.append(part)
+            place += 1
+        return out
+
+    def _beside(self, parts: list[Part], place: int) -> Lead | None:
+        part = parts[place]
+        if (IN_TEXT if isinstance(part, str) else part.tag) not in self.tags:
+            return None
+        lead = lead_at(parts, place)
+        return lead if lead and (lead.key in self.known or lead.form in self.forms) else None
+
+    def _inside(self, wrapper: Element) -> Iterator[Labelled]:
+        lead = lead_of(wrapper)
+        if lead is None or not (lead.key in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms):
+            return
+        while lead:
+            taken, following = next_in_row(lead, self.known)
+            yield _labelled(lead, lead.rest[:taken])
+            lead = following
+
+    def _reach(self, label: Part, rest: list[Part]) -> int:
+        """How many of the parts after a label are its value."""
+        tag = IN_TEXT if isinstance(label, str) else label.tag
+        last: Part | None = None  # the latest part of the value
+        for place, part in enumerate(rest):
+            if isinstance(part, str):
+                if last is not None and tag not in HEADINGS and self._beside(rest, place):
+                    return place
+            elif tag in HEADINGS:
+                if part.tag in HEADINGS and part.tag <= tag:
+                    return place
+            elif self._beside(rest, place) or _ends_value(tag, last, part):
+                return place
+            if not is_blank(part) and raw_text(part).strip() != ":":
+                last = part
+            elif tag not in INLINE and tag != IN_TEXT and isinstance(part, Element) and part.tag != "br":
+                last = part  # an empty cell is the value: the next one is a neighbour's
+        return len(rest)
+
+
+def _ends_value(label_tag: str, last: Part | None, part: Element) -> bool:
+    if label_tag == "dt":
+        return part.tag != "dd"
+    if last is None:
+        return part.tag in HEADINGS
+    if isinstance(last, str) or last.tag in INLINE:
+        return part.tag not in INLINE
+    return part.tag == label_tag or form_of(part) != form_of(last)
+
+
+def next_in_row(lead: Lead, known: set[str]) -> tuple[int, Lead | None]:
+    """A row may hold more pairs than one. Where this value ends, and the next label."""
+    seen_value = False
+    for place, part in enumerate(lead.rest):
+        if isinstance(part, Element) and seen_value and form_of(part) == lead.form:
+            following = lead_at(lead.rest, place)
+            if following and (following.key in known or is_strong(following) or part.tag in HEADINGS):
+                return place, following
+        seen_value = seen_value or isinstance(part, Element) or not is_blank(part)
+    return len(lead.rest), None
+
+
+def is_strong(lead: Lead) -> bool:
+    """Marked up or punctuated as a label."""
+    if lead.text.rstrip().endswith((":", "：")) or lead.form.partition(".")[0] in ("th", "dt", "label"):
+        return True
+    return bool(lead.rest) and isinstance(lead.rest[0], str) and lead.rest[0].lstrip().startswith(":")
+
+
+def _labelled(lead: Lead, value: list[Part]) -> Labelled:
+    if value and isinstance(value[0], str):
+        value[0] = value[0].lstrip().lstrip(":：")
+    solid = [part for part in value if type(part) is not str or not is_blank(part)]
+    return Labelled(lead.key, lead.text, lead.form, solid[0] if len(solid) == 1 else Run(value))

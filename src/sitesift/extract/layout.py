@@ -1,0 +1,190 @@
+"""A learned template: for each element, where its children go.
+
+A slot is found by the weakest sufficient key: its token where that is unique, else its label, else the
+landmark before it and its place among its like. Learning and reading share this one placement.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from sitesift.extract.features import NAMING_ATTRIBUTES, class_features, features, is_opaque
+from sitesift.extract.grid import Grid
+from sitesift.extract.labels import Labelled, Labels
+from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Row, Run, as_parts, parts_of, text_of
+from sitesift.extract.shapes import shape_of
+from sitesift.extract.tokens import Kind, match_kind
+from sitesift.page.parse import Element
+
+TEXT, PROSE, ROW, UNKNOWN = "text()", "prose()", "row()", "?"
+LABEL = "="  # starts the token of a labelled value
+PROSE_TAGS = INLINE | (HEADINGS - {"h1"}) | {"p", "pre", "blockquote", "ul", "ol", "dl", "br", "hr", "figure"}
+TELLING_SHAPES = frozenset(("price", "phone", "email", "url", "date"))
+_MOST_CACHED = 2000
+
+# one: a single child. nth: like children, told apart by place. prose: its pieces are joined.
+# records: each repeat is a row.
+Take: TypeAlias = Literal["one", "nth", "prose", "records"]
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    token: str
+    take: Take = "one"
+    after: str | None = None  # the landmark before it ("" for none), where its token stands elsewhere too
+    always: bool = False  # it was in every parent
+    follows: list[str] = field(default_factory=list)  # the tokens that came just before it
+    members: list[str] = field(default_factory=list)  # the siblings that belong to the record that it starts
+    list_id: str = ""
+    positions: list["Slot"] = field(default_factory=list)
+    fixed: bool = False  # every position was always there
+    profile: list[str] = field(default_factory=list)  # what a position's items had in common
+    shape: str = ""  # the kind of value that it always held, where nothing else marks it
+    fields: dict[str, str] = field(default_factory=dict)  # what to read -> field id
+    layout: "Layout | None" = None
+
+    def walk(self) -> Iterator["Slot"]:
+        yield self
+        for slot in (*self.positions, *(self.layout.slots if self.layout else ())):
+            yield from slot.walk()
+
+
+class Token(NamedTuple):
+    name: str
+    item: Item
+    exact: bool = True
+    label: Labelled | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Layout:
+    kinds: list[Kind] = field(default_factory=list)
+    labels: Labels | None = None
+    grid: Grid | None = None
+    shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
+    prose: set[str] = field(default_factory=set)  # tokens that run together into one value
+    landmarks: set[str] = field(default_factory=set)
+    met: set[str] = field(default_factory=set)  # the labels and headers that learning saw
+    slots: list[Slot] = field(default_factory=list)
+    _matches: dict[tuple[str | None, ...], tuple[str, bool]] = field(default_factory=dict)
+    _attributes: tuple[str, ...] | None = None
+
+    def kind_of(self, element: Element) -> tuple[str, bool]:
+        """`match_kind`, remembered by spelling."""
+        if self._attributes is None:
+            spelled = {f for kind in self.kinds for seen in kind.seen for f in seen}
+            named = (name for name in NAMING_ATTRIBUTES if any(f.startswith(f"[{name}=") for f in spelled))
+            self._attributes = (*named, *["id"] * any(f[0] == "#" for f in spelled))
+        key: tuple[str | None, ...] = (element.tag, element.attr("class"))
+        for name in self._attributes:
+            key += (element.attr(name),)
+        if match := self._matches.get(key):
+            return match
+        token, exact = match_kind(self.kinds, element)
+        # Any other answer depends on the element's inside too.
+        if exact and token and len(self._matches) < _MOST_CACHED:
+            self._matches[key] = (token, exact)
+        return token or UNKNOWN, exact
+
+    def pieces(self, item: Item) -> list[Part | Labelled]:
+        if isinstance(item, Row):
+            return [Labelled(header.casefold(), header, "th", cell) for header, cell in item]
+        parts = parts_of(item)
+        return self.labels.split(parts) if self.labels else list(parts)
+
+    def tokens(self, item: Item) -> list[Token]:
+        if self.grid and isinstance(item, Element):
+            return [Token(ROW, row) for row in self.grid.rows(item)]
+        tokens = [self.token(piece) for piece in self.pieces(item)]
+        if any(token.name == UNKNOWN for token in tokens):
+            self._match_rebuilt(tokens)
+        return self.join_prose(tokens)
+
+    def token(self, piece: Part | Labelled, kind: str | None = None) -> Token:
+        if isinstance(piece, Labelled):
+            return Token(LABEL + piece.key, piece.value, True, piece)
+        if isinstance(piece, str):
+            name, exact = ("" if not piece or piece.isspace() else TEXT), True
+        else:
+            name, exact = (kind, True) if kind else self.kind_of(piece)
+        if name in self.shaped and (shape := shape_of(text_of(piece))) in TELLING_SHAPES:
+            name = f"{name}:{shape}"
+        return Token(name, piece, exact)
+
+    def _match_rebuilt(self, tokens: list[Token]) -> None:
+        """A new build changes hashed classes. Their order stays, so match by it if none is missing."""
+        hashed = [kind for kind in self.kinds if kind.core and all(map(is_opaque, kind.core))]
+        for tag in {kind.tag for kind in hashed}:
+            kinds = [kind.token for kind in hashed if kind.tag == tag]
+            places = [i for i, token in enumerate(tokens) if token.name == UNKNOWN and _is_hashed(token, tag)]
+            if any(token.name in kinds for token in tokens) or len(kinds) not in (1, len(places)):
+                continue
+            for number, place in enumerate(places):
+                tokens[place] = Token(kinds[number % len(kinds)], tokens[place].item)
+
+    def join_prose(self, tokens: list[Token]) -> list[Token]:
+        """Drop white space, and make one token of each run of prose."""
+        if not self.prose:
+            return [token for token in tokens if token.name]
+        out: list[Token] = []
+        run: Run | None = None
+        for token in tokens:
+            if token.name in self.prose or (token.name == UNKNOWN and _may_be_prose(token.item, run)):
+                if run is None:
+                    out.append(Token(PROSE, run := Run()))
+                run += as_parts(token.item)
+            elif token.name:
+                out.append(token)
+                run = None
+            elif run is not None:
+                run.append(" ")
+        return out
+
+    def place(self, tokens: list[Token]) -> Iterator[tuple[Slot, list[int]]]:
+        """Each slot that has any tokens, with their places."""
+        places: dict[tuple[str, str | None], list[int]] = {}
+        after = ""
+        for place, token in enumerate(tokens):
+            places.setdefault((token.name, None), []).append(place)
+            if self.landmarks:
+                places.setdefault((token.name, after), []).append(place)
+                if token.name in self.landmarks:
+                    after = token.name
+        for slot in self.slots:
+            if found := places.get((slot.token, slot.after)):
+                yield slot, found
+
+
+def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:
+    """A list's records. One that has no wrapper runs from its first token to its last member."""
+    if not slot.members:
+        return [tokens[place].item for place in starts]
+    out: list[Item] = []
+    for start, stop in zip(starts, [*starts[1:], len(tokens)], strict=True):
+        end = start + 1
+        for place in range(start + 1, stop):
+            if tokens[place].name in slot.members:
+                end = place + 1
+            elif stop == len(tokens) and tokens[place].name != UNKNOWN:
+                break  # the list is over: what follows is not the last record's
+        run = Run()
+        for token in tokens[start:end]:
+            run += (*as_parts(token.item), " ")
+        out.append(run)
+    return out
+
+
+def _is_hashed(token: Token, tag: str) -> bool:
+    item = token.item
+    return isinstance(item, Element) and item.tag == tag and all(map(is_opaque, features(item)))
+
+
+def _may_be_prose(item: Item, run: Run | None) -> bool:
+    if not isinstance(item, Element):
+        return False
+    plain = not class_features(item.attr("class") or "")
+    if item.tag in HEADINGS:
+        return False
+    return (plain and (item.tag in PROSE_TAGS or run is not None)) or (
+        run is not None and item.tag in ("pre", "blockquote", "ul", "ol", "code", "em", "strong", "a")
+    )

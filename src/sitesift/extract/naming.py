@@ -1,0 +1,179 @@
+"""Column names, from the page's own words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from sitesift.extract.candidates import Candidate
+from sitesift.extract.features import is_opaque
+from sitesift.extract.fields import Step
+from sitesift.extract.furniture import words_of
+from sitesift.extract.metadata import LD, META
+from sitesift.extract.parts import HEADINGS
+
+# Words that fields are commonly called by. A class that has one is a name, not a style.
+FIELD_WORDS = frozenset(
+    "title name headline subtitle price brand author byline date time description summary snippet excerpt abstract "
+    "rating score rank reviews votes category genre tag tags sku isbn code availability stock location address street "
+    "city locality region country postal zip phone tel email website company employer salary team position year "
+    "type status size color colour weight height volume unit quantity duration publisher director model version "
+    "discount shipping delivery comments points synopsis ingredients breadcrumb signature".split()
+)
+# Words of layout and style, which say nothing about a value.
+_NOISE = frozenset(
+    "col cols row rows column grid cell flex block inline container wrapper wrap inner outer box panel module section "
+    "content contents main body item items entry list card tile pod info detail details data field value val label txt "
+    "text font bold italic small large big medium light dark left right center centre middle top bottom first last "
+    "second pull float clear clearfix xs sm md lg xl xxl mt mb ml mr mx my pt pb pl pr px py js ui btn button link "
+    "links icon muted primary secondary default normal hidden visible show display style styled styles layout page "
+    "ctl lbl uc div span table td tr el elem element component widget header heading head hd bd ft product products "
+    "class id itemprop testid test qa cy stat the gray grey black white red green blue semibold base tight relative "
+    "absolute rounded border shadow truncate uppercase justify between gap space full auto none "
+    "responsive fluid quiet sub holder area view".split()
+)
+_SIGNS = {
+    "%": " pct ",
+    "#": " number ",
+    "+/-": " plus minus ",
+    "+ / -": " plus minus ",
+    "&": " and ",
+    "±": " plus minus ",
+}
+_LONGEST_NAME = 48
+
+
+def snake_case(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text)
+    for sign, word in _SIGNS.items():
+        text = text.replace(sign, word)
+    kept = "".join(
+        c if unicodedata.category(c)[0] in "LMN" else "" if c in "'’" else " " for c in text.lower()
+    )
+    return "_".join(kept.split())[:_LONGEST_NAME].rstrip("_")
+
+
+def class_name(step: Step) -> tuple[str, bool]:
+    """The best name in a step's classes, and whether it has one of the words that fields are called by."""
+    best, best_rank = "", (False, False, -9)
+    for feature in step.features:
+        if is_opaque(feature) or (feature[0] == "." and re.search(r"[:\[/]", feature)):
+            continue
+        every = words_of(feature.rpartition("__")[2])
+        declared = feature.startswith("[itemprop")
+        words = [
+            w
+            for w in dict.fromkeys(every[declared:])
+            if declared or (w not in _NOISE and len(w) > 2) or w in FIELD_WORDS
+        ]
+        if "price" in words and "list" in every:
+            words.insert(0, "list")
+        if len(words) > 1 and words[-1] in ("color", "colour", "size") and words[0] in FIELD_WORDS:
+            words.pop()
+        if not words or (every[0] in ("text", "font", "bg", "fa", "icon", "btn") and len(every) > 1):
+            continue
+        rank = (declared, not FIELD_WORDS.isdisjoint(words), -abs(len(words) - 1))
+        if rank > best_rank:
+            best, best_rank = "_".join(words[-3:]), rank
+    return best, best_rank[0] or best_rank[1]
+
+
+def own_name(candidate: Candidate) -> tuple[str, bool]:
+    """What the markup calls this value, and whether that is sure to be a name."""
+    steps = list(candidate.steps)
+    labelled = max((i for i, step in enumerate(steps) if step.label), default=-1)
+    near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1][:3]
+    named = [class_name(step) for step in near]
+    caption = next((step.caption for step in near[:2] if _is_caption(step.caption)), "")
+    if near and near[0].tag == "meta" and len(named) > 1 and named[0][0] == "name" and named[1][1]:
+        return named[1]
+    if caption.endswith(":") and not named[0][1]:
+        return snake_case(caption), True
+    for name, sure in named[:2]:
+        if sure:
+            return name, True
+    if caption and len(caption) > 3:
+        return snake_case(caption), True
+    return next(((name, sure) for name, sure in named if name), ("", False))
+
+
+def _is_caption(text: str) -> bool:
+    return 0 < len(text) <= 30 and len(text.split()) <= 3 and text[0].isalpha() and not text[0].islower()
+
+
+def metadata_name(key: str) -> str:
+    path = (
+        key.removeprefix(LD).split(".")[1:]
+        if key.startswith(LD)
+        else re.split("[:.]", key.removeprefix(META))
+    )
+    path = [
+        part for part in path if part not in ("og", "offers", "product", "article", "amount", "dc")
+    ] or path
+    if len(path) > 1 and path[-1] in ("name", "url", "value"):
+        path.pop()
+    return (
+        snake_case(" ".join(words_of(path[-1]) + tuple(re.findall(r"\d+$", path[-1])))) if path else "value"
+    )
+
+
+def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str]) -> Iterator[str]:
+    """Names for it, the best first."""
+    if candidate.is_metadata:
+        yield metadata_name(candidate.field.id)
+        return
+    name, sure = own_name(candidate)
+    label, reads = snake_case(candidate.label), candidate.field.reads
+    if candidate.role:
+        yield candidate.role
+    if not candidate.field.is_text:
+        owner = text_names.get(candidate.field.trail) or label or name
+        ending = {"@href": "url", "@src": "image", "@class": "rating"}.get(
+            reads, snake_case(reads.removeprefix("@data-"))
+        )
+        if reads == "@content" or (
+            reads in ("@title", "@aria-label") and candidate.field.trail not in text_names
+        ):
+            yield owner
+        if reads in ("@src", "@class", "@datetime") or reads.startswith("@data-"):
+            yield ending
+        yield ending if not owner or owner.endswith(ending) else f"{owner}_{ending}"
+        return
+    twin = next((metadata_name(t.field.id) for t in candidate.twins if t.field.id.startswith(LD)), "")
+    if label:
+        yield label
+        yield f"{label}_{name}" if name and name != label else ""
+        yield f"{label}_{candidate.shape}" if candidate.shape else label
+        return
+    yield from (
+        name if sure else "",
+        twin,
+        candidate.shape if candidate.shape not in ("number", "percent") else "",
+        name,
+    )
+    if not name:
+        tags = {step.tag for step in candidate.steps[-2:]}
+        yield (
+            "heading"
+            if tags & HEADINGS
+            else "description"
+            if candidate.length > 80
+            else candidate.shape or "text"
+        )
+
+
+def name_columns(candidates: Sequence[Candidate]) -> None:
+    """Give each a name of its own. The earlier in the sequence, the better its claim."""
+    taken: set[str] = set()
+    text_names: dict[tuple[Step, ...], str] = {}
+    by_claim = sorted(candidates, key=lambda c: (c.hidden, not c.role, not c.field.is_text, not c.label))
+    for candidate in by_claim:
+        choices = [choice for choice in _choices(candidate, text_names) if choice] or ["value"]
+        name = next((choice for choice in choices if choice not in taken), None)
+        number = 1
+        while name is None or name in taken:
+            number += 1
+            name = f"{choices[0]}_{number}"
+        taken.add(name)
+        candidate.name = name
+        if candidate.field.is_text:
+            text_names.setdefault(candidate.field.trail, name)

@@ -1,0 +1,126 @@
+"""Which columns the user came for: the subject's own values first, and menus and markup last or hidden."""
+
+import re
+from collections.abc import Sequence
+
+from sitesift.extract.candidates import Candidate, comparable
+from sitesift.extract.furniture import is_furniture, shared_steps
+from sitesift.extract.naming import own_name
+from sitesift.extract.parts import HEADINGS
+
+# Columns that score less are hidden, as are unlabelled ones past this many.
+_WORTH_SHOWING = 1.0
+_MOST_UNLABELLED = 24
+_TITLE_CLASS = re.compile("title|name|headline", re.IGNORECASE)
+_TOKEN = re.compile(r"[\w+/=-]{32,}")
+
+
+def find_title(candidates: Sequence[Candidate], page_titles: Sequence[str] | None) -> Candidate | None:
+    """The column that names each row. `page_titles` is given where the rows are pages."""
+    titles = [comparable(title) for title in page_titles or ()]
+
+    def claim(candidate: Candidate) -> float:
+        near = candidate.steps[-3:]
+        levels = [int(step.tag[1]) for step in near if step.tag in HEADINGS and not step.label]
+        score = 3 - 0.4 * min(levels) if levels else 0.0
+        score += 1.2 * any(_TITLE_CLASS.search(f) for step in near[-2:] for f in step.features)
+        if titles:
+            found = [key for key, title in zip(candidate.keys, titles, strict=True) if key and key in title]
+            cover = sum(map(len, found)) / max(1, sum(map(len, titles)))
+            score += 2 * len(found) / len(titles) + 2 * cover
+        else:
+            score += 0.8 * any(step.tag in ("a", "dt") for step in near[-2:]) + 0.3 * (candidate.length > 12)
+        score -= 2 * any(step.hidden for step in candidate.steps) + 1.5 * any(
+            map(is_furniture, candidate.steps)
+        )
+        return (score + candidate.variety) * candidate.fill - candidate.field.order / 10_000
+
+    fit = [
+        c
+        for c in candidates
+        if c.field.is_text
+        and not c.recipe.within
+        and not c.shape
+        and c.distinct > 1
+        and c.length < 200
+        and c.fill >= 0.5
+    ]
+    best = max(fit, key=claim, default=None)
+    return best if best and claim(best) >= 1.7 else None
+
+
+def score_columns(
+    candidates: Sequence[Candidate], title: Candidate | None, per_page: bool
+) -> list[Candidate]:
+    """Set each score, and return them best first."""
+    for candidate in candidates:
+        candidate.score = _worth(candidate, per_page)
+        if per_page and title and not candidate.is_metadata:
+            candidate.score += _nearness(candidate, title)
+    return sorted(candidates, key=lambda c: (c is not title, -c.score, c.field.order))
+
+
+def _worth(candidate: Candidate, per_page: bool) -> float:
+    reads, steps = candidate.field.reads, candidate.steps
+    name, sure = ("", False) if candidate.is_metadata else own_name(candidate)
+    labelled = bool(candidate.label) and candidate.field.is_text
+    score = 2 * candidate.fill + min(1.0, 2 * candidate.variety) - 1
+    if candidate.distinct == 1 and not labelled:
+        # Words that never change are template, unless they come and go, or the markup calls them a field.
+        button = any(step.tag in ("a", "button", "label", "th", *HEADINGS) for step in steps[-2:])
+        valued = sure and not button and candidate.field.is_text and not candidate.filled[0].endswith(":")
+        once = len(candidate.filled) == 1 and candidate.shape
+        if not (valued and (not per_page or candidate.fill < 1)) and not once:
+            return -5.0
+        score += 0.5
+    if candidate.field.is_text:
+        score += (
+            1
+            + 1.5 * labelled
+            + 0.75 * (sure and not labelled)
+            + 0.75 * (candidate.shape in ("price", "date", "phone"))
+        )
+    elif candidate.is_metadata:
+        score -= 0.25 if candidate.field.id.startswith("ld:") else 0.9
+    elif reads in ("@class", "@content", "@datetime") or (reads in ("@title", "@aria-label") and sure):
+        score += 0.5
+    elif reads not in ("@href", "@src") or per_page:
+        score -= 1.8
+    else:
+        score -= 0.8
+    if candidate.recipe.within and candidate.recipe.pick != "one":
+        score -= 0.3 + (candidate.recipe.pick == "aligned") + len(candidate.recipe.within) - 1
+    score -= 3 * candidate.aside + 1.5 * any(step.hidden for step in steps) * candidate.field.is_text
+    score -= 1.5 * any(step.tag in ("button", "option") for step in steps[-3:])
+    return score - 2 * bool(_TOKEN.fullmatch(candidate.filled[0]) and not labelled)
+
+
+def _nearness(candidate: Candidate, title: Candidate) -> float:
+    """A page's own values stand near its title, and mostly after it."""
+    trail = title.field.trail
+    shared = shared_steps(candidate.field.trail, trail) / max(1, len(trail) - 1)
+    distance = candidate.field.order - title.field.order
+    return min(1.0, shared) - 1 + 1 / (1 + (distance / 60 if distance >= 0 else -distance / 15)) - 0.3
+
+
+def arrange(ranked: Sequence[Candidate]) -> list[Candidate]:
+    """Hide the least useful. Those that stay keep the page's order, within bands of like worth."""
+    unlabelled = 0
+    for candidate in ranked:
+        labelled = (
+            candidate.label
+            and candidate.field.is_text
+            and not candidate.aside
+            and not candidate.recipe.within
+        )
+        if not candidate.role and not (labelled and candidate.steps[-1].label):
+            unlabelled += 1
+            candidate.hidden |= candidate.score < _WORTH_SHOWING or unlabelled > _MOST_UNLABELLED
+
+    def band(candidate: Candidate) -> tuple[bool, int, int]:
+        if candidate.role in ("title", "name", "price", "old_price"):
+            return False, -9, ("title", "name", "price", "old_price").index(candidate.role)
+        level = 0 if candidate.score >= 2.6 else 1 if candidate.role or candidate.score >= 1.8 else 2
+        return candidate.hidden, level, candidate.field.order
+
+    return sorted(ranked, key=band)

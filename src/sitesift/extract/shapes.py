@@ -1,0 +1,48 @@
+"""Kinds of value that their spelling gives away."""
+
+import re
+from functools import lru_cache
+
+_CURRENCY = (
+    r"(?:[A-Z]{0,3}[$¢£¤¥₠-₿฿֏₼]|Â£|円|元|원|zł|Kč|руб\.?|грн\.?|лв\.?|\b(?:kr|Rs|Fr|Rp)\b\.?|\b(?:lei|Ft|TL)\b"
+    r"|(?<![A-Z])(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|INR|BRL|MXN|ZAR)(?![A-Z]))"
+)
+_AMOUNT = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
+MONEY = re.compile(rf"{_CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{_CURRENCY}")
+# Room for "From", "each" or a footnote mark beside a price.
+_PRICE_TRIMMINGS = 12
+_LONGEST = 80
+
+_SHAPES = re.compile(
+    r"(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
+    r"|(?P<url>(?:https?://|www\.)\S+)"
+    r"|(?P<date>(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
+    r"|\d\d?(?:\.|st|nd|rd|th)? (?:de )?[^\W\d]{3,}\.?,? (?:de )?\d{4}|[^\W\d]{3,}\.? \d\d?(?:st|nd|rd|th)?, \d{4}"
+    r"|\d{4}年\d\d?月\d\d?日)(?:[T ,]+\d\d?:\d\d.{0,12})?)"
+    r"|(?P<phone>(?=(?:\D*\d){9,15}\D*$)(?:\+\d[\d ()./-]+|\(\d{2,5}\)[\d .-]+|0\d{1,4}[ /-][\d -]+|\d{3}[./-]\d{3}[.-]\d{4}))"
+    r"|(?P<percent>[-+−]?\d+(?:[.,]\d+)? ?%)"
+    r"|(?P<number>[-+−]?\d+(?:[., ]\d+)*)"
+)
+
+
+@lru_cache(maxsize=4096)
+def _short_shape(text: str) -> str:
+    if found := _SHAPES.fullmatch(text):
+        return found.lastgroup or ""
+    rest, amounts = MONEY.subn("", text)
+    return "price" if amounts and len(rest) <= _PRICE_TRIMMINGS else ""
+
+
+def shape_of(text: str) -> str:
+    """One of price, date, phone, email, url, percent and number, or empty for any other text."""
+    return _short_shape(text) if len(text) <= _LONGEST else ""
+
+
+def amount_of(text: str) -> float | None:
+    """The first sum of money in the text, closely enough to tell the dearer of two prices."""
+    found = MONEY.search(text)
+    if found is None:
+        return None
+    figures = (found[1] or found[2]).rstrip(".,-–")
+    cents = re.search(r"[.,](\d\d?)$", figures)
+    return int(re.sub(r"\D", "", figures)[:18]) / 10.0 ** (len(cents[1]) if cents else 0)

@@ -1,0 +1,160 @@
+"""Which tables a template gives: one of its pages, and one for each list of records."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sitesift.extract.candidates import Candidate, candidates_for
+from sitesift.extract.columns import choose_columns
+from sitesift.extract.fields import Field, Trail
+from sitesift.extract.furniture import is_aside, words_of
+from sitesift.extract.naming import snake_case
+from sitesift.extract.ranking import find_title
+from sitesift.extract.reader import Found
+from sitesift.extract.recipes import table_rows
+
+_MOST_LISTS = 3
+_ROWS_STUDIED = 300
+# A cell counts toward a table's weight up to this length, so that one essay does not outweigh many records.
+_CELL_WEIGHT = 120
+
+
+@dataclass(eq=False)
+class Draft:
+    """A table that might be."""
+
+    paths: list[list[str]]  # the lists that give its rows; [[]] for the pages themselves
+    trail: Trail
+    rows: Sequence[Found]
+    candidates: list[Candidate]
+    pages: int  # how many gave rows
+    weight: float = 0.0
+    hidden: bool = False
+
+    @property
+    def per_page(self) -> bool:
+        return self.paths == [[]]
+
+    def own_texts(self) -> list[Candidate]:
+        own = (c for c in self.candidates if c.field.is_text and list(c.field.lists) in self.paths)
+        return [c for c in own if c.distinct > 1]
+
+
+def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Sequence[str]) -> list[Draft]:
+    """The main table comes first."""
+    page = Draft([[]], (), pages, list(candidates_for(fields, [[]], pages)), len(pages))
+    title = find_title(page.candidates, titles) if len(pages) > 1 else None
+    lists = _record_lists(fields, pages)
+    heaviest = max(lists, key=lambda draft: draft.weight, default=None)
+    content = title.field.trail if title else heaviest.trail[:-2] if heaviest else ()
+    for draft in lists:
+        if is_aside(draft.trail, content):
+            draft.weight *= 0.1
+    lists = sorted(lists, key=lambda draft: -draft.weight)[:_MOST_LISTS]
+    own = [c for c in page.own_texts() if not is_aside(c.field.trail, content)]
+    page.weight = _weigh(own, len(pages), len(pages))
+    listing = bool(lists) and (len(pages) == 1 or _is_listing(lists[0], page, own, title))
+    main = lists[0] if listing else page
+    lists = [d for d in lists if d is main or (len(d.own_texts()) > 1 and d.weight >= 0.15 * main.weight)]
+    tabled = [path for draft in lists for path in draft.paths]
+    page.candidates = [c for c in page.candidates if not any(c.recipe.within[: len(p)] == p for p in tabled)]
+    drafts = [main, *(draft for draft in [page, *lists] if draft is not main)]
+    for draft in drafts:
+        draft.candidates = choose_columns(
+            draft.candidates, draft.rows, titles if draft.per_page else None, content
+        )
+    page.hidden = listing and sum(not c.hidden and c.field.is_text for c in page.candidates) < 4
+    return [
+        d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or not d.per_page)
+    ]
+
+
+def _weigh(columns: Sequence[Candidate], rows: int, pages: int) -> float:
+    """How much that is new these columns say on an average page."""
+    said = sum(min(len(text), _CELL_WEIGHT) + 8 for column in columns for text in set(column.filled))
+    return said * rows / max(1, min(rows, _ROWS_STUDIED)) / pages
+
+
+def _record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft]:
+    inside: dict[tuple[str, ...], list[Field]] = {}
+    for field in fields:
+        for depth in range(1, len(field.lists) + 1):
+            inside.setdefault(field.lists[:depth], []).append(field)
+    drafts = {path: _draft([list(path)], inside[path[:1]], pages) for path in inside}
+    chosen = [_innermost(path, drafts) for path in drafts if len(path) == 1]
+    return _join_variants([draft for each in chosen for draft in each if draft.weight], fields, pages)
+
+
+def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Found]) -> Draft:
+    by_page = [table_rows(page, paths) for page in pages]
+    every = [row for rows in by_page for row in rows]
+    rows = (
+        every
+        if len(every) <= _ROWS_STUDIED
+        else [every[i * len(every) // _ROWS_STUDIED] for i in range(_ROWS_STUDIED)]
+    )
+    trail = next(
+        f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if step.list_id == paths[0][-1]
+    )
+    candidates = list(candidates_for(fields, paths, rows)) if rows else []
+    draft = Draft(paths, trail, rows, candidates, sum(map(bool, by_page)))
+    if texts := [c for c in draft.own_texts() if c.fill > 0.3]:
+        draft.weight = _weigh(draft.own_texts(), len(every), len(pages)) * draft.pages / len(pages)
+        draft.weight *= math.sqrt(min(len(texts), 4) / 4) * (1 if len(texts) > 1 else 0.5)
+    return draft
+
+
+def _innermost(path: tuple[str, ...], drafts: dict[tuple[str, ...], Draft]) -> list[Draft]:
+    """A list of groups, such as the rows of a grid or a menu's courses, gives way to the records in them."""
+    outer = drafts[path]
+    inner = [d for each in drafts if each[:-1] == path for d in _innermost(each, drafts)]
+    best = max(inner, key=lambda draft: draft.weight, default=None)
+    usual = [c for c in outer.own_texts() if c.fill > 0.5]
+    if best and best.weight > outer.weight and len(best.own_texts()) > min(len(usual), 2) - (not usual):
+        return inner
+    return [outer]
+
+
+def _join_variants(drafts: list[Draft], fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft]:
+    """The same records in two places, where no page has both, are one list in two layouts."""
+    joined: list[Draft] = []
+    for draft in sorted(drafts, key=lambda each: -each.weight):
+        for place, home in enumerate(joined):
+            mine, its = ({tuple(s.key for s in c.steps) for c in d.own_texts()} for d in (draft, home))
+            if len(mine & its) >= max(2, 0.6 * len(mine | its)) and not any(
+                table_rows(page, draft.paths) and table_rows(page, home.paths) for page in pages
+            ):
+                joined[place] = _draft(home.paths + draft.paths, fields, pages)
+                break
+        else:
+            joined.append(draft)
+    return joined
+
+
+def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Candidate | None) -> bool:
+    """Whether the pages are there to show this list, rather than a subject with a list beside it."""
+    if records.pages < 0.6 * page.pages:
+        return not own
+    facts = sum(c.fill > 0.5 and c.length < _CELL_WEIGHT for c in own)
+    if title is None or title.variety < 0.5:
+        return records.weight > 0.5 * page.weight
+    return records.weight > page.weight * (0.6 + facts / 10)
+
+
+def list_name(draft: Draft) -> str:
+    """What the page calls its records: the heading over them, or their class."""
+    for step in draft.trail[::-1][:4]:
+        words = [
+            w for feature in step.features for w in words_of(feature) if w in _THINGS or w[:-1] in _THINGS
+        ]
+        if step.label and len(name := snake_case(step.label)) > 2:
+            return name
+        if words:
+            return words[0] if words[0].endswith("s") else f"{words[0]}s"
+    return "records"
+
+
+_THINGS = frozenset(
+    "product article post job event result review comment quote team player book movie film game offer listing "
+    "recipe course member method directive question car hotel restaurant paper project store".split()
+)

@@ -13,12 +13,12 @@ CREATE TABLE urls (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     url TEXT NOT NULL,
-    host TEXT NOT NULL,
+    host TEXT NOT NULL,  -- with its scheme
     found_by TEXT NOT NULL,
     role TEXT NOT NULL DEFAULT 'page',
     depth INTEGER NOT NULL DEFAULT 0,
-    score REAL NOT NULL DEFAULT 0,
-    notes TEXT,
+    priority REAL NOT NULL DEFAULT 0,
+    text TEXT NOT NULL DEFAULT '',
     state TEXT NOT NULL,
     run INTEGER REFERENCES runs,
     status INTEGER,
@@ -26,7 +26,7 @@ CREATE TABLE urls (
     reason TEXT,
     same_as INTEGER REFERENCES urls
 );
-CREATE INDEX frontier ON urls (host, score DESC, id) WHERE state = 'queued';
+CREATE INDEX frontier ON urls (host, priority DESC, id) WHERE state = 'queued';
 
 CREATE TABLE fetches (
     id INTEGER PRIMARY KEY,
@@ -59,10 +59,12 @@ CREATE TABLE pages (
     run INTEGER NOT NULL REFERENCES runs,
     sequence INTEGER NOT NULL,
     fetch INTEGER NOT NULL REFERENCES fetches,
-    text_hash INTEGER
+    text_hash INTEGER,
+    echo_hash INTEGER
 );
 CREATE INDEX changes ON pages (sequence);
 CREATE INDEX texts ON pages (text_hash) WHERE text_hash IS NOT NULL;
+CREATE INDEX echoes ON pages (echo_hash) WHERE echo_hash IS NOT NULL;
 
 -- One row a page, since links are always read together: a JSON array of [target id, anchor, score].
 CREATE TABLE links (source INTEGER PRIMARY KEY REFERENCES urls, targets TEXT NOT NULL);
@@ -74,6 +76,5 @@ CREATE TABLE records (
     datestamp TEXT NOT NULL,
     fields TEXT NOT NULL,
     landing_url TEXT,
-    relevance REAL,
     PRIMARY KEY (repository, identifier)
 );

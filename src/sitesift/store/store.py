@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from sitesift.models import FoundBy, Page
 from sitesift.store import database
@@ -70,7 +70,7 @@ class Store:
         url = without_userinfo(page.url)
         page_id: int = self.db.execute(
             """INSERT INTO urls (key, url, host, found_by, state, run) VALUES (?, ?, '', ?, 'stored', ?)
-            ON CONFLICT (key) DO UPDATE SET state = 'stored', run = excluded.run, same_as = NULL
+            ON CONFLICT (key) DO UPDATE SET state = 'stored', run = excluded.run, same_as = NULL, kind = NULL
             RETURNING id""",
             (url_key(url), url, found_by, self._run.id),
         ).fetchone()[0]
@@ -125,6 +125,10 @@ class Store:
     def ref(self, stored: StoredPage) -> StoredRef:
         return StoredRef(self.folder.absolute(), stored.url, stored.content_type, stored.body_hash)
 
+    def count_pages_where(self, flag: Literal["noindex", "relevant", "wall"]) -> int:
+        query = f"SELECT count(*) FROM pages WHERE coalesce({flag}, 0) != 0 AND NOT gone"
+        return int(self.db.execute(query).fetchone()[0])
+
     def response(self, stored: StoredPage) -> tuple[int, list[tuple[str, str]]]:
         """The status and headers that came with the body, less cookies and those about the transfer."""
         status, headers = self.db.execute(
@@ -136,7 +140,7 @@ class Store:
     def failures(self) -> Iterator[Failure]:
         rows = self.db.execute(
             """SELECT url, kind, reason, status, found_by, run FROM urls
-            WHERE state IN ('failed', 'skipped') ORDER BY id"""
+            WHERE kind IS NOT NULL ORDER BY id"""
         )
         return (Failure(*row) for row in rows)
 
@@ -156,7 +160,8 @@ class Store:
 
     def records(self) -> Iterator[Record]:
         rows = self.db.execute("SELECT * FROM records ORDER BY repository, identifier")
-        for repository, identifier, datestamp, fields, landing_url, relevance in rows:
+        for repository, identifier, datestamp, fields, landing_url in rows:
+            relevance = page.relevance if landing_url and (page := self.page_at(landing_url)) else None
             yield Record(repository, identifier, datestamp, json.loads(fields), landing_url, relevance)
 
     def runs(self) -> list[Run]:

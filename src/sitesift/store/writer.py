@@ -77,12 +77,13 @@ class RunWriter:
         noindex: bool = False,
         wall: str | None = None,
         text_hash: int | None = None,
+        echo_hash: int | None = None,
     ) -> None:
         assert fetch.body
         self._db.execute(
             """INSERT INTO pages (id, url, content_type, body_hash, fetched_at, found_by, noindex, wall,
-                                  run, sequence, fetch, text_hash)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                                  run, sequence, fetch, text_hash, echo_hash)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET
                 sequence = CASE
                     WHEN gone OR (url, content_type, body_hash, noindex)
@@ -90,10 +91,12 @@ class RunWriter:
                     THEN excluded.sequence ELSE sequence END,
                 url = excluded.url, content_type = excluded.content_type, body_hash = excluded.body_hash,
                 fetched_at = excluded.fetched_at, noindex = excluded.noindex, wall = excluded.wall, gone = 0,
-                run = excluded.run, fetch = excluded.fetch, text_hash = excluded.text_hash""",
+                run = excluded.run, fetch = excluded.fetch, text_hash = excluded.text_hash,
+                echo_hash = excluded.echo_hash""",
             (
                 *(url_id, fetch.url, _storable(fetch.content_type), fetch.body.hash, fetch.fetched_at),
-                *(found_by, noindex, wall, self.id, self._next(), self.add_fetch(fetch), text_hash),
+                *(found_by, noindex, wall, self.id, self._next(), self.add_fetch(fetch)),
+                *(text_hash, echo_hash),
             ),
         )
 
@@ -124,10 +127,10 @@ class RunWriter:
 
     def put_record(self, record: Record) -> None:
         self._db.execute(
-            "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)",
             (
                 *(record.repository, record.identifier, record.datestamp),
-                *(json.dumps(record.fields), record.landing_url, record.relevance),
+                *(json.dumps(record.fields), record.landing_url),
             ),
         )
 

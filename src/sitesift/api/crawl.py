@@ -1,0 +1,87 @@
+"""Fetch a site into a collection."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from sitesift.crawl.crawler import Crawler
+from sitesift.crawl.options import CrawlOptions
+from sitesift.crawl.plan import with_remembered
+from sitesift.crawl.result import CrawlResult
+from sitesift.crawl.starts import default_folder, read_starts
+from sitesift.crawl.worker import LocalWorker, OpenWorker
+from sitesift.errors import SitesiftError
+from sitesift.models import OnProgress, no_progress
+from sitesift.net.access import grant_access
+from sitesift.store import Store, is_collection
+from sitesift.urls import typed_url
+
+Starts: TypeAlias = str | Path | Iterable[str | Path]
+
+
+def crawl(
+    urls: Starts,
+    folder: str | Path | None = None,
+    *,
+    on_progress: OnProgress = no_progress,
+    stop: threading.Event | None = None,
+    **options: Any,
+) -> CrawlResult:
+    """Crawl from URLs, or from text files that list them. The same call again resumes.
+
+    `options` are the fields of `CrawlOptions`. Setting `stop`, like Ctrl-C, ends the run early and cleanly.
+    """
+    chosen = CrawlOptions(**options)
+    starts = read_starts([urls] if isinstance(urls, str | Path) else urls)
+    if first := next(iter([*starts, *map(typed_url, chosen.like)]), None):
+        folder = folder or default_folder(first)
+    elif not (folder and is_collection(folder)):
+        raise _nowhere_to_start()
+    with Store.open(folder, write=True) as store:
+        return crawl_into(store, starts, chosen, on_progress=on_progress, stop=stop)
+
+
+def crawl_into(
+    store: Store,
+    urls: Iterable[str | Path],
+    options: CrawlOptions,
+    *,
+    on_progress: OnProgress = no_progress,
+    stop: threading.Event | None = None,
+    open_worker: OpenWorker = LocalWorker,
+) -> CrawlResult:
+    """`crawl`, for a caller that holds the collection open. With no URLs it goes on with the last crawl."""
+    starts = read_starts(urls)
+    goes_on = not (starts or options.like)
+    options = with_remembered(options, store, all_options=options.refresh or goes_on)
+    starts = [*(store.setting("starts", []) if goes_on else starts), *map(typed_url, options.like)]
+    if not starts:
+        raise _nowhere_to_start()
+    access = grant_access(starts, options.headers, options.cookies)
+    halt = stop or threading.Event()
+    with store.run("refresh" if options.refresh else "crawl") as run:
+        crawler = Crawler(store, run, starts, options, access)
+        result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
+    if failure := crawler.failure(result):
+        raise failure
+    return result
+
+
+def _nowhere_to_start() -> SitesiftError:
+    return SitesiftError("There is nowhere to start. Give a URL, or a text file with a URL on each line.")
+
+
+def _block_on(work: Callable[[], Coroutine[Any, Any, CrawlResult]], stop: threading.Event) -> CrawlResult:
+    """In a thread of its own, since this one may have a running loop, and so that Ctrl-C tears nothing."""
+    with ThreadPoolExecutor(1, "crawl") as pool:
+        future = pool.submit(contextvars.copy_context().run, lambda: asyncio.run(work()))
+        while not future.done():
+            try:
+                wait([future], timeout=0.2)  # on Windows, Ctrl-C cannot break an endless wait
+            except KeyboardInterrupt:
+                stop.set()
+        return future.result()

@@ -1,0 +1,94 @@
+"""A crawl's result, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from sitesift.crawl.result import CrawlResult
+
+_MOST_NAMED = 5
+_TOPIC_WORDS = 8
+_ENDINGS = {
+    "frontier empty": "Finished: the frontier is empty.",
+    "interrupted": "Stopped: interrupted.",
+    "robots.txt": "Stopped: robots.txt forbids the rest.",
+    "blocked": "Stopped: blocked by the site. sitesift does not evade blocks.",
+    "errors": "Stopped: errors.",
+}
+
+
+def crawl_summary(result: CrawlResult) -> Iterator[str]:
+    yield _headline(result)
+    yield _ending(result)
+    for lines in (_scope, _topic, _left_out, _manners):
+        yield from lines(result)
+
+
+def _headline(result: CrawlResult) -> str:
+    counts = {
+        "new": result.new,
+        "changed": result.changed,
+        "unchanged": result.unchanged,
+        "gone": result.gone,
+    }
+    parts = [f"{count:,} {name}" for name, count in counts.items() if count] or ["none new"]
+    detail = "" if result.new == result.pages else f" ({', '.join(parts)})"
+    return f"Crawled for {result.seconds:,.1f} s: {_count(result.pages, 'page')} in {result.folder}{detail}."
+
+
+def _ending(result: CrawlResult) -> str:
+    left = f"{_count(result.left, 'URL')} left"
+    if result.ending == "budget":
+        budget = _count(result.budget or 0, "page")
+        return f"Stopped: the budget of {budget} is spent, with {left}. A larger --max-pages continues."
+    return _ENDINGS[result.ending] + ("" if result.complete else f" {left}; the same command resumes.")
+
+
+def _scope(result: CrawlResult) -> Iterator[str]:
+    yield f"Scope: {result.scope} {_some(result.places)}".rstrip() + "."
+    if result.outside_folder:
+        yield f"  Left out {_count(result.outside_folder, 'link')} outside it (--scope host adds them)."
+    if result.siblings:
+        yield f"  Left out sibling hosts: {_some(result.siblings)} (--scope domain adds them)."
+    if result.filtered:
+        yield f"  Left out {_count(result.filtered, 'link')} by pattern, or as a way to log out."
+
+
+def _topic(result: CrawlResult) -> Iterator[str]:
+    if result.topic:
+        yield f"Topic: {result.topic}. {result.relevant:,} of {_count(result.pages, 'page')} relevant."
+    if weights := list(result.weight_table.items())[:_TOPIC_WORDS]:
+        yield "  Weights: " + ", ".join(f"{word} {weight:.2f}" for word, weight in weights) + "."
+
+
+def _left_out(result: CrawlResult) -> Iterator[str]:
+    if result.failures:
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in result.failures.items())
+        yield f"Not stored: {kinds}. For the list: sitesift pages {result.folder} --failed"
+    if result.repeats:
+        yield f"Repeats: {_count(result.repeats, 'URL')} had the same text as a stored page."
+    for reason, count in list(result.traps.items())[:_MOST_NAMED]:
+        yield f"Trap: {reason}; dropped {_count(count, 'URL')}."
+    if result.shells:
+        yield f"JavaScript: {_count(result.shells, 'page')} came as an empty shell. Try --render."
+    for origin, reason in list(result.given_up.items())[:_MOST_NAMED]:
+        yield f"Gave up on {origin}: {reason}."
+    if len(result.given_up) > _MOST_NAMED:
+        yield f"Gave up on {_count(len(result.given_up) - _MOST_NAMED, 'more host')}."
+
+
+def _manners(result: CrawlResult) -> Iterator[str]:
+    if result.crawl_delays:
+        delays = [f"{seconds:g} s on {origin}" for origin, seconds in result.crawl_delays.items()]
+        yield f"Crawl-delay: kept to {_some(delays)}."
+    if result.nofollow:
+        yield f"nofollow: the links of {_count(result.nofollow, 'page')} were not followed."
+    if result.noindex:
+        yield f"noindex: {_count(result.noindex, 'page')} stored, but left out of search."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,59 @@
+"""What a crawl did, and why it ended."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+Ending: TypeAlias = Literal["frontier empty", "budget", "interrupted", "robots.txt", "blocked", "errors"]
+
+
+@dataclass(slots=True)
+class Tally:
+    """Counts kept while a crawl runs."""
+
+    stored: int = 0  # live pages in scope, from this run and earlier ones
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    gone: int = 0
+    listings: int = 0
+    nofollow: int = 0
+    first_failure: str = ""
+    failures: Counter[str] = field(default_factory=Counter)
+    crawl_delays: dict[str, float] = field(default_factory=dict)
+    given_up: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CrawlResult:
+    folder: Path
+    ending: Ending
+    left: int  # URLs still waiting; the same command takes them up
+    pages: int  # in the collection now
+    new: int  # this and the next three count this run's pages
+    changed: int
+    unchanged: int
+    gone: int
+    budget: int | None
+    seconds: float
+    scope: str  # "folder", "host", "domain" or "web"
+    places: list[str]  # the folders, hosts or domains in scope
+    siblings: list[str]  # hosts of the same domain that were left out
+    outside_folder: int  # links left out
+    filtered: int  # links left out by --include and --exclude
+    failures: dict[str, int]  # by kind, the commonest first
+    repeats: int  # URLs that gave another page's text
+    traps: dict[str, int]  # why URLs were dropped, and how many
+    given_up: dict[str, str]  # why, by origin
+    crawl_delays: dict[str, float]  # seconds, by origin
+    nofollow: int  # pages whose links were left alone
+    noindex: int
+    shells: int  # pages that are empty without JavaScript
+    topic: str | None
+    relevant: int
+    weight_table: dict[str, float]
+
+    @property
+    def complete(self) -> bool:
+        return self.ending != "interrupted" and not self.left

@@ -1,0 +1,139 @@
+"""Where a page leads, resolved as a browser would, and what it asks of robots."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sitesift.page.parse import Document, Element
+from sitesift.urls import folder_of, resolve
+
+# Twice what a sitemap may list. The rest of a page's links are left unread.
+MOST_LINKS = 100_000
+_LONGEST_ANCHOR = 200
+
+_TARGET = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_REFRESH = re.compile(
+    r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.+))""", re.IGNORECASE | re.DOTALL
+)
+_AGENTS = ("robots", "sitesift")
+_RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_ASCII = "".join(map(chr, range(128)))
+_PATH_FIRST = re.compile(r"[\w./][^:]*(?:\?|$)")  # such a link needs only its base's folder
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str
+    element: Element
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """What a page's `base`, `meta` and `link` elements say."""
+
+    base: str
+    rules: frozenset[str]  # for robots: "noindex", "nofollow"
+    refresh: Link | None
+    neighbours: list[Link]  # `rel=next` and `rel=prev`
+    feeds: list[str]
+    documents: list[str]  # `citation_pdf_url`
+
+
+def read_head(document: Document, url: str) -> Head:
+    elements = list(document.iter_elements(("base", "meta", "link")))
+    bases = (element.attr("href") for element in elements if element.tag == "base")
+    base = resolve(url, next((href for href in bases if href is not None), "")) or url
+    rules: set[str] = set()
+    refresh = None
+    neighbours, feeds, documents = [], [], []
+    for element in elements:
+        if element.tag == "link":
+            relations = (element.attr("rel") or "").lower().split()
+            if "next" in relations or "prev" in relations:
+                if target := _target(base, element.attr("href") or ""):
+                    neighbours.append(Link(target, _anchor(element), element))
+            elif "alternate" in relations and (element.attr("type") or "").lower().startswith(_FEED_TYPES):
+                feeds.append(resolve(base, element.attr("href") or ""))
+        elif content := element.attr("content"):
+            name = (element.attr("name") or "").strip().lower()
+            if name in _AGENTS:
+                rules |= robot_rules(content)
+            elif name == "citation_pdf_url":
+                documents.append(resolve(base, content))
+            elif refresh is None and (element.attr("http-equiv") or "").strip().lower() == "refresh":
+                target = None if element.closest("noscript") else refresh_target(base, content)
+                refresh = Link(target, "", element) if target else None
+    return Head(
+        base, frozenset(rules), refresh, neighbours, [*filter(None, feeds)], [*filter(None, documents)]
+    )
+
+
+def read_links(document: Document, head: Head, *, repeats: bool = False) -> Iterator[Link]:
+    """The page's links to web addresses. Without `repeats`, only the first with words for each `href`."""
+    done = {""}
+    encoding = document.encoding
+    for element in document.iter_elements(_TARGET):
+        href = (element.attr(_TARGET[element.tag]) or "").partition("#")[0]
+        if href in done:
+            continue
+        url = _target(head.base, href if href.isascii() else _in_encoding(href, encoding))
+        anchor = _anchor(element) if url else ""
+        if not url or (anchor and not repeats):
+            done.add(href)
+        if url:
+            yield Link(url, anchor, element)
+    yield from head.neighbours
+    if head.refresh:
+        yield head.refresh
+
+
+def refresh_target(base: str, content: str) -> str | None:
+    """From a `meta` refresh or a `Refresh` header."""
+    found = _REFRESH.match(content)
+    return resolve(base, found[1] or found[2] or found[3] or "") if found else None
+
+
+def robot_rules(content: str) -> set[str]:
+    """From a robots `meta` or `X-Robots-Tag`, less the rules that name some other robot."""
+    rules: set[str] = set()
+    ours = True
+    for part in content.lower().split(","):
+        agent, colon, rest = part.partition(":")
+        if colon and agent.strip() not in _RULES_WITH_VALUES and len(agent.split()) == 1:
+            ours, part = agent.strip() in (*_AGENTS, "*"), rest
+        if ours:
+            rules.update(part.replace(";", " ").split())
+    return rules | {"noindex", "nofollow"} if "none" in rules else rules
+
+
+def _target(base: str, href: str) -> str | None:
+    return _resolve_cached(_folder_cached(base) if _PATH_FIRST.match(href) else base, href)
+
+
+# Menus repeat on every page of a folder, so most links have been resolved before.
+_resolve_cached = lru_cache(maxsize=16_384)(resolve)
+_folder_cached = lru_cache(maxsize=4)(folder_of)
+
+
+def _anchor(element: Element) -> str:
+    words = element.text[: 20 * _LONGEST_ANCHOR].split() if element.tag == "a" else None
+    if not words:
+        image = next(element.iter_elements("img"), element)
+        words = (image.attr("alt") or element.attr("aria-label") or element.attr("title") or "").split()
+    return " ".join(words)[:_LONGEST_ANCHOR]
+
+
+def _in_encoding(href: str, encoding: str | None) -> str:
+    """Browsers write a link's query, though not its path, in the page's own encoding."""
+    address, mark, query = href.partition("?")
+    if not encoding or encoding.lower().startswith("utf"):
+        return href
+    try:
+        written = quote(query, safe=_ASCII, encoding=encoding, errors="xmlcharrefreplace")
+    except LookupError:
+        return href
+    return address + mark + re.sub(r"&#(\d+);", r"%26%23\1%3B", written)

@@ -1,0 +1,146 @@
+"""Every URL that a crawl has met, and what became of each."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from sitesift.models import FoundBy
+
+Role: TypeAlias = Literal[
+    "page",
+    "guest",  # a page that may lie outside the scope, such as an OAI record's landing page
+    "listing",  # a sitemap, feed or OAI-PMH answer
+    "guess",  # a listing that nothing named
+    "robots",  # robots.txt, for the sitemaps that it names
+]
+State: TypeAlias = Literal[
+    "queued",
+    "taken",
+    "parked",  # outside the latest run's scope
+    "stored",
+    "read",  # a listing
+    "moved",  # redirects to `same_as`
+    "skipped",  # gave no page, and would not if asked again
+    "deferred",  # failed in a way that may pass, so the next run asks again
+    "missing",  # a stored page that the server now says it lacks
+    "doubtful",  # a stored page that now looks like a soft 404
+]
+
+
+class Address(NamedTuple):
+    id: int
+    key: str
+    url: str
+    origin: str
+    found_by: FoundBy
+    role: Role
+    depth: int
+    priority: float
+    text: str
+    state: State
+    kind: str | None = None  # of its failure
+    status: int | None = None
+    same_as: int | None = None
+    run: int | None = None  # in which it was settled
+
+
+_SELECT = """SELECT id, key, url, host, found_by, role, depth, priority, text, state, kind, status,
+    same_as, run FROM urls"""
+_PAGE_OF_ROWS = 5000
+
+
+class Addresses:
+    def __init__(self, db: sqlite3.Connection, run: int) -> None:
+        self._db = db
+        self._run = run
+        self._last_id: int = db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0]
+
+    def __iter__(self) -> Iterator[Address]:
+        """In the order they came. Rows may be changed meanwhile; those added meanwhile are left out."""
+        for start in range(0, (last := self._last_id), _PAGE_OF_ROWS):
+            span = (start + 1, min(start + _PAGE_OF_ROWS, last))
+            yield from map(
+                Address._make, self._db.execute(f"{_SELECT} WHERE id BETWEEN ? AND ?", span).fetchall()
+            )
+
+    def new_id(self) -> int:
+        self._last_id += 1
+        return self._last_id
+
+    def add(self, addresses: Iterable[Address]) -> None:
+        self._db.executemany(
+            """INSERT INTO urls (id, key, url, host, found_by, role, depth, priority, text, state)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (address[:10] for address in addresses),
+        )
+
+    def get(self, url_id: int) -> Address:
+        return Address._make(self._db.execute(f"{_SELECT} WHERE id = ?", (url_id,)).fetchone())
+
+    def find(self, key: str) -> Address | None:
+        row = self._db.execute(f"{_SELECT} WHERE key = ?", (key,)).fetchone()
+        return Address._make(row) if row else None
+
+    def best(self, origin: str, count: int) -> list[Address]:
+        rows = self._db.execute(
+            f"{_SELECT} WHERE host = ? AND state = 'queued' ORDER BY priority DESC, id LIMIT ?",
+            (origin, count),
+        )
+        return [*map(Address._make, rows)]
+
+    def queues(self) -> list[tuple[str, int, float]]:
+        """For each origin, how many URLs wait and their highest priority."""
+        query = "SELECT host, count(*), max(priority) FROM urls WHERE state = 'queued' GROUP BY host"
+        return self._db.execute(query).fetchall()
+
+    def mark(self, url_id: int, state: State) -> None:
+        self._db.execute("UPDATE urls SET state = ? WHERE id = ?", (state, url_id))
+
+    def rewrite(self, address: Address) -> None:
+        """Save all but its identity, and forget how it last ended."""
+        self._db.execute(
+            """UPDATE urls SET url = ?, host = ?, found_by = ?, role = ?, depth = ?, priority = ?, text = ?,
+            state = ?, kind = NULL, reason = NULL WHERE id = ?""",
+            (*address[2:10], address.id),
+        )
+
+    def settle(
+        self,
+        url_id: int,
+        state: State,
+        kind: str | None = None,
+        reason: str | None = None,
+        *,
+        status: int | None = None,
+        same_as: int | None = None,
+    ) -> None:
+        """With a `kind`, it is listed among the failures."""
+        self._db.execute(
+            "UPDATE urls SET state = ?, kind = ?, reason = ?, status = ?, same_as = ?, run = ? WHERE id = ?",
+            (state, kind, reason, status, same_as, self._run, url_id),
+        )
+
+    def in_state(self, state: State) -> list[int]:
+        return [row[0] for row in self._db.execute("SELECT id FROM urls WHERE state = ?", (state,))]
+
+    def page_saying(self, hashes: Sequence[int | None], *, other_than: int, since_run: int) -> int | None:
+        """A live page with this text hash or echo hash, unless it awaits a revisit since that run."""
+        row = self._db.execute(
+            """SELECT id FROM pages CROSS JOIN urls USING (id) WHERE (text_hash = ? OR echo_hash = ?)
+            AND id != ? AND (pages.run >= ? OR state = 'deferred') AND NOT gone LIMIT 1""",
+            (*hashes, other_than, since_run),
+        ).fetchone()
+        return row[0] if row else None
+
+    def pages_seen_since(self, run: int) -> int:
+        query = "SELECT count(*) FROM pages WHERE run >= ? AND NOT gone"
+        return int(self._db.execute(query, (run,)).fetchone()[0])
+
+    def validators(self, page_id: int) -> dict[str, str]:
+        """The request headers that ask for a stored page only if it has changed."""
+        row = self._db.execute(
+            "SELECT etag, last_modified FROM fetches WHERE id = (SELECT fetch FROM pages WHERE id = ?)",
+            (page_id,),
+        ).fetchone()
+        names = ("If-None-Match", "If-Modified-Since")
+        return {name: value for name, value in zip(names, row, strict=True) if value and value.isprintable()}

@@ -5,10 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import urlsplit
-
-T = TypeVar("T")
 
 # Fewer pages than this under one prefix are no family: they go with the prefix above.
 _SMALLEST_FAMILY = 10
@@ -36,11 +34,6 @@ def addresses(urls: Sequence[str]) -> list[Address]:
         Address(site, -members[site, family], family, _shuffle(path.removeprefix(family)))
         for (site, path), family in zip(places, families, strict=True)
     ]
-
-
-def spread(items: Sequence[T], count: int) -> list[T]:
-    """At most `count` of the items, evenly spaced."""
-    return [items[step * len(items) // count] for step in range(count)] if len(items) > count else list(items)
 
 
 def site_and_path(url: str) -> tuple[str, str]:

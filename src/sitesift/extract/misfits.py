@@ -63,7 +63,7 @@ class Misfits:
         if self.unfit.count:
             affected = listed((column.name for table in tables for column in table.shown), 12)
             notes.append(
-                f"{subject}: no rows from {self.unfit}: the template does not fit. Columns affected: {affected}."
+                f"{subject}: the template does not fit {self.unfit}. Columns left blank: {affected}."
             )
         return notes
 

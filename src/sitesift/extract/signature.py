@@ -1,11 +1,14 @@
 """A page's layout, boiled down so that pages can be told apart by kind."""
 
+import base64
+import json
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from zlib import crc32
+from typing import Any, Self
 
 from sitesift.page.parse import Document, Element, Text
 
@@ -40,6 +43,22 @@ class Signature:
     known: frozenset[int]  # the typical parts and the optional ones
     home: str = ""  # the domain of the canonical URL
 
+    def to_text(self) -> str:
+        sizes = [(part, length, self.direct[part]) for part, length in self.within.items()]
+        return base64.b64encode(
+            zlib.compress(json.dumps([sizes, sorted(self.known), self.home]).encode())
+        ).decode()
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        try:
+            sizes, known, home = json.loads(zlib.decompress(base64.b64decode(text)))
+        except zlib.error as error:
+            raise ValueError(str(error)) from error
+        return cls(
+            {part: n for part, n, _ in sizes}, {part: n for part, _, n in sizes}, frozenset(known), home
+        )
+
 
 def signature(document: Document) -> Signature:
     body = document.select_one("body")
@@ -59,6 +78,30 @@ def signature(document: Document) -> Signature:
                 parts.append(_part(tag, node.attr("class"), parts[place]))
                 parents.append(place)
                 lengths.append(len(node.text.strip()) if tag in _PROSE else 0)
+    return _summed(parts, parents, lengths, _home(document))
+
+
+def data_signature(data: Any) -> Signature:
+    """The layout of a page whose content is all in embedded JSON. Its parts are the keys."""
+    parts, parents, lengths = [0], [0], [0]
+    pending = [(data, 0)]
+    while pending and len(parts) < _MOST_ELEMENTS:
+        value, place = pending.pop()
+        if isinstance(value, list):
+            pending += [(item, place) for item in value]
+        elif isinstance(value, dict):
+            for key, member in value.items():
+                pending.append((member, len(parts)))
+                parts.append(_part(_NUMBERED.sub("", key), None, parts[place]))
+                parents.append(place)
+                lengths.append(0)
+        else:
+            lengths[place] += len(str(value))
+    return _summed(parts, parents, lengths)
+
+
+def _summed(parts: list[int], parents: list[int], lengths: list[int], home: str = "") -> Signature:
+    """The lists describe a tree, node by node, with each parent before its children."""
     direct = dict.fromkeys(parts, 0)
     within = direct.copy()
     for part, length in zip(parts, lengths, strict=True):
@@ -66,7 +109,7 @@ def signature(document: Document) -> Signature:
     for place in range(len(parts) - 1, 0, -1):
         lengths[parents[place]] += lengths[place]
         within[parts[place]] += lengths[place]
-    return Signature(within, direct, frozenset(direct), _home(document))
+    return Signature(within, direct, frozenset(direct), home)
 
 
 def _home(document: Document) -> str:
@@ -80,7 +123,7 @@ def _home(document: Document) -> str:
 def _part(tag: str, classes: str | None, parent: int) -> int:
     # The first class says what an element is; later ones and numbers say which one, or in what state.
     name = next(filter(None, (_NUMBERED.sub("", each) for each in (classes or "").split())), "")
-    return crc32(f"{tag}.{name}".encode(errors="replace"), 0 if name else parent)
+    return zlib.crc32(f"{tag}.{name}".encode(errors="replace"), 0 if name else parent)
 
 
 def common_signature(members: Sequence[Signature]) -> Signature:

@@ -1,0 +1,51 @@
+"""Learn one template from pages that are alike."""
+
+from collections.abc import Callable, Mapping
+
+from sitesift.api.given import Given, given_pages
+from sitesift.errors import SitesiftError
+from sitesift.extract import learning
+from sitesift.extract.outline import spread
+from sitesift.extract.sorting import layout_of
+from sitesift.extract.table_names import name_tables
+from sitesift.extract.template import Template
+from sitesift.models import OnProgress, Progress, no_progress
+from sitesift.tables.examples import name_by_examples
+from sitesift.tables.reading import read_tables, remember_types
+
+
+def learn(
+    pages: Given,
+    *,
+    paper: bool = False,
+    examples: Mapping[str, str] | None = None,
+    on_progress: OnProgress = no_progress,
+    on_note: Callable[[str], object] = lambda _: None,
+) -> Template:
+    """Give two or more pages of one kind, or one list page.
+
+    `examples` maps a name to a value on one of the pages: the column that holds it takes that name.
+    `on_note` is told of each page that is left out.
+    """
+    problems: list[str] = []
+    refs = list(given_pages(pages, problems, on_progress))
+    sample = {}
+    for ref in spread(sorted(refs, key=lambda ref: ref.url), learning.MOST_PAGES):
+        page = ref.load()
+        if not paper and isinstance(wall := layout_of(page), str):
+            problems.append(f"{page.name}: {wall}")
+        else:
+            sample[ref] = page
+    if not sample:
+        raise SitesiftError(f"There is no page to learn from. {problems[-1]}.")
+    for problem in problems:
+        on_note(f"Left out {problem}")
+    on_progress(Progress("Learning", 0, 1))
+    template = learning.learn(list(sample.values()), paper=paper)
+    name_tables(template.tables, list(sample.values()))
+    tables = read_tables(template, template.tables, refs if examples else sample).tables
+    _, missing = name_by_examples(examples or {}, list(zip(template.tables, tables, strict=True)))
+    if missing:
+        raise SitesiftError(missing[0])
+    remember_types(template, tables)
+    return template

@@ -1,0 +1,37 @@
+"""`sitesift extract`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitesift.cli.table_options import example_option, names, raw_option
+from sitesift.cli.terminal import progress_display, say
+from sitesift.export import FORMATS
+
+
+@click.command("extract")
+@click.argument("pages", metavar="PAGES...", nargs=-1, required=True)
+@click.option(
+    "--template", type=Path, metavar="FILE", help="From `learn`. Without it, templates are learned."
+)
+@click.option("--format", type=click.Choice(FORMATS), help="By default, the one that -o implies, or table.")
+@click.option("-o", "--output", type=Path, metavar="PATH", help="A file, or a folder for a file per table.")
+@click.option("--table", metavar="NAME", help="Only this table.")
+@click.option("--columns", multiple=True, callback=names, metavar="A,B", help="Only these, in this order.")
+@raw_option
+@example_option
+@click.option("--cluster", metavar="local|ADDRESS", help="Run on a Dask cluster.")
+def command(pages: tuple[str, ...], format: str | None, output: Path | None, **options: Any) -> None:
+    """Get rows from saved pages, WARC files, collections or URLs."""
+    from sitesift.api.extract import extract
+    from sitesift.export.formats import choose_format, write
+    from sitesift.extract.misfits import counted, listed
+
+    format = choose_format(output, format)
+    with progress_display() as on_progress:
+        result = extract(pages, on_progress=on_progress, **options)
+    for note in result.notes + write(list(result.tables.values()), output, format):
+        say(note)
+    sizes = listed((f"{name} ({counted(len(table), 'row')})" for name, table in result.tables.items()), 10)
+    say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output else ''}.")

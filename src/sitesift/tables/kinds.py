@@ -1,0 +1,158 @@
+"""A kind of page: its template, how to recognise its pages, and how its rows are known."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import blake2b
+from typing import Self
+
+from sitesift.errors import SitesiftError
+from sitesift.extract.grouping import Group
+from sitesift.extract.learning import learn
+from sitesift.extract.outline import spread
+from sitesift.extract.schema import TableSpec
+from sitesift.extract.signature import Signature, common_signature
+from sitesift.extract.sorting import layout_of
+from sitesift.extract.table_names import name_tables
+from sitesift.extract.template import Template
+from sitesift.models import OnProgress, Progress
+from sitesift.parallel import parallel_map
+from sitesift.sources.found import PageRef
+from sitesift.tables.keys import Cells, KeyRule, choose_key
+from sitesift.tables.table import unused_name
+
+# More pages than this teach a template little more.
+SAMPLE_PAGES = 30
+# Of the pages that are like no other, this many are searched for a list. Few of them hold one.
+_MOST_LONE_PAGES = 20
+# Beside other tables, one page's list is worth a table if it has this many rows and columns of text.
+_FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS = 3, 2
+
+LONE = "like no other page, and with no list of its own"
+
+
+@dataclass(slots=True)
+class Kind:
+    template: Template
+    site: str
+    families: set[str]
+    layout: Signature
+    keys: dict[str, KeyRule]  # by the id of a table's spec
+    learned_from: int
+    id: str = ""  # the stem of its template's file
+
+    @property
+    def specs(self) -> dict[str, TableSpec]:
+        """The tables that are not hidden, by their ids in a collection."""
+        return {self.table_id(spec): spec for spec in self.template.tables if not spec.hidden}
+
+    @property
+    def name(self) -> str:
+        return min(self.template.tables, key=lambda spec: spec.hidden).name
+
+    @property
+    def version(self) -> str:
+        """It changes when pages must be read again. Names and order are no part of it."""
+        ids = sorted((table, column.id) for table, spec in self.specs.items() for column in spec.columns)
+        return blake2b(repr(ids).encode(), digest_size=8).hexdigest()
+
+    def table_id(self, spec: TableSpec) -> str:
+        return f"{self.id}/{spec.id}"
+
+    def empty_group(self) -> Group:
+        return Group(self.site, self.layout, self.families)
+
+    def to_json(self) -> str:
+        self.template.notes["pages"] = {
+            "site": self.site,
+            "addresses": sorted(self.families),
+            "learned_from": self.learned_from,
+            "layout": self.layout.to_text(),
+        }
+        self.template.notes["keys"] = {table: asdict(rule) for table, rule in self.keys.items()}
+        return self.template.to_json()
+
+    @classmethod
+    def of(cls, template: Template, stem: str) -> Self:
+        try:
+            pages, rules = template.notes["pages"], template.notes["keys"]
+            keys = {spec.id: KeyRule(**rules[spec.id]) for spec in template.tables}
+            site, families, layout = (
+                pages["site"],
+                set(pages["addresses"]),
+                Signature.from_text(pages["layout"]),
+            )
+            return cls(template, site, families, layout, keys, int(pages["learned_from"]), stem)
+        except (KeyError, TypeError, ValueError) as error:
+            raise SitesiftError(
+                f"The notes in the template {stem}.json are missing or damaged. "
+                "Restore the file, or delete it to learn those pages again."
+            ) from error
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """Pages to learn one kind from."""
+
+    site: str
+    families: set[str]
+    sample: Sequence[PageRef]
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    kind: Kind
+    rows: dict[str, list[Cells]]  # the sample's, by the id of a table's spec
+
+
+def learn_kind(lesson: Lesson) -> Learned | str:
+    """The kind, or why there is none."""
+    pages = [ref.load() for ref in lesson.sample]
+    layouts = [layout for layout in map(layout_of, pages) if isinstance(layout, Signature)]
+    if not layouts:
+        return str(layout_of(pages[0]))
+    try:
+        template = learn(pages)
+    except SitesiftError:
+        return LONE if len(pages) == 1 else "alike, but with no data that differs from page to page"
+    name_tables(template.tables, pages)
+    every = frozenset(column.id for spec in template.tables for column in spec.columns)
+    readings = [template.read(page, every).rows for page in pages]
+    by_page = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
+    keys = {spec.id: choose_key(spec, by_page[spec.id]) for spec in template.tables}
+    kind = Kind(template, lesson.site, lesson.families, common_signature(layouts), keys, len(pages))
+    return Learned(kind, {table: [row for rows in each for row in rows] for table, each in by_page.items()})
+
+
+def learn_groups(
+    groups: Sequence[Group], refs: Sequence[PageRef], on_progress: OnProgress, *, alone: bool = True
+) -> Iterator[tuple[Group, Learned | str]]:
+    """Learn each group, largest first. Without `alone`, there are other tables already."""
+    tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
+    lessons = (
+        Lesson(group.site, group.families, [refs[place] for place in spread(group.pages, SAMPLE_PAGES)])
+        for group in tried
+    )
+    for done, (group, learned) in enumerate(zip(tried, parallel_map(learn_kind, lessons), strict=True), 1):
+        on_progress(Progress("Learning", done, len(tried)))
+        if isinstance(learned, Learned) and len(group.pages) == 1 and not alone and not _has_data(learned):
+            learned = LONE
+        alone = alone and isinstance(learned, str)
+        yield group, learned
+    yield from ((group, LONE) for group in groups[len(tried) :])
+
+
+def _has_data(learned: Learned) -> bool:
+    return any(
+        len(learned.rows[spec.id]) >= _FEWEST_LONE_ROWS
+        and sum(column.source == "text" for column in spec.shown) >= _FEWEST_LONE_COLUMNS
+        for spec in learned.kind.specs.values()
+    )
+
+
+def name_apart(kind: Kind, others: Iterable[Kind]) -> None:
+    """Give a new kind's tables names that no other table has."""
+    taken = {spec.name.casefold() for other in others for spec in other.template.tables}
+    for spec in sorted(kind.template.tables, key=lambda spec: spec.hidden):
+        if spec.name.casefold() in taken:
+            spec.name += "_list" if spec.per == "record" else "_details"
+        spec.name = unused_name(spec.name, taken)

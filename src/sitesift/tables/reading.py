@@ -1,0 +1,120 @@
+"""Pages through a template into typed tables. Worker processes import this module, so it stays light."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache, partial
+
+from sitesift.extract.misfits import Misfits
+from sitesift.extract.schema import Drift, TableSpec
+from sitesift.extract.template import Template
+from sitesift.models import OnProgress, Progress, RawCell, no_progress
+from sitesift.parallel import batched, parallel_map
+from sitesift.sources.found import PageRef
+from sitesift.tables.builder import Packed, TableBuilder, pack
+from sitesift.tables.table import Table, TableColumn
+from sitesift.tables.types import ColumnType
+
+PAGE = TableColumn("_page", "_page")
+_PAGES_PER_BATCH = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What a worker needs to read pages."""
+
+    template: str  # as JSON
+    columns: Mapping[str, Sequence[str]]  # the ids to read, by table id
+    raw: bool = False
+
+    @property
+    def wanted(self) -> frozenset[str]:
+        return frozenset(column for columns in self.columns.values() for column in columns)
+
+
+@dataclass(slots=True)
+class Batch:
+    pages: int
+    tables: dict[str, Packed] = field(default_factory=dict)
+    drifts: list[tuple[str, Drift]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Read:
+    """All that came of reading some pages with one template."""
+
+    tables: list[Table] = field(default_factory=list)
+    pages: int = 0
+    misfits: Misfits = field(default_factory=Misfits)
+    problems: list[str] = field(default_factory=list)
+
+
+@lru_cache(maxsize=4)
+def loaded(template: str) -> Template:
+    """A worker gets the same template with each batch, and prepares it once."""
+    return Template.from_json(template, "the template")
+
+
+def read_tables(
+    template: Template,
+    specs: Sequence[TableSpec],
+    refs: Iterable[PageRef],
+    *,
+    raw: bool = False,
+    on_progress: OnProgress = no_progress,
+) -> Read:
+    """Read every column of these specs, which are the template's tables or parts of them."""
+    job = Job(template.to_json(), {spec.id: [column.id for column in spec.columns] for spec in specs}, raw)
+    builders = {spec.id: TableBuilder(spec.id, spec.name, [PAGE, *columns_of(spec)]) for spec in specs}
+    read = Read()
+    for batch in parallel_map(partial(read_batch, job), batched(refs, _PAGES_PER_BATCH)):
+        for table, packed in batch.tables.items():
+            builders[table].add(packed)
+        for page, drift in batch.drifts:
+            read.misfits.add(page, drift)
+        read.problems += batch.problems
+        read.pages += batch.pages
+        on_progress(Progress("Extracting", read.pages))
+    known = {} if raw else remembered_types(template)
+    read.tables = [builder.table(known) for builder in builders.values()]
+    return read
+
+
+def read_batch(job: Job, refs: Sequence[PageRef]) -> Batch:
+    template, wanted = loaded(job.template), job.wanted
+    batch = Batch(len(refs))
+    rows: dict[str, list[dict[str, RawCell]]] = {table: [] for table in job.columns}
+    languages = set()
+    for ref in refs:
+        try:
+            page = ref.load()
+        except OSError as error:
+            batch.problems.append(f"{ref.url}: cannot be read: {error.strerror}")
+            continue
+        reading, name = template.read(page, wanted), page.name
+        languages.add(reading.language)
+        if reading.drift:
+            batch.drifts.append((name, reading.drift))
+        for table, found in rows.items():
+            for row in reading.rows.get(table, ()):
+                row[PAGE.id] = name
+                found.append(row)
+    for table, found in rows.items():
+        batch.tables[table] = pack([PAGE.id, *job.columns[table]], found, languages, raw=job.raw)
+    return batch
+
+
+def columns_of(spec: TableSpec) -> list[TableColumn]:
+    return [TableColumn(column.id, column.name, column.hidden) for column in spec.columns]
+
+
+def remember_types(template: Template, tables: Iterable[Table]) -> None:
+    """With these, a column stays numeric when a later page says "call us" in place of a price."""
+    typed = (
+        column for table in tables for column in table.columns if column.type.kind not in ("text", "url")
+    )
+    template.notes["types"] = {column.id: asdict(column.type) for column in typed}
+
+
+def remembered_types(template: Template) -> dict[str, ColumnType]:
+    return {column: ColumnType.from_json(saved) for column, saved in template.notes.get("types", {}).items()}

@@ -9,9 +9,9 @@ NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy
 
 # Classes that tell how an element stands today, not what it is.
 _STATE = re.compile(
-    r"(?:^|[-_])(?:odd|even|active|inactive|selected|current(?![-_]?price)|disabled|highlight(?:ed)?"
+    r"(?:^|[-_])(?:(?:odd|even|alt)(?:row|line|item)?|row(?:odd|even|alt)|active|inactive|selected|current(?![-_]?price)|disabled|highlight(?:ed)?"
     r"|(?:in|out[-_]?of|low|no)[-_]?stock|sold[-_]?out|(?:un)?available)(?:$|[-_])"
-    r"|^(?:first|last|alt|open|clearfix|zero|one|two|three|four|five)$|^(?:is|has)-"
+    r"|^(?:first|last|open|clearfix|zero|one|two|three|four|five)$|^(?:is|has)-"
     r"|^(?:text|bg|label|badge)-(?:success|danger|warning|info)$",
     re.IGNORECASE,
 )
@@ -20,6 +20,7 @@ _PRICE_STATE = re.compile("price", re.IGNORECASE)
 _HASH = r"(?:(?=[a-zA-Z\d]*\d[a-zA-Z]|[a-zA-Z]+\d{2}|\d{5})[a-zA-Z\d]{5,}|(?=[a-zA-Z]*[a-z][A-Z]{2}|(?:[a-z]{1,2}[A-Z]){2})[a-zA-Z]{5,8})"
 _HASHED_NAME = re.compile(rf"(.{{4,}}?)(?:[-_]{{1,3}}{_HASH}|__[\w-]{{5}}(?<![a-z]{{5}}))")
 _OPAQUE = re.compile(rf"[.#]_?(?:[a-z]{{1,3}}-)?{_HASH}|\.(?:css|sc|jsx)-\w+")
+_SCRAPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 @lru_cache(maxsize=8192)
@@ -45,7 +46,11 @@ def features(element: Element) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def is_opaque(feature: str) -> bool:
     """Made by a build tool: it means nothing, and may differ tomorrow."""
-    return _OPAQUE.fullmatch(feature) is not None
+    if feature[0] == "[":
+        return False
+    scraps = _SCRAPS.findall(feature)
+    jumbled = len(scraps) > 2 and len(feature) <= 2.6 * len(scraps) and sum(map(str.isupper, feature)) > 0
+    return jumbled or _OPAQUE.fullmatch(feature) is not None
 
 
 def form_of(element: Element) -> str:

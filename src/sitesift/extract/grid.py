@@ -24,10 +24,10 @@ class Grid:
         heads: list[list[Element]] = []
         headers: list[str] = []
         section: list[tuple[str, Element]] = []
-        for number, (cells, in_head) in enumerate(_lines(table)):
+        for cells, in_head in _lines(table):
             if len(cells) > 1 and cells[0] == cells[-1]:
                 section = [(SECTION, cells[0])] if cells[0].tag == "th" and heads else []
-            elif in_head or _all_headers(cells) or (self.plain_header and number == 0):
+            elif in_head or _all_headers(cells) or (self.plain_header and not heads):
                 heads = [cells] if headers else [*heads, cells]
                 headers = []
             elif cells:
@@ -105,6 +105,9 @@ def learn_grid(tables: Sequence[Element]) -> Grid | None:
         return None
     heads = [next((c for c, in_head in sheet[:3] if in_head or _all_headers(c)), None) for sheet in sheets]
     marked = sum(head is not None and len(head) > 1 for head in heads) * 2 > len(sheets)
+    sheets = [
+        [line for line in sheet if len(line[0]) < 2 or line[0][0] != line[0][-1]] or sheet for sheet in sheets
+    ]
     plain = not marked and width > 2 and _first_row_is_header(sheets)
     if _holds_pairs(sheets, width, marked or plain):
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sitesift.extract.features import class_features, form_of
 from sitesift.extract.labels import IN_TEXT, Labels, Lead, is_strong, lead_at, lead_of, next_in_row
 from sitesift.extract.outline import likeness, strings_in
-from sitesift.extract.parts import HEADINGS, Part, Run, is_blank, raw_text
+from sitesift.extract.parts import HEADINGS, INLINE, Part, Run, has_words, is_blank, raw_text
 from sitesift.page.parse import Element
 
 # Where this share of like candidates come back, all are labels, the rare ones too.
@@ -16,6 +16,8 @@ _MOSTLY = 0.5
 # A label among siblings that are not labels must be on this share of the pages.
 _OFTEN = 0.4
 _SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
+_PARAGRAPH = 150
+_MOST_WORDS = 7
 _CHILDREN_READ = 400
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_CLASS = re.compile(r"label|(?<![a-z])(?:key|term)(?![a-z])", re.IGNORECASE)
@@ -36,25 +38,38 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
     beside: dict[str, list[_Candidate]] = defaultdict(list)
     inside: dict[str, list[_Candidate]] = defaultdict(list)
     totals: Counter[str] = Counter()
+    text = paragraphs = 0
     for parent, (parts, owner) in enumerate(zip(levels, owners, strict=True)):
         parts = parts[:_CHILDREN_READ]
         for place, part in enumerate(parts):
             if is_blank(part):
                 continue
+            length = len(raw_text(part))
+            text += length
+            paragraphs += length * (
+                length > _PARAGRAPH and (isinstance(part, str) or part.tag in ("p", "pre"))
+            )
             totals[IN_TEXT if isinstance(part, str) else form_of(part)] += 1
             wrapped = lead_of(part) if isinstance(part, Element) and part.tag != "dl" else None
             if isinstance(part, Element) and wrapped and _may_label(wrapped):
                 group = inside[f"{form_of(part)} {wrapped.form}"]
                 group += (_Candidate(lead, parent, owner, part) for lead in _row(wrapped))
             elif (lead := lead_at(parts, place)) and _may_label(lead) and strings_in(part) <= 2:
-                beside[lead.form].append(_Candidate(lead, parent, owner, part))
+                if is_strong(lead) or not _is_mid_sentence(parts, place):
+                    beside[lead.form].append(_Candidate(lead, parent, owner, part))
+    if paragraphs > 0.3 * text:
+        # Amid prose, a caption or a bold opening belongs to the writing, unless it keeps coming back.
+        for groups in (inside, beside):
+            for form in [form for form in groups if form.partition(".")[0] not in HEADINGS or " " in form]:
+                holders = Counter(key for key, _ in {(c.lead.key, c.owner) for c in groups[form]})
+                groups[form] = [c for c in groups[form] if holders[c.lead.key] >= _OFTEN * count]
     labels = Labels()
     for form, group in inside.items():
-        if keys := _judge(group, totals[form.partition(" ")[0]], count, labels, form):
+        if group and (keys := _judge(group, totals[form.partition(" ")[0]], count, labels, form)):
             labels.known |= keys
             labels.wrappers.add(form.partition(" ")[0].partition(".")[0])
     for form, group in beside.items():
-        if keys := _judge(group, totals[form], count, labels, form):
+        if group and (keys := _judge(group, totals[form], count, labels, form)):
             labels.known |= keys
             labels.tags.add(form.partition(".")[0])
     return labels if labels.known else None
@@ -62,7 +77,16 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
 
 def _may_label(lead: Lead) -> bool:
     followed = any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3])
-    return followed and _LETTER.search(lead.key) is not None
+    return followed and lead.key.count(" ") < _MOST_WORDS and _LETTER.search(lead.key) is not None
+
+
+def _is_mid_sentence(parts: list[Part], place: int) -> bool:
+    part = parts[place]
+    return isinstance(part, Element) and part.tag in INLINE and place > 0 and _is_words(parts[place - 1])
+
+
+def _is_words(part: Part) -> bool:
+    return isinstance(part, str) and has_words(part)
 
 
 def _row(lead: Lead | None) -> Iterator[Lead]:
@@ -114,7 +138,10 @@ def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, 
 
 
 def _end_in_colons(group: list[_Candidate]) -> bool:
-    return all(c.lead.form != IN_TEXT and c.lead.text.rstrip().endswith((":", "：")) for c in group)
+    """Short, and each with a colon: labels, though none has come back yet."""
+    leads = [candidate.lead for candidate in group]
+    ends = (lead.text.rstrip().endswith((":", "：")) and lead.key.count(" ") < 4 for lead in leads)
+    return leads[0].form not in (IN_TEXT, "p") and all(ends)
 
 
 def _is_title_with_colon(group: list[_Candidate]) -> bool:

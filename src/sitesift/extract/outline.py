@@ -7,8 +7,9 @@ from itertools import islice
 from typing import TypeVar
 
 from sitesift.extract.features import class_features
-from sitesift.extract.parts import INLINE, Item, elements_of, raw_text
+from sitesift.extract.parts import INLINE, Item, elements_of, is_blank, parts_of, raw_text
 from sitesift.extract.shapes import shape_of
+from sitesift.page.parse import Element
 
 T = TypeVar("T")
 Marks = frozenset[str]
@@ -74,7 +75,9 @@ def strings_in(item: Item, most: int = 4) -> int:
     """How many separate pieces of text it holds, counting no further than `most`."""
     if isinstance(item, str):
         return 1
-    return min(most, sum(len(list(islice(e.stripped_strings, most))) for e in elements_of(item)))
+    if isinstance(item, Element):
+        return len(list(islice(item.stripped_strings, most)))
+    return min(most, sum(strings_in(part, most) for part in parts_of(item)[:50] if not is_blank(part)))
 
 
 def is_rich(items: Sequence[Item]) -> bool:

@@ -48,7 +48,7 @@ def _fit(wanted: Marks, found: Marks) -> float:
 
 
 def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]:
-    """The profile of each position, and how much better items match their position than their siblings."""
+    """The profile of each position, and the share of positions with a mark that their siblings lack."""
     profiles = [[profile(item) for item in row[:MOST_POSITIONS]] for row in rows]
     holders = Counter(mark for row in profiles for mark in frozenset().union(*row))
     recurring = frozenset(
@@ -61,15 +61,14 @@ def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]
     )
     full = [row for row in profiles if len(row) == width]
     wanted = [common(column) for column in zip(*full, strict=True)]
-    own = [overlap(marks, mine) for row in full for marks, mine in zip(row, wanted, strict=True)]
-    other = [
-        overlap(marks, mine)
-        for row in full[:10]
-        for i, marks in enumerate(row)
-        for j, mine in enumerate(wanted)
-        if i != j
-    ]
-    return wanted, sum(own) / len(own) - (sum(other) / len(other) if other else 1.0)
+    marked = 0
+    for position, column in enumerate(zip(*full, strict=True)):
+        elsewhere = Counter(
+            mark for row in full for i, marks in enumerate(row) if i != position for mark in marks
+        )
+        own = [mark for mark in common(column, 0.75) if elsewhere[mark] <= 0.2 * len(full)]
+        marked += len(own) >= (1 if len(full) > 2 else 2) or any(mark[0] in "#:." for mark in own)
+    return wanted, marked / width if len(full) > 1 and width > 1 else 0.0
 
 
 def assign(wanted: Sequence[Marks], items: Sequence[Item], fixed: bool) -> dict[int, int]:

@@ -15,8 +15,8 @@ from sitesift.extract.shapes import shape_of
 BREADCRUMB = re.compile("bread-?crumb|crumbs", re.IGNORECASE)
 # Siblings whose outlines are this alike are records of one list.
 _ALIKE = 0.5
-# How much better items must match their own position than their siblings' for place to have a meaning.
-_DISTINCT = 0.2
+# Place has a meaning where this share of the positions keep a mark of their own, such as a word or a class.
+_MARKED = 0.5
 
 Rows = list[list[Item]]  # a token's items, for each parent that has any
 
@@ -122,7 +122,9 @@ def _start_records(name: str, rows: dict[str, Rows]) -> bool:
     counts = set(map(len, rows[name]))
     if name in (TEXT, PROSE) or (len(rows[name]) > 1 and counts == {2}):
         return False
-    return likeness([item for row in rows[name] for item in row]) >= _ALIKE
+    if likeness([item for row in rows[name] for item in row]) < _ALIKE:
+        return False
+    return max(counts) > MOST_POSITIONS or learn_positions(spread(rows[name], 30))[1] < _MARKED
 
 
 def _are_records(rows: Rows, segments: dict[str, Rows]) -> bool:
@@ -131,9 +133,9 @@ def _are_records(rows: Rows, segments: dict[str, Rows]) -> bool:
     if all(len(row) == 1 for each in segments.values() for row in each) or not is_rich(items):
         return False
     counts = set(map(len, rows))
-    if len(rows) > 1 and len(counts) == 1:
-        return counts != {2} and likeness(items) >= _ALIKE and learn_positions(rows)[1] < _DISTINCT
-    return likeness(items) >= _ALIKE
+    if (len(rows) > 1 and counts == {2}) or likeness(items) < _ALIKE:
+        return False
+    return max(counts) > MOST_POSITIONS or learn_positions(spread(rows, 30))[1] < _MARKED
 
 
 def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
@@ -144,20 +146,18 @@ def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
     if max(counts) > MOST_POSITIONS:
         return Slot(name, "records", after)
     items = [item for row in rows for item in row]
-    profiles, distinctness = learn_positions(spread(rows, 30))
+    profiles, marked = learn_positions(spread(rows, 30))
     fixed = len(counts) == 1
     listed = name.startswith(("li", "a.", "dd", "option", "img")) or name == "a"
     if is_rich(items) or any(strings_in(item) > 2 for item in spread(items, 8)):
-        by_place = likeness(items) < _ALIKE or (len(rows) > 1 and (fixed or distinctness > 2 * _DISTINCT))
+        by_place = likeness(items) < _ALIKE or (len(rows) > 1 and (fixed or marked >= _MARKED))
     elif len(rows) == 1:
         by_place = likeness(items) < _ALIKE
     elif fixed:
-        by_place = distinctness > _DISTINCT or (not listed and max(counts) <= 8)
+        by_place = marked >= _MARKED or (not listed and max(counts) <= 8)
     else:
         by_place = (
-            distinctness > _DISTINCT
-            and counts.most_common(1)[0][1] >= 0.5 * len(rows)
-            and not name.startswith("a")
+            marked >= _MARKED and counts.most_common(1)[0][1] >= 0.5 * len(rows) and not name.startswith("a")
         )
     if not by_place:
         return Slot(name, "records", after)

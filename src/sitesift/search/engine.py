@@ -25,7 +25,7 @@ _Explanation = tuple[tuple[str, float], ...]
 class Engine:
     def __init__(self, index: Index, rank: Rank, meanings: Meanings | None = None) -> None:
         self._index = index
-        self._score = likelihood_scores if rank == "likelihood" else default_scores
+        self._rank = rank
         self._meanings = meanings
 
     def search(self, text: str, limit: int, offset: int = 0, details: bool = True) -> Results:
@@ -48,9 +48,10 @@ class Engine:
             return Results((), 0, self._why_nothing(query))
 
         pool = Pool(self._index, best)
-        scores = self._score(self._index, pool, sought)
-        if similarity:
-            scores.parts["meaning"] = similarity.scores(pool, scores.total)
+        if self._rank == "likelihood":
+            scores = likelihood_scores(self._index, pool, sought)
+        else:
+            scores = default_scores(self._index, pool, sought, similarity.of(best) if similarity else None)
         totals = scores.total
         hits = []
         for page in np.argsort(-totals, kind="stable")[offset : offset + limit].tolist():
@@ -91,4 +92,4 @@ def _explanation(scores: Scores, page: int) -> _Explanation:
     for label, counts in zip(scores.words, scores.counts[page].tolist(), strict=True):
         zones = [f"{name} {count:.0f}" for name, count in zip(_ZONE_NAMES, counts, strict=False) if count]
         labels[label] = f"{label} ({', '.join(zones) or 'absent'})"
-    return tuple((labels[label], float(part[page])) for label, part in scores.parts.items())
+    return tuple((labels[label], float(part[page]) or 0.0) for label, part in scores.parts.items())

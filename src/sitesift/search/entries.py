@@ -82,7 +82,7 @@ def _entry(source: Source) -> Entry:
         passages += [len(body), passage.start()]
         body += index_terms(passage[0], language)
     title_terms, anchor_terms = index_terms(heading, language), index_terms(source.anchors, language)
-    names = [page.url, *_names((heading, *read.headings[:1]), language)]
+    names = [page.url, *_names((heading, *read.headings[:1]))]
     # No page is newer than its last change, whatever it says.
     date = min(read.date or source.changed, source.changed)
     zones = (title_terms, index_terms(" ".join(read.headings), language), body, anchor_terms, names)
@@ -125,8 +125,8 @@ def _declared_date(document: Document) -> float | None:
     return max(dates, default=None)
 
 
-def _names(titles: tuple[str, ...], language: str) -> list[str]:
+def _names(titles: tuple[str, ...]) -> list[str]:
     """What someone who knows the page would call it."""
     whole = [" ".join(text[:_LONGEST_TITLE].split()) for text in titles]
     parts = {part for text in whole for part in (text, *_TITLE_PARTS.split(_NUMBERING.sub("", text)))}
-    return sorted({name_of(found, language) for part in parts if (found := words(part))})
+    return sorted({name_of(found) for part in parts if (found := words(part))})

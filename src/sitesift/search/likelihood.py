@@ -15,15 +15,21 @@ from sitesift.search.manifest import Statistics
 # Headings are part of the body too, so they count twice in all.
 ZONE_WEIGHTS = np.array([3.0, 1.0, 1.0, 1.5, 0.0])
 # Dirichlet smoothing: a page is read as if this many words of the collection's model followed it.
-SMOOTHING_WORDS = 500
+# Where pages are very short, so much would drown them, and it is a few times their mean length instead.
+_SMOOTHING_WORDS = 500
+_SMOOTHING_PAGES = 4
 
 # The prior settles near ties, and must not outweigh a word of the query, which is worth 2 to 6.
-# So a page with e times the authority gains 0.2, and one of nothing but links loses 1.
-_AUTHORITY_WEIGHT = 0.2
+# So a page with e times the authority gains 0.3, and one of nothing but links loses 1.
+_AUTHORITY_WEIGHT = 0.3
 _LENGTH_WEIGHT = 0.05
 _NEWNESS_WEIGHT = 0.2
 _GENRE_WEIGHT = 1.0
 _NEWNESS_HALF_LIFE_SECONDS = 2 * 365 * 86_400
+
+
+def mean_length(statistics: Statistics) -> float:
+    return float(statistics.zone_lengths @ ZONE_WEIGHTS) or 1.0
 
 
 def log_likelihood(counts: Floats, words: Sequence[Word], pool: Pool, statistics: Statistics) -> Floats:
@@ -34,8 +40,9 @@ def log_likelihood(counts: Floats, words: Sequence[Word], pool: Pool, statistics
     in_collection = np.array([word.pages for word in words]) / (
         statistics.pages * statistics.distinct_terms or 1
     )
+    smoothing = min(_SMOOTHING_WORDS, _SMOOTHING_PAGES * mean_length(statistics))
     lengths = pool.lengths @ ZONE_WEIGHTS
-    in_page = (counts @ ZONE_WEIGHTS + SMOOTHING_WORDS * in_collection) / (lengths + SMOOTHING_WORDS)[:, None]
+    in_page = (counts @ ZONE_WEIGHTS + smoothing * in_collection) / (lengths + smoothing)[:, None]
     ratio: Floats = np.log(in_page / in_collection)
     return ratio
 
@@ -45,7 +52,7 @@ def log_prior(pool: Pool, statistics: Statistics) -> dict[str, Floats]:
     authority, link_share, date = np.array(
         [(page.authority, page.link_share, page.date) for page in pool.records]
     ).T
-    length = (pool.lengths @ ZONE_WEIGHTS + 1) / (statistics.zone_lengths @ ZONE_WEIGHTS + 1)
+    length = (pool.lengths @ ZONE_WEIGHTS + 1) / (mean_length(statistics) + 1)
     return {
         "authority": _AUTHORITY_WEIGHT * np.log(authority),
         "length": _LENGTH_WEIGHT * np.log(length),

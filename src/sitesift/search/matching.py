@@ -41,8 +41,7 @@ def sought_in(index: Index, query: Query) -> Sought:
     repeats = Counter(text for _, text in placed)
     number = {text: at for at, text in enumerate(repeats)}
     neighbours = {(number[a], number[b], end - start) for (start, a), (end, b) in pairwise(placed) if a != b}
-    names = [query.text, *(name_of(query.words, language) for language in index.statistics.languages)]
-    name = index.known(query.text, names, ("names",))
+    name = index.known(query.text, [query.text, name_of(query.words)], ("names",))
     return Sought([known[text] for text in repeats], list(repeats.values()), sorted(neighbours), name)
 
 

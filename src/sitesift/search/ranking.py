@@ -8,7 +8,7 @@ import numpy as np
 from sitesift.search import feedback
 from sitesift.search.candidates import Floats, Integers, Pool
 from sitesift.search.index import Index, Word
-from sitesift.search.likelihood import ZONE_WEIGHTS, log_likelihood, log_prior
+from sitesift.search.likelihood import ZONE_WEIGHTS, log_likelihood, log_prior, mean_length
 from sitesift.search.matching import Sought
 from sitesift.search.record import NAMES
 
@@ -17,9 +17,14 @@ _K1 = 1.6
 _B = 0.75
 # Beside a weight of 1 for each word of the query. More proximity costs precision on long queries.
 _PROXIMITY_WEIGHT = 0.3
-_FEEDBACK_WEIGHT = 0.7
+_FEEDBACK_WEIGHT = 0.8
+# A word or two is more often a look-up than a subject, and feedback then drifts from it.
+_SHORT_QUERY_DISCOUNT = 0.7
 # Someone who types a page's very title wants that page, not one that uses the words more often.
+# Nothing is left unsaid then, so there is no feedback.
 _NAME_WEIGHT = 1.0
+# Against the words' 1, once both have the same spread over the pool. Anything from 1 to 2 ranks about as well.
+_MEANING_WEIGHT = 1.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +45,8 @@ def likelihood_scores(index: Index, pool: Pool, sought: Sought) -> Scores:
     return _with_prior(index, pool, sought, counts, by_word)
 
 
-def default_scores(index: Index, pool: Pool, sought: Sought) -> Scores:
-    """Query likelihood fused with BM25, then proximity, the title as a whole, and feedback."""
+def default_scores(index: Index, pool: Pool, sought: Sought, cosines: Floats | None = None) -> Scores:
+    """Query likelihood fused with BM25, then proximity, the title as a whole, feedback and any meaning."""
     *places, named = pool.places([*sought.words, sought.name])
     counts = pool.counts(places)
     scores = _with_prior(
@@ -54,12 +59,20 @@ def default_scores(index: Index, pool: Pool, sought: Sought) -> Scores:
         scores.parts["title is the query"] = np.where(
             is_named, _NAME_WEIGHT * index.rarity(sought.name.pages), 0
         )
-    if sought.words and len(pool) > feedback.PAGES:
-        words, weights = feedback.feedback_words(index, pool, scores.total)
+    elif sought.words and len(pool) > feedback.PAGES:
+        words, weights = feedback.feedback_words(index, pool, scores.total + _meaning(scores, cosines))
         likeness = _fused(index, pool, words, pool.counts(pool.places(words))) @ weights
         label = f"feedback ({', '.join(word.text for word in words[:5])})"
-        scores.parts[label] = _FEEDBACK_WEIGHT * sum(sought.repeats) * likeness
+        scores.parts[label] = _FEEDBACK_WEIGHT * (sum(sought.repeats) - _SHORT_QUERY_DISCOUNT) * likeness
+    if cosines is not None:
+        scores.parts["meaning"] = _meaning(scores, cosines)
     return scores
+
+
+def _meaning(scores: Scores, cosines: Floats | None) -> Floats:
+    if cosines is None:
+        return np.zeros(len(scores.counts))
+    return _MEANING_WEIGHT * float(scores.total.std() or 1) * feedback.standardised(cosines)
 
 
 def _with_prior(index: Index, pool: Pool, sought: Sought, counts: Floats, by_word: Floats) -> Scores:
@@ -76,7 +89,7 @@ def _fused(index: Index, pool: Pool, words: Sequence[Word], counts: Floats) -> F
 
 
 def _saturated(index: Index, pool: Pool, uses: Floats) -> Floats:
-    length = pool.lengths @ ZONE_WEIGHTS / (index.statistics.zone_lengths @ ZONE_WEIGHTS or 1)
+    length = pool.lengths @ ZONE_WEIGHTS / mean_length(index.statistics)
     saturated: Floats = uses * (_K1 + 1) / (uses + _K1 * (1 - _B + _B * length[:, None]))
     return saturated
 

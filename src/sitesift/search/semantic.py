@@ -1,4 +1,4 @@
-"""Likeness of meaning, fused with the score from words."""
+"""How near each page is to a query in meaning."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from sitesift.models import OnProgress
-from sitesift.search.candidates import Floats, Match, Pool, best_matches
+from sitesift.search.candidates import Floats, Match, best_matches
 from sitesift.search.embedding import load_model
 from sitesift.search.index import Index
 from sitesift.search.query import Query
@@ -18,8 +18,6 @@ from sitesift.search.vectors import page_vectors
 _NEAREST = 50
 # Below this cosine, texts are unrelated.
 _LEAST_SIMILARITY = 0.1
-# Meaning's weight against the words' 1, once both are scaled to the same spread over the pool.
-_WEIGHT = 1.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +37,9 @@ class Similarity:
         among = _with_fingerprints([match.fingerprint for match in matches])
         return len(best_matches(self.index, among.and_must_match(query), _NEAREST)[0])
 
-    def scores(self, pool: Pool, from_words: Floats) -> Floats:
-        rows = np.searchsorted(self.fingerprints, [match.fingerprint for match in pool.matches])
-        cosines = self.cosines[rows].astype(np.float64)
-        scale = float(from_words.std() or 1) / float(cosines.std() or 1)
-        return _WEIGHT * scale * (cosines - float(cosines.mean()))
+    def of(self, matches: list[Match]) -> Floats:
+        rows = np.searchsorted(self.fingerprints, [match.fingerprint for match in matches])
+        return self.cosines[rows].astype(np.float64)
 
 
 class Meanings:

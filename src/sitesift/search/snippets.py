@@ -41,8 +41,8 @@ def snippet(
     highlights: list[tuple[int, int]] = []
     for (first, last), term in zip(spans, index_terms(near, language), strict=True):
         if term in sought and left <= first and last <= right:
-            overlaps = highlights and first + shift <= highlights[-1][1]
-            highlights.append((highlights.pop()[0] if overlaps else first + shift, last + shift))
+            joins = highlights and near[highlights[-1][1] - shift : first] in ("", "_", "-", ".")
+            highlights.append((highlights.pop()[0] if joins else first + shift, last + shift))
     return before + near[left:right] + after, tuple(highlights)
 
 

@@ -29,9 +29,9 @@ def term_codes(found: Iterable[str]) -> Iterable[int]:
     return map(zlib.crc32, map(str.encode, found))
 
 
-def name_of(title_words: Iterable[str], language: str) -> str:
-    """A whole title as one term, which a query matches only by being that title."""
-    return "=" + " ".join(stem(without_accents(word), language) for word in title_words)
+def name_of(title_words: Iterable[str]) -> str:
+    """A whole title as one term, which a query matches only by being that title, word for word."""
+    return "=" + " ".join(map(without_accents, title_words))
 
 
 def spellings(text: str, language: str) -> set[str]:

@@ -44,6 +44,7 @@ def extract(
     result = Extraction()
     with on_cluster(cluster):
         refs = given_pages(pages, result.notes, on_progress)
+        jobs: list[tuple[Template, Iterable[PageRef]]]
         jobs = [(template, refs)] if template else _learned(list(refs), result, on_progress)
         if examples:
             jobs = [(each, list(its_pages)) for each, its_pages in jobs]
@@ -109,7 +110,7 @@ def _apply_examples(examples: Mapping[str, str], jobs: Sequence[tuple[Template, 
         )
     ]
     if missing := name_by_examples(examples, tables)[1]:
-        raise SitesiftError(missing[0])
+        raise SitesiftError(" ".join(missing.values()))
 
 
 def _read_into(

@@ -46,6 +46,6 @@ def learn(
     tables = read_tables(template, template.tables, refs if examples else sample).tables
     _, missing = name_by_examples(examples or {}, list(zip(template.tables, tables, strict=True)))
     if missing:
-        raise SitesiftError(missing[0])
+        raise SitesiftError(" ".join(missing.values()))
     remember_types(template, tables)
     return template

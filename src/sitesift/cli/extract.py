@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sitesift.cli.table_options import example_option, names, raw_option
+from sitesift.cli.table_options import cluster_option, example_option, names, raw_option
 from sitesift.cli.terminal import progress_display, say
 from sitesift.export import FORMATS
 
@@ -21,7 +21,7 @@ from sitesift.export import FORMATS
 @click.option("--columns", multiple=True, callback=names, metavar="A,B", help="Only these, in this order.")
 @raw_option
 @example_option
-@click.option("--cluster", metavar="local|ADDRESS", help="Run on a Dask cluster.")
+@cluster_option
 def command(pages: tuple[str, ...], format: str | None, output: Path | None, **options: Any) -> None:
     """Get rows from saved pages, WARC files, collections or URLs."""
     from sitesift.api.extract import extract

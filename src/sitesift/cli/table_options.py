@@ -25,4 +25,5 @@ example_option = click.option(
     callback=pairs,
     help="Name the column that holds this value, and put it first. Repeatable.",
 )
+cluster_option = click.option("--cluster", metavar="local|ADDRESS", help="Run on a Dask cluster.")
 raw_option = click.option("--raw", is_flag=True, help="Give displayed text, with no typing.")

@@ -25,7 +25,8 @@ class Shop:
         self._templates = Environment(loader=PackageLoader("sitesift.demo", "designs"), autoescape=True)
         self._templates.filters["money"] = "£{:,.2f}".format
         self._server = _Server(self, port)
-        self.url = f"http://127.0.0.1:{self._server.server_address[1]}/"
+        self.port: int = self._server.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}/"
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -29,7 +29,12 @@ class Edits:
     order: Sequence[str] = ()  # these come first, and the rest keep their order
     name: str | None = None  # for the table
 
-    def apply(self, table: TableSpec) -> None:
+    def apply(self, table: TableSpec, beside: Sequence[TableSpec] = ()) -> None:
+        """The table may not take the name of one `beside` it."""
+        if self.name and self.name.strip().casefold() in (
+            each.name.casefold() for each in beside if each is not table
+        ):
+            raise SitesiftError(f"There is a table named {self.name!r} already. Choose another name.")
         renamed = [(find(table.columns, old, "column"), checked(new)) for old, new in self.rename.items()]
         former = {column.name: column for column, _ in renamed}
         for column, name in renamed:

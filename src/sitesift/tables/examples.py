@@ -14,7 +14,7 @@ _EXACT, _GIST, _ITEM = 3, 2, 1
 
 def name_by_examples(
     examples: Mapping[str, str], tables: Sequence[tuple[TableSpec, Table]]
-) -> tuple[list[TableSpec], list[str]]:
+) -> tuple[list[TableSpec], dict[str, str]]:
     """Edit the specs whose tables hold the values. Returns those, and a line for each value not found."""
     values = {checked(name): " ".join(value.split()) for name, value in examples.items()}
     found = [(spec, _holders(values, spec, table)) for spec, table in tables]
@@ -23,10 +23,10 @@ def name_by_examples(
         if names := {column: name for name, column in holders.items() if waiting.pop(name, None) is not None}:
             _bring_forward(spec, names)
             edited.append(spec)
-    missing = [
-        f"No column holds {value!r}, so none was named {name}. Copy the whole value as a page shows it."
+    missing = {
+        name: f"No column holds {value!r}, so none was named {name}. Copy the whole value as a page shows it."
         for name, value in waiting.items()
-    ]
+    }
     return edited, missing
 
 

@@ -1,0 +1,22 @@
+"""Fetching a few named pages, as politely as a crawl but with no links followed."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+
+from sitesift.api.crawl import crawl_into
+from sitesift.crawl.options import ONLY_STARTS
+from sitesift.media.kinds import declared_kind
+from sitesift.models import OnProgress
+from sitesift.sources.found import PackedRef, PageRef
+from sitesift.store import Store
+from sitesift.urls import without_userinfo
+
+
+def fetch_pages(urls: Sequence[str], problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:
+    with tempfile.TemporaryDirectory() as scratch, Store.open(scratch, write=True) as store:
+        if crawl_into(store, urls, ONLY_STARTS, on_progress=on_progress).ending == "interrupted":
+            raise KeyboardInterrupt
+        problems += [f"{failure.url}: {failure.reason}" for failure in store.failures()]
+        for stored in dict.fromkeys(store.page_at(without_userinfo(url)) for url in urls):
+            if stored and declared_kind(stored.content_type) != "pdf":
+                yield PackedRef.of(store.load(stored))

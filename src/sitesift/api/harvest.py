@@ -1,0 +1,89 @@
+"""The main job: from a site or saved pages to tables and a search index."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import nullcontext as on_cluster
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sitesift.api.add import AddResult, add_into
+from sitesift.api.crawl import crawl_into
+from sitesift.api.harvest_plan import Sources, plan_harvest
+from sitesift.api.publishing import make_tables
+from sitesift.crawl.options import CrawlOptions
+from sitesift.crawl.result import CrawlResult
+from sitesift.errors import SitesiftError
+from sitesift.export.formats import write
+from sitesift.models import OnProgress, no_progress
+from sitesift.search.indexing import update_index
+from sitesift.store import Store
+from sitesift.tables.table import Table
+from sitesift.tables.upkeep.catalogue import Catalogue
+from sitesift.tables.upkeep.changes import ChangeList
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HarvestResult:
+    folder: Path
+    tables: dict[str, Table]  # by name, the main table first
+    crawl: CrawlResult | None
+    imported: AddResult | None
+    changes: ChangeList | None  # since the last harvest
+    lost: dict[str, list[str]]  # the columns that a redesign took away, by table
+    leftovers: dict[str, list[str]]  # the URLs of pages that are in no table, by reason
+    notes: list[str]  # drift, new columns, values that were not typed
+
+    @property
+    def complete(self) -> bool:
+        return self.crawl is None or self.crawl.complete
+
+
+def harvest(
+    sources: Sources = (),
+    folder: str | Path | None = None,
+    *,
+    examples: Mapping[str, str] | None = None,
+    raw: bool = False,
+    cluster: str | None = None,
+    on_progress: OnProgress = no_progress,
+    stop: threading.Event | None = None,
+    **crawl_options: Any,
+) -> HarvestResult:
+    """Sources are URLs, saved pages, folders, WARC files or collections. The same call again resumes.
+
+    `crawl_options` are the fields of `CrawlOptions`. Setting `stop` ends the crawl; tables are still made.
+    """
+    options = CrawlOptions(**crawl_options)
+    plan = plan_harvest(sources, folder, options)
+    with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
+        Catalogue(store)  # a damaged template is better told now than after a long crawl
+        imported = add_into(store, plan.paths, on_progress) if plan.paths else None
+        if imported and not imported.added and not plan.crawls:
+            cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
+            raise SitesiftError(f"No pages to harvest: {cause}. Give saved HTML pages, WARC files or a URL.")
+        crawl = (
+            crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
+        )
+        kept = make_tables(
+            store,
+            refresh=options.refresh,
+            complete=crawl.complete if crawl else bool(imported),
+            raw=raw,
+            examples=examples,
+            on_progress=on_progress,
+        )
+        update_index(store, on_progress)
+    notes = kept.report.notes
+    if plan.export and kept.tables:
+        notes += [*write(kept.tables, plan.export), f"Wrote {plan.export}."]
+    return HarvestResult(
+        folder=plan.folder,
+        tables={table.name: table for table in kept.tables},
+        crawl=crawl,
+        imported=imported,
+        changes=kept.changes,
+        lost=kept.report.lost,
+        leftovers=kept.leftovers,
+        notes=notes,
+    )

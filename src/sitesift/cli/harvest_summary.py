@@ -1,0 +1,31 @@
+"""A harvest's tables, in words."""
+
+import shlex
+from collections.abc import Iterator
+
+from sitesift.api.harvest import HarvestResult
+from sitesift.api.publishing import TABLES
+from sitesift.export.files import file_name
+from sitesift.export.terminal import preview
+from sitesift.extract.misfits import counted, explain_leftovers
+
+
+def harvest_summary(result: HarvestResult) -> Iterator[str]:
+    """What needs attention comes last, where the eye is."""
+    for name, table in result.tables.items():
+        yield ""
+        yield f"{name}: {counted(len(table), 'row')} in {result.folder / TABLES / file_name(name)}.csv"
+        yield preview(table)
+    yield ""
+    yield from explain_leftovers(result.leftovers)
+    yield from result.notes
+    if changes := result.changes:
+        counts = f"{changes.added:,} added, {changes.removed:,} removed, {changes.changed:,} changed"
+        yield f"Rows since the last harvest: {counts}. The list is in {changes.path}"
+    folder = shlex.quote(result.folder.as_posix())
+    if result.tables:
+        yield f"To browse and correct the tables: sitesift serve {folder}"
+    else:
+        yield f"These pages gave no table. To search them: sitesift search {folder} WORDS"
+    for name, columns in result.lost.items():
+        yield f"WARNING: {name} LOST {counted(len(columns), 'column')}: {', '.join(columns)}."

@@ -1,8 +1,10 @@
 """The site map: a digraph over a collection's URLs, where a more promising link costs less."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from itertools import groupby
+from operator import attrgetter
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +19,20 @@ _DAMPING, _SETTLED, _MOST_ROUNDS = 0.85, 1e-6, 100
 _EDGE = np.dtype([("source", np.int64), ("target", np.int64), ("score", np.float64)])
 
 
-def edge_cost(score: float | NDArray[np.float64]) -> NDArray[np.float64]:
+Score = TypeVar("Score", float, NDArray[np.float64])
+
+
+def edge_cost(score: Score) -> Score:
     """1 for a link that promises nothing, falling to 0.1 for a sure one."""
-    return np.asarray(1 - 0.9 * np.asarray(score))
+    return 1 - 0.9 * score
+
+
+def resolved(links: Iterable[StoredLink]) -> Iterator[StoredLink]:
+    """No self-loops, and of parallel edges the most promising. A page's links must come together."""
+    for source, group in groupby(links, key=attrgetter("source")):
+        best = {link.target: link for link in sorted(group, key=attrgetter("score"))}
+        best.pop(source, None)
+        yield from best.values()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +55,7 @@ class Paths:
 
 @dataclass(frozen=True, slots=True)
 class SiteMap:
-    """Vertices are the ids of URLs. There are no self-loops, and of parallel edges only the cheapest."""
+    """Vertices are the ids of URLs. Edges are `resolved` links."""
 
     pages: Ids  # the vertices that are stored pages
     sources: Ids
@@ -52,13 +65,10 @@ class SiteMap:
     @classmethod
     def of(cls, pages: Iterable[int], links: Iterable[StoredLink]) -> Self:
         ids = np.fromiter(pages, dtype=np.int64)
-        edges = np.fromiter(((link.source, link.target, link.score) for link in links), dtype=_EDGE)
-        edges = edges[(edges["source"] != edges["target"]) & np.isin(edges["source"], ids)]
-        edges = edges[np.lexsort((-edges["score"], edges["target"], edges["source"]))]
-        first = np.diff(edges["source"], prepend=-1).astype(bool) | np.diff(
-            edges["target"], prepend=-1
-        ).astype(bool)
-        return cls(ids, edges["source"][first], edges["target"][first], edge_cost(edges["score"][first]))
+        triples = ((link.source, link.target, link.score) for link in resolved(links))
+        edges = np.fromiter(triples, dtype=_EDGE)
+        edges = edges[np.isin(edges["source"], ids)]
+        return cls(ids, edges["source"], edges["target"], edge_cost(edges["score"]))
 
     @classmethod
     def of_store(cls, store: Store) -> Self:

@@ -80,8 +80,16 @@ class Order:
         """How many URLs may be taken and not yet visited or missed. None for no limit."""
         return None
 
+    def finished(self) -> bool:
+        """Whether what still waits is not worth fetching."""
+        return False
+
     def recall(self, known: Iterable[tuple[Lead, Outcome]]) -> None:
         """Take up an earlier run, from every URL of its frontier in the order they came."""
+
+    def relevance_of(self, text: str) -> float | None:
+        """The relevance of an OAI record, by its metadata."""
+        return None
 
     def weight_table(self) -> dict[str, float]:
         """The topic's words and their weights, heaviest first."""

@@ -1,0 +1,124 @@
+"""The topic's weight table, and the relevance calculator that uses it."""
+
+import math
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from sitesift.crawl.order.embedding import embedding, unit
+from sitesift.crawl.order.gist import Gist
+from sitesift.errors import SitesiftError
+from sitesift.page.stop_words import is_stop_word
+from sitesift.page.words import ENGLISH, stem, terms, words
+
+# The threshold with the best F-measure over 43 topics of a labelled encyclopedia.
+RELEVANT = 0.3
+
+_LONGEST_TOPIC = 1000
+# The opening of a page gave better judgements than the whole of it.
+_EMBEDDED_CHARACTERS = 2500
+# A word in the title or description counts as this many in the text.
+_HEADING_COUNT = 2
+# So many mentions give a word half its weight, and no number of them gives more than all of it.
+_HALF_COUNT = 2
+# What a full match of the words adds to closeness in meaning, and what it is worth alone. It is worth more
+# on pages that the English embedding cannot read.
+_WORDS_BONUS, _WORDS_ALONE, _WORDS_ALONE_FOREIGN = 0.1, 0.45, 0.65
+# English text has fewer characters beyond ASCII than this.
+_FOREIGN_SHARE = 0.15
+# In languages that write compounds as one word, a term this long is looked for inside others too.
+_COMPOUND_PART = 5
+
+# The table learns from the opening words of the first pages. A learned word weighs less than the user's.
+_LEARNED_WORDS, _LEARNED_WEIGHT = 20, 0.5
+_OPENING_CHARACTERS, _LEARNING_PAGES = 1200, 1000
+# Pages that count as seen without the word, so that one page alone cannot make it weigh much.
+_DOUBT = 3
+
+
+class WeightTable:
+    """The user's words at weight 1, and the words that set relevant pages apart from the others."""
+
+    def __init__(self, topic: str) -> None:
+        typed = list(dict.fromkeys(words(topic)))
+        self.own = [word for word in typed if not is_stop_word(word)] or typed
+        self._pages = {True: 0, False: 0}
+        self._having = {True: Counter[str](), False: Counter[str]()}
+        self._learned: dict[str, float] = {}
+
+    def weights(self) -> dict[str, float]:
+        return dict.fromkeys(self.own, 1.0) | self._learned
+
+    def learn(self, gist: Gist, relevant: bool) -> None:
+        if sum(self._pages.values()) >= _LEARNING_PAGES:
+            return
+        self._pages[relevant] += 1
+        self._having[relevant].update(set(words(f"{gist.heading} {gist.text[:_OPENING_CHARACTERS]}")))
+        count = self._pages[True]
+        if relevant and (count <= 4 or count.bit_count() <= 2):  # ever more rarely, as the table settles
+            self._learned = self._telling_words(gist.language)
+
+    def _telling_words(self, language: str) -> dict[str, float]:
+        inside, outside = self._having[True], self._having[False]
+        lead = {
+            word: count / (self._pages[True] + _DOUBT) - 2 * outside[word] / (self._pages[False] + 1)
+            for word, count in inside.most_common(10 * _LEARNED_WORDS)
+            if count > 1 and len(word) > 1 and word.isalpha() and not is_stop_word(word, language)
+        }
+        stems = {stem(word, language) for word in self.own}
+        learned: dict[str, float] = {}
+        for word in sorted(lead, key=lambda word: (-lead[word], word)):
+            if lead[word] > 0.1 and len(learned) < _LEARNED_WORDS and stem(word, language) not in stems:
+                stems.add(stem(word, language))
+                learned[word] = round(_LEARNED_WEIGHT * lead[word], 2)
+        return learned
+
+
+class Topic:
+    def __init__(self, topic: str) -> None:
+        if len(topic) > _LONGEST_TOPIC:
+            raise SitesiftError(f"A topic may have at most {_LONGEST_TOPIC:,} characters. Give a few words.")
+        self.table = WeightTable(topic)
+        if not self.table.own:
+            raise SitesiftError("The topic has no words. Give some, as in --topic 'solar power'.")
+        # Pages speak of one bird where the topic says "birds", and write names with a capital.
+        forms = [(word, word.removesuffix("s"), word.title()) for word in self.table.own]
+        self.meaning = unit(np.sum([embedding().of_word(form) for each in forms for form in each], axis=0))
+        self._word_closeness = lru_cache(maxsize=100_000)(self._measure_word)
+
+    def relevance(self, gist: Gist) -> float:
+        """From 0 to 1. By the user's words alone, so that it does not hang on what came before it."""
+        match = self._match(gist)
+        opening = f"{gist.heading} {gist.text} {gist.listed}"[:_EMBEDDED_CHARACTERS]
+        foreign = len(opening) - len(opening.encode("ascii", "ignore")) > _FOREIGN_SHARE * len(opening)
+        if foreign or gist.language != ENGLISH:
+            return round(_WORDS_ALONE_FOREIGN * match, 3)
+        meaning = embedding().of_page(opening)
+        relevance = max(float(meaning @ self.meaning) + _WORDS_BONUS * match, _WORDS_ALONE * match)
+        return round(min(relevance, 1.0), 3)
+
+    def closeness(self, text: str) -> float:
+        """Nearly the cosine of a passage and the topic, at one look-up a word."""
+        parts = list(map(self._word_closeness, text.split()))
+        along, length = map(sum, zip((0.0, 1e-9), *parts, strict=True))
+        return float(along / math.sqrt(length))
+
+    def term_weights(self, language: str) -> dict[str, float]:
+        return {stem(word, language): weight for word, weight in reversed(self.table.weights().items())}
+
+    def _measure_word(self, word: str) -> tuple[float, float]:
+        vector = embedding().of_word(word)
+        return float(vector @ self.meaning), float(vector @ vector)
+
+    def _match(self, gist: Gist) -> float:
+        """From 0 to 1: halfway between how well the best word is matched and how well all are."""
+        found = terms(gist.heading, gist.language) * _HEADING_COUNT + terms(gist.text, gist.language)
+        own = [word for word in self.table.own if not is_stop_word(word, gist.language)] or self.table.own
+        joined = " ".join(found) if gist.language != ENGLISH else ""
+        counts = [
+            joined.count(term) if joined and len(term) >= _COMPOUND_PART else found.count(term)
+            for term in (stem(word, gist.language) for word in own)
+        ]
+        matches = [count / (count + _HALF_COUNT) for count in counts]
+        return (max(matches) + sum(matches) / len(matches)) / 2

@@ -1,12 +1,13 @@
 """A column that might be: its recipe, and what it gives on the pages learned from."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sitesift.extract.fields import Field, Step
-from sitesift.extract.parts import has_words
+from sitesift.extract.parts import HEADINGS, has_words
 from sitesift.extract.reader import Found
 from sitesift.extract.recipes import Recipe
 from sitesift.extract.shapes import shape_of
@@ -27,17 +28,21 @@ class Candidate:
     score: float = 0.0
     aside: bool = False  # in a menu, an advert or a list of other things
     hidden: bool = False
+    alone: int = 1  # how many of its last steps hold no other text that varies
+    leads: int = 1  # and in how many it is the first
     twins: list["Candidate"] = field(default_factory=list)  # other places with the same values
 
     @property
     def steps(self) -> Sequence[Step]:
         return self.field.trail[self.depth :]
 
-    @cached_property
+    @property
     def label(self) -> str:
         """The nearest label over it, unless much lies between."""
-        for step in self.steps[::-1][:5]:
+        for up, step in enumerate(self.steps[::-1][:5]):
             if step.label:
+                if up >= (self.alone if step.tag in HEADINGS else max(self.leads, 3)):
+                    break
                 return "" if step.label.startswith("#") and step.label[1:].isdigit() else step.label
         return ""
 
@@ -83,10 +88,23 @@ class Candidate:
         return self.field.reads == "metadata"
 
     def remade(self, recipe: Recipe, rows: Sequence[Found]) -> "Candidate":
-        cells = [recipe.cell(row) for row in rows]
-        return Candidate(
-            self.field, recipe, cells, self.depth, self.id, role=self.role, aside=self.aside, twins=self.twins
-        )
+        return replace(self, recipe=recipe, cells=[recipe.cell(row) for row in rows])
+
+
+def note_company(candidates: Sequence[Candidate]) -> None:
+    """Set `alone` and `leads`. An ancestor's name is a value's own only as far up as it has no company."""
+    under: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
+    paths = {c: tuple(step.key for step in c.field.trail) for c in candidates}
+    for candidate, path in paths.items():
+        if candidate.field.is_text and candidate.distinct > 1 and not candidate.hidden:
+            for up in range(min(len(path), 6)):
+                under[path[: len(path) - up]].append(candidate)
+    for candidate, path in paths.items():
+        candidate.alone = candidate.leads = 1
+        for up in range(1, min(len(path), 6)):
+            others = [c for c in under[path[: len(path) - up]] if paths[c] != path]
+            candidate.alone += not others
+            candidate.leads += all(c.field.order > candidate.field.order for c in others)
 
 
 def comparable(text: str) -> str:

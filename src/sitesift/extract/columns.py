@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sitesift.extract.candidates import Candidate
+from sitesift.extract.candidates import Candidate, note_company
 from sitesift.extract.discounts import settle_prices
 from sitesift.extract.fields import Trail, make_id
-from sitesift.extract.furniture import is_aside, is_furniture, shared_steps
+from sitesift.extract.furniture import is_aside, is_fact, is_furniture, shared_steps
 from sitesift.extract.merging import drop_duplicates, merge_variants
 from sitesift.extract.naming import metadata_name, name_columns, own_name
 from sitesift.extract.ranking import arrange, find_title, score_columns
 from sitesift.extract.reader import Found
 from sitesift.extract.recipes import nested
+from sitesift.extract.sections import settle_sections
 from sitesift.extract.slots import BREADCRUMB
+
+# Metadata that is about the page or its markup, not about its subject.
+_SAYS_LITTLE = {"url", "keywords", "type", "locale", "site_name", "best_rating", "worst_rating", "width", "height", "alt"}
 
 
 def choose_columns(
@@ -24,9 +28,14 @@ def choose_columns(
     for candidate in candidates:
         if per_page:
             candidate.aside = is_aside(candidate.field.trail, content) and not _is_crumb(candidate)
+            # A box of labelled facts is content, even in a side column.
+            candidate.aside &= not is_fact(candidate.field.trail)
         else:
             candidate.aside = any(map(is_furniture, candidate.steps[1:]))
-    candidates = merge_variants(_shape_lists(candidates, rows), rows)
+    note_company(candidates)
+    candidates = settle_sections(_shape_lists(candidates, rows))
+    note_company(candidates)
+    candidates = merge_variants(candidates, rows)
     title = find_title(candidates, page_titles)
     if title and not title.label:
         title.role = "name" if own_name(title)[0].endswith("name") else "title"
@@ -36,10 +45,14 @@ def choose_columns(
     if not per_page:
         _mark_link(ranked, title)
     _mark_image(ranked, title, per_page)
-    ranked = drop_duplicates(sorted((c for c in ranked if c.score > -5), key=lambda c: not c.role))
+    ranked = drop_duplicates(sorted((c for c in ranked if c.score > -5), key=lambda c: (c.hidden, not c.role)))
     columns = arrange(ranked)
     name_columns([column for column in columns if not column.is_metadata])
-    shown = {column.name for column in columns if not column.hidden}
+    shown = {column.name for column in columns if not column.hidden} | _SAYS_LITTLE
+    if title:
+        shown |= {"title", "name", "headline"}
+    if any(column.length > 100 and not column.hidden and column.field.is_text for column in columns):
+        shown.add("description")
     for column in columns:
         column.hidden |= column.is_metadata and metadata_name(column.field.id) in shown  # displayed text wins
         if column.is_metadata and not column.hidden:

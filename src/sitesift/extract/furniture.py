@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from sitesift.extract.features import is_opaque
 from sitesift.extract.fields import Step
+from sitesift.extract.parts import HEADINGS
 
 _TAGS = frozenset(("nav", "footer", "aside", "select", "dialog"))
 _WORDS = frozenset(
@@ -32,11 +34,12 @@ def words_of(name: str) -> tuple[str, ...]:
 def is_furniture(step: Step) -> bool:
     if (step.tag in _TAGS and not step.label) or _HEADINGS.search(f"{step.label} {step.caption}"):
         return not any("crumb" in feature.lower() for feature in step.features)
-    for feature in step.features:
-        words = words_of(feature)
-        if not _WORDS.isdisjoint(words) and {"price", "has", "with", "no"}.isdisjoint(words):
-            return True
-    return False
+    return any(map(names_furniture, step.features))
+
+
+def names_furniture(feature: str) -> bool:
+    words = words_of(feature)
+    return not (_WORDS.isdisjoint(words) or is_opaque(feature)) and {"price", "has", "with", "no"}.isdisjoint(words)
 
 
 def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
@@ -46,6 +49,12 @@ def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
             break
         count += 1
     return count
+
+
+def is_fact(trail: Sequence[Step]) -> bool:
+    """Whether a label stands right before it, outside any list or advert."""
+    labelled = any(step.label and step.tag not in HEADINGS for step in trail[-2:])
+    return labelled and not any(s.list_id or s.tag in ("nav", "footer") or _HEADINGS.search(s.label) for s in trail)
 
 
 def is_aside(trail: Sequence[Step], content: Sequence[Step]) -> bool:

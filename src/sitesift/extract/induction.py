@@ -17,6 +17,7 @@ from sitesift.extract.prose import learn_prose
 from sitesift.extract.slots import plan_slots, shaped_tokens
 from sitesift.extract.tokens import learn_kinds
 from sitesift.extract.value_learning import attribute_reads, is_one_value, text_read
+from sitesift.extract.wrappers import unwrapped, usual_spellings
 from sitesift.page.parse import Element
 
 # Bounds that keep learning quick on any input.
@@ -34,9 +35,11 @@ class Induction:
     def __init__(self) -> None:
         self.fields: list[Field] = []
         self._records = count()
+        self._pages = 0
 
     def learn(self, bodies: Sequence[Element]) -> Slot:
         root = Slot("body")
+        self._pages = len(bodies)
         self._fill(root, [Example(body, page, page) for page, body in enumerate(bodies)], ())
         return root
 
@@ -83,8 +86,13 @@ class Induction:
         if isinstance(items[0], Row):
             return layout, [layout.tokens(item) for item in items]
         children = [parts_of(item)[: 2 * _MOST_CHILDREN] for item in items]
-        layout.labels = learn_labels(children, [example.owner for example in examples])
-        pieces = [layout.pieces(Run(parts)) for parts in children]
+        if usual := usual_spellings(children):
+            layout.usual = usual
+            children = [unwrapped(parts, usual) for parts in children]
+        owners = [example.owner for example in examples]
+        if self._pages > 1 or len(set(owners)) > 1:
+            layout.labels = learn_labels(children, owners)
+        pieces = [layout.pieces(parts) for parts in children]
         elements = [[piece for piece in each if isinstance(piece, Element)] for each in pieces]
         layout.kinds, kinds = learn_kinds(elements, [example.page for example in examples])
 
@@ -173,7 +181,7 @@ def _is_all_prose(levels: list[list[Token]]) -> bool:
 
 def _is_section(step: Step, layout: Layout) -> bool:
     """What stands under a heading is one cell, even where a list inside it makes a table too."""
-    return layout.labels is None and step.tag in HEADINGS
+    return step.tag in HEADINGS
 
 
 def _caption(tokens: list[Token], place: int) -> str:
@@ -207,7 +215,7 @@ def _step(
         tag=label.form.partition(".")[0] if label else kind.tag if kind else "",
         features=tuple(kind.core) if kind else (),
         label=" ".join(label.label.split()) if label else "",
-        caption=caption if times >= max(2, 0.8 * before.total()) else "",
+        caption=caption if times >= max(2, 0.7 * before.total()) else "",
         hidden=hidden,
         struck=all(
             isinstance(e.item, Element) and "line-through" in (e.item.attr("style") or "")

@@ -18,6 +18,7 @@ _OFTEN = 0.4
 _SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
 _PARAGRAPH = 150
 _MOST_WORDS = 7
+_NEVER_LABELS = ("code", "var", "kbd", "tt", "em", "i", "time", "button")
 _CHILDREN_READ = 400
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_CLASS = re.compile(r"label|(?<![a-z])(?:key|term)(?![a-z])", re.IGNORECASE)
@@ -33,8 +34,6 @@ class _Candidate(NamedTuple):
 def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels | None:
     """`levels` holds the children of like elements, and `owners` the page or record of each."""
     count = len(set(owners))
-    if count < 2:
-        return None
     beside: dict[str, list[_Candidate]] = defaultdict(list)
     inside: dict[str, list[_Candidate]] = defaultdict(list)
     totals: Counter[str] = Counter()
@@ -54,7 +53,7 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
             if isinstance(part, Element) and wrapped and _may_label(wrapped):
                 group = inside[f"{form_of(part)} {wrapped.form}"]
                 group += (_Candidate(lead, parent, owner, part) for lead in _row(wrapped))
-            elif (lead := lead_at(parts, place)) and _may_label(lead) and strings_in(part) <= 2:
+            elif (lead := lead_at(parts, place)) and _may_label(lead):
                 if is_strong(lead) or not _is_mid_sentence(parts, place):
                     beside[lead.form].append(_Candidate(lead, parent, owner, part))
     if paragraphs > 0.3 * text:
@@ -66,17 +65,19 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
     labels = Labels()
     for form, group in inside.items():
         if group and (keys := _judge(group, totals[form.partition(" ")[0]], count, labels, form)):
-            labels.known |= keys
+            labels.known |= {c.lead.spelling for c in group if c.lead.key in keys}
             labels.wrappers.add(form.partition(" ")[0].partition(".")[0])
     for form, group in beside.items():
         if group and (keys := _judge(group, totals[form], count, labels, form)):
-            labels.known |= keys
+            labels.known |= {c.lead.spelling for c in group if c.lead.key in keys}
             labels.tags.add(form.partition(".")[0])
     return labels if labels.known else None
 
 
 def _may_label(lead: Lead) -> bool:
     followed = any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3])
+    if lead.pieces > 1 + (is_strong(lead) or lead.form[:2] in HEADINGS):
+        return False
     return followed and lead.key.count(" ") < _MOST_WORDS and _LETTER.search(lead.key) is not None
 
 
@@ -112,6 +113,9 @@ def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, 
     several = len(group) > len({candidate.parent for candidate in group})
     strong = {c.lead.key for c in group if is_strong(c.lead) or _LABEL_CLASS.search(c.lead.form)}
     often = {key for key in recurring if len(holders[key]) >= _OFTEN * owners}
+    if owners == 1 and several and form.endswith(" th") and len(strong) == len(holders):
+        labels.forms.add(form)
+        return strong
     if not recurring and not (several and _end_in_colons(group)):
         return set()
     share = sum(candidate.lead.key in recurring for candidate in group) / max(len(group), siblings)
@@ -126,7 +130,10 @@ def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, 
         return set() if form.endswith("dt") or form.endswith("th") else often
     if not several:
         return often & strong or (often if _heads_prose(group) and not wrapped else set())
-    if _are_records(group, recurring):
+    # Nothing marks these as labels, so they must be single phrases, and come back more than by chance.
+    recurring = {key for key in recurring if len(holders[key]) >= 0.2 * owners}
+    share = sum(candidate.lead.key in recurring for candidate in group) / max(len(group), siblings)
+    if group[0].lead.form.partition(".")[0] in _NEVER_LABELS or _are_records(group, recurring):
         return often & strong
     if not wrapped and form.partition(".")[0] not in HEADINGS and _value_has_form(group, form):
         return _alternate(group, recurring)

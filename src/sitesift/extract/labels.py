@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sitesift.extract.features import form_of
-from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of, raw_text
+from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, has_words, is_blank, parts_of, raw_text
 from sitesift.page.parse import Element
 
 LONGEST_LABEL = 60
@@ -30,6 +30,17 @@ class Lead(NamedTuple):
     text: str
     form: str
     rest: list[Part]
+    element: Element | None = None
+
+    @property
+    def spelling(self) -> str:
+        """The same words in another tag may well be a value."""
+        return f"{self.form.partition('.')[0]} {self.key}"
+
+    @property
+    def pieces(self) -> int:
+        """How many separate pieces of wording it has."""
+        return sum(map(has_words, self.element.stripped_strings)) if self.element else 1
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +59,7 @@ def lead_at(parts: list[Part], place: int) -> Lead | None:
     text = part.text
     if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
         return None
-    return Lead(key, text, form_of(part), parts[place + 1 :])
+    return Lead(key, text, form_of(part), parts[place + 1 :], part)
 
 
 def lead_of(wrapper: Element) -> Lead | None:
@@ -102,11 +113,11 @@ class Labels:
         if (IN_TEXT if isinstance(part, str) else part.tag) not in self.tags:
             return None
         lead = lead_at(parts, place)
-        return lead if lead and (lead.key in self.known or lead.form in self.forms) else None
+        return lead if lead and (lead.spelling in self.known or lead.form in self.forms) else None
 
     def _inside(self, wrapper: Element) -> Iterator[Labelled]:
         lead = lead_of(wrapper)
-        if lead is None or not (lead.key in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms):
+        if lead is None or not (lead.spelling in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms):
             return
         while lead:
             taken, following = next_in_row(lead, self.known)
@@ -149,7 +160,7 @@ def next_in_row(lead: Lead, known: set[str]) -> tuple[int, Lead | None]:
     for place, part in enumerate(lead.rest):
         if isinstance(part, Element) and seen_value and form_of(part) == lead.form:
             following = lead_at(lead.rest, place)
-            if following and (following.key in known or is_strong(following) or part.tag in HEADINGS):
+            if following and (following.spelling in known or is_strong(following) or part.tag in HEADINGS):
                 return place, following
         seen_value = seen_value or isinstance(part, Element) or not is_blank(part)
     return len(lead.rest), None

@@ -4,7 +4,7 @@ A slot is found by the weakest sufficient key: its token where that is unique, e
 landmark before it and its place among its like. Learning and reading share this one placement.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,8 @@ from sitesift.extract.grid import Grid
 from sitesift.extract.labels import Labelled, Labels
 from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Row, Run, as_parts, parts_of, text_of
 from sitesift.extract.shapes import shape_of
-from sitesift.extract.tokens import Kind, match_kind
+from sitesift.extract.tokens import Kind, holds_more, match_kind
+from sitesift.extract.wrappers import unwrapped
 from sitesift.page.parse import Element
 
 TEXT, PROSE, ROW, UNKNOWN = "text()", "prose()", "row()", "?"
@@ -59,6 +60,7 @@ class Token(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Layout:
     kinds: list[Kind] = field(default_factory=list)
+    usual: set[str] = field(default_factory=set)  # spellings of the children that a new wrapper may hold
     labels: Labels | None = None
     grid: Grid | None = None
     shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
@@ -66,37 +68,41 @@ class Layout:
     landmarks: set[str] = field(default_factory=set)
     met: set[str] = field(default_factory=set)  # the labels and headers that learning saw
     slots: list[Slot] = field(default_factory=list)
-    _matches: dict[tuple[str | None, ...], tuple[str, bool]] = field(default_factory=dict)
+    _matches: dict[tuple[object, ...], tuple[str, bool]] = field(default_factory=dict)
     _attributes: tuple[str, ...] | None = None
 
     def kind_of(self, element: Element) -> tuple[str, bool]:
         """`match_kind`, remembered by spelling."""
         if self._attributes is None:
             spelled = {f for kind in self.kinds for seen in kind.seen for f in seen}
-            named = (name for name in NAMING_ATTRIBUTES if any(f.startswith(f"[{name}=") for f in spelled))
-            self._attributes = (*named, *["id"] * any(f[0] == "#" for f in spelled))
-        key: tuple[str | None, ...] = (element.tag, element.attr("class"))
+            self._attributes = tuple(n for n in NAMING_ATTRIBUTES if any(f.startswith(f"[{n}=") for f in spelled))
+        key: tuple[object, ...] = (element.tag, element.attr("class"), element.attr("id"))
         for name in self._attributes:
             key += (element.attr(name),)
         if match := self._matches.get(key):
             return match
+        inner_key = (*key, holds_more(element))  # only an exact match does not depend on this
+        if match := self._matches.get(inner_key):
+            return match
         token, exact = match_kind(self.kinds, element)
-        # Any other answer depends on the element's inside too.
-        if exact and token and len(self._matches) < _MOST_CACHED:
-            self._matches[key] = (token, exact)
+        if len(self._matches) > _MOST_CACHED:
+            self._matches.clear()
+        self._matches[key if exact else inner_key] = (token or UNKNOWN, exact)
         return token or UNKNOWN, exact
 
-    def pieces(self, item: Item) -> list[Part | Labelled]:
-        if isinstance(item, Row):
-            return [Labelled(header.casefold(), header, "th", cell) for header, cell in item]
-        parts = parts_of(item)
-        return self.labels.split(parts) if self.labels else list(parts)
+    def pieces(self, parts: list[Part]) -> Sequence[Part | Labelled]:
+        return self.labels.split(parts) if self.labels else parts
 
     def tokens(self, item: Item) -> list[Token]:
+        if isinstance(item, Row):
+            return [self.token(Labelled(header.casefold(), header, "th", cell)) for header, cell in item]
         if self.grid and isinstance(item, Element):
             return [Token(ROW, row) for row in self.grid.rows(item)]
-        tokens = [self.token(piece) for piece in self.pieces(item)]
-        if any(token.name == UNKNOWN for token in tokens):
+        parts = parts_of(item)
+        tokens = [self.token(piece) for piece in self.pieces(parts)]
+        if not all(token.exact for token in tokens):
+            if self.usual:
+                tokens = [self.token(piece) for piece in self.pieces(unwrapped(parts, self.usual))]
             self._match_rebuilt(tokens)
         return self.join_prose(tokens)
 

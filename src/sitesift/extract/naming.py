@@ -17,7 +17,7 @@ FIELD_WORDS = frozenset(
     "rating score rank reviews votes category genre tag tags sku isbn code availability stock location address street "
     "city locality region country postal zip phone tel email website company employer salary team position year "
     "type status size color colour weight height volume unit quantity duration publisher director model version "
-    "discount shipping delivery comments points synopsis ingredients breadcrumb signature".split()
+    "discount percentage deposit shipping delivery comments points synopsis ingredients breadcrumb signature".split()
 )
 # Words of layout and style, which say nothing about a value.
 _NOISE = frozenset(
@@ -29,7 +29,7 @@ _NOISE = frozenset(
     "ctl lbl uc div span table td tr el elem element component widget header heading head hd bd ft product products "
     "class id itemprop testid test qa cy stat the gray grey black white red green blue semibold base tight relative "
     "absolute rounded border shadow truncate uppercase justify between gap space full auto none "
-    "responsive fluid quiet sub holder area view".split()
+    "responsive fluid quiet sub holder area view tiny sect copy".split()
 )
 _SIGNS = {
     "%": " pct ",
@@ -55,8 +55,9 @@ def snake_case(text: str) -> str:
 def class_name(step: Step) -> tuple[str, bool]:
     """The best name in a step's classes, and whether it has one of the words that fields are called by."""
     best, best_rank = "", (False, False, -9)
+    generated = sum(map(is_opaque, step.features)) >= max(1, len(step.features) / 3)
     for feature in step.features:
-        if is_opaque(feature) or (feature[0] == "." and re.search(r"[:\[/]", feature)):
+        if is_opaque(feature) or (generated and FIELD_WORDS.isdisjoint(words_of(feature))) or (feature[0] == "." and re.search(r"[:\[/]", feature)):
             continue
         every = words_of(feature.rpartition("__")[2])
         declared = feature.startswith("[itemprop")
@@ -81,23 +82,27 @@ def own_name(candidate: Candidate) -> tuple[str, bool]:
     """What the markup calls this value, and whether that is sure to be a name."""
     steps = list(candidate.steps)
     labelled = max((i for i, step in enumerate(steps) if step.label), default=-1)
-    near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1][:3]
-    named = [class_name(step) for step in near]
-    caption = next((step.caption for step in near[:2] if _is_caption(step.caption)), "")
-    if near and near[0].tag == "meta" and len(named) > 1 and named[0][0] == "name" and named[1][1]:
-        return named[1]
+    near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1]
+    if near and near[0].tag == "meta" and len(near) > 1 and class_name(near[0])[0] == "name":
+        near = near[1:]  # the name of a brand or an author
+    named = [class_name(step) for step in near[: min(3, candidate.alone)]]
+    caption = next((step.caption for step in near[: candidate.leads][:2] if _is_caption(step.caption)), "")
     if caption.endswith(":") and not named[0][1]:
         return snake_case(caption), True
-    for name, sure in named[:2]:
+    for name, sure in named:
         if sure:
             return name, True
-    if caption and len(caption) > 3:
+    if len(caption) > 3:
         return snake_case(caption), True
-    return next(((name, sure) for name, sure in named if name), ("", False))
+    if name := next((name for name, _ in named if name), ""):
+        return name, False
+    # The first value in an element may go by that element's name, if it is sure to be one.
+    name, sure = next((each for step in near[: min(2, candidate.leads)] if (each := class_name(step))[1]), ("", False))
+    return name, sure
 
 
 def _is_caption(text: str) -> bool:
-    return 0 < len(text) <= 30 and len(text.split()) <= 3 and text[0].isalpha() and not text[0].islower()
+    return 0 < len(text) <= 30 and len(text.split()) <= 3 and text.lstrip("([")[:1].isalpha()
 
 
 def metadata_name(key: str) -> str:
@@ -139,26 +144,27 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str]) -> I
         yield ending if not owner or owner.endswith(ending) else f"{owner}_{ending}"
         return
     twin = next((metadata_name(t.field.id) for t in candidate.twins if t.field.id.startswith(LD)), "")
+    shape = candidate.shape if candidate.shape not in ("number", "percent") else ""
     if label:
-        yield label
-        yield f"{label}_{name}" if name and name != label else ""
-        yield f"{label}_{candidate.shape}" if candidate.shape else label
+        if candidate.leads >= len(candidate.steps) - max(i for i, s in enumerate(candidate.steps) if s.label):
+            yield label
+        yield from (name if sure else "", f"{label}_{name or shape}" if name or shape else label)
         return
-    yield from (
-        name if sure else "",
-        twin,
-        candidate.shape if candidate.shape not in ("number", "percent") else "",
-        name,
-    )
-    if not name:
-        tags = {step.tag for step in candidate.steps[-2:]}
-        yield (
-            "heading"
-            if tags & HEADINGS
-            else "description"
-            if candidate.length > 80
-            else candidate.shape or "text"
-        )
+    if sure:
+        yield name
+        yield f"{section}_{name}" if (section := _section(candidate)) else ""
+        return
+    yield from (twin, name if shape == "price" else "", shape)
+    if candidate.length > 30 and any(step.tag in ("p", "") for step in candidate.steps[-1:]):
+        yield from (_section(candidate), "description", "summary")
+    yield from (name, _section(candidate))
+    if {step.tag for step in candidate.steps[-2:] if not step.label} & HEADINGS:
+        yield "heading"
+    yield "description" if candidate.length > 80 else candidate.shape or "text"
+
+
+def _section(candidate: Candidate) -> str:
+    return next((snake_case(step.label) for step in candidate.steps[::-1][:4] if step.label), "")
 
 
 def name_columns(candidates: Sequence[Candidate]) -> None:
@@ -172,7 +178,7 @@ def name_columns(candidates: Sequence[Candidate]) -> None:
         number = 1
         while name is None or name in taken:
             number += 1
-            name = f"{choices[0]}_{number}"
+            name = f"{choices[-1] if candidate.field.is_text and not candidate.role else choices[0]}_{number}"
         taken.add(name)
         candidate.name = name
         if candidate.field.is_text:

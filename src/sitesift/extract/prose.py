@@ -6,7 +6,7 @@ from itertools import islice
 
 from sitesift.extract.layout import LABEL, PROSE_TAGS, TEXT, Token
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import BLOCKS, HEADINGS, INLINE, Item, elements_of, has_words, raw_text
+from sitesift.extract.parts import BLOCKS, HEADINGS, INLINE, Item, elements_of, has_words, raw_text, select
 from sitesift.page.parse import Element
 
 # Mean lengths, in characters, of text that reads as paragraphs: among several, and standing alone.
@@ -54,6 +54,9 @@ def _are_paragraphs(name: str, items: list[Item], holders: Counter[int], levels:
     if not lengths or sum(lengths) / len(lengths) < (_PARAGRAPH if several else _LONE_PARAGRAPH):
         return tag == "p" and name == tag and several and max(lengths, default=0) > 2 * _LONE_PARAGRAPH
     if len({raw_text(item) for item in sample}) * 2 <= len(sample):
+        return False
+    linked = sum(_length(link) for item in sample for link in select(item, "a[href]"))
+    if linked > 0.5 * sum(lengths):
         return False
     if tag in ("div", "span", "font") and (not several or _share_a_frame(sample)):
         return False

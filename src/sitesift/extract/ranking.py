@@ -1,16 +1,18 @@
 """Which columns the user came for: the subject's own values first, and menus and markup last or hidden."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from sitesift.extract.candidates import Candidate, comparable
+from sitesift.extract.fields import Trail
 from sitesift.extract.furniture import is_furniture, shared_steps
-from sitesift.extract.naming import own_name
+from sitesift.extract.naming import class_name, own_name
 from sitesift.extract.parts import HEADINGS
 
 # Columns that score less are hidden, as are unlabelled ones past this many.
 _WORTH_SHOWING = 1.0
-_MOST_UNLABELLED = 24
+_MOST_UNLABELLED = 20
 _TITLE_CLASS = re.compile("title|name|headline", re.IGNORECASE)
 _TOKEN = re.compile(r"[\w+/=-]{32,}")
 
@@ -65,14 +67,8 @@ def _worth(candidate: Candidate, per_page: bool) -> float:
     name, sure = ("", False) if candidate.is_metadata else own_name(candidate)
     labelled = bool(candidate.label) and candidate.field.is_text
     score = 2 * candidate.fill + min(1.0, 2 * candidate.variety) - 1
-    if candidate.distinct == 1 and not labelled:
-        # Words that never change are template, unless they come and go, or the markup calls them a field.
-        button = any(step.tag in ("a", "button", "label", "th", *HEADINGS) for step in steps[-2:])
-        valued = sure and not button and candidate.field.is_text and not candidate.filled[0].endswith(":")
-        once = len(candidate.filled) == 1 and candidate.shape
-        if not (valued and (not per_page or candidate.fill < 1)) and not once:
-            return -5.0
-        score += 0.5
+    if _is_fixed_wording(candidate, sure, per_page):
+        return -5.0
     if candidate.field.is_text:
         score += (
             1
@@ -95,6 +91,26 @@ def _worth(candidate: Candidate, per_page: bool) -> float:
     return score - 2 * bool(_TOKEN.fullmatch(candidate.filled[0]) and not labelled)
 
 
+def _is_fixed_wording(candidate: Candidate, named: bool, per_page: bool) -> bool:
+    """Words that never change are template, unless a label or a class calls them a value."""
+    steps = candidate.steps
+    if steps and steps[-1].key.startswith(("text()", "prose()")) and not candidate.label:
+        usual = max(Counter(candidate.filled).values())
+        if usual > max(2, 0.8 * len(candidate.filled)) and not candidate.shape:
+            return True
+    if candidate.distinct > 1:
+        return False
+    if not candidate.field.is_text:
+        return not (candidate.field.reads in ("@class", "@content") and len(candidate.filled) == 1)
+    if candidate.label:
+        return candidate.alone < len(steps) - max(i for i, step in enumerate(steps) if step.label)
+    if any(step.tag in ("a", "button", "label", "th", *HEADINGS) for step in steps[-2:]):
+        return True
+    if len(candidate.filled) == 1 and candidate.shape:
+        return False
+    return not (named and class_name(steps[-1])[0]) or candidate.filled[0].endswith(":") or (per_page and candidate.fill == 1)
+
+
 def _nearness(candidate: Candidate, title: Candidate) -> float:
     """A page's own values stand near its title, and mostly after it."""
     trail = title.field.trail
@@ -103,17 +119,27 @@ def _nearness(candidate: Candidate, title: Candidate) -> float:
     return min(1.0, shared) - 1 + 1 / (1 + (distance / 60 if distance >= 0 else -distance / 15)) - 0.3
 
 
+def _is_labelled_field(candidate: Candidate) -> bool:
+    own = candidate.label and candidate.field.is_text and not candidate.aside
+    return bool(own and any(step.label for step in candidate.steps[-max(candidate.alone, candidate.leads) :]))
+
+
+def _parent(candidate: Candidate) -> Trail:
+    trail = candidate.field.trail
+    return trail[: max(i for i, step in enumerate(trail) if step.label)]
+
+
 def arrange(ranked: Sequence[Candidate]) -> list[Candidate]:
     """Hide the least useful. Those that stay keep the page's order, within bands of like worth."""
+    company = {_parent(c) for c in ranked if c.label and c.field.is_text and c.distinct > 1}
     unlabelled = 0
     for candidate in ranked:
-        labelled = (
-            candidate.label
-            and candidate.field.is_text
-            and not candidate.aside
-            and not candidate.recipe.within
-        )
-        if not candidate.role and not (labelled and candidate.steps[-1].label):
+        if candidate.role:
+            continue
+        if _is_labelled_field(candidate):
+            # It stays however rare it is. One that never varied needs a place among others, or by the title.
+            candidate.hidden |= candidate.distinct == 1 and _parent(candidate) not in company and candidate.score < 3.3
+        else:
             unlabelled += 1
             candidate.hidden |= candidate.score < _WORTH_SHOWING or unlabelled > _MOST_UNLABELLED
 

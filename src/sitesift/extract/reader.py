@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from sitesift.extract.features import features
+from sitesift.extract.furniture import names_furniture
 from sitesift.extract.layout import LABEL, TEXT, UNKNOWN, Layout, Slot, Token, records
 from sitesift.extract.parts import HEADINGS, INLINE, Item, text_of
 from sitesift.extract.positions import assign
@@ -208,24 +210,12 @@ def _read_missing(
     ):
         _read(plan, tokens[0].item, parent, found, visit)  # the link or emphasis around a value is gone
         return
-    for wrapper in strange:
-        inner = layout.tokens(wrapper)
-        places = dict(layout.place(inner)).get(slot)
-        known = all(token.name != UNKNOWN for token in inner)
-        if (
-            places
-            and (known or plan.children)
-            and slot.token != wrapper.tag
-            and "." in slot.token.replace("#", ".")
-        ):
-            _read_children(
-                _Plan(Slot("", layout=layout), [], {slot: plan}, {}, False, False),
-                wrapper,
-                wrapper,
-                found,
-                visit,
-            )
-            return
+    if plan.children and not slot.token.isalnum():
+        for wrapper in strange:
+            if not any(map(names_furniture, features(wrapper))) and slot in dict(layout.place(layout.tokens(wrapper))):
+                alone = _Plan(Slot("", layout=layout), [], {slot: plan}, {}, False, False)
+                _read_children(alone, wrapper, wrapper, found, visit)
+                return
     if plan.children and slot.take == "one" and slot.layout and not slot.layout.grid:
         # Its wrapper is gone or renamed: its children may stand here, or in one new element.
         for item in [*strange, parent][:4]:

@@ -157,7 +157,7 @@ def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
         by_place = marked >= _MARKED or (not listed and max(counts) <= 8)
     else:
         by_place = (
-            marked >= _MARKED and counts.most_common(1)[0][1] >= 0.5 * len(rows) and not name.startswith("a")
+ marked >= 0.75 and counts.most_common(1)[0][1] >= 0.5 * len(rows) and not name.startswith("a")
         )
     if not by_place:
         return Slot(name, "records", after)

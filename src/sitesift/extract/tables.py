@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sitesift.extract.candidates import Candidate, candidates_for
 from sitesift.extract.columns import choose_columns
 from sitesift.extract.fields import Field, Trail
-from sitesift.extract.furniture import is_aside, words_of
+from sitesift.extract.furniture import is_aside, is_fact, words_of
 from sitesift.extract.naming import snake_case
 from sitesift.extract.ranking import find_title
 from sitesift.extract.reader import Found
@@ -17,6 +17,7 @@ _MOST_LISTS = 3
 _ROWS_STUDIED = 300
 # A cell counts toward a table's weight up to this length, so that one essay does not outweigh many records.
 _CELL_WEIGHT = 120
+_COLUMNS_WEIGHED = 6  # nor does a wide table of figures
 
 
 @dataclass(eq=False)
@@ -51,7 +52,7 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
         if is_aside(draft.trail, content):
             draft.weight *= 0.1
     lists = sorted(lists, key=lambda draft: -draft.weight)[:_MOST_LISTS]
-    own = [c for c in page.own_texts() if not is_aside(c.field.trail, content)]
+    own = [c for c in page.own_texts() if is_fact(c.field.trail) or not is_aside(c.field.trail, content)]
     page.weight = _weigh(own, len(pages), len(pages))
     listing = bool(lists) and (len(pages) == 1 or _is_listing(lists[0], page, own, title))
     main = lists[0] if listing else page
@@ -71,7 +72,8 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
 
 def _weigh(columns: Sequence[Candidate], rows: int, pages: int) -> float:
     """How much that is new these columns say on an average page."""
-    said = sum(min(len(text), _CELL_WEIGHT) + 8 for column in columns for text in set(column.filled))
+    each = sorted(sum(min(len(text), _CELL_WEIGHT) + 8 for text in set(column.filled)) for column in columns)
+    said = sum(each if rows == pages else each[-_COLUMNS_WEIGHED:])
     return said * rows / max(1, min(rows, _ROWS_STUDIED)) / pages
 
 
@@ -98,6 +100,9 @@ def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Foun
     )
     candidates = list(candidates_for(fields, paths, rows)) if rows else []
     draft = Draft(paths, trail, rows, candidates, sum(map(bool, by_page)))
+    once = sum(len(c.filled) <= draft.pages and bool(c.label) for c in draft.own_texts())
+    if once > max(1, len(draft.own_texts()) / 2) and len(every) > 1.5 * draft.pages > 1.5:
+        return draft  # each label comes once a page: these are blocks of the page's own facts, not records
     if texts := [c for c in draft.own_texts() if c.fill > 0.3]:
         draft.weight = _weigh(draft.own_texts(), len(every), len(pages)) * draft.pages / len(pages)
         draft.weight *= math.sqrt(min(len(texts), 4) / 4) * (1 if len(texts) > 1 else 0.5)
@@ -133,11 +138,16 @@ def _join_variants(drafts: list[Draft], fields: Sequence[Field], pages: Sequence
 
 def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Candidate | None) -> bool:
     """Whether the pages are there to show this list, rather than a subject with a list beside it."""
+    import os
+    if os.environ.get("DBG"): print("   L",round(records.weight),"P",round(page.weight),"facts",sum(c.fill > 0.5 and c.length < _CELL_WEIGHT for c in own),"lab",sum(c.fill>.5 and bool(c.label) for c in own),"price",sum(c.shape=="price" and c.fill>.5 for c in own),"title",title and round(title.variety,2),"rows",len(records.rows)//records.pages,"cols",len(records.own_texts()), records.trail[-1].key)
     if records.pages < 0.6 * page.pages:
         return not own
     facts = sum(c.fill > 0.5 and c.length < _CELL_WEIGHT for c in own)
     if title is None or title.variety < 0.5:
         return records.weight > 0.5 * page.weight
+    teasers = any(c.field.reads == "@src" and c.fill > 0.7 for c in records.candidates)
+    if teasers and facts >= 4 and any(c.shape == "price" and c.fill > 0.5 for c in own):
+        return False  # an offer, with others beside it
     return records.weight > page.weight * (0.6 + facts / 10)
 
 

@@ -11,6 +11,8 @@ from functools import cached_property
 
 from sitesift.extract.features import features, is_opaque
 from sitesift.extract.outline import Marks, common, is_rich, outline, overlap, spread
+from sitesift.extract.parts import BLOCKS
+from sitesift.extract.wrappers import WRAPPING_TAGS
 from sitesift.page.parse import Element
 
 # Outlines this alike belong to the same kind of record.
@@ -31,22 +33,28 @@ class Kind:
     seen: list[list[str]] = field(default_factory=list)  # each set of features that a member had
 
 
+def holds_more(element: Element) -> bool:
+    """With marked elements inside, a loose match is safe: they must match too before anything is read."""
+    return element.select_one("[class],[id]") is not None and element.select_one(BLOCKS) is not None
+
+
 def match_kind(kinds: Sequence[Kind], element: Element) -> tuple[str | None, bool]:
     """The element's token, and whether it is spelled just as when it was learned."""
     tag, found = element.tag, features(element)
     mine = [kind for kind in kinds if kind.tag == tag]
     known = found.intersection(feature for kind in mine for seen in kind.seen for feature in seen)
     strange = {f for f in found - known if f[0] != "#" and not is_opaque(f) and not _DIGITS.search(f)}
-    holds_more = element.select_one("* *") is not None and len(outline(element)) > 1
-    if known or not strange or holds_more or tag in _TELLING_TAGS:
+    roomy = holds_more(element)
+    named = tag in WRAPPING_TAGS and any(f[0] == "#" and not _DIGITS.search(f) for f in found - known)
+    if known or not strange or roomy or tag in _TELLING_TAGS:
         for kind in mine:
             if any(known == frozenset(seen) for seen in kind.seen):
-                return kind.token, not strange
+                return kind.token, not (strange or (named and not known))
     within = [kind for kind in mine or kinds if kind.core and found.issuperset(kind.core)]
     if within:
         return max(within, key=lambda kind: len(kind.core)).token, False
     near = sorted(((max(overlap(found, frozenset(s)) for s in k.seen), k.token) for k in mine), reverse=True)
-    if near and near[0][0] > (0.0 if holds_more else 0.5) and (len(near) == 1 or near[0][0] > near[1][0]):
+    if near and near[0][0] > (0.0 if roomy else 0.5) and (len(near) == 1 or near[0][0] > near[1][0]):
         return near[0][1], False
     return None, False
 
@@ -102,7 +110,7 @@ def learn_kinds(
 
 
 def _telling(core: list[str]) -> list[str]:
-    return sorted(core, key=lambda feature: (is_opaque(feature), feature[0] == ".", -len(feature)))[:2]
+    return sorted(core, key=lambda feature: (is_opaque(feature), bool(_DIGITS.search(feature)), feature[0] == ".", feature))[:2]
 
 
 def _by_spelling(members: list[tuple[int, Element, Marks]], pages: Sequence[int]) -> list[_Cluster]:
@@ -151,11 +159,19 @@ def _merge(spelled: list[_Cluster], parents: int) -> list[_Cluster]:
     return clusters
 
 
+def _wordy(spelling: Marks) -> Marks:
+    return frozenset(feature for feature in spelling if not _DIGITS.search(feature))
+
+
 def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
     """How well `new` passes for `old` in another state; 0 if it does not. Its siblings have `beside`."""
     mine, its = new.core, old.core
     shared = mine & its
     alike = old.rich and new.rich and overlap(old.outline, new.outline) >= _ALIKE
+    if (plain := _wordy(mine)) and plain == _wordy(its) and (old.repeats or new.repeats) and not any(map(is_opaque, mine ^ its)):
+        return 3  # they differ only in numbered classes
+    if old.repeats and new.repeats and old.parents == new.parents and mine - its and its - mine and sum(old.parents.values()) > 4:
+        return 0  # as many of the one as of the other, everywhere: two cells of each record
     if not old.meets(new):
         # Never side by side: the same thing, if it has a class or an inside that only these two have.
         return overlap(mine, its) + alike if shared - beside or alike else 0

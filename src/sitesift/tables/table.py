@@ -46,7 +46,7 @@ class Field:
 
     @property
     def is_numeric(self) -> bool:
-        return self.kind in ("integer", "number", "price", "percent")
+        return self.kind != "text" and self.column.type.is_numeric
 
     @property
     def is_ordered(self) -> bool:

@@ -26,6 +26,7 @@ _CODE_DIGITS = 7
 _CODE_RUN = 10
 _LONGEST_VALUE = 60
 
+_NUMERIC_KINDS = ("integer", "number", "price", "percent")
 _DATE_KINDS = ("date", "datetime", "instant")
 _URL = re.compile(r"https?://\S+|file:/\S+")
 _CODE_NAME = re.compile(
@@ -46,6 +47,10 @@ class ColumnType:
     @property
     def is_date(self) -> bool:
         return self.kind in _DATE_KINDS
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in _NUMERIC_KINDS
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "ColumnType":

@@ -1,0 +1,35 @@
+"""`sitesift serve`."""
+
+import sys
+import threading
+from pathlib import Path
+
+import click
+
+from sitesift.cli.terminal import say
+
+
+@click.command("serve")
+@click.argument("folder", metavar="DIR", type=Path)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="By default 8377, or any free port if that is taken.",
+)
+def command(folder: Path, port: int | None) -> None:
+    """Harvest, check and download tables in a local web page.
+
+    DIR is a collection, or a new or empty folder.
+    """
+    import webbrowser
+
+    from sitesift.web.server import serve
+
+    def announce(url: str) -> None:
+        say(f"Serving {folder} at {url} (Ctrl-C stops it)")
+        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+            # A text-mode browser would not return before the page had been served.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    serve(folder, port, announce)

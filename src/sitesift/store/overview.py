@@ -1,0 +1,47 @@
+"""Counts and samples of a collection, cheap enough to ask for every second while a crawl writes to it."""
+
+from dataclasses import dataclass
+
+from sitesift.store.rows import Failure
+from sitesift.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Pages that were fetched one after another."""
+
+    pages: int
+    relevance: float  # their mean
+    relevant: int
+    fetched_at: str  # of the last
+
+
+def queued(store: Store) -> int:
+    return int(store.db.execute("SELECT count(*) FROM urls WHERE state = 'queued'").fetchone()[0])
+
+
+def failure_kinds(store: Store) -> dict[str, int]:
+    """How many URLs failed in each way, the commonest first."""
+    return dict(
+        store.db.execute("SELECT kind, count(*) FROM urls WHERE kind IS NOT NULL GROUP BY 1 ORDER BY 2 DESC")
+    )
+
+
+def some_failures(store: Store, kind: str | None, offset: int, limit: int) -> list[Failure]:
+    rows = store.db.execute(
+        """SELECT url, kind, reason, status, found_by, run FROM urls
+        WHERE kind IS NOT NULL AND (?1 IS NULL OR kind = ?1) ORDER BY id LIMIT ?2 OFFSET ?3""",
+        (kind, limit, offset),
+    )
+    return [Failure(*row) for row in rows]
+
+
+def relevance_over_time(store: Store, stretches: int) -> list[Stretch]:
+    """The judged pages in the order of fetching, in at most so many stretches. Empty without a topic."""
+    rows = store.db.execute(
+        """SELECT count(*), avg(relevance), total(relevant), max(fetched_at) FROM pages
+        WHERE relevance IS NOT NULL AND NOT gone
+        GROUP BY fetch * ?1 / (SELECT max(id) + 1 FROM fetches) ORDER BY min(fetch)""",
+        (stretches,),
+    )
+    return [Stretch(pages, relevance, int(relevant), when) for pages, relevance, relevant, when in rows]

@@ -1,0 +1,104 @@
+"""All that the site map shows, as arrays in the order of the pages' addresses."""
+
+import re
+import threading
+from collections import Counter
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import pairwise
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sitesift.api.collection import Collection
+from sitesift.store import Store
+from sitesift.store.site_map import Paths, SiteMap
+
+ONLY_BY = ("link", "ascent", "sitemap")  # feeds and OAI-PMH count as sitemaps: lists of pages
+
+# Up to this many pages are mapped within a request. More go to another process, which leaves views quick.
+_MAPPED_AT_ONCE = 500
+_STEP = re.compile(r"[^/?]*[/?]+|[^/?]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Atlas:
+    urls: list[str]
+    ids: NDArray[np.int64]
+    shared: NDArray[np.int64]  # how many folders each address has in common with the one before
+    templates: list[str]  # the commonest first
+    template: NDArray[np.int64]  # a place in `templates`, or -1
+    relevance: NDArray[np.float64]  # NaN without a topic
+    only_by: NDArray[np.int64]  # a place in ONLY_BY
+    paths: Paths
+
+
+def steps(url: str) -> list[str]:
+    """The scheme, host, folders and name, each with the mark that ends it."""
+    return _STEP.findall(url)
+
+
+def make_atlas(folder: Path) -> Atlas:
+    kinds = Collection(folder).kinds()
+    with Store.open(folder) as store:
+        pages = sorted(store.pages(), key=lambda page: page.url)
+        paths = SiteMap.of_store(store).shortest_paths([p.id for p in pages if p.found_by == "start"])
+    urls = [page.url for page in pages]
+    templates = [name for name, _ in Counter(kinds.values()).most_common()]
+    places = {name: place for place, name in enumerate(templates)}
+    unlinked = {"ascent": 1, "sitemap": 2, "feed": 2, "oai": 2}
+    return Atlas(
+        urls,
+        np.array([page.id for page in pages]),
+        np.array([0, *(len(commonprefix(pair)) for pair in pairwise(map(steps, urls)))]),
+        templates,
+        np.array([places.get(kinds.get(url, ""), -1) for url in urls]),
+        np.array([page.relevance for page in pages], float),
+        np.array([0 if paths.reaches(page.id) else unlinked.get(page.found_by, 0) for page in pages]),
+        paths,
+    )
+
+
+class AtlasCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._version: object = None
+        self._atlas: Atlas | None = None
+        self._making: Future[Atlas] | None = None
+        self._worker: Any = None
+
+    def get(self) -> tuple[Atlas | None, bool]:
+        """The latest atlas, and whether a newer one is on its way."""
+        with self._lock:
+            if self._making and self._making.done():
+                making, self._making = self._making, None
+                self.close()
+                self._atlas = making.result()
+            if not self._making:
+                self._renew()
+            return self._atlas, self._making is not None
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.shutdown(kill_workers=True)
+            self._worker = None
+
+    def _renew(self) -> None:
+        tables = [(name, len(table)) for name, table in Collection(self._folder).tables.items()]
+        with Store.open(self._folder) as store:
+            version = (store.sequence(), tables)
+            if version == self._version:
+                return
+            small = store.page_count() <= _MAPPED_AT_ONCE
+        if small:
+            self._atlas = make_atlas(self._folder)
+        else:
+            import loky
+
+            self._worker = loky.ProcessPoolExecutor(1)
+            self._making = self._worker.submit(make_atlas, self._folder)
+        self._version = version

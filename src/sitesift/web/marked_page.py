@@ -1,0 +1,158 @@
+"""A stored page, made inert, with its values outlined and named.
+
+The page is written out afresh from a list of harmless elements and attributes. The frame's sandbox and the
+response's Content-Security-Policy stand behind that.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+from typing import Literal
+
+from sitesift.extract.schema import Location
+from sitesift.page.parse import Document, Element, Node, Text
+from sitesift.page.text import BLOCKS, UNSEEN, is_hidden
+
+CHOSEN_ID = "sift-chosen"
+
+_KEPT = BLOCKS - {"dialog"} | {
+    "a", "abbr", "b", "bdi", "big", "body", "button", "cite", "code", "col", "colgroup", "del", "dfn", "em", "font",
+    "i", "img", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup",
+    "tbody", "td", "tfoot", "th", "thead", "time", "tt", "u", "var",
+}  # fmt: skip
+_SHAPES = frozenset({"svg", "g", "path", "rect", "circle", "ellipse", "line", "polyline", "polygon"})
+_DROPPED = UNSEEN | {"base", "embed", "input", "link", "meta", "source", "track"}
+_VOID = frozenset({"br", "col", "hr", "img"})
+_ATTRIBUTES = frozenset({
+    "align", "alt", "bgcolor", "border", "cellpadding", "cellspacing", "class", "colspan", "dir", "height", "hidden",
+    "id", "lang", "rowspan", "start", "style", "valign", "width",
+    "cx", "cy", "d", "fill", "points", "r", "rx", "ry", "stroke", "stroke-linecap", "stroke-width", "transform",
+    "viewbox", "x", "x1", "x2", "y", "y1", "y2",
+})  # fmt: skip
+_CSS_LOAD = re.compile(
+    r"@import[^;]*;?|(?:url|image-set|src)\((?:\"[^\"]*\"|'[^']*'|[^)])*+\)?", re.IGNORECASE
+)
+_CSS_ESCAPED_LETTER = re.compile(r"\\(?:0{0,4}[4-7][0-9a-f]\s?|[g-z])", re.IGNORECASE)
+_NO_IMAGE = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='64' height='48'/%3E"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    location: Location
+    name: str
+    href: str
+    state: Literal["chosen", "shown", "hidden"]
+
+
+def marked_page(document: Document, marks: Sequence[Mark], styled: bool) -> str:
+    """Without `styled`, the page's own style sheets are left out. The document is changed."""
+    sheets = (
+        [_safe_css(style.text) for style in document.select("style:not([media=print])")] if styled else []
+    )
+    body = document.select_one("body")
+    return _framed("".join(_written(body, _placed(document, marks), styled)) if body else "", sheets)
+
+
+def plain_page(text: str) -> str:
+    """For a document that is not HTML."""
+    return _framed(f"<pre>{escape(text)}</pre>", [])
+
+
+def _framed(content: str, sheets: list[str]) -> str:
+    own = files("sitesift.web").joinpath("static/marks.css").read_text(encoding="utf-8")
+    head = "".join(f"<style>{sheet}</style>" for sheet in (own, *sheets))
+    return f'<!doctype html><meta charset="utf-8"><title>Stored page</title>{head}{content}'
+
+
+def _safe_css(css: str) -> str:
+    return _CSS_LOAD.sub("", _CSS_ESCAPED_LETTER.sub("_", css)).replace("<", r"\3c ")
+
+
+def _placed(document: Document, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
+    # All are found before any is narrowed, since that adds elements and would shift the paths.
+    found = [(mark, document.select_one(path)) for mark in marks for path in mark.location.selectors]
+    placed: dict[Node, list[Mark]] = {}
+    for mark, element in found:
+        if element is not None:
+            holder = _narrowed(element, mark.location)
+            placed.setdefault(holder, []).append(mark)
+            if mark.state == "chosen":
+                _reveal(holder)
+    return placed
+
+
+def _narrowed(element: Element, location: Location) -> Element:
+    """The element to outline: just the value where it shares its element, as in "Price: 5"."""
+    value = location.value
+    if not location.attribute and isinstance(value, str) and len(" ".join(element.text.split())) > len(value):
+        pattern = re.compile(r"\s+".join(map(re.escape, value.split())))
+        for node in element.descendants:
+            if isinstance(node, Text) and (match := pattern.search(node.data)):
+                span = Element("span")
+                span.set_text(match[0])
+                node.replace_with(Text(node.data[: match.start()]), span, Text(node.data[match.end() :]))
+                return span
+    if element.tag in ("img", "svg", "input", "hr"):  # these cannot hold a name
+        span = Element("span")
+        element.wrap(span)
+        return span
+    return element
+
+
+def _reveal(element: Element) -> None:
+    for holder in (element, *element.ancestors):
+        if isinstance(holder, Element) and is_hidden(holder):
+            holder.attrs.pop("hidden", None)
+            holder.attrs.pop("style", None)
+
+
+def _written(body: Element, placed: dict[Node, list[Mark]], styled: bool) -> Iterator[str]:
+    pending: list[Node | str] = [body]  # a stack, since pages nest deeper than Python recurses
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            yield node
+        elif isinstance(node, Text):
+            yield escape(node.data, quote=False)
+        elif isinstance(node, Element) and (tag := _inert_tag(node, styled)):
+            marks = placed.get(node, [])
+            yield f"<{tag}{_attributes(node, marks, styled)}>"
+            if tag not in _VOID:
+                names = _names(marks)
+                pending.append(f"<td>{names}</td></tr>" if names and tag == "tr" else f"{names}</{tag}>")
+                pending.extend(reversed(list(node.children)))
+
+
+def _inert_tag(element: Element, styled: bool) -> str | None:
+    tag = element.tag
+    if element.namespace.name != "HTML":
+        return tag if tag in _SHAPES and styled else None
+    if tag in _DROPPED:
+        return None
+    return {"a": "span", "button": "span", "form": "div", "details": "div", "option": "span"}.get(
+        tag, tag if tag in _KEPT else "span"
+    )
+
+
+def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
+    kept = {name: element.attr(name) or "" for name in element.attrs if name.lower() in _ATTRIBUTES}
+    for name in kept.keys() & {"style", "fill", "stroke"}:
+        kept[name] = _safe_css(kept[name]) if styled else ""
+    if kept.get("id") == CHOSEN_ID:
+        del kept["id"]
+    if element.tag == "img":
+        source = element.attr("src") or ""
+        kept["src"] = source if source.startswith("data:image/") else _NO_IMAGE
+    if marks:
+        kept["data-sift"] = min((mark.state for mark in marks), key=("chosen", "shown", "hidden").index)
+    return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
+
+
+def _names(marks: list[Mark]) -> str:
+    return "".join(
+        f'<a data-sift-name="{mark.state}" href="{escape(mark.href)}" target="_top"'
+        f"{f' id={CHOSEN_ID}' if mark.state == 'chosen' else ''}>{escape(mark.name)}</a>"
+        for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute)))
+    )

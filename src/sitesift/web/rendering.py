@@ -1,0 +1,126 @@
+"""What every view needs: the workspace, the request's parameters, and a page to answer with."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from sitesift.errors import SitesiftError
+from sitesift.tables.table import Table, as_text
+from sitesift.web.workspace import Workspace
+
+_LARGEST_FORM = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    """One page of a long list. Pages count from 1."""
+
+    number: int
+    size: int
+    total: int = 0
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * self.size
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+
+def link(path: str, name: object = "", /, **parameters: object) -> str:
+    """An address in this app. Parameters that are None or blank are left out."""
+    query = urlencode({key: value for key, value in parameters.items() if value not in (None, "")})
+    return path + quote(str(name), safe="") + (f"?{query}" if query else "")
+
+
+def _count(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+
+
+def _share(part: int, whole: int) -> str:
+    """Rounded, but never to all or nothing."""
+    return f"{100 * (part > 0) if part in (0, whole) else min(max(round(100 * part / whole), 1), 99)}%"
+
+
+def _local_time(moment: str, pattern: str = "%d %b %Y, %H:%M") -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime(pattern)
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("sitesift.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals["link"] = link
+_TEMPLATES.filters.update(counted=_count, share=_share, local_time=_local_time, text=as_text)
+
+
+def workspace_of(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+def table_of(request: Request) -> Table:
+    name = request.path_params["name"]
+    if (table := workspace_of(request).tables().get(name)) is None:
+        raise HTTPException(404, f"There is no table '{name}'. It may have been renamed.")
+    return table
+
+
+def number_in(request: Request, name: str, least: int = 0) -> int:
+    text = request.query_params.get(name, "")
+    return max(int(text), least) if text.isdecimal() and len(text) < 10 else least
+
+
+def render(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+    def here(**changes: object) -> str:
+        return link(quote(request.scope["path"]), **(dict(request.query_params) | changes))
+
+    workspace = workspace_of(request)
+    frame = {"workspace": workspace, "asked": request.query_params, "here": here}
+    if "tables" not in values:
+        values["tables"] = workspace.tables()
+    return HTMLResponse(_TEMPLATES.get_template(template).render(frame | values), code)
+
+
+def see(address: str) -> Response:
+    return RedirectResponse(address, 303)
+
+
+def show_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = 400 if isinstance(error, SitesiftError) else 500, str(error)
+    try:
+        return render(request, "error.html", status, message=message)
+    except SitesiftError:  # the tables themselves are what is damaged
+        return render(request, "error.html", status, message=message, tables={})
+
+
+def takes_form(view: Callable[[Request, QueryParams], Response]) -> Callable[[Request], Awaitable[Response]]:
+    """Read the posted form, then run the view off the event loop."""
+
+    async def endpoint(request: Request) -> Response:
+        body = b""
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_FORM:
+                raise HTTPException(413, "That form is over 1 MB. Shorten what you entered.")
+        form = QueryParams(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        return await run_in_threadpool(view, request, form)
+
+    return endpoint

@@ -1,0 +1,65 @@
+// Every view is rendered by the server. This adds live progress, keys and reordering.
+
+const POLL_MILLISECONDS = 700;
+
+// Replaces a live region until the server answers 204, which says that the work is done.
+async function poll(region) {
+  try {
+    const answer = await fetch(region.dataset.live);
+    if (answer.status === 204) return location.reload();
+    if (answer.ok && !region.contains(document.activeElement)) region.innerHTML = await answer.text();
+  } catch {
+    region.textContent = "The server does not answer. Start sitesift serve again to go on.";
+  }
+  setTimeout(poll, POLL_MILLISECONDS, region);
+}
+
+// The grid is one tab stop; the arrow keys move between its cells.
+function steer(grid) {
+  const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+  let current = grid.querySelector("a");
+  for (const cell of grid.querySelectorAll("a")) cell.tabIndex = cell === current ? 0 : -1;
+  grid.addEventListener("keydown", (event) => {
+    const cell = event.target.closest("td, th");
+    if (!cell || !moves[event.key] || event.altKey || event.metaKey) return;
+    const [down, across] = moves[event.key];
+    const next = grid.rows[cell.parentNode.rowIndex + down]?.cells[cell.cellIndex + across]?.querySelector("a");
+    if (!next) return;
+    event.preventDefault();
+    current.tabIndex = -1;
+    current = next;
+    current.tabIndex = 0;
+    current.focus();
+  });
+}
+
+// The neighbour moves, so that the button keeps the focus.
+function move(button) {
+  const row = button.closest("tr");
+  if (button.dataset.move === "up") row.previousElementSibling && row.after(row.previousElementSibling);
+  else row.nextElementSibling && row.before(row.nextElementSibling);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const mover = target.closest("[data-move]");
+  if (mover) move(mover);
+  if (!target.closest("summary")) document.querySelector(".menu[open]")?.removeAttribute("open");
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = document.querySelector(".menu[open]");
+  if (event.key === "Escape" && menu) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+  const box = document.querySelector("input[type=search]");
+  if (event.key === "/" && box && !event.target.matches("input, select")) {
+    event.preventDefault();
+    box.select();
+  }
+});
+
+for (const region of document.querySelectorAll("[data-live]")) setTimeout(poll, POLL_MILLISECONDS, region);
+for (const grid of document.querySelectorAll("table.grid")) steer(grid);
+const [menu, here] = [document.querySelector(".side nav"), document.querySelector(".side [aria-current]")];
+if (here) menu.scrollLeft = here.offsetLeft - (menu.clientWidth - here.offsetWidth) / 2;

@@ -1,0 +1,54 @@
+"""The folder that the page serves, and the work under way on it."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sitesift.api.collection import Collection
+from sitesift.errors import SitesiftError
+from sitesift.store import is_collection
+from sitesift.store.database import _refuse_foreign as refuse_foreign
+from sitesift.tables.table import Table
+from sitesift.web.atlas import AtlasCache
+from sitesift.web.job import Job
+
+# At exit a harvest gets this long to wind up. Cut short, it resumes like any other.
+_WIND_UP_SECONDS = 3
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        refuse_foreign(folder)
+        self.folder = folder.resolve()
+        self.job: Job | None = None
+        self.atlases = AtlasCache(self.folder)
+        self._starting = threading.Lock()
+        if self.exists:
+            self.atlases.get()  # a large site's map takes seconds, so it is begun now
+
+    @property
+    def exists(self) -> bool:
+        return is_collection(self.folder)
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None and self.job.running
+
+    def collection(self) -> Collection:
+        return Collection(self.folder)
+
+    def tables(self) -> dict[str, Table]:
+        return self.collection().tables if self.exists else {}
+
+    def start(self, urls: Sequence[str], options: dict[str, Any]) -> None:
+        with self._starting:
+            if self.busy:
+                raise SitesiftError("A harvest is already running. Stop it first, or wait for it to end.")
+            self.job = Job(self.folder, urls, options)
+
+    def close(self) -> None:
+        self.atlases.close()
+        if self.job:
+            self.job.stop.set()
+            self.job.wait(_WIND_UP_SECONDS)

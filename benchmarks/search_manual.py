@@ -39,7 +39,9 @@ def index_entries(manual):
 
 def places(folder, wanted, rank):
     """Where the first right page stands for each query, or 0."""
-    for right, results in zip(wanted.values(), search_many(folder, wanted, rank=rank, details=False), strict=True):
+    for right, results in zip(
+        wanted.values(), search_many(folder, wanted, rank=rank, details=False), strict=True
+    ):
         names = [hit.url.rpartition("/")[2] for hit in results]
         yield next((place for place, name in enumerate(names, 1) if name in right), 0)
 

@@ -24,22 +24,28 @@ _SENTENCE_WORDS = 4
 _PARAGRAPH_WORDS = 40
 # So many links that other pages have too make a menu, wherever they stand.
 _MENU_LINKS = 5
-# A menu may name this page, its chapter and its neighbours. More text of the page's own is content.
+# A signpost ("Previous, Up, Next") may name this page, its chapter and its neighbours. More is content.
+_SIGNPOST_NAMES = frozenset({"nav", "breadcrumb", "pager", "pagination"})
+_SIGNPOST_LINKS = 2
 _MOST_CAPTIONS = 4
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _NOT_CONTENT = ", ".join((*UNSEEN, "select", "svg"))
 _BLOCKS = ("address", "aside", "center", "div", "footer", "form", "header", "menu", "nav", "ol", "section")
-_BLOCKS += ("table", "td", "ul")
+_BLOCKS += ("table", "td:has(a[href])", "ul")
 _CANDIDATES = ", ".join(
     (*_BLOCKS, "p[class]", "p[id]", "body > p", "body > a", "body > span", "body > small")
 )
 # The parser would pad these to columns, number them, or run their words into the next.
 _LAID_OUT = ("table", "caption", "tr", "td", "th", "ol", "ul", "li", "button", "label", "summary", "textarea")
 _MAIN = "main, article, [role=main]"
+_WITHIN_CONTENT = f"{_MAIN}, li, dd, th ~ td"
+_PROSE = ", ".join((*HEADINGS, "p", "pre", "table"))
 _LANDMARK_ROLES = frozenset({"navigation", "contentinfo", "search", "menubar"})
 _FRAME_NAME = re.compile(
     r"(?<![a-z])(?:top|sub|main|site|side|page)?"
-    r"(?:nav|menu|header|banner|masthead|foot(?:er|(?![a-z]))|breadcrumb|sidebar|pager|pagination|cookie)"
+    r"(nav|menu|header|banner|masthead|foot(?:er|(?![a-z]))|breadcrumb|sidebar|pager|pagination|cookie)"
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DIGITS = re.compile(r"\d+")
@@ -76,14 +82,23 @@ def learn_frame(documents: Iterable[Document]) -> Frame:
 def own_content(document: Document, frame: Frame = NO_FRAME) -> Element:
     """Cut the frame out of the document, and return its body. With no frame, only landmarks go."""
     body = _visible_body(document)
-    for link in body.select(":is(h1, h2, h3, h4, h5, h6, dt, caption) > a[href^='#']"):
+    for link in body.select(f":is({', '.join(HEADINGS)}, dt, caption) > a[href^='#']"):
         if link.text.strip() in _PERMALINK_SIGNS:
             link.extract()
     cut: set[Element] = set()
+    notices = []
     for block in body.select(_CANDIDATES):
-        if block not in cut and _is_frame(block, body, frame):
+        if block in cut:
+            continue
+        is_shared = frame.common.issuperset(block.stripped_strings)
+        if _is_marked_as_frame(block, body, frame) or (is_shared and _is_menu(block, body, frame)):
             cut.update(block.select(_CANDIDATES))
             block.insert_before(*_own_sentences(block, frame))
+            block.extract()
+        elif is_shared and _is_notice(block, body, frame):
+            notices.append(block)
+    if notices and _has_own_text(body, frame):  # or else the pages are variants of one, and share its content
+        for block in notices:
             block.extract()
     return body
 
@@ -103,14 +118,12 @@ def _visible_body(document: Document) -> Element:
     return body
 
 
-def _is_frame(block: Element, body: Element, frame: Frame) -> bool:
+def _is_marked_as_frame(block: Element, body: Element, frame: Frame) -> bool:
     tag, role = block.tag, block.attr("role")
     if tag == "nav" or role in _LANDMARK_ROLES or (tag == "footer" and not _signs_content(block)):
         return not _holds_content(block, frame)
-    named = tag == "header" or _is_frame_name(f"{block.attr('class')} {block.attr('id')} {role}")
-    if named and _reads_as_frame(block, body, frame) and not _holds_content(block, frame):
-        return True
-    return _never_varies(block, body, frame)
+    names = _frame_names(f"{block.attr('class')} {block.attr('id')} {role} {tag}")
+    return bool(names) and _reads_as_frame(block, names, body, frame) and not _holds_content(block, frame)
 
 
 def _signs_content(footer: Element) -> bool:
@@ -126,11 +139,11 @@ def _holds_content(block: Element, frame: Frame) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_frame_name(names: str) -> bool:
-    return _FRAME_NAME.search(_CAMEL_HUMP.sub(" ", names).lower()) is not None
+def _frame_names(names: str) -> frozenset[str]:
+    return frozenset(_FRAME_NAME.findall(_CAMEL_HUMP.sub(" ", names).lower()))
 
 
-def _reads_as_frame(block: Element, body: Element, frame: Frame) -> bool:
+def _reads_as_frame(block: Element, names: frozenset[str], body: Element, frame: Frame) -> bool:
     """A name is only a hint: a card has a footer too, and a restaurant a menu."""
     pieces = [piece for piece in block.stripped_strings if any(map(str.isalnum, piece))]
     labels = _link_labels(block)
@@ -145,7 +158,8 @@ def _reads_as_frame(block: Element, body: Element, frame: Frame) -> bool:
         return not own and shared_links >= 2
     if not own:
         return shared_links > 0 or all(_is_among(piece, frame.fixed) for piece in pieces)
-    return shared_links >= 3 and len(own) <= min(_MOST_CAPTIONS, len(pieces) // 2)
+    captions = min(_MOST_CAPTIONS, len(pieces) // 2) if names & _SIGNPOST_NAMES else 0
+    return shared_links >= _SIGNPOST_LINKS and len(own) <= captions
 
 
 def _is_repeated(block: Element, body: Element) -> bool:
@@ -154,36 +168,33 @@ def _is_repeated(block: Element, body: Element) -> bool:
     return bool(name) and len(body.find_all(block.tag, class_=(name or "").split()[0], limit=3)) > 2
 
 
-def _never_varies(block: Element, body: Element, frame: Frame) -> bool:
-    """Whether the block is a menu or a notice that the template prints."""
-    if frame.pages < 2 or not frame.common.issuperset(block.stripped_strings):
-        return False
+def _is_menu(block: Element, body: Element, frame: Frame) -> bool:
+    """Of a block whose every piece is common."""
     pieces, labels = list(block.stripped_strings), _link_labels(block)
-    if not pieces or not frame.fixed.issuperset(set(pieces).difference(labels)) or _is_repeated(block, body):
+    if len(labels) < 2 or 2 * sum(map(len, labels)) < sum(map(len, pieces)):
         return False
-    mostly_links = 2 * sum(map(len, labels)) >= sum(map(len, pieces))
-    if len(labels) >= _MENU_LINKS and mostly_links:
-        return True
-    if not frame.fixed.issuperset(labels) or block.closest(f"{_MAIN}, li, dd, th ~ td"):
+    if not frame.fixed.issuperset(set(pieces).difference(labels)) or _is_repeated(block, body):
         return False
-    if len(labels) >= 2 and mostly_links:
-        return True
-    if (
-        frame.pages < _FEWEST_PAGES
-        or block.tag in ("table", "td", "ul", "ol")
-        or block.select_one("table, pre")
-    ):
-        return False
-    if block.tag == "p" and not block.attrs:
-        return _is_at_edge(block)
-    return block.parent == body or any(map(_is_sentence, pieces))
-
-
-def _is_at_edge(block: Element) -> bool:
-    sides = (block.previous_siblings, block.next_siblings)
-    return any(
-        not any(node.text.strip() for node in side if isinstance(node, Element | Text)) for side in sides
+    return len(labels) >= _MENU_LINKS or (
+        frame.fixed.issuperset(labels) and not block.closest(_WITHIN_CONTENT)
     )
+
+
+def _is_notice(block: Element, body: Element, frame: Frame) -> bool:
+    """Text that the template prints, and that stands apart from the page's own."""
+    pieces = list(block.stripped_strings)
+    if frame.pages < _FEWEST_PAGES or not pieces or not frame.fixed.issuperset(pieces):
+        return False
+    if block.matches("table, td, ul, ol, :has(table, pre)") or block.closest(_WITHIN_CONTENT):
+        return False
+    if block.tag == "p" and not block.attrs and block.matches(f":is({_PROSE}) + *, :has(+ :is({_PROSE}))"):
+        return False
+    return (block.parent == body or any(map(_is_sentence, pieces))) and not _is_repeated(block, body)
+
+
+def _has_own_text(body: Element, frame: Frame) -> bool:
+    titles = {piece for heading in body.iter_elements(HEADINGS) for piece in heading.stripped_strings}
+    return any(piece not in frame.common and piece not in titles for piece in body.stripped_strings)
 
 
 def _link_labels(block: Element) -> list[str]:

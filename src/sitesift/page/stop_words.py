@@ -4,8 +4,6 @@ from functools import cache
 
 import tantivy
 
-from sitesift.page.words import ENGLISH
-
 # Articles, pronouns, auxiliaries, prepositions and conjunctions, and what an apostrophe leaves of them.
 _ENGLISH = """
     a about above after again against all also am among an and another any anyone anything are as at be
@@ -35,7 +33,7 @@ _LISTED = {
 }
 
 
-def is_stop_word(word: str, language: str = ENGLISH) -> bool:
+def is_stop_word(word: str, language: str = "en") -> bool:
     """`word` is in lower case and not stemmed."""
     if language in _LISTED:
         return not _remover(language).analyze(word)

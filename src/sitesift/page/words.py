@@ -8,6 +8,8 @@ from itertools import chain
 
 import Stemmer
 
+from sitesift.page.stop_words import is_stop_word
+
 ENGLISH = "en"
 
 # The languages that have a Snowball stemmer: ISO 639-1 code, then the 639-3 code that detection gives.
@@ -24,9 +26,11 @@ _LANGUAGES = {"nb": "no", "nn": "no"} | {
 }
 _NOT_LATIN = frozenset({"ar", "el", "fa", "hi", "hy", "ne", "ru", "ta", "yi"})
 
-# Enough text to tell a language by, and the confidence below which a guess is mostly wrong.
+# Enough text to tell a language by.
 _DETECTION_CHARACTERS = 600
-_DETECTION_CONFIDENCE = 0.5
+# Words that no other language has. They spare most English pages the detector, which is slow.
+_ENGLISH_SIGNS = re.compile(r"\s(?:the|and|with|that|this|from)\s")
+_FEWEST_SIGNS = 2
 
 # Longer runs of letters are encoded data, which their start identifies well enough.
 _LONGEST_WORD = 64
@@ -57,12 +61,20 @@ _LATIN_END = "\u024f"
 def language_of(declared: str | None, text: str) -> str:
     """The language to stem by: the one declared (`de-AT`), else the one detected, else English."""
     code = re.split("[-_]", (declared or "").strip().lower())[0]
-    if not code:
-        from turbohtml.detect import detect_language
+    return _LANGUAGES.get(code, ENGLISH) if code else _detected(text[:_DETECTION_CHARACTERS])
 
-        guess = detect_language(text[:_DETECTION_CHARACTERS])
-        code = (guess.language or "") if guess.confidence >= _DETECTION_CONFIDENCE else ""
-    return _LANGUAGES.get(code, ENGLISH)
+
+def _detected(text: str) -> str:
+    """The detector is sure of itself even on a few names, so common words or accents must bear it out."""
+    if len(_ENGLISH_SIGNS.findall(text)) >= _FEWEST_SIGNS:
+        return ENGLISH
+    from turbohtml.detect import detect_language
+
+    guess = _LANGUAGES.get(detect_language(text).language or "", ENGLISH)
+    found = {word for word in words(text) if len(word) > 1}
+    english = {word for word in found if is_stop_word(word)}
+    signs = sum(not word.isascii() or is_stop_word(word, guess) for word in found - english)
+    return guess if signs >= max(_FEWEST_SIGNS, len(english)) else ENGLISH
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:

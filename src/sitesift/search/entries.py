@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sitesift.models import Page
-from sitesift.page.content import Frame, flat_text, own_content
+from sitesift.page.content import HEADINGS, Frame, flat_text, own_content
 from sitesift.page.parse import Document, parse
 from sitesift.page.pdf import read_pdf
 from sitesift.page.text import is_pdf, title
@@ -109,7 +109,7 @@ def _read_html(document: Document, frame: Frame) -> _Reading:
     root = document.root
     name, date = title(document), _declared_date(document)
     content = own_content(document, frame)
-    headings = tuple(heading.text for heading in content.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
+    headings = tuple(heading.text for heading in content.iter_elements(HEADINGS))
     linked = sum(len(link.text.strip()) for link in content.select("a[href]"))
     text = flat_text(content)
     language = (root.attr("lang") or root.attr("xml:lang")) if root else None

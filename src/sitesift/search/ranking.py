@@ -23,7 +23,7 @@ _SHORT_QUERY_DISCOUNT = 0.7
 # Someone who types a page's very title wants that page, not one that uses the words more often.
 # Nothing is left unsaid then, so there is no feedback.
 _NAME_WEIGHT = 1.0
-# Against the words' 1, once both have the same spread over the pool. Anything from 1 to 2 ranks about as well.
+# Against the words' 1, once both have the same spread over the pool. From 1 to 2 ranks about as well.
 _MEANING_WEIGHT = 1.4
 
 

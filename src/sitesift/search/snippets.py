@@ -1,6 +1,7 @@
 """The few lines of a page that show best why it matched."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -28,22 +29,22 @@ def snippet(
     start = text_starts[passage]
     end = text_starts[passage + 2] if passage + 2 < len(text_starts) else len(text)
     near = " ".join(text[start:end].split())
-    spans = list(word_spans(near))
-
-    at = spans[best - term_starts[passage]][0] if best else 0
+    at = next(islice(word_spans(near), best - term_starts[passage], None))[0] if best else 0
     left = _word_start(near, at)
     right = _word_end(near, left + _CHARACTERS)
     before = _MORE if left or start else ""
     after = _MORE if right < len(near) or end < len(text) else ""
+    shown = before + near[left:right] + after
+    return shown, _highlights(shown, language, {term for word in words for term in word.terms})
 
-    sought = {term for word in words for term in word.terms}
-    shift = len(before) - left
-    highlights: list[tuple[int, int]] = []
-    for (first, last), term in zip(spans, index_terms(near, language), strict=True):
-        if term in sought and left <= first and last <= right:
-            joins = highlights and near[highlights[-1][1] - shift : first] in ("", "_", "-", ".")
-            highlights.append((highlights.pop()[0] if joins else first + shift, last + shift))
-    return before + near[left:right] + after, tuple(highlights)
+
+def _highlights(text: str, language: str, sought: set[str]) -> tuple[tuple[int, int], ...]:
+    spans: list[tuple[int, int]] = []
+    for (start, end), term in zip(word_spans(text), index_terms(text, language), strict=True):
+        if term in sought:
+            joins_last = spans and text[spans[-1][1] : start] in ("", "_", "-", ".")
+            spans.append((spans.pop()[0] if joins_last else start, end))
+    return tuple(spans)
 
 
 def _densest(record: Record, words: Sequence[Word]) -> int:

@@ -16,6 +16,7 @@ LONGEST_URL = 8000
 _WEB = ("http://", "https://")
 _USERINFO = re.compile(r"(?<=://)[^/?#]*@")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # but not `host:port`
+_LOGIN_FIRST = re.compile(r"(?!mailto:)[^/]*@", re.IGNORECASE)  # `me:secret@host`, typed without a scheme
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _TRACKING = (
@@ -47,7 +48,7 @@ def resolve(base: str, href: str) -> str | None:
 def typed_url(text: str) -> str:
     """The web address that a person means by `text`. Any `user:password@` stays in it."""
     text = text.strip()
-    whole = text if _SCHEME.match(text) and not re.match(r"[^/]*@", text) else f"https://{text.lstrip('/')}"
+    whole = text if _SCHEME.match(text) and not _LOGIN_FIRST.match(text) else f"https://{text.lstrip('/')}"
     try:
         url = join_url(whole, whole).partition("#")[0]
     except ValueError:

@@ -7,7 +7,7 @@ from sitesift.crawl.result import CrawlResult
 _MOST_NAMED = 5
 _TOPIC_WORDS = 8
 _ENDINGS = {
-    "frontier empty": "Finished: the frontier is empty.",
+    "frontier empty": "Finished: frontier empty.",
     "interrupted": "Stopped: interrupted.",
     "robots.txt": "Stopped: robots.txt forbids the rest.",
     "blocked": "Stopped: blocked by the site. sitesift does not evade blocks.",
@@ -39,6 +39,8 @@ def _ending(result: CrawlResult) -> str:
     if result.ending == "budget":
         budget = _count(result.budget or 0, "page")
         return f"Stopped: the budget of {budget} is spent, with {left}. A larger --max-pages continues."
+    if result.ending == "no more alike":
+        return f"Stopped: no more pages like the example turned up, with {left}. Without --like it goes on."
     return _ENDINGS[result.ending] + ("" if result.complete else f" {left}; the same command resumes.")
 
 
@@ -53,7 +55,9 @@ def _scope(result: CrawlResult) -> Iterator[str]:
 
 
 def _topic(result: CrawlResult) -> Iterator[str]:
-    if result.topic:
+    if result.like:
+        yield f"Like the example: {result.relevant:,} of {_count(result.pages, 'page')}."
+    elif result.topic:
         yield f"Topic: {result.topic}. {result.relevant:,} of {_count(result.pages, 'page')} relevant."
     if weights := list(result.weight_table.items())[:_TOPIC_WORDS]:
         yield "  Weights: " + ", ".join(f"{word} {weight:.2f}" for word, weight in weights) + "."

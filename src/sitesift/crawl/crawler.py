@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from sitesift.crawl.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawl.intake import Intake
@@ -45,7 +46,8 @@ class Crawler:
         self._began = time.monotonic()
         self._options = options
         self._access = access
-        like = [url_key(without_userinfo(typed_url(url))) for url in options.like]
+        self._like = [without_userinfo(typed_url(url)) for url in options.like]
+        like = [*map(url_key, self._like)]
         self._order: Order = choose_order(
             options.strategy, topic=options.topic or None, like=like, max_level=options.max_level
         )
@@ -83,7 +85,11 @@ class Crawler:
     def failure(self, result: CrawlResult) -> SitesiftError | None:
         """Some failed pages are not a failed run. One in which nothing answered is."""
         tally = self._recorder.tally
-        if result.ending == "interrupted" or tally.new or tally.changed or tally.unchanged or tally.listings:
+        if result.ending == "interrupted":
+            return None
+        if self._like and not self._examples() and result.ending != "budget":
+            return SitesiftError(f"The example {self._like[0]} gave no page. Give --like a page that loads.")
+        if tally.new or tally.changed or tally.unchanged or tally.listings:
             return None
         if not tally.first_failure or (tally.stored and not self._options.refresh):
             return None
@@ -97,12 +103,12 @@ class Crawler:
             return
         self._order.recall(self._known())
         rereads = plan.rules_changed or self._order.reads_pages
-        for done, address in enumerate(
-            address for address in recorder.addresses if address.state == "stored"
-        ):
+        examples = self._examples()  # first, since the order judges the others by them
+        others = (address for address in recorder.addresses if address not in examples)
+        for done, address in enumerate(chain(examples, others)):
             if stop.is_set():
                 return
-            if not address.url.startswith(("http://", "https://")):
+            if address.state != "stored" or not address.url.startswith("http"):
                 continue
             recorder.traps.note_distinct(address)
             if rereads and (page := recorder.previous(address)):
@@ -114,6 +120,10 @@ class Crawler:
                     recorder.intake.judge(address, address, reading, {}, 0)
                 recorder.intake.ascend()
         recorder.store.set_setting("replan", False)
+
+    def _examples(self) -> list[Address]:
+        pages = filter(None, map(self._recorder.store.page_at, self._like))
+        return [self._recorder.addresses.get(page.id) for page in pages]
 
     def _known(self) -> Iterator[tuple[Lead, Outcome]]:
         outcomes: dict[str, Outcome] = {"queued": "waiting", "stored": "stored"}
@@ -167,6 +177,7 @@ class Crawler:
             noindex=store.count_pages_where("noindex"),
             shells=store.count_pages_where("wall"),
             topic=self._options.topic or None,
+            like=self._like,
             relevant=store.count_pages_where("relevant"),
             weight_table=self._order.weight_table(),
         )
@@ -175,6 +186,8 @@ class Crawler:
         tally, left = self._recorder.tally, self._recorder.frontier.waiting
         if left and tally.stored >= (self._options.budget or float("inf")):
             return "budget"
+        if left and self._order.finished():
+            return "no more alike"
         failures = Counter({kind: n for kind, n in tally.failures.items() if kind not in _HARMLESS})
         if not left and failures.total() <= tally.stored:
             return "frontier empty"

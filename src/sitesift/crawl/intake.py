@@ -87,7 +87,7 @@ class Intake:
             if record.landing_url:
                 entries[record.landing_url] = record.text
             fields = (record.identifier, record.datestamp, record.fields, record.landing_url)
-            self._run.put_record(Record(listing.repository, *fields))
+            self._run.put_record(Record(listing.repository, *fields, self._order.relevance_of(record.text)))
         for identifier in listing.deleted:
             self._run.delete_record(listing.repository, identifier)
         if address.depth == 0 and not any(self._scope.has_host(host_of(entry)) for entry in entries):

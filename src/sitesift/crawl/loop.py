@@ -14,7 +14,7 @@ from sitesift.store.addresses import Address
 # Seconds between looks at the stop signal, reports of progress, and commits on a slow crawl.
 _TICK = 0.2
 # Finished visits that may wait for a commit beyond a full load of requests. A kill loses both.
-_SPARE_FOR_COMMIT = 10
+_SPARE_FOR_COMMIT = 4
 # A request that has taken this many seconds is waiting for its host, and no longer holds up the order.
 _OVERDUE = 2.0
 
@@ -107,6 +107,8 @@ class Loop:
             return address
         if self._revisits or self._tally.stored + len(self._running) >= self._budget:
             return None
+        if self._order.finished():
+            return None
         if (window := self._order.window()) is not None:
             recent = time.monotonic() - _OVERDUE
             if sum(began > recent for _, began in self._running.values()) >= window:
@@ -137,9 +139,10 @@ class Loop:
         return all(began > recent for _, began in self._running.values())
 
     def _has_room(self, origin: str) -> bool:
-        # Each host gets a fair share, so that slow ones cannot take up every request.
+        # A host gets its fair share, and no more than it leaves free, so slow ones cannot take every request.
         share = math.ceil(self._worker.most_in_flight / max(self._frontier.open_hosts, 1))
-        return self._busy[origin] < min(share, self._worker.slots(origin))
+        free = self._worker.most_in_flight - len(self._running)
+        return self._busy[origin] < min(share, free, self._worker.slots(origin))
 
     def _is_held(self, address: Address) -> bool:
         if address.role != "page" or address.found_by == "start" or address.priority >= REVISIT:

@@ -101,7 +101,9 @@ def _recall_start(addresses: Addresses, scope: Scope, key: str, url: str) -> Non
     known = addresses.find(key)
     if known and known.same_as and known.kind is None:
         known = addresses.get(known.same_as)
-    scope.add_start(url, known.url if known else url, listing=bool(known and known.role == "listing"))
+    scope.add_start(
+        url, known.url if known and known.run else None, listing=bool(known and known.role == "listing")
+    )
 
 
 @dataclass(frozen=True, slots=True)

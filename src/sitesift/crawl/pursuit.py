@@ -12,7 +12,7 @@ from sitesift.crawl.scope import Scope
 from sitesift.crawl.worker import Outcome, Task, Worker
 from sitesift.media.kinds import Kind
 from sitesift.net.answer import DOCUMENTS, LISTINGS, PAGES
-from sitesift.store.addresses import Address
+from sitesift.store.addresses import Address, State
 from sitesift.urls import origin_of, url_key, url_shape
 
 MOST_HOPS = 10
@@ -55,6 +55,10 @@ class Pursuit:
         typed = recorder.plan.starts.get(lead.key)
         hops: dict[str, tuple[Address, int | None]] = {}  # by key: each URL passed, and its status
         address = lead
+        if lead.key in self._under_way:  # a redirect reached it in the instant since it was taken
+            address, is_settled = await self._claim(lead.url, lead.key, lead, hops)
+            if is_settled:
+                return False
         for _ in range(MOST_HOPS + 1):
             is_page = False
             outcome = await self._ask(address, lead)
@@ -79,9 +83,8 @@ class Pursuit:
                     recorder.intake.widen(typed, address.url, listing=address.role == "listing")
                 break
         else:
-            for passed in (address, *(passed for passed, _ in hops.values())):
-                recorder.addresses.settle(passed.id, "stored" if recorder.previous(passed) else "skipped")
-            self._give_up(lead)
+            for passed, _ in (hops | {address.key: (address, None)}).values():
+                self._give_up(passed)
             return False
         hops.pop(address.key, None)
         for passed, status in hops.values():
@@ -98,8 +101,8 @@ class Pursuit:
             await done.wait()
         known = recorder.addresses.find(key)
         if known is None:
-            place = {"id": recorder.addresses.new_id(), "key": key, "url": url, "origin": origin_of(url)}
-            address = lead._replace(**place, priority=min(lead.priority, 0), state="taken")  # type: ignore[arg-type]
+            place = (recorder.addresses.new_id(), key, url, origin_of(url))
+            address = Address(*place, lead.found_by, lead.role, lead.depth, 0, lead.text, "taken")
             recorder.addresses.add([address])
             return address, False
         is_fresh_failure = (
@@ -144,15 +147,19 @@ class Pursuit:
 
     async def _conclude(self, address: Address, lead: Address, outcome: Outcome) -> bool:
         if outcome.reading and await self._has_vanished(address, outcome.reading):
-            state = "deferred" if address.found_by == "start" else "doubtful"
+            state: State = "doubtful" if self.recorder.previous(address) else "skipped"
+            state = "deferred" if address.found_by == "start" else state
             reason = "now answers as a missing page does, with status 200"
-            self.recorder.fail(address, state, "soft 404", reason, outcome.fetch)  # type: ignore[arg-type]
+            self.recorder.fail(address, state, "soft 404", reason, outcome.fetch)
             return False
         return self.recorder.record(address, lead, outcome)
 
     async def _has_vanished(self, address: Address, reading: Reading) -> bool:
-        """Whether a stored page has turned into a soft 404."""
+        """Whether a stored page has turned into a soft 404, or an ascent has met one."""
         previous = self.recorder.previous(address)
+        if not previous and address.found_by == "ascent":
+            probes = (probe.result().reading for probe in self._probes.values() if probe.done())
+            return any(answers_alike(reading, probe) for probe in probes if probe)
         if not previous or reading.wall or self.recorder.store.load(previous).body == reading.page.body:
             return False
         old = self.recorder.read_stored(previous)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-Ending: TypeAlias = Literal["frontier empty", "budget", "interrupted", "robots.txt", "blocked", "errors"]
+Ending: TypeAlias = Literal[
+    "frontier empty", "budget", "no more alike", "interrupted", "robots.txt", "blocked", "errors"
+]
 
 
 @dataclass(slots=True)
@@ -51,7 +53,8 @@ class CrawlResult:
     noindex: int
     shells: int  # pages that are empty without JavaScript
     topic: str | None
-    relevant: int
+    like: list[str]
+    relevant: int  # pages on the topic, or like the examples
     weight_table: dict[str, float]
 
     @property

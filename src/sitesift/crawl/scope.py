@@ -31,8 +31,9 @@ class Scope:
         self.outside_folder = 0
         self.filtered = 0
 
-    def add_start(self, typed: str, landed: str, *, listing: bool = False) -> bool:
-        """Take in a start URL and where its redirects led, and say whether the scope grew."""
+    def add_start(self, typed: str, landed: str | None, *, listing: bool = False) -> bool:
+        """Take in a start URL and where its redirects led, if known yet. Says whether the scope grew."""
+        landed = landed or (typed if _names_folder(typed) or "?" in typed else f"{typed}/")
         grew = False
         # A sitemap or feed speaks for its whole host, whatever its own address.
         in_folder = self._chosen == "folder" or (

@@ -62,7 +62,7 @@ OpenWorker: TypeAlias = Callable[[WorkerSettings], AbstractAsyncContextManager[W
 
 class LocalWorker:
     # With the pages that wait for a commit, a kill then costs at most 64 fetches.
-    most_in_flight = 50
+    most_in_flight = 56
 
     def __init__(self, settings: WorkerSettings) -> None:
         access, per_host, delay = settings.access, settings.per_host, settings.delay

@@ -103,7 +103,9 @@ def robot_rules(content: str) -> set[str]:
     ours = True
     for part in content.lower().split(","):
         agent, colon, rest = part.partition(":")
-        if colon and agent.strip() not in _RULES_WITH_VALUES and len(agent.split()) == 1:
+        if agent.strip() in _RULES_WITH_VALUES:
+            continue
+        if colon and len(agent.split()) == 1:
             ours, part = agent.strip() in (*_AGENTS, "*"), rest
         if ours:
             rules.update(part.replace(";", " ").split())

@@ -86,4 +86,4 @@ class Record:
     datestamp: str
     fields: dict[str, list[str]]  # Dublin Core
     landing_url: str | None
-    relevance: float | None = None  # of its landing page, where that is stored
+    relevance: float | None

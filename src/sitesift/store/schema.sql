@@ -76,5 +76,6 @@ CREATE TABLE records (
     datestamp TEXT NOT NULL,
     fields TEXT NOT NULL,
     landing_url TEXT,
+    relevance REAL,
     PRIMARY KEY (repository, identifier)
 );

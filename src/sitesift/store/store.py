@@ -160,8 +160,7 @@ class Store:
 
     def records(self) -> Iterator[Record]:
         rows = self.db.execute("SELECT * FROM records ORDER BY repository, identifier")
-        for repository, identifier, datestamp, fields, landing_url in rows:
-            relevance = page.relevance if landing_url and (page := self.page_at(landing_url)) else None
+        for repository, identifier, datestamp, fields, landing_url, relevance in rows:
             yield Record(repository, identifier, datestamp, json.loads(fields), landing_url, relevance)
 
     def runs(self) -> list[Run]:

@@ -127,10 +127,10 @@ class RunWriter:
 
     def put_record(self, record: Record) -> None:
         self._db.execute(
-            "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)",
             (
                 *(record.repository, record.identifier, record.datestamp),
-                *(json.dumps(record.fields), record.landing_url),
+                *(json.dumps(record.fields), record.landing_url, record.relevance),
             ),
         )
 

@@ -22,6 +22,7 @@ ProblemKind: TypeAlias = Literal[
     "bad url",
     "robots.txt",
     "crawl-delay",
+    "browser",
 ]
 
 PAGES: frozenset[Kind] = frozenset({"html"})
@@ -30,6 +31,7 @@ LISTINGS: frozenset[Kind] = frozenset({"xml", "gzip", "text"})  # sitemaps, feed
 ANYTHING: frozenset[Kind] = PAGES | DOCUMENTS | LISTINGS | {"other"}
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+MAX_HOPS = 10
 DEADLINE = 30.0  # seconds for a whole request, however slowly its bytes trickle in
 
 

@@ -29,7 +29,7 @@ class Host:
     robots: Robots | None = None
     given_up: Problem | None = None  # once set, every fetch gives this at once and sends nothing
     failures: int = 0
-    reading_robots: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Fetcher:
@@ -72,16 +72,17 @@ class Fetcher:
             robots = await self.robots(request.url)
         if not host.given_up and not robots.allows(request.url):
             return Answer(request.url, problem=_FORBIDDEN)
-        if robots.crawl_delay > MAX_WAIT and not host.given_up:
+        if robots.crawl_delay <= MAX_WAIT:
+            return await self._try(request)
+        async with host.lock:  # one request, and the rest wait for another run
             answer = await self._try(request)
             detail = f"robots.txt asks for a Crawl-delay of {robots.crawl_delay:g} s, too long to wait for"
-            host.given_up = Problem("crawl-delay", detail, may_pass=True)
+            host.given_up = host.given_up or Problem("crawl-delay", detail, may_pass=True)
             return answer
-        return await self._try(request)
 
     async def robots(self, url: str) -> Robots:
         host = self.host(url)
-        async with host.reading_robots:
+        async with host.lock:
             if host.robots is None or host.robots.stale:
                 robots = await fetch_robots(origin_of(url), self._try)
                 if robots.problem and host.robots:  # the old rules serve until the file is back
@@ -102,7 +103,7 @@ class Fetcher:
                 answer = await self._client.send(request)
                 tries += 1
                 _learn_from(answer, host, tries)
-            if (delay := retry_delay(answer, tries)) is None:
+            if request.method != "GET" or (delay := retry_delay(answer, tries)) is None:
                 _count(answer, host)
                 return answer
             if not host.given_up:

@@ -11,13 +11,13 @@ _MAX_TITLE = 200
 _one_at_a_time = threading.Lock()  # PDFium is not thread-safe
 
 
-def read_pdf(body: bytes) -> tuple[str, str]:
-    """The title and the text. Both are empty for a scan, or a file that is locked or damaged."""
+def read_pdf(body: bytes, most: int = MAX_CHARACTERS) -> tuple[str, str]:
+    """The title and up to `most` characters. Both are empty for a scan, or a locked or damaged file."""
     import pypdfium2
 
     title = ""
     texts = []
-    room = MAX_CHARACTERS
+    room = most
     with _one_at_a_time, suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(body)) as document:
         with suppress(UnicodeDecodeError):
             title = " ".join(document.get_metadata_value("Title").split())

@@ -81,7 +81,7 @@ def _walk(name: str, location: str) -> Iterator[File | Path]:
     if "collection.sqlite" in entries:
         yield Path(name)
         return
-    for short in sorted(entries, key=_natural):
+    for short in sorted(entries, key=natural_order):
         entry = entries[short]
         shown = os.path.join(name, short)  # noqa: PTH118 (keeps the user's spelling)
         if entry.is_file():
@@ -105,10 +105,10 @@ def _remote_files(url: str) -> Iterator[File]:
     paths = system.glob(path) if "*" in path else system.find(path)
     if not paths:
         raise SitesiftError(f"There are no files at {url}. Check the address and your credentials.")
-    urls = map(system.unstrip_protocol, sorted(paths, key=_natural))
+    urls = map(system.unstrip_protocol, sorted(paths, key=natural_order))
     return (File(each, each, named=False) for each in urls)
 
 
-def _natural(name: str) -> list[str | int]:
+def natural_order(name: str) -> list[str | int]:
     """So that page-2 comes before page-10."""
     return [int(part) if index % 2 else part for index, part in enumerate(_NUMBERS.split(name))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sitesift.extract.schema import TableSpec
 from sitesift.models import RawCell
-from sitesift.sources.files import _natural as natural_order
+from sitesift.sources.files import natural_order
 from sitesift.store import StoredPage
 from sitesift.tables.builder import BATCH_ROWS, TableBuilder, pack
 from sitesift.tables.reading import PAGE, columns_of

@@ -1,5 +1,6 @@
 """A harvested collection, for reading and correcting."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +14,14 @@ from sitesift.models import RawCell
 from sitesift.store import Failure, Store
 from sitesift.tables.database import load_tables
 from sitesift.tables.table import Table
-from sitesift.tables.upkeep.assembly import KEY, LIST_PAGE
+from sitesift.tables.upkeep.assembly import LIST_PAGE
 from sitesift.tables.upkeep.catalogue import Catalogue
 from sitesift.tables.upkeep.changes import ChangeList, change_lists
 from sitesift.tables.upkeep.joins import LISTED
 from sitesift.tables.upkeep.ledger import Ledger
 
 if TYPE_CHECKING:
-    from sitesift.export.pages import PageText
+    from sitesift.export.page_lists import PageText
     from sitesift.search.results import Results
 
 
@@ -116,16 +117,14 @@ class Collection:
             Cell(*columns[at.table, at.column], at) for at in locations if (at.table, at.column) in columns
         ]
 
-    def origin(self, table: str, row: Mapping[str, RawCell], column: str) -> tuple[str, Location | None]:
+    def origin(self, row: Mapping[str, RawCell], column: str) -> tuple[str, Location | None]:
         """The page that a cell came from, and where in it. Give a row of `raw_rows`, and a column's id."""
         page = str(row.get(LIST_PAGE.id) if column.startswith(LISTED) else row["_page"])
-        own = {key.removeprefix(LISTED): cell for key, cell in row.items() if key != KEY.id}
+        own = {key.removeprefix(LISTED): cell for key, cell in row.items()}
         column = column.removeprefix(LISTED)
-        locations = [cell.location for cell in self.locate(page)]
-
-        def agreement(candidate: Location) -> int:
-            beside = (at for at in locations if (at.table, at.row) == (candidate.table, candidate.row))
-            return sum(own.get(at.column) == at.value for at in beside)
-
-        holders = (at for at in locations if at.column == column and at.value == own.get(column))
-        return page, max(holders, key=agreement, default=None)
+        agreeing = [
+            cell.location for cell in self.locate(page) if own.get(cell.column.id) == cell.location.value
+        ]
+        by_row = Counter((at.table, at.row) for at in agreeing)
+        holders = (at for at in agreeing if at.column == column)
+        return page, max(holders, key=lambda at: by_row[at.table, at.row], default=None)

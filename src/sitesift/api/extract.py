@@ -7,13 +7,13 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sitesift.api.given import Given, given_pages
+from sitesift.api.given import Given, Source, as_list, given_pages
 from sitesift.errors import SitesiftError
 from sitesift.extract.edits import find
 from sitesift.extract.misfits import counted, explain_leftovers
-from sitesift.extract.schema import TableSpec
+from sitesift.extract.schema import Column, TableSpec
 from sitesift.extract.template import Template
-from sitesift.models import OnProgress, no_progress
+from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.found import PageRef
 from sitesift.tables.examples import name_by_examples
 from sitesift.tables.reading import PAGE, read_tables
@@ -38,12 +38,18 @@ def extract(
     cluster: str | None = None,
     on_progress: OnProgress = no_progress,
 ) -> Extraction:
-    """Each argument is the flag of the same name. Rows wait on disk, so memory stays flat."""
+    """Each argument is the flag of the same name. Rows wait on disk, so memory stays flat.
+
+    A harvested collection, given alone, is read with its own templates: its edits and joins apply.
+    """
+    sources = as_list(pages)
+    if template is None and not examples and (folder := _harvested(sources)):
+        return _from_collection(folder, table, columns, raw, on_progress)
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
     result = Extraction()
     with on_cluster(cluster):
-        refs = given_pages(pages, result.notes, on_progress)
+        refs = given_pages(sources, result.notes, on_progress)
         jobs: list[tuple[Template, Iterable[PageRef]]]
         jobs = [(template, refs)] if template else _learned(list(refs), result, on_progress)
         if examples:
@@ -67,11 +73,48 @@ def choose_tables(
         raise SitesiftError("Every table in the template is hidden. Name one with --table.")
     if not columns:
         return [(spec, replace(spec, columns=spec.shown)) for spec in chosen]
-    wanted = {name.strip().casefold() for name in columns} - {PAGE.name, "_table"}
+    wanted = {name.strip().casefold() for name in columns}
+    wanted -= {PAGE.name, "_table", *(f"{name}_currency" for name in wanted)}  # these come unasked
     spec = max(chosen, key=lambda each: len(wanted & {column.name.casefold() for column in each.columns}))
     found = (find(spec.columns, name, "column") for name in columns if name.strip().casefold() in wanted)
     shown = {column.id: replace(column, hidden=False) for column in found}
     return [(spec, replace(spec, columns=list(shown.values())))]
+
+
+def _harvested(sources: Sequence[Source | Page]) -> Path | None:
+    if len(sources) != 1 or isinstance(sources[0], Page):
+        return None
+    folder = Path(sources[0])
+    return folder if all(map(os.path.exists, (folder / "collection.sqlite", folder / "tables"))) else None
+
+
+def _from_collection(
+    folder: Path, table: str | None, columns: Sequence[str], raw: bool, on_progress: OnProgress
+) -> Extraction:
+    from sitesift.api.publishing import current_tables
+    from sitesift.store import Store
+
+    tables = {each.id: each for each in current_tables(folder, on_progress)}
+    if not tables:
+        raise SitesiftError(f"The pages in {folder} gave no table. To see why: sitesift harvest {folder}")
+    specs = [
+        TableSpec(
+            key,
+            each.name,
+            "record",
+            [Column(c.id, c.name, hidden=c.hidden) for c in each.columns if c.id != PAGE.id],
+        )
+        for key, each in tables.items()
+    ]
+    with Store.open(folder) as store:
+        result = Extraction(pages=store.page_count())
+    for _, spec in choose_tables(specs, table, columns):
+        chosen = tables[spec.id].relabelled(
+            (column.id, column.name, False) for column in (PAGE, *spec.columns)
+        )
+        result.tables[spec.name] = chosen.raw() if raw else chosen
+        result.notes += result.tables[spec.name].notes
+    return result
 
 
 def _learned(

@@ -17,9 +17,13 @@ Given: TypeAlias = Source | Page | Iterable[Source | Page]
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
+def as_list(given: Given) -> list[Source | Page]:
+    return [given] if isinstance(given, str | os.PathLike | Page) else list(given)
+
+
 def given_pages(given: Given, problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:
     """At least one page. What cannot be read is added to `problems` on the way."""
-    sources = [given] if isinstance(given, str | os.PathLike | Page) else list(given)
+    sources = as_list(given)
     runs: list[Iterable[PageRef]] = []
     for (is_page, is_url), run in groupby(sources, key=lambda each: (isinstance(each, Page), _is_url(each))):
         if is_page:

@@ -13,15 +13,19 @@ from sitesift.page.parse import Document, Element, parse
 
 # A name must hold for more than this share of the pages.
 _MOST = 0.5
-_PAGES_READ = 9
+_PAGES_READ = 15
+_MOST_FAMILIES = 3
 _LONGEST_NAME = 40
 _UNNAMED = ("pages", "records")
 # Words of addresses, markup and schema.org that fit any page on any site.
 _EMPTY_WORDS = frozenset(
     """html htm php asp aspx jsp www index default home page pages web webpage website site view show
-    detail details single main content contents container wrapper wrap inner outer body row col section
-    sect list thing organization breadcrumb breadcrumblist all top full""".split()  # noqa: SIM905
+    detail details single main content contents container wrapper wrap inner outer body row col
+    list thing organization breadcrumb all top full title header heading head flex grid left right center
+    block box layout clearfix has bodywrapper documentwrapper titlepage""".split()  # noqa: SIM905
 )
+_SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
+_NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
@@ -29,32 +33,40 @@ _TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
 
 def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
     """Replace the generic names."""
-    pages = spread(pages, _PAGES_READ)
-    documents = [parse(page) for page in pages]
-    subject = _subject(pages, documents)
     main, *others = sorted(tables, key=lambda table: table.hidden)
     if main.name in _UNNAMED:
-        main.name = subject or main.name
+        main.name = _subject(pages, main.per == "record") or main.name
     for table in others:
-        if table.name in _UNNAMED:
+        if table.name in _UNNAMED and main.name not in _UNNAMED:
             table.name = f"{main.name}_{table.name}"
 
 
-def _subject(pages: Sequence[Page], documents: Sequence[Document]) -> str | None:
+def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
+    """The clues go from what a page says that it is, to where it happens to lie."""
+    documents = [parse(page) for page in spread(pages, _PAGES_READ)]
+
     def usual(clue: Callable[[Document], Iterable[str]]) -> str | None:
         return _usual([clue(document) for document in documents])
 
-    crawled = [_address_words(page.url) for page in pages if not page.url.startswith("file:")]
-    saved = [_address_words(page.url)[:2] for page in pages]
+    addresses = [_address_words(page.url) for page in pages]
+    saved = pages[0].url.startswith("file:")
     return (
         _plural(usual(_declared_types))
+        or (is_list and usual(_heading))
         or usual(_parents)
-        or usual(_heading)
-        or (_usual(crawled) if len(crawled) > 1 else None)
-        or _plural(usual(_content_classes))
+        or (not saved and len(pages) > 1 and _usual(addresses))
+        or _plural(usual(_item_classes))
+        or (not is_list and _plural(usual(_content_classes)))
         or usual(_title_parts)
-        or _usual(saved)
+        or _usual([words[:3] for words in addresses])
+        or _family_names(addresses)
     )
+
+
+def _family_names(addresses: Sequence[list[str]]) -> str | None:
+    """Where no one word is in most of the addresses, the two or three that are in them all."""
+    words = Counter(next(filter(None, map(_as_name, each)), "") for each in addresses)
+    return "_".join(sorted(words)) if len(words) <= _MOST_FAMILIES and all(words) else None
 
 
 def _usual(clues: Sequence[Iterable[str]]) -> str | None:
@@ -91,9 +103,12 @@ def _declared_types(document: Document) -> Iterable[str]:
 
 
 def _parents(document: Document) -> Iterable[str]:
-    """The title of the page above, in a manual."""
-    links = document.select('[rel="up"][title], [accesskey="u" i]')
-    return [link.attr("title") or link.text for link in links if len(link.attr("title") or link.text) > 2]
+    """The title of the page above, in a manual, unless that is the home page."""
+    home = {link.attr("href") for link in document.select('[rel="home"], [accesskey="h" i]')}
+    links = (
+        link for link in document.select('[rel="up"], [accesskey="u" i]') if link.attr("href") not in home
+    )
+    return [_NUMBERING.sub("", link.attr("title") or link.text) for link in links]
 
 
 def _heading(document: Document) -> Iterable[str]:
@@ -107,14 +122,26 @@ def _address_words(url: str) -> list[str]:
     return [re.split(r"[-_.\d]", name)[0], *reversed(folders)]
 
 
-def _content_classes(document: Document) -> Iterable[str]:
-    """What the markup calls the elements around the page's heading."""
+def _around_heading(document: Document) -> list[Element]:
     heading = document.select_one("h1") or document.select_one("h2")
-    around = [each for each in heading.ancestors if isinstance(each, Element)] if heading else []
-    for element in sorted(around, key=lambda each: each.tag != "article"):
+    return [each for each in heading.ancestors if isinstance(each, Element)] if heading else []
+
+
+def _item_classes(document: Document) -> Iterable[str]:
+    """As in <article class="recipe"> or <div class="job-detail">."""
+    for element in _around_heading(document):
         words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", element.attr("class") or "").lower())
         if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
-            yield from (word for word in words if word not in _EMPTY_WORDS)
+            yield from words
+
+
+def _content_classes(document: Document) -> Iterable[str]:
+    """As in <div class="chapter">, around the heading and most of the text."""
+    around = _around_heading(document)
+    for element in around:
+        word = re.fullmatch(r"([a-z]+)\d?", element.attr("class") or "")
+        if word and len(element.text) * 2 > len(around[-1].text):
+            yield _SPELLED_OUT.get(word[1], word[1])
 
 
 def _title_parts(document: Document) -> Iterable[str]:

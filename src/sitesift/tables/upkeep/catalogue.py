@@ -73,14 +73,16 @@ class Catalogue:
     def _edit_sources(self, join: Join, edited: TableSpec) -> None:
         """A joined table's columns are those of its two sources, so the edit is theirs too."""
         before = {column.id: column for column in join.spec(self.specs).columns}
-        for column in edited.columns:
-            if column != (was := before[column.id]):
-                own = column.id.removeprefix(LISTED)
-                Edits(
-                    rename={own: column.name} if column.name != was.name else {},
-                    hide=[own] if column.hidden else [],
-                    show=[] if column.hidden else [own],
-                ).apply(self.specs[join.details if own == column.id else join.items])
+        changed = [column for column in edited.columns if column != before[column.id]]
+        for table, prefix in ((join.details, ""), (join.items, LISTED)):
+            own = {c.id.removeprefix(prefix): c for c in changed if c.id.startswith(LISTED) == bool(prefix)}
+            Edits(
+                rename={
+                    key: column.name for key, column in own.items() if column.name != before[column.id].name
+                },
+                hide=[key for key, column in own.items() if column.hidden],
+                show=[key for key, column in own.items() if not column.hidden],
+            ).apply(self.specs[table])
 
     def save(self, ledger: Ledger) -> None:
         """Inside the ledger's transaction. An unchanged template's file stays as the user left it."""

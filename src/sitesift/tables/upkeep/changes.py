@@ -44,6 +44,13 @@ class ChangeList:
         columns = [TableColumn(name, name) for name in Change._fields]
         return build_table("changes", "changes", columns, (change._asdict() for change in self)).raw()
 
+    def count(self) -> int:
+        """How many entries it has: a changed row has one for each column."""
+        with Ledger.open(self.folder) as ledger:
+            return int(
+                ledger.db.execute("SELECT count(*) FROM changes WHERE list = ?", (self.number,)).fetchone()[0]
+            )
+
     def read(self, offset: int = 0, limit: int = -1) -> list[Change]:
         return list(self._read(offset, limit))
 

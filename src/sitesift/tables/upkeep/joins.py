@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from sitesift.extract.schema import TableSpec
+from sitesift.extract.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
@@ -14,7 +14,11 @@ from sitesift.tables.upkeep.ledger import Ledger, Row
 
 # The ids of a joined table's columns that come from the list start with this.
 LISTED = "list:"
-_ROWS_EXAMINED = 2000
+_ROWS_EXAMINED, _ROWS_QUOTED = 2000, 50
+# Shorter text turns up inside another value by chance.
+_SHORTEST_QUOTE = 6
+# A list of items links to one kind of page. A table of contents links to several.
+_OF_ONE_KIND = 0.9
 # A list's column repeats one of the page's if they agree in this share of the rows.
 _REPEATED = 0.9
 
@@ -93,6 +97,7 @@ class _Route:
     link: str
     links: int  # distinct ones
     reached: int  # distinct detail pages
+    astray: int  # links to pages of other kinds
     pairs: Sequence[tuple[Cells, Cells]]
 
 
@@ -113,12 +118,18 @@ def find_join(
         if column.source == "link"
     )
     # Half of the pages, or half of the links where the crawl stopped short of the pages.
-    fair = (route for route in routes if route.reached >= max(2, min(pages, route.links) / 2))
+    fair = (
+        route
+        for route in routes
+        if route.reached >= max(2, min(pages, route.links) / 2)
+        and len(route.pairs) >= _OF_ONE_KIND * (len(route.pairs) + route.astray)
+    )
     if (route := max(fair, key=lambda each: each.reached, default=None)) is None:
         return None
     repeats = _repeats(route.items, spec, route.pairs)
-    adds = [column for column in route.items.shown if column.id not in repeats and column.source != "link"]
-    if not adds or all(column.id in repeats.values() for column in spec.shown):
+    if not any(_adds(column, route.pairs) for column in route.items.shown if column.id not in repeats):
+        return None
+    if all(column.id in repeats.values() for column in spec.shown):
         return None
     is_item = list(route.kind.keys[route.items.id].columns) == [route.link] or route.reached == len(
         route.pairs
@@ -135,14 +146,26 @@ def _detail(link: RawCell, table: str, ledger: Ledger, resolve: Resolver) -> Row
 def _follow(
     kind: Kind, items: TableSpec, link: str, details: str, ledger: Ledger, resolve: Resolver
 ) -> _Route:
-    links, pages, pairs = set(), set(), []
+    links, pages, pairs, astray = set(), set(), [], 0
     for row in islice(ledger.rows_of(kind.table_id(items)), _ROWS_EXAMINED):
         cells = row.cells
         links.add(as_text(cells.get(link)))
         if detail := _detail(cells.get(link), details, ledger, resolve):
             pages.add(detail.page)
             pairs.append((cells, detail.cells))
-    return _Route(kind, items, link, len(links), len(pages), pairs)
+        elif link in cells and resolve(as_text(cells[link])):
+            astray += 1
+    return _Route(kind, items, link, len(links), len(pages), astray, pairs)
+
+
+def _adds(column: Column, pairs: Sequence[tuple[Cells, Cells]]) -> bool:
+    """A link adds nothing, nor does text that the page has too, such as a title or its first words."""
+    values = [(gist(cell), page) for item, page in pairs[:_ROWS_QUOTED] if (cell := item.get(column.id))]
+    quoted = sum(
+        len(value) >= _SHORTEST_QUOTE and any(value in gist(cell) for cell in page.values())
+        for value, page in values
+    )
+    return column.source != "link" and quoted < _REPEATED * len(values)
 
 
 def _repeats(items: TableSpec, details: TableSpec, pairs: Sequence[tuple[Cells, Cells]]) -> dict[str, str]:

@@ -176,8 +176,10 @@ class Update:
     def _succeed(self, old: Kind, learned: Learned, *, redesigned: bool) -> bool:
         new = learned.kind
         others = [kind for kind in self._kinds if kind is not old]
-        if old.id not in self._seasoned:  # nobody has seen its names yet
+        if old.id not in self._seasoned:  # it has no edits or history yet
             new.id = old.id
+            if new.template.tables[0].id == old.template.tables[0].id:
+                new.template.tables[0].name = old.template.tables[0].name  # from the fairer sample
             name_apart(new, others)
         elif heirs := find_heirs(old, learned, self._ledger):
             name_apart(new, others)

@@ -1,0 +1,166 @@
+import asyncio
+import json
+import threading
+
+import pytest
+
+from sitesift.api.collection import Collection
+from sitesift.api.harvest import harvest
+from sitesift.errors import SitesiftError
+from tests.crawl.test_intake import repository
+from tests.crawl.test_resume import killed_runs
+from tests.loopback import sitesift
+from tests.made_up import framed, job, job_board, job_list, recipe, saved
+
+
+def files(folder):
+    paths = [*folder.glob("tables/*"), *folder.glob("templates/*"), *folder.glob("changes/*")]
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def column(table, name):
+    return [row[name] for row in table]
+
+
+def test_a_list_and_its_detail_pages_give_a_table_each_and_a_joined_one(site, tmp_path):
+    site.pages = job_board(12) | {"/": job_list(range(8), "/2"), "/2": job_list(range(6, 12))}
+    tables = harvest(site.url, tmp_path).tables
+    joined, jobs, listed = tables.values()
+    assert (joined.name, jobs.name, len(listed)) == ("jobs_joined", "jobs", 14)
+    assert [(row["salary"], row["posted"]) for row in joined] == [
+        (1000 + n, f"{n + 2} days ago") for n in range(12)
+    ]
+    assert column(jobs, "_key") == column(joined, "_key") == [f"{site.url}/jobs/{n}" for n in range(12)]
+    assert Collection(tmp_path).search('"Job 7" salary')[0].url == f"{site.url}/jobs/7"
+
+
+def test_a_list_that_adds_no_column_is_not_joined(site, tmp_path):
+    site.pages = job_board(6, posted=False)
+    assert "jobs_joined" not in harvest(site.url, tmp_path).tables
+
+
+def test_an_item_whose_page_is_missing_keeps_what_the_list_says(site, tmp_path):
+    site.pages = job_board(6)
+    del site.pages["/jobs/5"]
+    *_, last = harvest(site.url, tmp_path).tables["jobs_joined"]
+    assert (last["title"], last["posted"], last["salary"]) == ("Job 5", "7 days ago", None)
+
+
+def test_a_label_that_the_sample_missed_is_learned(site, tmp_path):
+    site.pages = job_board(150)
+    rare = {3: "Bonus", 77: "Visa", 140: "Shift"}
+    for number, label in rare.items():
+        site.pages[f"/jobs/{number}"] = job(number, f"<tr><th>{label}</th><td>Yes {number}</td></tr>")
+    jobs = harvest(site.url, tmp_path).tables["jobs"]
+    for number, label in rare.items():
+        assert list(filter(None, column(jobs, label.lower()))) == [f"Yes {number}"]
+
+
+def test_a_label_met_on_a_refresh_is_learned_and_edits_stay(site, tmp_path):
+    site.pages = job_board(40)
+    Collection(harvest(site.url, tmp_path).folder).edit_columns(
+        "jobs", rename={"salary": "pay"}, name="posts"
+    )
+    site.pages["/jobs/3"] = job(3, "<tr><th>Bonus</th><td>A bicycle</td></tr>")
+    result = harvest(site.url, tmp_path, refresh=True)
+    row = list(result.tables["posts"])[3]
+    assert (row["pay"], row["bonus"], result.lost) == (1003, "A bicycle", {})
+    assert "posts: new columns: bonus." in result.notes
+
+
+def test_a_larger_budget_adds_rows_to_the_same_tables(site, tmp_path):
+    site.pages = job_board(20)
+    first = harvest(site.url, tmp_path, max_pages=5)
+    second = harvest(site.url, tmp_path, max_pages=50)
+    assert (first.complete, second.complete, second.changes, second.lost) == (False, True, None, {})
+    assert set(second.tables) == set(first.tables)
+    assert (len(first.tables["jobs"]), len(second.tables["jobs"])) == (4, 20)
+
+
+def test_a_site_that_moves_its_pages_to_new_markup_keeps_its_column_names(site, tmp_path):
+    site.pages = job_board(8)
+    Collection(harvest(site.url, tmp_path).folder).edit_columns("jobs", rename={"salary": "pay"})
+    moved = {f"/posts/{n}": job(n).replace('class="', 'class="v').replace("Salary", "Wage") for n in range(8)}
+    site.pages = moved | {"/": site.pages["/"].replace("/jobs/", "/posts/")}
+    result = harvest(site.url, tmp_path, refresh=True)
+    assert column(result.tables["jobs"], "pay") == list(range(1000, 1008))
+    assert result.lost == {}
+
+
+def test_tables_and_templates_do_not_depend_on_the_order_of_the_pages(tmp_path):
+    paths = saved(tmp_path / "pages", [*map(job, range(45)), *map(recipe, range(4))])
+    assert files(harvest(paths, tmp_path / "a").folder) == files(harvest(paths[::-1], tmp_path / "b").folder)
+
+
+def test_walls_and_lone_pages_are_counted_and_explained(tmp_path):
+    challenge = "<title>Just a moment...</title><p>Checking your browser, ray {}</p>"
+    shell = '<div id="root"></div><script src="app.js"></script>'
+    saved(tmp_path / "pages", [job(1), job(2), challenge.format(1), challenge.format(2), shell, recipe(1)])
+    done = sitesift("harvest", tmp_path / "pages", "-o", tmp_path / "out")
+    left = [line for line in done.stderr.splitlines() if line.startswith("In no table")]
+    assert (done.returncode, done.stdout, len(left)) == (0, "", 3)
+    assert "2 pages" in left[0] and "bot challenge" in left[0]
+    assert any("--render" in line for line in left)
+    assert [path.name for path in (tmp_path / "out" / "tables").iterdir()] == ["jobs.csv"]
+
+
+def test_records_in_embedded_json_become_a_table(site, tmp_path):
+    data = json.dumps({"props": {"lamps": [{"name": f"Lamp {n}", "watts": n + 5} for n in range(4)]}})
+    site.pages["/"] = (
+        f'<div id="__next"></div><script id="__NEXT_DATA__" type="application/json">{data}</script>'
+        "<script>go()</script>"
+    )
+    assert column(harvest(site.url, tmp_path).tables["lamps"], "watts") == [5, 6, 7, 8]
+
+
+def test_oai_records_are_a_table_whose_edits_last(site, tmp_path):
+    site.pages = {"/oai": repository({None: ([("one", f"{site.url}/1"), ("two", f"{site.url}/2")], "")})}
+    harvest(f"{site.url}/oai", tmp_path)
+    Collection(tmp_path).edit_columns("records", rename={"title": "paper"})
+    assert column(harvest(tmp_path, refresh=True).tables["records"], "paper") == ["one", "two"]
+
+
+def test_with_a_topic_relevant_rows_come_first(site, tmp_path):
+    bread = "Sourdough bread: knead the dough, let the yeast rise and bake the loaf. " * 5
+    site.pages = {f"/dish/{n}": recipe(n, bread * (n == 4)) for n in range(6)}
+    site.pages["/"] = framed("".join(f'<a href="{path}">Bread</a>' for path in site.pages))
+    rows = list(harvest(site.url, tmp_path, topic="baking bread").tables["dish"])
+    assert rows[0]["_page"].endswith("/dish/4")
+    assert rows[0]["_relevance"] > rows[1]["_relevance"]
+
+
+def test_it_runs_inside_an_event_loop_and_makes_tables_after_a_stop(site, tmp_path):
+    stop = threading.Event()
+    site.pages = job_board(300) | {"/jobs/20": lambda _: stop.set() or job(20)}
+
+    async def notebook_cell():
+        return harvest(site.url, tmp_path, stop=stop)
+
+    result = asyncio.run(notebook_cell())
+    assert not result.complete
+    assert len(result.tables["jobs"]) == result.crawl.pages - 1
+
+
+def test_a_deleted_template_is_learned_again_and_derived_files_come_back(site, tmp_path):
+    site.pages = job_board(6)
+    before = files(harvest(site.url, tmp_path).folder)
+    for name in ("templates/jobs.json", "tables/jobs.csv", "rows/tables.json"):
+        (tmp_path / name).unlink()
+    assert files(harvest(tmp_path).folder) == before
+
+
+@pytest.mark.parametrize("source", ["missing.html", "./missing", "missing.warc.gz"])
+def test_a_missing_file_is_named_and_leaves_no_collection(tmp_path, source):
+    with pytest.raises(SitesiftError, match="does not exist"):
+        harvest(source, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_harvest_killed_at_any_moment_ends_with_the_same_tables(site, tmp_path):
+    site.pages = job_board(5)
+    folders = killed_runs(harvest, site.url, tmp_path)
+    whole = files(next(folders))
+    assert len(whole) == 5
+    for folder in folders:
+        assert files(folder) == whole
+        assert Collection(folder).search("salary").total == 5

@@ -1,0 +1,182 @@
+import csv
+import json
+import sqlite3
+from dataclasses import replace
+
+import openpyxl
+import pytest
+
+from sitesift.api.collection import Collection
+from sitesift.api.harvest import harvest
+from sitesift.demo.shop import Shop
+from sitesift.errors import SitesiftError
+from tests.loopback import sitesift
+
+
+@pytest.fixture
+def shop():
+    with Shop() as served:
+        yield served
+
+
+@pytest.fixture
+def folder(shop, tmp_path):
+    return harvest(shop.url, tmp_path / "shop").folder
+
+
+def sheet(workbook, name, key="sku"):
+    header, *rows = openpyxl.load_workbook(workbook)[name].values
+    return {row[header.index(key)]: dict(zip(header, row, strict=True)) for row in rows}
+
+
+def latest_changes(folder):
+    with max((folder / "changes").iterdir()).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def brief(changes, table):
+    return [(c.change, c.key.rpartition("/")[2], c.column) for c in changes if c.table == table]
+
+
+def slug(product):
+    return product.path.rpartition("/")[2]
+
+
+def test_an_analyst_follows_the_shop_through_new_prices_and_a_redesign(shop, tmp_path):
+    workbook, folder = tmp_path / "shop.xlsx", tmp_path / "shop"
+    assert sitesift("harvest", shop.url, "-o", workbook).returncode == 0
+    rows = sheet(workbook, "products")
+    assert {sku: (row["name"], row["price"], row["old_price"]) for sku, row in rows.items()} == {
+        sku: (product.name, product.price, product.old_price) for sku, product in shop.products.items()
+    }
+
+    assert sitesift("columns", folder, "products", "--rename", "price=cost").returncode == 0
+    cheaper, dropped = shop.products["LW-1003"], shop.products["LW-1005"]
+    shop.set_price(cheaper.sku, 9.99)
+    shop.remove(dropped.sku)
+    assert sitesift("harvest", shop.url, "-o", workbook, "--refresh").returncode == 0
+    rows = sheet(workbook, "products")
+    assert {sku: row["cost"] for sku, row in rows.items()} == {s: p.price for s, p in shop.products.items()}
+    changes = {(c["table"], c["change"], c["column"]): c for c in latest_changes(folder)}
+    assert len(changes) == len(latest_changes(folder)) == 4
+    assert changes["products", "changed", "cost"]["old"] == f"£{cheaper.price:.2f}"
+    assert changes["products", "changed", "cost"]["new"] == "£9.99"
+    assert changes["products_list", "changed", "price"]["key"].endswith(cheaper.path)
+    assert dropped.name in changes["products", "removed", ""]["old"]
+    assert changes["products_list", "removed", ""]["key"].endswith(dropped.path)
+
+    before = sheet(workbook, "products_joined")
+    shop.redesign()
+    shop.set_price("LW-1007", 19.99)
+    done = sitesift("harvest", shop.url, "-o", workbook, "--refresh")
+    assert done.returncode == 3
+    assert "products LOST 1 column: bulb." in done.stderr
+    for row in before.values():
+        del row["bulb"]
+    before["LW-1007"]["cost"] = 19.99
+    assert sheet(workbook, "products_joined") == before
+    assert [(c["table"], c["column"], c["new"]) for c in latest_changes(folder)] == [
+        ("products", "cost", "£19.99"),
+        ("products_list", "price", "£19.99"),
+    ]
+
+    assert sitesift("harvest", folder, "--refresh").returncode == 0
+    assert latest_changes(folder) == []
+
+
+def test_a_new_product_is_added_and_those_it_pushes_along_have_not_changed(shop, folder):
+    new = replace(shop.products["LW-1001"], sku="LW-2000", name="Zephyr Sage Pendant")
+    shop.products = {new.sku: new} | shop.products
+    changes = harvest(shop.url, folder, refresh=True).changes
+    assert (changes.added, changes.removed, changes.changed) == (2, 0, 0)
+    assert brief(changes, "products_list") == [("added", slug(new), None)]
+
+
+def test_rows_of_a_page_that_fails_to_load_stay_with_their_old_date(shop, folder):
+    for name, update in [("collection", "pages SET fetched_at"), ("ledger", "pages SET seen")]:
+        with sqlite3.connect(folder / f"{name}.sqlite") as db:
+            db.execute(f"UPDATE {update} = '2020-01-01'")
+        db.close()
+    broken = shop.products["LW-1002"]
+    shop.broken.add(broken.path)
+    result = harvest(shop.url, folder, refresh=True)
+    assert list(result.changes) == []
+    old = [row["sku"] for row in result.tables["products"] if str(row["_seen"]) == "2020-01-01"]
+    assert old == [broken.sku]
+
+
+def test_an_item_that_moves_to_a_list_page_that_fails_is_not_removed(shop, folder):
+    first, *_ = shop.products
+    shop.products[first] = shop.products.pop(first)  # now it is last
+    shop.broken.add("/page/4")
+    result = harvest(shop.url, folder, refresh=True)
+    assert list(result.changes) == []
+    assert len(result.tables["products_joined"]) == 48
+
+    shop.broken.clear()
+    result = harvest(shop.url, folder, refresh=True)
+    assert list(result.changes) == []
+    assert len(result.tables["products_list"]) == 48
+
+
+def test_a_redesign_with_all_new_prices_keeps_price_and_old_price_apart(shop, folder):
+    shop.redesign()
+    for sku, product in shop.products.items():
+        old_price = product.old_price and product.old_price + 3
+        shop.products[sku] = replace(product, price=product.price + 1, old_price=old_price)
+    result = harvest(shop.url, folder, refresh=True)
+    assert result.lost == {"products": ["bulb"]}
+    for row in result.tables["products"]:
+        product = shop.products[row["sku"]]
+        assert (row["price"], row["old_price"]) == (product.price, product.old_price)
+
+
+def test_a_page_that_a_redesign_missed_keeps_its_row_under_the_new_template(shop, folder):
+    missed = shop.products["LW-1004"]
+    shop.redesign()
+    shop.broken.add(missed.path)
+    result = harvest(shop.url, folder, refresh=True)
+    assert [row["price"] for row in result.tables["products"] if row["sku"] == missed.sku] == [missed.price]
+    assert list(result.changes) == []
+
+
+def test_an_outage_notice_on_every_page_leaves_the_last_good_rows(shop, folder):
+    before = {name: list(table) for name, table in Collection(folder).tables.items()}
+    render = shop.render
+    shop.render = lambda path: render(path) if "." in path else f"<h1>Back soon</h1><p>Mending {path}.</p>"
+    result = harvest(shop.url, folder, refresh=True)
+    assert {name: list(table) for name, table in result.tables.items()} == before
+    assert "price" in result.lost["products"]
+
+
+def test_a_refresh_of_a_dead_site_leaves_the_tables_in_place(tmp_path):
+    with Shop() as shop:
+        folder = harvest(shop.url, tmp_path).folder
+    before = (folder / "tables" / "products.csv").read_bytes()
+    with pytest.raises(SitesiftError):
+        harvest(shop.url, folder, refresh=True)
+    assert (folder / "tables" / "products.csv").read_bytes() == before
+    assert len(harvest(folder).tables["products"]) == 48
+
+
+def test_edits_in_the_template_file_outlast_a_redesign(shop, folder):
+    path = folder / "templates" / "products.json"
+    saved = json.loads(path.read_text("utf-8"))
+    columns = saved["tables"][0]["columns"]
+    named = {column["name"]: column for column in columns}
+    named["sku"]["name"], named["description"]["hidden"] = "Artikel", True
+    columns.sort(key=lambda column: column is not named["sku"])
+    path.write_text(json.dumps(saved), "utf-8-sig")
+    shop.redesign()
+    names = harvest(shop.url, folder, refresh=True).tables["products"].names
+    assert names[0] == "Artikel"
+    assert "description" not in names
+
+
+def test_an_example_is_not_applied_again_when_its_value_moves_to_another_column(shop, folder):
+    product = shop.products["LW-1001"]
+    examples = {"cost": f"£{product.price:.2f}"}
+    assert harvest(shop.url, folder, examples=examples).tables["products"].names[0] == "cost"
+    shop.products[product.sku] = replace(product, price=5, old_price=product.price)
+    rows = harvest(shop.url, folder, examples=examples, refresh=True).tables["products"]
+    assert [row["cost"] for row in rows if row["sku"] == product.sku] == [5]

@@ -1,0 +1,132 @@
+import json
+import re
+
+import pytest
+
+from sitesift.api.extract import extract
+from sitesift.api.harvest import harvest
+from sitesift.api.learn import learn
+from sitesift.errors import SitesiftError
+from tests.loopback import sitesift
+from tests.made_up import job, job_board, job_list, recipe, saved
+
+
+@pytest.fixture
+def pages(tmp_path):
+    return saved(
+        tmp_path / "pages", [job(n, "<tr><th>Bonus</th><td>Tea</td></tr>" * (n == 2)) for n in range(5)]
+    )
+
+
+@pytest.fixture
+def template(pages, tmp_path):
+    learn(pages).save(tmp_path / "jobs.json")
+    return tmp_path / "jobs.json"
+
+
+def jsonl(*args, **options):
+    done = sitesift("extract", *args, "--format", "jsonl", **options)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_a_row_has_its_table_its_page_as_given_and_then_every_column(pages, tmp_path):
+    assert sitesift("learn", "pages", "-o", "t.json", cwd=tmp_path).returncode == 0
+    first, *_ = jsonl("pages", "--template", "t.json", "--raw", cwd=tmp_path)
+    assert list(first.items())[:3] == [("_table", "jobs"), ("_page", "pages/0.html"), ("title", "Job 0")]
+    assert (first["salary"], first["bonus"]) == ("$1000.00", None)
+
+
+def test_columns_are_chosen_ordered_and_typed(pages, template):
+    first, *_ = jsonl(*pages, "--template", template, "--columns", "Salary, title")
+    assert list(first.items())[2:] == [("salary", 1000), ("salary_currency", "$"), ("title", "Job 0")]
+
+
+def test_without_a_template_each_kind_gets_a_table_and_the_largest_is_first(tmp_path):
+    paths = saved(tmp_path, [*map(recipe, range(2)), *map(job, range(3))])
+    assert {name: len(table) for name, table in extract(paths).tables.items()} == {"jobs": 3, "recipes": 2}
+    assert list(extract(paths).tables) == ["jobs", "recipes"]
+    assert list(extract(paths, table="recipes").tables) == ["recipes"]
+
+
+def test_many_pages_are_read_in_order_by_several_workers(template, tmp_path):
+    saved(tmp_path / "many", list(map(job, range(420))))
+    assert [row["title"] for row in jsonl(tmp_path / "many", "--template", template)] == [
+        f"Job {n}" for n in range(420)
+    ]
+
+
+def test_urls_are_fetched_and_their_links_are_not(site, template):
+    site.pages = job_board(4)
+    result = extract([f"{site.url}/jobs/2", f"{site.url}/lost", f"{site.url}/jobs/1"], template)
+    assert [row["title"] for row in result.tables["jobs"]] == ["Job 2", "Job 1"]
+    assert "/lost" in result.notes[0]
+    assert len(extract(f"{site.url}/").tables.popitem()[1]) == 4
+    assert "/jobs/3" not in site.requests
+
+
+def test_drift_is_reported_with_the_columns_affected(template, tmp_path):
+    lacking = re.sub("<tr><th>Town.*?</tr>", "", job(1))
+    paths = saved(tmp_path / "new", [lacking, job(2, "<tr><th>Visa</th><td>Yes</td></tr>"), recipe(1)])
+    result = extract(paths, template)
+    blanks, labels, unfit = result.notes
+    assert "0.html" in blanks and "town (1)" in blanks
+    assert "1.html" in labels and "visa" in labels.lower()
+    assert "2.html" in unfit and "salary" in unfit
+    assert [row["town"] for row in result.tables["jobs"]] == [None, "Town cedar"]
+
+
+def test_a_later_value_that_is_no_price_is_kept_and_reported(pages, template, tmp_path):
+    odd = saved(tmp_path / "odd", [job(9).replace("$1009.00", "Ask us")])
+    result = extract([*pages, *odd], template)
+    assert [row["salary"] for row in result.tables["jobs"]][-2:] == [1004, "Ask us"]
+    assert "Ask us" in result.notes[0]
+
+
+def test_an_example_names_a_column_and_brings_it_forward_even_a_hidden_one(pages, template):
+    assert sitesift("columns", template, "--hide", "salary").returncode == 0
+    assert "salary" not in extract(pages, template).tables["jobs"].names
+    names = extract(pages, template, examples={"title": "1003.00"}).tables["jobs"].names
+    assert names[:4] == ["_page", "title", "title_currency", "title_2"]
+
+
+def test_a_harvested_collection_gives_its_own_tables_with_their_edits(site, tmp_path):
+    site.pages = job_board(4)
+    harvest(site.url, tmp_path)
+    assert sitesift("columns", tmp_path, "jobs", "--rename", "salary=pay").returncode == 0
+    first, *_ = jsonl(tmp_path, "--columns", "pay,posted", "--raw")
+    assert first == {
+        "_table": "jobs_joined",
+        "_page": f"{site.url}/jobs/0",
+        "pay": "$1000.00",
+        "posted": "2 days ago",
+    }
+
+
+def test_the_regular_expression_matches_the_pages_that_it_was_learned_from(pages):
+    expression = sitesift("learn", *pages, "--paper", "--regex").stdout.removesuffix("\n")
+    assert all(re.fullmatch(expression, page.read_text()) for page in pages)
+
+
+def test_one_bad_file_does_not_stop_the_others(pages, template, tmp_path):
+    (tmp_path / "empty.html").touch()
+    result = extract([tmp_path / "empty.html", *pages], template)
+    assert (len(result.tables["jobs"]), "empty.html" in result.notes[0]) == (5, True)
+
+
+@pytest.mark.parametrize(
+    ("html", "options", "cause"),
+    [
+        ([""], {}, "empty"),
+        ([recipe(1)], {}, "no list"),
+        ([recipe(1), job(1)], {}, "like no other"),
+        ([job_list(range(4))], {"table": "nope"}, "no table 'nope'"),
+        ([job(1), job(2)], {"columns": ["salry"]}, "Did you mean salary"),
+        ([job(1), job(2)], {"examples": {"pay": "$5"}}, "No column holds"),
+        ([job(1)], {"template": "missing.json"}, "no template"),
+    ],
+)
+def test_bad_input_gets_one_line_with_the_cause(tmp_path, html, options, cause):
+    with pytest.raises(SitesiftError, match=cause) as raised:
+        extract(saved(tmp_path, html), **options)
+    assert "\n" not in str(raised.value)

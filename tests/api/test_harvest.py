@@ -98,8 +98,8 @@ def test_walls_and_lone_pages_are_counted_and_explained(tmp_path):
     saved(tmp_path / "pages", [job(1), job(2), challenge.format(1), challenge.format(2), shell, recipe(1)])
     done = sitesift("harvest", tmp_path / "pages", "-o", tmp_path / "out")
     left = [line for line in done.stderr.splitlines() if line.startswith("In no table")]
-    assert (done.returncode, done.stdout, len(left)) == (0, "", 3)
-    assert "2 pages" in left[0] and "bot challenge" in left[0]
+    assert (done.returncode, done.stdout, len(left)) == (0, "", 2)
+    assert "bot challenge" in done.stderr
     assert any("--render" in line for line in left)
     assert [path.name for path in (tmp_path / "out" / "tables").iterdir()] == ["jobs.csv"]
 

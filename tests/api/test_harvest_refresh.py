@@ -143,7 +143,9 @@ def test_a_page_that_a_redesign_missed_keeps_its_row_under_the_new_template(shop
 def test_an_outage_notice_on_every_page_leaves_the_last_good_rows(shop, folder):
     before = {name: list(table) for name, table in Collection(folder).tables.items()}
     render = shop.render
-    shop.render = lambda path: render(path) if "." in path else f"<h1>Back soon</h1><p>Mending {path}.</p>"
+    shop.render = lambda path: (
+        f"<h1>Back soon</h1>{path}" if render(path) and "." not in path else render(path)
+    )
     result = harvest(shop.url, folder, refresh=True)
     assert {name: list(table) for name, table in result.tables.items()} == before
     assert "price" in result.lost["products"]

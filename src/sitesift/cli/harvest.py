@@ -38,9 +38,17 @@ def command(sources: tuple[str, ...], folder: str | None, **options: Any) -> Non
     report(result)
     if result.lost:
         raise SystemExit(COLUMNS_LOST)
-    if result.crawl and result.crawl.ending == "interrupted":
+    crawl = result.crawl
+    if crawl and crawl.ending == "interrupted":
         raise SystemExit(128 + signal.SIGINT)
-    if not result.tables and not result.crawl:
+    if (
+        crawl
+        and options["refresh"]
+        and crawl.ending in ("errors", "blocked")
+        and crawl.pages > 2 * (crawl.new + crawl.changed + crawl.unchanged)
+    ):
+        raise SitesiftError("Most pages failed to load, and keep their old rows. Refresh again later.")
+    if not result.tables and not crawl:
         raise SitesiftError("These pages gave no table. Give two or more of one kind, or a page with a list.")
 
 

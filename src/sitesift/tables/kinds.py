@@ -24,7 +24,7 @@ from sitesift.tables.table import unused_name
 SAMPLE_PAGES = 30
 # Of the pages that are like no other, this many are searched for a list. Few of them hold one.
 _MOST_LONE_PAGES = 20
-# Beside other tables, one page's list is worth a table if it has this many rows and columns of text.
+# Among other pages, one page's list is worth a table if it has this many rows and columns of text.
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS = 3, 2
 
 LONE = "like no other page, and with no list of its own"
@@ -124,9 +124,9 @@ def learn_kind(lesson: Lesson) -> Learned | str:
 
 
 def learn_groups(
-    groups: Sequence[Group], refs: Sequence[PageRef], on_progress: OnProgress, *, alone: bool = True
+    groups: Sequence[Group], refs: Sequence[PageRef], on_progress: OnProgress
 ) -> Iterator[tuple[Group, Learned | str]]:
-    """Learn each group, largest first. Without `alone`, there are other tables already."""
+    """Learn each group, largest first."""
     tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
     lessons = (
         Lesson(group.site, group.families, [refs[place] for place in spread(group.pages, SAMPLE_PAGES)])
@@ -134,9 +134,13 @@ def learn_groups(
     )
     for done, (group, learned) in enumerate(zip(tried, parallel_map(learn_kind, lessons), strict=True), 1):
         on_progress(Progress("Learning", done, len(tried)))
-        if isinstance(learned, Learned) and len(group.pages) == 1 and not alone and not _has_data(learned):
+        if (
+            isinstance(learned, Learned)
+            and len(group.pages) == 1
+            and len(refs) > 1
+            and not _has_data(learned)
+        ):
             learned = LONE
-        alone = alone and isinstance(learned, str)
         yield group, learned
     yield from ((group, LONE) for group in groups[len(tried) :])
 

@@ -9,8 +9,9 @@ import orjson
 
 from sitesift.extract.misfits import Misfits
 from sitesift.extract.schema import Drift
-from sitesift.extract.sorting import PAGES_PER_BATCH
-from sitesift.models import OnProgress, Progress
+from sitesift.extract.signature import SAME_KIND, Signature, similarity
+from sitesift.extract.sorting import PAGES_PER_BATCH, layout_of
+from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef
 from sitesift.store import Store, StoredPage
@@ -37,7 +38,7 @@ def read_into(
     earlier: Mapping[str, Entry],
     on_progress: OnProgress,
 ) -> Outcome:
-    work = partial(_read_batch, kind.template.to_json(), kind.id, kind.keys)
+    work = partial(_read_batch, kind.template.to_json(), kind.id, kind.keys, kind.layout)
     readings = parallel_map(work, batched(map(store.ref, pages), PAGES_PER_BATCH))
     outcome, version = Outcome(), kind.version
     for done, (page, (rows, drift, language)) in enumerate(
@@ -81,7 +82,7 @@ def day(page: StoredPage) -> str:
 
 
 def _read_batch(
-    template_json: str, kind_id: str, keys: Mapping[str, KeyRule], refs: Sequence[PageRef]
+    template_json: str, kind_id: str, keys: Mapping[str, KeyRule], layout: Signature, refs: Sequence[PageRef]
 ) -> list[tuple[list[Row], Drift | None, str | None]]:
     """Hidden columns are read too, so that showing one needs no new harvest."""
     template = loaded(template_json)
@@ -89,11 +90,19 @@ def _read_batch(
     wanted = frozenset(column.id for spec in specs for column in spec.columns)
     results = []
     for ref in refs:
-        reading = template.read(ref.load(), wanted)
+        page = ref.load()
+        reading = template.read(page, wanted)
         rows = []
         for spec in specs:
             found = reading.rows.get(spec.id, [])
             for key, cells in zip(keys[spec.id].keys(spec, ref.url, found), found, strict=True):
                 rows.append(Row(f"{kind_id}/{spec.id}", ref.url, key, orjson.dumps(cells)))
-        results.append((rows, reading.drift, reading.language))
+        drift = reading.drift if rows or _is_like(page, layout) else Drift(fits=False)
+        results.append((rows, drift, reading.language))
     return results
+
+
+def _is_like(page: Page, layout: Signature) -> bool:
+    """Tells a list that has become empty from a page that has become something else."""
+    own = layout_of(page)
+    return isinstance(own, Signature) and similarity(own, layout) >= SAME_KIND

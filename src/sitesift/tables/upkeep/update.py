@@ -87,7 +87,7 @@ class Update:
         placed = [(kind, group) for kind, group in known if group.pages]
         for kind, group in placed:
             self._members[kind.id] += [pages[place] for place in group.pages]
-        for group, learned in learn_groups(sorting.groups, refs, self._on_progress, alone=not self._kinds):
+        for group, learned in learn_groups(sorting.groups, refs, self._on_progress):
             if isinstance(learned, str):
                 sorting.refused[learned] += group.pages
             else:

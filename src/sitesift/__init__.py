@@ -4,13 +4,49 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sitesift.api.add import AddResult as AddResult
+    from sitesift.api.add import add as add
+    from sitesift.api.collection import Collection as Collection
+    from sitesift.api.columns import edit_columns as edit_columns
+    from sitesift.api.columns import list_columns as list_columns
+    from sitesift.api.crawl import crawl as crawl
+    from sitesift.api.extract import extract as extract
+    from sitesift.api.harvest import HarvestResult as HarvestResult
+    from sitesift.api.harvest import harvest as harvest
+    from sitesift.api.learn import learn as learn
+    from sitesift.api.pages import export_pages as export_pages
+    from sitesift.api.pages import failed_pages as failed_pages
+    from sitesift.api.pages import pages as pages
+    from sitesift.api.search import search as search
+    from sitesift.api.site_map import Map as Map
+    from sitesift.crawl.result import CrawlResult as CrawlResult
     from sitesift.errors import SitesiftError as SitesiftError
+    from sitesift.extract.template import Template as Template
+    from sitesift.models import Page as Page
+    from sitesift.tables.table import Table as Table
 
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
+    "AddResult": "api.add",
     "add": "api.add",
+    "Collection": "api.collection",
+    "edit_columns": "api.columns",
+    "list_columns": "api.columns",
     "crawl": "api.crawl",
+    "extract": "api.extract",
+    "HarvestResult": "api.harvest",
+    "harvest": "api.harvest",
+    "learn": "api.learn",
+    "export_pages": "api.pages",
+    "failed_pages": "api.pages",
+    "pages": "api.pages",
+    "search": "api.search",
+    "Map": "api.site_map",
+    "CrawlResult": "crawl.result",
     "SitesiftError": "errors",
+    "Template": "extract.template",
+    "Page": "models",
+    "Table": "tables.table",
 }
 __all__ = list(_HOMES)
 

@@ -28,6 +28,7 @@ class Candidate:
     score: float = 0.0
     aside: bool = False  # in a menu, an advert or a list of other things
     hidden: bool = False
+    payable: bool = False
     alone: int = 1  # how many of its last steps hold no other text that varies
     leads: int = 1  # and in how many it is the first
     twins: list["Candidate"] = field(default_factory=list)  # other places with the same values

@@ -23,16 +23,16 @@ def settle_prices(ranked: list[Candidate], rows: Sequence[Found]) -> list[Candid
         if c.field.reads == "price" and not c.aside and not c.recipe.within and not _is_cell(c)
     ]
     prices = [c for c in sums if not OTHER_SUM.search(_marks(c, 1))]
-    main = next((c for c in prices if not _is_old(c)), None)
+    main = next((c for c in prices if not is_old(c)), None)
     if main is None:
         return ranked
     others = [c for c in prices if c is not main and _steps_apart(c, main) <= _NEAR]
     payable, old, dearer = [main], [], []
     for other in others:
         order = _compare(other, main)
-        if order == "apart" and not _is_old(other):
+        if order == "apart" and not is_old(other):
             payable.append(other)
-        elif order in ("apart", "dearer") and (_is_old(other) or _is_old_beside(other, main, ranked)):
+        elif order in ("apart", "dearer") and (is_old(other) or _is_old_beside(other, main, ranked)):
             old.append(other)
         elif order == "cheaper" and _replaces(other, main, ranked):
             payable.insert(0, other)
@@ -41,10 +41,11 @@ def settle_prices(ranked: list[Candidate], rows: Sequence[Found]) -> list[Candid
     alone = [
         c
         for c in old
-        if not _is_old(c) and any(t and not any(p.texts[i] for p in payable) for i, t in enumerate(c.texts))
+        if not is_old(c) and any(t and not any(p.texts[i] for p in payable) for i, t in enumerate(c.texts))
     ]
     fields = [name for c in (*payable, *alone) for name in c.recipe.fields]
     price = main.remade(replace(main.recipe, fields=fields), rows)
+    price.payable = True
     settled = [price]
     if len(payable) > 1 or old or not main.label:
         price.role = "price"
@@ -72,8 +73,8 @@ def _marks(candidate: Candidate, steps: int = 2) -> str:
     return " ".join((*own, candidate.label, candidate.steps[-1].caption if candidate.steps else "", words))
 
 
-def _is_old(candidate: Candidate) -> bool:
-    struck = any(step.tag in STRUCK_TAGS or step.struck for step in candidate.steps[-3:])
+def is_old(candidate: Candidate) -> bool:
+    struck = any(step.tag in STRUCK_TAGS for step in candidate.steps[-3:])
     marks = _marks(candidate)
     return struck or (OLD.search(marks) is not None and "msrp" not in marks.lower())
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from sitesift.extract import paper
+from sitesift.extract.drift import Expectation
 from sitesift.extract.embedded import RecordSet, read_record_sets
 from sitesift.extract.layout import Slot
 from sitesift.extract.metadata import LD, META, read_metadata
@@ -13,10 +14,7 @@ from sitesift.extract.reader import Found, Reader, Visit
 from sitesift.extract.recipes import Recipe, table_rows
 from sitesift.extract.schema import Drift, Location, Reading
 from sitesift.models import Page, RawCell
-from sitesift.page.parse import Document, parse, source_text
-
-# A page that fills less than this share of the columns that were always filled is of another kind.
-_FITTING_SHARE = 0.3
+from sitesift.page.parse import Document, Element, parse, source_text
 
 Rows = dict[str, list[dict[str, RawCell]]]
 
@@ -41,6 +39,7 @@ class _Job:
     reader: Reader
     tables: dict[str, list[tuple[str, Recipe]]]
     embedded: dict[str, dict[str, str]]
+    usual: dict[str, list[str]]
     needs_metadata: bool
 
 
@@ -49,22 +48,23 @@ class LayoutEngine:
     root: Slot
     tables: dict[str, TableRecipe]
     embedded: dict[str, EmbeddedTable]
+    expects: Expectation = field(default_factory=Expectation)
     _jobs: dict[frozenset[str] | None, _Job] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[type["LayoutEngine"], tuple[object, ...]]:
-        return LayoutEngine, (self.root, self.tables, self.embedded)
+        return LayoutEngine, (self.root, self.tables, self.embedded, self.expects)
 
     def read(self, page: Page, columns: frozenset[str] | None) -> Reading:
         job = self._job(columns)
         document = parse(page)
         visit = Visit(_base_url(document, page))
         rows = self._embedded_rows(job, document, visit)
-        found = _find(job, document, visit)
+        body, found = _find(job, document, visit)
         for table_id, recipes in job.tables.items():
-            rows[table_id] = [
-                row for each in table_rows(found, self.tables[table_id].paths) if (row := _row(recipes, each))
-            ]
-        drift = self._drift(job, rows, found, visit)
+            paths = self.tables[table_id].paths
+            made = [_row(recipes, each) for each in table_rows(found, paths)]
+            rows[table_id] = made if paths == [[]] else list(filter(None, made))
+        drift = self._drift(job, rows, body, visit)
         root = document.root
         return Reading(
             rows if drift is None or drift.fits else {}, drift, root.attr("lang") if root else None
@@ -73,7 +73,7 @@ class LayoutEngine:
     def locate(self, page: Page) -> Iterator[Location]:
         job = self._job(None)
         document = parse(page)
-        found = _find(job, document, Visit(_base_url(document, page), trace=True))
+        _, found = _find(job, document, Visit(_base_url(document, page), trace=True))
         for table_id, recipes in job.tables.items():
             records = [each for each in table_rows(found, self.tables[table_id].paths) if _row(recipes, each)]
             for number, record in enumerate(records):
@@ -105,8 +105,9 @@ class LayoutEngine:
                 )
             }
             wanted = {name for recipes in tables.values() for _, recipe in recipes for name in recipe.reads}
+            usual = {id_: [c for c, _ in each if c in self.tables[id_].usual] for id_, each in tables.items()}
             needs_metadata = any(name.startswith((LD, META)) for name in wanted)
-            self._jobs[columns] = _Job(Reader(self.root, wanted), tables, embedded, needs_metadata)
+            self._jobs[columns] = _Job(Reader(self.root, wanted), tables, embedded, usual, needs_metadata)
         return self._jobs[columns]
 
     def _embedded_rows(self, job: _Job, document: Document, visit: Visit) -> Rows:
@@ -120,32 +121,24 @@ class LayoutEngine:
             for (table_id, keys), records in zip(job.embedded.items(), sets, strict=True)
         }
 
-    def _drift(self, job: _Job, rows: Rows, found: Found, visit: Visit) -> Drift | None:
-        lost: list[str] = []
-        expected = 0
-        for table_id, recipes in job.tables.items():
-            table = self.tables[table_id]
-            usual = [column for column, _ in recipes if column in table.usual]
-            if rows[table_id] or table.paths == [[]]:
-                expected += len(usual)
-                lost += (column for column in usual if not any(column in row for row in rows[table_id]))
-        if not lost and not visit.new_labels and any(rows.values()):
+    def _drift(self, job: _Job, rows: Rows, body: Element, visit: Visit) -> Drift | None:
+        if any(rows.get(table_id) for table_id in job.embedded) and not any(map(rows.get, job.tables)):
             return None
-        fits = any(rows.values()) and len(lost) <= (1 - _FITTING_SHARE) * expected
-        return Drift(
-            fits,
-            tuple(lost),
-            tuple(dict.fromkeys(" ".join(label.split()).rstrip(":： ") for label in visit.new_labels)),
-        )
+        main = next(iter(job.tables), "")
+        judged = [table_id for table_id in job.tables if rows[table_id] or table_id == main]
+        usual = [(table_id, column) for table_id in judged for column in job.usual[table_id]]
+        lost = [column for table_id, column in usual if not any(column in row for row in rows[table_id])]
+        return self.expects.judge(body, [column for _, column in usual], lost, bool(rows.get(main)), visit.new_labels)
 
 
 def _base_url(document: Document, page: Page) -> str:
     return document.base_url(page.url) if document.select_one("head > base[href]") else page.url
 
 
-def _find(job: _Job, document: Document, visit: Visit) -> Found:
+def _find(job: _Job, document: Document, visit: Visit) -> tuple[Element, Found]:
     metadata = read_metadata(document, visit.base_url) if job.needs_metadata else {}
-    return job.reader.read(shown_body(document), visit) | metadata
+    body = shown_body(document)
+    return body, job.reader.read(body, visit) | metadata
 
 
 def _row(recipes: list[tuple[str, Recipe]], record: Found) -> dict[str, RawCell]:

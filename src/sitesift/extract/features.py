@@ -6,6 +6,8 @@ from functools import lru_cache
 from sitesift.page.parse import Element
 
 NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-stat")
+SELECTOR = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)  # a feature that CSS takes as it stands
+STRUCK = "[style*=line-through]"
 
 # Classes that tell how an element stands today, not what it is.
 _STATE = re.compile(
@@ -38,6 +40,8 @@ def features(element: Element) -> frozenset[str]:
     for name in attributes:
         if name == "id":
             found |= {f"#{element.attr(name)}"}
+        elif name == "style":
+            found |= {STRUCK} if "line-through" in (element.attr(name) or "") else set()
         elif name in NAMING_ATTRIBUTES:
             found |= {f"[{name}={element.attr(name)}]"}
     return found

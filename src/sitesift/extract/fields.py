@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sitesift.extract.values import TEXT_READS
+
 
 class Step(NamedTuple):
     """One slot on the way from the page's body to a value."""
@@ -15,7 +17,6 @@ class Step(NamedTuple):
     caption: str = ""  # unchanging words just before it
     list_id: str = ""
     hidden: bool = False
-    struck: bool = False
     restyled: bool = False  # its classes differ from page to page
 
 
@@ -36,7 +37,7 @@ class Field:
 
     @property
     def is_text(self) -> bool:
-        return self.reads in ("text", "price", "title")
+        return self.reads in TEXT_READS
 
 
 def make_id(*keys: str) -> str:

@@ -11,7 +11,7 @@ from sitesift.extract.label_learning import learn_labels
 from sitesift.extract.labels import Labelled
 from sitesift.extract.layout import LABEL, PROSE, ROW, Layout, Slot, Token, records
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import HEADINGS, Example, Item, Row, Run, parts_of, raw_text, text_of
+from sitesift.extract.parts import HEADINGS, INLINE, Example, Item, Row, Run, parts_of, raw_text, text_of
 from sitesift.extract.positions import assign
 from sitesift.extract.prose import learn_prose
 from sitesift.extract.slots import plan_slots, shaped_tokens
@@ -27,6 +27,7 @@ _DEEPEST = 80
 _MOST_FIELDS = 3000
 # Text that is the same on every page is template. A short piece may be a value that the sample never varied.
 _SHORT = 100
+_USUAL = 0.7
 
 
 class Induction:
@@ -87,7 +88,7 @@ class Induction:
             return layout, [layout.tokens(item) for item in items]
         children = [parts_of(item)[: 2 * _MOST_CHILDREN] for item in items]
         if usual := usual_spellings(children):
-            layout.usual = usual
+            layout.wrappable = usual
             children = [unwrapped(parts, usual) for parts in children]
         owners = [example.owner for example in examples]
         if self._pages > 1 or len(set(owners)) > 1:
@@ -114,10 +115,15 @@ class Induction:
     ) -> None:
         plan_slots(layout, levels, trail)
         found: dict[Slot, list[Example]] = defaultdict(list)
+        present: Counter[Slot] = Counter()
         labels: dict[Slot, Labelled | None] = {}
         before: dict[Slot, Counter[str]] = defaultdict(Counter)
         for tokens, (_, owner, page) in zip(levels, examples, strict=True):
-            for slot, places in layout.place(tokens):
+            placed = layout.place(tokens)
+            for slot in layout.slots:
+                if not (places := placed.get((slot.token, slot.after))):
+                    continue
+                present[slot] += 1
                 items = [tokens[place].item for place in places]
                 labels.setdefault(slot, tokens[places[0]].label)
                 if slot.take == "nth":
@@ -137,7 +143,7 @@ class Induction:
                     found[slot].append(Example(items[0], owner, page))
         layout.met = {token.label.key for tokens in levels for token in tokens if token.label}
         for slot in layout.slots:
-            slot.always = before[slot].total() == len(levels)
+            slot.usual = present[slot] >= _USUAL * len(levels)
             for number, each in enumerate(slot.positions or [slot]):
                 if found[each]:
                     step = _step(layout, slot, number, found[each], labels[slot], before[each])
@@ -207,6 +213,8 @@ def _step(
         + (f" {number + 1}" if slot.positions else "")
     )
     kind = next((kind for kind in layout.kinds if kind.token == slot.token.partition(":")[0]), None)
+    if slot.token == PROSE and len(blocks := [k for k in layout.kinds if k.token in layout.prose and k.tag not in INLINE]) == 1:
+        kind = blocks[0]
     caption, times = before.most_common(1)[0] if before else ("", 0)
     first = examples[0].item
     hidden = isinstance(first, Element) and all(values.is_unseen(example.item) for example in examples[:5])
@@ -217,9 +225,5 @@ def _step(
         label=" ".join(label.label.split()) if label else "",
         caption=caption if times >= max(2, 0.7 * before.total()) else "",
         hidden=hidden,
-        struck=all(
-            isinstance(e.item, Element) and "line-through" in (e.item.attr("style") or "")
-            for e in examples[:5]
-        ),
         restyled=len({e.item.attr("class") for e in examples if isinstance(e.item, Element)}) > 1,
     )

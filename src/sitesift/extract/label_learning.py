@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sitesift.extract.features import class_features, form_of
-from sitesift.extract.labels import IN_TEXT, Labels, Lead, is_strong, lead_at, lead_of, next_in_row
+from sitesift.extract.labels import IN_TEXT, Labels, Lead, is_strong, lead_at, lead_of, next_in_row, stands_first
 from sitesift.extract.outline import likeness, strings_in
 from sitesift.extract.parts import HEADINGS, INLINE, Part, Run, has_words, is_blank, raw_text
 from sitesift.page.parse import Element
@@ -136,7 +136,9 @@ def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, 
     if group[0].lead.form.partition(".")[0] in _NEVER_LABELS or _are_records(group, recurring):
         return often & strong
     if not wrapped and form.partition(".")[0] not in HEADINGS and _value_has_form(group, form):
-        return _alternate(group, recurring)
+        if keys := _alternate(group, recurring):
+            labels.turns.add(form)
+        return keys
     if share >= _MOSTLY:
         labels.forms.add(form)
         return set(holders)
@@ -185,7 +187,7 @@ def _are_records(group: list[_Candidate], recurring: set[str]) -> bool:
         return True
     wrapped = " " in group[0].lead.form or group[0].lead.form != _own_form(group[0].element)
     rests = [Run(c.lead.rest) if wrapped else _value(c.lead) for c in group]
-    rich = sum(strings_in(rest) >= 3 and _is_structured(rest) for rest in rests) > 0.8 * len(rests)
+    rich = sum(_is_structured(rest) for rest in rests) > 0.8 * len(rests)
     return rich and likeness(rests) >= 0.8
 
 
@@ -195,6 +197,9 @@ def _own_form(part: Part) -> str:
 
 def _is_structured(item: Run | Part) -> bool:
     parts = item if isinstance(item, Run) else [item]
+    classed = {form_of(p) for p in parts if isinstance(p, Element) and p.attr("class") and not is_blank(p)}
+    if len(classed) > 1 or strings_in(item) < 3:
+        return len(classed) > 1
     blocks = "div[class],span[class],p[class],td[class]"
     return any(isinstance(p, Element) and (p.matches(blocks) or p.select_one(blocks)) for p in parts)
 
@@ -215,8 +220,7 @@ def _alternate(group: list[_Candidate], recurring: set[str]) -> set[str]:
     """Labels and values in the same markup take turns, so the labels stand at even distances from the end."""
     turns: dict[str, set[bool]] = defaultdict(set)
     for candidate in group:
-        like = sum(_own_form(part) == candidate.lead.form for part in candidate.lead.rest)
-        turns[candidate.lead.key].add(like % 2 == 1)
+        turns[candidate.lead.key].add(stands_first(candidate.lead))
     keys = {key for key, seen in turns.items() if seen == {True}}
     steady = sum(candidate.lead.key in keys & recurring for candidate in group)
     everyone = sum(True in turns[candidate.lead.key] for candidate in group)

@@ -89,6 +89,7 @@ class Labels:
     tags: set[str] = field(default_factory=set)  # of labels that stand beside their values
     wrappers: set[str] = field(default_factory=set)  # tags of the elements that hold a label and its value
     forms: set[str] = field(default_factory=set)  # whatever has one of these is a label, known or not
+    turns: set[str] = field(default_factory=set)  # forms that labels and values share
 
     def split(self, parts: list[Part]) -> list[Part | Labelled]:
         """The parts, with each label and its value as one."""
@@ -113,7 +114,9 @@ class Labels:
         if (IN_TEXT if isinstance(part, str) else part.tag) not in self.tags:
             return None
         lead = lead_at(parts, place)
-        return lead if lead and (lead.spelling in self.known or lead.form in self.forms) else None
+        if lead is None or lead.spelling in self.known or lead.form in self.forms:
+            return lead
+        return lead if lead.form in self.turns and stands_first(lead) else None
 
     def _inside(self, wrapper: Element) -> Iterator[Labelled]:
         lead = lead_of(wrapper)
@@ -158,12 +161,24 @@ def next_in_row(lead: Lead, known: set[str]) -> tuple[int, Lead | None]:
     """A row may hold more pairs than one. Where this value ends, and the next label."""
     seen_value = False
     for place, part in enumerate(lead.rest):
-        if isinstance(part, Element) and seen_value and form_of(part) == lead.form:
-            following = lead_at(lead.rest, place)
-            if following and (following.spelling in known or is_strong(following) or part.tag in HEADINGS):
-                return place, following
+        if isinstance(part, str):
+            like = lead.form == IN_TEXT and place > 0 and _is_break(lead.rest[place - 1])
+        else:
+            like = seen_value and form_of(part) == lead.form
+        following = lead_at(lead.rest, place) if like else None
+        if following and (following.spelling in known or is_strong(following) or lead.form[:2] in HEADINGS):
+            return place, following
         seen_value = seen_value or isinstance(part, Element) or not is_blank(part)
     return len(lead.rest), None
+
+
+def _is_break(part: Part) -> bool:
+    return isinstance(part, Element) and part.tag == "br"
+
+
+def stands_first(lead: Lead) -> bool:
+    """Where labels and values in the same markup take turns, a label has an odd number of them after it."""
+    return sum(isinstance(part, Element) and form_of(part) == lead.form for part in lead.rest) % 2 == 1
 
 
 def is_strong(lead: Lead) -> bool:

@@ -33,7 +33,7 @@ class Slot:
     token: str
     take: Take = "one"
     after: str | None = None  # the landmark before it ("" for none), where its token stands elsewhere too
-    always: bool = False  # it was in every parent
+    usual: bool = False  # it was in most parents
     follows: list[str] = field(default_factory=list)  # the tokens that came just before it
     members: list[str] = field(default_factory=list)  # the siblings that belong to the record that it starts
     list_id: str = ""
@@ -60,7 +60,7 @@ class Token(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Layout:
     kinds: list[Kind] = field(default_factory=list)
-    usual: set[str] = field(default_factory=set)  # spellings of the children that a new wrapper may hold
+    wrappable: set[str] = field(default_factory=set)  # spellings of the children that a new wrapper may hold
     labels: Labels | None = None
     grid: Grid | None = None
     shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
@@ -76,6 +76,8 @@ class Layout:
         if self._attributes is None:
             spelled = {f for kind in self.kinds for seen in kind.seen for f in seen}
             self._attributes = tuple(n for n in NAMING_ATTRIBUTES if any(f.startswith(f"[{n}=") for f in spelled))
+            if any(read in ("price", "payable") for slot in self.slots for read in slot.fields):
+                self._attributes += ("style",)
         key: tuple[object, ...] = (element.tag, element.attr("class"), element.attr("id"))
         for name in self._attributes:
             key += (element.attr(name),)
@@ -101,8 +103,8 @@ class Layout:
         parts = parts_of(item)
         tokens = [self.token(piece) for piece in self.pieces(parts)]
         if not all(token.exact for token in tokens):
-            if self.usual:
-                tokens = [self.token(piece) for piece in self.pieces(unwrapped(parts, self.usual))]
+            if self.wrappable:
+                tokens = [self.token(piece) for piece in self.pieces(unwrapped(parts, self.wrappable))]
             self._match_rebuilt(tokens)
         return self.join_prose(tokens)
 
@@ -146,8 +148,8 @@ class Layout:
                 run.append(" ")
         return out
 
-    def place(self, tokens: list[Token]) -> Iterator[tuple[Slot, list[int]]]:
-        """Each slot that has any tokens, with their places."""
+    def place(self, tokens: list[Token]) -> dict[tuple[str, str | None], list[int]]:
+        """Where the tokens stand, by a slot's `token` and `after`."""
         places: dict[tuple[str, str | None], list[int]] = {}
         after = ""
         for place, token in enumerate(tokens):
@@ -156,9 +158,7 @@ class Layout:
                 places.setdefault((token.name, after), []).append(place)
                 if token.name in self.landmarks:
                     after = token.name
-        for slot in self.slots:
-            if found := places.get((slot.token, slot.after)):
-                yield slot, found
+        return places
 
 
 def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:

@@ -1,29 +1,35 @@
 """Learning a template from pages that are alike, or from one page's list."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from sitesift.errors import SitesiftError
 from sitesift.extract.candidates import Candidate
+from sitesift.extract.drift import Expectation, text_length, witnesses_for
 from sitesift.extract.embedded import find_record_sets
 from sitesift.extract.engines import EmbeddedTable, LayoutEngine, PaperEngine, TableRecipe
+from sitesift.extract.features import form_of
 from sitesift.extract.fields import Field, make_id
 from sitesift.extract.induction import Induction
 from sitesift.extract.layout import Slot
 from sitesift.extract.metadata import read_metadata
-from sitesift.extract.outline import spread
+from sitesift.extract.outline import overlap, spread
 from sitesift.extract.paper import learn_parts
 from sitesift.extract.parts import shown_body
-from sitesift.extract.reader import Reader, Visit
+from sitesift.extract.reader import Found, Reader, Visit
+from sitesift.extract.recipes import table_rows
 from sitesift.extract.schema import Column, Source, TableSpec
 from sitesift.extract.tables import Draft, choose_tables, list_name
 from sitesift.extract.template import Template
 from sitesift.models import Page
-from sitesift.page.parse import parse, source_text
+from sitesift.page.parse import Element, parse, source_text
 from sitesift.page.text import title
 
 MOST_PAGES = 60  # more teach little that is new
 _RECORDS_READ = 300
 _MOST_HIDDEN = 40
+_LEAST_OVERLAP = 0.2
+_NOTICE_LENGTH = 100  # room for "Nothing was found"
 _SOURCES: dict[str, Source] = {"@href": "link", "@src": "image", "metadata": "metadata"}
 
 
@@ -73,7 +79,9 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
     keys = dict.fromkeys(key for meta in metadata for key in meta)
     fields = induction.fields + [Field(key, (), "metadata", 10_000 + i) for i, key in enumerate(keys)]
     drafts = choose_tables(fields, found, [title(document) for document in documents])
-    engine = LayoutEngine(root, {}, {})
+    if len(pages) > 1 and not _share_a_template(drafts, bodies):
+        drafts = []
+    engine = LayoutEngine(root, {}, {}, _expectation(drafts[0], found, bodies) if drafts else Expectation())
     tables = [_table(draft, engine) for draft in drafts]
     for record_set in record_sets:
         table_id = make_id("embedded", *record_set["path"])
@@ -86,15 +94,36 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
         ]
         tables.append(TableSpec(table_id, record_set["name"], record_set["per"], columns, hidden=True))
     _show_embedded(tables, drafts)
-    _prune(
-        root, {name for table in engine.tables.values() for r in table.columns.values() for name in r.reads}
-    )
+    columns_kept = [column for draft in drafts for column in _kept(draft)]
+    payable = {name for column in columns_kept if column.payable for name in column.recipe.fields}
+    _prune(root, {name for column in columns_kept for name in column.recipe.reads}, payable)
     return Template(_named_apart(tables), engine)
 
 
+def _share_a_template(drafts: Sequence[Draft], bodies: Sequence[Element]) -> bool:
+    """Any two pages may both have a heading. Pages of one kind have their markup in common too."""
+    marks = [frozenset(map(form_of, body.select("*")[:2000])) for body in spread(bodies, 12)]
+    if all(overlap(first, second) < _LEAST_OVERLAP for first, second in combinations(marks, 2)):
+        return False
+    return any(not draft.per_page or any(len(c.filled) > 1 for c in draft.candidates) for draft in drafts)
+
+
+def _expectation(main: Draft, found: Sequence[Found], bodies: Sequence[Element]) -> Expectation:
+    texts = [c for c in main.candidates if c.field.is_text and not c.hidden]
+    witnesses = witnesses_for([c.field.trail for c in texts if c.fill == 1])
+    if main.per_page:
+        return Expectation(witnesses)
+    record = sum(c.length * c.fill for c in texts)
+    frames = [text_length(body) - record * len(table_rows(page, main.paths)) for page, body in zip(found, bodies, strict=True)]
+    return Expectation(witnesses, int(max(0, min(frames)) + max(2 * record, _NOTICE_LENGTH)))
+
+
+def _kept(draft: Draft) -> list[Candidate]:
+    return draft.candidates[: sum(not column.hidden for column in draft.candidates) + _MOST_HIDDEN]
+
+
 def _table(draft: Draft, engine: LayoutEngine) -> TableSpec:
-    shown = sum(not column.hidden for column in draft.candidates)
-    chosen = draft.candidates[: shown + _MOST_HIDDEN]
+    chosen = _kept(draft)
     table_id = make_id("table", *draft.paths[0])
     ids = {column: make_id(table_id, column.id) for column in chosen}
     usual = [ids[column] for column in chosen if column.fill == 1 and not column.hidden]
@@ -132,11 +161,11 @@ def _named_apart(tables: list[TableSpec]) -> list[TableSpec]:
     return tables
 
 
-def _prune(slot: Slot, used: set[str]) -> bool:
-    """Forget what no column reads. Returns whether anything is left."""
-    slot.fields = {read: id_ for read, id_ in slot.fields.items() if id_ in used}
+def _prune(slot: Slot, used: set[str], payable: set[str]) -> bool:
+    """Forget what no column reads, and mark the price to pay. Returns whether anything is left."""
+    slot.fields = {"payable" if id_ in payable else read: id_ for read, id_ in slot.fields.items() if id_ in used}
     if slot.layout:
-        slot.layout.slots = [each for each in slot.layout.slots if _prune(each, used)]
+        slot.layout.slots = [each for each in slot.layout.slots if _prune(each, used, payable)]
         if not slot.layout.slots:
             slot.layout = None
-    return any([_prune(each, used) for each in slot.positions]) or bool(slot.fields or slot.layout)
+    return any([_prune(each, used, payable) for each in slot.positions]) or bool(slot.fields or slot.layout)

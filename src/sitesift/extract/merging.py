@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitesift.extract.candidates import Candidate
+from sitesift.extract.discounts import is_old
 from sitesift.extract.labels import label_key
 from sitesift.extract.naming import own_name
 from sitesift.extract.reader import Found
@@ -45,7 +46,7 @@ def _identity(candidate: Candidate) -> tuple[object, ...]:
     else:
         return ()
     reads = "text" if candidate.field.is_text else candidate.field.reads
-    return (*mark, reads, tuple(candidate.recipe.within))
+    return (*mark, reads, candidate.field.reads == "price" and is_old(candidate), tuple(candidate.recipe.within))
 
 
 def drop_duplicates(ranked: Sequence[Candidate]) -> list[Candidate]:

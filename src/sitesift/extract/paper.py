@@ -15,7 +15,7 @@ _MAX_SIZE_SHARE = 0.05
 MOST_TOKENS = 40_000
 
 # A comment, a script or style block, a tag, or a run of text. Nothing is repaired.
-_TOKEN = r"(?><!--.*?(?:-->|\Z)|<(?i:script\b.*?</script>|style\b.*?</style>)|<[^>]*>?|[^<]+)"
+_TOKEN = r"(?><!--.*?(?:-->|\Z)|<(?i:script\b.*?(?:</script>|\Z)|style\b.*?(?:</style>|\Z))|<[^>]*>?|[^<]+)"
 _TOKENS = re.compile(_TOKEN, re.DOTALL)
 
 

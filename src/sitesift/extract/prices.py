@@ -20,6 +20,7 @@ PAYABLE = re.compile(
 OTHER_SUM = re.compile(r"sav(?:e|ing)|ship|deliver|unit|deposit|tax|vat|fee|month|instal", re.IGNORECASE)
 # Below this share of a price, a sum beside it is a fee or a saving rather than its replacement.
 DEEPEST_CUT = 0.1
+_ELEMENTS_READ = 60
 
 
 def is_struck(element: Element) -> bool:
@@ -32,8 +33,7 @@ def is_struck(element: Element) -> bool:
 def price_text(item: Item) -> str:
     """The item's text; but where it shows both an old and a new price, the new one."""
     if isinstance(item, Element) and item.select_one("*") is None:
-        text = " ".join(item.text.split())
-        return text
+        return " ".join(item.text.split())
     text = text_of(item)
     if len(MONEY.findall(text)) > 1:
         kept = " ".join(_unstruck(item).split())
@@ -52,22 +52,37 @@ def _unstruck(item: Item) -> str:
     return "".join(part if isinstance(part, str) else _unstruck(part) for part in kept)
 
 
-def payable_near(scope: Element, price: Element | None, taken: set[Element]) -> Element | None:
+def payable_near(scope: Element, price: Element | None = None) -> Element | None:
     """In markup that the template never saw, the lower price that has replaced `price`.
 
-    With no `price`, the scope must show one struck out. Elements in `taken` belong to other columns.
+    With no `price`, the scope must show one that is struck out.
     """
-    sums = [e for e in scope.select("*")[:60] if _is_lone_sum(e) and e not in taken]
-    old = [e for e in sums if e == price or any(map(is_struck, _up_to(e, scope)))]
-    if not old:
-        return None
-    dearest = amount_of(old[0].text) or 0
+    sums = [element for element in scope.select("*")[:_ELEMENTS_READ] if _is_lone_sum(element)]
+    old = [e for e in sums if e == price or any(is_struck(up) or _is_regular(up) for up in _up_to(e, scope))]
+    dearest = amount_of(old[0].text) or 0 if old else 0
     for element in sums:
-        named = " ".join(each.attr("class") or "" for each in _up_to(element, scope))
         lower = DEEPEST_CUT * dearest < (amount_of(element.text) or 0) < dearest
-        if lower and element not in old and not OTHER_SUM.search(f"{named} {element.text}"):
+        if lower and element not in old and not _is_other_sum(element, scope):
             return element
     return None
+
+
+def only_price(scope: Element) -> Element | None:
+    """The scope, if all that it shows is one price that stands."""
+    text = text_of(scope) if len(scope.text) < 1000 else ""
+    if shape_of(text) != "price" or len(MONEY.findall(text)) != 1:
+        return None
+    marked = (e for e in scope.select("*") if e.text.strip() and (is_struck(e) or _is_other_sum(e, scope)))
+    return None if any(marked) or OTHER_SUM.search(text) else scope
+
+
+def _is_regular(element: Element) -> bool:
+    return REGULAR.search(element.attr("class") or "") is not None
+
+
+def _is_other_sum(element: Element, scope: Element) -> bool:
+    names = " ".join(each.attr("class") or "" for each in _up_to(element, scope))
+    return OTHER_SUM.search(f"{names} {element.text}") is not None
 
 
 def _is_lone_sum(element: Element) -> bool:

@@ -14,6 +14,7 @@ _PARAGRAPH, _LONE_PARAGRAPH = 45, 120
 _EMPHASIS = frozenset(
     ("b", "strong", "i", "em", "code", "var", "kbd", "tt", "sup", "sub", "mark", "u", "font")
 )
+_STRUCTURE = "table,form,h1,div[class],div[id]"
 
 Level = Sequence[Token]  # one parent's children, white space left out
 
@@ -57,6 +58,8 @@ def _are_paragraphs(name: str, items: list[Item], holders: Counter[int], levels:
         return False
     linked = sum(_length(link) for item in sample for link in select(item, "a[href]"))
     if linked > 0.5 * sum(lengths):
+        return False
+    if sum(any(top.select_one(_STRUCTURE) for top in elements_of(item)) for item in sample) > 0.3 * len(sample):
         return False
     if tag in ("div", "span", "font") and (not several or _share_a_frame(sample)):
         return False

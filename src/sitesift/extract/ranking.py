@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"[\w+/=-]{32,}")
 def find_title(candidates: Sequence[Candidate], page_titles: Sequence[str] | None) -> Candidate | None:
     """The column that names each row. `page_titles` is given where the rows are pages."""
     titles = [comparable(title) for title in page_titles or ()]
+    linked = {candidate.field.trail for candidate in candidates if candidate.field.reads == "@href"}
 
     def claim(candidate: Candidate) -> float:
         near = candidate.steps[-3:]
@@ -31,7 +32,7 @@ def find_title(candidates: Sequence[Candidate], page_titles: Sequence[str] | Non
             cover = sum(map(len, found)) / max(1, sum(map(len, titles)))
             score += 2 * len(found) / len(titles) + 2 * cover
         else:
-            score += 0.8 * any(step.tag in ("a", "dt") for step in near[-2:]) + 0.3 * (candidate.length > 12)
+            score += 0.8 * (candidate.field.trail in linked or any(step.tag in ("a", "dt") for step in near[-2:])) + 0.3 * (candidate.length > 12) + 0.5 * (candidate.alone >= len(candidate.steps))
         score -= 2 * any(step.hidden for step in candidate.steps) + 1.5 * any(
             map(is_furniture, candidate.steps)
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sitesift.extract.fields import Trail
 from sitesift.extract.layout import LABEL, PROSE, ROW, TELLING_SHAPES, TEXT, Layout, Slot, Token
-from sitesift.extract.outline import is_rich, likeness, spread, strings_in
+from sitesift.extract.outline import is_rich, likeness, outline, spread, strings_in
 from sitesift.extract.parts import Item, has_words, raw_text, select, text_of
 from sitesift.extract.positions import MOST_POSITIONS, learn_positions
 from sitesift.extract.repeats import find_structure
@@ -15,6 +15,7 @@ from sitesift.extract.shapes import shape_of
 BREADCRUMB = re.compile("bread-?crumb|crumbs", re.IGNORECASE)
 # Siblings whose outlines are this alike are records of one list.
 _ALIKE = 0.5
+_IDENTICAL = 0.9  # and these are, even where each keeps its words and its place
 # Place has a meaning where this share of the positions keep a mark of their own, such as a word or a class.
 _MARKED = 0.5
 
@@ -45,7 +46,9 @@ def plan_slots(layout: Layout, levels: Sequence[Sequence[Token]], trail: Trail) 
     structure = find_structure([[t.name for t in tokens if t.name not in fillers] for tokens in levels])
     starts = {name: members for name, members in structure.records.items() if _start_records(name, rows)}
     claimed = fillers.union(*starts.values())
-    layout.landmarks = structure.landmarks
+    # A labelled item in a list does not cut the list in two.
+    in_list = layout.labels is not None and "li" in layout.labels.wrappers
+    layout.landmarks = {name for name in structure.landmarks if not (in_list and name.startswith(LABEL))}
     segments, follows = _by_segment(levels, layout.landmarks)
     in_order = any(BREADCRUMB.search(step.key) for step in trail)
     for name in _page_order(levels):
@@ -135,7 +138,13 @@ def _are_records(rows: Rows, segments: dict[str, Rows]) -> bool:
     counts = set(map(len, rows))
     if (len(rows) > 1 and counts == {2}) or likeness(items) < _ALIKE:
         return False
-    return max(counts) > MOST_POSITIONS or learn_positions(spread(rows, 30))[1] < _MARKED
+    if max(counts) > MOST_POSITIONS or (likeness(items) >= _IDENTICAL and _is_marked_up(items[0])):
+        return True
+    return learn_positions(spread(rows, 30))[1] < _MARKED
+
+
+def _is_marked_up(item: Item) -> bool:
+    return sum(mark[0] == "." for mark in outline(item)) > 2
 
 
 def _repeated(name: str, rows: Rows, after: str | None) -> Slot:

@@ -138,8 +138,6 @@ def _join_variants(drafts: list[Draft], fields: Sequence[Field], pages: Sequence
 
 def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Candidate | None) -> bool:
     """Whether the pages are there to show this list, rather than a subject with a list beside it."""
-    import os
-    if os.environ.get("DBG"): print("   L",round(records.weight),"P",round(page.weight),"facts",sum(c.fill > 0.5 and c.length < _CELL_WEIGHT for c in own),"lab",sum(c.fill>.5 and bool(c.label) for c in own),"price",sum(c.shape=="price" and c.fill>.5 for c in own),"title",title and round(title.variety,2),"rows",len(records.rows)//records.pages,"cols",len(records.own_texts()), records.trail[-1].key)
     if records.pages < 0.6 * page.pages:
         return not own
     facts = sum(c.fill > 0.5 and c.length < _CELL_WEIGHT for c in own)

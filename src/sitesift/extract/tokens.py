@@ -12,6 +12,7 @@ from functools import cached_property
 from sitesift.extract.features import features, is_opaque
 from sitesift.extract.outline import Marks, common, is_rich, outline, overlap, spread
 from sitesift.extract.parts import BLOCKS
+from sitesift.extract.prices import OLD
 from sitesift.extract.wrappers import WRAPPING_TAGS
 from sitesift.page.parse import Element
 
@@ -167,6 +168,8 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
     """How well `new` passes for `old` in another state; 0 if it does not. Its siblings have `beside`."""
     mine, its = new.core, old.core
     shared = mine & its
+    if not (old.rich and new.rich) and any(map(OLD.search, mine)) != any(map(OLD.search, its)):
+        return 0  # a price that is struck out is never the price in another state
     alike = old.rich and new.rich and overlap(old.outline, new.outline) >= _ALIKE
     if (plain := _wordy(mine)) and plain == _wordy(its) and (old.repeats or new.repeats) and not any(map(is_opaque, mine ^ its)):
         return 3  # they differ only in numbered classes

@@ -10,7 +10,7 @@ from sitesift.extract.prices import price_text
 from sitesift.extract.shapes import shape_of
 from sitesift.page.parse import Element
 
-TEXT_READS = ("text", "price", "title")
+TEXT_READS = ("text", "price", "payable", "title")
 URL_READS = ("@href", "@src")
 ELLIPSIS = ("...", "…")
 # Lazy loaders keep the real picture in one of these, and a placeholder in `src`.
@@ -75,6 +75,7 @@ def _attribute(name: str) -> Callable[[Item], str]:
 _READERS: dict[str, Callable[[Item], str]] = {
     "text": text_of,
     "price": price_text,
+    "payable": price_text,
     "title": full_title,
     "@href": _link,
     "@src": _image,

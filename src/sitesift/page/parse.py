@@ -3,12 +3,13 @@
 import re
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Axis, Document, Element, Node, Text
 
 from sitesift.models import Page
 
-__all__ = ["Document", "Element", "Node", "Text", "parse", "source_text"]
+__all__ = ["CHILDREN", "Document", "Element", "Node", "Text", "parse", "source_text"]
 
+CHILDREN = Axis.CHILDREN
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s"';]+)""", re.IGNORECASE)
 
 

@@ -1,0 +1,56 @@
+"""Whether a page still fits its template."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sitesift.extract.features import SELECTOR
+from sitesift.extract.fields import Trail
+from sitesift.extract.furniture import shared_steps
+from sitesift.extract.schema import Drift
+from sitesift.page.parse import Element
+
+_MOST_WITNESSES = 8
+_WITNESSES_NEEDED = 0.25
+_FILLED_SHARE = 0.5  # of the usual columns: with this many, a page fits whatever its markup
+
+
+@dataclass(slots=True)
+class Expectation:
+    """What the pages learned from were like."""
+
+    witnesses: list[str] = field(default_factory=list)  # selectors of the marks around their values
+    bare_length: int = 0  # a list page with less text than this has no records to lose
+
+    def judge(self, body: Element, usual: Sequence[str], lost: Sequence[str], has_rows: bool, labels: Sequence[str]) -> Drift | None:
+        """`usual` holds the columns read that were always filled, and `lost` those of them that are not."""
+        if not has_rows and text_length(body) < self.bare_length:
+            return None
+        filled = len(usual) - len(lost)
+        fits = has_rows and (filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost))
+        new_labels = tuple(dict.fromkeys(" ".join(label.split()).rstrip(":： ") for label in labels))
+        return None if fits and not lost and not new_labels else Drift(fits, tuple(lost), new_labels)
+
+    def _is_recognised(self, body: Element, filled: int, lost: Sequence[str]) -> bool:
+        if not self.witnesses:
+            return filled >= len(lost)
+        needed = max(1.0, _WITNESSES_NEEDED * len(self.witnesses))
+        for selector in self.witnesses:
+            needed -= body.select_one(selector) is not None
+            if needed <= 0:
+                return True
+        return False
+
+
+def text_length(body: Element) -> int:
+    return sum(map(len, body.text.split()))
+
+
+def witnesses_for(trails: Sequence[Trail]) -> list[str]:
+    """Marks on the way to these values, from where their ways part: above that, all a site's pages are alike."""
+    fork = min((shared_steps(trails[0], trail) for trail in trails), default=0)
+    marks = (
+        next((feature for feature in step.features if SELECTOR.fullmatch(feature)), None)
+        for trail in trails
+        for step in trail[max(0, fork - 1) :][::-1][:2]
+    )
+    return list(dict.fromkeys(filter(None, marks)))[:_MOST_WITNESSES]

@@ -63,6 +63,7 @@ def test_a_column_that_reads_one_way_is_typed(values, language, expected):
         (["1,299"], None),
         (["1,5", "2.5"], "en"),
         (["1.299 €"], "en"),
+        (["1.299 €", "$5.50"], "en"),
         (["1,2,3"], "en"),
         (["1e5", "0x10", "NaN", "inf"], "en"),
         (["1,234,567,890,123,456,789"], "en"),
@@ -113,8 +114,23 @@ def test_one_odd_value_keeps_a_column_text_and_is_named():
 def test_a_later_value_that_does_not_parse_is_kept_and_reported():
     known = column_of(["$1.50"]).columns[0].type
     table = column_of(["$1.50", "$2.00", "Call us", "1,50 $"], known=known)
-    assert list(table.rows()) == [(1.5, "$"), (2, "$"), ("Call us", None), ("1,50 $", None)]
-    assert "2 values are not prices" in table.notes[0]
+    assert list(table.rows()) == [(1.5, "$"), (2, "$"), ("Call us", None), (1.5, "$")]
+    assert "'Call us' is not a price" in table.notes[0]
+
+
+def test_a_column_that_has_lost_its_type_is_reported():
+    table = column_of(["Call us", "Sold", "$2.00"], known=column_of(["$1.50"]).columns[0].type)
+    assert "is now text: 2 values are not prices" in table.notes[0]
+
+
+def test_an_earlier_run_that_saw_no_separator_settles_nothing():
+    known = column_of(["12", "850"], "de").columns[0].type
+    assert typed(["1.299"], "de", known=known) == [1299]
+    assert typed(["1.299"], known=known) == ["1.299"]
+
+
+def test_an_earlier_run_does_not_overrule_the_language():
+    assert typed(["1.299"], "de", known=column_of(["1.5"], "en").columns[0].type) == ["1.299"]
 
 
 def test_an_earlier_run_settles_values_that_read_two_ways():

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -21,10 +22,6 @@ _FIGURES = {
         r"(?:\.\d+)?"
     ),
     ",": re.compile(rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}([.'’{_SPACES}])\d{{3}}(?:\1\d{{3}})*)(?:,\d+)?"),
-}
-_PLAIN = {
-    ".": str.maketrans("", "", f",'’{_SPACES}"),
-    ",": str.maketrans(",", ".", f".'’{_SPACES}"),
 }
 
 # Signs and words that name one currency. Those that several share ($, ¥, kr) are given as written.
@@ -81,10 +78,15 @@ def find_amount(text: str) -> Amount | None:
     return Amount("percent" if unit else "number", where, sign, None, marks)
 
 
-def read_amount(text: str, amount: Amount, mark: str) -> float:
-    figures = text[amount.figures]
-    value = float(figures.translate(_PLAIN[mark]))
-    return -value if amount.sign == "-" else value
+def amount_reader(
+    shape: str, amount: Amount, mark: str, number: Callable[[str], float]
+) -> Callable[[str], float]:
+    """A function that reads any text of this shape, given its decimal mark."""
+    where, sign = amount.figures, amount.sign
+    if not (separator := re.search(rf"[^0-9{mark}]", shape[where])) and mark == ".":
+        return lambda text: number(sign + text[where])
+    group = separator[0] if separator else "."
+    return lambda text: number(sign + text[where].replace(group, "").replace(mark, "."))
 
 
 def _currency(unit: str, has_cents: bool) -> str | None:

@@ -31,7 +31,7 @@ _DATE_KINDS = ("date", "datetime", "instant")
 _URL = re.compile(r"https?://\S+|file:/\S+")
 _CODE_NAME = re.compile(
     r"(^|_)(id|sku|mpn|isbn|issn|ean|upc|gtin|zip|plz|tel|fax|ver)\d*(_|$)"
-    r"|(^|_)(serial|ref|reference|mobile|model|release|firmware|postal)(_(no|number))?$"
+    r"|(^|_)(serial|ref|reference|mobile|model|release|firmware|postal|since)(_(no|number))?$"
     r"|(code|phone|nummer)(_number)?$|t[eé]l[eé](f|ph)on|versi[oó]n|versão|телефон|версия|артикул"
 )
 
@@ -57,9 +57,9 @@ class ColumnType:
         """The reverse of `dataclasses.asdict`."""
         return cls(saved["kind"], saved["notation"], tuple(saved["languages"]))
 
-    def reads(self, form: "Form") -> bool:
-        fits = self.notation in form.notations if self.notation else not form.ambiguous
-        return fits and form.kind == _family(self.kind)
+    def notation_for(self, form: "Form") -> str | None:
+        """How to read a value of this form. None if it is not of this type."""
+        return self.notation or form.notations[0] if form.kind == _family(self.kind) else None
 
 
 TEXT = ColumnType()
@@ -188,80 +188,65 @@ def decide(evidence: Evidence, name: str, known: ColumnType = TEXT) -> Verdict:
     kinds = Counter[Kind]()
     for form, count in evidence.forms.items():
         kinds[form.kind] += count
-    kind, count = kinds.most_common(1)[0]
+    was = _family(known.kind)
+    kind = (
+        was
+        if was not in ("text", "url") and kinds[was] * 2 >= evidence.filled
+        else kinds.most_common(1)[0][0]
+    )
+    forms = [form for form in evidence.forms if form.kind == kind]
+    odd = [form for form in evidence.forms if form.kind != kind]
+    if kind == "text" or (odd and (kind == "url" or kinds[kind] * 2 < evidence.filled)):
+        lapsed = [form for form in evidence.forms if form.kind != was] if was not in ("text", "url") else []
+        return Verdict(TEXT, note=f"is now text: {_unread(evidence, lapsed, was)}" if lapsed else "")
     if kind == "number" and _are_codes(evidence, name):
         return Verdict(TEXT)
-    forms = [form for form in evidence.forms if form.kind == kind]
-    if kind == "text":
-        return _keep(known, evidence) or Verdict(TEXT)
-    earlier = known.notation if _family(known.kind) == kind else None
-    notation = _notation(kind, forms, evidence.languages, earlier)
-    if len(kinds) == 1 and notation is not None:
-        return Verdict(_column_type(kind, notation, evidence))
-    if kept := _keep(known, evidence):
-        return kept
-    if len(kinds) == 1:
+    if odd and kind != was:
+        return Verdict(TEXT, note=f"stays text: {_unread(evidence, odd, kind)}")
+    notation = _notation(kind, forms, evidence.languages, known.notation if kind == was else "")
+    if notation is None:
         example = evidence.examples[max(forms, key=lambda form: form.ambiguous)]
         return Verdict(TEXT, note=f"stays text: values such as {example!r} can be read in two ways")
-    if kind == "url" or count * 2 <= evidence.filled:
-        return Verdict(TEXT)
-    odd = next(example for form, example in evidence.examples.items() if form.kind != kind)
-    return Verdict(TEXT, note=f"stays text: {_unread(evidence.filled - count, kind, odd)}")
+    decided = ColumnType(kind, notation, tuple(sorted(evidence.languages)) if kind in _DATE_KINDS else ())
+    if kind == "number" and not any((notation or form.notations[0]) in form.figures for form in forms):
+        decided = ColumnType("integer", notation)
+    note = f"keeps some text as it is: {_unread(evidence, odd, kind)}" if odd else ""
+    return Verdict(decided, evidence.filled - kinds[kind], note)
 
 
 def _family(kind: Kind) -> Kind:
     return "number" if kind == "integer" else kind
 
 
-def _column_type(kind: Kind, notation: str, evidence: Evidence) -> ColumnType:
-    if kind == "number":
-        readable = (form for form in evidence.forms if form.kind == kind and notation in form.notations)
-        return ColumnType(
-            "number" if any(notation in form.figures for form in readable) else "integer", notation
-        )
-    return ColumnType(kind, notation, tuple(sorted(evidence.languages)) if kind in _DATE_KINDS else ())
-
-
-def _keep(known: ColumnType, evidence: Evidence) -> Verdict | None:
-    kind = _family(known.kind)
-    strays = [form for form in evidence.forms if not known.reads(form)]
-    count = sum(evidence.forms[form] for form in strays)
-    if kind in ("text", "url") or not strays:
-        return None
-    note = _unread(count, kind, evidence.examples[strays[0]])
-    if count * 2 > evidence.filled:
-        return Verdict(TEXT, note=f"is now text: {note}")
-    return Verdict(_column_type(kind, known.notation, evidence), count, f"keeps some text as it is: {note}")
-
-
-def _unread(count: int, kind: Kind, example: str) -> str:
+def _unread(evidence: Evidence, forms: list[Form], kind: Kind) -> str:
     noun = {"percent": "percentage", "instant": "datetime"}.get(kind, kind)
-    shown = repr(example[:_LONGEST_VALUE])
+    shown = repr(evidence.examples[forms[0]][:_LONGEST_VALUE])
+    count = sum(evidence.forms[form] for form in forms)
     return f"{shown} is not a {noun}" if count == 1 else f"{count:,} values are not {noun}s, such as {shown}"
 
 
-def _notation(kind: Kind, forms: list[Form], languages: set[str], earlier: str | None) -> str | None:
-    """The one way to read all these forms. The values decide, then an earlier run, then the language."""
+def _notation(kind: Kind, forms: list[Form], languages: set[str], earlier: str) -> str | None:
+    """The one way to read all these forms; blank if none needs choosing, and None if none can be chosen."""
     shared = [notation for notation in forms[0].notations if all(notation in f.notations for f in forms)]
     doubtful = [form for form in forms if form.ambiguous]
-    if not shared:  # "$1,299.00" and "1.299,00 €" in one column each read one way
-        return "" if kind == "price" and not doubtful else None
-    if len(shared) == 1:
-        return shared[0]
-    if earlier in shared:
-        return earlier
     if not doubtful:
-        return shared[0]
-    if DAY_FIRST in shared:
-        return DAY_FIRST if languages and all(map(day_comes_first, languages)) else None
-    marks = {decimal_mark(language) for language in languages} - {None}
-    if kind == "price" and not marks and all(f.leading_sign and "," in f.figures for f in doubtful):
-        return "."  # no country writes "$1,299" for a dollar and a bit
-    mark = marks.pop() if len(marks) == 1 else None
-    # A price with three decimals more likely means that the page's `lang` is wrong.
-    if mark not in shared or (kind == "price" and any(mark in form.figures for form in doubtful)):
+        if shared:
+            return shared[0] if len(shared) == 1 else earlier
+        return "" if kind == "price" else None  # "$1,299.00" beside "1.299,00 €": each reads one way
+    if kind in _DATE_KINDS:
+        spoken = {DAY_FIRST if day_comes_first(language) else None for language in languages}
+    else:
+        spoken = {decimal_mark(language) for language in languages} - {None}
+    if len(spoken) > 1:  # pages in languages that differ on this: what one shows says nothing of the others
         return None
-    return mark
+    hints = {*spoken, earlier} & {*shared}
+    if not hints and kind == "price" and all(form.leading_sign and "," in form.figures for form in doubtful):
+        hints = {"."}  # no country writes "$1,299" for a dollar and a bit
+    choices = shared if len(shared) < 2 else list(hints)
+    if len(choices) != 1 or (notation := choices[0]) is None:
+        return None
+    # A price with three decimals more likely means that the page's `lang` is wrong.
+    return None if kind == "price" and any(notation in form.figures for form in doubtful) else notation
 
 
 def _are_codes(evidence: Evidence, name: str) -> bool:

@@ -1,12 +1,13 @@
 """Cells read by their column's type. A value that the type cannot read stays as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import TypeAlias
 
 from sitesift.models import RawCell
-from sitesift.tables.dates import read_date
-from sitesift.tables.numbers import Amount, find_amount, read_amount, shapes
+from sitesift.tables.dates import DAY_FIRST, read_date
+from sitesift.tables.numbers import amount_reader, find_amount, shapes
 from sitesift.tables.types import ColumnType, date_kind, form_of
 
 Cell: TypeAlias = RawCell | int | float | date
@@ -19,32 +20,30 @@ def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequen
     texts = [cell for cell in set(cells) if isinstance(cell, str)]
     if column_type.is_date:
         return [list(map(_dates(texts, column_type).get, cells, cells))]
-    values, currencies = _amounts(texts, column_type)
-    typed: list[Sequence[Cell]] = [list(map(values.get, cells, cells))]
-    return [*typed, list(map(currencies.get, cells))] if column_type.kind == "price" else typed
+    shaped = shapes(texts)
+    ways = {shape: _how_to_read(shape, column_type) for shape in set(shaped)}
+    values: dict[object, Cell] = {
+        text: ways[shape][0](text) for text, shape in zip(texts, shaped, strict=True)
+    }
+    amounts = list(map(values.get, cells))
+    if column_type.kind != "price":
+        return [amounts]
+    currencies: dict[object, Cell] = {text: ways[shape][1] for text, shape in zip(texts, shaped, strict=True)}
+    return [amounts, list(map(currencies.get, cells))]
 
 
 def _dates(texts: list[str], column_type: ColumnType) -> dict[object, Cell]:
-    days = ((text, read_date(text, column_type.notation, column_type.languages)) for text in texts)
+    order = column_type.notation or DAY_FIRST  # with no notation, every value reads the same both ways
+    days = ((text, read_date(text, order, column_type.languages)) for text in texts)
     return {text: day for text, day in days if day and date_kind(day) == column_type.kind}
 
 
-def _amounts(texts: list[str], column_type: ColumnType) -> tuple[dict[object, Cell], dict[object, Cell]]:
-    shaped = shapes(texts)
-    readable = {shape: _how_to_read(shape, column_type) for shape in set(shaped)}
-    whole = column_type.kind == "integer"
-    values: dict[object, Cell] = {}
-    currencies: dict[object, Cell] = {}
-    for text, shape in zip(texts, shaped, strict=True):
-        if how := readable[shape]:
-            amount, mark = how
-            value = read_amount(text, amount, mark)
-            values[text] = int(value) if whole else value
-            currencies[text] = amount.currency
-    return values, currencies
-
-
-def _how_to_read(shape: str, column_type: ColumnType) -> tuple[Amount, str] | None:
-    form = form_of(shape, ())
-    amount = find_amount(shape) if column_type.reads(form) else None
-    return amount and (amount, column_type.notation or amount.marks[0])
+@lru_cache(maxsize=8192)
+def _how_to_read(shape: str, column_type: ColumnType) -> tuple[Callable[[str], Cell], str | None]:
+    """A reader for texts of this shape, and their currency."""
+    mark = column_type.notation_for(form_of(shape, ()))
+    if mark is None or (amount := find_amount(shape)) is None:
+        return str, None
+    return amount_reader(
+        shape, amount, mark, int if column_type.kind == "integer" else float
+    ), amount.currency

@@ -1,12 +1,12 @@
 """All that the site map shows, as arrays in the order of the pages' addresses."""
 
+import operator
 import re
 import threading
 from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,10 @@ def steps(url: str) -> list[str]:
     return _STEP.findall(url)
 
 
+def _in_common(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(operator.eq, one, other)))
+
+
 def make_atlas(folder: Path) -> Atlas:
     kinds = Collection(folder).kinds()
     with Store.open(folder) as store:
@@ -53,7 +57,7 @@ def make_atlas(folder: Path) -> Atlas:
     return Atlas(
         urls,
         np.array([page.id for page in pages]),
-        np.array([0, *(len(commonprefix(pair)) for pair in pairwise(map(steps, urls)))]),
+        np.array([0, *(_in_common(*pair) for pair in pairwise(map(steps, urls)))]),
         templates,
         np.array([places.get(kinds.get(url, ""), -1) for url in urls]),
         np.array([page.relevance for page in pages], float),

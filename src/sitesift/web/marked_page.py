@@ -10,32 +10,40 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from typing import Literal
+from urllib.parse import quote
 
 from sitesift.extract.schema import Location
 from sitesift.page.parse import Document, Element, Node, Text
 from sitesift.page.text import BLOCKS, UNSEEN, is_hidden
 
 CHOSEN_ID = "sift-chosen"
+# A longer value is prose, which reads better with one outline around its element.
+_LONGEST_NARROWED = 80
 
-_KEPT = BLOCKS - {"dialog"} | {
-    "a", "abbr", "b", "bdi", "big", "body", "button", "cite", "code", "col", "colgroup", "del", "dfn", "em", "font",
-    "i", "img", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup",
+_KEPT = BLOCKS | {
+    "abbr", "b", "bdi", "big", "body", "cite", "code", "col", "colgroup", "del", "dfn", "em", "font", "i",
+    "img", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "strike", "strong", "sub", "sup",
     "tbody", "td", "tfoot", "th", "thead", "time", "tt", "u", "var",
 }  # fmt: skip
+# Blocks that submit, or that would hide what they hold. Any other element that is not kept becomes a span.
+_AS_DIV = frozenset({"details", "dialog", "form", "option"})
 _SHAPES = frozenset({"svg", "g", "path", "rect", "circle", "ellipse", "line", "polyline", "polygon"})
 _DROPPED = UNSEEN | {"base", "embed", "input", "link", "meta", "source", "track"}
 _VOID = frozenset({"br", "col", "hr", "img"})
 _ATTRIBUTES = frozenset({
-    "align", "alt", "bgcolor", "border", "cellpadding", "cellspacing", "class", "colspan", "dir", "height", "hidden",
-    "id", "lang", "rowspan", "start", "style", "valign", "width",
-    "cx", "cy", "d", "fill", "points", "r", "rx", "ry", "stroke", "stroke-linecap", "stroke-width", "transform",
-    "viewbox", "x", "x1", "x2", "y", "y1", "y2",
+    "align", "alt", "bgcolor", "border", "cellpadding", "cellspacing", "class", "colspan", "dir", "height",
+    "hidden", "id", "lang", "rowspan", "start", "style", "valign", "width",
+    "cx", "cy", "d", "fill", "points", "r", "rx", "ry", "stroke", "stroke-linecap", "stroke-width",
+    "transform", "viewbox", "x", "x1", "x2", "y", "y1", "y2",
 })  # fmt: skip
 _CSS_LOAD = re.compile(
     r"@import[^;]*;?|(?:url|image-set|src)\((?:\"[^\"]*\"|'[^']*'|[^)])*+\)?", re.IGNORECASE
 )
 _CSS_ESCAPED_LETTER = re.compile(r"\\(?:0{0,4}[4-7][0-9a-f]\s?|[g-z])", re.IGNORECASE)
-_NO_IMAGE = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='64' height='48'/%3E"
+_NO_IMAGE = "data:image/svg+xml," + quote(
+    '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="48" viewBox="0 0 64 48">'
+    '<path d="M25 29l5-7 4 5 2-2 3 4z" fill="#8886"/></svg>'
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,12 +92,12 @@ def _placed(document: Document, marks: Sequence[Mark]) -> dict[Node, list[Mark]]
 
 
 def _narrowed(element: Element, location: Location) -> Element:
-    """The element to outline: just the value where it shares its element, as in "Price: 5"."""
+    """The element to outline: just the value where that is one run of text, as in "Price: 5"."""
     value = location.value
-    if not location.attribute and isinstance(value, str) and len(" ".join(element.text.split())) > len(value):
-        pattern = re.compile(r"\s+".join(map(re.escape, value.split())))
+    if not location.attribute and isinstance(value, str) and len(value) <= _LONGEST_NARROWED:
+        pattern = re.compile(r"(?<!\d)" + r"\s+".join(map(re.escape, value.split())) + r"(?!\d)")
         for node in element.descendants:
-            if isinstance(node, Text) and (match := pattern.search(node.data)):
+            if isinstance(node, Text) and (match := pattern.search(node.data)) and _is_shown(node):
                 span = Element("span")
                 span.set_text(match[0])
                 node.replace_with(Text(node.data[: match.start()]), span, Text(node.data[match.end() :]))
@@ -99,6 +107,10 @@ def _narrowed(element: Element, location: Location) -> Element:
         element.wrap(span)
         return span
     return element
+
+
+def _is_shown(node: Text) -> bool:
+    return not any(isinstance(holder, Element) and not _inert_tag(holder, False) for holder in node.ancestors)
 
 
 def _reveal(element: Element) -> None:
@@ -131,9 +143,7 @@ def _inert_tag(element: Element, styled: bool) -> str | None:
         return tag if tag in _SHAPES and styled else None
     if tag in _DROPPED:
         return None
-    return {"a": "span", "button": "span", "form": "div", "details": "div", "option": "span"}.get(
-        tag, tag if tag in _KEPT else "span"
-    )
+    return "div" if tag in _AS_DIV else tag if tag in _KEPT else "span"
 
 
 def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
@@ -151,8 +161,8 @@ def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
 
 
 def _names(marks: list[Mark]) -> str:
-    return "".join(
-        f'<a data-sift-name="{mark.state}" href="{escape(mark.href)}" target="_top"'
-        f"{f' id={CHOSEN_ID}' if mark.state == 'chosen' else ''}>{escape(mark.name)}</a>"
+    anchor = f'<span id="{CHOSEN_ID}"></span>' if any(mark.state == "chosen" for mark in marks) else ""
+    return anchor + "".join(
+        f'<a data-sift-name="{mark.state}" href="{escape(mark.href)}" target="_top">{escape(mark.name)}</a>'
         for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute)))
     )

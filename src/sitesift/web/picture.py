@@ -19,13 +19,14 @@ Places = NDArray[np.intp]  # of pages, in the atlas
 
 # Shares of the pages in view. A smaller folder gets no box of its own, and a larger one is opened up.
 _SMALL, _LARGE = 0.025, 0.3
-# The least share of the picture that has room for a label.
-_LEAST_AREA = 0.04
+# The area that every box gets for its label and padding, and what that comes to in dots.
+_LEAST_BOX, _LABEL_DOTS = 13_000, 15
+_LEAST_HEIGHT = 240
 # Loose pages are cut into runs of about this many, so that a few clicks lead to a dot for each.
 _RUN, _MOST_RUNS = 1000, 9
 _DEEPEST = 12
 _DOT_RADIUS = 0.38  # of the spacing
-_GAP, _PADDING, _LABEL_HEIGHT, _WIDEST_SPACING, _LETTER_WIDTH = 3, 6, 24, 46, 7.2
+_GAP, _PADDING, _LABEL_HEIGHT, _WIDEST_SPACING, _LETTER_WIDTH = 3, 6, 24, 30, 7.2
 
 
 class Region(NamedTuple):
@@ -67,7 +68,7 @@ def common_folder(atlas: Atlas, start: int, end: int) -> str:
     parts = steps(atlas.urls[start])
     depth = int(atlas.shared[start + 1 : end].min(initial=len(parts)))
     one_site = atlas.shared[1:].min(initial=2) >= 2
-    return "/" + "".join(parts[2:depth]) if one_site and depth > 2 else "".join(parts[1:depth])
+    return "/" + "".join(parts[2:depth]) if one_site else "".join(parts[1:depth])
 
 
 def _split(atlas: Atlas, start: int, end: int, total: int, level: int) -> list[Region]:
@@ -105,7 +106,11 @@ def draw(
     """`colours` has a number for each page of the atlas, and `path` lists places in it."""
     total = sum(len(region.places) for region in shown)
     pages_a_dot = math.ceil(total / dots)
-    weights = [max(len(region.places), total * _LEAST_AREA) for region in shown]
+    # A small site needs less height, and then its boxes a larger share of it.
+    needed = (total + _LABEL_DOTS * len(shown)) * _WIDEST_SPACING**2 / size.width
+    size = size._replace(height=round(min(size.height, max(_LEAST_HEIGHT, 1.5 * needed))))
+    least = _LEAST_BOX / (size.width * size.height)
+    weights = [len(region.places) + total * least for region in shown]
     boxes = [box.inset(_GAP, _GAP) for box in squarify(weights, size)]
     picks = [_sample(region.places, colours, atlas, pages_a_dot, path) for region in shown]
     rooms = [box.inset(_PADDING, _LABEL_HEIGHT) for box in boxes]
@@ -127,7 +132,7 @@ def draw(
 
 
 def outline(only_by: str, x: float, y: float, radius: float) -> str:
-    """An SVG path: a disc; a triangle for a page found only by ascent; a ring for one found only by sitemap."""
+    """An SVG path: a disc, a triangle for a page found only by ascent, or a ring if only by sitemap."""
     if only_by == "ascent":
         return f"M{x:.1f} {y - radius:.1f}l{1.15 * radius:.1f} {2 * radius:.1f}h{-2.3 * radius:.1f}z"
     radii = (radius, radius * 0.55) if only_by == "sitemap" else (radius,)
@@ -140,7 +145,7 @@ def outline(only_by: str, x: float, y: float, radius: float) -> str:
 def _sample(
     places: Places, colours: NDArray[np.int64], atlas: Atlas, every: int, path: Sequence[int]
 ) -> list[int]:
-    """Every nth page of each colour and shape, so that even one odd page keeps its dot; and those on the path."""
+    """Every nth page of each colour and shape, so that one odd page keeps its dot; and those on the path."""
     looks = colours[places] * len(ONLY_BY) + atlas.only_by[places]
     on_path = np.isin(places, path)
     picked: list[int] = []

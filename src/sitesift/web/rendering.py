@@ -64,6 +64,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.tests["own"] = lambda column: not column.id.startswith("_")  # not bookkeeping, such as `_page`
 _TEMPLATES.globals["link"] = link
 _TEMPLATES.filters.update(counted=_count, share=_share, local_time=_local_time, text=as_text)
 

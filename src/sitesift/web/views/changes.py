@@ -15,9 +15,7 @@ _CHANGES_A_PAGE = 50
 def changes(request: Request) -> Response:
     lists = workspace_of(request).collection().changes()
     chosen = _chosen(request, lists)
-    pager = Pager(
-        number_in(request, "page", 1), _CHANGES_A_PAGE, len(chosen.read()) if chosen is not None else 0
-    )
+    pager = Pager(number_in(request, "page", 1), _CHANGES_A_PAGE, chosen.count() if chosen is not None else 0)
     rows = chosen.read(pager.offset, pager.size) if chosen is not None else []
     return render(request, "changes.html", lists=lists, chosen=chosen, rows=rows, pager=pager)
 

@@ -20,13 +20,11 @@ def editor(request: Request) -> Response:
 def _editor(request: Request, table: Table, error: str | None) -> Response:
     cells = find_rows(table, Query(), 0, _EXAMPLE_ROWS).cells
     examples = {key: next(filter(None, column), None) for key, column in cells.items()}
-    own = [column for column in table.columns if not column.id.startswith("_")]
     return render(
         request,
         "columns.html",
         400 if error else 200,
         table=table,
-        columns=own,
         examples=examples,
         error=error,
     )

@@ -15,7 +15,7 @@ from sitesift.web.rendering import number_in, render, workspace_of
 from sitesift.web.treemap import Box
 
 # A picture for wide screens and one for phones: its size, and the most dots that stay apart in it.
-_PICTURES = {"wide": (Box(0, 0, 1040, 520), 2500), "narrow": (Box(0, 0, 340, 520), 600)}
+_PICTURES = {"wide": (Box(0, 0, 1040, 520), 2500), "narrow": (Box(0, 0, 340, 640), 600)}
 # As many as the style sheet has colours.
 _TEMPLATE_COLOURS, _RELEVANCE_COLOURS = 9, 5
 # Of a longer path, as through numbered list pages, only the ends are shown.

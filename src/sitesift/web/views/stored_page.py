@@ -34,7 +34,7 @@ def cell(request: Request) -> Response:
     if not found.numbers or column not in found.cells:
         raise HTTPException(404, "That cell is no longer in the table. Open the table again.")
     row = {key: cells[0] for key, cells in found.cells.items()}
-    url, location = workspace.collection().origin(table.name, row, column)
+    url, location = workspace.collection().origin(row, column)
     with Store.open(workspace.folder) as store:
         stored = store.page_at(url)
     if stored is None:

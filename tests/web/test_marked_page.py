@@ -1,0 +1,59 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesift.extract.schema import Location
+from sitesift.models import Page
+from sitesift.page.parse import parse
+from sitesift.web.marked_page import Mark, marked_page
+
+
+def marked(html, *marks):
+    written = marked_page(parse(Page("", html.encode())), marks, styled=True)
+    return parse(Page("", written.encode()))
+
+
+def mark(name, value, selector, state="shown", attribute=None):
+    return Mark(Location("t", 0, name, value, (selector,), attribute), name, f"/{name}", state)
+
+
+def test_values_that_share_an_element_are_outlined_apart():
+    page = marked("<p>Pages: 15<br>Parts: 5</p>", mark("pages", "15", "p"), mark("parts", "5", "p", "chosen"))
+    assert [each.text for each in page.select("[data-sift]")] == ["15pages", "5parts"]
+    assert page.select_one("[data-sift=chosen]").previous_sibling.data == "Parts: "
+
+
+def test_the_chosen_value_is_shown_even_where_the_page_hides_it():
+    page = marked(
+        '<div hidden><p style="display:none">Brass</p></div>', mark("finish", "Brass", "p", "chosen")
+    )
+    assert page.select("body [hidden], body [style]") == []
+
+
+def test_an_image_and_a_row_can_be_named():
+    marks = mark("image", "a.png", "img", attribute="src"), mark("id", "7", "tr", attribute="data-id")
+    page = marked('<img src="a.png"><table><tr data-id="7"><td>Lamp</table>', *marks)
+    assert [each.text for each in page.select("[data-sift] a")] == ["image", "id"]
+
+
+def test_deep_nesting_is_no_obstacle():
+    assert "Lamp" in marked("<div>" * 5000 + "Lamp").select_one("body").text
+
+
+PIECES = [
+    "<svg>",
+    "<math>",
+    "<style>",
+    "</style>",
+    "<noscript>",
+    "<table>",
+    "<select>",
+    "<xmp>",
+    "<!--",
+    "-->",
+]
+PIECES += ["<script>", "<img src=//x onerror=x>", "<a href=//x>", '<p class="', '">', "&lt;img src=//x&gt;"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_no_markup_comes_out_active(html):
+    assert marked(html).select("script, a, [onerror], [href], [src]:not([src^='data:'])") == []

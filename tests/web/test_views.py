@@ -1,0 +1,115 @@
+import os
+import re
+import socket
+from html import unescape
+
+import pytest
+
+from sitesift.api.collection import Collection
+from sitesift.api.harvest import harvest
+from sitesift.demo.shop import Shop
+from tests.loopback import sitesift
+from tests.web.served import ask, served
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("web") / "shop"
+    with Shop() as shop:
+        harvest(shop.url, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def origin(folder):
+    with served(folder) as origin:
+        yield origin
+
+
+@pytest.mark.parametrize("host", ["shop.example", "127.0.0.1.shop.example", "localhost@shop.example"])
+def test_a_foreign_host_is_refused(origin, host):
+    assert ask(origin, "/", Host=host).status == 403
+
+
+@pytest.mark.parametrize("sender", [None, "null", "http://shop.example", "http://127.0.0.1:1"])
+def test_changes_are_accepted_only_from_the_page_itself(origin, sender):
+    assert ask(origin, "/stop", {}, Origin=sender).status == 403
+    assert ask(origin, "/stop", {}).status == 303
+
+
+def test_every_link_of_every_view_answers_and_stays_on_this_host(origin):
+    waiting, tried = ["/", "/search?q=lamp"], set()
+    while waiting:
+        path = waiting.pop()
+        shape = re.sub(r"\d+|(?<==)[^&]*", "", path)
+        if shape not in tried:
+            tried.add(shape)
+            answer = ask(origin, path.partition("#")[0])
+            assert path.startswith("/")
+            assert answer.status in (200, 303), path
+            links = re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', answer.text)
+            waiting += map(unescape, answer.headers.get_all("Location") or links)
+    assert {"/map?id=", "/pages//frame?cell=", "/download/products?format="} <= tried
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/tables/nothing", 404, "no table"),
+        ("/tables/products?page=999999&sort=x&in=y&q=%00", 200, "No rows"),
+        ("/tables/products?q=%3Cb%3E", 200, "&lt;b&gt;"),
+        ("/cell/products?row=999&column=x", 404, "no longer"),
+        ("/pages/" + "9" * 30, 404, "no such page"),
+        ("/download/products?format=doc", 400, "no format"),
+        ("/search?q=brass", 200, "<mark>"),
+        ("/search?q=%22AND(&page=-1", 200, "Search"),
+        ("/map?from=999&until=3&to=nowhere", 200, "not among the stored pages"),
+        ("/failed?kind=robots.txt", 200, "/basket"),
+        ("/changes?list=9", 200, "No refresh yet"),
+    ],
+)
+def test_odd_requests_get_a_page_that_explains(origin, path, status, words):
+    answer = ask(origin, path)
+    assert (answer.status, words in answer.text) == (status, True)
+
+
+def test_a_name_that_is_taken_is_refused(origin, folder):
+    before = Collection(folder).tables["products"]
+    first, second = before.shown[:2]
+    answer = ask(
+        origin, "/columns/products", {"column": first.id, f"name:{first.id}": second.name, "shown": first.id}
+    )
+    assert answer.status == 400
+    assert Collection(folder).tables["products"].names == before.names
+
+
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [({"url": "file:///notes.html"}, "not a web address"), ({"url": "x", "max_pages": "0"}, "whole number")],
+)
+def test_a_bad_form_comes_back_with_the_cause(origin, form, words):
+    answer = ask(origin, "/harvest", form)
+    assert (answer.status, words in answer.text) == (400, True)
+
+
+def test_a_harvest_that_stores_nothing_says_why(tmp_path, site):
+    with served(tmp_path / "new") as origin:
+        ask(origin, "/harvest", {"url": f"{site.url}/missing"})
+        while ask(origin, "/progress").status != 204:
+            pass
+        assert re.search('role="alert">[^<]*404', ask(origin, "/").text)
+
+
+def test_no_browser_opens_without_a_terminal_and_the_folder_is_left_alone(tmp_path):
+    with served(
+        tmp_path / "new", env=os.environ | {"BROWSER": f"touch {tmp_path}/opened %s"}, cwd=tmp_path
+    ) as origin:
+        assert "Start harvest" in ask(origin, "/").text
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_port_in_use_or_a_foreign_folder_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use" in sitesift("serve", tmp_path, "--port", taken.getsockname()[1]).stderr
+    (tmp_path / "notes.txt").touch()
+    assert "not a collection" in sitesift("serve", tmp_path, "--port", 0).stderr

@@ -24,6 +24,7 @@ from sitesift.search.frames import SiteFrames
 from sitesift.store.store import Store
 
 RENDERER = MarkdownIt("commonmark").enable("table")
+RENDERER.validateLink = lambda url: True  # it would print `file:` links as text
 PEER_OPTIONS = {
     "output_format": "markdown",
     "include_tables": True,

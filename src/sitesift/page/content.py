@@ -26,8 +26,7 @@ _PARAGRAPH_WORDS = 40
 _MENU_LINKS = 5
 # A signpost ("Previous, Up, Next") may name this page, its chapter and its neighbours. More is content.
 _SIGNPOST_NAMES = frozenset({"nav", "breadcrumb", "pager", "pagination"})
-_SIGNPOST_LINKS = 2
-_MOST_CAPTIONS = 4
+_MOST_SIGNS = 6
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -158,8 +157,8 @@ def _reads_as_frame(block: Element, names: frozenset[str], body: Element, frame:
         return not own and shared_links >= 2
     if not own:
         return shared_links > 0 or all(_is_among(piece, frame.fixed) for piece in pieces)
-    captions = min(_MOST_CAPTIONS, len(pieces) // 2) if names & _SIGNPOST_NAMES else 0
-    return shared_links >= _SIGNPOST_LINKS and len(own) <= captions
+    is_signpost = bool(names & _SIGNPOST_NAMES) and shared_links >= 2
+    return is_signpost and max(len(own), len(labels)) <= _MOST_SIGNS
 
 
 def _is_repeated(block: Element, body: Element) -> bool:
@@ -173,7 +172,7 @@ def _is_menu(block: Element, body: Element, frame: Frame) -> bool:
     pieces, labels = list(block.stripped_strings), _link_labels(block)
     if len(labels) < 2 or 2 * sum(map(len, labels)) < sum(map(len, pieces)):
         return False
-    if not frame.fixed.issuperset(set(pieces).difference(labels)) or _is_repeated(block, body):
+    if not frame.fixed.issuperset(Counter(pieces) - Counter(labels)) or _is_repeated(block, body):
         return False
     return len(labels) >= _MENU_LINKS or (
         frame.fixed.issuperset(labels) and not block.closest(_WITHIN_CONTENT)

@@ -10,7 +10,7 @@ from sitesift.search.query import Query, parse_query
 from sitesift.search.ranking import Scores, default_scores, likelihood_scores
 from sitesift.search.record import Record
 from sitesift.search.results import Hit, Rank, Results
-from sitesift.search.schema import stored_text
+from sitesift.search.schema import page_text, stored_text
 from sitesift.search.semantic import Meanings
 from sitesift.search.snippets import snippet
 
@@ -68,7 +68,7 @@ class Engine:
     ) -> Hit:
         shown: tuple[str, tuple[tuple[int, int], ...]] = ("", ())
         if parts:
-            text, language = stored_text(document, "shown_text"), stored_text(document, "language")
+            text, language = page_text(document), stored_text(document, "language")
             shown = snippet(text, language, Record.from_bytes(document["record"][0]), sought.words)
         url, title = stored_text(document, "url"), stored_text(document, "shown_title")
         return Hit(document["id"][0], url, title, float(score), *shown, parts)

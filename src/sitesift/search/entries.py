@@ -13,6 +13,7 @@ from sitesift.page.pdf import read_pdf
 from sitesift.page.text import is_pdf, title
 from sitesift.page.words import language_of, words
 from sitesift.search.record import Record
+from sitesift.search.schema import pack_text
 from sitesift.search.vocabulary import index_terms, name_of, spellings
 
 # A snippet is cut from one or two passages, so that a long page costs a query no more than a short one.
@@ -44,7 +45,7 @@ class Entry:
     page_id: int
     url: str
     title: str
-    text: str
+    packed_text: bytes
     language: str
     anchors: str
     fingerprint: int  # the same for pages with the same title and content
@@ -91,7 +92,7 @@ def _entry(source: Source) -> Entry:
         page_id=source.page_id,
         url=page.url,
         title=heading,
-        text=read.text,
+        packed_text=pack_text(read.text),
         language=language,
         anchors=source.anchors,
         fingerprint=int.from_bytes(digest),

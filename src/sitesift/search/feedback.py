@@ -6,7 +6,7 @@ import numpy as np
 
 from sitesift.search.candidates import Floats, Pool
 from sitesift.search.index import Index, Word
-from sitesift.search.schema import stored_text
+from sitesift.search.schema import page_text, stored_text
 from sitesift.search.vocabulary import index_terms
 
 PAGES = 10
@@ -27,7 +27,7 @@ def feedback_words(index: Index, pool: Pool, scores: Floats) -> tuple[list[Word]
     model: dict[str, float] = {}
     for page, say in zip(best, np.exp(standardised(scores)[best]).tolist(), strict=True):
         document = pool.documents[page]
-        title, text = stored_text(document, "shown_title"), stored_text(document, "shown_text")
+        title, text = stored_text(document, "shown_title"), page_text(document)
         terms = index_terms(
             f"{title} {title} {title} {text[:_CHARACTERS]}", stored_text(document, "language")
         )

@@ -1,7 +1,9 @@
 """An up-to-date index, open for reading."""
 
 import math
+import sys
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -31,13 +33,20 @@ class Word:
         return list(term_codes(self.terms))
 
 
+# Staying open saves a query a third of its time. But Windows could then not delete the collection.
+@lru_cache(maxsize=0 if sys.platform == "win32" else 2)
+def _searcher(build: Path, sequence: int) -> tantivy.Searcher:
+    index = tantivy.Index.open(str(build))
+    index.config_reader("manual")  # else a thread polls the folder
+    return index.searcher()
+
+
 class Index:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.version = f"{manifest.build}-{manifest.sequence}"
         self.statistics = manifest.statistics
-        index = tantivy.Index.open(str(folder / manifest.build))
-        self.searcher = index.searcher()
+        self.searcher = _searcher(folder.absolute() / manifest.build, manifest.sequence)
 
     @classmethod
     def open(cls, store: Store, on_progress: OnProgress) -> Self:

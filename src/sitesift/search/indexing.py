@@ -173,7 +173,7 @@ def _document(entry: Entry) -> tantivy.Document:
         for value in values:
             document.add_text(field, value)
     document.add_bytes("shown_title", entry.title.encode())
-    document.add_bytes("shown_text", entry.text.encode())
+    document.add_bytes("packed_text", entry.packed_text)
     document.add_bytes("anchor_text", entry.anchors.encode())
     document.add_bytes("record", entry.record.to_bytes())
     for field, length in zip(LENGTHS, entry.record.lengths, strict=True):

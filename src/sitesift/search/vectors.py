@@ -12,7 +12,7 @@ from sitesift.models import OnProgress, Progress
 from sitesift.parallel import batched
 from sitesift.search.embedding import Model, unit
 from sitesift.search.index import Index
-from sitesift.search.schema import stored_text
+from sitesift.search.schema import page_text, stored_text
 
 # A passage nearly fills the model's 256 tokens. Later ones say less about a page, yet cost as much.
 _PASSAGE_CHARACTERS = 1100
@@ -72,7 +72,7 @@ def _keep_sound(path: Path, row: np.dtype[np.void], fingerprints: list[int | flo
 
 
 def _page_vector(model: Model, document: tantivy.Document) -> NDArray[np.float32]:
-    title, text = stored_text(document, "shown_title"), " ".join(stored_text(document, "shown_text").split())
+    title, text = stored_text(document, "shown_title"), " ".join(page_text(document).split())
     starts = range(0, max(1, len(text) - _SHORTEST_PASSAGE), _PASSAGE_CHARACTERS)[:_MOST_PASSAGES]
     vectors = [model.embed(f"{title} {text[start : start + _PASSAGE_CHARACTERS]}") for start in starts]
     return unit(np.sum([vector / number for number, vector in enumerate(vectors, 1)], axis=0))

@@ -21,9 +21,9 @@ class Expectation:
     witnesses: list[str] = field(default_factory=list)  # selectors of the marks around their values
     bare_length: int = 0  # a list page with less text than this has no records to lose
 
-    def judge(self, body: Element, usual: Sequence[str], lost: Sequence[str], has_rows: bool, labels: Sequence[str]) -> Drift | None:
+    def judge(self, body: Element, usual: Sequence[str], lost: Sequence[str], has_rows: bool, has_records: bool, labels: Sequence[str]) -> Drift | None:
         """`usual` holds the columns read that were always filled, and `lost` those of them that are not."""
-        if not has_rows and text_length(body) < self.bare_length:
+        if lost and self.bare_length and text_length(body) < self.bare_length and not has_records:
             return None
         filled = len(usual) - len(lost)
         fits = has_rows and (filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sitesift.extract.features import is_opaque
+from sitesift.extract.features import features, is_opaque
 from sitesift.extract.fields import Step
 from sitesift.extract.parts import HEADINGS
+from sitesift.page.parse import Element
 
 _TAGS = frozenset(("nav", "footer", "aside", "select", "dialog"))
 _WORDS = frozenset(
-    "nav navbar navigation navheader navfooter menu menus footer foot masthead sidebar aside rail ad ads advert "
+    "nav navbar navigation navheader navfooter submenu megamenu footer foot masthead sidebar aside rail ad ads advert "
     "advertisement sponsor sponsored promo banner related recommended recommendations recommendation similar upsell "
     "upsells crosssell recent recently popular trending share sharing social cookie cookies consent newsletter "
     "subscribe login signin modal popup popover tooltip dropdown flyout overlay pagination pager paging toc filter "
@@ -37,8 +38,14 @@ def is_furniture(step: Step) -> bool:
     return any(map(names_furniture, step.features))
 
 
+def is_furniture_element(element: Element) -> bool:
+    return element.tag in _TAGS or any(map(names_furniture, features(element)))
+
+
 def names_furniture(feature: str) -> bool:
     words = words_of(feature)
+    if "menu" in words and {"menu", "id", "main", "top", "side", "site", "sub", "mega", "mobile"}.issuperset(words):
+        return True  # any other may be a restaurant's
     return not (_WORDS.isdisjoint(words) or is_opaque(feature)) and {"price", "has", "with", "no"}.isdisjoint(words)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from sitesift.extract import values
+from sitesift.extract.features import class_features
 from sitesift.extract.fields import Field, Step, Trail, make_id
 from sitesift.extract.grid import learn_grid
 from sitesift.extract.label_learning import learn_labels
@@ -14,6 +15,7 @@ from sitesift.extract.outline import spread
 from sitesift.extract.parts import HEADINGS, INLINE, Example, Item, Row, Run, parts_of, raw_text, text_of
 from sitesift.extract.positions import assign
 from sitesift.extract.prose import learn_prose
+from sitesift.extract.scattered import find_scattered, learn_scattered
 from sitesift.extract.slots import plan_slots, shaped_tokens
 from sitesift.extract.tokens import learn_kinds
 from sitesift.extract.value_learning import attribute_reads, is_one_value, text_read
@@ -42,6 +44,12 @@ class Induction:
         root = Slot("body")
         self._pages = len(bodies)
         self._fill(root, [Example(body, page, page) for page, body in enumerate(bodies)], ())
+        for slot in learn_scattered(bodies):
+            found = [(page, element) for page, body in enumerate(bodies) for element in find_scattered(slot, body)]
+            slot.list_id = make_id("anywhere", *slot.profile)
+            step = Step(slot.token, found[0][1].tag, tuple(sorted(class_features(found[0][1].attr("class") or ""))), list_id=slot.list_id)
+            self._fill(slot, [Example(element, next(self._records), page) for page, element in found], (step,))
+            root.scattered.append(slot)
         return root
 
     def _fill(self, slot: Slot, examples: Sequence[Example], trail: Trail) -> None:

@@ -37,6 +37,7 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
     beside: dict[str, list[_Candidate]] = defaultdict(list)
     inside: dict[str, list[_Candidate]] = defaultdict(list)
     totals: Counter[str] = Counter()
+    parents = sum(any(map(_is_words, parts)) for parts in levels)
     text = paragraphs = 0
     for parent, (parts, owner) in enumerate(zip(levels, owners, strict=True)):
         parts = parts[:_CHILDREN_READ]
@@ -64,11 +65,11 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
                 groups[form] = [c for c in groups[form] if holders[c.lead.key] >= _OFTEN * count]
     labels = Labels()
     for form, group in inside.items():
-        if group and (keys := _judge(group, totals[form.partition(" ")[0]], count, labels, form)):
+        if group and (keys := _judge(group, totals[form.partition(" ")[0]], parents, count, labels, form)):
             labels.known |= {c.lead.spelling for c in group if c.lead.key in keys}
             labels.wrappers.add(form.partition(" ")[0].partition(".")[0])
     for form, group in beside.items():
-        if group and (keys := _judge(group, totals[form], count, labels, form)):
+        if group and (keys := _judge(group, totals[form], parents, count, labels, form)):
             labels.known |= {c.lead.spelling for c in group if c.lead.key in keys}
             labels.tags.add(form.partition(".")[0])
     return labels if labels.known else None
@@ -100,7 +101,7 @@ def _value(lead: Lead) -> Part:
     return next((part for part in lead.rest if not is_blank(part)), "")
 
 
-def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, form: str) -> set[str]:
+def _judge(group: list[_Candidate], siblings: int, parents: int, owners: int, labels: Labels, form: str) -> set[str]:
     """Which of these like candidates are labels. Notes the form in `labels` if all of them are."""
     holders: dict[str, set[int]] = defaultdict(set)
     for candidate in group:
@@ -122,6 +123,8 @@ def _judge(group: list[_Candidate], siblings: int, owners: int, labels: Labels, 
     if len(strong) > _MOSTLY * len(holders):
         if _is_title_with_colon(group):
             return set()
+        if form == IN_TEXT and share < _MOSTLY and siblings <= 1.2 * parents:
+            return set()  # one text, which now and then has a colon in it
         own_share = sum(candidate.lead.key in recurring for candidate in group) / len(group)
         if own_share >= _MOSTLY or _end_in_colons(group):
             if form != IN_TEXT or share >= _MOSTLY:

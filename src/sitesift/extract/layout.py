@@ -43,10 +43,11 @@ class Slot:
     shape: str = ""  # the kind of value that it always held, where nothing else marks it
     fields: dict[str, str] = field(default_factory=dict)  # what to read -> field id
     layout: "Layout | None" = None
+    scattered: list["Slot"] = field(default_factory=list)  # of the body: lists found by their records' markup
 
     def walk(self) -> Iterator["Slot"]:
         yield self
-        for slot in (*self.positions, *(self.layout.slots if self.layout else ())):
+        for slot in (*self.positions, *self.scattered, *(self.layout.slots if self.layout else ())):
             yield from slot.walk()
 
 

@@ -81,7 +81,7 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
     drafts = choose_tables(fields, found, [title(document) for document in documents])
     if len(pages) > 1 and not _share_a_template(drafts, bodies):
         drafts = []
-    engine = LayoutEngine(root, {}, {}, _expectation(drafts[0], found, bodies) if drafts else Expectation())
+    engine = LayoutEngine(root, {}, {}, _expectation(drafts, found, bodies) if drafts else Expectation())
     tables = [_table(draft, engine) for draft in drafts]
     for record_set in record_sets:
         table_id = make_id("embedded", *record_set["path"])
@@ -108,9 +108,11 @@ def _share_a_template(drafts: Sequence[Draft], bodies: Sequence[Element]) -> boo
     return any(not draft.per_page or any(len(c.filled) > 1 for c in draft.candidates) for draft in drafts)
 
 
-def _expectation(main: Draft, found: Sequence[Found], bodies: Sequence[Element]) -> Expectation:
+def _expectation(drafts: Sequence[Draft], found: Sequence[Found], bodies: Sequence[Element]) -> Expectation:
+    main = drafts[0]
     texts = [c for c in main.candidates if c.field.is_text and not c.hidden]
-    witnesses = witnesses_for([c.field.trail for c in texts if c.fill == 1])
+    columns = (c for draft in drafts for c in draft.candidates if c.field.is_text and not c.hidden)
+    witnesses = witnesses_for([c.field.trail for c in columns if c.fill == 1])
     if main.per_page:
         return Expectation(witnesses)
     record = sum(c.length * c.fill for c in texts)
@@ -164,6 +166,7 @@ def _named_apart(tables: list[TableSpec]) -> list[TableSpec]:
 def _prune(slot: Slot, used: set[str], payable: set[str]) -> bool:
     """Forget what no column reads, and mark the price to pay. Returns whether anything is left."""
     slot.fields = {"payable" if id_ in payable else read: id_ for read, id_ in slot.fields.items() if id_ in used}
+    slot.scattered = [each for each in slot.scattered if _prune(each, used, payable)]
     if slot.layout:
         slot.layout.slots = [each for each in slot.layout.slots if _prune(each, used, payable)]
         if not slot.layout.slots:

@@ -1,6 +1,6 @@
 """Applying a layout to a page. It visits only the elements on the way to a wanted field."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ from sitesift.extract.parts import HEADINGS, Item, Row
 from sitesift.extract.plan import Plan, make_plan
 from sitesift.extract.positions import assign
 from sitesift.extract.prices import payable_near
+from sitesift.extract.scattered import find_scattered
 from sitesift.extract.shapes import shape_of
 from sitesift.extract.values import absolute, joined
 from sitesift.page.parse import CHILDREN, Element
@@ -23,10 +24,13 @@ ORIGINS = "origins"  # where asked for: field id -> the item that it was read fr
 class Reader:
     def __init__(self, root: Slot, wanted: Collection[str] | None = None) -> None:
         self._plan = make_plan(root, wanted)
+        self._scattered = [plan for slot in root.scattered if (plan := make_plan(slot, wanted))]
 
     def read(self, body: Element, visit: "Visit") -> Found:
         if self._plan:
             visit.read(self._plan, body, body, visit.found)
+        for plan in self._scattered:
+            visit.read_records(plan, find_scattered(plan.slot, body), body, visit.found)
         for lost in visit.lost:  # grows as it is read
             for plan, element in recovery.by_anchor(lost, body):
                 visit.read(plan, element, element, visit.found)
@@ -89,7 +93,7 @@ class Visit:
             return False
         for inner, items in hits.items():
             if inner.slot.take == "records":
-                self._read_records(inner, items, element, found)
+                self.read_records(inner, items, element, found)
             else:
                 self.read(inner, items[0], element, found)
         return True
@@ -116,7 +120,7 @@ class Visit:
                 elif slot.usual and found is self.found:
                     self.lost.append(inner)
             elif slot.take == "records":
-                self._read_records(inner, records(slot, tokens, places), parent, found)
+                self.read_records(inner, records(slot, tokens, places), parent, found)
             elif slot.take == "nth":
                 self._read_positions(inner, [tokens[place].item for place in places], parent, found)
             elif slot.take == "prose":
@@ -128,7 +132,7 @@ class Visit:
             elif (price := recovery.changed_price(tokens[places[0]].item, parent)) is not None:
                 self.read(inner, price, parent, found)
 
-    def _read_records(self, plan: Plan, items: list[Item], parent: Element, found: Found) -> None:
+    def read_records(self, plan: Plan, items: Sequence[Item], parent: Element, found: Found) -> None:
         rows = found.setdefault(plan.slot.list_id, [])
         for item in islice(items, self.most_records):
             row: Found = {}

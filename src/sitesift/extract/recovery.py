@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitesift.extract.features import features
-from sitesift.extract.furniture import names_furniture
+from sitesift.extract.furniture import is_furniture_element
 from sitesift.extract.layout import LABEL, TEXT, Layout, Slot, Token
 from sitesift.extract.parts import INLINE, Item, text_of
 from sitesift.extract.plan import Plan
@@ -20,7 +19,7 @@ def stand_in(plan: Plan, layout: Layout, tokens: list[Token], parent: Element) -
     slot = plan.slot
     if slot.token.startswith(LABEL) or slot.take != "one":
         return None
-    strange = [t.item for t in tokens if not t.exact and isinstance(t.item, Element) and not _is_furniture(t.item)]
+    strange = [t.item for t in tokens if not t.exact and isinstance(t.item, Element) and not is_furniture_element(t.item)]
     if plan.is_price and (strange or slot.usual) and (price := payable_near(parent) or only_price(parent)):
         return price
     if not slot.usual:
@@ -35,10 +34,6 @@ def stand_in(plan: Plan, layout: Layout, tokens: list[Token], parent: Element) -
             return inside[0]
     # Its element is renamed or gone, so its children stand in a new one, or right here.
     return next((e for e in (*strange[:_WRAPPERS_TRIED], parent) if _holds_usual_children(slot.layout, e)), None)
-
-
-def _is_furniture(element: Element) -> bool:
-    return element.tag in ("aside", "nav", "footer") or any(map(names_furniture, features(element)))
 
 
 def _holds_usual_children(layout: Layout, item: Item, share: float = 0.6) -> bool:
@@ -92,7 +87,7 @@ def by_anchor(lost: Plan, body: Element, by_class: bool | None = None) -> Iterat
     if lost.anchor.startswith("#") or (by_class and lost.anchor and not lost.positions):
         found = body.select(lost.anchor)
         above = (each for element in found[:1] for each in element.ancestors if isinstance(each, Element))
-        if len(found) == 1 and not any(each.tag == "li" or (each != body and _is_furniture(each)) for each in above):
+        if len(found) == 1 and not any(each.tag == "li" or (each != body and is_furniture_element(each)) for each in above):
             yield lost, found[0]
             return
     for plan in lost.inner():

@@ -24,7 +24,7 @@ def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
         size = sum(map(len, whole.filled))
         if sum(len(text) for c in fields for text in c.filled) >= _MOSTLY_FIELDS * size or len(fields) > 3:
             whole.hidden = True
-        elif whole.length < _PROSE_LENGTH and _add_up(pieces, whole):
+        elif whole.length < _PROSE_LENGTH and _add_up([*pieces, *(c for c in labelled if c not in pieces)], whole):
             whole.hidden = True
         else:
             usual = [c for c in labelled if len(c.filled) >= max(2, 0.5 * len(whole.filled))]
@@ -34,10 +34,12 @@ def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _is_field(piece: Candidate, whole: Candidate) -> bool:
     usual = len(piece.filled) >= 0.6 * len(whole.filled)
-    return usual and not piece.recipe.within and (bool(piece.shape) or own_name(piece)[1]) and piece.length < 0.8 * whole.length
+    single = not piece.recipe.within or piece.recipe.pick in ("one", "first") or bool(piece.shape)
+    known = piece.shape or piece.recipe.pick == "first" or own_name(piece)[1]
+    return usual and single and bool(known) and piece.length < 0.8 * whole.length
 
 
 def _add_up(pieces: Sequence[Candidate], whole: Candidate) -> bool:
-    """Whether in every row the pieces say most of what the whole does."""
-    said = (sum(len(piece.keys[row]) for piece in pieces) >= 0.5 * len(key) for row, key in enumerate(whole.keys))
+    """Whether in every row the pieces say nearly all that the whole does."""
+    said = (sum(len(p.keys[row]) + len(p.label) for p in pieces if p.keys[row]) >= 0.85 * len(key) for row, key in enumerate(whole.keys))
     return bool(pieces) and all(said)

@@ -1,6 +1,7 @@
 """Which tables a template gives: one of its pages, and one for each list of records."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from sitesift.extract.recipes import table_rows
 
 _MOST_LISTS = 3
 _ROWS_STUDIED = 300
+_REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
 # A cell counts toward a table's weight up to this length, so that one essay does not outweigh many records.
 _CELL_WEIGHT = 120
 _COLUMNS_WEIGHED = 6  # nor does a wide table of figures
@@ -29,12 +31,16 @@ class Draft:
     rows: Sequence[Found]
     candidates: list[Candidate]
     pages: int  # how many gave rows
+    count: int = 0  # of its rows
     weight: float = 0.0
     hidden: bool = False
 
     @property
     def per_page(self) -> bool:
         return self.paths == [[]]
+
+    def said(self) -> set[str]:
+        return {text for candidate in self.own_texts() if candidate.variety > 0.5 for text in candidate.filled}
 
     def own_texts(self) -> list[Candidate]:
         own = (c for c in self.candidates if c.field.is_text and list(c.field.lists) in self.paths)
@@ -51,6 +57,8 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
     for draft in lists:
         if is_aside(draft.trail, content):
             draft.weight *= 0.1
+        elif title and any(_REMARKS.search(f"{step.key} {step.label}") for step in draft.trail[-4:]):
+            draft.weight *= 0.3
     lists = sorted(lists, key=lambda draft: -draft.weight)[:_MOST_LISTS]
     own = [c for c in page.own_texts() if is_fact(c.field.trail) or not is_aside(c.field.trail, content)]
     page.weight = _weigh(own, len(pages), len(pages))
@@ -84,7 +92,17 @@ def _record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft
             inside.setdefault(field.lists[:depth], []).append(field)
     drafts = {path: _draft([list(path)], inside[path[:1]], pages) for path in inside}
     chosen = [_innermost(path, drafts) for path in drafts if len(path) == 1]
-    return _join_variants([draft for each in chosen for draft in each if draft.weight], fields, pages)
+    return _one_of_each(_join_variants([draft for each in chosen for draft in each if draft.weight], fields, pages))
+
+
+def _one_of_each(drafts: list[Draft]) -> list[Draft]:
+    """Records may be found both in their place and by their markup. Their place is surer, if it has them all."""
+    kept: list[Draft] = []
+    for draft in sorted(drafts, key=lambda each: -each.count * (0.9 if each.trail[0].list_id else 1)):
+        said = draft.said()
+        if not any(len(said & other.said()) > 0.5 * len(said) and (draft.trail[0].list_id or other.trail[0].list_id) for other in kept):
+            kept.append(draft)
+    return kept
 
 
 def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Found]) -> Draft:
@@ -99,7 +117,7 @@ def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Foun
         f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if step.list_id == paths[0][-1]
     )
     candidates = list(candidates_for(fields, paths, rows)) if rows else []
-    draft = Draft(paths, trail, rows, candidates, sum(map(bool, by_page)))
+    draft = Draft(paths, trail, rows, candidates, sum(map(bool, by_page)), len(every))
     once = sum(len(c.filled) <= draft.pages and bool(c.label) for c in draft.own_texts())
     if once > max(1, len(draft.own_texts()) / 2) and len(every) > 1.5 * draft.pages > 1.5:
         return draft  # each label comes once a page: these are blocks of the page's own facts, not records

@@ -54,6 +54,8 @@ def match_kind(kinds: Sequence[Kind], element: Element) -> tuple[str | None, boo
     within = [kind for kind in mine or kinds if kind.core and found.issuperset(kind.core)]
     if within:
         return max(within, key=lambda kind: len(kind.core)).token, False
+    if loose := [kind for kind in mine if not kind.core and len(kind.seen) > 1 and tag == "a"]:
+        return loose[0].token, False
     near = sorted(((max(overlap(found, frozenset(s)) for s in k.seen), k.token) for k in mine), reverse=True)
     if near and near[0][0] > (0.0 if roomy else 0.5) and (len(near) == 1 or near[0][0] > near[1][0]):
         return near[0][1], False
@@ -160,6 +162,10 @@ def _merge(spelled: list[_Cluster], parents: int) -> list[_Cluster]:
     return clusters
 
 
+def _place(element: Element) -> list[str]:
+    return [each.tag for each in element.previous_siblings if isinstance(each, Element)][:3]
+
+
 def _wordy(spelling: Marks) -> Marks:
     return frozenset(feature for feature in spelling if not _DIGITS.search(feature))
 
@@ -177,7 +183,11 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
         return 0  # as many of the one as of the other, everywhere: two cells of each record
     if not old.meets(new):
         # Never side by side: the same thing, if it has a class or an inside that only these two have.
-        return overlap(mine, its) + alike if shared - beside or alike else 0
+        if shared - beside or alike:
+            return overlap(mine, its) + alike
+        # A link is often classed by what it leads to.
+        is_link = old.members[0].tag == "a" and not (old.repeats or new.repeats)
+        return 0.01 if is_link and _place(old.members[0]) == _place(new.members[0]) and len(mine) == 1 >= len(its) else 0
     renumbered = mine != its and {_DIGITS.sub("", f) for f in mine} == {_DIGITS.sub("", f) for f in its}
     if alike and (renumbered or not (old.is_steady(parents) and new.is_steady(parents))):
         related = shared or renumbered or not mine or not its or (old.repeats and new.repeats)

@@ -22,6 +22,8 @@ def is_one_value(items: Sequence[Item], labelled: bool) -> bool:
     sample = spread(items, _SAMPLE)
     if isinstance(sample[0], Row):
         return False
+    if all(isinstance(item, Element) and item.tag == "pre" for item in sample):
+        return True
     if all(_is_bare(item) for item in items):
         return labelled or not _carry_labels(sample)
     if all(strings_in(item) <= 1 for item in items):

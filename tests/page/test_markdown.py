@@ -63,3 +63,8 @@ def test_file_names_are_safe_and_differ_even_where_case_is_ignored(path):
     assert re.fullmatch(r"\w[\w-]*\.md", name)
     assert len(name.encode()) < 128
     assert name.lower() != file_name(f"{URL}/../{path}A").lower()
+
+
+def test_an_address_that_cannot_be_read_costs_only_its_own_link():
+    html = '<base href="http://[x"><a href="http://[y">bad</a> <a href="a#b">good</a>'
+    assert markdown(html).endswith("[good](https://site.example/docs/a#b)")

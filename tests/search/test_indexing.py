@@ -6,6 +6,7 @@ import pytest
 
 from sitesift.api.search import search
 from sitesift.models import Page
+from sitesift.search.indexing import update_index
 from sitesift.store.store import Store
 from tests.pdfs import make_pdf
 from tests.search.shelves import SITE, found, page, shelve
@@ -83,3 +84,13 @@ def test_a_pdf_is_searched_by_its_text(tmp_path):
     with Store.open(tmp_path, write=True) as store, store.run("import"):
         store.add_page(Page(f"{SITE}paper", make_pdf("Glaciers are retreating"), "application/pdf"))
     assert found(tmp_path, "glacier") == ["paper"]
+
+
+def test_an_index_that_will_not_open_is_rebuilt_though_it_looks_unchanged(tmp_path):
+    with Store.open(shelve(tmp_path, {"a": page("lamp")})) as store:
+        update_index(store)
+    meta = next((tmp_path / "index").glob("*/meta.json"))
+    before = meta.stat()
+    meta.write_bytes(b"?" * before.st_size)
+    os.utime(meta, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert found(tmp_path, "lamp") == ["a"]

@@ -13,6 +13,7 @@ import click
 
 from sitesift.cli.terminal import printable, progress_display, say
 from sitesift.errors import SitesiftError
+from sitesift.models import Progress
 
 if TYPE_CHECKING:
     from sitesift.search.results import Hit, Rank, Results
@@ -73,7 +74,13 @@ def command(
     if explain and form == "trec":
         raise SitesiftError("TREC lines have no room for --explain. Use --format text or jsonl.")
     batch = read_queries(queries) if queries else {"1": " ".join(part.strip() for part in query)}
-    with progress_display() as on_progress:
+    with progress_display() as show:
+
+        def on_progress(step: Progress) -> None:
+            if step.stage == "Embedding" and step.done == 0:
+                say(f"Embedding {step.total:,} pages. This is done once, and resumes if you stop it.")
+            show(step)
+
         answers = search_many(
             folder,
             batch.values(),

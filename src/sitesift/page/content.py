@@ -122,7 +122,9 @@ def _is_marked_as_frame(block: Element, body: Element, frame: Frame) -> bool:
     if tag == "nav" or role in _LANDMARK_ROLES or (tag == "footer" and not _signs_content(block)):
         return not _holds_content(block, frame)
     names = _frame_names(f"{block.attr('class')} {block.attr('id')} {role} {tag}")
-    return bool(names) and _reads_as_frame(block, names, body, frame) and not _holds_content(block, frame)
+    if not (names and _reads_as_frame(block, names, frame)):
+        return False
+    return not _holds_content(block, frame) and not _is_repeated(block, body)
 
 
 def _signs_content(footer: Element) -> bool:
@@ -142,11 +144,11 @@ def _frame_names(names: str) -> frozenset[str]:
     return frozenset(_FRAME_NAME.findall(_CAMEL_HUMP.sub(" ", names).lower()))
 
 
-def _reads_as_frame(block: Element, names: frozenset[str], body: Element, frame: Frame) -> bool:
+def _reads_as_frame(block: Element, names: frozenset[str], frame: Frame) -> bool:
     """A name is only a hint: a card has a footer too, and a restaurant a menu."""
     pieces = [piece for piece in block.stripped_strings if any(map(str.isalnum, piece))]
     labels = _link_labels(block)
-    if not pieces or _is_repeated(block, body):
+    if not pieces:
         return False
     if not frame.common:
         return len(labels) >= 2 and 2 * sum(map(len, labels)) > sum(map(len, pieces))

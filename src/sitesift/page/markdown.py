@@ -3,12 +3,15 @@
 import hashlib
 import json
 import re
+from functools import partial
 from urllib.parse import unquote
 
+from ada_url import join_url
 from turbohtml import Markdown
 
 from sitesift.models import Page
 from sitesift.page.content import Frame, own_content
+from sitesift.page.links import read_head
 from sitesift.page.parse import Element, Text, parse
 from sitesift.page.pdf import read_pdf
 from sitesift.page.text import is_pdf, title
@@ -22,6 +25,8 @@ _STYLE = Markdown(
 _LONGEST_NAME_BYTES = 100
 # Wider spans mean "the whole row", and would only add empty columns.
 _WIDEST_SPAN = 30
+# Bounds the cells that a few tall ones can add to a table.
+_MOST_FILLED_COLUMNS = 100
 
 
 def to_markdown(page: Page, frame: Frame) -> str:
@@ -51,9 +56,9 @@ def _read(page: Page, frame: Frame) -> tuple[str, str]:
         paragraph.text = text
         return heading, paragraph.to_markdown(_STYLE)
     document = parse(page)
-    heading, base = title(document), document.base_url(page.url)
+    heading, base = title(document), read_head(document, page.url).base
     content = own_content(document, frame)
-    content.resolve_links(base)
+    content.rewrite_links(partial(_absolute, base))
     _tidy_links(content)
     for table in content.select("table"):
         if _is_layout(table):
@@ -70,6 +75,13 @@ def _read(page: Page, frame: Frame) -> tuple[str, str]:
             piece.data = piece.data.replace("\xa0", " ")  # else it is written as an entity
     # A rule at either end only parted the content from the frame, and would read as front matter.
     return heading, content.to_markdown(_STYLE).removeprefix("---\n\n").removesuffix("\n\n---")
+
+
+def _absolute(base: str, href: str) -> str:
+    try:
+        return join_url(base, href)
+    except ValueError:
+        return href
 
 
 def _tidy_links(content: Element) -> None:
@@ -140,7 +152,7 @@ def _square(table: Element) -> None:
                 cell,
                 *(_cell("") for _ in range(min(_take_span(cell, "colspan"), _WIDEST_SPAN) - 1)),
             ):
-                if last_row > number:
+                if last_row > number and len(placed) < _MOST_FILLED_COLUMNS:
                     covered[len(placed)] = (part.text, last_row)
                 placed.append(part)
         row.extend(placed)

@@ -55,7 +55,7 @@ class Index:
             try:
                 return cls(index_folder(store), manifest)
             except ValueError:
-                pass  # another process has just replaced it
+                manifest.withdraw(store)
         from sitesift.search.indexing import update_index  # most queries need no HTML parser
 
         return cls(index_folder(store), update_index(store, on_progress))

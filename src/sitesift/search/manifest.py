@@ -55,6 +55,11 @@ class Manifest:
         draft.write_bytes(_first_line(text) + b"\n" + text)
         draft.replace(draft.with_name(_NAME))
 
+    def withdraw(self, store: Store) -> None:
+        """For an index that looks unchanged yet will not open. One that has just replaced it stays."""
+        if self.read(store) == self:
+            (index_folder(store) / _NAME).unlink(missing_ok=True)
+
     def is_current(self, store: Store) -> bool:
         """Quick enough for every query: it reads no file of the index."""
         folder = index_folder(store) / self.build

@@ -6,8 +6,8 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 
 _HEADER = re.compile(r"(?:q|query|topic)?[ _-]?(?:id|no|num|number)", re.IGNORECASE)
-# How a spreadsheet saves a cell that has quotation marks in it.
-_QUOTED_CELL = re.compile(r'"((?:[^"]*"")+[^"]*)"')
+# How a spreadsheet saves a cell that has quotation marks in it. Some quote every cell, the id too.
+_QUOTED_CELL = re.compile(r'"(?:[^"]*"")+[^"]*"')
 
 
 def read_queries(path: Path) -> dict[str, str]:
@@ -22,7 +22,10 @@ def read_queries(path: Path) -> dict[str, str]:
         if not line.strip() or line.startswith("#"):
             continue
         name, tab, text = (cell.strip(" ") for cell in line.partition("\t"))
-        name, text = name.strip('"'), text.partition("\t")[0].strip()
+        text = text.partition("\t")[0].strip()
+        if _QUOTED_CELL.fullmatch(text) or (name.startswith('"') and text.startswith('"')):
+            text = text[1:-1].replace('""', '"')
+        name = name.strip('"')
         if not tab or len(name.split()) != 1:
             raise SitesiftError(f"{path}, line {number}: give an id without spaces, a tab, then the query.")
         if name in queries:
@@ -30,8 +33,7 @@ def read_queries(path: Path) -> dict[str, str]:
                 f"{path}, line {number}: the id {name} is used twice. Give each query its own."
             )
         if queries or not _HEADER.fullmatch(name):
-            cell = _QUOTED_CELL.fullmatch(text)
-            queries[name] = cell[1].replace('""', '"') if cell else text
+            queries[name] = text
     if not queries:
         raise SitesiftError(f"{path} has no queries. Give each a line: an id, a tab, then the query.")
     return queries

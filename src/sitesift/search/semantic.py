@@ -39,7 +39,7 @@ class Similarity:
 
     def of(self, matches: list[Match]) -> Floats:
         rows = np.searchsorted(self.fingerprints, [match.fingerprint for match in matches])
-        return self.cosines[rows].astype(np.float64)
+        return self.cosines.take(rows, mode="clip").astype(np.float64)
 
 
 class Meanings:

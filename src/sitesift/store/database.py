@@ -42,7 +42,7 @@ def connect_writer(folder: Path) -> sqlite3.Connection:
 
 def lock(folder: Path) -> sqlite3.Connection:
     """Claim the folder until the result is closed. The system frees SQLite's lock if this process dies."""
-    _refuse_foreign(folder)
+    refuse_foreign(folder)
     folder.mkdir(parents=True, exist_ok=True)
     held = sqlite3.connect(folder / _LOCK_NAME, timeout=0, check_same_thread=False)
     try:
@@ -114,7 +114,7 @@ def _is_blank(folder: Path) -> bool:
     return False
 
 
-def _refuse_foreign(folder: Path) -> None:
+def refuse_foreign(folder: Path) -> None:
     if is_collection(folder):
         _is_blank(folder)
     elif folder.is_dir():

@@ -8,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from sitesift.cluster.session import on_cluster, worker_for
 from sitesift.crawl.crawler import Crawler
 from sitesift.crawl.options import CrawlOptions
 from sitesift.crawl.plan import with_remembered
 from sitesift.crawl.result import CrawlResult
 from sitesift.crawl.starts import default_folder, read_starts
-from sitesift.crawl.worker import LocalWorker, OpenWorker
+from sitesift.crawl.worker import OpenWorker
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access
@@ -27,6 +28,7 @@ def crawl(
     urls: Starts,
     folder: str | Path | None = None,
     *,
+    cluster: str | None = None,
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
     **options: Any,
@@ -41,7 +43,7 @@ def crawl(
         folder = folder or default_folder(first)
     elif not (folder and is_collection(folder)):
         raise _nowhere_to_start()
-    with Store.open(folder, write=True) as store:
+    with on_cluster(cluster), Store.open(folder, write=True) as store:
         return crawl_into(store, starts, chosen, on_progress=on_progress, stop=stop)
 
 
@@ -52,7 +54,7 @@ def crawl_into(
     *,
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
-    open_worker: OpenWorker = LocalWorker,
+    open_worker: OpenWorker = worker_for,
 ) -> CrawlResult:
     """`crawl`, for a caller that holds the collection open. With no URLs it goes on with the last crawl."""
     starts = read_starts(urls)

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from sitesift.cli.crawl_options import crawl_options
+from sitesift.cli.table_options import cluster_option
 from sitesift.cli.terminal import progress_display, say
 
 
@@ -13,6 +14,7 @@ from sitesift.cli.terminal import progress_display, say
     "-o", "--output", "folder", metavar="DIR", help="The collection. [default: named after the site]"
 )
 @crawl_options
+@cluster_option
 def command(urls: tuple[str, ...], folder: str | None, **options: Any) -> None:
     """Fetch a site into a collection. The same command again resumes.
 

@@ -45,7 +45,7 @@ class Fingerprint:
     text: int  # of all that the page says
     echo: int | None  # of that, less what only echoes a date, page number, filter or path in its URL
     gist: int  # of its words alone, without numbers
-    length: int  # of its text, in bytes
+    length: int  # of its text, less white space
 
 
 def fingerprint_of_bytes(body: bytes) -> Fingerprint:
@@ -54,7 +54,7 @@ def fingerprint_of_bytes(body: bytes) -> Fingerprint:
 
 
 def fingerprint(document: Document, url: str) -> Fingerprint:
-    """Takes the scripts and styles out of the document."""
+    """Empties the document's scripts and styles."""
     code = list(document.iter_elements(("script", "style")))
     # Tokens and timers in scripts change with every request, but records in a script are content.
     beside = [
@@ -63,9 +63,11 @@ def fingerprint(document: Document, url: str) -> Fingerprint:
         if element.tag == "script" and _DATA_IN_SCRIPT.search(script := element.text)
     ]
     for element in code:
-        element.extract()
-    text = document.text.encode().translate(None, _BLANKS)
-    if len(text) < _SHORT_TEXT:
+        element.clear()
+    spaced = document.text
+    text = (encoded := spaced.encode()).translate(None, _BLANKS)
+    length = len(spaced) - (len(encoded) - len(text))
+    if length < _SHORT_TEXT:
         shown = document.iter_elements(("img", "frame", "iframe", "video", "audio", "source"))
         beside += [(element.attr("src") or "").partition("?")[0] for element in shown]
     extra = "".join(beside).encode()
@@ -74,7 +76,7 @@ def fingerprint(document: Document, url: str) -> Fingerprint:
         _hash(text + extra),
         None if echoless is None else _hash(echoless.encode() + extra),
         _hash(text.translate(None, b"0123456789")),
-        len(text),
+        length,
     )
 
 

@@ -16,6 +16,10 @@ from sitesift.urls import url_key
 _LONGEST_STUB = 300
 # A page with more text than this may be about missing pages, rather than one of them.
 _LONGEST_APOLOGY = 500
+# Looking for a wall costs more than parsing. A wall with this much text hides most of it, and has few links.
+_AMPLE_TEXT = 1500
+_AMPLE_LINKS = 30
+_HIDING = "[hidden], [style*=none], [style*=hidden], noscript, template"
 _MISSING = re.compile(
     r"(?:^|[|:–—] ?|- )\W*(?:(?:oops|sorry|error)\W+)*(?:404\W+(?:error\W*)?)?"
     r"(?:(?:th\w+ )?(?:(?:page|file|product|item|article|listing) )?(?:is |was )?"
@@ -66,9 +70,14 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
     forward = head.refresh.url if head.refresh else refresh_target(page.url, headers.get("refresh", ""))
     if forward:
         links.setdefault(forward, "")
-    wall = wall_kind(document)
     heading = _heading(document)
-    marks = fingerprint_of_bytes(page.body) if wall == "shell" else fingerprint(document, page.url)
+    marks = fingerprint(document, page.url)
+    is_plainly_content = marks.length > _AMPLE_TEXT and (
+        len(links) > _AMPLE_LINKS or not document.select_one(_HIDING)
+    )
+    wall = None if is_plainly_content else wall_kind(document)
+    if wall == "shell":
+        marks = fingerprint_of_bytes(page.body)
     is_stub = len(links) == 1 and (wall == "shell" or marks.length < _LONGEST_STUB)
     if not (forward and is_stub and url_key(forward) != url_key(page.url)):
         forward = None

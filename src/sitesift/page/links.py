@@ -46,7 +46,8 @@ class Head:
 def read_head(document: Document, url: str) -> Head:
     elements = list(document.iter_elements(("base", "meta", "link")))
     bases = (element.attr("href") for element in elements if element.tag == "base")
-    base = resolve(url, next((href for href in bases if href is not None), "")) or url
+    href = next((href for href in bases if href is not None), "")
+    base = (href and resolve(url, href)) or url
     rules: set[str] = set()
     refresh = None
     neighbours, feeds, documents = [], [], []

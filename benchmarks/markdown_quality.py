@@ -9,7 +9,6 @@ import argparse
 import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 
 import trafilatura
 from markdown_it import MarkdownIt

@@ -19,7 +19,9 @@ from serve import NOT_FOUND, Site, response, serving
 from timing import SITESIFT, print_table
 
 from sitesift.api.collection import Collection
+from sitesift.api.crawl import crawl
 from sitesift.api.harvest import harvest
+from sitesift.store import Store
 from sitesift.tables.database import load_tables
 
 WORDS = ("brass", "desk", "lamp", "floor", "arc", "steel", "tall", "warm", "linen", "shade", "glass", "oak")
@@ -55,6 +57,17 @@ def make_site(pages: int) -> Site:
         return response(page(int(name), pages).encode()) if known else NOT_FOUND
 
     return answer
+
+
+def make_collection(folder: Path, pages: int) -> None:
+    with serving(partial(make_site, pages)) as (origin,):
+        crawl([f"{origin}/"], folder)
+    # Made-up relevance gives the plot and the map their work, without the time that a topic crawl takes.
+    with Store.open(folder, write=True) as store, store.run("import") as run:
+        for stored in list(store.pages()):
+            relevance = random.Random(stored.id).random() * (1 - stored.id / pages / 2)
+            run.judge_page(stored.id, relevance, relevance > 0.5)
+    harvest((), folder)
 
 
 def views(folder: Path) -> dict[str, str]:
@@ -107,8 +120,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100_000)
     args = parser.parse_args()
     if not load_tables(args.folder):
-        with serving(partial(make_site, args.pages)) as (origin,):
-            harvest(f"{origin}/", args.folder, topic="brass desk lamp", max_pages=args.pages * 2)
+        make_collection(args.folder, args.pages)
     paths = views(args.folder)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -14,6 +15,7 @@ from sitesift.errors import SitesiftError
 from sitesift.export import xlsx
 from sitesift.export.formats import write
 from sitesift.export.terminal import preview
+from sitesift.store import Store
 from sitesift.tables.builder import build_table
 from sitesift.tables.table import TableColumn
 from sitesift.tables.types import ColumnType
@@ -135,6 +137,18 @@ def test_sqlite_leaves_the_other_tables_of_a_database(tmp_path, lamps):
     assert query(path, "SELECT sum(price), max(added), min(tags) FROM lamps") == [
         (1299, "2024-03-04", '["a", "b"]')
     ]
+
+
+def test_sqlite_never_writes_into_a_collection(tmp_path):
+    with Store.open(tmp_path, write=True), pytest.raises(SitesiftError, match="own database"):
+        write([table_of("pages", n=["1"])], tmp_path / "collection.sqlite")
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "table"])
+def test_a_terminal_gets_no_control_codes(format, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    write([table_of(text=["a\x1b[2J\x9bz"])], None, format)
+    assert re.search("a[^\x1b\x9b]+z", capsys.readouterr().out)
 
 
 def test_further_tables_go_beside_a_csv_or_are_named(tmp_path, lamps, capsys):

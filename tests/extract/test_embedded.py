@@ -10,7 +10,7 @@ from sitesift.page.parse import parse
 
 URL = "https://shop.example/lamps/"
 MENU = [{"label": "Home", "href": "/"}, {"label": "Help", "href": "/help"}]
-LAMPS = [{"name": "Arc", "price": 12.5, "sku": "A"}, {"name": "Bob's", "price": 7, "sku": "B"}]
+LAMPS = [{"name": "Arc", "price": 12.500000000000002, "sku": "A"}, {"name": "Bob's", "price": 7, "sku": "B"}]
 ROWS = [{"name": "Arc", "price": "12.5", "sku": "A"}, {"name": "Bob's", "price": "7", "sku": "B"}]
 
 
@@ -89,6 +89,12 @@ def test_a_detail_page_gives_its_own_record_first():
 @pytest.mark.parametrize("text", ['{"a": [{"b": 1', "[" * 100_000, "", '[{"a": 1}, 2]'], ids=range(4))
 def test_broken_or_plain_json_gives_no_table(text):
     assert tables(f'<script type="application/json">{text}</script><script>var a = {text}</script>') == {}
+
+
+def test_references_that_double_at_every_level_are_cut_off():
+    flat = json.dumps([{"a": place + 1, "b": place + 1} for place in range(39)])
+    page = f'<script id="__NUXT_DATA__" type="application/json">{flat}</script>'
+    assert tables(page, page) == {}
 
 
 KEYS = st.sampled_from(["a", "b", "c.d", "*", "7", "X:1", ""])

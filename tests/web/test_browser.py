@@ -123,7 +123,7 @@ def test_a_stored_page_neither_runs_nor_loads_anything(page, tmp_path):
             <body onload="document.title = 'ran'"><img src="{other.url}/d.png" srcset="{other.url}/e.png 2x">
             <iframe src="{other.url}/f"></iframe><video poster="{other.url}/g.png"></video>
             <svg><image href="{other.url}/h.png"/></svg><object data="{other.url}/i"></object>
-            <p style="background: url('{other.url}/j.png')"><a href="{other.url}/k" target="_top">Away</a></p>"""
+            <p style="background: url('{other.url}/j.png')"><a href="{other.url}/k" target="_top">Away</a>"""
         items = "".join(
             f'<li class="item"><b class="name">&lt;i&gt;Lamp {n}</b> <span class="price">${n}.50</span></li>'
             for n in range(1, 9)

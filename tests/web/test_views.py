@@ -41,7 +41,7 @@ def test_every_link_of_every_view_answers_and_stays_on_this_host(origin):
     waiting, tried = ["/", "/search?q=lamp"], set()
     while waiting:
         path = waiting.pop()
-        shape = re.sub(r"\d+|(?<==)[^&]*", "", path)
+        shape = re.sub(r"(?<==)[^&]*|\d+", "", path)
         if shape not in tried:
             tried.add(shape)
             answer = ask(origin, path.partition("#")[0])

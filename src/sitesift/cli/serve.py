@@ -1,5 +1,6 @@
 """`sitesift serve`."""
 
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -32,4 +33,5 @@ def command(folder: Path, port: int | None) -> None:
             # A text-mode browser would not return before the page had been served.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # winds up as Ctrl-C does
     serve(folder, port, announce)

@@ -1,16 +1,26 @@
 """Where an export goes."""
 
+import io
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 from sitesift.files import replacing
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM_BYTES = 200
+_CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
+
+
+class _Terminal(io.RawIOBase):
+    """Standard output, where page text must not arrive as control codes."""
+
+    def write(self, data: Any) -> int:
+        sys.stdout.buffer.write(_CONTROLS.sub("\ufffd".encode(), data))
+        return len(data)
 
 
 @contextmanager
@@ -18,7 +28,7 @@ def output(path: Path | None) -> Iterator[BinaryIO]:
     """A stream to standard output, or to a file that is replaced only once it is complete."""
     if path is None:
         sys.stdout.flush()
-        yield sys.stdout.buffer
+        yield cast(BinaryIO, _Terminal()) if sys.stdout.isatty() else sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
         with path.open("wb") as stream:

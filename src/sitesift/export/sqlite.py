@@ -21,6 +21,8 @@ def write_sqlite(tables: Sequence[Table], path: Path) -> None:
             nullcontext(path) if path.exists() else replacing(path) as target,
             closing(sqlite3.connect(target, isolation_level=None)) as connection,
         ):
+            if connection.execute("PRAGMA application_id").fetchone()[0]:  # a collection's own record, say
+                raise SitesiftError(f"{path} is a program's own database. Choose another path.")
             connection.execute("BEGIN IMMEDIATE")
             for table in tables:
                 reserved = table.name.lower().startswith("sqlite_")

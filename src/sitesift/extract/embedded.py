@@ -202,7 +202,7 @@ def _text(value: Any) -> str:
     if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, float):
-        text = f"{Decimal(repr(value)):f}"
+        text = format(Decimal(f"{value:.15g}"), "f")  # further digits are the noise of binary fractions
         # On a German page "1.299" would be typed as 1299. "1.2990" reads one way everywhere.
         return f"{text}0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
     return ""

@@ -21,6 +21,8 @@ _FLIGHT = "self.__next_f.push("
 _FLIGHT_LINE = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
 # Assignments that are not JSON cost a scan each. A script with this many is a program, not data.
 _MOST_ASSIGNMENTS = 100
+# Shared members make a value larger than its array. Shared at every level, they would double it each time.
+_MOST_GROWTH = 50
 
 
 def script_data(document: Document) -> dict[str, list[Any]]:
@@ -71,6 +73,7 @@ def _revived(flat: Any) -> Any:
     if not isinstance(flat, list):
         return None
     done: dict[int, Any] = {}
+    sizes: dict[int, int] = {}
 
     def value(place: Any, depth: int) -> Any:
         if not isinstance(place, int) or not 0 <= place < len(flat) or depth > DEEPEST:
@@ -86,6 +89,10 @@ def _revived(flat: Any) -> Any:
                 done[place] = item[1] if item[0] == "Date" else value(item[1], depth + 1)
             else:
                 done[place] = [value(member, depth + 1) for member in item]
+            members = item.values() if isinstance(item, dict) else item
+            sizes[place] = 1 + sum(sizes.get(member, 1) for member in members if isinstance(member, int))
+            if sizes[place] > _MOST_GROWTH * len(flat):
+                done[place], sizes[place] = None, 1
         return done[place]
 
     return value(0, 0)

@@ -17,7 +17,7 @@ class Stretch:
 
 
 def queued(store: Store) -> int:
-    return int(store.db.execute("SELECT count(*) FROM urls WHERE state = 'queued'").fetchone()[0])
+    return int(store.db.execute("SELECT count(*) FROM urls WHERE state IN ('queued', 'taken')").fetchone()[0])
 
 
 def failure_kinds(store: Store) -> dict[str, int]:

@@ -64,7 +64,7 @@ def find_amount(text: str) -> Amount | None:
         return None
     figures, unit = match["figures"], match["before"] or match["after"]
     marks = tuple(mark for mark, pattern in _FIGURES.items() if pattern.fullmatch(figures))
-    if not marks or sum(map(str.isdigit, figures)) > MOST_DIGITS:
+    if not marks or sum(map(str.isdigit, figures.lstrip("0.,"))) > MOST_DIGITS:
         return None
     if figures[0] == "." and match["before"] and match["before"].isalpha():
         return None

@@ -81,6 +81,8 @@ class AtlasCache:
             if self._making and self._making.done():
                 making, self._making = self._making, None
                 self.close()
+                if making.exception():
+                    self._version = None  # so that the next visit tries again
                 self._atlas = making.result()
             if not self._making:
                 self._renew()
@@ -103,6 +105,6 @@ class AtlasCache:
         else:
             import loky
 
-            self._worker = loky.ProcessPoolExecutor(1)
+            self._worker = loky.ProcessPoolExecutor(1, timeout=1)  # it leaves once idle
             self._making = self._worker.submit(make_atlas, self._folder)
         self._version = version

@@ -34,7 +34,7 @@ def in_turn(*answers):
 
 
 def fake_dns(monkeypatch, names):
-    """`names` maps a host to a list of addresses. Others are not found, and only loopback can be connected."""
+    """`names` maps a host to its addresses. Others are not found, and only loopback can be connected."""
     real_lookup, real_connect = socket.getaddrinfo, socket.socket.connect
 
     def lookup(host, port, *_, **__):

@@ -42,7 +42,7 @@ def starts(monkeypatch):
 
         async def crawl():
             fetcher = Fetcher(Access(), **options)
-            monkeypatch.setattr(fetcher._client, "send", send)
+            monkeypatch.setattr(fetcher.client, "send", send)
             await asyncio.gather(*map(fetcher.fetch, urls))
 
         loop.run_until_complete(crawl())

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext as on_cluster
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sitesift.api.given import Given, Source, as_list, given_pages
+from sitesift.cluster.partitions import Partitions, partitions
+from sitesift.cluster.session import on_cluster
 from sitesift.errors import SitesiftError
 from sitesift.extract.edits import find
 from sitesift.extract.misfits import counted, explain_leftovers
@@ -16,7 +17,7 @@ from sitesift.extract.template import Template
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.found import PageRef
 from sitesift.tables.examples import name_by_examples
-from sitesift.tables.reading import PAGE, read_tables
+from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 
 
@@ -36,19 +37,25 @@ def extract(
     raw: bool = False,
     examples: Mapping[str, str] | None = None,
     cluster: str | None = None,
+    parts_in: str | Path | None = None,
+    parts_format: str = "parquet",
     on_progress: OnProgress = no_progress,
 ) -> Extraction:
     """Each argument is the flag of the same name. Rows wait on disk, so memory stays flat.
 
     A harvested collection, given alone, is read with its own templates: its edits and joins apply.
+    With `parts_in`, a folder or an fsspec address, workers write the rows there instead of sending them back.
     """
     sources = as_list(pages)
-    if template is None and not examples and (folder := _harvested(sources)):
-        return _from_collection(folder, table, columns, raw, on_progress)
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
     result = Extraction()
-    with on_cluster(cluster):
+    with on_cluster(cluster), partitions(parts_in, parts_format, on_progress) as parts:
+        if template is None and not examples and (folder := _harvested(sources)):
+            result = _from_collection(folder, table, columns, raw, on_progress)
+            if parts:
+                result.tables = {name: parts.write(each) for name, each in result.tables.items()}
+            return result
         refs = given_pages(sources, result.notes, on_progress)
         jobs: list[tuple[Template, Iterable[PageRef]]]
         jobs = [(template, refs)] if template else _learned(list(refs), result, on_progress)
@@ -58,9 +65,9 @@ def extract(
         chosen = choose_tables([spec for each, _ in jobs for spec in each.tables], table, columns)
         for each, its_pages in jobs:
             if specs := [part for whole, part in chosen if any(whole is spec for spec in each.tables)]:
-                _read_into(result, each, specs, its_pages, raw, on_progress)
-    if not any(result.tables.values()) and result.notes:
-        raise SitesiftError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
+                _read_into(result, each, specs, its_pages, raw, parts, on_progress)
+        if not any(result.tables.values()) and result.notes:
+            raise SitesiftError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
     return result
 
 
@@ -162,12 +169,14 @@ def _read_into(
     specs: list[TableSpec],
     refs: Iterable[PageRef],
     raw: bool,
+    parts: Partitions | None,
     on_progress: OnProgress,
 ) -> None:
-    read = read_tables(template, specs, refs, raw=raw, on_progress=on_progress)
+    reader = parts.read if parts else read_batches
+    read = read_tables(template, specs, refs, raw=raw, on_progress=on_progress, reader=reader)
     result.pages += read.pages
     result.notes += read.problems + read.misfits.report(specs)
     for table in read.tables:
         if len(table) or table is read.tables[0]:
-            result.tables[table.name] = table
+            result.tables[table.name] = parts.write(table) if parts else table
             result.notes += table.notes

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Mapping
-from contextlib import nullcontext as on_cluster
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,14 @@ from typing import Any
 from sitesift.api.add import AddResult, add_into
 from sitesift.api.crawl import crawl_into
 from sitesift.api.harvest_plan import Sources, plan_harvest
+from sitesift.api.indexing import indexing_meanwhile
 from sitesift.api.publishing import make_tables
+from sitesift.cluster.session import on_cluster
 from sitesift.crawl.options import CrawlOptions
 from sitesift.crawl.result import CrawlResult
 from sitesift.errors import SitesiftError
 from sitesift.export.formats import write
 from sitesift.models import OnProgress, no_progress
-from sitesift.search.indexing import update_index
 from sitesift.store import Store
 from sitesift.tables.table import Table
 from sitesift.tables.upkeep.catalogue import Catalogue
@@ -65,15 +65,16 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
-        kept = make_tables(
-            store,
-            refresh=options.refresh,
-            complete=crawl.complete if crawl else bool(imported),
-            raw=raw,
-            examples=examples,
-            on_progress=on_progress,
-        )
-        update_index(store, on_progress)
+        complete = crawl.complete if crawl else bool(imported)
+        with indexing_meanwhile(plan.folder, on_progress):
+            kept = make_tables(
+                store,
+                refresh=options.refresh,
+                complete=complete,
+                raw=raw,
+                examples=examples,
+                on_progress=on_progress,
+            )
     notes = kept.report.notes
     if plan.export and kept.tables:
         notes += [*write(kept.tables, plan.export), f"Wrote {plan.export}."]

@@ -16,22 +16,39 @@ from sitesift.export import FORMATS
     "--template", type=Path, metavar="FILE", help="From `learn`. Without it, templates are learned."
 )
 @click.option("--format", type=click.Choice(FORMATS), help="By default, the one that -o implies, or table.")
-@click.option("-o", "--output", type=Path, metavar="PATH", help="A file, or a folder for a file per table.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="A file, or a folder for a file per table. With --cluster, "
+    "a folder/ or an s3:// address gets Parquet or JSONL in parts.",
+)
 @click.option("--table", metavar="NAME", help="Only this table.")
 @click.option("--columns", multiple=True, callback=names, metavar="A,B", help="Only these, in this order.")
 @raw_option
 @example_option
 @cluster_option
-def command(pages: tuple[str, ...], format: str | None, output: Path | None, **options: Any) -> None:
+def command(pages: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Get rows from saved pages, WARC files, collections or URLs."""
     from sitesift.api.extract import extract
     from sitesift.export.formats import choose_format, write
     from sitesift.extract.misfits import counted, listed
 
-    format = choose_format(output, format)
+    path = Path(output) if output else None
+    if in_parts := bool(output and _wants_parts(output, format, options["cluster"])):
+        options |= {"parts_in": output, "parts_format": format or "parquet"}
+    else:
+        format = choose_format(path, format)
     with progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
-    for note in result.notes + write(list(result.tables.values()), output, format):
+    for note in result.notes + ([] if in_parts else write(list(result.tables.values()), path, format)):
         say(note)
     sizes = listed((f"{name} ({counted(len(table), 'row')})" for name, table in result.tables.items()), 10)
     say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output else ''}.")
+
+
+def _wants_parts(output: str, format: str | None, cluster: str | None) -> bool:
+    from sitesift.sources.files import is_remote
+
+    is_folder = output.endswith(("/", "\\")) or Path(output).is_dir()
+    return is_remote(output) or bool(cluster and is_folder and format in ("parquet", "jsonl"))

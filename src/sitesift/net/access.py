@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -33,6 +33,13 @@ class Access:
 
     def reach_for(self, origin: str) -> Reach:
         return Reach.ANY if origin in self.trusted else self.reach
+
+    def only(self, host: str) -> "Access":
+        """As much of it as concerns one host."""
+        origins = {f"http://{host}", f"https://{host}"}
+        headers = {origin: self.headers[origin] for origin in origins if origin in self.headers}
+        cookies = tuple(cookie for cookie in self.cookies if cookie.host in host)
+        return replace(self, trusted=self.trusted & origins, headers=headers, cookies=cookies)
 
     def headers_for(self, origin: str) -> Mapping[str, str]:
         """A site that moves from http to https keeps its headers. No other origin gets them."""

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from http.client import responses
@@ -16,6 +16,7 @@ from sitesift.media.body import BadBody, BodyReader
 from sitesift.net import guard
 from sitesift.net.access import Access
 from sitesift.net.answer import REDIRECTS, Answer, Problem, Request
+from sitesift.net.cookies import SentCookie
 from sitesift.net.proxies import Proxies
 from sitesift.urls import origin_of
 
@@ -45,6 +46,15 @@ class Client:
         self._routes: dict[str, _Route] = {}
         self._sessions: dict[guard.Reach, aiohttp.ClientSession] = {}
         self._jars: dict[int | None, aiohttp.CookieJar] = {}
+        self._received: list[SentCookie] | None = None
+
+    def take_over(self, cookies: Iterable[SentCookie]) -> list[SentCookie]:
+        """Go on from another client's cookies. Those that come from now on are added to the list returned."""
+        for cookie in cookies:
+            url = URL(cookie.url, encoded=True)
+            self._jar(url).update_cookies_from_headers([cookie.set_cookie], url)
+        self._received = []
+        return self._received
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -79,8 +89,10 @@ class Client:
         async with route.session.request(
             request.method, url, headers=headers, data=request.data, proxy=route.proxy, allow_redirects=False
         ) as response:
-            if "Set-Cookie" in response.headers:
-                route.jar.update_cookies_from_headers(response.headers.getall("Set-Cookie"), url)
+            if set_cookies := response.headers.getall("Set-Cookie", ()):
+                route.jar.update_cookies_from_headers(set_cookies, url)
+                if self._received is not None:
+                    self._received += [SentCookie(request.url, each) for each in set_cookies]
             return await _read(request, response, time.monotonic() - began)
 
     def _open_route(self, origin: str) -> _Route:

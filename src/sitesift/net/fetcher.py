@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from sitesift.media.kinds import Kind
 from sitesift.net.access import Access
@@ -12,7 +12,7 @@ from sitesift.net.client import Client
 from sitesift.net.guard import is_loopback
 from sitesift.net.retries import MAX_WAIT, back_off, retry_delay
 from sitesift.net.robots import Robots, fetch_robots
-from sitesift.net.throttle import Throttle
+from sitesift.net.throttle import Pace, Throttle
 from sitesift.urls import origin_of
 
 # A host is down once this many URLs in a row could not reach it. One broken section does not count.
@@ -32,11 +32,20 @@ class Host:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
+class HostNotes(NamedTuple):
+    """A `Host`, as it passes from one process to another."""
+
+    pace: Pace
+    robots: Robots | None
+    given_up: Problem | None
+    failures: int
+
+
 class Fetcher:
     """Any number of `fetch` calls may run at once: each waits for its own host, and for no other."""
 
     def __init__(self, access: Access, *, per_host: int | None = None, delay: float | None = None) -> None:
-        self._client = Client(access)
+        self.client = Client(access)
         self._per_host = per_host
         self._delay = delay
         self._throttles: dict[str, Throttle] = {}
@@ -46,7 +55,19 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        await self.client.close()
+
+    def hand_over(self) -> dict[str, HostNotes]:
+        return {
+            origin: HostNotes(host.throttle.hand_over(), host.robots, host.given_up, host.failures)
+            for origin, host in self.hosts.items()
+        }
+
+    def take_over(self, notes: Mapping[str, HostNotes]) -> None:
+        for origin, note in notes.items():
+            host = self.host(f"{origin}/")
+            pace, host.robots, host.given_up, host.failures = note
+            host.throttle.take_over(pace)
 
     def host(self, url: str) -> Host:
         origin = origin_of(url)
@@ -100,7 +121,7 @@ class Fetcher:
             async with host.throttle:
                 if host.given_up:
                     break
-                answer = await self._client.send(request)
+                answer = await self.client.send(request)
                 tries += 1
                 _learn_from(answer, host, tries)
             if request.method != "GET" or (delay := retry_delay(answer, tries)) is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import NamedTuple
 
 _SLOTS = 2
 _LOOPBACK_SLOTS = 16
@@ -13,6 +14,15 @@ _SMOOTHING = 0.3
 _FIRST_PENALTY = 0.05
 _MAX_PENALTY = 10.0
 _FADING = 0.97
+
+
+class Pace(NamedTuple):
+    """What a throttle has learned. It holds no moments, since two machines' clocks differ."""
+
+    crawl_delay: float
+    latency: float
+    penalty: float
+    pause: float
 
 
 class Throttle:
@@ -37,6 +47,15 @@ class Throttle:
     def wait(self) -> float:
         """Seconds until the next request may start; zero or less if it may now."""
         return max(self._last_start + self.gap, self._paused_until) - time.monotonic()
+
+    def hand_over(self) -> Pace:
+        return Pace(self.crawl_delay, self._latency, self._penalty, self._paused_until - time.monotonic())
+
+    def take_over(self, pace: Pace) -> None:
+        """For all that is known here, the last request has only just started."""
+        self.crawl_delay, self._latency, self._penalty, pause = pace
+        self._last_start = time.monotonic()
+        self._paused_until = self._last_start + pause
 
     def observe(self, latency: float) -> None:
         self._latency += _SMOOTHING * (latency - self._latency)

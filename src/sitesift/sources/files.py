@@ -32,6 +32,14 @@ class File:
             return stream
         return open(self.location, "rb")  # noqa: PTH123 (a Path costs more than the open)
 
+    def read_range(self, start: int, end: int) -> bytes:
+        if is_remote(self.location):  # one request, with none of an open file's reading ahead
+            system, path = file_system(self.location)
+            return bytes(system.cat_file(path, start=start, end=end))
+        with self.open() as stream:
+            stream.seek(start)
+            return stream.read(end - start)
+
     def size_and_date(self) -> tuple[int, datetime | None]:
         if is_remote(self.location):
             system, path = file_system(self.location)

@@ -1,28 +1,29 @@
 """The pages in whatever the user names: saved pages, folders, WARC files and collections."""
 
-import io
 import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from datetime import datetime
-from itertools import chain
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TypeAlias
 
 from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, Kind, declared_kind, kind_of, true_type
 from sitesift.models import Page
-from sitesift.sources.files import File, FileRef, list_files
+from sitesift.parallel import batched, parallel_map
+from sitesift.sources.captures import Capture, Revisit, settle
+from sitesift.sources.files import File, FileRef, is_remote, list_files
 from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
-
-if TYPE_CHECKING:
-    from sitesift.sources.warc import WarcReader
+from sitesift.sources.gzipped import content_of
 
 __all__ = ["PageRef", "Skipped", "find_pages", "list_inputs", "read_inputs"]
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
+_Scanned: TypeAlias = Found | Skipped | Capture | Revisit
 
+_REMOTE_BATCH = 100
 _HTML_NAME = re.compile(r"\.[sx]?html?(?:\.gz)?$", re.IGNORECASE)
 _WARC_NAME = re.compile(r"\.warc(?:\.gz)?$", re.IGNORECASE)
 # Other files that may start with a tag.
@@ -48,27 +49,41 @@ def read_inputs(
     files: Iterable[File | Path], wanted: set[Kind], earlier: Callable[[str], Page | None] = lambda _: None
 ) -> Iterator[Found | Skipped]:
     """`earlier` gives the page at a URL, for a revisit record whose original is in none of these files."""
+    return settle(_scan_all(_each_once(files), wanted), earlier)
+
+
+def _each_once(files: Iterable[File | Path]) -> Iterator[File | Path]:
     seen: set[str] = set()
-    with ExitStack() as stack:
-        warcs: list[WarcReader] = []
+    for file in files:
+        if (location := file.location if isinstance(file, File) else str(file.resolve())) not in seen:
+            seen.add(location)
+            yield file
 
-        def warc_reader() -> "WarcReader":
-            if not warcs:
-                from sitesift.sources.warc import WarcReader
 
-                warcs.append(stack.enter_context(WarcReader(wanted)))
-            return warcs[0]
+def _scan_all(files: Iterable[File | Path], wanted: set[Kind]) -> Iterator[_Scanned]:
+    """Workers take what is slow to look through. A saved page on this machine is quicker to do here."""
+    for batch_size, run in groupby(files, _batch_size):
+        head = list(islice(run, 2))
+        if batch_size and len(head) > 1:
+            batches = batched(chain(head, run), batch_size)  # noqa: B031
+            yield from chain.from_iterable(parallel_map(partial(_scan_batch, wanted), batches))
+        else:
+            for file in chain(head, run):
+                yield from _scan(file, wanted)
 
-        for file in files:
-            location = file.location if isinstance(file, File) else str(file.resolve())
-            if location not in seen:
-                seen.add(location)
-                if isinstance(file, File):
-                    yield from _read_file(file, wanted, warc_reader)
-                else:
-                    yield from _read_collection(file, wanted)
-        for reader in warcs:
-            yield from reader.late_revisits(earlier)
+
+def _batch_size(file: File | Path) -> int:
+    if isinstance(file, Path):
+        return 0
+    return 1 if _WARC_NAME.search(file.name) else _REMOTE_BATCH if is_remote(file.location) else 0
+
+
+def _scan_batch(wanted: set[Kind], files: list[File | Path]) -> list[_Scanned]:
+    return [item for file in files for item in _scan(file, wanted)]
+
+
+def _scan(file: File | Path, wanted: set[Kind]) -> Iterator[_Scanned]:
+    return _read_file(file, wanted) if isinstance(file, File) else _read_collection(file, wanted)
 
 
 def _read_collection(folder: Path, wanted: set[Kind]) -> Iterator[Found]:
@@ -82,30 +97,22 @@ def _read_collection(folder: Path, wanted: set[Kind]) -> Iterator[Found]:
                 )
 
 
-def _read_file(
-    file: File, wanted: set[Kind], warc_reader: Callable[[], "WarcReader"]
-) -> Iterator[Found | Skipped]:
+def _read_file(file: File, wanted: set[Kind]) -> Iterator[_Scanned]:
     try:
         with file.open() as opened:
-            stream, plain = _unzipped(opened)
-            head = stream.peek(SNIFF_BYTES)[:SNIFF_BYTES]
+            content, unzipped = content_of(opened)
+            head = content.peek(SNIFF_BYTES)[:SNIFF_BYTES]
             if head.lstrip().startswith(b"WARC/"):
-                yield from warc_reader().read(file, stream)
-            elif item := _read_page(file, head, None if plain else stream, wanted):
+                from sitesift.sources.warc import scan_warc
+
+                yield from scan_warc(file, content, unzipped, opened.seekable(), wanted)
+            elif item := _read_page(
+                file, head, content if unzipped or not opened.seekable() else None, wanted
+            ):
                 yield item
     except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or "its compression is damaged"
+        reason = error.strerror or repr(error) if isinstance(error, OSError) else "its compression is damaged"
         yield Skipped(file.name, file.url, "unreadable", f"cannot be read: {reason}")
-
-
-def _unzipped(opened: IO[bytes]) -> tuple[Any, bool]:
-    """The content as a stream with `peek`, and whether opening the file again gives the same bytes."""
-    stream = opened if isinstance(opened, io.BufferedReader) else io.BufferedReader(opened)  # type: ignore[type-var]
-    if not stream.peek(2).startswith(b"\x1f\x8b"):
-        return stream, stream.seekable()
-    import gzip
-
-    return gzip.GzipFile(fileobj=stream), False
 
 
 def _read_page(

@@ -8,7 +8,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from gzip import BadGzipFile
 from typing import IO, Any
 
 from warcio.exceptions import ArchiveLoadFailed
@@ -35,6 +34,8 @@ class WarcRecord:
     content_type: str
     payload: bytes  # as sent; left out where its type says that it is no page
     length: int  # of the payload
+    start: int  # in the uncompressed file
+    end: int
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name), "")
@@ -45,59 +46,67 @@ class _Strict:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
-        self.header_room = _MAX_HEADER_BYTES
+        self._header_room = 0
+        self.offset = 0
+
+    def first_line(self) -> bytes:
+        """Of the next record. Empty at the end of the stream."""
+        while (line := self._stream.readline(_MAX_HEADER_BYTES)).isspace():
+            self.offset += len(line)
+        self.offset += len(line)
+        self._header_room = _MAX_HEADER_BYTES
+        return line
+
+    def end_record(self) -> None:
+        mark = self._stream.read(1)
+        self.offset += len(mark)
+        if mark not in (b"\r", b"\n", b""):
+            raise ValueError("the record does not end where its Content-Length says")
 
     def read(self, size: int) -> bytes:
         if len(data := self._stream.read(size)) < size:
             raise EOFError
+        self.offset += size
         return data
 
     def readline(self, size: int = _MAX_HEADER_BYTES) -> bytes:
         line = self._stream.readline(min(size, _MAX_HEADER_BYTES))
-        self.header_room -= len(line)
-        if self.header_room <= 0:
+        self.offset += len(line)
+        self._header_room -= len(line)
+        if self._header_room <= 0:
             raise ValueError("the header has no end")
         if len(line) < size and not line.endswith(b"\n"):
             raise EOFError
         return line
 
 
-def read_records(stream: IO[bytes]) -> Iterator[WarcRecord]:
+def read_records(content: IO[bytes]) -> Iterator[WarcRecord]:
     """Raises `BrokenWarc`, saying where, after the last whole record."""
     loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+    stream = _Strict(content)
     count = offset = 0
     last = ""
     try:
-        line = _next_line(stream)
-        while line:
-            offset = stream.tell() - len(line) if stream.seekable() else 0
-            record = _read_record(loader, _Strict(stream), line)
-            # Anything but a line break here means that Content-Length was wrong.
-            if stream.read(1) not in (b"\r", b"\n", b""):
-                raise ValueError("the record does not end where it says")
+        while line := stream.first_line():
+            offset = stream.offset - len(line)
+            record = _read_record(loader, stream, line)
             yield record
             count += 1
             last = record.fields.get("warc-target-uri", last)
-            offset = stream.tell() if stream.seekable() else 0
-            line = _next_line(stream)
-    except (EOFError, ValueError, ArchiveLoadFailed, BadGzipFile, zlib.error) as error:
+            offset = record.end
+    except (EOFError, ValueError, ArchiveLoadFailed, zlib.error) as error:
         fault = "truncated" if isinstance(error, EOFError) else "damaged"
         after = f", after {last}" if last else ""
         raise BrokenWarc(
             f"{fault} at record {count + 1} (byte {offset:,} of the uncompressed file{after}); "
-            f"the {count} records before it were read"
+            "the records before it were read"
         ) from error
-
-
-def _next_line(stream: IO[bytes]) -> bytes:
-    while (line := stream.readline(_MAX_HEADER_BYTES)).isspace():
-        pass
-    return line
 
 
 def _read_record(loader: Any, stream: _Strict, first_line: bytes) -> WarcRecord:
     if not first_line.endswith(b"\n") and len(first_line) < _MAX_HEADER_BYTES:
         raise EOFError
+    start = stream.offset - len(first_line)
     parsed = loader.parse_record_stream(stream, first_line, "warc", no_record_parse=True)
     fields = {name.lower(): value for name, value in parsed.rec_headers.headers}
     if not fields.get("content-length", "").isdecimal():
@@ -111,8 +120,11 @@ def _read_record(loader: Any, stream: _Strict, first_line: bytes) -> WarcRecord:
     payload = block.read() if keep else b""
     while block.read(_BLOCK):
         pass
+    stream.end_record()
     status = int(code) if code.isdecimal() and len(code) == 3 else 0
-    return WarcRecord(fields, status, http.headers if http else [], content_type, payload, length)
+    return WarcRecord(
+        fields, status, http.headers if http else [], content_type, payload, length, start, stream.offset
+    )
 
 
 def unchunked(record: WarcRecord) -> bytes:

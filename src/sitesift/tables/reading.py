@@ -1,6 +1,6 @@
 """Pages through a template into typed tables. Worker processes import this module, so it stays light."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache, partial
 
@@ -55,6 +55,10 @@ def loaded(template: str) -> Template:
     return Template.from_json(template, "the template")
 
 
+def read_batches(job: Job, batches: Iterable[Sequence[PageRef]]) -> Iterator[Batch]:
+    return parallel_map(partial(read_batch, job), batches)
+
+
 def read_tables(
     template: Template,
     specs: Sequence[TableSpec],
@@ -62,12 +66,13 @@ def read_tables(
     *,
     raw: bool = False,
     on_progress: OnProgress = no_progress,
+    reader: Callable[[Job, Iterable[Sequence[PageRef]]], Iterator[Batch]] = read_batches,
 ) -> Read:
     """Read every column of these specs, which are the template's tables or parts of them."""
     job = Job(template.to_json(), {spec.id: [column.id for column in spec.columns] for spec in specs}, raw)
     builders = {spec.id: TableBuilder(spec.id, spec.name, [PAGE, *columns_of(spec)]) for spec in specs}
     read = Read()
-    for batch in parallel_map(partial(read_batch, job), batched(refs, _PAGES_PER_BATCH)):
+    for batch in reader(job, batched(refs, _PAGES_PER_BATCH)):
         for table, packed in batch.tables.items():
             builders[table].add(packed)
         for page, drift in batch.drifts:

@@ -1,0 +1,100 @@
+"""From the records of any number of WARC files to pages: revisits get their bodies, and repeats go."""
+
+import hashlib
+from base64 import b32encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from sitesift.models import Page
+from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    found: Found
+    body_hash: str
+    names: tuple[str, ...]  # by which a revisit may refer to it: record id, payload digest, URL
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit:
+    url: str
+    fetched_at: datetime | None
+    headers: Sequence[tuple[str, str]]
+    refers_to: tuple[str, ...]
+    original_url: str
+    body_digest: str  # empty where there is none to check
+    is_page: bool
+
+
+class _Original(NamedTuple):
+    ref: PageRef
+    body_hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Moved:
+    """Another URL's body."""
+
+    url: str
+    original: PageRef
+
+    def load(self) -> Page:
+        return replace(self.original.load(), url=self.url)
+
+
+def settle(
+    items: Iterable[Found | Skipped | Capture | Revisit], earlier: Callable[[str], Page | None]
+) -> Iterator[Found | Skipped]:
+    """`earlier` gives the page at a URL, for a revisit whose original is not among the items."""
+    originals: dict[str, _Original] = {}
+    latest: dict[str, str] = {}  # each URL's body hash
+    waiting: list[Revisit] = []
+
+    def unless_repeated(found: Found, body_hash: str) -> Iterator[Found]:
+        if latest.get(found.ref.url) != body_hash:
+            latest[found.ref.url] = body_hash
+            yield found
+
+    def revisited(revisit: Revisit, original: _Original) -> Iterator[Found]:
+        found = Found(_Moved(revisit.url, original.ref), revisit.fetched_at, headers=revisit.headers)
+        return unless_repeated(found, original.body_hash)
+
+    def original_of(revisit: Revisit) -> _Original | None:
+        return next(filter(None, map(originals.get, revisit.refers_to)), None)
+
+    for item in items:
+        if isinstance(item, Found | Skipped):
+            yield item
+        elif isinstance(item, Capture):
+            originals.update(dict.fromkeys(item.names, _Original(item.found.ref, item.body_hash)))
+            yield from unless_repeated(item.found, item.body_hash)
+        elif original := original_of(item):
+            yield from revisited(item, original)
+        else:
+            waiting.append(item)
+    for revisit in waiting:
+        if original := original_of(revisit) or _from_earlier(revisit, earlier):
+            yield from revisited(revisit, original)
+        else:
+            reason = "a revisit record whose original is in another WARC file; give both together"
+            yield Skipped(revisit.url, revisit.url, "revisit", reason, routine=not revisit.is_page)
+
+
+def _from_earlier(revisit: Revisit, earlier: Callable[[str], Page | None]) -> _Original | None:
+    from sitesift.store.bodies import body_hash
+
+    page = earlier(revisit.original_url)
+    if page is None or _differs(page.body, revisit.body_digest):
+        return None
+    return _Original(PackedRef.of(page), body_hash(page.body))
+
+
+def _differs(body: bytes, digest: str) -> bool:
+    algorithm, _, value = digest.lower().partition(":")
+    if algorithm not in ("sha1", "sha256"):
+        return False
+    actual = hashlib.new(algorithm, body).digest()
+    return value.rstrip("=") not in (b32encode(actual).decode().rstrip("=").lower(), actual.hex())

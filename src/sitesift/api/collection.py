@@ -90,7 +90,9 @@ class Collection:
             if missing := apply_examples(examples or {}, catalogue, [t for t in tables if t.id in sources]):
                 raise SitesiftError(missing[0])
             catalogue.edit(table_id, Edits(rename or {}, hide, show, order, name))
-            return find(publish(store, ledger, catalogue, tables, []), table_id, "table")
+            with ledger.transaction():
+                catalogue.save(ledger)
+            return find(publish(store, catalogue, tables, []), table_id, "table")
 
     def kinds(self) -> dict[str, str]:
         """For each page that gave rows, the name of its template's main table."""

@@ -43,9 +43,12 @@ def make_tables(
             store, ledger, catalogue, earlier, refresh=refresh, complete=complete, on_progress=on_progress
         )
         notes = kept.report.notes
-        notes += apply_examples(examples or {}, catalogue, kept.tables)
+        if examples:
+            notes += apply_examples(examples, catalogue, kept.tables)
+            with ledger.transaction():
+                catalogue.save(ledger)
         tables = [table.raw() for table in kept.tables] if raw else kept.tables
-        tables = publish(store, ledger, catalogue, tables, notes)
+        tables = publish(store, catalogue, tables, notes)
         for changes in change_lists(ledger, unwritten=True):
             changes.path.parent.mkdir(exist_ok=True)
             notes += write([changes.table], changes.path, "csv")
@@ -71,12 +74,8 @@ def apply_examples(examples: Mapping[str, str], catalogue: Catalogue, tables: Se
     return list(missing.values())
 
 
-def publish(
-    store: Store, ledger: Ledger, catalogue: Catalogue, tables: Sequence[Table], notes: list[str]
-) -> list[Table]:
-    """Save the catalogue, and make these the collection's tables, under its names."""
-    with ledger.transaction():
-        catalogue.save(ledger)
+def publish(store: Store, catalogue: Catalogue, tables: Sequence[Table], notes: list[str]) -> list[Table]:
+    """Make these the collection's tables, under the catalogue's names."""
     specs, home = catalogue.all_specs, store.folder / TABLES
     earlier = _earlier_tables(store.folder)
     named = [relabel(table, specs[table.id]) for table in tables if table.id in specs]

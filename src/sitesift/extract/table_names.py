@@ -33,12 +33,15 @@ _TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
 
 def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
     """Replace the generic names."""
-    main, *others = sorted(tables, key=lambda table: table.hidden)
-    if main.name in _UNNAMED:
-        main.name = _subject(pages, main.per == "record") or main.name
-    for table in others:
-        if table.name in _UNNAMED and main.name not in _UNNAMED:
-            table.name = f"{main.name}_{table.name}"
+    shown = sorted(tables, key=lambda table: table.hidden)
+    for table in shown:
+        if table.name in _UNNAMED:
+            leads = table is shown[0] or (table.per == "page" and not table.hidden)
+            name = _subject(pages, table.per == "record") if leads else None
+            if name and all(name != other.name for other in tables):
+                table.name = name
+            elif shown[0].name not in _UNNAMED:
+                table.name = f"{shown[0].name}_{table.name}"
 
 
 def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
@@ -56,17 +59,18 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
         or usual(_parents)
         or (not saved and len(pages) > 1 and _usual(addresses))
         or _plural(usual(_item_classes))
+        or _family_names(addresses)
         or (not is_list and _plural(usual(_content_classes)))
         or usual(_title_parts)
         or _usual([words[:3] for words in addresses])
-        or _family_names(addresses)
     )
 
 
 def _family_names(addresses: Sequence[list[str]]) -> str | None:
     """Where no one word is in most of the addresses, the two or three that are in them all."""
-    words = Counter(next(filter(None, map(_as_name, each)), "") for each in addresses)
-    return "_".join(sorted(words)) if len(words) <= _MOST_FAMILIES and all(words) else None
+    words = {each[0].casefold() for each in addresses}
+    few = len(words) <= min(_MOST_FAMILIES, len(addresses) / _MOST_FAMILIES)
+    return _as_name(" ".join(sorted(words))) if few and all(words) else None
 
 
 def _usual(clues: Sequence[Iterable[str]]) -> str | None:
@@ -77,7 +81,7 @@ def _usual(clues: Sequence[Iterable[str]]) -> str | None:
 
 def _as_name(text: str) -> str:
     words = [word for word in _WORD.findall(text.casefold()) if not word.isdigit()]
-    name = "_".join(words)
+    name = "_".join(words).removesuffix("_version")
     return name if 2 < len(name) <= _LONGEST_NAME and not _EMPTY_WORDS.issuperset(words) else ""
 
 

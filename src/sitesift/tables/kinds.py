@@ -24,7 +24,7 @@ from sitesift.tables.table import unused_name
 SAMPLE_PAGES = 30
 # Of the pages that are like no other, this many are searched for a list. Few of them hold one.
 _MOST_LONE_PAGES = 20
-# Among other pages, one page's list is worth a table if it has this many rows and columns of text.
+# A lone page's list with fewer rows, or fewer columns of text, is most likely a menu.
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS = 3, 2
 
 LONE = "like no other page, and with no list of its own"
@@ -96,31 +96,41 @@ class Lesson:
     site: str
     families: set[str]
     sample: Sequence[PageRef]
+    layout: Signature | None = None  # where it is known already
+    must_list: bool = False  # a lone page among others is worth a table only for a list of some size
 
 
 @dataclass(frozen=True, slots=True)
 class Learned:
     kind: Kind
-    rows: dict[str, list[Cells]]  # the sample's, by the id of a table's spec
+    sample: Sequence[PageRef]
+
+    def rows(self, specs: Sequence[TableSpec]) -> dict[str, list[list[Cells]]]:
+        """The rows of each page in the sample, by the id of their spec."""
+        wanted = frozenset(column.id for spec in specs for column in spec.columns)
+        readings = [self.kind.template.read(ref.load(), wanted).rows for ref in self.sample if wanted]
+        return {spec.id: [list(reading.get(spec.id, ())) for reading in readings] for spec in specs}
 
 
 def learn_kind(lesson: Lesson) -> Learned | str:
     """The kind, or why there is none."""
     pages = [ref.load() for ref in lesson.sample]
-    layouts = [layout for layout in map(layout_of, pages) if isinstance(layout, Signature)]
-    if not layouts:
-        return str(layout_of(pages[0]))
+    layout = lesson.layout
+    if layout is None:
+        layouts = [each for each in map(layout_of, pages) if isinstance(each, Signature)]
+        if not layouts:
+            return str(layout_of(pages[0]))
+        layout = common_signature(layouts)
     try:
         template = learn(pages)
     except SitesiftError:
         return LONE if len(pages) == 1 else "alike, but with no data that differs from page to page"
     name_tables(template.tables, pages)
-    every = frozenset(column.id for spec in template.tables for column in spec.columns)
-    readings = [template.read(page, every).rows for page in pages]
-    by_page = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
-    keys = {spec.id: choose_key(spec, by_page[spec.id]) for spec in template.tables}
-    kind = Kind(template, lesson.site, lesson.families, common_signature(layouts), keys, len(pages))
-    return Learned(kind, {table: [row for rows in each for row in rows] for table, each in by_page.items()})
+    learned = Learned(Kind(template, lesson.site, lesson.families, layout, {}, len(pages)), lesson.sample)
+    rows = learned.rows([spec for spec in template.tables if spec.per == "record"])
+    learned.kind.keys = {spec.id: choose_key(spec, rows.get(spec.id, ())) for spec in template.tables}
+    has_data = any(_is_data(spec, rows.get(spec.id, ())) for spec in learned.kind.specs.values())
+    return LONE if lesson.must_list and not has_data else learned
 
 
 def learn_groups(
@@ -129,28 +139,24 @@ def learn_groups(
     """Learn each group, largest first."""
     tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
     lessons = (
-        Lesson(group.site, group.families, [refs[place] for place in spread(group.pages, SAMPLE_PAGES)])
+        Lesson(
+            group.site,
+            group.families,
+            [refs[place] for place in spread(group.pages, SAMPLE_PAGES)],
+            group.layout,
+            must_list=len(group.pages) == 1 < len(refs),
+        )
         for group in tried
     )
     for done, (group, learned) in enumerate(zip(tried, parallel_map(learn_kind, lessons), strict=True), 1):
         on_progress(Progress("Learning", done, len(tried)))
-        if (
-            isinstance(learned, Learned)
-            and len(group.pages) == 1
-            and len(refs) > 1
-            and not _has_data(learned)
-        ):
-            learned = LONE
         yield group, learned
     yield from ((group, LONE) for group in groups[len(tried) :])
 
 
-def _has_data(learned: Learned) -> bool:
-    return any(
-        len(learned.rows[spec.id]) >= _FEWEST_LONE_ROWS
-        and sum(column.source == "text" for column in spec.shown) >= _FEWEST_LONE_COLUMNS
-        for spec in learned.kind.specs.values()
-    )
+def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
+    texts = sum(column.source == "text" for column in spec.shown)
+    return sum(map(len, pages)) >= _FEWEST_LONE_ROWS and texts >= _FEWEST_LONE_COLUMNS
 
 
 def name_apart(kind: Kind, others: Iterable[Kind]) -> None:

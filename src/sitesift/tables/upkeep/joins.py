@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from sitesift.extract.outline import spread
 from sitesift.extract.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
@@ -14,7 +15,7 @@ from sitesift.tables.upkeep.ledger import Ledger, Row
 
 # The ids of a joined table's columns that come from the list start with this.
 LISTED = "list:"
-_ROWS_EXAMINED, _ROWS_QUOTED = 2000, 50
+_ROWS_EXAMINED, _ROWS_COMPARED = 2000, 50
 # Shorter text turns up inside another value by chance.
 _SHORTEST_QUOTE = 6
 # A list of items links to one kind of page. A table of contents links to several.
@@ -126,8 +127,9 @@ def find_join(
     )
     if (route := max(fair, key=lambda each: each.reached, default=None)) is None:
         return None
-    repeats = _repeats(route.items, spec, route.pairs)
-    if not any(_adds(column, route.pairs) for column in route.items.shown if column.id not in repeats):
+    pairs = spread(route.pairs, _ROWS_COMPARED)
+    repeats = _repeats(route.items, spec, pairs)
+    if not any(_adds(column, pairs) for column in route.items.shown if column.id not in repeats):
         return None
     if all(column.id in repeats.values() for column in spec.shown):
         return None
@@ -155,12 +157,14 @@ def _follow(
             pairs.append((cells, detail.cells))
         elif link in cells and resolve(as_text(cells[link])):
             astray += 1
+            if astray > len(pairs) + _ROWS_COMPARED:
+                break
     return _Route(kind, items, link, len(links), len(pages), astray, pairs)
 
 
 def _adds(column: Column, pairs: Sequence[tuple[Cells, Cells]]) -> bool:
     """A link adds nothing, nor does text that the page has too, such as a title or its first words."""
-    values = [(gist(cell), page) for item, page in pairs[:_ROWS_QUOTED] if (cell := item.get(column.id))]
+    values = [(gist(cell), page) for item, page in pairs if (cell := item.get(column.id))]
     quoted = sum(
         len(value) >= _SHORTEST_QUOTE and any(value in gist(cell) for cell in page.values())
         for value, page in values

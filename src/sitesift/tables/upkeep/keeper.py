@@ -15,6 +15,7 @@ from sitesift.tables.upkeep.ledger import Ledger
 from sitesift.tables.upkeep.records import update_records
 from sitesift.tables.upkeep.update import Report, Update
 
+_EMPTY = "of a known kind, but its list is empty or its tables are hidden"
 _PDF = "a PDF, which is searched but has no template"
 
 
@@ -46,18 +47,16 @@ def keep_tables(
             ledger.take_snapshot()
         report = Update(store, ledger, catalogue.kinds, pages, on_progress).run()
         catalogue.records = update_records(store, ledger, catalogue.records)
-        entries = ledger.entries().values()
         changes = None
         if ledger.has_snapshot:
             _spare_unseen(store, ledger, catalogue, report, complete)
             changes = _changes(ledger, catalogue, report, refresh)
-        catalogue.find_joins(Counter(entry.kind for entry in entries), ledger, resolve)
+        catalogue.find_joins(Counter(entry.kind for entry in ledger.entries().values()), ledger, resolve)
         catalogue.save(ledger)
     on_progress(Progress("Writing tables", 0))
     leftovers = defaultdict(list, {_PDF: documents} if documents else {})
-    for entry in entries:
-        if entry.reason:
-            leftovers[entry.reason].append(entry.url)
+    for entry in ledger.pages_without_rows():
+        leftovers[entry.reason or _EMPTY].append(entry.url)
     return Kept(assemble(catalogue, ledger, pages, earlier, resolve), report, changes, dict(leftovers))
 
 

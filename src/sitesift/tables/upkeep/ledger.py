@@ -127,6 +127,10 @@ class Ledger:
         self.db.executemany("DELETE FROM pages WHERE url = ?", ((url,) for url in urls))
         self.db.executemany("DELETE FROM rows WHERE page = ?", ((url,) for url in urls))
 
+    def pages_without_rows(self) -> list[Entry]:
+        query = "SELECT * FROM pages WHERE NOT EXISTS (SELECT 1 FROM rows WHERE page = url)"
+        return [Entry(*row) for row in self.db.execute(query)]
+
     def tables(self) -> list[str]:
         return [table for (table,) in self.db.execute("SELECT DISTINCT tbl FROM rows")]
 

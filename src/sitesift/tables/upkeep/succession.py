@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import orjson
 
@@ -27,13 +28,20 @@ class Heir:
 def find_heirs(old: Kind, learned: Learned, ledger: Ledger) -> list[Heir]:
     """The new table for each old one. Empty where the new template is no successor."""
     heirs: list[Heir] = []
+    by_page = learned.rows(learned.kind.template.tables)
     for spec in sorted(old.template.tables, key=lambda each: each.hidden):
         candidates = []
         for new in learned.kind.template.tables:
             if new.per == spec.per and not any(new is heir.new for heir in heirs):
                 before = (row.cells for row in ledger.rows_of(old.table_id(spec)))
                 candidates.append(
-                    Heir(spec, new, pair_columns(spec, new, pair_rows(before, learned.rows[new.id])))
+                    Heir(
+                        spec,
+                        new,
+                        pair_columns(
+                            spec, new, pair_rows(before, list(chain.from_iterable(by_page[new.id])))
+                        ),
+                    )
                 )
         best = max(candidates, key=lambda heir: (_share_carried(heir), len(heir.columns)), default=None)
         if best and _share_carried(best) >= _FEWEST_CARRIED:

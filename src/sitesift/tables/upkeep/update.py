@@ -155,7 +155,9 @@ class Update:
         sample = list(spread(sorted(pages, key=where.__getitem__), SAMPLE_PAGES))
         sample += [self._pages[url] for url in self._witnesses(kind, {page.url for page in pages}) + urls]
         refs = [self._store.ref(page) for page in dict.fromkeys(sample)][:MOST_PAGES]
-        learned = learn_kind(Lesson(kind.site, kind.families, refs))
+        learned = learn_kind(
+            Lesson(kind.site, kind.families, refs, None if kind.id in self._seasoned else kind.layout)
+        )
         if isinstance(learned, str) or not self._succeed(kind, learned, redesigned=redesigned):
             return None
         return learned.kind

@@ -1,0 +1,37 @@
+"""Indexing a collection while other work goes on."""
+
+import contextvars
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from sitesift.models import OnProgress, Progress
+from sitesift.search.indexing import update_index
+from sitesift.store import Store
+
+
+@contextmanager
+def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[None]:
+    """Its batches share the workers, and keep them busy while the block has work for only one core."""
+    awaited, abandoned = threading.Event(), threading.Event()
+
+    def report(progress: Progress) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        if awaited.is_set():
+            on_progress(progress)
+
+    def index() -> None:
+        with Store.open(folder) as store:
+            update_index(store, report)
+
+    with ThreadPoolExecutor(1, "index") as pool:
+        job = pool.submit(contextvars.copy_context().run, index)
+        try:
+            yield
+            awaited.set()
+            job.result()
+        finally:
+            abandoned.set()

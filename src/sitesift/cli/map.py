@@ -62,8 +62,6 @@ def _path(site: "Map", url: str) -> Iterator[str]:
 
     first, *rest = site.path_to(url)
     if first.via in _FINDERS:
-        say(
-            f"No link leads here from a start page. This path begins at a page found by {_FINDERS[first.via]}."
-        )
+        say(f"No link leads here from a start page. The path begins at a page from {_FINDERS[first.via]}.")
     yield f"{0:6.2f}  {first.url}  ({first.via})"
     yield from (f'{step.cost:6.2f}  {step.url}  "{step.via}"' for step in rest)

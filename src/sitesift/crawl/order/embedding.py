@@ -14,7 +14,6 @@ from tokenizers import Tokenizer
 
 Floats: TypeAlias = NDArray[np.float32]
 
-DIMENSIONS = 256
 # A page says what it is about at its start: the token at this place counts half as much as the first.
 _HALF_WEIGHT_AT = 100
 # A repeated token counts for less each time.
@@ -30,34 +29,37 @@ class Embedding:
         tokenizer = Tokenizer.from_file(str(find("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
         weights = load_file(str(find("wordllama/weights/l2_supercat_256.safetensors")))
         self._tokenizer = tokenizer.compile()
-        self._vectors: Floats = weights["embedding.weight"].astype(np.float32)
+        self.vectors: Floats = weights["embedding.weight"].astype(np.float32)
 
     def of_word(self, word: str) -> Floats:
         """Not of unit length: the more a word says, the longer its vector."""
-        return np.asarray(self._vectors[self._tokens(plain_words(word))].sum(axis=0))
+        return np.asarray(self.vectors[self._encode(" ".join(plain_words(word)))].sum(axis=0))
 
     def of_page(self, text: str) -> Floats:
-        tokens = np.array(self._tokens(plain_words(text)), dtype=np.intp)
+        tokens = np.array(self._encode(" ".join(plain_words(text))), dtype=np.intp)
         distinct, which = np.unique(tokens, return_inverse=True)
         weights = np.bincount(which, 1 / (1 + np.arange(len(tokens)) / _HALF_WEIGHT_AT)) ** _REPEAT_POWER
-        return unit(weights.astype(np.float32) @ self._vectors[distinct])
+        return unit(weights.astype(np.float32) @ self.vectors[distinct])
 
     def of_labels(self, labels: Sequence[str]) -> tuple[Floats, Floats]:
         """A unit vector for each, and its strangeness: 0 if the model knows each of its words whole."""
         words = list(map(plain_words, labels))
-        tokens = list(map(self._tokens, words))
-        counts = np.array(list(map(len, tokens)), dtype=np.intp)
-        rows = self._vectors[list(chain.from_iterable(tokens))]
-        sums = np.zeros((len(labels), DIMENSIONS), dtype=np.float32)
+        tokens, counts = self.tokens(list(map(" ".join, words)))
+        sums = np.zeros((len(labels), self.vectors.shape[1]), dtype=np.float32)
         starts = counts.cumsum() - counts
         for count in set(counts.tolist()):  # several times faster than `np.add.reduceat` over rows
             alike = np.flatnonzero(counts == count)
-            sums[alike] = rows[starts[alike, None] + np.arange(count)].sum(axis=1)
+            sums[alike] = self.vectors[tokens[starts[alike, None] + np.arange(count)]].sum(axis=1)
         strangeness = np.log(np.maximum(counts, 1) / np.maximum(list(map(len, words)), 1))
         return unit(sums), strangeness.astype(np.float32)
 
-    def _tokens(self, words: Sequence[str]) -> list[int]:
-        return self._tokenizer.encode(" ".join(words), add_special_tokens=False).ids if words else []
+    def tokens(self, texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Those of all the texts, end to end, and how many each text has."""
+        each = list(map(self._encode, texts))
+        return np.fromiter(chain.from_iterable(each), np.intp), np.fromiter(map(len, each), np.intp)
+
+    def _encode(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids if text else []
 
 
 embedding = cache(Embedding)

@@ -36,7 +36,8 @@ class Focus(JudgedSweep):
         self._tunnel = Tunnel(max_level)
         self._probes = Probes()
         self._starts: dict[str, None] = {}
-        self._done: set[str] = set()
+        self._done: dict[str, bool] = {}  # whether each URL that was taken led to a relevant page
+        self._parent: tuple[float, int] | None = None  # the last page's relevance, and its links' level
         self._pages = 0
         self._language = ENGLISH
         self._priorities: dict[str, float] = {}  # of the links of the page last visited
@@ -59,7 +60,12 @@ class Focus(JudgedSweep):
                 unscored.append(lead)
         for at in range(0, len(unscored), _BATCH):
             batch = unscored[at : at + _BATCH]
-            scores = link_scores(self._head.evidence(self._enter(batch, level=1)))
+            if self._parent and batch[0].found_by == "link":  # named in the page's metadata, like its PDF
+                rows = self._enter(batch, self._parent[1])
+                self._head.adopt(rows, self._parent[0])
+            else:
+                rows = self._enter(batch, level=1)
+            scores = link_scores(self._head.evidence(rows))
             priorities.update(zip((lead.key for lead in batch), scores.tolist(), strict=True))
             self._changes += _WIDEST_WINDOW
         return [priorities[lead.key] for lead in leads]
@@ -68,13 +74,14 @@ class Focus(JudgedSweep):
         self._language = gist.language
         self._pages += 1
         level = self._fetched(visit.lead, relevance)
-        self._probes.note(visit, relevance >= RELEVANT)
-        scores = self._weigh_links(visit, gist, relevance, 0 if relevance >= RELEVANT else level + 1)
-        return [scores.get(link.key, 0) for link in visit.links]
+        self._probes.visited(visit.lead, relevance >= RELEVANT)
+        self._parent = relevance, 0 if relevance >= RELEVANT else level + 1
+        scores = self._weigh_links(visit, gist, *self._parent)
+        return [scores.get(link.key) or float(self._done.get(link.key, 0)) for link in visit.links]
 
     def missed(self, lead: Lead) -> None:
         self.taken(lead.key)
-        self._probes.missed(lead)
+        self._parent = None
         if (row := self._head.row_of.get(lead.key)) is not None:
             self._head.remove(row)
 
@@ -88,12 +95,11 @@ class Focus(JudgedSweep):
     def taken(self, key: str) -> None:
         if key not in self._done and key not in self._head.row_of:
             self._evicted = max(0, self._evicted - 1)
-        self._done.add(key)
+        self._done.setdefault(key, False)
         self._starts.pop(key, None)
         self._probes.taken(key)
         self._ranked = [other for other in self._ranked if other != key]
-        if (row := self._head.row_of.get(key)) is not None:
-            self._head.waiting[row] = False
+        self._head.take(key)
 
     def window(self) -> int:
         return min(1 + self._pages // _PAGES_PER_REQUEST, _WIDEST_WINDOW)
@@ -101,6 +107,7 @@ class Focus(JudgedSweep):
     def _fetched(self, lead: Lead, relevance: float) -> int:
         """Learn from where a link led. Returns the link's level."""
         self.taken(lead.key)
+        self._done[lead.key] = relevance >= RELEVANT
         self._changes += 1
         row = self._head.row_of.get(lead.key)
         if row is None:
@@ -155,7 +162,7 @@ class Focus(JudgedSweep):
             ]
             head.known["under_start"][rows] = [lead.key.startswith(self.start_folders) for lead in new]
         rows = np.array([head.row_of[lead.key] for lead in leads], dtype=np.intp)
-        direct = (head.known["label"][rows] >= DIRECT) | (head.known["words"][rows] >= 1)
+        direct = (head.known["label"][rows] >= RELEVANT) | (head.known["words"][rows] >= 1)
         head.levels[rows] = np.where(direct, 0, np.minimum(head.levels[rows], level))
         return rows
 
@@ -166,7 +173,7 @@ class Focus(JudgedSweep):
         known["hub"][rows] += known["label"][rows].mean()
         around = list(contexts(links, gist))
         known["mentions"][rows] += list(map(bool, around))
-        known["context"][rows] += [self.topic.closeness(text) if text else 0 for text in around]
+        known["context"][rows] += self.topic.closeness(around)
 
     def _ranks(self, rows: Rows, scores: Floats) -> Floats:
         return np.where(self._tunnel.spent(self._head.levels[rows]), scores + _SPENT_PRIORITY, scores)
@@ -174,12 +181,12 @@ class Focus(JudgedSweep):
     def _rank(self) -> None:
         self._changes = 0
         rows = self._head.rows()
-        ranks = self._ranks(rows, link_scores(self._head.evidence(rows)))
-        best = np.argsort(-ranks, kind="stable")[:_CHOICES]
-        if self._evicted and self._head.levels[rows].all():
-            best = best[:0]
-        probe = self._probes.due(float(ranks[best[0]]) if len(best) else 0)
-        self._ranked = [*filter(None, [probe]), *(self._head.keys[row] for row in rows[best].tolist())]
+        scores = link_scores(self._head.evidence(rows))
+        best = self._head.best(rows, self._ranks(rows, scores), _CHOICES)
+        if self._evicted and self._head.levels[rows].all():  # better links wait in the frontier
+            best = []
+        probe = self._probes.due(float(scores.max(initial=0)))
+        self._ranked = [probe, *best] if probe else best
 
     def _evict(self) -> None:
         rows = self._head.rows()
@@ -187,6 +194,3 @@ class Focus(JudgedSweep):
         self._evicted += int(np.count_nonzero(self._head.levels[worst] == 0))
         for row in worst.tolist():
             self._head.remove(row)
-
-
-DIRECT = 0.3

@@ -1,5 +1,6 @@
 """The head of the frontier: the most promising URLs, with the evidence that their scores come from."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -7,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.crawl.order.embedding import DIMENSIONS, Floats
+from sitesift.crawl.order.embedding import Floats, unit
 from sitesift.crawl.order.link_score import EVIDENCE
 from sitesift.crawl.order.relevance import RELEVANT
 
@@ -15,6 +16,9 @@ Rows: TypeAlias = NDArray[np.intp]
 
 # Rescoring this many takes a third of a millisecond. The rest wait on disk with the score they came with.
 CAPACITY = 4096
+_MOST_TAKEN = 256
+# The embedding was trained so that its first dimensions work alone, and comparing labels needs no more.
+_DIMENSIONS = 64
 # Later parents still add their evidence, but no longer hear how their other links turned out.
 _MOST_FAMILIES = 12
 # How many fetched labels a new one is compared with.
@@ -37,16 +41,17 @@ class Head:
         self.keys = [""] * CAPACITY
         self.known = {name: np.zeros(CAPACITY, dtype=np.float32) for name in EVIDENCE}
         self.levels = np.zeros(CAPACITY, dtype=np.int64)
-        self.waiting = np.zeros(CAPACITY, dtype=np.bool_)  # not in flight, and not a free row
+        self._waiting = np.zeros(CAPACITY, dtype=np.bool_)  # not in flight, and not a free row
         self._serials = np.zeros(CAPACITY, dtype=np.int64)  # 0 for a free row; tells a row's tenants apart
         self._last_serial = 0
+        self._taken: deque[str] = deque()
         self._free = list(reversed(range(CAPACITY)))
         self._used = 0
-        self._labels = np.zeros((CAPACITY, DIMENSIONS), dtype=np.float32)
+        self._labels = np.zeros((CAPACITY, _DIMENSIONS), dtype=np.float32)
         self._folders = np.zeros(CAPACITY, dtype=np.int64)
         self._families: list[list[_Family]] = [[] for _ in range(CAPACITY)]
         self._fetched = 0
-        self._fetched_labels = np.zeros((_REMEMBERED_LABELS, DIMENSIONS), dtype=np.float32)
+        self._fetched_labels = np.zeros((_REMEMBERED_LABELS, _DIMENSIONS), dtype=np.float32)
         self._fetched_folders = np.zeros(_REMEMBERED_LABELS, dtype=np.int64)
         self._surprises = np.zeros(_REMEMBERED_LABELS, dtype=np.float32)
 
@@ -55,7 +60,7 @@ class Head:
         return len(self._free)
 
     def rows(self) -> Rows:
-        return np.flatnonzero(self.waiting)
+        return np.flatnonzero(self._waiting)
 
     def evidence(self, rows: Rows) -> dict[str, Floats]:
         return {name: column[rows] for name, column in self.known.items()}
@@ -69,8 +74,8 @@ class Head:
         self._serials[rows] = self._last_serial + 1 + np.arange(len(rows))
         self._last_serial += len(rows)
         self.levels[rows] = level
-        self.waiting[rows] = True
-        self._labels[rows] = labels
+        self._waiting[rows] = True
+        self._labels[rows] = labels = unit(labels[:, :_DIMENSIONS])
         self._folders[rows] = [hash(key.partition("?")[0].rpartition("/")[0]) for key in keys]
         for column in self.known.values():
             column[rows] = 0
@@ -108,17 +113,32 @@ class Head:
         self.known["lookalike_relevance"][used] += surprise * likeness
         together = self._folders == self._folders[row]
         self.known["neighbours"] += together
-        self.known["neighbour_relevance"][together] += surprise
+        self.known["neighbour_relevance"] += np.float32(surprise) * together
         place = self._fetched % _REMEMBERED_LABELS
         self._fetched += 1
         self._fetched_labels[place] = self._labels[row]
         self._fetched_folders[place] = self._folders[row]
         self._surprises[place] = surprise
 
+    def best(self, rows: Rows, ranks: Floats, count: int) -> list[str]:
+        """The keys of the highest ranks. Of equals, the one that came first."""
+        if len(rows) > count:
+            high = ranks >= np.partition(ranks, -count)[-count]
+            rows, ranks = rows[high], ranks[high]
+        return [self.keys[row] for row in rows[np.lexsort((self._serials[rows], -ranks))[:count]].tolist()]
+
+    def take(self, key: str) -> None:
+        """Its row stays until its page has been learned from, or it is plain that none will come."""
+        if (row := self.row_of.get(key)) is not None and self._waiting[row]:
+            self._waiting[row] = False
+            self._taken.append(key)
+            if len(self._taken) > _MOST_TAKEN and (row := self.row_of.get(self._taken.popleft())) is not None:
+                self.remove(row)
+
     def remove(self, row: int) -> None:
         del self.row_of[self.keys[row]]
         self._serials[row] = 0
-        self.waiting[row] = False
+        self._waiting[row] = False
         self._families[row] = []
         self._free.append(row)
 

@@ -11,8 +11,8 @@ from sitesift.crawl.order.relevance import Topic
 from sitesift.crawl.order.routes import Routes, slot_names
 from sitesift.extract.signature import SAME_KIND, Signature, signature, similarity
 
-# After this many requests in a row that bring neither a match nor a link to one, the rest is left.
-PATIENCE = 100
+# After this many requests in a row that bring no match, the rest is left.
+_PATIENCE = 150
 # Requests in flight: few while it is unknown what a route leads to, many once it is.
 _EXPLORING_WINDOW, _HARVESTING_WINDOW = 2, 16
 _SURE = 0.9
@@ -56,8 +56,8 @@ class Like(JudgedSweep):
                 is_fresh = link.key not in self._filed
                 route = self._file(link, f"{alike} {slot}")
                 fresh += [route] * is_fresh
-        gain = self._routes.learn(routes, alike, fresh)
-        self._fruitless = 0 if alike or gain >= _SURE else self._fruitless + 1
+        self._routes.learn(routes, alike, fresh)
+        self._fruitless = 0 if alike else self._fruitless + 1
         if self.topic:
             return verdict if alike else Verdict(0.0, False)
         return Verdict(round(likeness, 3), alike)
@@ -93,7 +93,7 @@ class Like(JudgedSweep):
         return _HARVESTING_WINDOW if self._sure else _EXPLORING_WINDOW
 
     def finished(self) -> bool:
-        return self._fruitless >= PATIENCE
+        return self._fruitless >= _PATIENCE
 
     def _likeness(self, visit: Visit) -> float:
         is_example = visit.lead.key in self._examples
@@ -110,6 +110,6 @@ class Like(JudgedSweep):
         routes = self._filed.setdefault(lead.key, [])
         if route not in routes and len(routes) < _ROUTES_PER_URL:
             routes.append(route)
-            promise = self.topic.closeness(lead.text) if self.topic else 0
+            promise = float(self.topic.closeness([lead.text])[0]) if self.topic else 0
             heapq.heappush(self._queues.setdefault(route, []), (-promise, next(self._arrivals), lead.key))
         return route

@@ -8,7 +8,7 @@ import numpy as np
 
 from sitesift.crawl.order.base import Lead
 from sitesift.crawl.order.embedding import Floats
-from sitesift.crawl.order.gist import Gist, stands_alone
+from sitesift.crawl.order.gist import Gist
 from sitesift.page.parse import Node
 
 # What is known of a waiting URL. Each page that links to it adds to the sums.
@@ -100,7 +100,7 @@ def contexts(links: Sequence[Lead], gist: Gist) -> Iterator[str]:
     blocks: dict[Node | None, tuple[str, str]] = {None: (gist.text, gist.text.lower())}
     cursors: dict[Node | None, int] = {}
     for link in links:
-        block = None if link.element is None or stands_alone(link.element) else link.element.parent
+        block = link.element.parent if link.element is not None and link.element in gist.prose_links else None
         if block is not None and block not in blocks:
             text = " ".join(block.text[:_LONGEST_BLOCK].split())
             blocks[block] = (text, text.lower())

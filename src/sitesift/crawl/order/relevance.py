@@ -1,12 +1,11 @@
 """The topic's weight table, and the relevance calculator that uses it."""
 
-import math
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 
-from sitesift.crawl.order.embedding import embedding, unit
+from sitesift.crawl.order.embedding import Floats, embedding, plain_words, unit
 from sitesift.crawl.order.gist import Gist
 from sitesift.errors import SitesiftError
 from sitesift.page.stop_words import is_stop_word
@@ -17,7 +16,7 @@ RELEVANT = 0.3
 
 _LONGEST_TOPIC = 1000
 # The opening of a page gave better judgements than the whole of it.
-_EMBEDDED_CHARACTERS = 2500
+_EMBEDDED_CHARACTERS = 2000
 # A word in the title or description counts as this many in the text.
 _HEADING_COUNT = 2
 # So many mentions give a word half its weight, and no number of them gives more than all of it.
@@ -32,7 +31,7 @@ _COMPOUND_PART = 5
 
 # The table learns from the opening words of the first pages. A learned word weighs less than the user's.
 _LEARNED_WORDS, _LEARNED_WEIGHT = 20, 0.5
-_OPENING_CHARACTERS, _LEARNING_PAGES = 1200, 1000
+_OPENING_CHARACTERS, _LEARNING_PAGES = 800, 500
 # Pages that count as seen without the word, so that one page alone cannot make it weigh much.
 _DOUBT = 3
 
@@ -54,7 +53,9 @@ class WeightTable:
         if sum(self._pages.values()) >= _LEARNING_PAGES:
             return
         self._pages[relevant] += 1
-        self._having[relevant].update(set(words(f"{gist.heading} {gist.text[:_OPENING_CHARACTERS]}")))
+        self._having[relevant].update(
+            set(plain_words(f"{gist.heading} {gist.text[:_OPENING_CHARACTERS]}".lower()))
+        )
         count = self._pages[True]
         if relevant and (count <= 4 or count.bit_count() <= 2):  # ever more rarely, as the table settles
             self._learned = self._telling_words(gist.language)
@@ -85,7 +86,8 @@ class Topic:
         # Pages speak of one bird where the topic says "birds", and write names with a capital.
         forms = [(word, word.removesuffix("s"), word.title()) for word in self.table.own]
         self.meaning = unit(np.sum([embedding().of_word(form) for each in forms for form in each], axis=0))
-        self._word_closeness = lru_cache(maxsize=100_000)(self._measure_word)
+        vectors = embedding().vectors
+        self._along, self._squares = vectors @ self.meaning, np.einsum("ij,ij->i", vectors, vectors)
 
     def relevance(self, gist: Gist) -> float:
         """From 0 to 1. By the user's words alone, so that it does not hang on what came before it."""
@@ -98,18 +100,16 @@ class Topic:
         relevance = max(float(meaning @ self.meaning) + _WORDS_BONUS * match, _WORDS_ALONE * match)
         return round(min(relevance, 1.0), 3)
 
-    def closeness(self, text: str) -> float:
-        """Nearly the cosine of a passage and the topic, at one look-up a word."""
-        parts = list(map(self._word_closeness, text.split()))
-        along, length = map(sum, zip((0.0, 1e-9), *parts, strict=True))
-        return float(along / math.sqrt(length))
+    def closeness(self, passages: Sequence[str]) -> Floats:
+        """Nearly the cosine of each passage and the topic, at two look-ups a token."""
+        tokens, counts = embedding().tokens(passages)
+        owners = np.repeat(np.arange(len(passages)), counts)
+        along = np.bincount(owners, self._along[tokens], minlength=len(passages))
+        squares = np.bincount(owners, self._squares[tokens], minlength=len(passages))
+        return np.asarray(along / np.sqrt(squares + 1e-9), dtype=np.float32)
 
     def term_weights(self, language: str) -> dict[str, float]:
         return {stem(word, language): weight for word, weight in reversed(self.table.weights().items())}
-
-    def _measure_word(self, word: str) -> tuple[float, float]:
-        vector = embedding().of_word(word)
-        return float(vector @ self.meaning), float(vector @ vector)
 
     def _match(self, gist: Gist) -> float:
         """From 0 to 1: halfway between how well the best word is matched and how well all are."""

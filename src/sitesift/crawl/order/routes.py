@@ -1,6 +1,7 @@
-"""Routes to pages of one template: a URL shape in a template slot, and what fetching such links has brought."""
+"""Routes to a template's pages: a URL shape in a template slot, and what such links have brought."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,21 +11,21 @@ from sitesift.crawl.order.base import Lead
 from sitesift.crawl.order.coverage import url_form
 from sitesift.page.parse import Element
 
-# Past this many, new routes are not told apart by their slots.
-_MOST_ROUTES = 5000
+# Past these, new routes are not told apart by their slots, and new leads between them go unnoted.
+_MOST_ROUTES, _MOST_LEADS = 5000, 20_000
+_LEADS_PER_PAGE = 16
 _SLOT_DEPTH = 4
-# Links to matches are worth less than a match, which often has such links too.
-_LIST_WORTH, _HUB_WORTH = 0.1, 0.3
 # The worth of trying a route that nothing is known about. It falls as evidence comes.
-_CURIOSITY = 0.5
-# A list that has stopped bringing new links is forgotten over about this many fetches.
-_MEMORY = 4
+_CURIOSITY = 0.9
+# Old results fade over this many fetches. A list that has run out of new links shows that sooner.
+_MATCH_MEMORY, _LEAD_MEMORY = 16, 4
 
 _ITEM = re.compile(r".*\d.*|.*[-_].*[-_].*")  # a folder with a number or a long name is one item's
 _NUMBER = re.compile(r"\d+")
 _ONWARD = re.compile(r"(?i)\b(?:next|older|more)\b|[›»→>]")
 
-_FETCHES, _MATCHES, _LISTED, _ONWARD_WORTH = range(4)
+_ROW = np.dtype([("fetches", float), ("matches", float), ("worth", float), ("traits", np.intp, 2)])
+_LEAD = np.dtype([("source", np.intp), ("target", np.intp), ("links", float)])
 
 
 def slot_names(links: Sequence[Lead]) -> Iterator[str]:
@@ -39,59 +40,68 @@ def slot_names(links: Sequence[Lead]) -> Iterator[str]:
 
 
 class Routes:
-    """A route has three traits: itself, its shape, and its slot. A new route starts from the other two."""
+    """Results are kept for each route, and for its two traits, shape and slot, from which a new one starts.
+
+    A route's worth is the matches that it gives per request: its own pages, or those that they lead to.
+    A list with ten new links to matches is worth 10/11, and a page with four such lists 4/5 of that.
+    """
 
     def __init__(self) -> None:
-        self._ids: dict[tuple[str, str], int] = {}
-        self._traits = np.zeros((64, 2), dtype=np.intp)  # a route's shape and slot
-        self._tally = np.zeros((64, 4))
+        self._row_of: dict[tuple[str, str], int] = {}
+        self._rows = np.zeros(_MOST_ROUTES + 3, dtype=_ROW)
+        self._lead_of: dict[tuple[int, int], int] = {}
+        self._leads = np.zeros(_MOST_LEADS, dtype=_LEAD)  # new links per fetch, from a row to a trait
 
     def find(self, key: str, slot: str) -> int:
         form, steps = url_form(key)
         shape = " ".join([form, *("*" if _ITEM.fullmatch(step) else step for step in steps)])
-        if (route := self._ids.get((shape, slot))) is not None:
+        if (route := self._row_of.get((shape, slot))) is not None:
             return route
-        if len(self._ids) >= _MOST_ROUTES:
-            shape, slot = form, "any"
-        route, traits = self._id(shape, slot), (self._id(shape, ""), self._id("", f"{form} {slot}"))
-        self._traits[route] = traits
+        traits = [(shape, ""), ("", f"{form} {slot}")]
+        if len(self._row_of) >= _MOST_ROUTES:
+            return next((self._row_of[trait] for trait in traits if trait in self._row_of), 0)
+        route, *kin = (self._row_of.setdefault(name, len(self._row_of)) for name in [(shape, slot), *traits])
+        self._rows["traits"][[route, *kin]] = [kin, [kin[0]] * 2, [kin[1]] * 2]
         return route
 
-    def learn(self, routes: Sequence[int], alike: bool, fresh: Sequence[int]) -> float:
-        """A URL on these routes was fetched. Returns how many matches its new links should bring."""
-        _, expected = self._expected(fresh)
-        listed = float(expected[:, _MATCHES].sum())
-        onward = float(np.minimum(expected[:, _LISTED], 1).sum())
-        tally = self._tally
-        rows = np.unique([*routes, *self._traits[routes].flat])
-        tally[rows, _FETCHES] += 1
-        fetches = tally[rows, _FETCHES]
-        tally[rows, _MATCHES] += (alike - tally[rows, _MATCHES]) / np.minimum(fetches, _MEMORY**2)
-        for column, value in ((_LISTED, listed), (_ONWARD_WORTH, onward)):
-            tally[rows, column] += (value - tally[rows, column]) / np.minimum(fetches, _MEMORY)
-        return listed
+    def learn(self, routes: Sequence[int], alike: bool, fresh: Sequence[int]) -> None:
+        """A URL on these routes was fetched, and its page had a new link on each of the `fresh` ones."""
+        rows, traits = self._rows[: len(self._row_of)], self._rows["traits"]
+        fetched = np.unique([*routes, *traits[routes].flat])
+        rows["fetches"][fetched] += 1
+        counts = rows["fetches"][fetched]
+        rows["matches"][fetched] += (alike - rows["matches"][fetched]) / np.minimum(counts, _MATCH_MEMORY)
+        rates = np.zeros(len(rows))
+        rates[fetched] = 1 / np.minimum(counts, _LEAD_MEMORY)
+        self._note_leads(fetched.tolist(), Counter(traits[list(fresh)].ravel().tolist()), rates)
+        leads = self._leads[: len(self._lead_of)]
+        # One step from the matches a page: the worth of a far route settles as the crawl goes on.
+        onward = rows["worth"][leads["target"]] * leads["links"] / (leads["links"] + 1)
+        rows["worth"] = rows["matches"]
+        np.maximum.at(rows["worth"], leads["source"], onward)
 
     def best(self, routes: Sequence[int]) -> tuple[int, float]:
         """The route most worth a request, and its chance of a match."""
-        doubt, expected = self._expected(routes)
-        links = expected[:, _LISTED] + _HUB_WORTH * np.log1p(expected[:, _ONWARD_WORTH])
-        worth = expected[:, _MATCHES] + (1 - expected[:, _MATCHES]) * _LIST_WORTH * np.log1p(links) * 2
-        place = int(np.argmax(worth + _CURIOSITY * doubt))
-        return routes[place], float(expected[place, _MATCHES])
+        own = self._rows[routes]
+        kin = self._rows[own["traits"]]
+        trust = kin["fetches"] / (kin["fetches"] + 1)
 
-    def _expected(self, routes: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """How little is known of each route, from 0 to 1, and its estimated tally."""
-        own = self._tally[list(routes)]
-        kin = self._tally[self._traits[list(routes)]]
-        trust = kin[..., :1] / (kin[..., :1] + 1)
-        inherited = (kin * trust).sum(axis=1) / (trust.sum(axis=1) + 0.1)
-        fetches = own[:, :1]
-        doubt = 1 / (1 + fetches[:, 0]) / np.sqrt((1 + kin[..., _FETCHES]).prod(axis=1)) ** 0.5
-        return doubt, (own * fetches + inherited) / (fetches + 1)
+        def expected(name: str) -> NDArray[np.float64]:
+            inherited = (kin[name] * trust).sum(axis=1) / (trust.sum(axis=1) + 0.1)
+            return np.asarray((own[name] * own["fetches"] + inherited) / (own["fetches"] + 1))
 
-    def _id(self, shape: str, slot: str) -> int:
-        row = self._ids.setdefault((shape, slot), len(self._ids))
-        if row == len(self._tally):
-            self._traits = np.concatenate([self._traits, np.zeros_like(self._traits)])
-            self._tally = np.concatenate([self._tally, np.zeros_like(self._tally)])
-        return row
+        doubt = 1 / (1 + own["fetches"]) / (1 + kin["fetches"]).prod(axis=1) ** 0.25
+        place = int(np.argmax(expected("worth") + _CURIOSITY * doubt))
+        return routes[place], float(expected("matches")[place])
+
+    def _note_leads(self, sources: list[int], targets: Counter[int], rates: NDArray[np.float64]) -> None:
+        known = self._leads[: len(self._lead_of)]
+        known["links"] *= 1 - rates[known["source"]]
+        links = self._leads["links"]
+        for source in sources:
+            for target, count in targets.most_common(_LEADS_PER_PAGE):
+                if (source, target) not in self._lead_of and len(self._lead_of) < _MOST_LEADS:
+                    self._leads[len(self._lead_of)] = source, target, 0
+                    self._lead_of[source, target] = len(self._lead_of)
+                if (lead := self._lead_of.get((source, target))) is not None:
+                    links[lead] += count * rates[source]

@@ -10,7 +10,7 @@ from sitesift.extract.fields import Trail, make_id
 from sitesift.extract.furniture import is_aside, is_fact, is_furniture, shared_steps
 from sitesift.extract.merging import drop_duplicates, merge_variants
 from sitesift.extract.naming import metadata_name, name_columns, own_name
-from sitesift.extract.ranking import arrange, find_title, score_columns
+from sitesift.extract.ranking import FIXED_WORDING, arrange, find_title, score_columns
 from sitesift.extract.reader import Found
 from sitesift.extract.recipes import nested
 from sitesift.extract.sections import settle_sections
@@ -45,7 +45,7 @@ def choose_columns(
     if not per_page:
         _mark_link(ranked, title)
     _mark_image(ranked, title, per_page)
-    ranked = drop_duplicates(sorted((c for c in ranked if c.score > -5), key=lambda c: (c.hidden, not c.role)))
+    ranked = drop_duplicates(sorted((c for c in ranked if c.score > FIXED_WORDING), key=lambda c: (c.hidden, not c.role)))
     columns = arrange(ranked)
     name_columns([column for column in columns if not column.is_metadata])
     shown = {column.name for column in columns if not column.hidden} | _SAYS_LITTLE

@@ -11,8 +11,8 @@ STRUCK = "[style*=line-through]"
 
 # Classes that tell how an element stands today, not what it is.
 _STATE = re.compile(
-    r"(?:^|[-_])(?:(?:odd|even|alt)(?:row|line|item)?|row(?:odd|even|alt)|active|inactive|selected|current(?![-_]?price)|disabled|highlight(?:ed)?"
-    r"|(?:in|out[-_]?of|low|no)[-_]?stock|sold[-_]?out|(?:un)?available)(?:$|[-_])"
+    r"(?:^|[-_])(?:(?:odd|even|alt)(?:row|line|item)?|row(?:odd|even|alt)|active|inactive|selected|current(?![-_]?price)|disabled|highlight(?:ed)?)"
+    r"(?:$|[-_])|(?:^|[-_])(?:(?:in|out[-_]?of|low|no)[-_]?stock|sold[-_]?out|(?:un)?available)$|--(?:first|last)$"
     r"|^(?:first|last|open|clearfix|zero|one|two|three|four|five)$|^(?:is|has)-"
     r"|^(?:text|bg|label|badge)-(?:success|danger|warning|info)$",
     re.IGNORECASE,

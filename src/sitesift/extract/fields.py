@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from sitesift.extract.values import TEXT_READS
@@ -23,14 +24,14 @@ class Step(NamedTuple):
 Trail = tuple[Step, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Field:
     id: str
     trail: Trail
     reads: str  # "text", "price", "@href" and so on
     order: int  # in the page
 
-    @property
+    @cached_property
     def lists(self) -> tuple[str, ...]:
         """The lists that it lies in, the outermost first."""
         return tuple(step.list_id for step in self.trail if step.list_id)

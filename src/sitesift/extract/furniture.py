@@ -42,6 +42,17 @@ def is_furniture_element(element: Element) -> bool:
     return element.tag in _TAGS or any(map(names_furniture, features(element)))
 
 
+def interrupts_prose(element: Element) -> bool:
+    """A picture, an advert or a box of links between paragraphs is not part of the text."""
+    if element.tag in ("figure", "form", "button") or is_furniture_element(element):
+        return True
+    if element.tag not in ("div", "section") and not (element.tag == "ul" and element.attr("class")):
+        return False
+    if element.select_one("form,button,figure") or (element.select_one("img") and not element.select_one("p,pre")):
+        return True
+    return sum(len(link.text) for link in element.select("a[href]")) > 0.5 * len(" ".join(element.text.split()))
+
+
 def names_furniture(feature: str) -> bool:
     words = words_of(feature)
     if "menu" in words and {"menu", "id", "main", "top", "side", "site", "sub", "mega", "mobile"}.issuperset(words):
@@ -61,7 +72,7 @@ def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
 def is_fact(trail: Sequence[Step]) -> bool:
     """Whether a label stands right before it, outside any list or advert."""
     labelled = any(step.label and step.tag not in HEADINGS for step in trail[-2:])
-    return labelled and not any(s.list_id or s.tag in ("nav", "footer") or _HEADINGS.search(s.label) for s in trail)
+    return labelled and not any(s.list_id or s.tag in ("nav", "footer", "select", "button") or _HEADINGS.search(s.label) for s in trail)
 
 
 def is_aside(trail: Sequence[Step], content: Sequence[Step]) -> bool:

@@ -10,9 +10,9 @@ from sitesift.extract.fields import Field, Step, Trail, make_id
 from sitesift.extract.grid import learn_grid
 from sitesift.extract.label_learning import learn_labels
 from sitesift.extract.labels import Labelled
-from sitesift.extract.layout import LABEL, PROSE, ROW, Layout, Slot, Token, records
+from sitesift.extract.layout import LABEL, PROSE, ROW, TEXT, Layout, Slot, Token, records
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import HEADINGS, INLINE, Example, Item, Row, Run, parts_of, raw_text, text_of
+from sitesift.extract.parts import HEADINGS, INLINE, Example, Item, Row, Run, has_words, parts_of, raw_text, text_of
 from sitesift.extract.positions import assign
 from sitesift.extract.prose import learn_prose
 from sitesift.extract.scattered import find_scattered, learn_scattered
@@ -23,7 +23,7 @@ from sitesift.extract.wrappers import unwrapped, usual_spellings
 from sitesift.page.parse import Element
 
 # Bounds that keep learning quick on any input.
-_MOST_EXAMPLES = 150
+_MOST_EXAMPLES = 120
 _MOST_CHILDREN = 600
 _DEEPEST = 80
 _MOST_FIELDS = 3000
@@ -64,11 +64,11 @@ class Induction:
         whole = wordy and bool(trail) and (len(trail) > _DEEPEST or is_one_value(items, labelled))
         if not whole and len(trail) <= _DEEPEST:
             layout, levels = self._arrange(examples)
-            whole = wordy and bool(trail) and _is_all_prose(levels)
+            whole = wordy and bool(trail) and _is_all_prose(levels) and (labelled or not layout.has_paragraphs)
             if not whole and any(levels):
                 slot.layout = layout
         section = labelled and slot.layout is not None and _is_section(trail[-1], slot.layout)
-        if whole or section:
+        if whole or section or (slot.layout and _is_a_run_of_names(levels)):
             self._add(slot, text_read(items), trail)
         for read in attribute_reads(items, whole):
             self._add(slot, read, trail)
@@ -162,7 +162,7 @@ class Induction:
         layout.slots = [slot for slot in layout.slots if any(each.fields for each in slot.walk())]
 
     def _fill_slot(self, slot: Slot, examples: list[Example], trail: Trail) -> None:
-        if slot.token == PROSE:
+        if slot.take == "prose":
             self._add(slot, "text", trail)
             return
         self._fill(slot, examples, trail)
@@ -193,6 +193,15 @@ def _is_all_prose(levels: list[list[Token]]) -> bool:
     )
 
 
+def _is_a_run_of_names(levels: list[list[Token]]) -> bool:
+    """ "Ann, Bo and Cy (editor)" says more than its links do."""
+    tokens = [token for each in levels for token in each]
+    inline = all(isinstance(t.item, str) or (isinstance(t.item, Element) and t.item.tag in INLINE) for t in tokens)
+    words = {t.item.strip() for t in tokens if isinstance(t.item, str) and has_words(t.item)}
+    several = any(len(names := [t.name for t in each if t.name != TEXT]) > len(set(names)) for each in levels)
+    return inline and several and len(words) > 1 and len({t.name for t in tokens}) == 2
+
+
 def _is_section(step: Step, layout: Layout) -> bool:
     """What stands under a heading is one cell, even where a list inside it makes a table too."""
     return step.tag in HEADINGS
@@ -203,7 +212,8 @@ def _caption(tokens: list[Token], place: int) -> str:
         if token.name.startswith(LABEL):
             break
         if (text := raw_text(token.item)).strip():
-            return " ".join(text.split()) if len(text) < 200 else ""
+            block = isinstance(token.item, Element) and token.item.tag in ("p", "li", "button")
+            return " ".join(text.split()) if len(text) < 200 and (not block or ":" in text) else ""
     return ""
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sitesift.extract.features import class_features, form_of
 from sitesift.extract.labels import IN_TEXT, Labels, Lead, is_strong, lead_at, lead_of, next_in_row, stands_first
 from sitesift.extract.outline import likeness, strings_in
-from sitesift.extract.parts import HEADINGS, INLINE, Part, Run, has_words, is_blank, raw_text
+from sitesift.extract.parts import HEADINGS, INLINE, UNSEEN, Part, Run, has_words, is_blank, raw_text
 from sitesift.page.parse import Element
 
 # Where this share of like candidates come back, all are labels, the rare ones too.
@@ -38,6 +38,7 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
     inside: dict[str, list[_Candidate]] = defaultdict(list)
     totals: Counter[str] = Counter()
     parents = sum(any(map(_is_words, parts)) for parts in levels)
+    holds_value: set[str] = set()
     text = paragraphs = 0
     for parent, (parts, owner) in enumerate(zip(levels, owners, strict=True)):
         parts = parts[:_CHILDREN_READ]
@@ -51,12 +52,20 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
             )
             totals[IN_TEXT if isinstance(part, str) else form_of(part)] += 1
             wrapped = lead_of(part) if isinstance(part, Element) and part.tag != "dl" else None
+            if wrapped and _follows(wrapped):
+                holds_value.add(wrapped.key)
+            if isinstance(part, Element) and part.matches(UNSEEN) and strings_in(part) < 2:
+                continue
             if isinstance(part, Element) and wrapped and _may_label(wrapped):
                 group = inside[f"{form_of(part)} {wrapped.form}"]
                 group += (_Candidate(lead, parent, owner, part) for lead in _row(wrapped))
             elif (lead := lead_at(parts, place)) and _may_label(lead):
                 if is_strong(lead) or not _is_mid_sentence(parts, place):
                     beside[lead.form].append(_Candidate(lead, parent, owner, part))
+    for form, group in beside.items():
+        if form.partition(".")[0] in ("p", "div", "li"):
+            # Where a label's own element can hold its value, that value is empty here. The next is another's.
+            group[:] = (candidate for candidate in group if candidate.lead.key not in holds_value)
     if paragraphs > 0.3 * text:
         # Amid prose, a caption or a bold opening belongs to the writing, unless it keeps coming back.
         for groups in (inside, beside):
@@ -75,11 +84,16 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
     return labels if labels.known else None
 
 
+def _follows(lead: Lead) -> bool:
+    return any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3])
+
+
 def _may_label(lead: Lead) -> bool:
-    followed = any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3])
+    if lead.element is not None and lead.element.matches(f"{UNSEEN},option"):
+        return False
     if lead.pieces > 1 + (is_strong(lead) or lead.form[:2] in HEADINGS):
         return False
-    return followed and lead.key.count(" ") < _MOST_WORDS and _LETTER.search(lead.key) is not None
+    return _follows(lead) and lead.key.count(" ") < _MOST_WORDS and _LETTER.search(lead.key) is not None
 
 
 def _is_mid_sentence(parts: list[Part], place: int) -> bool:

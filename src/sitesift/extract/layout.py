@@ -6,9 +6,11 @@ landmark before it and its place among its like. Learning and reading share this
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from sitesift.extract.features import NAMING_ATTRIBUTES, class_features, features, is_opaque
+from sitesift.extract.furniture import interrupts_prose
 from sitesift.extract.grid import Grid
 from sitesift.extract.labels import Labelled, Labels
 from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Row, Run, as_parts, parts_of, text_of
@@ -36,6 +38,7 @@ class Slot:
     usual: bool = False  # it was in most parents
     follows: list[str] = field(default_factory=list)  # the tokens that came just before it
     members: list[str] = field(default_factory=list)  # the siblings that belong to the record that it starts
+    heads: bool = False  # it is a heading over several members, which may come without it
     list_id: str = ""
     positions: list["Slot"] = field(default_factory=list)
     fixed: bool = False  # every position was always there
@@ -71,6 +74,10 @@ class Layout:
     slots: list[Slot] = field(default_factory=list)
     _matches: dict[tuple[object, ...], tuple[str, bool]] = field(default_factory=dict)
     _attributes: tuple[str, ...] | None = None
+
+    @property
+    def has_paragraphs(self) -> bool:
+        return any(kind.token in self.prose and kind.tag not in INLINE and kind.tag != "br" for kind in self.kinds)
 
     def kind_of(self, element: Element) -> tuple[str, bool]:
         """`match_kind`, remembered by spelling."""
@@ -137,8 +144,9 @@ class Layout:
             return [token for token in tokens if token.name]
         out: list[Token] = []
         run: Run | None = None
-        for token in tokens:
-            if token.name in self.prose or (token.name == UNKNOWN and _may_be_prose(token.item, run)):
+        last = max((place for place, token in enumerate(tokens) if token.name in self.prose), default=-1)
+        for place, token in enumerate(tokens):
+            if token.name in self.prose or (token.name == UNKNOWN and _may_be_prose(token.item, bool(out), place < last)):
                 if run is None:
                     out.append(Token(PROSE, run := Run()))
                 run += as_parts(token.item)
@@ -166,8 +174,11 @@ def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:
     """A list's records. One that has no wrapper runs from its first token to its last member."""
     if not slot.members:
         return [tokens[place].item for place in starts]
+    if slot.heads:
+        members = (place for place, token in enumerate(tokens) if token.name in slot.members and token.name != PROSE)
+        starts = sorted({*starts, next(members, starts[0])}) if starts else list(islice(members, 1))
     out: list[Item] = []
-    for start, stop in zip(starts, [*starts[1:], len(tokens)], strict=True):
+    for start, stop in pairwise([*starts, len(tokens)]):
         end = start + 1
         for place in range(start + 1, stop):
             if tokens[place].name in slot.members:
@@ -186,12 +197,11 @@ def _is_hashed(token: Token, tag: str) -> bool:
     return isinstance(item, Element) and item.tag == tag and all(map(is_opaque, features(item)))
 
 
-def _may_be_prose(item: Item, run: Run | None) -> bool:
-    if not isinstance(item, Element):
+def _may_be_prose(item: Item, begun: bool, goes_on: bool) -> bool:
+    """Markup that learning never saw is part of the text if it lies inside it, or is of the kind that text has."""
+    if not isinstance(item, Element) or interrupts_prose(item):
         return False
-    plain = not class_features(item.attr("class") or "")
     if item.tag in HEADINGS:
-        return False
-    return (plain and (item.tag in PROSE_TAGS or run is not None)) or (
-        run is not None and item.tag in ("pre", "blockquote", "ul", "ol", "code", "em", "strong", "a")
-    )
+        return begun and goes_on
+    plain = not class_features(item.attr("class") or "")
+    return (begun and goes_on) or (item.tag in PROSE_TAGS and (plain or (begun and item.tag not in ("p", "span", "a"))))

@@ -26,7 +26,7 @@ from sitesift.page.parse import Element, parse, source_text
 from sitesift.page.text import title
 
 MOST_PAGES = 60  # more teach little that is new
-_RECORDS_READ = 300
+_RECORDS_READ, _RECORDS_A_PAGE = 300, 15
 _MOST_HIDDEN = 40
 _LEAST_OVERLAP = 0.2
 _NOTICE_LENGTH = 100  # room for "Nothing was found"
@@ -72,7 +72,7 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
     induction = Induction()
     root = induction.learn(bodies)
     reader = Reader(root)
-    visits = [Visit(base, most_records=_RECORDS_READ) for base in bases]
+    visits = [Visit(base, most_records=max(_RECORDS_A_PAGE, _RECORDS_READ // len(pages))) for base in bases]
     found = [
         reader.read(body, visit) | meta for body, visit, meta in zip(bodies, visits, metadata, strict=True)
     ]

@@ -14,22 +14,43 @@ from sitesift.extract.shapes import amount_of
 
 
 def merge_variants(candidates: Sequence[Candidate], rows: Sequence[Found]) -> list[Candidate]:
-    """Places with the same label or the same marks, never both filled, hold the same field."""
+    """Places that are never both filled hold the same field, if they have the same label or marks, or
+    differ only by a wrapper."""
     merged: list[Candidate] = []
     places: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    for candidate in candidates:
-        key = _identity(candidate)
-        for place in places[key] if key else ():
+    for candidate in sorted(candidates, key=lambda c: -len(c.filled)):
+        named, ending = _identity(candidate), _ending(candidate)
+        wrapped = (place for place in places[ending] if _differ_by_wrappers(candidate, merged[place]))
+        for place in (*(places[named] if named else ()), *(wrapped if ending else ())):
             home = merged[place]
             if not any(mine and its for mine, its in zip(home.texts, candidate.texts, strict=True)):
-                merged[place] = home.remade(
-                    replace(home.recipe, fields=[*home.recipe.fields, *candidate.recipe.fields]), rows
-                )
+                fields = [*home.recipe.fields, *candidate.recipe.fields]
+                merged[place] = home.remade(replace(home.recipe, fields=fields), rows)
                 break
         else:
-            places[key].append(len(merged))
+            places[named].append(len(merged))
+            places[ending].append(len(merged))
             merged.append(candidate)
-    return merged
+    return sorted(merged, key=lambda candidate: candidate.field.order)
+
+
+def _ending(candidate: Candidate) -> tuple[object, ...]:
+    if not candidate.steps or candidate.label or candidate.aside or candidate.field.reads == "price":
+        return ()
+    reads = "text" if candidate.field.is_text else candidate.field.reads
+    return _path(candidate)[-1], reads, tuple(candidate.recipe.within)
+
+
+def _path(candidate: Candidate) -> list[str]:
+    keys = [step.key.partition(" after ")[0] for step in candidate.steps]
+    return [*keys[:-1], candidate.steps[-1].tag or "p"] if keys[-1] == "prose()" else keys
+
+
+def _differ_by_wrappers(rare: Candidate, usual: Candidate) -> bool:
+    short, long = sorted((_path(rare), _path(usual)), key=len)
+    steps = iter(long)
+    like_values = rare.shape == usual.shape and usual.length / 3 <= rare.length <= usual.length * 3
+    return like_values and 0 < len(long) - len(short) <= 3 and all(key in steps for key in short)
 
 
 def _identity(candidate: Candidate) -> tuple[object, ...]:
@@ -76,6 +97,8 @@ def _repeats(candidate: Candidate, rival: Candidate, rows: list[int]) -> bool:
     same = sum(candidate.keys[row] == rival.keys[row] for row in rows)
     if candidate.field.is_text and len({candidate.keys[row] for row in rows}) < 2 and candidate.fill > 0.5:
         return False  # agreeing on one value is no sign of being one field
+    if candidate.field.is_text and not rival.field.is_text:
+        return same == len(rows) and candidate.shape != "url"  # a displayed address is often shortened
     return same >= (0.9 if candidate.field.is_text else 0.7) * len(rows)
 
 
@@ -92,7 +115,7 @@ def _restates(candidate: Candidate, rival: Candidate, rows: list[int]) -> bool:
     pairs = [(candidate.texts[row], rival.texts[row]) for row in rows[:30] if rival.texts[row]]
     if not candidate.field.is_text:
         if rival.shape == "price":
-            return sum(amount_of(f"${mine}") == amount_of(its) for mine, its in pairs) >= 0.7 * len(pairs)
+            return sum(amount_of(f"${mine[:20]}") == amount_of(its) for mine, its in pairs) >= 0.7 * len(pairs)
         if candidate.field.reads not in ("@href", "@src"):
             stems = [(mine.rstrip(".… ")[:60].casefold(), its.casefold()) for mine, its in pairs]
             if sum(len(mine) > 12 and mine in its for mine, its in stems) >= 0.7 * len(pairs):

@@ -39,6 +39,11 @@ _SIGNS = {
     "&": " and ",
     "±": " plus minus ",
 }
+_UTILITY = re.compile(
+    r"\.-?(?:[mp][trblxy]?|[wh]|gap|text|bg|flex|items|justify|self|font|border|rounded|leading|tracking|space|min|max"
+    r"|grid|col|shrink|line|align|fa|icon|btn|u|whitespace|overflow|object|ring|list|visually|sr)-(?!price|title|name)"
+)
+_TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "blockquote": "quote", "pre": "code", "cite": "source"}
 _LONGEST_NAME = 48
 
 
@@ -59,6 +64,8 @@ def class_name(step: Step) -> tuple[str, bool]:
     for feature in step.features:
         if is_opaque(feature) or (generated and FIELD_WORDS.isdisjoint(words_of(feature))) or (feature[0] == "." and re.search(r"[:\[/]", feature)):
             continue
+        if _UTILITY.match(feature):
+            continue
         every = words_of(feature.rpartition("__")[2])
         declared = feature.startswith("[itemprop")
         words = [
@@ -70,7 +77,7 @@ def class_name(step: Step) -> tuple[str, bool]:
             words.insert(0, "list")
         if len(words) > 1 and words[-1] in ("color", "colour", "size") and words[0] in FIELD_WORDS:
             words.pop()
-        if not words or (every[0] in ("text", "font", "bg", "fa", "icon", "btn") and len(every) > 1):
+        if not words:
             continue
         rank = (declared, not FIELD_WORDS.isdisjoint(words), -abs(len(words) - 1))
         if rank > best_rank:
@@ -83,8 +90,11 @@ def own_name(candidate: Candidate) -> tuple[str, bool]:
     steps = list(candidate.steps)
     labelled = max((i for i, step in enumerate(steps) if step.label), default=-1)
     near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1]
-    if near and near[0].tag == "meta" and len(near) > 1 and class_name(near[0])[0] == "name":
-        near = near[1:]  # the name of a brand or an author
+    if near and "[itemprop=name]" in near[0].features:
+        # The name of a brand or an author.
+        owners = (f for step in near[1:3] for f in step.features if f.startswith("[itemprop=") and f != "[itemprop=url]")
+        if owner := next(owners, None):
+            return snake_case(" ".join(words_of(owner.split()[0])[1:])), True
     named = [class_name(step) for step in near[: min(3, candidate.alone)]]
     caption = next((step.caption for step in near[: candidate.leads][:2] if _is_caption(step.caption)), "")
     if caption.endswith(":") and not named[0][1]:
@@ -121,7 +131,7 @@ def metadata_name(key: str) -> str:
     )
 
 
-def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str]) -> Iterator[str]:
+def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], folder: str) -> Iterator[str]:
     """Names for it, the best first."""
     if candidate.is_metadata:
         yield metadata_name(candidate.field.id)
@@ -148,6 +158,8 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str]) -> I
     if label:
         if candidate.leads >= len(candidate.steps) - max(i for i, s in enumerate(candidate.steps) if s.label):
             yield label
+            above = [snake_case(step.label) for step in candidate.field.trail if step.label][:-1]
+            yield f"{above[-1]}_{label}"[:_LONGEST_NAME] if above else ""
         yield from (name if sure else "", f"{label}_{name or shape}" if name or shape else label)
         return
     if sure:
@@ -157,10 +169,18 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str]) -> I
     yield from (twin, name if shape == "price" else "", shape)
     if candidate.length > 30 and any(step.tag in ("p", "") for step in candidate.steps[-1:]):
         yield from (_section(candidate), "description", "summary")
-    yield from (name, _section(candidate))
+    yield from (name, _section(candidate), folder, *(_TAG_NAMES.get(step.tag, "") for step in candidate.steps[:-3:-1]))
     if {step.tag for step in candidate.steps[-2:] if not step.label} & HEADINGS:
         yield "heading"
     yield "description" if candidate.length > 80 else candidate.shape or "text"
+
+
+def _folder(links: Candidate) -> str:
+    """Links that all lead into /authors/ are authors."""
+    urls = (url for cell in links.cells for url in ([cell] if isinstance(cell, str) else cell or ()) if url)
+    folders = {tuple(url.partition("?")[0].rstrip("/").split("/")[3:-1][-1:]) for url in urls if url.startswith("http")}
+    (name,) = folders.pop() or ("",) if len(folders) == 1 else ("",)
+    return snake_case(name) if name.isalpha() and len(name) > 2 else ""
 
 
 def _section(candidate: Candidate) -> str:
@@ -171,9 +191,10 @@ def name_columns(candidates: Sequence[Candidate]) -> None:
     """Give each a name of its own. The earlier in the sequence, the better its claim."""
     taken: set[str] = set()
     text_names: dict[tuple[Step, ...], str] = {}
+    folders = {c.field.trail: _folder(c) for c in candidates if c.field.reads == "@href"}
     by_claim = sorted(candidates, key=lambda c: (c.hidden, not c.role, not c.field.is_text, not c.label))
     for candidate in by_claim:
-        choices = [choice for choice in _choices(candidate, text_names) if choice] or ["value"]
+        choices = [choice for choice in _choices(candidate, text_names, folders.get(candidate.field.trail, "")) if choice] or ["value"]
         name = next((choice for choice in choices if choice not in taken), None)
         number = 1
         while name is None or name in taken:

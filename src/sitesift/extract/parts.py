@@ -12,11 +12,13 @@ INLINE = frozenset(
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
+BARS = "|·•"  # set values apart on a line
 _NEVER_SHOWN = "script,style,noscript,template,svg,iframe,object,textarea"
 # Inside a value, these add words that a sighted reader does not see.
-UNSEEN = "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden"
+UNSEEN = "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
 BLOCKS = f":not({','.join(sorted(INLINE))})"
 _NEEDS_A_WALK = f"{BLOCKS},{UNSEEN}"
+_EDGES = f"{BARS} "
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
@@ -100,7 +102,8 @@ def raw_text(item: Item) -> str:
 
 def text_of(item: Item) -> str:
     """Displayed text, with white space collapsed."""
-    return " ".join(_spaced(item).split())
+    text = " ".join(_spaced(item).split())
+    return text if isinstance(item, Element) else text.strip(_EDGES)
 
 
 def _spaced(item: Item) -> str:

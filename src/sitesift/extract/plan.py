@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from sitesift.extract.features import SELECTOR, is_opaque
 from sitesift.extract.layout import Slot
 from sitesift.extract.outline import Marks
-from sitesift.extract.parts import Item
+from sitesift.extract.parts import HEADINGS, Item
 from sitesift.extract.tokens import Kind
 from sitesift.extract.values import URL_READS, reader_for
+
+_TELLING_TAGS = HEADINGS | {"cite", "time", "address"}
 
 
 @dataclass(slots=True, eq=False)
@@ -61,4 +63,4 @@ def anchor_of(kind: Kind | None) -> str:
     marks = [feature for feature in kind.core if SELECTOR.fullmatch(feature) and not is_opaque(feature)]
     if marks and marks[0][0] == "#":
         return marks[0]
-    return kind.tag + "".join(marks) if marks or kind.tag == "h1" else ""
+    return kind.tag + "".join(marks) if marks or kind.tag in _TELLING_TAGS else ""

@@ -3,22 +3,52 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sitesift.extract.outline import Marks, common, overlap, profile
+from sitesift.extract.outline import Marks, profile
 from sitesift.extract.parts import Item
 
 MOST_POSITIONS = 30
+_PLAIN = frozenset([""])  # the profile of an item with no mark that tells positions apart
+_SELDOM = 0.2
+_NEARLY_ALWAYS = 0.75
 
 
-def align(wanted: Sequence[Marks], found: Sequence[Marks]) -> dict[int, int]:
+def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]:
+    """The marks that tell each position from the others, and the share of positions that have any of their own."""
+    counts = Counter(min(len(row), MOST_POSITIONS) for row in rows)
+    width = max(count for count, seen in counts.items() if seen >= _SELDOM * len(rows) or seen == max(counts.values()))
+    full = [[profile(item) for item in row[:width]] for row in rows if min(len(row), MOST_POSITIONS) == width]
+    columns = list(zip(*full, strict=True))
+    seen = [Counter(mark for marks in column for mark in marks) for column in columns]
+    everywhere = sum(seen, Counter[str]())
+    fewest = min(len(full), max(2, len(full) // 10))
+    wanted = [frozenset(mark for mark, count in each.items() if count >= fewest) for each in seen]
+    shared = frozenset.intersection(*wanted) if width > 1 else frozenset()
+    vocabulary = frozenset().union(*wanted) - shared
+    marked = 0
+    for position, column in enumerate(columns):
+        own = {m for m in wanted[position] if everywhere[m] - seen[position][m] <= _SELDOM * seen[position][m]}
+        if len(full) == 2 and len(own) == 1 and min(own)[0] == '"':
+            own.clear()  # two pages may share a word by chance
+        marked += sum(not own.isdisjoint(marks) for marks in column) >= _NEARLY_ALWAYS * len(full)
+        worded = all(mark[0] == '"' for mark in wanted[position] - shared)
+        varied = len(set(column)) > 1 and not any(seen[position][m] == len(full) > 2 for m in own)
+        plain = (worded and varied) or any(marks.isdisjoint(vocabulary) for marks in column)
+        wanted[position] = wanted[position] - shared | (_PLAIN if plain else frozenset())
+    # A count that swings widely is a list's, whatever its items share by chance.
+    steady = max(counts) - min(counts) <= 3 and counts.most_common(1)[0][1] >= 0.4 * len(rows)
+    return wanted, marked / width if steady and len(full) > 1 and width > 1 else 0.0
+
+
+def assign(wanted: Sequence[Marks], items: Sequence[Item], fixed: bool) -> dict[int, int]:
     """Map positions to items, keeping their order. A position that two items fit equally gets neither."""
+    if fixed and len(items) == len(wanted):
+        return {place: place for place in range(len(items))}
     vocabulary = frozenset().union(*wanted)
-    found = [marks & vocabulary for marks in found[: 2 * MOST_POSITIONS]]
+    found = [profile(item) & vocabulary or _PLAIN for item in items[: 2 * MOST_POSITIONS]]
     forward = _best_order(wanted, found)
     backward = _best_order(wanted[::-1], found[::-1])
     last, end = len(wanted) - 1, len(found) - 1
-    return {
-        position: item for position, item in forward.items() if backward.get(last - position) == end - item
-    }
+    return {position: item for position, item in forward.items() if backward.get(last - position) == end - item}
 
 
 def _best_order(wanted: Sequence[Marks], found: Sequence[Marks]) -> dict[int, int]:
@@ -41,38 +71,8 @@ def _best_order(wanted: Sequence[Marks], found: Sequence[Marks]) -> dict[int, in
 
 
 def _fit(wanted: Marks, found: Marks) -> float:
-    if not wanted:
-        return 0.1 if found else 0.3  # free text fits here, but not as well as a marked item fits its own
-    fit = overlap(wanted, found)
-    return fit if fit >= 0.2 else -1.0
-
-
-def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]:
-    """The profile of each position, and the share of positions with a mark that their siblings lack."""
-    profiles = [[profile(item) for item in row[:MOST_POSITIONS]] for row in rows]
-    holders = Counter(mark for row in profiles for mark in frozenset().union(*row))
-    recurring = frozenset(
-        mark for mark, count in holders.items() if count >= min(len(rows), max(2, len(rows) // 5))
-    )
-    profiles = [[marks & recurring for marks in row] for row in profiles]
-    counts = Counter(map(len, profiles))
-    width = max(
-        count for count, seen in counts.items() if seen * 5 >= len(rows) or seen == max(counts.values())
-    )
-    full = [row for row in profiles if len(row) == width]
-    wanted = [common(column) for column in zip(*full, strict=True)]
-    marked = 0
-    for position, column in enumerate(zip(*full, strict=True)):
-        elsewhere = Counter(
-            mark for row in full for i, marks in enumerate(row) if i != position for mark in marks
-        )
-        own = [mark for mark in common(column, 0.75) if elsewhere[mark] <= 0.2 * len(full)]
-        marked += len(own) >= (1 if len(full) > 2 else 2) or any(mark[0] in "#:." for mark in own)
-    return wanted, marked / width if len(full) > 1 and width > 1 else 0.0
-
-
-def assign(wanted: Sequence[Marks], items: Sequence[Item], fixed: bool) -> dict[int, int]:
-    """Map positions to items. Where all are there, as they always were, their order says which is which."""
-    if fixed and len(items) == len(wanted):
-        return {place: place for place in range(len(items))}
-    return align(wanted, [profile(item) for item in items[: 2 * MOST_POSITIONS]])
+    if found == _PLAIN:
+        return 0.4 if wanted >= _PLAIN else -1.0
+    if shared := len(wanted & found):
+        return shared / len(found) + 0.2 * shared / len(wanted)
+    return 0.1 if wanted >= _PLAIN and all(mark[0] == '"' for mark in found) else -1.0

@@ -1,12 +1,14 @@
 """Values, not fragments: which children run together into one cell."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
+from sitesift.extract.furniture import interrupts_prose
 from sitesift.extract.layout import LABEL, PROSE_TAGS, TEXT, Token
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import BLOCKS, HEADINGS, INLINE, Item, elements_of, has_words, raw_text, select
+from sitesift.extract.parts import BARS, BLOCKS, HEADINGS, INLINE, Item, elements_of, has_words, parts_of, raw_text, select
 from sitesift.page.parse import Element
 
 # Mean lengths, in characters, of text that reads as paragraphs: among several, and standing alone.
@@ -15,6 +17,7 @@ _EMPHASIS = frozenset(
     ("b", "strong", "i", "em", "code", "var", "kbd", "tt", "sup", "sub", "mark", "u", "font")
 )
 _STRUCTURE = "table,form,h1,div[class],div[id]"
+_WORD = re.compile(r"\w+")
 
 Level = Sequence[Token]  # one parent's children, white space left out
 
@@ -63,7 +66,8 @@ def _are_paragraphs(name: str, items: list[Item], holders: Counter[int], levels:
         return False
     if tag in ("div", "span", "font") and (not several or _share_a_frame(sample)):
         return False
-    if tag == "p" and several and _share_a_frame(sample):
+    bare = sum(len(part.strip()) for item in sample for part in parts_of(item) if isinstance(part, str))
+    if tag == "p" and several and bare < 0.5 * sum(lengths) and _share_a_frame(sample):
         return False
     if len(holders) > 1 and len(set(holders.values())) == 1 and several:
         rows = [[token.item for token in levels[parent] if token.name == name] for parent in holders]
@@ -96,6 +100,9 @@ def _is_amid(
     if name in prose:
         return True
     tag = _tag(name)
+    sample = [item for item in spread(items, 8) if isinstance(item, Element)]
+    if sum(map(interrupts_prose, sample)) * 2 > len(sample):
+        return False
     before = between = 0
     for parent in holders:
         inside = [place for place, token in enumerate(levels[parent]) if token.name in prose]
@@ -110,7 +117,7 @@ def _is_amid(
         return not (usual and not between and tag not in ("br", "p") and max(holders.values()) == 1)
     if usual and (not between or _share_a_frame(spread(items, 20))):
         return False
-    return between > 0 or name == tag or (not before and _length(items[0]) >= _PARAGRAPH)
+    return between > 0 or name == tag or (not before and tag != "p" and _length(items[0]) >= 2 * _LONE_PARAGRAPH)
 
 
 def _phrase(
@@ -118,12 +125,15 @@ def _phrase(
 ) -> set[str]:
     """Bare text that varies, with the inline markup inside it."""
     texts = Counter(text for item in items.get(TEXT, ()) if has_words(text := raw_text(item).strip()))
-    varying = sum(count for count in texts.values() if count == 1)
-    wording = len(texts) > 3 or varying > 0.2 * texts.total()
+    # "by", "and" and "(Author)" keep coming back, however they are put together.
+    words = Counter(word for text, count in texts.items() for word in _WORD.findall(text[:300]) * count)
+    rare = sum(count for count in words.values() if count <= max(1, len(levels) // 20))
+    alone = sum([token.name for token in tokens] == [TEXT] for tokens in levels)
+    wording = len(words) > 15 or rare > 0.25 * words.total() or (len(texts) > 1 and alone > 0.1 * len(levels))
     inline = {name for name, found in items.items() if _tag(name) in INLINE and _is_phrasing(found[0])}
     if not (wording and inline):
         return set()
-    joined = {name for name in inline if not _stands_apart(name, holders[name], levels)}
+    joined = {name for name in inline if not _stands_apart(name, items[name], holders[name], levels)}
     return joined | {TEXT} if joined else set()
 
 
@@ -131,7 +141,7 @@ def _is_phrasing(item: Item) -> bool:
     return isinstance(item, Element) and (item.select_one(BLOCKS) is None or item.tag in _EMPHASIS)
 
 
-def _stands_apart(name: str, holders: Counter[int], levels: Sequence[Level]) -> bool:
+def _stands_apart(name: str, items: list[Item], holders: Counter[int], levels: Sequence[Level]) -> bool:
     """An inline element is a value of its own if it keeps to one edge of the text."""
     sides: Counter[tuple[bool, bool]] = Counter()
     for parent in holders:
@@ -141,9 +151,19 @@ def _stands_apart(name: str, holders: Counter[int], levels: Sequence[Level]) -> 
                 sides[_text_beside(tokens[place::-1]), _text_beside(tokens[place:])] += 1
     if set(sides) == {(False, False)} and any(token.name == "br" for token in levels[next(iter(holders))]):
         return True  # on a line of its own
+    if _tag(name) == "a" and len(holders) >= max(2, 0.7 * len(levels)):
+        every = sum(_length(token.item) for tokens in levels for token in tokens)
+        if sum(map(_length, items)) > 0.5 * every:
+            return True  # a run of links, with words only to join them
     if sides[True, True] or (sides[True, False] and sides[False, True]):
         return False
     tag, share = _tag(name), len(holders) / len(levels)
+    if len(items) > 1 and len({raw_text(item) for item in items}) == 1 and tag in ("a", "span"):
+        return True  # "Map it", "Read more"
+    if all(raw_text(item).rstrip().endswith(("»", "›", "→")) for item in items):
+        return True
+    if tag == "a" and all(_follows_a_bar(name, levels[parent]) for parent in holders):
+        return True
     if tag in ("img", "time", "del", "s", "strike", "ins", "small"):
         return True
     if max(holders.values()) > 1 and tag != "span":
@@ -151,6 +171,10 @@ def _stands_apart(name: str, holders: Counter[int], levels: Sequence[Level]) -> 
     if name != tag:
         return tag == "span" or share >= 0.9
     return share >= 0.9 and (len(levels) >= 5 or tag in ("span", "a"))
+
+
+def _follows_a_bar(name: str, tokens: Level) -> bool:
+    return any(b.name == name and raw_text(a.item).rstrip().endswith(tuple(BARS)) for a, b in pairwise(tokens))
 
 
 def _text_beside(tokens: Level) -> bool:

@@ -12,8 +12,10 @@ from sitesift.extract.parts import HEADINGS
 
 # Columns that score less are hidden, as are unlabelled ones past this many.
 _WORTH_SHOWING = 1.0
+FIXED_WORDING = -9.0  # the score of what is no column at all
 _MOST_UNLABELLED = 20
 _TITLE_CLASS = re.compile("title|name|headline", re.IGNORECASE)
+_BUTTONS = frozenset((".btn", ".button"))
 _TOKEN = re.compile(r"[\w+/=-]{32,}")
 
 
@@ -58,8 +60,16 @@ def score_columns(
     """Set each score, and return them best first."""
     for candidate in candidates:
         candidate.score = _worth(candidate, per_page)
-        if per_page and title and not candidate.is_metadata:
+    if per_page and title:
+        core = _core_depth(candidates, title)
+        linked = {candidate.field.trail for candidate in candidates if candidate.field.reads == "@href"}
+        for candidate in candidates:
+            if candidate.is_metadata or candidate.score <= FIXED_WORDING:
+                continue
             candidate.score += _nearness(candidate, title)
+            if shared_steps(candidate.field.trail, title.field.trail) < core and not candidate.label:
+                # Outside the subject's own block, a link's words are mostly another page's title.
+                candidate.score -= 0.4 + 1.2 * (candidate.field.trail in linked and candidate.length > 20)
     return sorted(candidates, key=lambda c: (c is not title, -c.score, c.field.order))
 
 
@@ -67,9 +77,10 @@ def _worth(candidate: Candidate, per_page: bool) -> float:
     reads, steps = candidate.field.reads, candidate.steps
     name, sure = ("", False) if candidate.is_metadata else own_name(candidate)
     labelled = bool(candidate.label) and candidate.field.is_text
-    score = 2 * candidate.fill + min(1.0, 2 * candidate.variety) - 1
+    classed = candidate.field.is_text and bool(class_name(steps[-1])[0]) and (sure or not per_page)
+    score = 2 * max(candidate.fill, 0.55 * classed) + min(1.0, 2 * candidate.variety) - 1
     if _is_fixed_wording(candidate, sure, per_page):
-        return -5.0
+        return FIXED_WORDING
     if candidate.field.is_text:
         score += (
             1
@@ -79,16 +90,16 @@ def _worth(candidate: Candidate, per_page: bool) -> float:
         )
     elif candidate.is_metadata:
         score -= 0.25 if candidate.field.id.startswith("ld:") else 0.9
-    elif reads in ("@class", "@content", "@datetime") or (reads in ("@title", "@aria-label") and sure):
+    elif reads in ("@class", "@datetime") or (reads in ("@content", "@title", "@aria-label") and sure):
         score += 0.5
     elif reads not in ("@href", "@src") or per_page:
         score -= 1.8
     else:
         score -= 0.8
     if candidate.recipe.within and candidate.recipe.pick != "one":
-        score -= 0.3 + (candidate.recipe.pick == "aligned") + len(candidate.recipe.within) - 1
-    score -= 3 * candidate.aside + 1.5 * any(step.hidden for step in steps) * candidate.field.is_text
-    score -= 1.5 * any(step.tag in ("button", "option") for step in steps[-3:])
+        score -= 0.3 + (1 + 2 * per_page) * (candidate.recipe.pick == "aligned") + len(candidate.recipe.within) - 1
+    score -= 3 * candidate.aside + (1.5 if candidate.shape or labelled else 2.5) * any(step.hidden for step in steps) * candidate.field.is_text
+    score -= 1.5 * any(step.tag in ("button", "option") or not _BUTTONS.isdisjoint(step.features) for step in steps[-3:])
     return score - 2 * bool(_TOKEN.fullmatch(candidate.filled[0]) and not labelled)
 
 
@@ -109,7 +120,17 @@ def _is_fixed_wording(candidate: Candidate, named: bool, per_page: bool) -> bool
         return True
     if len(candidate.filled) == 1 and candidate.shape:
         return False
-    return not (named and class_name(steps[-1])[0]) or candidate.filled[0].endswith(":") or (per_page and candidate.fill == 1)
+    if candidate.filled[0].endswith(":") or not class_name(steps[-1])[0] or any(step.hidden for step in steps):
+        return True
+    is_badge = candidate.fill < 0.7 and candidate.length < 25 and len(candidate.filled) > 1
+    return not (is_badge or (named and not (per_page and candidate.fill == 1)))
+
+
+def _core_depth(candidates: Sequence[Candidate], title: Candidate) -> int:
+    """How deep the block lies that holds both the title and the page's longest text."""
+    texts = (c for c in candidates if c.field.is_text and not c.aside and not c.recipe.within and c.distinct > 1)
+    longest = max(texts, key=lambda c: c.length * c.fill, default=title)
+    return shared_steps(longest.field.trail, title.field.trail) if longest.length > 200 else 0
 
 
 def _nearness(candidate: Candidate, title: Candidate) -> float:
@@ -121,7 +142,7 @@ def _nearness(candidate: Candidate, title: Candidate) -> float:
 
 
 def _is_labelled_field(candidate: Candidate) -> bool:
-    own = candidate.label and candidate.field.is_text and not candidate.aside
+    own = candidate.label and candidate.field.is_text and not candidate.aside and candidate.recipe.pick != "aligned"
     return bool(own and any(step.label for step in candidate.steps[-max(candidate.alone, candidate.leads) :]))
 
 
@@ -133,6 +154,7 @@ def _parent(candidate: Candidate) -> Trail:
 def arrange(ranked: Sequence[Candidate]) -> list[Candidate]:
     """Hide the least useful. Those that stay keep the page's order, within bands of like worth."""
     company = {_parent(c) for c in ranked if c.label and c.field.is_text and c.distinct > 1}
+    room = max(_MOST_UNLABELLED // 2, _MOST_UNLABELLED - sum(map(_is_labelled_field, ranked)) // 3)
     unlabelled = 0
     for candidate in ranked:
         if candidate.role:
@@ -142,11 +164,13 @@ def arrange(ranked: Sequence[Candidate]) -> list[Candidate]:
             candidate.hidden |= candidate.distinct == 1 and _parent(candidate) not in company and candidate.score < 3.3
         else:
             unlabelled += 1
-            candidate.hidden |= candidate.score < _WORTH_SHOWING or unlabelled > _MOST_UNLABELLED
+            candidate.hidden |= candidate.score < _WORTH_SHOWING or unlabelled > room
 
     def band(candidate: Candidate) -> tuple[bool, int, int]:
         if candidate.role in ("title", "name", "price", "old_price"):
             return False, -9, ("title", "name", "price", "old_price").index(candidate.role)
+        if candidate.payable and not candidate.hidden:
+            return False, -9, 2
         level = 0 if candidate.score >= 2.6 else 1 if candidate.role or candidate.score >= 1.8 else 2
         return candidate.hidden, level, candidate.field.order
 

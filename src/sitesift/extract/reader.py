@@ -27,14 +27,13 @@ class Reader:
         self._scattered = [plan for slot in root.scattered if (plan := make_plan(slot, wanted))]
 
     def read(self, body: Element, visit: "Visit") -> Found:
+        found: Found = {}
         if self._plan:
-            visit.read(self._plan, body, body, visit.found)
+            visit.read(self._plan, body, body, found)
         for plan in self._scattered:
-            visit.read_records(plan, find_scattered(plan.slot, body), body, visit.found)
-        for lost in visit.lost:  # grows as it is read
-            for plan, element in recovery.by_anchor(lost, body):
-                visit.read(plan, element, element, visit.found)
-        return visit.found
+            visit.read_records(plan, find_scattered(plan.slot, body), body, found)
+        visit.recover(body, None, found)
+        return found
 
 
 @dataclass(slots=True)
@@ -44,7 +43,6 @@ class Visit:
     base_url: str
     trace: bool = False
     most_records: int | None = None
-    found: Found = field(default_factory=dict)
     new_labels: list[str] = field(default_factory=list)
     lost: list[Plan] = field(default_factory=list)
 
@@ -114,13 +112,13 @@ class Visit:
         for inner in plan.inner():
             slot = inner.slot
             places = placed.get((slot.token, slot.after))
-            if not places:
+            if slot.take == "records" and (places or slot.heads):
+                self.read_records(inner, records(slot, tokens, places or []), parent, found)
+            elif not places:
                 if (other := recovery.stand_in(inner, layout, tokens, parent)) is not None:
                     self.read(inner, other, parent, found)
-                elif slot.usual and found is self.found:
+                elif slot.usual:
                     self.lost.append(inner)
-            elif slot.take == "records":
-                self.read_records(inner, records(slot, tokens, places), parent, found)
             elif slot.take == "nth":
                 self._read_positions(inner, [tokens[place].item for place in places], parent, found)
             elif slot.take == "prose":
@@ -134,18 +132,33 @@ class Visit:
 
     def read_records(self, plan: Plan, items: Sequence[Item], parent: Element, found: Found) -> None:
         rows = found.setdefault(plan.slot.list_id, [])
+        outer, self.lost = self.lost, []
         for item in islice(items, self.most_records):
             row: Found = {}
             self.read(plan, item, parent, row)
+            if self.lost:
+                self.recover(item, plan.slot, row)
             if row:
                 rows.append(row)
+        self.lost = outer
+
+    def recover(self, scope: Item, record: Slot | None, found: Found) -> None:
+        while self.lost:
+            filled = set(found)
+            for plan, element in recovery.by_anchor(self.lost.pop(0), scope, record):
+                if plan.slot.list_id in filled:
+                    continue
+                if plan.slot.take == "records":
+                    self.read_records(plan, [element], element, found)
+                else:
+                    self.read(plan, element, element, found)
 
     def _read_positions(self, plan: Plan, items: list[Item], parent: Element, found: Found) -> None:
         assigned = assign(plan.profiles, items, plan.slot.fixed)
         for position, inner in plan.positions.items():
             if position in assigned:
                 self.read(inner, items[assigned[position]], parent, found)
-            elif found is self.found:
+            else:
                 self.lost.append(inner)
 
     def _read_several(self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found) -> None:

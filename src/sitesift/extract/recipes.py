@@ -29,6 +29,8 @@ class Recipe:
             return None
         if not self.within:
             return self._first(row)
+        if self.within[0] not in row:
+            return None
         values = [self._first(record) for record in nested(row, self.within)]
         flat = [text for value in values if value for text in ([value] if isinstance(value, str) else value)]
         if self.pick == "category":

@@ -1,10 +1,12 @@
 """Finding a slot on a page that departs from the layout. Tolerant, never inventive: in doubt, nothing."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from sitesift.extract.furniture import is_furniture_element
 from sitesift.extract.layout import LABEL, TEXT, Layout, Slot, Token
-from sitesift.extract.parts import INLINE, Item, text_of
+from sitesift.extract.parts import INLINE, Item, elements_of, select, text_of
 from sitesift.extract.plan import Plan
 from sitesift.extract.prices import is_struck, only_price, payable_near
 from sitesift.extract.shapes import shape_of
@@ -74,21 +76,37 @@ def likeliest(slot: Slot, tokens: list[Token], places: list[int]) -> list[Item]:
     return [tokens[place].item for place in places]
 
 
-def by_anchor(lost: Plan, body: Element, by_class: bool | None = None) -> Iterator[tuple[Plan, Element]]:
-    """What lay under a lost slot, wherever it is now.
+def by_anchor(lost: Plan, scope: Item, record: Slot | None) -> Iterator[tuple[Plan, Element]]:
+    """What lay under a lost slot, wherever it is now in its page or its record.
 
-    An id is proof enough. A class could be a related item's, so it counts only where the page's whole
-    subject has moved, title and all, and only if nothing else on the page has it.
+    An id is proof enough, and so is a class inside a record that had it in one place only. On a page, a
+    class could be a related item's: it counts only where the whole subject has moved, title and all.
     """
-    if by_class is None:
-        by_class = lost.slot.token[:2] != "h1" and any(slot.token[:2] == "h1" for slot in lost.slot.walk())
-    if lost.slot.take == "records" and not lost.positions:
+    if record:
+        tokens = Counter(slot.token for slot in record.walk())
+        return _anchored(lost, scope, lambda plan: tokens[plan.slot.token] == 1)
+    moved = lost.slot.token[:2] != "h1" and any(slot.token[:2] == "h1" for slot in lost.slot.walk())
+    return _anchored(lost, scope, lambda plan: moved or plan.anchor.startswith("#"))
+
+
+def _anchored(plan: Plan, scope: Item, trusted: Callable[[Plan], bool]) -> Iterator[tuple[Plan, Element]]:
+    if plan.slot.take == "records":
+        found = select(scope, plan.anchor) if "." in plan.anchor and plan.children and not plan.slot.members else []
+        siblings = len(found) > 1 and len({element.parent for element in found}) == 1
+        if siblings and not _is_anothers(found[0], set(elements_of(scope))):
+            yield from ((plan, element) for element in found)
         return
-    if lost.anchor.startswith("#") or (by_class and lost.anchor and not lost.positions):
-        found = body.select(lost.anchor)
-        above = (each for element in found[:1] for each in element.ancestors if isinstance(each, Element))
-        if len(found) == 1 and not any(each.tag == "li" or (each != body and is_furniture_element(each)) for each in above):
-            yield lost, found[0]
+    if plan.anchor and not plan.positions and trusted(plan):
+        found = select(scope, plan.anchor)
+        if len(found) == 1 and not _is_anothers(found[0], set(elements_of(scope))):
+            yield plan, found[0]
             return
-    for plan in lost.inner():
-        yield from by_anchor(plan, body, by_class)
+    for inner in plan.inner():
+        yield from _anchored(inner, scope, trusted)
+
+
+def _is_anothers(element: Element, tops: set[Element]) -> bool:
+    above = takewhile(lambda each: each not in tops, () if element in tops else element.ancestors)
+    return any(
+        isinstance(each, Element) and (each.tag == "li" or is_furniture_element(each) or is_struck(each)) for each in above
+    )

@@ -22,6 +22,7 @@ _MEMBER_SHARE = 0.6
 class Structure:
     landmarks: set[str]
     records: dict[str, list[str]]  # the first token of a record with no wrapper -> the tokens after it
+    groups: set[str]  # those first tokens that head several of one thing
 
 
 def find_structure(sequences: Sequence[Sequence[str]]) -> Structure:
@@ -31,6 +32,7 @@ def find_structure(sequences: Sequence[Sequence[str]]) -> Structure:
     landmarks: set[str] = set()
     records: dict[str, list[str]] = {}
     claimed: set[str] = set()
+    groups: set[str] = set()
     for node in branches(create_trinary_tree(texts, _SETTINGS)) if repeated else ():
         (token,) = alphabet.tokens(node.pattern)
         if node.pattern not in repeated:
@@ -39,7 +41,15 @@ def find_structure(sequences: Sequence[Sequence[str]]) -> Structure:
         elif node.is_repeatable and token not in claimed and (members := _members(node)):
             records[token] = alphabet.tokens(members)
             claimed.update(records[token], [token])
-    return Structure(landmarks - claimed, records)
+            if _heads_several(node):
+                groups.add(token)
+    return Structure(landmarks - claimed, records, groups)
+
+
+def _heads_several(node: Node) -> bool:
+    assert node.children
+    between = [text for text in node.children[1].texts if text]
+    return sum(len(text) > len(set(text)) for text in between) * 2 > len(between)
 
 
 def _members(node: Node) -> str:

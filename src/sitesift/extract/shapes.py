@@ -18,7 +18,7 @@ _SHAPES = re.compile(
     r"|(?P<url>(?:https?://|www\.)\S+)"
     r"|(?P<date>(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
     r"|\d\d?(?:\.|st|nd|rd|th)? (?:de )?[^\W\d]{3,}\.?,? (?:de )?\d{4}|[^\W\d]{3,}\.? \d\d?(?:st|nd|rd|th)?, \d{4}"
-    r"|\d{4}年\d\d?月\d\d?日)(?:[T ,]+\d\d?:\d\d.{0,12})?)"
+    r"|\d{4}年\d\d?月\d\d?日)(?:[T ,|·–-]+\d\d?:\d\d.{0,12})?)"
     r"|(?P<phone>(?=(?:\D*\d){9,15}\D*$)(?:\+\d[\d ()./-]+|\(\d{2,5}\)[\d .-]+|0\d{1,4}[ /-][\d -]+|\d{3}[./-]\d{3}[.-]\d{4}))"
     r"|(?P<percent>[-+−]?\d+(?:[.,]\d+)? ?%)"
     r"|(?P<number>[-+−]?\d+(?:[., ]\d+)*)"
@@ -38,6 +38,7 @@ def shape_of(text: str) -> str:
     return _short_shape(text) if len(text) <= _LONGEST else ""
 
 
+@lru_cache(maxsize=1024)
 def amount_of(text: str) -> float | None:
     """The first sum of money in the text, closely enough to tell the dearer of two prices."""
     found = MONEY.search(text)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sitesift.extract.fields import Trail
 from sitesift.extract.layout import LABEL, PROSE, ROW, TELLING_SHAPES, TEXT, Layout, Slot, Token
 from sitesift.extract.outline import is_rich, likeness, outline, spread, strings_in
-from sitesift.extract.parts import Item, has_words, raw_text, select, text_of
+from sitesift.extract.parts import Item, elements_of, has_words, raw_text, select, text_of
 from sitesift.extract.positions import MOST_POSITIONS, learn_positions
 from sitesift.extract.repeats import find_structure
 from sitesift.extract.shapes import shape_of
@@ -32,6 +32,8 @@ def shaped_tokens(levels: Sequence[Sequence[Token]]) -> set[str]:
             if token.name and not token.label:
                 by_name[token.name].append(token.item)
         for name, items in by_name.items():
+            if name == TEXT and "br" not in by_name:
+                continue
             if 1 < len(items) <= 12 and all(strings_in(item) <= 1 for item in items):
                 holders[name] += 1
                 shapes = {shape_of(text) for item in items if has_words(text := text_of(item))}
@@ -45,6 +47,10 @@ def plan_slots(layout: Layout, levels: Sequence[Sequence[Token]], trail: Trail) 
     fillers = {name for name, each in rows.items() if max(map(len, each)) > 1 and _say_nothing(name, each)}
     structure = find_structure([[t.name for t in tokens if t.name not in fillers] for tokens in levels])
     starts = {name: members for name, members in structure.records.items() if _start_records(name, rows)}
+    for name in structure.groups & starts.keys():
+        # A heading may stand over several records. Something as full as they are is an advert among them.
+        if strings_in(rows[name][0][0]) > 2 and any(is_rich(rows[member][0]) for member in starts[name]):
+            del starts[name]
     claimed = fillers.union(*starts.values())
     # A labelled item in a list does not cut the list in two.
     in_list = layout.labels is not None and "li" in layout.labels.wrappers
@@ -53,13 +59,15 @@ def plan_slots(layout: Layout, levels: Sequence[Sequence[Token]], trail: Trail) 
     in_order = any(BREADCRUMB.search(step.key) for step in trail)
     for name in _page_order(levels):
         if name in starts:
-            layout.slots.append(Slot(name, "records", members=sorted({*starts[name], *fillers})))
+            layout.slots.append(Slot(name, "records", members=sorted({*starts[name], *fillers}), heads=name in structure.groups))
         elif name in claimed:
             continue
         elif max(map(len, rows[name])) == 1:
             layout.slots.append(
                 Slot(name, "prose" if name == PROSE else "one", follows=sorted(follows[name]))
             )
+        elif (name == PROSE and layout.has_paragraphs) or _hold_paragraphs(name, rows[name]):
+            layout.slots.append(Slot(name, "prose"))  # one text, though pictures or adverts break it up
         elif name == ROW or name.startswith(LABEL) or in_order or _are_records(rows[name], segments[name]):
             layout.slots.append(Slot(name, "records"))
         else:
@@ -121,6 +129,14 @@ def _say_nothing(name: str, rows: Rows) -> bool:
     return len(sources) < 2
 
 
+def _hold_paragraphs(name: str, rows: Rows) -> bool:
+    items = spread([item for row in rows for item in row], 20)
+    if "." not in name or max(map(len, rows)) > 6 or any(select(item, "h1,h2,h3,h4,time") for item in items[:1]):
+        return False
+    inside = sum(len(p.text) for item in items for top in elements_of(item) for p in top.select("p:not([class])"))
+    return inside > max(200 * len(items), 0.9 * sum(len(raw_text(item)) for item in items))
+
+
 def _start_records(name: str, rows: dict[str, Rows]) -> bool:
     counts = set(map(len, rows[name]))
     if name in (TEXT, PROSE) or (len(rows[name]) > 1 and counts == {2}):
@@ -166,7 +182,7 @@ def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
         by_place = marked >= _MARKED or (not listed and max(counts) <= 8)
     else:
         by_place = (
- marked >= 0.75 and counts.most_common(1)[0][1] >= 0.5 * len(rows) and not name.startswith("a")
+ marked >= (0.75 if listed else _MARKED)
         )
     if not by_place:
         return Slot(name, "records", after)

@@ -15,6 +15,7 @@ from sitesift.extract.reader import Found
 from sitesift.extract.recipes import table_rows
 
 _MOST_LISTS = 3
+_DEEPEST_ARRAY = 2
 _ROWS_STUDIED = 300
 _REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
 # A cell counts toward a table's weight up to this length, so that one essay does not outweigh many records.
@@ -49,7 +50,7 @@ class Draft:
 
 def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Sequence[str]) -> list[Draft]:
     """The main table comes first."""
-    page = Draft([[]], (), pages, list(candidates_for(fields, [[]], pages)), len(pages))
+    page = Draft([[]], (), pages, list(candidates_for([f for f in fields if not f.lists], [[]], pages)), len(pages))
     title = find_title(page.candidates, titles) if len(pages) > 1 else None
     lists = _record_lists(fields, pages)
     heaviest = max(lists, key=lambda draft: draft.weight, default=None)
@@ -64,15 +65,19 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
     page.weight = _weigh(own, len(pages), len(pages))
     listing = bool(lists) and (len(pages) == 1 or _is_listing(lists[0], page, own, title))
     main = lists[0] if listing else page
-    lists = [d for d in lists if d is main or (len(d.own_texts()) > 1 and d.weight >= 0.15 * main.weight)]
-    tabled = [path for draft in lists for path in draft.paths]
-    page.candidates = [c for c in page.candidates if not any(c.recipe.within[: len(p)] == p for p in tabled)]
+    lists = [d for d in lists if d is main or (len(d.own_texts()) > 1 and d.weight >= 0.25 * main.weight)]
+    for draft in (page, *lists):
+        # A list that is a table of its own is not also a column of arrays.
+        apart = {path[-1] for other in lists if other is not draft for path in other.paths}
+        usable = [f for f in fields if apart.isdisjoint(f.lists) and len(f.lists) <= len(draft.paths[0]) + _DEEPEST_ARRAY]
+        draft.candidates = list(candidates_for(usable, draft.paths, draft.rows))
     drafts = [main, *(draft for draft in [page, *lists] if draft is not main)]
     for draft in drafts:
         draft.candidates = choose_columns(
             draft.candidates, draft.rows, titles if draft.per_page else None, content
         )
-    page.hidden = listing and sum(not c.hidden and c.field.is_text for c in page.candidates) < 4
+    worthy = sum(not c.hidden and c.field.is_text and c.score > 2 and c.variety > 0.3 for c in page.candidates)
+    page.hidden = listing and (title is None or worthy < 3)
     return [
         d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or not d.per_page)
     ]
@@ -90,7 +95,7 @@ def _record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft
     for field in fields:
         for depth in range(1, len(field.lists) + 1):
             inside.setdefault(field.lists[:depth], []).append(field)
-    drafts = {path: _draft([list(path)], inside[path[:1]], pages) for path in inside}
+    drafts = {path: _draft([list(path)], inside[path], pages) for path in inside}
     chosen = [_innermost(path, drafts) for path in drafts if len(path) == 1]
     return _one_of_each(_join_variants([draft for each in chosen for draft in each if draft.weight], fields, pages))
 
@@ -116,7 +121,8 @@ def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Foun
     trail = next(
         f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if step.list_id == paths[0][-1]
     )
-    candidates = list(candidates_for(fields, paths, rows)) if rows else []
+    own = [field for field in fields if list(field.lists) in paths]
+    candidates = list(candidates_for(own, paths, rows)) if rows else []
     draft = Draft(paths, trail, rows, candidates, sum(map(bool, by_page)), len(every))
     once = sum(len(c.filled) <= draft.pages and bool(c.label) for c in draft.own_texts())
     if once > max(1, len(draft.own_texts()) / 2) and len(every) > 1.5 * draft.pages > 1.5:

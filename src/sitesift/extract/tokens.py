@@ -193,6 +193,8 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
         related = shared or renumbered or not mine or not its or (old.repeats and new.repeats)
         return 1 + overlap(mine, its) if related else 0
     dressed = shared and (mine >= its or mine <= its) and not (old.rich or new.rich)
+    if dressed and old.repeats and old.members[0].tag == "li" and not new.repeats:
+        return overlap(mine, its)
     return (
         overlap(mine, its) if dressed and old.repeats and not (new.is_steady(parents) or new.repeats) else 0
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sitesift.extract.labels import lead_at
 from sitesift.extract.outline import spread, strings_in
-from sitesift.extract.parts import BLOCKS, Item, Row, Run, elements_of, raw_text, select, text_of
+from sitesift.extract.parts import BLOCKS, UNSEEN, Item, Row, Run, elements_of, raw_text, select, text_of
 from sitesift.extract.shapes import MONEY, shape_of
 from sitesift.extract.values import ELLIPSIS, reader_for
 from sitesift.page.parse import Element
@@ -54,7 +54,7 @@ def _few_elements(items: Sequence[Item]) -> bool:
 
 def _carry_labels(items: Sequence[Item]) -> bool:
     """Whether most read `Label: value`, with words that come back. A title is never split."""
-    if isinstance(items[0], Element) and items[0].matches("h1,h2,h3,a,h1 *,h2 *,h3 *,a *"):
+    if isinstance(items[0], Element) and items[0].matches(f"{UNSEEN},h1,h2,h3,a,h1 *,h2 *,h3 *,a *"):
         return False
     keys = [lead.key for item in items if (lead := lead_at([raw_text(item)[:200]], 0))]
     return len(keys) >= max(2, 0.8 * len(items)) and len(set(keys)) <= len(keys) / 2
@@ -62,10 +62,8 @@ def _carry_labels(items: Sequence[Item]) -> bool:
 
 def _are_prices_in_pieces(items: Sequence[Item]) -> bool:
     """A currency sign, a sum and its cents, each in an element of its own."""
-    texts = [text for item in items if len(raw_text(item)) < 400 and (text := text_of(item))]
-    if len(texts) < 0.8 * len(items) or not all(
-        len(MONEY.findall(t)) == 1 and shape_of(t) == "price" for t in texts
-    ):
+    texts = (text_of(item) if len(raw_text(item)) < 400 else "long" for item in items)
+    if not all(not text or (shape_of(text) == "price" and len(MONEY.findall(text)) == 1) for text in texts):
         return False
     pieces = (piece for top in elements_of(items[0]) for piece in top.stripped_strings)
     return not any(MONEY.search(piece) for piece in pieces)

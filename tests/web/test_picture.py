@@ -44,6 +44,12 @@ def test_ten_thousand_pages_make_a_bounded_picture_that_keeps_an_odd_page(tmp_pa
     assert any(atlas.urls[dot.place].endswith("/7777") for dot in dots)
 
 
+def test_a_box_of_loose_pages_opens_without_the_folders_among_them(tmp_path):
+    atlas = atlas_of(tmp_path, ["/about", *(f"/docs/{n}" for n in range(9)), "/terms"])
+    rest = regions(atlas, 0, 11)[1]
+    assert [list(region.places) for region in regions(atlas, 0, 11, rest.under)] == [[0, 10]]
+
+
 def test_a_page_that_only_a_sitemap_names_is_marked(tmp_path, site):
     listed = "".join(f"<url><loc>{site.url}/{name}</loc></url>" for name in ("linked", "orphan"))
     sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</urlset>'

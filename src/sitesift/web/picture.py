@@ -22,16 +22,17 @@ _SMALL, _LARGE = 0.025, 0.3
 # The area that every box gets for its label and padding, and what that comes to in dots.
 _LEAST_BOX, _LABEL_DOTS = 13_000, 15
 _LEAST_HEIGHT = 240
-# Loose pages are cut into runs of about this many, so that a few clicks lead to a dot for each.
-_RUN, _MOST_RUNS = 1000, 9
+# A box of nearly all the pages in view is cut into runs, so that a few clicks lead to a dot for each page.
+_NEARLY_ALL, _RUN, _MOST_RUNS = 0.8, 600, 9
 _DEEPEST = 12
 _DOT_RADIUS = 0.38  # of the spacing
-_GAP, _PADDING, _LABEL_HEIGHT, _WIDEST_SPACING, _LETTER_WIDTH = 3, 6, 24, 30, 7.2
+_GAP, _PADDING, _LABEL_HEIGHT, _WIDEST_SPACING, _LETTER_WIDTH = 3, 6, 24, 30, 6.8
 
 
 class Region(NamedTuple):
     label: str
     places: Places
+    under: int = 0  # a box of small folders opens without those of this size or more, which lie among them
 
 
 class Dot(NamedTuple):
@@ -59,9 +60,13 @@ class Picture:
     route: list[tuple[int, Dot]]  # the steps of the path that are in view, by their place in it
 
 
-def regions(atlas: Atlas, start: int, end: int) -> list[Region]:
-    """The pages in this span of the atlas, by folder, largest first."""
-    return sorted(_split(atlas, start, end, end - start, 0), key=lambda region: -len(region.places))
+def regions(atlas: Atlas, start: int, end: int, under: int = 0) -> list[Region]:
+    """The pages in this span of the atlas, by folder, largest first. See `Region.under`."""
+    starts, sizes = _folders(atlas, start, end)
+    if under > sizes.min():
+        starts, sizes = starts[sizes < under], sizes[sizes < under]
+    found = _boxed(atlas, starts, sizes, int(sizes.sum()), 0)
+    return sorted(found, key=lambda region: -len(region.places))
 
 
 def common_folder(atlas: Atlas, start: int, end: int) -> str:
@@ -71,27 +76,33 @@ def common_folder(atlas: Atlas, start: int, end: int) -> str:
     return "/" + "".join(parts[2:depth]) if one_site else "".join(parts[1:depth])
 
 
-def _split(atlas: Atlas, start: int, end: int, total: int, level: int) -> list[Region]:
+def _folders(atlas: Atlas, start: int, end: int) -> tuple[Places, Places]:
+    """The start and size of each folder or page that lies directly in the span's common folder."""
     shared = atlas.shared[start + 1 : end]
-    depth = int(shared.min(initial=len(steps(atlas.urls[start]))))
-    edges = np.concatenate([[start], start + 1 + np.flatnonzero(shared == depth), [end]])
-    sizes = np.diff(edges)
-    roomy = sizes >= max(2, total * _SMALL)
+    cuts = start + 1 + np.flatnonzero(shared == (shared.min() if len(shared) else 0))
+    starts = np.concatenate([[start], cuts])
+    return starts, np.diff(starts, append=end)
+
+
+def _boxed(atlas: Atlas, starts: Places, sizes: Places, total: int, level: int) -> list[Region]:
+    least = max(2, math.ceil(total * _SMALL))
+    roomy = sizes >= least
     found = []
-    for first, last in zip(edges[:-1][roomy].tolist(), edges[1:][roomy].tolist(), strict=True):
-        if last - first > total * _LARGE and level < _DEEPEST:
-            found += _split(atlas, first, last, total, level + 1)
+    for first, size in zip(starts[roomy].tolist(), sizes[roomy].tolist(), strict=True):
+        if size > total * _LARGE and level < _DEEPEST:
+            found += _boxed(atlas, *_folders(atlas, first, first + size), total, level + 1)
         else:
-            found.append(Region(common_folder(atlas, first, last), np.arange(first, last)))
-    loose = start + np.flatnonzero(~np.repeat(roomy, sizes))
-    folder = common_folder(atlas, start, end) or "other sites"
-    runs = min(math.ceil(len(loose) / max(_RUN, total * _SMALL)), _MOST_RUNS)
-    if runs == 1:
-        found.append(Region(folder, loose))
-    elif runs:
-        for run in np.array_split(loose, runs):
-            name = "".join(steps(atlas.urls[run[0]])[depth:])
-            found.append(Region(f"{folder}{name[:16]}…", run))
+            found.append(Region(common_folder(atlas, first, first + size), np.arange(first, first + size)))
+    if roomy.all():
+        return found
+    folder = common_folder(atlas, starts[0], starts[-1] + sizes[-1])
+    counts = sizes[~roomy]
+    loose = np.repeat(starts[~roomy] - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    if len(loose) <= max(_RUN, total * _NEARLY_ALL):
+        return [*found, Region(f"{folder} (rest)" if found and len(loose) > 1 else folder, loose, least)]
+    for run in np.array_split(loose, min(math.ceil(len(loose) / _RUN), _MOST_RUNS)):
+        name = atlas.urls[run[0]].partition("//")[2].split(folder or None, 1)[-1]
+        found.append(Region(f"{folder}{name[:16]}…", run, least))
     return found
 
 

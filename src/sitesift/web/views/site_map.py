@@ -34,17 +34,16 @@ def site_map(request: Request) -> Response:
     colours, legend = _by_relevance(atlas) if by_relevance else _by_template(atlas)
     chosen = _chosen(request, atlas)
     path = _path(atlas, chosen)
-    shown = regions(atlas, start, end)
+    shown = regions(atlas, start, end, number_in(request, "under"))
+    in_view = np.concatenate([region.places for region in shown])
     places = [place for _, place in path]
     values: dict[str, Any] = {
         "pictures": {name: draw(atlas, shown, colours, places, *size) for name, size in _PICTURES.items()},
         "outline": outline,
         "legend": legend,
-        "counts": np.bincount(colours[start:end], minlength=len(legend)).tolist(),
-        "only_by": dict(
-            zip(ONLY_BY, np.bincount(atlas.only_by[start:end], minlength=3).tolist(), strict=True)
-        ),
-        "span": (start, end),
+        "counts": np.bincount(colours[in_view], minlength=len(legend)).tolist(),
+        "only_by": dict(zip(ONLY_BY, np.bincount(atlas.only_by[in_view], minlength=3).tolist(), strict=True)),
+        "in_view": len(in_view),
         "folder": common_folder(atlas, start, end),
     }
     flags = {"judged": judged, "by_relevance": by_relevance, "renewing": renewing and not workspace.busy}

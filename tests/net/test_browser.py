@@ -24,7 +24,8 @@ async function more() {
     list.insertAdjacentHTML("beforeend", `<li style="height: 900px">${name}</li>`);
   busy = false;
 }
-addEventListener("scroll", () => scrollY + innerHeight >= document.body.scrollHeight - 50 && setTimeout(more, 400));
+const atEnd = () => scrollY + innerHeight >= document.body.scrollHeight - 50;
+addEventListener("scroll", () => atEnd() && setTimeout(more, 400));
 more();
 """
 

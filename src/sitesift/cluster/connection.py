@@ -1,10 +1,12 @@
 """A Dask cluster as an executor."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.machinery import ModuleSpec
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -22,12 +24,8 @@ R = TypeVar("R")
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _WORKER_LIST_SECONDS = 5
-_SETTINGS = {
-    # Importing loky registers this method. Unlike `spawn`, it works in a script with no `__main__` guard.
-    "distributed.worker.multiprocessing-method": "loky",
-    # A batch carries its pages, which Dask would warn about.
-    "distributed.admin.large-graph-warning-threshold": "1GB",
-}
+# A batch carries its pages, which Dask would warn about.
+_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}
 
 
 class Cluster(Executor):
@@ -95,7 +93,9 @@ def connect(address: str) -> Iterator[Cluster]:
         own = address.strip().lower() == "local"
         scheduler = stack.enter_context(_local_cluster()) if own else address.strip()
         try:
-            client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = distributed.Client(  # type: ignore[no-untyped-call]
+                scheduler, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise SitesiftError(
                 f"Cannot reach a Dask scheduler at {address} ({error}). "
@@ -107,17 +107,35 @@ def connect(address: str) -> Iterator[Cluster]:
         yield Cluster(client, own=own)
 
 
-def _local_cluster() -> Any:
-    # Other settings bind every interface, or contact a public address to find their own.
-    return distributed.LocalCluster(
-        host="127.0.0.1",
-        protocol="tcp://",
-        processes=True,
-        dashboard_address="127.0.0.1:0",
-        n_workers=loky.cpu_count(),
-        threads_per_worker=1,  # the work is Python, which one process runs on one core
-        silence_logs=logging.CRITICAL,
-    )
+@contextmanager
+def _local_cluster() -> Iterator[Any]:
+    with _main_module_left_alone():
+        # Other settings bind every interface, or contact a public address to find their own.
+        cluster = distributed.LocalCluster(  # type: ignore[no-untyped-call]
+            host="127.0.0.1",
+            protocol="tcp://",
+            processes=True,
+            dashboard_address="127.0.0.1:0",
+            n_workers=loky.cpu_count(),
+            threads_per_worker=1,  # the work is Python, which one process runs on one core
+            silence_logs=logging.CRITICAL,
+        )
+        try:
+            yield cluster
+        finally:
+            with suppress(TimeoutError):  # a worker that is slow to stop is killed, and the job stands
+                cluster.close()
+
+
+@contextmanager
+def _main_module_left_alone() -> Iterator[None]:
+    """A spawned process runs its parent's script again, unless the script's spec is named `__main__`."""
+    main = sys.modules["__main__"]
+    spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
 
 
 def _check_workers(client: Any, address: str) -> None:

@@ -9,7 +9,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import distributed
 
@@ -67,7 +67,8 @@ class ClusterWorker:
         line.waiting.append((task, outcome))
         if line.sender is None or line.sender.done():
             line.sender = asyncio.create_task(self._send(host_of(task.url), line))
-        await asyncio.wait([outcome, line.sender], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [outcome, line.sender]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not outcome.done():
             line.sender.result()  # raises what stopped it
         return outcome.result()
@@ -94,7 +95,8 @@ def fetch_batch(
     settings: WorkerSettings, memory: _Memory, tasks: list[Task]
 ) -> tuple[list[Outcome], _Memory]:
     """On a worker. Gives the outcomes of the first tasks: as many as it had time for."""
-    distributed.secede()  # it mostly waits, so it gives up its thread to other hosts
+    # It mostly waits, so it gives up its thread to other hosts.
+    distributed.secede()  # type: ignore[no-untyped-call]
     return asyncio.run(_fetch_batch(settings, memory, tasks))
 
 

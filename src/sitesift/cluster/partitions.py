@@ -93,7 +93,8 @@ class Partitions:
         if (numbers := self._spills.get(table.id)) is None:  # it came from elsewhere, whole
             written = {_write_part(self._place, folder, (0, table))}
         else:
-            sources = [partial(_unspill, self._place, number, table.id) for number in numbers] or [tuple]
+            # A table with no rows still gets a part, which holds its schema.
+            sources = [partial(_unspill, self._place, number, table.id) for number in numbers or [0]]
             parts = enumerate(replace(table, source=source) for source in sources)
             written = set()
             for name in parallel_map(partial(_write_part, self._place, folder), parts):

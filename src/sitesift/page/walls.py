@@ -30,8 +30,7 @@ _CHALLENGE_TITLE = re.compile(
 _CHALLENGE_WORDS = re.compile(
     r"checking (?:your browser|if the site connection)|you(?: are|.re) (?:a human|human|not a (?:ro)?bot)"
     r"|are you a (?:ro)?bot|unusual traffic|javascript and cookies to continue|ddos protection by"
-    r"|complete the (?:security check|captcha)|press (?:&|and) hold",
-    re.IGNORECASE,
+    r"|complete the (?:security check|captcha)|press (?:&|and) hold"
 )
 _CHALLENGE_PARTS = (
     "#challenge-form, #challenge-running, #cf-challenge-running, .cf-browser-verification, #px-captcha,"
@@ -47,6 +46,7 @@ _CONSENT_WORDS = re.compile(
     rf"{_PRIVACY}|{_AGREE}|reject|decline|manage|options|settings|preferences|partners|personali[sz]|ablehn",
     re.IGNORECASE,
 )
+_ANY_WORDS = re.compile(f"{_CHALLENGE_WORDS.pattern}|{_PRIVACY}")
 
 _SCRIPTS = "script:not([type]), script[type*=javascript], script[type=module], script[type='']"
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [data-reactroot], [ng-app]"
@@ -58,6 +58,8 @@ _CONTENT_WITHOUT_TEXT = "a[href], area, frame, img, video, audio, meta[http-equi
 
 
 def wall_kind(document: Document) -> Wall | None:
+    if _is_plainly_no_wall(document):
+        return None
     lines = []
     length = 0
     for line in visible_lines(document):
@@ -70,6 +72,17 @@ def wall_kind(document: Document) -> Wall | None:
     if _is_consent_wall(document, lines):
         return "consent"
     return "shell" if length <= _LONGEST_FRAME and _is_shell(document, lines) else None
+
+
+def _is_plainly_no_wall(document: Document) -> bool:
+    """Settles most short pages without a walk over their nodes. A long page's walk ends early anyway."""
+    text = document.text
+    return (
+        len(text) <= 2 * _LONGEST_WALL
+        and not document.select_one(f"script, {_CHALLENGE_PARTS}")
+        and not _ANY_WORDS.search(" ".join(text.lower().split()))
+        and not _CHALLENGE_TITLE.fullmatch(title(document))
+    )
 
 
 def _is_challenge(document: Document, lines: list[str]) -> bool:

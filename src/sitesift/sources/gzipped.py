@@ -48,7 +48,7 @@ class Unzipped(io.RawIOBase):
 
 def content_of(file: IO[bytes]) -> tuple[io.BufferedReader, Unzipped | None]:
     """What the file holds, gzipped or not."""
-    stream: Any = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
+    stream: Any = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)
     if not stream.peek(len(_MAGIC)).startswith(_MAGIC):
         return stream, None
     unzipped = Unzipped(stream)

@@ -11,6 +11,7 @@ from sitesift.api.harvest import harvest
 from sitesift.demo.shop import Shop
 from sitesift.errors import SitesiftError
 from tests.loopback import sitesift
+from tests.made_up import job, job_board
 
 
 @pytest.fixture
@@ -182,3 +183,23 @@ def test_an_example_is_not_applied_again_when_its_value_moves_to_another_column(
     shop.products[product.sku] = replace(product, price=5, old_price=product.price)
     rows = harvest(shop.url, folder, examples=examples, refresh=True).tables["products"]
     assert [row["cost"] for row in rows if row["sku"] == product.sku] == [5]
+
+
+def test_an_optional_column_whose_markup_changes_is_found_again(site, tmp_path):
+    def board(markup):
+        return job_board(12) | {f"/jobs/{n}": job(n, more=markup.format(f"Perk {n}")) for n in range(4)}
+
+    site.pages = board('<span class="perk">{}</span>')
+    before = list(harvest(site.url, tmp_path).tables["jobs"])
+    site.pages = board('<div class="extras"><div class="offer">{}</div></div>')
+    result = harvest(site.url, tmp_path, refresh=True)
+    assert before[3]["perk"] == "Perk 3"
+    assert (list(result.tables["jobs"]), list(result.changes)) == (before, [])
+
+
+def test_the_end_of_a_sale_blanks_the_old_prices_and_loses_no_column(shop, folder):
+    shop.products = {sku: replace(product, old_price=None) for sku, product in shop.products.items()}
+    result = harvest(shop.url, folder, refresh=True)
+    assert result.lost == {}
+    assert {row["old_price"] for row in result.tables["products"]} == {None}
+    assert {change.column for change in result.changes} == {"old_price"}

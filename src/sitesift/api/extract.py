@@ -116,9 +116,8 @@ def _from_collection(
     with Store.open(folder) as store:
         result = Extraction(pages=store.page_count())
     for _, spec in choose_tables(specs, table, columns):
-        chosen = tables[spec.id].relabelled(
-            (column.id, column.name, False) for column in (PAGE, *spec.columns)
-        )
+        labels = [(column.id, column.name, False) for column in spec.columns]
+        chosen = tables[spec.id].relabelled([(PAGE.id, PAGE.name, False), *labels])
         result.tables[spec.name] = chosen.raw() if raw else chosen
         result.notes += result.tables[spec.name].notes
     return result
@@ -175,7 +174,7 @@ def _read_into(
     reader = parts.read if parts else read_batches
     read = read_tables(template, specs, refs, raw=raw, on_progress=on_progress, reader=reader)
     result.pages += read.pages
-    result.notes += read.problems + read.misfits.report(specs)
+    result.notes += read.problems + read.misfits.report(specs) + read.misfits.unfit_report(specs)
     for table in read.tables:
         if len(table) or table is read.tables[0]:
             result.tables[table.name] = parts.write(table) if parts else table

@@ -76,6 +76,8 @@ def harvest(
                 on_progress=on_progress,
             )
     notes = kept.report.notes
+    if options.topic and not crawl:
+        notes.append("A topic steers a crawl, so it did nothing here. To rank these pages, search for it.")
     if plan.export and kept.tables:
         notes += [*write(kept.tables, plan.export), f"Wrote {plan.export}."]
     return HarvestResult(

@@ -57,22 +57,18 @@ class Misfits:
         return sorted(self.labels, key=lambda label: -self.labels[label].count)
 
     def report(self, tables: Sequence[TableSpec]) -> list[str]:
-        subject, notes = tables[0].name, self.drift_report(tables)
+        """Lines on the pages that fit but for some blanks or labels."""
+        shown, notes = [column for table in tables for column in table.shown], []
+        if lost := [f"{column.name} ({count:,})" for column in shown if (count := self.lost[column.id])]:
+            notes.append(f"{tables[0].name}: drift on {self.lacking} left blanks in {listed(lost, 12)}.")
         if labels := [f"{label!r} on {self.labels[label]}" for label in self.commonest_labels()]:
-            notes.append(f"{subject}: new labels have no column: {listed(labels, 5)}. Learn from those too.")
-        if self.unfit.count:
-            affected = listed((column.name for table in tables for column in table.shown), 12)
-            notes.append(
-                f"{subject}: the template does not fit {self.unfit}. Columns left blank: {affected}."
-            )
+            notes.append(f"{tables[0].name}: new labels have no column: {listed(labels, 5)}.")
         return notes
 
-    def drift_report(self, tables: Sequence[TableSpec]) -> list[str]:
-        shown = (column for table in tables for column in table.shown)
-        lost = [f"{column.name} ({count:,})" for column in shown if (count := self.lost[column.id])]
-        return (
-            [f"{tables[0].name}: drift on {self.lacking} left blanks in {listed(lost, 12)}."] if lost else []
-        )
+    def unfit_report(self, tables: Sequence[TableSpec]) -> list[str]:
+        affected = listed((column.name for table in tables for column in table.shown), 12)
+        line = f"{tables[0].name}: the template does not fit {self.unfit}. Columns affected: {affected}."
+        return [line] if self.unfit.count else []
 
 
 def explain_leftovers(leftovers: Mapping[str, Sequence[str]]) -> list[str]:

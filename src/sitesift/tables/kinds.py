@@ -1,5 +1,6 @@
 """A kind of page: its template, how to recognise its pages, and how its rows are known."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import blake2b
@@ -23,7 +24,7 @@ from sitesift.tables.table import unused_name
 # More pages than this teach a template little more.
 SAMPLE_PAGES = 30
 # Of the pages that are like no other, this many are searched for a list. Few of them hold one.
-_MOST_LONE_PAGES = 20
+_MOST_LONE_PAGES = 100
 # A lone page's list with fewer rows, or fewer columns of text, is most likely a menu.
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS = 3, 2
 
@@ -161,8 +162,11 @@ def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
 
 def name_apart(kind: Kind, others: Iterable[Kind]) -> None:
     """Give a new kind's tables names that no other table has."""
-    taken = {spec.name.casefold() for other in others for spec in other.template.tables}
+    sites = {spec.name.casefold(): other.site for other in others for spec in other.template.tables}
+    taken = set(sites)
     for spec in sorted(kind.template.tables, key=lambda spec: spec.hidden):
-        if spec.name.casefold() in taken:
+        if kind.site and sites.get(spec.name.casefold(), kind.site) != kind.site:
+            spec.name += "_" + re.sub(r"\W+", "_", kind.site)
+        elif spec.name.casefold() in taken:
             spec.name += "_list" if spec.per == "record" else "_details"
         spec.name = unused_name(spec.name, taken)

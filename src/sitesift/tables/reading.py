@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache, partial
 
+from sitesift.errors import SitesiftError
 from sitesift.extract.misfits import Misfits
 from sitesift.extract.schema import Drift, TableSpec
 from sitesift.extract.template import Template
@@ -122,4 +123,7 @@ def remember_types(template: Template, tables: Iterable[Table]) -> None:
 
 
 def remembered_types(template: Template) -> dict[str, ColumnType]:
-    return {column: ColumnType.from_json(saved) for column, saved in template.notes.get("types", {}).items()}
+    try:
+        return {key: ColumnType.from_json(saved) for key, saved in template.notes.get("types", {}).items()}
+    except (AttributeError, KeyError, TypeError) as error:
+        raise SitesiftError('The "types" in the template\'s notes are damaged. Delete them there.') from error

@@ -16,17 +16,17 @@ from sitesift.models import RawCell
 FILE_NAME = "ledger.sqlite"
 _FORMAT = 1
 _SCHEMA = f"""
-BEGIN;
-CREATE TABLE pages (url TEXT PRIMARY KEY, body_hash, kind, version, reason, language, seen) WITHOUT ROWID;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS pages (url TEXT PRIMARY KEY, body_hash, kind, version, reason, language, seen);
 -- `missed` is the day a row was last seen, if it has left its page but may be on one that was not loaded.
-CREATE TABLE rows (tbl, page, key, cells, missed);
-CREATE INDEX rows_by_page ON rows (page);
-CREATE INDEX rows_by_table ON rows (tbl);
+CREATE TABLE IF NOT EXISTS rows (tbl, page, key, cells, missed);
+CREATE INDEX IF NOT EXISTS rows_by_page ON rows (page);
+CREATE INDEX IF NOT EXISTS rows_by_table ON rows (tbl);
 -- Files that the last commit promised, until they are written.
-CREATE TABLE outbox (path TEXT PRIMARY KEY, content);
-CREATE TABLE change_lists (id INTEGER PRIMARY KEY, date, added, removed, changed, written);
-CREATE TABLE changes (list, tbl, change, key, col, old, new, page);
-CREATE INDEX changes_by_list ON changes (list);
+CREATE TABLE IF NOT EXISTS outbox (path TEXT PRIMARY KEY, content);
+CREATE TABLE IF NOT EXISTS change_lists (id INTEGER PRIMARY KEY, date, added, removed, changed, written);
+CREATE TABLE IF NOT EXISTS changes (list, tbl, change, key, col, old, new, page);
+CREATE INDEX IF NOT EXISTS changes_by_list ON changes (list);
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """

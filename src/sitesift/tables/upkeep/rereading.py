@@ -1,5 +1,6 @@
 """Reading stored pages into the ledger."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,8 @@ from sitesift.tables.reading import loaded
 from sitesift.tables.upkeep.ledger import Entry, Ledger, Row
 
 UNFIT = "like the pages of a table, but its template does not fit"
+# A column that loses this many cells at once may have moved in the markup.
+_NO_ACCIDENT = 3
 
 
 @dataclass(slots=True)
@@ -28,6 +31,15 @@ class Outcome:
     misfits: Misfits = field(default_factory=Misfits)  # leaves out the pages in `held`
     strained: list[StoredPage] = field(default_factory=list)  # read before; now changed, and not fitting well
     held: list[StoredPage] = field(default_factory=list)  # changed past reading, so their last rows stay
+    filled_before: Counter[str] = field(default_factory=Counter)  # cells of the changed pages, by column id
+    filled_now: Counter[str] = field(default_factory=Counter)
+
+    def emptied(self, kind: Kind) -> list[str]:
+        """The names of columns that the changed pages used to fill, and now all leave blank."""
+        shown = (column for spec in kind.specs.values() for column in spec.shown)
+        return [
+            c.name for c in shown if self.filled_before[c.id] >= _NO_ACCIDENT and not self.filled_now[c.id]
+        ]
 
 
 def read_into(
@@ -39,11 +51,9 @@ def read_into(
     on_progress: OnProgress,
 ) -> Outcome:
     work = partial(_read_batch, kind.template.to_json(), kind.id, kind.keys, kind.layout)
-    readings = parallel_map(work, batched(map(store.ref, pages), PAGES_PER_BATCH))
+    readings = chain.from_iterable(parallel_map(work, batched(map(store.ref, pages), PAGES_PER_BATCH)))
     outcome, version = Outcome(), kind.version
-    for done, (page, (rows, drift, language)) in enumerate(
-        zip(pages, chain.from_iterable(readings), strict=True), 1
-    ):
+    for done, (page, (rows, drift, language)) in enumerate(zip(pages, readings, strict=True), 1):
         before = earlier.get(page.url)
         fits = drift is None or drift.fits
         had_rows = before is not None and before.reason is None
@@ -58,19 +68,13 @@ def read_into(
                 ledger.note([before._replace(version=version)])
         else:
             outcome.misfits.add(page.url, drift)
-            ledger.note(
-                [
-                    Entry(
-                        page.url,
-                        page.body_hash,
-                        kind.id,
-                        version,
-                        None if fits else UNFIT,
-                        language,
-                        day(page),
-                    )
-                ]
-            )
+            if changed:
+                outcome.filled_before.update(
+                    column for row in ledger.rows_on(page.url) for column in row.cells
+                )
+                outcome.filled_now.update(column for row in rows for column in row.cells)
+            reason = None if fits else UNFIT
+            ledger.note([Entry(page.url, page.body_hash, kind.id, version, reason, language, day(page))])
             ledger.put(page.url, rows)
         if done % PAGES_PER_BATCH == 0 or done == len(pages):
             on_progress(Progress("Extracting", done, len(pages), kind.name))

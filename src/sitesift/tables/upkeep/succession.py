@@ -7,7 +7,7 @@ from itertools import chain
 
 import orjson
 
-from sitesift.extract.schema import TableSpec
+from sitesift.extract.schema import Column, TableSpec
 from sitesift.tables.keys import KeyRule
 from sitesift.tables.kinds import Kind, Learned
 from sitesift.tables.matching import pair_columns, pair_rows
@@ -51,17 +51,22 @@ def find_heirs(old: Kind, learned: Learned, ledger: Ledger) -> list[Heir]:
     return heirs
 
 
-def hand_over(old: Kind, new: Kind, heirs: Sequence[Heir], ledger: Ledger) -> dict[str, list[str]]:
-    """Make `new` take the place of `old`. Returns the names of the lost columns, by table."""
-    new.id, new.families = old.id, old.families | new.families
-    new.template.notes = old.template.notes | new.template.notes
+def lost_columns(old: Kind, heirs: Sequence[Heir]) -> dict[str, list[str]]:
+    """The names of the shown columns that have no successor, by table."""
     carried = {heir.old.id: heir.columns for heir in heirs}
     lost = {
         spec.name: [column.name for column in spec.shown if column.id not in carried.get(spec.id, {})]
         for spec in old.specs.values()
     }
+    return {table: names for table, names in lost.items() if names}
+
+
+def hand_over(old: Kind, new: Kind, heirs: Sequence[Heir], ledger: Ledger) -> list[Column]:
+    """Make `new` take the place of `old`. Returns the columns that only `new` has."""
+    new.id, new.families = old.id, old.families | new.families
+    new.template.notes = old.template.notes | new.template.notes
     for table, spec in old.specs.items():
-        if spec.id not in carried:
+        if not any(spec is heir.old for heir in heirs):
             ledger.rewrite(table, lambda _: ())
     for heir in heirs:
         _carry_edits(heir)
@@ -73,7 +78,11 @@ def hand_over(old: Kind, new: Kind, heirs: Sequence[Heir], ledger: Ledger) -> di
         ledger.rewrite(old.table_id(heir.old), partial(_translated, heir, new))
     inherited = [heir.new for heir in heirs]
     new.template.tables[:] = inherited + [spec for spec in new.template.tables if spec not in inherited]
-    return {table: names for table, names in lost.items() if names}
+    taken: set[str] = set()
+    for spec in new.template.tables:
+        spec.name = unused_name(spec.name, taken)
+    carried = {column for heir in heirs for column in heir.columns.values()}
+    return [column for spec in new.specs.values() for column in spec.shown if column.id not in carried]
 
 
 def _share_carried(heir: Heir) -> float:

@@ -1,14 +1,13 @@
 """Bringing the templates and the ledger up to date with the stored pages."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
-from sitesift.extract.families import addresses
-from sitesift.extract.learning import MOST_PAGES
 from sitesift.extract.misfits import Pages, listed
-from sitesift.extract.outline import spread
+from sitesift.extract.schema import Column
 from sitesift.extract.sorting import sort_pages
 from sitesift.models import OnProgress, Progress
 from sitesift.store import Store, StoredPage
@@ -16,10 +15,12 @@ from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Learned, Lesson, learn_gro
 from sitesift.tables.table import unused_name
 from sitesift.tables.upkeep.ledger import Entry, Ledger
 from sitesift.tables.upkeep.rereading import Outcome, day, read_into
-from sitesift.tables.upkeep.succession import find_heirs, hand_over
+from sitesift.tables.upkeep.resampling import resample, telling_pages
+from sitesift.tables.upkeep.succession import find_heirs, hand_over, lost_columns
 
-# A sample takes this many pages for each column or label, so that a rare one is seen to vary.
-_WITNESSES = 2
+# Why a kind is learned again. A mere refinement may not cost a column.
+Cause: TypeAlias = Literal["redesign", "growth", "refinement"]
+
 _LONGEST_ID = 50  # it names a file
 
 
@@ -105,7 +106,7 @@ class Update:
         """A new kind, unless it shows the data of one whose pages have all gone: that site has moved them."""
         for old in self._kinds:
             deserted = old.id in self._seasoned and not self._members[old.id]
-            if deserted and self._succeed(old, learned, redesigned=True):
+            if deserted and self._succeed(old, learned, "redesign"):
                 return learned.kind
         kind = learned.kind
         name_apart(kind, self._kinds)
@@ -122,86 +123,65 @@ class Update:
         members = self._members[kind.id]
         with self._ledger.trial() as undo:
             outcome = self._read_once(kind, pages)
-            if len(outcome.strained) * 2 > len(members):
-                undo()
-                if not (heir := self._relearn(kind, outcome.strained, [], redesigned=True)):
+            redesigned = len(outcome.strained) * 2 > len(members)
+            if redesigned or outcome.emptied(kind):
+                undo()  # the old values are what the new columns will be known by
+                cause: Cause = "redesign" if redesigned else "refinement"
+                heir = self._relearn(kind, outcome.strained if redesigned else members, [], cause)
+                if redesigned and not heir:
                     self._give_up(kind)
                     return
-                kind, pages = heir, members
-                outcome = self._read_once(kind, pages)
-        if (telling := self._telling(outcome)) or kind.learned_from < min(len(members), SAMPLE_PAGES):
+                kind = heir or kind
+                outcome = self._read_once(kind, members)
+        outgrown = kind.learned_from < SAMPLE_PAGES and len(members) >= 2 * kind.learned_from
+        if (telling := telling_pages(outcome.misfits)) or outgrown:
             held = set(outcome.held)
             current = [page for page in members if page not in held]
-            if heir := self._relearn(kind, current, telling, redesigned=False):
+            if heir := self._relearn(kind, current, telling, "growth" if outgrown else "refinement"):
                 kind, outcome = heir, self._read_once(heir, members)
         self._tell(kind, outcome)
 
     def _read_once(self, kind: Kind, pages: Sequence[StoredPage]) -> Outcome:
         return read_into(self._ledger, self._store, kind, pages, self._earlier, self._on_progress)
 
-    def _telling(self, outcome: Outcome) -> list[str]:
-        """Pages with what the template lacks."""
-        misfits = outcome.misfits
-        labelled = (
-            url for label in misfits.commonest_labels() for url in misfits.labels[label].first[:_WITNESSES]
-        )
-        return list(dict.fromkeys([*misfits.unfit.first, *labelled]))[:SAMPLE_PAGES]
-
-    def _relearn(
-        self, kind: Kind, pages: list[StoredPage], urls: list[str], *, redesigned: bool
-    ) -> Kind | None:
+    def _relearn(self, kind: Kind, pages: list[StoredPage], telling: list[str], cause: Cause) -> Kind | None:
         self._on_progress(Progress("Learning", 0, 1, kind.name))
-        where = dict(zip(pages, addresses([page.url for page in pages]), strict=True))
-        sample = list(spread(sorted(pages, key=where.__getitem__), SAMPLE_PAGES))
-        sample += [self._pages[url] for url in self._witnesses(kind, {page.url for page in pages}) + urls]
-        refs = [self._store.ref(page) for page in dict.fromkeys(sample)][:MOST_PAGES]
-        learned = learn_kind(
-            Lesson(kind.site, kind.families, refs, None if kind.id in self._seasoned else kind.layout)
-        )
-        if isinstance(learned, str) or not self._succeed(kind, learned, redesigned=redesigned):
-            return None
-        return learned.kind
+        urls = resample(kind, [page.url for page in pages], telling, self._ledger)
+        refs = [self._store.ref(self._pages[url]) for url in urls]
+        layout = None if kind.id in self._seasoned else kind.layout
+        learned = learn_kind(Lesson(kind.site, kind.families, refs, layout))
+        return learned.kind if isinstance(learned, Learned) and self._succeed(kind, learned, cause) else None
 
-    def _witnesses(self, kind: Kind, among: set[str]) -> list[str]:
-        """Pages that fill each column, lest the sample miss a rare one."""
-        urls: dict[str, None] = {}
-        for table, spec in kind.specs.items():
-            wanted = Counter({column.id: _WITNESSES for column in spec.shown})
-            for row in self._ledger.rows_of(table):
-                if row.page in among and (filled := wanted.keys() & row.cells.keys()):
-                    urls[row.page] = None
-                    wanted -= Counter(filled)
-                if not wanted:
-                    break
-        return list(urls)[: SAMPLE_PAGES // 2]
-
-    def _succeed(self, old: Kind, learned: Learned, *, redesigned: bool) -> bool:
+    def _succeed(self, old: Kind, learned: Learned, cause: Cause) -> bool:
+        """Put the new kind in the old one's place, if it is fit for that."""
         new = learned.kind
-        others = [kind for kind in self._kinds if kind is not old]
-        if old.id not in self._seasoned:  # it has no edits or history yet
+        name_apart(new, (kind for kind in self._kinds if kind is not old))
+        if old.id in self._seasoned:
+            heirs = find_heirs(old, learned, self._ledger)
+            lost = lost_columns(old, heirs)
+            if (cause == "redesign" and not heirs) or (cause == "refinement" and lost):
+                return False
+            self._announce(new, hand_over(old, new, heirs, self._ledger), lost, cause)
+        else:
             new.id = old.id
             if new.template.tables[0].id == old.template.tables[0].id:
                 new.template.tables[0].name = old.template.tables[0].name  # from the fairer sample
-            name_apart(new, others)
-        elif heirs := find_heirs(old, learned, self._ledger):
-            name_apart(new, others)
-            lost = hand_over(old, new, heirs, self._ledger)
-            carried = {column for heir in heirs for column in heir.columns.values()}
-            added = [
-                column for spec in new.specs.values() for column in spec.shown if column.id not in carried
-            ]
-            self._report.new_columns.update(column.id for column in added)
-            self._report.lost |= lost
-            if redesigned:
-                self._report.notes.append(
-                    f"{new.name}: the pages were redesigned, so they were learned again."
-                )
-            if added:
-                self._report.notes.append(f"{new.name}: new columns: {listed((c.name for c in added), 10)}.")
-        else:
-            return False
         self._kinds[self._kinds.index(old)] = new
         return True
+
+    def _announce(self, kind: Kind, added: list[Column], lost: dict[str, list[str]], cause: Cause) -> None:
+        notes = self._report.notes
+        if cause == "redesign":
+            notes.append(f"{kind.name}: the pages were redesigned, so they were learned again.")
+            self._report.lost |= lost
+        else:
+            notes += [
+                f"{name}: with more pages seen, these are no columns: {listed(gone, 10)}."
+                for name, gone in lost.items()
+            ]
+        if added:
+            notes.append(f"{kind.name}: new columns: {listed((column.name for column in added), 10)}.")
+            self._report.new_columns.update(column.id for column in added)
 
     def _give_up(self, kind: Kind) -> None:
         self._report.unsure.add(kind.id)
@@ -213,7 +193,9 @@ class Update:
         )
 
     def _tell(self, kind: Kind, outcome: Outcome) -> None:
-        self._report.notes += outcome.misfits.drift_report(list(kind.specs.values()))
+        self._report.notes += outcome.misfits.report(list(kind.specs.values())) if kind.specs else []
+        if emptied := outcome.emptied(kind):
+            self._report.notes.append(f"{kind.name}: the changed pages no longer show {listed(emptied, 10)}.")
         if outcome.held:
             self._report.unsure.add(kind.id)
             held = Pages.of([page.url for page in outcome.held])

@@ -80,6 +80,7 @@ def test_a_page_reaches_nothing_out_of_scope_or_forbidden_by_any_means(site):
             outside.accept()
     assert lines(answer) == ["rejected,rejected,rejected"]
     assert "/secret" not in site.requests
+    assert f"scripts or data from {away} were left out (out of scope)" in answer.caveats
 
 
 def test_the_address_guard_holds_for_a_pages_own_requests(site):
@@ -100,6 +101,13 @@ def test_a_move_by_script_is_a_redirect_and_a_dialog_no_obstacle(site):
     assert "/new" not in site.requests
 
 
+def test_a_page_whose_data_failed_to_come_is_not_taken_as_whole(site):
+    site.pages = {"/": "<h1>Lamps</h1><script>fetch('/items')</script>", "/items": (500, "")}
+    (answer,) = render(site, "/")
+    assert answer.problem.may_pass
+    assert f"{site.url}/items" in answer.problem.detail
+
+
 def test_endless_lists_and_endless_loops_end(site, monkeypatch):
     monkeypatch.setattr(tab, "MAX_SCROLLS", 2)
     monkeypatch.setattr(tab, "DEADLINE", 4)
@@ -109,6 +117,7 @@ def test_endless_lists_and_endless_loops_end(site, monkeypatch):
     loop, feed = render(site, "/loop", "/feed")
     assert loop.problem.kind == "timeout"
     assert set(lines(feed)) == {"More"}
+    assert "still growing" in feed.caveats[0]
 
 
 def test_a_missing_browser_is_named(site, monkeypatch):

@@ -37,6 +37,8 @@ FORMS = {
     "utf-16": PLAIN.replace("UTF-8", "UTF-16").encode("utf-16"),
     "not links": urlset("file:///etc/hosts", escaped(A), "", "http://[", escaped(B)),
     "images": PLAIN.replace("<url>", "<url><image xmlns='i'><loc>/i.png</loc></image>"),
+    "stray byte": PLAIN.replace("<url>", "<url><t>café</t>").encode("latin-1"),
+    "stray bracket": PLAIN.replace("<url>", "<url><t>a < b</t>"),
     "cut short": urlset(escaped(A), escaped(B), "http://shop.test/cdef")[:-23],
     "text": f"\ufeff{A}\r\n\r\n# note\r\n {B}",
     "gzipped text": gzip.compress(f"{A}\n{B}\n".encode()),

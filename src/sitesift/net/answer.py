@@ -23,6 +23,7 @@ ProblemKind: TypeAlias = Literal[
     "robots.txt",
     "crawl-delay",
     "browser",
+    "out of scope",
 ]
 
 PAGES: frozenset[Kind] = frozenset({"html"})
@@ -31,7 +32,7 @@ LISTINGS: frozenset[Kind] = frozenset({"xml", "gzip", "text"})  # sitemaps, feed
 ANYTHING: frozenset[Kind] = PAGES | DOCUMENTS | LISTINGS | {"other"}
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
-MAX_HOPS = 10
+MOST_HOPS = 10
 DEADLINE = 30.0  # seconds for a whole request, however slowly its bytes trickle in
 
 
@@ -64,6 +65,7 @@ class Answer:
     kind: Kind = "other"
     problem: Problem | None = None
     latency: float = 0.0  # seconds until the headers came
+    caveats: tuple[str, ...] = ()  # what a rendered page may lack, for the summary
 
     @property
     def content_type(self) -> str:

@@ -6,7 +6,6 @@ The browser has no network of its own. Every request that a page makes is caught
 
 import asyncio
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -15,7 +14,7 @@ from typing import Any, Self
 from sitesift.errors import import_extra
 from sitesift.media.kinds import Kind
 from sitesift.net.access import Access
-from sitesift.net.answer import ANYTHING, MAX_HOPS, PAGES, Answer, Problem, Request
+from sitesift.net.answer import ANYTHING, MOST_HOPS, PAGES, Answer, Problem, Request
 from sitesift.net.chromium import launch
 from sitesift.net.fetcher import Fetcher
 from sitesift.urls import host_of, resolve
@@ -37,7 +36,6 @@ class RenderingFetcher(Fetcher):
         delay: float | None = None,
     ) -> None:
         super().__init__(access, per_host=per_host, delay=delay)
-        self.left_out: Counter[str] = Counter()  # hosts out of scope that pages wanted scripts or data from
         self._playwright = import_extra("playwright.async_api", "browser")
         self._user_agent = access.user_agent
         self._in_scope = in_scope
@@ -99,10 +97,9 @@ class RenderingFetcher(Fetcher):
 
     async def _follow(self, request: Request) -> Answer:
         """Given a redirect, Chromium would follow it by itself, unchecked."""
-        for _ in range(MAX_HOPS + 1):
+        for _ in range(MOST_HOPS + 1):
             if not self._in_scope(request.url):
-                self.left_out[host_of(request.url)] += 1
-                break
+                return Answer(request.url, problem=Problem("out of scope", "out of scope"))
             answer = await self.send(request)
             if answer.location is None:
                 return answer

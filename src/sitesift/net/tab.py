@@ -12,7 +12,7 @@ from playwright.async_api import Error
 
 from sitesift.media.kinds import MAX_BYTES, true_type
 from sitesift.net.answer import ANYTHING, DEADLINE, Answer, Problem, Request
-from sitesift.urls import resolve
+from sitesift.urls import host_of, resolve
 
 # An endless feed is kept as it stands after either of these.
 MAX_SCROLLS = 100
@@ -41,6 +41,8 @@ class Tab:
         self._asked: set[tuple[str, bytes | None]] = set()
         self._loading: dict[asyncio.Future[Answer], bool] = {}  # whether each is asked for the first time
         self._size = 0
+        self._caveats: set[str] = set()
+        self._failure: Problem | None = None
         self._ends_at = time.monotonic() + MAX_SECONDS
 
     async def render(self, browser: Any, user_agent: str) -> Answer:
@@ -60,6 +62,8 @@ class Tab:
                 await self._settle()
                 if self._size == before:
                     break
+            if self._size > before or time.monotonic() > self._ends_at:
+                self._caveats.add(f"still growing after {MAX_SCROLLS} scrolls or {MAX_SECONDS:g} s")
             return await self._result()
         finally:
             for loading in self._loading:
@@ -69,6 +73,8 @@ class Tab:
     async def _result(self) -> Answer:
         if self._moved_to:  # the crawl checks the target, as for any redirect
             return Answer(self._source.url, 302, {"location": self._moved_to})
+        if self._failure:
+            return Answer(self._source.url, self._source.status, problem=self._failure)
         html = await self._evaluate(f"__sitesift.html({MAX_BYTES['html'] + 1})")
         body = html.encode(errors="replace")
         if len(body) > MAX_BYTES["html"]:
@@ -77,7 +83,7 @@ class Tab:
             )
             return Answer(self._source.url, self._source.status, problem=problem)
         headers = {**self._source.headers, "content-type": "text/html; charset=utf-8"}
-        return replace(self._source, body=body, headers=headers)
+        return replace(self._source, body=body, headers=headers, caveats=tuple(sorted(self._caveats)))
 
     async def _evaluate(self, expression: str) -> Any:
         async with asyncio.timeout(DEADLINE):
@@ -145,9 +151,18 @@ class Tab:
         await asyncio.wait([loading])
         try:
             answer = Answer(url) if loading.cancelled() else loading.result()
+            if answer.problem and asked.resource_type != "stylesheet":
+                self._note(answer.url, answer.problem)
             if answer.status and (answer.problem is None or answer.status >= 400):
                 await route.fulfill(status=answer.status, headers=dict(answer.headers), body=answer.body)
             else:
                 await route.abort()
         finally:
             del self._loading[loading]
+
+    def _note(self, url: str, problem: Problem) -> None:
+        if problem.may_pass:  # half a list, kept as whole, would read as rows removed
+            detail = f"it needs {url.partition('?')[0]}, which failed: {problem.detail}"
+            self._failure = self._failure or replace(problem, detail=detail)
+        elif problem.kind in ("out of scope", "robots.txt", "private address"):
+            self._caveats.add(f"scripts or data from {host_of(url)} were left out ({problem.kind})")

@@ -13,29 +13,29 @@ XmlElement: TypeAlias = Any
 _PIECE = 64 * 1024
 _DOCTYPE = re.compile(rb"<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>", re.DOTALL | re.IGNORECASE)
 _PROLOGUE_BYTES = 64 * 1024
-_AMPERSAND = re.compile(
-    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w{1,32};)?", re.DOTALL
+_SPECIAL = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d+;|#x[\da-fA-F]+;)(\w{1,32};)?|<(?=[\s\d=])", re.DOTALL
 )
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _DECLARATION = re.compile(rb"\A<\?xml[^>]*>")
 
 
 def repaired(body: bytes) -> bytes:
-    """Mends the common faults first, because libxml2's own recovery drops every later `&amp;`."""
+    """Mends the common faults. Entities become numbers: after any fault, libxml2 drops even `&amp;`."""
     if body.startswith((b"\xff\xfe", b"\xfe\xff")):
         body = _DECLARATION.sub(b"", body.decode("utf-16", "replace").lstrip().encode())
     body = body[max(body.find(b"<"), 0) :].translate(None, _CONTROLS)
     if doctype := _DOCTYPE.match(body, max(body.find(b"<!DOCTYPE", 0, 1024), 0), _PROLOGUE_BYTES):
         body = body[: doctype.start()] + body[doctype.end() :]
-    return _AMPERSAND.sub(_escaped, body)
+    return _SPECIAL.sub(_escaped, body)
 
 
 def _escaped(found: re.Match[bytes]) -> bytes:
-    if found[0].startswith(b"<"):
-        return found[0]
-    if found[1] and (text := html5.get(found[1].decode())):
+    if cdata := found[1]:
+        return cdata
+    if found[2] and (text := html5.get(found[2].decode())):
         return b"".join(b"&#%d;" % ord(character) for character in text)
-    return b"&amp;" + found[0][1:]
+    return b"&#%d;" % found[0][0] + found[0][1:]
 
 
 def root_name(body: bytes) -> str:

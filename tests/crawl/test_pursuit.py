@@ -85,16 +85,16 @@ def test_redirect_loops_end_and_are_listed(site, crawl):
     assert crawled.result.complete
 
 
-def test_pages_that_bounce_through_one_url_for_a_cookie_all_arrive(site, crawl):
+@pytest.mark.parametrize("via", ["/a", "/gate"])
+def test_a_redirect_back_to_the_same_page_for_a_cookie_is_no_loop(site, crawl, via):
     def guarded(request):
         if "seen=1" in request.headers.get("Cookie", ""):
-            return page(request.path)
-        return redirect("/gate", **{"Set-Cookie": "seen=1"})
+            return page("a")
+        return redirect(via, **{"Set-Cookie": "seen=1"})
 
-    site.pages = (
-        linked("/a", "/b", "/c") | dict.fromkeys(("/a", "/b", "/c"), guarded) | {"/gate": redirect("/a")}
-    )
-    assert "/a" in crawl().paths
+    site.pages = linked("/a") | {"/a": guarded, "/gate": redirect("/a")}
+    crawled = crawl()
+    assert (crawled.paths, crawled.failures) == ({"/", "/a"}, {})
 
 
 def test_robots_txt_holds_on_every_hop_and_ascent(site, crawl):

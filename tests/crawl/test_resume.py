@@ -11,9 +11,11 @@ import time
 import pytest
 
 from sitesift.api.crawl import crawl
+from sitesift.api.harvest import harvest
+from sitesift.crawl import loop
 from sitesift.store import Store
 from tests.crawl.sites import page, redirect, tree, urlset
-from tests.loopback import sitesift
+from tests.loopback import Site, sitesift
 
 KILLS = 50
 MOST_FETCHED_AGAIN = 64
@@ -38,14 +40,27 @@ def contents(folder):
         )
 
 
-def killed_runs(job, url, tmp_path):
+def committing_often(job, url, folder):
+    loop._TICK = 0.002  # so that even a small crawl has many states to be killed in
+    job(url, folder)
+
+
+@pytest.fixture(scope="module")
+def context(tmp_path_factory):
+    """Forks with the library loaded, so that the kills fall in the work and not in start-up."""
+    with Site(tree(4)) as site:
+        harvest(site.url, tmp_path_factory.mktemp("warm"))
+    forking = multiprocessing.get_context("forkserver")
+    loaded = [name for name in sys.modules if name.startswith("sitesift.") and "__main__" not in name]
+    forking.set_forkserver_preload(["pytest", *loaded])
+    return forking
+
+
+def killed_runs(context, job, url, tmp_path):
     """Yields the folder of an undisturbed run, then of runs killed at seeded moments and run again."""
-    # Forked with the library loaded, so that the moments fall in the work and not in start-up.
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["sitesift.api.crawl", "sitesift.sources.discovery", job.__module__])
 
     def run(name, seconds=None):
-        process = context.Process(target=job, args=(url, tmp_path / name))
+        process = context.Process(target=committing_often, args=(job, url, tmp_path / name))
         process.start()
         began = time.monotonic()
         process.join(seconds)
@@ -53,7 +68,7 @@ def killed_runs(job, url, tmp_path):
         process.join()
         return time.monotonic() - began
 
-    duration = run("whole")
+    duration = min(run("first"), run("whole"))
     yield tmp_path / "whole"
     chance = random.Random(5)
     for number in range(KILLS):
@@ -62,13 +77,25 @@ def killed_runs(job, url, tmp_path):
         yield tmp_path / str(number)
 
 
-def test_a_crawl_killed_at_any_moment_ends_with_the_same_pages_links_and_failures(site, tmp_path):
+def test_a_crawl_killed_at_any_moment_ends_with_the_same_pages_links_and_failures(context, site, tmp_path):
     site.pages = varied(site)
-    folders = killed_runs(crawl, site.url, tmp_path)
+    folders = killed_runs(context, crawl, site.url, tmp_path)
     whole = contents(next(folders))
     assert len(whole[0]) == 42
     for folder in folders:
         assert contents(folder) == whole
+
+
+def test_a_harvest_killed_at_any_moment_ends_with_the_same_pages_and_tables(context, site, tmp_path):
+    def files(folder):
+        return contents(folder), {path.name: path.read_bytes() for path in (folder / "tables").iterdir()}
+
+    site.pages = tree(12)
+    folders = killed_runs(context, harvest, site.url, tmp_path)
+    whole = files(next(folders))
+    assert whole[1]
+    for folder in folders:
+        assert files(folder) == whole
 
 
 def stopped_by(signal_number, site, folder):

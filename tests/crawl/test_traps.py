@@ -103,6 +103,8 @@ def test_a_thousand_links_to_one_text_cost_a_few_dozen_requests(site, crawl):
     ("path", "body"),
     [
         ("/item/{}", "<h1>Item {}</h1>"),
+        ("/medical/{}", "<h1>Case {}</h1>"),
+        ("/list?page={}", "<li>Item {}"),
         ("/item?id={}", "<h1>Item {}</h1>"),
         ("/rates/2024-01-{:02}", "<h1>Rates</h1><p>Gold: 1{0}0.{0}"),
         ("/photo/{}", '<h1>Photo</h1><img src="/img/{}.jpg">'),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sitesift.crawl.result import CrawlResult
+from sitesift.page.links import MOST_LINKS
 
 _MOST_NAMED = 5
 _TOPIC_WORDS = 8
@@ -71,6 +72,8 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         yield f"Repeats: {_count(result.repeats, 'URL')} had the same text as a stored page."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:
         yield f"Trap: {reason}; dropped {_count(count, 'URL')}."
+    if result.overfull:
+        yield f"Links: only the first {MOST_LINKS:,} were read on {_count(result.overfull, 'page')}."
     if result.shells:
         yield f"JavaScript: {_count(result.shells, 'page')} came as an empty shell. Try --render."
     for origin, reason in list(result.given_up.items())[:_MOST_NAMED]:

@@ -108,7 +108,7 @@ class Crawler:
         for done, address in enumerate(chain(examples, others)):
             if stop.is_set():
                 return
-            if address.state != "stored" or not address.url.startswith("http"):
+            if address.state != "stored" or not address.is_on_web:
                 continue
             recorder.traps.note_distinct(address)
             if rereads and (page := recorder.previous(address)):
@@ -128,7 +128,7 @@ class Crawler:
     def _known(self) -> Iterator[tuple[Lead, Outcome]]:
         outcomes: dict[str, Outcome] = {"queued": "waiting", "stored": "stored"}
         for address in self._recorder.addresses:
-            if is_ordered(address) and address.state != "parked" and address.url.startswith("http"):
+            if is_ordered(address) and address.state != "parked" and address.is_on_web:
                 yield lead_of(address), outcomes.get(address.state, "missed")
 
     def _queue_starts(self) -> None:
@@ -174,6 +174,7 @@ class Crawler:
             given_up=tally.given_up,
             crawl_delays=tally.crawl_delays,
             nofollow=tally.nofollow,
+            overfull=tally.overfull,
             noindex=store.count_pages_where("noindex"),
             shells=store.count_pages_where("wall"),
             topic=self._options.topic or None,

@@ -106,7 +106,10 @@ class Intake:
 
     def ascend(self) -> None:
         while folders := self._order.ascents():
-            self._admit(self._sort(((url, "") for url in folders), "ascent", 1)[1])
+            inside = (
+                url for url in folders if self._scope.holds(url, url_key(url)) and self._scope.passes(url)
+            )
+            self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
 
     def _sort(
         self,

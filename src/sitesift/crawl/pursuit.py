@@ -1,40 +1,42 @@
 """Follow one URL from the frontier through its redirects, checking every hop, to where it ends."""
 
 import asyncio
-from dataclasses import dataclass, field
+import itertools
+from typing import TypeAlias
 
 from sitesift.crawl.frontier import is_ordered, lead_of
 from sitesift.crawl.order.base import Order
 from sitesift.crawl.reading import Reading
 from sitesift.crawl.recorder import Recorder
-from sitesift.crawl.refresh import answers_alike, is_transformed, missing_sibling
 from sitesift.crawl.scope import Scope
+from sitesift.crawl.soft_404 import Soft404s
 from sitesift.crawl.worker import Outcome, Task, Worker
-from sitesift.media.kinds import Kind
 from sitesift.net.answer import DOCUMENTS, LISTINGS, PAGES
-from sitesift.store.addresses import Address, State
-from sitesift.urls import origin_of, url_key, url_shape
+from sitesift.store import body_hash
+from sitesift.store.addresses import Address
+from sitesift.urls import origin_of, path_of, url_key
 
 MOST_HOPS = 10
-# A refresh asks for at most this many URLs that cannot exist, to learn what a soft 404 looks like.
-_MOST_PROBES = 32
+
+# By key, each URL that redirected, and its status.
+Hops: TypeAlias = dict[str, tuple[Address, int | None]]
 
 
-@dataclass(slots=True)
 class Pursuit:
-    worker: Worker
-    recorder: Recorder
-    scope: Scope
-    order: Order
-    documents: bool
-    # A redirect waits for a request that is under way, so that its target is fetched once.
-    _under_way: dict[str, list[asyncio.Event]] = field(default_factory=dict)
-    _probes: dict[str, "asyncio.Future[Outcome]"] = field(default_factory=dict)
+    def __init__(
+        self, worker: Worker, recorder: Recorder, scope: Scope, order: Order, documents: bool
+    ) -> None:
+        self.worker = worker
+        self.recorder = recorder
+        self.order = order
+        self._scope = scope
+        self._wanted = PAGES | DOCUMENTS if documents else PAGES
+        self._soft_404s = Soft404s(self._run)
+        # A redirect waits for a request that is under way, so that its target is fetched once.
+        self._under_way: dict[str, list[asyncio.Event]] = {}
 
     async def pursue(self, lead: Address) -> None:
-        is_page = await (
-            self._listing(lead) if lead.role in ("listing", "guess", "robots") else self._page(lead)
-        )
+        is_page = await (self._listing(lead) if lead.is_listing else self._page(lead))
         if not is_page and is_ordered(lead):
             self.order.missed(lead_of(lead))
         self.recorder.intake.ascend()
@@ -42,58 +44,57 @@ class Pursuit:
     async def _listing(self, lead: Address) -> bool:
         """Its redirects stay out of the frontier: a missing sitemap may lead to a page that is wanted."""
         task = Task(lead.url, frozenset() if lead.role == "robots" else LISTINGS)
+        was_named = lead.role == "listing" and (lead.depth == 0 or lead.found_by == "sitemap")
         for _ in range(MOST_HOPS + 1):
             outcome = await self._run(task)
-            if not outcome.location:
+            if not (url := outcome.location):
                 return self.recorder.record(lead, lead, outcome)
-            task = Task(outcome.location, LISTINGS)
+            if not (was_named or self._scope.serves(url)):
+                self._leave(lead, outcome)
+                return False
+            task = Task(url, LISTINGS)
         self._give_up(lead)
         return False
 
     async def _page(self, lead: Address) -> bool:
-        recorder = self.recorder
-        typed = recorder.plan.starts.get(lead.key)
-        hops: dict[str, tuple[Address, int | None]] = {}  # by key: each URL passed, and its status
-        address = lead
+        hops: Hops = {}
+        address, is_settled, is_page = lead, False, False
         if lead.key in self._under_way:  # a redirect reached it in the instant since it was taken
             address, is_settled = await self._claim(lead.url, lead.key, lead, hops)
+        for hop in itertools.count():
             if is_settled:
-                return False
-        for _ in range(MOST_HOPS + 1):
-            is_page = False
+                self._land(lead, address, is_listing=address.is_listing)
+                break
             outcome = await self._ask(address, lead)
             if (url := outcome.location) is None:
-                if typed and (not outcome.problem or address.key != lead.key):
-                    recorder.intake.widen(typed, address.url, listing=bool(outcome.listing))
-                elif typed and outcome.fetch.status:
-                    recorder.intake.discover(address.url)
                 is_page = await self._conclude(address, lead, outcome)
                 break
-            key = url_key(url)
-            if not (typed or lead.role == "guest" or key == lead.key or self.scope.allows(url, key)) or (
-                not typed and self.scope.excludes(url) and key != lead.key
-            ):
-                recorder.fail(address, "skipped", "out of scope", f"redirects to {url}", outcome.fetch)
+            if not self._may_follow(lead, url, key := url_key(url)):
+                self._leave(address, outcome)
                 break
-            recorder.run.add_fetch(outcome.fetch)
+            self.recorder.run.add_fetch(outcome.fetch)
             hops[address.key] = address, outcome.fetch.status
+            if hop == MOST_HOPS:
+                for passed, _ in hops.values():
+                    self._give_up(passed)
+                return False
             address, is_settled = await self._claim(url, key, lead, hops)
-            if is_settled:
-                if typed:
-                    recorder.intake.widen(typed, address.url, listing=address.role == "listing")
-                break
-        else:
-            for passed, _ in (hops | {address.key: (address, None)}).values():
-                self._give_up(passed)
-            return False
         hops.pop(address.key, None)
         for passed, status in hops.values():
-            recorder.moved(passed, status, recorder.addresses.get(address.id))
+            self.recorder.moved(passed, status, self.recorder.addresses.get(address.id))
         return is_page
 
-    async def _claim(
-        self, url: str, key: str, lead: Address, hops: dict[str, tuple[Address, int | None]]
-    ) -> tuple[Address, bool]:
+    def _may_follow(self, lead: Address, url: str, key: str) -> bool:
+        if lead.key in self.recorder.plan.starts or key == lead.key:
+            return True
+        return not self._scope.excludes(url) if lead.role == "guest" else self._scope.allows(url, key)
+
+    def _land(self, lead: Address, address: Address, *, is_listing: bool) -> None:
+        """Where a start URL leads joins the scope. No other redirect widens it."""
+        if typed := self.recorder.plan.starts.get(lead.key):
+            self.recorder.intake.widen(typed, address.url, listing=is_listing)
+
+    async def _claim(self, url: str, key: str, lead: Address, hops: Hops) -> tuple[Address, bool]:
         """A redirect's target, and whether it has been settled already."""
         recorder = self.recorder
         while key in self._under_way:
@@ -121,7 +122,7 @@ class Pursuit:
 
     async def _ask(self, address: Address, lead: Address) -> Outcome:
         recorder = self.recorder
-        wanted: frozenset[Kind] = PAGES | DOCUMENTS if self.documents else PAGES
+        wanted = self._wanted
         if lead.found_by == "start":
             wanted |= DOCUMENTS | LISTINGS
         elif self.order.discovers:
@@ -146,34 +147,27 @@ class Pursuit:
         return outcome
 
     async def _conclude(self, address: Address, lead: Address, outcome: Outcome) -> bool:
-        if outcome.reading and await self._has_vanished(address, outcome.reading):
-            state: State = "doubtful" if self.recorder.previous(address) else "skipped"
-            state = "deferred" if address.found_by == "start" else state
-            reason = "now answers as a missing page does, with status 200"
-            self.recorder.fail(address, state, "soft 404", reason, outcome.fetch)
+        # A home page that is closed to us may still have a sitemap, but a mistyped address starts nothing.
+        is_home = bool(outcome.fetch.status) and path_of(address.url) == "/"
+        if not outcome.problem or is_home or address.key != lead.key:
+            self._land(lead, address, is_listing=bool(outcome.listing))
+        if outcome.reading and await self._is_soft_404(address, outcome.reading):
+            self.recorder.vanished(address, outcome.fetch)
             return False
         return self.recorder.record(address, lead, outcome)
 
-    async def _has_vanished(self, address: Address, reading: Reading) -> bool:
-        """Whether a stored page has turned into a soft 404, or an ascent has met one."""
-        previous = self.recorder.previous(address)
-        if not previous and address.found_by == "ascent":
-            probes = (probe.result().reading for probe in self._probes.values() if probe.done())
-            return any(answers_alike(reading, probe) for probe in probes if probe)
-        if not previous or reading.wall or self.recorder.store.load(previous).body == reading.page.body:
+    async def _is_soft_404(self, address: Address, reading: Reading) -> bool:
+        if not (previous := self.recorder.previous(address)):
+            return address.found_by == "ascent" and self._soft_404s.is_known(reading)
+        if reading.wall or previous.body_hash == body_hash(reading.page.body):
             return False
         old = self.recorder.read_stored(previous)
-        if not is_transformed(old, reading):
-            return False
-        if reading.says_missing and not old.says_missing:
-            return True
-        if address.found_by == "start" and len(reading.links) > len(old.links) / 2:
-            return False  # many sites answer every unknown URL with their home page
-        shape = url_shape(sibling := missing_sibling(address.url))
-        if shape not in self._probes and len(self._probes) < _MOST_PROBES:
-            self._probes[shape] = asyncio.ensure_future(self._run(Task(sibling, PAGES)))
-        probe = (await self._probes[shape]).reading if shape in self._probes else None
-        return probe is not None and answers_alike(reading, probe)
+        return await self._soft_404s.has_vanished(old, reading, is_start=address.found_by == "start")
+
+    def _leave(self, address: Address, outcome: Outcome) -> None:
+        self.recorder.fail(
+            address, "skipped", "out of scope", f"redirects to {outcome.location}", outcome.fetch
+        )
 
     def _give_up(self, lead: Address) -> None:
         self.recorder.fail(lead, "skipped", "redirect loop", f"given up after {MOST_HOPS} redirects")

@@ -10,6 +10,7 @@ from sitesift.crawl.refresh import GONE_STATUSES, PERMANENT_REDIRECTS, is_above
 from sitesift.crawl.result import Tally
 from sitesift.crawl.traps import Traps
 from sitesift.crawl.worker import Outcome
+from sitesift.page.links import MOST_LINKS
 from sitesift.page.walls import WALL_NAMES
 from sitesift.sources.listing import Listing
 from sitesift.store import Store, StoredPage
@@ -87,6 +88,11 @@ class Recorder:
         self.tally.failures[kind] += 1
         self.tally.first_failure = self.tally.first_failure or f"{address.url}: {reason}"
 
+    def vanished(self, address: Address, fetch: Fetch) -> None:
+        """A start page is never removed for this: it is how a whole site looks during maintenance."""
+        state: State = "doubtful" if self.previous(address) and address.found_by != "start" else "skipped"
+        self.fail(address, state, "soft 404", "answers as a missing page does, with status 200", fetch)
+
     def moved(self, address: Address, status: int | None, target: Address) -> None:
         """A redirect that ended at `target`, which is settled by now."""
         same_as = target.same_as or target.id
@@ -151,6 +157,7 @@ class Recorder:
     def _follow(self, address: Address, lead: Address, reading: Reading) -> None:
         self.addresses.settle(address.id, "stored")
         self.tally.nofollow += reading.nofollow
+        self.tally.overfull += len(reading.links) >= MOST_LINKS
         self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, reading)))
 
     def _listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:

@@ -1,40 +1,13 @@
-"""Tell a page that is gone from one that changed, and from one that merely failed."""
+"""Tell a page that is gone from one that merely failed."""
 
 import re
-import secrets
-from dataclasses import replace
 
-from sitesift.crawl.reading import Reading, read_page
 from sitesift.store.addresses import Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import folder_of, origin_of, path_of
+from sitesift.urls import folder_of
 
 GONE_STATUSES = (404, 410)
 PERMANENT_REDIRECTS = (301, 308)
-
-
-def is_transformed(old: Reading, new: Reading) -> bool:
-    """Whether a page changed so much that it may be another page altogether."""
-    return old.heading != new.heading or new.fingerprint.length < old.fingerprint.length / 2
-
-
-def missing_sibling(url: str) -> str:
-    """A URL like this one that cannot exist, to see what the site answers for those."""
-    address, mark, query = url.partition("?")
-    token = str(10**12 + secrets.randbelow(10**12))
-    if query:
-        return address + mark + re.sub(r"(?<==)[^&]*", token, query)
-    folder, _, name = path_of(url).rstrip("/").rpartition("/")
-    ending = "/" if url.endswith("/") else "".join(re.findall(r"\.[a-z]+$", name))
-    # A number in a folder's name may be what the site goes by, as in `/item/17/any-words`.
-    return f"{origin_of(url)}{re.sub(r'(?<=/)[0-9]+(?=/|$)', token, folder)}/{token}{ending}"
-
-
-def answers_alike(reading: Reading, probe: Reading) -> bool:
-    """Whether a page says what its missing sibling does, apart from the name that each was asked by."""
-    name = path_of(reading.page.url).rstrip("/").rpartition("/")[2].partition(".")[0]
-    nameless = read_page(replace(reading.page, body=reading.page.body.replace(name.encode(), b"")), {})
-    return probe.fingerprint.gist in (reading.fingerprint.gist, nameless.fingerprint.gist)
 
 
 def is_above(url: str, target: str) -> bool:

@@ -21,6 +21,7 @@ class Tally:
     gone: int = 0
     listings: int = 0
     nofollow: int = 0
+    overfull: int = 0
     first_failure: str = ""
     failures: Counter[str] = field(default_factory=Counter)
     crawl_delays: dict[str, float] = field(default_factory=dict)
@@ -50,6 +51,7 @@ class CrawlResult:
     given_up: dict[str, str]  # why, by origin
     crawl_delays: dict[str, float]  # seconds, by origin
     nofollow: int  # pages whose links were left alone
+    overfull: int  # pages with more links than are read
     noindex: int
     shells: int  # pages that are empty without JavaScript
     topic: str | None

@@ -73,7 +73,7 @@ class Scope:
         return not self.excludes(url) and (not self._include or _matches(self._include, url))
 
     def serves(self, url: str) -> bool:
-        """Whether a rendered page may load this. Its scripts and data seldom lie in its own folder."""
+        """Whether it may be fetched as a script, data or a sitemap, which seldom lie in the pages' folder."""
         return self.has_host(host_of(url)) and not self.excludes(url)
 
     def has_host(self, host: str) -> bool:

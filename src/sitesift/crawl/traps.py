@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
-from sitesift.crawl.fingerprint import repeated_folders
+from sitesift.crawl.echo import repeated_folders
 from sitesift.store.addresses import Address
 from sitesift.urls import host_of, path_of, url_shape
 

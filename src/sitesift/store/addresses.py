@@ -43,6 +43,15 @@ class Address(NamedTuple):
     same_as: int | None = None
     run: int | None = None  # in which it was settled
 
+    @property
+    def is_listing(self) -> bool:
+        return self.role in ("listing", "guess", "robots")
+
+    @property
+    def is_on_web(self) -> bool:
+        """As against a saved page that was imported."""
+        return self.url.startswith(("http://", "https://"))
+
 
 _SELECT = """SELECT id, key, url, host, found_by, role, depth, priority, text, state, kind, status,
     same_as, run FROM urls"""

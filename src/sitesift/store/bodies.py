@@ -3,11 +3,17 @@
 import hashlib
 import sqlite3
 import threading
+import weakref
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
 
 import zstandard
 
-# Level 1 packs HTML within a tenth of level 3's size, in two thirds of the time.
+from sitesift.store.database import connect_unchecked
+
+# Level 1 packs HTML to within a twentieth of level 3's size, in two thirds of the time.
 _LEVEL = 1
 
 _per_thread = threading.local()  # a compressor is costly to make, and not thread-safe
@@ -17,6 +23,25 @@ _per_thread = threading.local()  # a compressor is costly to make, and not threa
 class PackedBody:
     hash: str
     packed: bytes
+
+
+class Bodies:
+    """Reads a collection's bodies from any process, through one connection that opens at first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        return type(self), (self._folder,)
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        db = connect_unchecked(self._folder)
+        weakref.finalize(self, db.close)
+        return db
+
+    def read(self, digest: str) -> bytes:
+        return read_body(self._db, digest)
 
 
 def body_hash(body: bytes) -> str:

@@ -1,14 +1,11 @@
 """What a collection holds, as values. Times are ISO 8601 in UTC, as `timestamp` writes them."""
 
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 from sitesift.models import FoundBy, Page
-from sitesift.store.bodies import read_body
-from sitesift.store.database import connect_unchecked
+from sitesift.store.bodies import Bodies
 
 RunKind: TypeAlias = Literal["crawl", "refresh", "import"]
 
@@ -47,14 +44,13 @@ class StoredPage:
 class StoredRef:
     """Enough for another process to load a page by itself."""
 
-    folder: Path
+    bodies: Bodies = field(compare=False)  # shared by a batch of these
     url: str
     content_type: str
     body_hash: str
 
     def load(self) -> Page:
-        with closing(connect_unchecked(self.folder)) as db:
-            return Page(self.url, read_body(db, self.body_hash), self.content_type)
+        return Page(self.url, self.bodies.read(self.body_hash), self.content_type)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from sitesift.models import FoundBy, Page
 from sitesift.store import database
-from sitesift.store.bodies import pack, read_body
+from sitesift.store.bodies import Bodies, pack, read_body
 from sitesift.store.rows import Failure, Record, Run, RunKind, StoredLink, StoredPage, StoredRef, timestamp
 from sitesift.store.writer import Fetch, Headers, RunWriter, kept_headers
 from sitesift.urls import url_key, without_userinfo
@@ -25,6 +25,7 @@ class Store:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self.db = db
+        self._bodies = Bodies(folder.absolute())
         self._run: RunWriter | None = None
         self._imported = 0
 
@@ -123,7 +124,7 @@ class Store:
         return Page(stored.url, read_body(self.db, stored.body_hash), stored.content_type)
 
     def ref(self, stored: StoredPage) -> StoredRef:
-        return StoredRef(self.folder.absolute(), stored.url, stored.content_type, stored.body_hash)
+        return StoredRef(self._bodies, stored.url, stored.content_type, stored.body_hash)
 
     def count_pages_where(self, flag: Literal["noindex", "relevant", "wall"]) -> int:
         query = f"SELECT count(*) FROM pages WHERE coalesce({flag}, 0) != 0 AND NOT gone"

@@ -199,7 +199,7 @@ def _is_a_run_of_names(levels: list[list[Token]]) -> bool:
     inline = all(isinstance(t.item, str) or (isinstance(t.item, Element) and t.item.tag in INLINE) for t in tokens)
     words = {t.item.strip() for t in tokens if isinstance(t.item, str) and has_words(t.item)}
     several = any(len(names := [t.name for t in each if t.name != TEXT]) > len(set(names)) for each in levels)
-    return inline and several and len(words) > 1 and len({t.name for t in tokens}) == 2
+    return inline and several and len(words) > 1 and {t.name.partition(".")[0] for t in tokens} == {TEXT, "a"}
 
 
 def _is_section(step: Step, layout: Layout) -> bool:

@@ -156,6 +156,9 @@ def _judge(group: list[_Candidate], siblings: int, parents: int, owners: int, la
         if keys := _alternate(group, recurring):
             labels.turns.add(form)
         return keys
+    strangers = {candidate.owner for candidate in group if candidate.lead.key not in recurring}
+    if share >= _MOSTLY and owners > 2 and len(strangers) > 0.7 * owners and group[0].lead.form[:2] in HEADINGS:
+        return recurring  # nearly every page has a heading of its own, which is no rare label
     if share >= _MOSTLY:
         labels.forms.add(form)
         return set(holders)

@@ -12,7 +12,7 @@ from sitesift.page.parse import Element
 
 LONGEST_LABEL = 60
 IN_TEXT = "text:"  # the form of a label that shares its text with its value: `Colour: red`
-_BEFORE_COLON = re.compile(r"\s*([^\W\d_][^:：.!?]{0,39}\.?)(?::(?!//|\d\d\b(?<=\d:\d\d))|：)")
+_BEFORE_COLON = re.compile(r"\s*([^\W\d_][^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)")
 _TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
 
 

@@ -50,7 +50,7 @@ def _differ_by_wrappers(rare: Candidate, usual: Candidate) -> bool:
     short, long = sorted((_path(rare), _path(usual)), key=len)
     steps = iter(long)
     like_values = rare.shape == usual.shape and usual.length / 3 <= rare.length <= usual.length * 3
-    return like_values and 0 < len(long) - len(short) <= 3 and all(key in steps for key in short)
+    return like_values and len(long) - len(short) <= 3 and all(key in steps for key in short) and (short != long or not short[-1].isalnum() or len(short) > 2)
 
 
 def _identity(candidate: Candidate) -> tuple[object, ...]:

@@ -45,6 +45,8 @@ def profile(item: Item) -> Marks:
     words = {"9" if word.isdigit() else word for word in _WORDS.findall(text.casefold())[:_WORDS_READ]}
     marks = {f'"{word}"' for word in words} | outline(item)
     marks.update(f"#{name}" for top in elements_of(item) for name in _ids(top))
+    if any(top.select_one("h1") for top in elements_of(item)):
+        marks.add("h1")
     if shape := shape_of(" ".join(text.split())):
         marks.add(f":{shape}")
     return frozenset(marks)

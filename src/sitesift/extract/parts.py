@@ -18,7 +18,8 @@ _NEVER_SHOWN = "script,style,noscript,template,svg,iframe,object,textarea"
 UNSEEN = "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
 BLOCKS = f":not({','.join(sorted(INLINE))})"
 _NEEDS_A_WALK = f"{BLOCKS},{UNSEEN}"
-_EDGES = f"{BARS} "
+# Punctuation that tied a piece of text to the elements beside it.
+_LOOSE_ENDS = re.compile(rf"^(?:[{BARS},)\]] ?|[-–—] )+|(?: ?[{BARS},(\[]| [-–—/])+$")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
@@ -103,7 +104,7 @@ def raw_text(item: Item) -> str:
 def text_of(item: Item) -> str:
     """Displayed text, with white space collapsed."""
     text = " ".join(_spaced(item).split())
-    return text if isinstance(item, Element) else text.strip(_EDGES)
+    return text if isinstance(item, Element) else _LOOSE_ENDS.sub("", text)
 
 
 def _spaced(item: Item) -> str:

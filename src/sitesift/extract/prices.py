@@ -21,6 +21,7 @@ OTHER_SUM = re.compile(r"sav(?:e|ing)|ship|deliver|unit|deposit|tax|vat|fee|mont
 # Below this share of a price, a sum beside it is a fee or a saving rather than its replacement.
 DEEPEST_CUT = 0.1
 _ELEMENTS_READ = 60
+_RANGE = re.compile(r"\$ ?[-–—~] ?\$")
 
 
 def is_struck(element: Element) -> bool:
@@ -68,9 +69,9 @@ def payable_near(scope: Element, price: Element | None = None) -> Element | None
 
 
 def only_price(scope: Element) -> Element | None:
-    """The scope, if all that it shows is one price that stands."""
+    """The scope, if all that it shows is one price or range that stands."""
     text = text_of(scope) if len(scope.text) < 1000 else ""
-    if shape_of(text) != "price" or len(MONEY.findall(text)) != 1:
+    if shape_of(text) != "price" or len(MONEY.findall(text)) != 1 + bool(_RANGE.search(MONEY.sub("$", text))):
         return None
     marked = (e for e in scope.select("*") if e.text.strip() and (is_struck(e) or _is_other_sum(e, scope)))
     return None if any(marked) or OTHER_SUM.search(text) else scope

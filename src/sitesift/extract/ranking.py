@@ -12,6 +12,7 @@ from sitesift.extract.parts import HEADINGS
 
 # Columns that score less are hidden, as are unlabelled ones past this many.
 _WORTH_SHOWING = 1.0
+_WIDE = 30  # with more columns than this, the sparse and the samey move back
 FIXED_WORDING = -9.0  # the score of what is no column at all
 _MOST_UNLABELLED = 20
 _TITLE_CLASS = re.compile("title|name|headline", re.IGNORECASE)
@@ -98,6 +99,8 @@ def _worth(candidate: Candidate, per_page: bool) -> float:
         score -= 0.8
     if candidate.recipe.within and candidate.recipe.pick != "one":
         score -= 0.3 + (1 + 2 * per_page) * (candidate.recipe.pick == "aligned") + len(candidate.recipe.within) - 1
+    if candidate.recipe.within and steps[-1].key.startswith("text()") and not labelled and candidate.length < 30:
+        score -= 2  # the words between a run of links
     score -= 3 * candidate.aside + (1.5 if candidate.shape or labelled else 2.5) * any(step.hidden for step in steps) * candidate.field.is_text
     score -= 1.5 * any(step.tag in ("button", "option") or not _BUTTONS.isdisjoint(step.features) for step in steps[-3:])
     return score - 2 * bool(_TOKEN.fullmatch(candidate.filled[0]) and not labelled)
@@ -116,7 +119,7 @@ def _is_fixed_wording(candidate: Candidate, named: bool, per_page: bool) -> bool
         return not (candidate.field.reads in ("@class", "@content") and len(candidate.filled) == 1)
     if candidate.label:
         return candidate.alone < len(steps) - max(i for i, step in enumerate(steps) if step.label)
-    if any(step.tag in ("a", "button", "label", "th", *HEADINGS) for step in steps[-2:]):
+    if any(step.tag in ("a", "button", "label", "th", *HEADINGS) for step in steps[-min(2, candidate.alone) :]):
         return True
     if len(candidate.filled) == 1 and candidate.shape:
         return False
@@ -138,7 +141,8 @@ def _nearness(candidate: Candidate, title: Candidate) -> float:
     trail = title.field.trail
     shared = shared_steps(candidate.field.trail, trail) / max(1, len(trail) - 1)
     distance = candidate.field.order - title.field.order
-    return min(1.0, shared) - 1 + 1 / (1 + (distance / 60 if distance >= 0 else -distance / 15)) - 0.3
+    beside = 1.0 if 0 < distance <= 6 and candidate.field.is_text and candidate.variety > 0.2 else 0.0
+    return beside + min(1.0, shared) - 1 + 1 / (1 + (distance / 60 if distance >= 0 else -distance / 15)) - 0.3
 
 
 def _is_labelled_field(candidate: Candidate) -> bool:
@@ -166,12 +170,16 @@ def arrange(ranked: Sequence[Candidate]) -> list[Candidate]:
             unlabelled += 1
             candidate.hidden |= candidate.score < _WORTH_SHOWING or unlabelled > room
 
+    wide = sum(not candidate.hidden for candidate in ranked) > _WIDE
+
     def band(candidate: Candidate) -> tuple[bool, int, int]:
         if candidate.role in ("title", "name", "price", "old_price"):
             return False, -9, ("title", "name", "price", "old_price").index(candidate.role)
         if candidate.payable and not candidate.hidden:
             return False, -9, 2
         level = 0 if candidate.score >= 2.6 else 1 if candidate.role or candidate.score >= 1.8 else 2
+        if wide and candidate.score < 4.5 and level == 0 and (candidate.fill < 0.5 or candidate.variety < 0.3):
+            level = 1
         return candidate.hidden, level, candidate.field.order
 
     return sorted(ranked, key=band)

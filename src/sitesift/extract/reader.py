@@ -10,7 +10,7 @@ from sitesift.extract.layout import LABEL, Layout, Slot, Token, records
 from sitesift.extract.parts import HEADINGS, Item, Row
 from sitesift.extract.plan import Plan, make_plan
 from sitesift.extract.positions import assign
-from sitesift.extract.prices import payable_near
+from sitesift.extract.prices import only_price, payable_near
 from sitesift.extract.scattered import find_scattered
 from sitesift.extract.shapes import shape_of
 from sitesift.extract.values import absolute, joined
@@ -163,8 +163,8 @@ class Visit:
 
     def _read_several(self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found) -> None:
         """Several items stand where learning saw one. They are a list, or one is right, or none is read."""
-        if plan.is_price and (cheaper := payable_near(parent)):
-            self.read(plan, cheaper, parent, found)
+        if plan.is_price and (price := payable_near(parent) or only_price(parent)):
+            self.read(plan, price, parent, found)
             return
         rows: list[Found] = []
         for item in recovery.likeliest(plan.slot, tokens, places):

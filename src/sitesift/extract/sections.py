@@ -24,7 +24,7 @@ def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
         size = sum(map(len, whole.filled))
         if sum(len(text) for c in fields for text in c.filled) >= _MOSTLY_FIELDS * size or len(fields) > 3:
             whole.hidden = True
-        elif whole.length < _PROSE_LENGTH and _add_up([*pieces, *(c for c in labelled if c not in pieces)], whole):
+        elif whole.length < _PROSE_LENGTH and pieces and _add_up([c for c in inside if c.field.is_text], whole):
             whole.hidden = True
         else:
             usual = [c for c in labelled if len(c.filled) >= max(2, 0.5 * len(whole.filled))]

@@ -47,6 +47,9 @@ def plan_slots(layout: Layout, levels: Sequence[Sequence[Token]], trail: Trail) 
     fillers = {name for name, each in rows.items() if max(map(len, each)) > 1 and _say_nothing(name, each)}
     structure = find_structure([[t.name for t in tokens if t.name not in fillers] for tokens in levels])
     starts = {name: members for name, members in structure.records.items() if _start_records(name, rows)}
+    for name in [name for name, members in starts.items() if members == [TEXT] and "br" not in rows]:
+        if name.partition(".")[0] == "a":
+            del starts[name]  # links in a sentence
     for name in structure.groups & starts.keys():
         # A heading may stand over several records. Something as full as they are is an advert among them.
         if strings_in(rows[name][0][0]) > 2 and any(is_rich(rows[member][0]) for member in starts[name]):
@@ -139,7 +142,7 @@ def _hold_paragraphs(name: str, rows: Rows) -> bool:
 
 def _start_records(name: str, rows: dict[str, Rows]) -> bool:
     counts = set(map(len, rows[name]))
-    if name in (TEXT, PROSE) or (len(rows[name]) > 1 and counts == {2}):
+    if name in (TEXT, PROSE) or _one_holds_the_title(rows[name]) or (len(rows[name]) > 1 and counts == {2}):
         return False
     if likeness([item for row in rows[name] for item in row]) < _ALIKE:
         return False
@@ -152,11 +155,16 @@ def _are_records(rows: Rows, segments: dict[str, Rows]) -> bool:
     if all(len(row) == 1 for each in segments.values() for row in each) or not is_rich(items):
         return False
     counts = set(map(len, rows))
-    if (len(rows) > 1 and counts == {2}) or likeness(items) < _ALIKE:
+    if (len(rows) > 1 and counts == {2}) or _one_holds_the_title(rows) or likeness(items) < _ALIKE:
         return False
     if max(counts) > MOST_POSITIONS or (likeness(items) >= _IDENTICAL and _is_marked_up(items[0])):
         return True
     return learn_positions(spread(rows, 30))[1] < _MARKED
+
+
+def _one_holds_the_title(rows: Rows) -> bool:
+    """Then they are the page's blocks, however alike."""
+    return all(sum(bool(select(item, "h1")) for item in row) == 1 for row in rows[:5] if len(row) <= MOST_POSITIONS) and len(rows[0]) <= MOST_POSITIONS
 
 
 def _is_marked_up(item: Item) -> bool:
@@ -171,6 +179,8 @@ def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
     if max(counts) > MOST_POSITIONS:
         return Slot(name, "records", after)
     items = [item for row in rows for item in row]
+    if counts[1] >= 0.6 * len(rows) and all(shape_of(text_of(row[0])) == "price" for row in rows[:10]):
+        return Slot(name, "one", after)  # now and then a range
     profiles, marked = learn_positions(spread(rows, 30))
     fixed = len(counts) == 1
     listed = name.startswith(("li", "a.", "dd", "option", "img")) or name == "a"
@@ -184,7 +194,7 @@ def _repeated(name: str, rows: Rows, after: str | None) -> Slot:
         by_place = (
  marked >= (0.75 if listed else _MARKED)
         )
-    if not by_place:
+    if not (by_place or _one_holds_the_title(rows)):
         return Slot(name, "records", after)
     return Slot(
         name, "nth", after, positions=[Slot(name, profile=sorted(each)) for each in profiles], fixed=fixed

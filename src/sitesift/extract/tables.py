@@ -15,6 +15,7 @@ from sitesift.extract.reader import Found
 from sitesift.extract.recipes import table_rows
 
 _MOST_LISTS = 3
+_LEAST_WEIGHT = 80  # a list that says less on a page is a column of arrays, not a table
 _DEEPEST_ARRAY = 2
 _ROWS_STUDIED = 300
 _REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
@@ -65,7 +66,7 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
     page.weight = _weigh(own, len(pages), len(pages))
     listing = bool(lists) and (len(pages) == 1 or _is_listing(lists[0], page, own, title))
     main = lists[0] if listing else page
-    lists = [d for d in lists if d is main or (len(d.own_texts()) > 1 and d.weight >= 0.25 * main.weight)]
+    lists = [d for d in lists if d is main or (len(d.own_texts()) > 1 and d.weight >= max(_LEAST_WEIGHT, 0.25 * main.weight))]
     for draft in (page, *lists):
         # A list that is a table of its own is not also a column of arrays.
         apart = {path[-1] for other in lists if other is not draft for path in other.paths}
@@ -104,10 +105,16 @@ def _one_of_each(drafts: list[Draft]) -> list[Draft]:
     """Records may be found both in their place and by their markup. Their place is surer, if it has them all."""
     kept: list[Draft] = []
     for draft in sorted(drafts, key=lambda each: -each.count * (0.9 if each.trail[0].list_id else 1)):
-        said = draft.said()
-        if not any(len(said & other.said()) > 0.5 * len(said) and (draft.trail[0].list_id or other.trail[0].list_id) for other in kept):
+        if not any(_finds_again(draft, other) or _finds_again(other, draft) for other in kept):
             kept.append(draft)
     return kept
+
+
+def _finds_again(anywhere: Draft, placed: Draft) -> bool:
+    mark = anywhere.trail[0]
+    there = any(step.tag == mark.tag and set(mark.features) >= set(step.features) for c in placed.candidates for step in c.field.trail)
+    said = anywhere.said() & placed.said()
+    return bool(mark.list_id) and there and len(said) > 0.5 * min(len(anywhere.said()), len(placed.said()))
 
 
 def _draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[Found]) -> Draft:
@@ -170,6 +177,8 @@ def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Ca
     teasers = any(c.field.reads == "@src" and c.fill > 0.7 for c in records.candidates)
     if teasers and facts >= 4 and any(c.shape == "price" and c.fill > 0.5 for c in own):
         return False  # an offer, with others beside it
+    if any(step.label for step in records.trail) and sum(bool(c.label) and c.length > _CELL_WEIGHT for c in own) > 2:
+        facts += 10  # one section among several
     return records.weight > page.weight * (0.6 + facts / 10)
 
 

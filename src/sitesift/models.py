@@ -22,7 +22,7 @@ class Page:
     @property
     def name(self) -> str:
         """What the user calls this page: the `_page` of its rows."""
-        return self.path or self.url
+        return self.path.encode(errors="backslashreplace").decode() if self.path else self.url
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """The `sitesift` command. Each module here holds thin calls into the library."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -44,6 +46,9 @@ def cli() -> None:
 def main() -> None:
     from sitesift.cli.terminal import say, use_utf8
 
+    # A command makes many short-lived objects and few cycles. Looking for them takes up to a tenth of its time.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     use_utf8()
     try:
         cli()

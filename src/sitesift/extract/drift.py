@@ -19,11 +19,11 @@ class Expectation:
     """What the pages learned from were like."""
 
     witnesses: list[str] = field(default_factory=list)  # selectors of the marks around their values
-    bare_length: int = 0  # a list page with less text than this has no records to lose
+    empty_lengths: list[int] = field(default_factory=list)  # least and most text on a list page with no records
 
     def judge(self, body: Element, usual: Sequence[str], lost: Sequence[str], has_rows: bool, has_records: bool, labels: Sequence[str]) -> Drift | None:
         """`usual` holds the columns read that were always filled, and `lost` those of them that are not."""
-        if lost and self.bare_length and text_length(body) < self.bare_length and not has_records:
+        if self.empty_lengths and not has_records and min(self.empty_lengths) <= text_length(body) <= max(self.empty_lengths):
             return None
         filled = len(usual) - len(lost)
         fits = has_rows and (filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost))

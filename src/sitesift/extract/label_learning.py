@@ -17,6 +17,7 @@ _MOSTLY = 0.5
 _OFTEN = 0.4
 _SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
 _PARAGRAPH = 150
+_EXPLANATION = 60
 _MOST_WORDS = 7
 _NEVER_LABELS = ("code", "var", "kbd", "tt", "em", "i", "time", "button")
 _CHILDREN_READ = 400
@@ -134,6 +135,8 @@ def _judge(group: list[_Candidate], siblings: int, parents: int, owners: int, la
     if not recurring and not (several and _end_in_colons(group)):
         return set()
     share = sum(candidate.lead.key in recurring for candidate in group) / max(len(group), siblings)
+    if _is_a_glossary(group, len(holders), owners):
+        return set()
     if len(strong) > _MOSTLY * len(holders):
         if _is_title_with_colon(group):
             return set()
@@ -164,6 +167,14 @@ def _judge(group: list[_Candidate], siblings: int, parents: int, owners: int, la
         return set(holders)
     unlike = wrapped and likeness([candidate.element for candidate in group]) < _MOSTLY
     return often if unlike or _heads_prose(group) else often & strong
+
+
+def _is_a_glossary(group: list[_Candidate], terms: int, owners: int) -> bool:
+    """Terms that are explained at length, and of which each page has its own choice."""
+    if group[0].lead.form[:2] in HEADINGS or terms < 8 or terms < 2 * len(group) / len({c.owner for c in group}):
+        return False
+    lengths = sorted(len(raw_text(_value(candidate.lead))) for candidate in group)
+    return owners > 1 and lengths[len(lengths) // 2] > _EXPLANATION
 
 
 def _end_in_colons(group: list[_Candidate]) -> bool:

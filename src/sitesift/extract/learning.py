@@ -117,7 +117,8 @@ def _expectation(drafts: Sequence[Draft], found: Sequence[Found], bodies: Sequen
         return Expectation(witnesses)
     record = sum(c.length * c.fill for c in texts)
     frames = [text_length(body) - record * len(table_rows(page, main.paths)) for page, body in zip(found, bodies, strict=True)]
-    return Expectation(witnesses, int(max(0, min(frames)) + max(2 * record, _NOTICE_LENGTH)))
+    frame = max(0, int(min(frames)))
+    return Expectation(witnesses, [frame // 4, frame + max(2 * int(record), _NOTICE_LENGTH)])
 
 
 def _kept(draft: Draft) -> list[Candidate]:

@@ -13,7 +13,7 @@ INLINE = frozenset(
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 BARS = "|·•"  # set values apart on a line
-_NEVER_SHOWN = "script,style,noscript,template,svg,iframe,object,textarea"
+_NEVER_SHOWN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "textarea")
 # Inside a value, these add words that a sighted reader does not see.
 UNSEEN = "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
 BLOCKS = f":not({','.join(sorted(INLINE))})"
@@ -50,7 +50,7 @@ class Example(NamedTuple):
 def shown_body(document: Document) -> Element:
     """The body, emptied of all that is never text. Its elements keep their places."""
     body = document.select_one("body") or Element("body")
-    for element in body.select(_NEVER_SHOWN):
+    for element in list(body.iter_elements(_NEVER_SHOWN)):
         element.clear()
     return body
 
@@ -103,8 +103,9 @@ def raw_text(item: Item) -> str:
 
 def text_of(item: Item) -> str:
     """Displayed text, with white space collapsed."""
-    text = " ".join(_spaced(item).split())
-    return text if isinstance(item, Element) else _LOOSE_ENDS.sub("", text)
+    if type(item) is Element:
+        return " ".join((item.text if item.select_one(_NEEDS_A_WALK) is None else _spaced(item)).split())
+    return _LOOSE_ENDS.sub("", " ".join(_spaced(item).split()))
 
 
 def _spaced(item: Item) -> str:

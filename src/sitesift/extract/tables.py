@@ -61,6 +61,8 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
             draft.weight *= 0.1
         elif title and any(_REMARKS.search(f"{step.key} {step.label}") for step in draft.trail[-4:]):
             draft.weight *= 0.3
+    if len(pages) == 1:
+        lists = [draft for draft in lists if _stands_alone(draft, content)]
     lists = sorted(lists, key=lambda draft: -draft.weight)[:_MOST_LISTS]
     own = [c for c in page.own_texts() if is_fact(c.field.trail) or not is_aside(c.field.trail, content)]
     page.weight = _weigh(own, len(pages), len(pages))
@@ -82,6 +84,14 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], titles: Seque
     return [
         d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or not d.per_page)
     ]
+
+
+def _stands_alone(records: Draft, content: Trail) -> bool:
+    """With no other page to compare, a menu or a table of facts must not pass for a list of records."""
+    texts = records.own_texts()
+    facts = len(texts) == 2 and (any(s.tag == "th" for s in texts[0].steps) or texts[0].filled[0].endswith(":"))
+    menu = is_aside(records.trail, content) or any(step.tag in ("nav", "header", "footer") for step in records.trail)
+    return not (facts or menu) and records.count * len(texts) >= 4
 
 
 def _weigh(columns: Sequence[Candidate], rows: int, pages: int) -> float:

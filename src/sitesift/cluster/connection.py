@@ -1,6 +1,7 @@
 """A Dask cluster as an executor."""
 
 import logging
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -90,6 +91,11 @@ async def _pass_on(task: Any, result: Future[Any]) -> None:
 def connect(address: str) -> Iterator[Cluster]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_SETTINGS))
+        log = logging.getLogger(
+            "distributed.client"
+        )  # it logs tracebacks for what is reported here in a line
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         own = address.strip().lower() == "local"
         scheduler = stack.enter_context(_local_cluster()) if own else address.strip()
         try:
@@ -102,7 +108,9 @@ def connect(address: str) -> Iterator[Cluster]:
                 "Give an address like tcp://HOST:8786, or 'local' to start one."
             ) from error
         stack.callback(client.close)
-        if not own:
+        if own:
+            client.run(_leave_interrupts_to_the_client)
+        else:
             _check_workers(client, address)
         yield Cluster(client, own=own)
 
@@ -110,16 +118,22 @@ def connect(address: str) -> Iterator[Cluster]:
 @contextmanager
 def _local_cluster() -> Iterator[Any]:
     with _main_module_left_alone():
-        # Other settings bind every interface, or contact a public address to find their own.
-        cluster = distributed.LocalCluster(  # type: ignore[no-untyped-call]
-            host="127.0.0.1",
-            protocol="tcp://",
-            processes=True,
-            dashboard_address="127.0.0.1:0",
-            n_workers=loky.cpu_count(),
-            threads_per_worker=1,  # the work is Python, which one process runs on one core
-            silence_logs=logging.CRITICAL,
-        )
+        try:
+            # Other settings bind every interface, or contact a public address to find their own.
+            cluster = distributed.LocalCluster(  # type: ignore[no-untyped-call]
+                host="127.0.0.1",
+                protocol="tcp://",
+                processes=True,
+                dashboard_address="127.0.0.1:0",
+                n_workers=loky.cpu_count(),
+                threads_per_worker=1,  # the work is Python, which one process runs on one core
+                silence_logs=logging.CRITICAL,
+            )
+        except RuntimeError as error:
+            raise SitesiftError(
+                f"A local cluster did not start ({error}). "
+                "Check that Dask's settings do not require TLS, or leave out --cluster."
+            ) from error
         try:
             yield cluster
         finally:
@@ -136,6 +150,10 @@ def _main_module_left_alone() -> Iterator[None]:
         yield
     finally:
         main.__spec__ = spec
+
+
+def _leave_interrupts_to_the_client() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends Ctrl-C to the workers too
 
 
 def _check_workers(client: Any, address: str) -> None:

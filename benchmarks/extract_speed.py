@@ -10,7 +10,7 @@ from timing import SITESIFT, median, print_table, time_command
 
 PEERS = Path(__file__).resolve().parent / "extract_peers"
 # The columns that the peers' selectors give.
-COLUMNS = {"detail": "title,price,availability,description", "list": "title,price,availability,url"}
+COLUMNS = {"detail": "title,price,availability,product_description", "list": "title,price,availability,url"}
 
 
 def copies(source: Path, folder: Path, count: int) -> Path:

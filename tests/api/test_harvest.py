@@ -1,5 +1,8 @@
 import asyncio
 import json
+import signal
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -164,3 +167,13 @@ def test_a_harvest_killed_at_any_moment_ends_with_the_same_tables(site, tmp_path
     for folder in folders:
         assert files(folder) == whole
         assert Collection(folder).search("salary").total == 5
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
+def test_a_signal_ends_the_commands_workers_too(site, tmp_path, signal_number):
+    site.pages = job_board(200) | {"/jobs/9": lambda _: process.send_signal(signal_number) or job(9)}
+    command = [sys.executable, "-m", "sitesift", "harvest", site.url, "-o", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        errors = process.communicate(timeout=120)[1]  # a worker left behind would hold the pipe open
+    assert process.returncode in (-signal.SIGKILL, 130)
+    assert "Traceback" not in errors

@@ -31,6 +31,7 @@ from sitesift.export import FORMATS
 def command(pages: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Get rows from saved pages, WARC files, collections or URLs."""
     from sitesift.api.extract import extract
+    from sitesift.cli.forked import forked_workers
     from sitesift.export.formats import choose_format, write
     from sitesift.extract.misfits import counted, listed
 
@@ -39,7 +40,7 @@ def command(pages: tuple[str, ...], format: str | None, output: str | None, **op
         options |= {"parts_in": output, "parts_format": format or "parquet"}
     else:
         format = choose_format(path, format)
-    with progress_display() as on_progress:
+    with forked_workers(options["cluster"]), progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
     for note in result.notes + ([] if in_parts else write(list(result.tables.values()), path, format)):
         say(note)

@@ -32,8 +32,9 @@ def command(sources: tuple[str, ...], folder: str | None, **options: Any) -> Non
     resumes. With -o NAME.xlsx you get that workbook too, and the collection in NAME/.
     """
     from sitesift.api.harvest import harvest
+    from sitesift.cli.forked import forked_workers
 
-    with progress_display() as on_progress:
+    with forked_workers(options["cluster"]), progress_display() as on_progress:
         result = harvest(sources, folder, on_progress=on_progress, **options)
     report(result)
     if result.lost:

@@ -3,6 +3,7 @@
 import pytest
 
 from sitesift.errors import SitesiftError
+from sitesift.page.links import MOST_LINKS
 from sitesift.store import Store
 from tests.crawl.sites import linked, page, redirect
 
@@ -184,3 +185,10 @@ def test_a_crawl_that_gets_nothing_fails_with_the_cause_and_can_be_run_again(sit
         crawl()
     site.pages = linked("/a")
     assert crawl().paths == {"/", "/a"}
+
+
+def test_links_past_the_limit_are_left_and_the_summary_says_so(site, crawl):
+    site.pages = {"/": "".join(f"<a href=/{number}>x</a>" for number in range(MOST_LINKS + 10))}
+    crawled = crawl(max_pages=1, strategy="breadth-first")
+    assert crawled.result.left == MOST_LINKS
+    assert "only the first 100,000" in crawled.summary

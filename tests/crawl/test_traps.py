@@ -140,6 +140,11 @@ def test_the_same_text_in_two_folders_leads_to_both_folders_pages(site, crawl):
     assert crawl().paths >= {"/v1/a.html", "/v2/a.html"}
 
 
+def test_the_same_text_is_no_repeat_on_another_site_or_where_the_user_named_it(site, other, crawl):
+    site.pages = other.pages = linked("/a") | {"/copy": page("/a")}
+    assert len(crawl("/", "/a", "/copy", other.url).pages) == 5
+
+
 def test_an_endless_chain_of_numbers_ends(site, crawl):
     site.pages = {"/robots.txt": (404, "")}
     site.otherwise = lambda request: f'<h1>Day {(n := number_in(request))}</h1><a href="/{n + 1}">Next</a>'

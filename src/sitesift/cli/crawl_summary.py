@@ -75,7 +75,10 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
     if result.overfull:
         yield f"Links: only the first {MOST_LINKS:,} were read on {_count(result.overfull, 'page')}."
     if result.shells:
-        yield f"JavaScript: {_count(result.shells, 'page')} came as an empty shell. Try --render."
+        advice = ", even in the browser" if result.rendered else ". Try --render"
+        yield f"JavaScript: {_count(result.shells, 'page')} came as an empty shell{advice}."
+    for caveat, count in list(result.caveats.items())[:_MOST_NAMED]:
+        yield f"Rendering: on {_count(count, 'page')}, {caveat}."
     for origin, reason in list(result.given_up.items())[:_MOST_NAMED]:
         yield f"Gave up on {origin}: {reason}."
     if len(result.given_up) > _MOST_NAMED:

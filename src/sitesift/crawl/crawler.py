@@ -177,6 +177,8 @@ class Crawler:
             overfull=tally.overfull,
             noindex=store.count_pages_where("noindex"),
             shells=store.count_pages_where("wall"),
+            rendered=self._options.render,
+            caveats=dict(tally.caveats.most_common()),
             topic=self._options.topic or None,
             like=self._like,
             relevant=store.count_pages_where("relevant"),

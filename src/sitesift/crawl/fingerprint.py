@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from sitesift.crawl.echo import without_echo
+from sitesift.models import Page
 from sitesift.page.parse import Document
+from sitesift.urls import host_of
 
 # Below this many characters a page may be about its pictures or frames, so their addresses count as text.
 _SHORT_TEXT = 1000
+# Looking for echoes is slow, and a trap's pages are not this long.
+_LONGEST_ECHO = 200_000
 _DATA_IN_SCRIPT = re.compile(r"""\[\s*\{|\\?["']\s*:""")
 _BLANKS = b" \t\r\n"
 
@@ -21,9 +25,9 @@ class Fingerprint:
     length: int  # of its text, less white space
 
 
-def fingerprint_of_bytes(body: bytes) -> Fingerprint:
-    digest = _hash(body)
-    return Fingerprint(digest, None, digest, len(body))
+def fingerprint_of_bytes(page: Page) -> Fingerprint:
+    digest = _hash(_site(page.url) + page.body)
+    return Fingerprint(digest, None, digest, len(page.body))
 
 
 def fingerprint(document: Document, url: str) -> Fingerprint:
@@ -43,14 +47,19 @@ def fingerprint(document: Document, url: str) -> Fingerprint:
     if length < _SHORT_TEXT:
         shown = document.iter_elements(("img", "frame", "iframe", "video", "audio", "source"))
         beside += [(element.attr("src") or "").partition("?")[0] for element in shown]
-    extra = "".join(beside).encode()
-    echoless = without_echo(document, url)
+    extra = "".join(beside).encode() + _site(url)
+    echoless = without_echo(document, url) if length < _LONGEST_ECHO else None
     return Fingerprint(
         _hash(text + extra),
         None if echoless is None else _hash(echoless.encode() + extra),
         _hash(text.translate(None, b"0123456789")),
         length,
     )
+
+
+def _site(url: str) -> bytes:
+    """Part of every hash: the same text on another site is that site's own page."""
+    return host_of(url).removeprefix("www.").encode()
 
 
 def _hash(data: bytes) -> int:

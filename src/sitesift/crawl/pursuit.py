@@ -11,12 +11,10 @@ from sitesift.crawl.recorder import Recorder
 from sitesift.crawl.scope import Scope
 from sitesift.crawl.soft_404 import Soft404s
 from sitesift.crawl.worker import Outcome, Task, Worker
-from sitesift.net.answer import DOCUMENTS, LISTINGS, PAGES
+from sitesift.net.answer import DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
 from sitesift.store import body_hash
 from sitesift.store.addresses import Address
 from sitesift.urls import origin_of, path_of, url_key
-
-MOST_HOPS = 10
 
 # By key, each URL that redirected, and its status.
 Hops: TypeAlias = dict[str, tuple[Address, int | None]]
@@ -142,6 +140,8 @@ class Pursuit:
         if outcome.given_up:
             self.recorder.frontier.close(origin_of(task.url))
             self.recorder.tally.given_up[origin_of(task.url)] = outcome.given_up.detail
+        if outcome.caveats:
+            self.recorder.tally.caveats.update(outcome.caveats)
         if outcome.crawl_delay:
             self.recorder.tally.crawl_delays[origin_of(task.url)] = outcome.crawl_delay
         return outcome

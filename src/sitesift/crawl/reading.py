@@ -57,7 +57,7 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
     """`headers` has lower-case names."""
     rules = robot_rules(headers["x-robots-tag"]) if "x-robots-tag" in headers else set()
     if declared_kind(page.content_type) == "pdf":
-        return Reading(page, fingerprint_of_bytes(page.body), "noindex" in rules)
+        return Reading(page, fingerprint_of_bytes(page), "noindex" in rules)
     document = parse(page)
     head = read_head(document, page.url)
     rules |= head.rules
@@ -77,7 +77,7 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
     )
     wall = None if is_plainly_content else wall_kind(document)
     if wall == "shell":
-        marks = fingerprint_of_bytes(page.body)
+        marks = fingerprint_of_bytes(page)
     is_stub = len(links) == 1 and (wall == "shell" or marks.length < _LONGEST_STUB)
     if not (forward and is_stub and url_key(forward) != url_key(page.url)):
         forward = None

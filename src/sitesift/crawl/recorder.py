@@ -135,6 +135,8 @@ class Recorder:
     def _turn_away(
         self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
     ) -> bool:
+        if lead.found_by == "start" and not previous:
+            return False  # the user asked for this very page
         marks = reading.fingerprint
         state: State = "doubtful" if previous else "skipped"
         original_id = self.addresses.page_saying(

@@ -24,6 +24,7 @@ class Tally:
     overfull: int = 0
     first_failure: str = ""
     failures: Counter[str] = field(default_factory=Counter)
+    caveats: Counter[str] = field(default_factory=Counter)
     crawl_delays: dict[str, float] = field(default_factory=dict)
     given_up: dict[str, str] = field(default_factory=dict)
 
@@ -54,6 +55,8 @@ class CrawlResult:
     overfull: int  # pages with more links than are read
     noindex: int
     shells: int  # pages that are empty without JavaScript
+    rendered: bool
+    caveats: dict[str, int]  # what rendered pages may lack, and on how many
     topic: str | None
     like: list[str]
     relevant: int  # pages on the topic, or like the examples

@@ -45,6 +45,7 @@ class Outcome:
     listing: Listing | None = None
     given_up: Problem | None = None  # why the host takes no more requests in this run
     crawl_delay: float = 0.0
+    caveats: tuple[str, ...] = ()  # what a rendered page may lack
 
 
 class Worker(Protocol):
@@ -119,4 +120,5 @@ def _read(answer: Answer) -> Outcome:
     reading = read_page(page, answer.headers)
     if reading.forwards_to and reading.wall in (None, "shell"):
         return Outcome(fetch, location=reading.forwards_to)
-    return Outcome(replace(fetch, content_type=page.content_type, body=pack(page.body)), reading=reading)
+    fetch = replace(fetch, content_type=page.content_type, body=pack(page.body))
+    return Outcome(fetch, reading=reading, caveats=answer.caveats)

@@ -145,6 +145,15 @@ def test_the_same_text_is_no_repeat_on_another_site_or_where_the_user_named_it(s
     assert len(crawl("/", "/a", "/copy", other.url).pages) == 5
 
 
+def test_a_folder_of_copies_of_different_pages_is_no_trap(site, crawl):
+    names = [prose(number)[:6] for number in range(90)]
+    site.pages = linked("/en/", "/de/") | {"/en/": page("Contents", *names), "/de/": page("Inhalt", "next/")}
+    site.pages["/de/next/"] = page("Weiter", *(f"../{name}" for name in names))
+    site.pages |= {f"/{language}/{name}": page(name) for language in ("en", "de") for name in names}
+    site.pages[translated := f"/de/{names[-3]}"] = page("Übersetzt")
+    assert translated in crawl(per_host=1, strategy="breadth-first").paths
+
+
 def test_an_endless_chain_of_numbers_ends(site, crawl):
     site.pages = {"/robots.txt": (404, "")}
     site.otherwise = lambda request: f'<h1>Day {(n := number_in(request))}</h1><a href="/{n + 1}">Next</a>'

@@ -32,10 +32,11 @@ from sitesift.urls import origin_of, typed_url, url_key, without_userinfo
 _BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
 # These leave out a URL for good reason, and say nothing about the health of a crawl.
 _HARMLESS = ("repeat", "trap", "not a page", "out of scope")
-_ADVICE: dict[Ending, str] = {
-    "robots.txt": "sitesift obeys robots.txt, so try later or ask the site's owner.",
-    "blocked": "sitesift does not evade blocks; if you have a login, give it with --cookies or --header.",
-    "errors": "Check the address, its http:// or https://, and your connection.",
+_ADVICE = dict.fromkeys(
+    _BLOCKS, "sitesift does not evade blocks. If you have a login, give it with --cookies."
+) | {
+    "robots.txt": "sitesift obeys robots.txt. Check the address, try later, or ask the site's owner.",
+    "not a page": "Give the address of a page, a sitemap or a feed.",
 }
 
 
@@ -93,8 +94,9 @@ class Crawler:
             return None
         if not tally.first_failure or (tally.stored and not self._options.refresh):
             return None
-        advice = _ADVICE.get(result.ending, "Give the address of a page, a sitemap or a feed.")
-        return SitesiftError(f"No page could be fetched. {tally.first_failure}. {advice}")
+        kind, cause = tally.first_failure
+        advice = _ADVICE.get(kind, "Check the address, its http:// or https://, and your connection.")
+        return SitesiftError(f"No page could be fetched. {cause}. {advice}")
 
     def _take_up_history(self, stop: threading.Event, on_progress: OnProgress) -> None:
         """Tell the order and the traps of earlier runs, and read stored pages again where that is needed."""

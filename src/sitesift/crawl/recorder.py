@@ -86,7 +86,7 @@ class Recorder:
         status = fetch.status if fetch else None
         self.addresses.settle(address.id, state, kind, reason, status=status, same_as=same_as)
         self.tally.failures[kind] += 1
-        self.tally.first_failure = self.tally.first_failure or f"{address.url}: {reason}"
+        self.tally.first_failure = self.tally.first_failure or (kind, f"{address.url}: {reason}")
 
     def vanished(self, address: Address, fetch: Fetch) -> None:
         """A start page is never removed for this: it is how a whole site looks during maintenance."""

@@ -22,7 +22,7 @@ class Tally:
     listings: int = 0
     nofollow: int = 0
     overfull: int = 0
-    first_failure: str = ""
+    first_failure: tuple[str, str] | None = None  # its kind, and its URL with the reason
     failures: Counter[str] = field(default_factory=Counter)
     caveats: Counter[str] = field(default_factory=Counter)
     crawl_delays: dict[str, float] = field(default_factory=dict)

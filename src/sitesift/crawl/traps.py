@@ -1,8 +1,8 @@
 """Stop asking for URLs of a kind that keeps giving nothing new.
 
 A URL has traits: its shape, its folder, each parameter, its file type, and being linked only from repeats
-of one page. A trait is spent after a streak of repeats. URLs with a spent trait are held back, but for a
-thinning sample; if a sample brings something new, all of them are released.
+of one page. A trait is spent after a streak of repeats of one text. URLs with a spent trait are held back,
+but for a thinning sample; if a sample brings something new, all of them are released.
 """
 
 import mimetypes
@@ -40,7 +40,7 @@ class Hold(NamedTuple):
 class Traps:
     def __init__(self) -> None:
         self._distinct: Counter[Trait] = Counter()
-        self._streaks: Counter[Trait] = Counter()
+        self._streaks: dict[Trait, Counter[int]] = defaultdict(Counter)  # by the id of the page repeated
         self._spent: set[Trait] = set()
         self._held: dict[Trait, list[int]] = defaultdict(list)
         self._asked: Counter[Trait] = Counter()
@@ -75,7 +75,7 @@ class Traps:
             self._distinct = Counter(dict(self._distinct.most_common(_MOST_TRAITS // 10)))
         for trait in self._traits(address):
             self._distinct[trait] += 1
-            if self._streaks.pop(trait, 0):
+            if self._streaks.pop(trait, None):
                 self._spent.discard(trait)
                 self._asked.pop(trait, 0)
                 released += self._held.pop(trait, ())
@@ -88,26 +88,29 @@ class Traps:
         return released
 
     def note_repeat(self, address: Address, original: Address, fresh_links: Iterable[int]) -> None:
+        """A "not found" page is given as its own original."""
         innocent = _parameters(address.key) & _parameters(original.key)
         blameless = {_parameter_trait(url_shape(address.url), pair) for pair in innocent}
         for trait in self._traits(address):
             if trait.kind != "type" and trait not in blameless:
-                self._strike(trait)
+                # A parameter that changes no page is useless. But a folder of copies of different pages,
+                # such as a translation under way, may hold a page of its own anywhere.
+                self._strike(trait, 0 if trait.kind == "parameter" or original is address else original.id)
         self._suspects.pop(address.id, None)
         self._suspects.update(dict.fromkeys(fresh_links, Trait("via", original.url)))
 
     def note_not_a_page(self, address: Address) -> None:
         for trait in self._traits(address):
             if trait.kind == "type":
-                self._strike(trait)
+                self._strike(trait, 0)
 
     def is_endless_chain(self, gist: int, depth: int) -> bool:
         return depth > _SHALLOW and depth - self._first_depths.setdefault(gist, depth) > _LONGEST_CHAIN
 
-    def _strike(self, trait: Trait) -> None:
-        self._streaks[trait] += 1
+    def _strike(self, trait: Trait, text: int) -> None:
+        self._streaks[trait][text] += 1
         paid = 0 if trait.kind == "via" else min(self._distinct[trait], _LONGEST_STREAK)
-        if self._streaks[trait] >= max(_STREAKS[trait.kind], paid):
+        if self._streaks[trait][text] >= max(_STREAKS[trait.kind], paid):
             self._spent.add(trait)
 
     def _traits(self, address: Address) -> list[Trait]:

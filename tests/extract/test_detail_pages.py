@@ -59,7 +59,9 @@ def test_a_new_label_is_reported_and_can_be_learned(form):
 
 
 def test_names_come_in_the_pages_own_script():
-    template = learned(facts("table", NAMES[i], **{"Цвет": f"к{i}", "重量": f"{i}克", "Größe": f"{i} m"}) for i in range(3))
+    template = learned(
+        facts("table", NAMES[i], **{"Цвет": f"к{i}", "重量": f"{i}克", "Größe": f"{i} m"}) for i in range(3)
+    )
     assert [column.name for column in template.tables[0].shown] == ["title", "цвет", "重量", "größe"]
 
 
@@ -91,7 +93,9 @@ def test_layout_variants_share_their_columns():
 @pytest.mark.parametrize("spelling", ["css-{build}x{n}k9z", "Card_{word}__{build}Xy{n}a"])
 def test_hashed_classes_may_change_with_each_build(spelling):
     def built(i, build):
-        a, b, c = (spelling.format(build=build, n=n, word=word) for n, word in enumerate(["box", "maker", "cost"]))
+        a, b, c = (
+            spelling.format(build=build, n=n, word=word) for n, word in enumerate(["box", "maker", "cost"])
+        )
         return f'<div class="{a}"><h1>{NAMES[i]}</h1><div class="{b}">Maker {i}</div><div class="{c}">${i}.99</div></div>'
 
     for builds in ([1, 1, 1], [1, 2, 3]):
@@ -102,7 +106,9 @@ def test_hashed_classes_may_change_with_each_build(spelling):
 def test_unmarked_siblings_never_take_a_neighbours_value():
     def lines(i, *skip):
         values = [f"Hall {NAMES[i]}", f"2024-0{i + 1}-11", f"£{i + 4}.00"]
-        return f"<h1>Event {i}</h1>" + "".join(f"<div>{v}</div>" for n, v in enumerate(values) if n not in skip)
+        return f"<h1>Event {i}</h1>" + "".join(
+            f"<div>{v}</div>" for n, v in enumerate(values) if n not in skip
+        )
 
     template = learned(lines(i) for i in range(4))
     whole = row(template, lines(6))
@@ -133,7 +139,9 @@ def test_a_section_under_a_heading_is_one_cell(wrap):
         manual(i, Usage=prose(i), **({"Notes": prose(i + 20)} if i % 2 else {}), History=prose(i + 40))
         for i in range(6)
     )
-    unseen = manual(8, History="<p>One.</p><pre>two</pre><ol><li>three</li></ol>", Bugs="<p>No.</p>", Usage="<p>Use.</p>")
+    unseen = manual(
+        8, History="<p>One.</p><pre>two</pre><ol><li>three</li></ol>", Bugs="<p>No.</p>", Usage="<p>Use.</p>"
+    )
     assert row(template, unseen) == {"title": NAMES[8], "history": "One. two three", "usage": "Use."}
 
 
@@ -165,7 +173,11 @@ def test_a_breadcrumb_gives_the_category():
 
 def test_one_author_in_learning_may_be_several_later():
     def book(i, *authors):
-        return f"<h1>{NAMES[i]}</h1><p>" + ", ".join(f"<span class='author'>{a}</span>" for a in authors) + "</p>"
+        return (
+            f"<h1>{NAMES[i]}</h1><p>"
+            + ", ".join(f"<span class='author'>{a}</span>" for a in authors)
+            + "</p>"
+        )
 
     template = learned(book(i, f"Writer {i}") for i in range(3))
     assert row(template, book(5, "Writer A", "Writer B"))["author"] == ["Writer A", "Writer B"]

@@ -19,7 +19,9 @@ def cards(*items):
 @pytest.fixture(scope="module")
 def shop():
     states = ["odd first", "even", "odd sold-out", "even featured", "odd last"]
-    return learned([cards(*(card(i, state, tags=["x", "y", f"z{i}"][i % 3 :]) for i, state in enumerate(states)))])
+    return learned(
+        [cards(*(card(i, state, tags=["x", "y", f"z{i}"][i % 3 :]) for i, state in enumerate(states)))]
+    )
 
 
 def test_one_list_page_is_enough(shop):
@@ -60,7 +62,9 @@ def test_a_grids_rows_do_not_split_the_list():
 
 def test_records_take_the_heading_of_their_group():
     def menu(**courses):
-        return "".join(f"<h2>{name}</h2><ul>{''.join(map(card, dishes))}</ul>" for name, dishes in courses.items())
+        return "".join(
+            f"<h2>{name}</h2><ul>{''.join(map(card, dishes))}</ul>" for name, dishes in courses.items()
+        )
 
     template = learned([menu(Starters=[0, 1], Mains=[2, 3, 4], Sweets=[5, 6])])
     found = rows(template, menu(Soups=[7], Salads=[8, 9]))
@@ -159,11 +163,18 @@ def test_the_same_teams_on_every_page_are_not_labels():
             for i, name in enumerate(["Owls", "Foxes", "Hares", "Bears"])
         )
 
-    assert [row["name"] for row in rows(learned(map(season, range(3))), season(9))] == ["Owls", "Foxes", "Hares", "Bears"]
+    assert [row["name"] for row in rows(learned(map(season, range(3))), season(9))] == [
+        "Owls",
+        "Foxes",
+        "Hares",
+        "Bears",
+    ]
 
 
 def test_a_list_of_bare_links_is_a_table():
     def index(numbers):
         return "<ul>" + "".join(f"<li><a href='/p/{i}'>{NAMES[i]}</a></li>" for i in numbers) + "</ul>"
 
-    assert rows(learned([index(range(8))]), index([9])) == [{"title": NAMES[9], "url": "https://shop.example/p/9"}]
+    assert rows(learned([index(range(8))]), index([9])) == [
+        {"title": NAMES[9], "url": "https://shop.example/p/9"}
+    ]

@@ -52,7 +52,12 @@ def test_paper_mode_matches_all_or_nothing():
 
 
 def test_a_script_block_is_one_token():
-    assert paper.tokenize("<p>a\n b<SCRIPT>1<2</script> <!-- <b> -->") == ["<p>", "a b", "<SCRIPT>1<2</script>", "<!-- <b> -->"]
+    assert paper.tokenize("<p>a\n b<SCRIPT>1<2</script> <!-- <b> -->") == [
+        "<p>",
+        "a b",
+        "<SCRIPT>1<2</script>",
+        "<!-- <b> -->",
+    ]
 
 
 def test_a_node_is_optional_where_only_some_texts_are_empty():
@@ -71,7 +76,8 @@ def test_the_pattern_found_is_the_longest_shared_within_the_bounds(texts, most):
 
 
 MARKUP = st.lists(
-    st.sampled_from([*"<b>|</b>|<br>|<p>|a|b c|(x*|\n|<|>|<!--|-->|<script>|</script>".split("|")]), max_size=25
+    st.sampled_from([*["<b>", "</b>", "<br>", "<p>", "a", "b c", "(x*", "\n", "<", ">", "<!--", "-->", "<script>", "</script>"]]),
+    max_size=25,
 ).map("".join)
 
 

@@ -40,7 +40,10 @@ def test_a_full_price_is_read_where_learning_saw_only_discounts(form):
 
 def test_a_fee_beside_the_price_does_not_replace_it():
     form = USUAL + '<span class="shipping">$9.00</span>'
-    assert row(learned(offer(i, form if i % 2 else USUAL) for i in range(6)), offer(8, form))["price"] == "$28.00"
+    assert (
+        row(learned(offer(i, form if i % 2 else USUAL) for i in range(6)), offer(8, form))["price"]
+        == "$28.00"
+    )
 
 
 @pytest.mark.parametrize("learns_related", [False, True])

@@ -65,7 +65,9 @@ def test_the_order_of_the_pages_does_not_matter():
 
 def test_another_sample_gives_the_same_ids_and_names(template):
     again = learned(product(i) for i in range(5, 11))
-    assert [(c.id, c.name) for c in again.tables[0].shown] == [(c.id, c.name) for c in template.tables[0].shown]
+    assert [(c.id, c.name) for c in again.tables[0].shown] == [
+        (c.id, c.name) for c in template.tables[0].shown
+    ]
 
 
 def test_edits_in_the_file_are_kept(template, tmp_path):
@@ -73,7 +75,10 @@ def test_edits_in_the_file_are_kept(template, tmp_path):
     title, price, *others = saved["tables"][0]["columns"]
     saved["tables"][0]["columns"] = [price | {"name": "cost"}, title, *(c | {"hidden": True} for c in others)]
     (tmp_path / "t.json").write_text(json.dumps(saved), encoding="utf-16")
-    assert list(row(Template.load(tmp_path / "t.json"), product(7)).items()) == [("cost", "$7.10"), ("title", NAMES[7])]
+    assert list(row(Template.load(tmp_path / "t.json"), product(7)).items()) == [
+        ("cost", "$7.10"),
+        ("title", NAMES[7]),
+    ]
 
 
 def test_a_template_that_has_read_pages_still_pickles(template):
@@ -122,9 +127,7 @@ def test_deep_nesting_is_learned_and_read():
 
 
 SCRAPS = st.sampled_from(
-    "<div>|<div class='a'>|<div class='b price'>|</div>|<p>|<ul>|<li>|</ul>|<table>|<tr>|<td>|<th>|<td rowspan=2>|"
-    "<td colspan=3>|</table>|<dl>|<dt>|<dd>|<h2>|</h2>|<b>|</b>|<br>|<a href='/x'>|</a>|<img src='y'>|<del>|"
-    "Size:|Colour: red|$4.50|$9.00|one|two|12| |<!-- -->".split("|")
+    ["<div>", "<div class='a'>", "<div class='b price'>", "</div>", "<p>", "<ul>", "<li>", "</ul>", "<table>", "<tr>", "<td>", "<th>", "<td rowspan=2>", "<td colspan=3>", "</table>", "<dl>", "<dt>", "<dd>", "<h2>", "</h2>", "<b>", "</b>", "<br>", "<a href='/x'>", "</a>", "<img src='y'>", "<del>", "Size:", "Colour: red", "$4.50", "$9.00", "one", "two", "12", " ", "<!-- -->"]
     + [sentence(1, 30), sentence(2, 30)]
 )
 

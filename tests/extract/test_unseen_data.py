@@ -8,7 +8,9 @@ from tests.extract.made_up import NAMES, learned, page, row, rows
 def test_a_title_cut_short_is_completed_from_its_attribute():
     def listing(numbers):
         item = "<li><h3><a href='{0}.html' title='{1} in a gift box'>{1}...</a></h3><p class='stars {2}'></p></li>"
-        return f"<ul>{''.join(item.format(i, NAMES[i], ['One', 'Four', 'Five'][i % 3]) for i in numbers)}</ul>"
+        return (
+            f"<ul>{''.join(item.format(i, NAMES[i], ['One', 'Four', 'Five'][i % 3]) for i in numbers)}</ul>"
+        )
 
     assert rows(learned([listing(range(4))]), listing([7])) == [
         {"title": f"{NAMES[7]} in a gift box", "rating": "Four", "url": "https://shop.example/p/7.html"}
@@ -24,7 +26,12 @@ def test_a_lazy_image_gives_its_real_address_under_the_pages_base():
 
 
 def described(i, shown_price=None, price=True):
-    subject = {"@type": "Product", "name": NAMES[i], "sku": f"S{i}", "brand": {"@type": "Brand", "name": f"Maker {i}"}}
+    subject = {
+        "@type": "Product",
+        "name": NAMES[i],
+        "sku": f"S{i}",
+        "brand": {"@type": "Brand", "name": f"Maker {i}"},
+    }
     subject |= {"offers": {"@type": "Offer", "price": f"{i + 10}.00"}, "isRelatedTo": {"gtin": f"77{i}"}}
     other = {"@type": "Product", "name": "Another", "sku": f"X{i}"}
     head = (

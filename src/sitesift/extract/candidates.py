@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import dataclasses
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from sitesift.extract.fields import Field, Step
 from sitesift.extract.parts import HEADINGS, has_words
@@ -31,7 +33,7 @@ class Candidate:
     payable: bool = False
     alone: int = 1  # how many of its last steps hold no other text that varies
     leads: int = 1  # and in how many it is the first
-    twins: list["Candidate"] = field(default_factory=list)  # other places with the same values
+    twins: list["Candidate"] = dataclasses.field(default_factory=list)  # other places with the same values
 
     @property
     def steps(self) -> Sequence[Step]:
@@ -88,7 +90,9 @@ class Candidate:
     def is_metadata(self) -> bool:
         return self.field.reads == "metadata"
 
-    def remade(self, recipe: Recipe, rows: Sequence[Found]) -> "Candidate":
+    def remade(self, rows: Sequence[Found], **changes: Any) -> "Candidate":
+        """A copy with these changes to its recipe."""
+        recipe = replace(self.recipe, **changes)
         return replace(self, recipe=recipe, cells=[recipe.cell(row) for row in rows])
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sitesift.extract.candidates import Candidate
 from sitesift.extract.fields import make_id
 from sitesift.extract.furniture import shared_steps
+from sitesift.extract.layout import ROW
 from sitesift.extract.prices import DEEPEST_CUT, OLD, OTHER_SUM, PAYABLE, REGULAR, STRUCK_TAGS
 from sitesift.extract.reader import Found
 from sitesift.extract.shapes import amount_of
@@ -17,59 +17,46 @@ _NEAR = 4
 
 def settle_prices(ranked: list[Candidate], rows: Sequence[Found]) -> list[Candidate]:
     """Shops keep the payable price in one place, and move it or strike it out on a discount."""
-    sums = [
-        c
-        for c in ranked
-        if c.field.reads == "price" and not c.aside and not c.recipe.within and not _is_cell(c)
-    ]
-    prices = [c for c in sums if not OTHER_SUM.search(_marks(c, 1))]
-    main = next((c for c in prices if not is_old(c)), None)
+    prices = [candidate for candidate in ranked if _is_a_price(candidate)]
+    main = next((candidate for candidate in prices if not is_old(candidate)), None)
     if main is None:
         return ranked
-    others = [c for c in prices if c is not main and _steps_apart(c, main) <= _NEAR]
-    payable, old, dearer = [main], [], []
-    for other in others:
+    payable, old = [main], []
+    for other in (c for c in prices if c is not main and _steps_apart(c, main) <= _NEAR):
         order = _compare(other, main)
-        if order == "apart" and not is_old(other):
-            payable.append(other)
-        elif order in ("apart", "dearer") and (is_old(other) or _is_old_beside(other, main, ranked)):
+        if order == "apart":
+            (old if is_old(other) else payable).append(other)
+        elif order == "dearer" and (is_old(other) or _is_old_beside(other, main, ranked)):
             old.append(other)
         elif order == "cheaper" and _replaces(other, main, ranked):
-            payable.insert(0, other)
-            dearer.append(main)
-    # An old price that stands alone when there is no discount is the one to pay then.
-    alone = [
-        c
-        for c in old
-        if not is_old(c) and any(t and not any(p.texts[i] for p in payable) for i, t in enumerate(c.texts))
-    ]
-    fields = [name for c in (*payable, *alone) for name in c.recipe.fields]
-    price = main.remade(replace(main.recipe, fields=fields), rows)
-    price.payable = True
-    settled = [price]
-    if len(payable) > 1 or old or not main.label:
-        price.role = "price"
-    if old or dearer:
-        lower = [name for c in payable if c not in dearer for name in c.recipe.fields]
-        was = [*old, *dearer]
-        recipe = replace(main.recipe, fields=[name for c in was for name in c.recipe.fields], needs=lower)
-        settled.append(was[0].remade(recipe, rows))
-        settled[1].role, settled[1].id = "old_price", make_id(was[0].id, "old")
-    for candidate in settled:
-        candidate.score = main.score
-    used = {*payable, *old}
-    return [new for c in ranked for new in (settled if c is main else [] if c in used else [c])]
+            payable = [other, *(c for c in payable if c is not main)]
+            old.append(main)
+    # A price that is old only beside a lower one is the one to pay when it stands alone.
+    settled = [main.remade(rows, fields=_fields([*payable, *(c for c in old if not is_old(c))]))]
+    settled[0].payable = True
+    settled[0].role = "price" if len(payable) > 1 or old or not main.label else ""
+    if old:
+        settled.append(old[0].remade(rows, fields=_fields(old), needs=_fields(payable)))
+        settled[1].role, settled[1].id = "old_price", make_id(old[0].id, "old")
+    replaced: dict[Candidate, list[Candidate]] = {c: [] for c in (*payable, *old)} | {main: settled}
+    return [new for candidate in ranked for new in replaced.get(candidate, [candidate])]
 
 
-def _is_cell(candidate: Candidate) -> bool:
-    """In a column of a table, whose header names it."""
-    return any(step.key == "row()" for step in candidate.steps)
+def _fields(candidates: Sequence[Candidate]) -> list[str]:
+    return list(dict.fromkeys(name for candidate in candidates for name in candidate.recipe.fields))
+
+
+def _is_a_price(candidate: Candidate) -> bool:
+    if candidate.field.reads != "price" or candidate.aside or candidate.recipe.within:
+        return False
+    in_a_table = any(step.key == ROW for step in candidate.steps)  # whose header names it
+    return not in_a_table and not OTHER_SUM.search(_marks(candidate, 1))
 
 
 def _marks(candidate: Candidate, steps: int = 2) -> str:
     near = candidate.steps[-steps:]
     own = (f for step in near for f in step.features if not f[1:].startswith(("with", "has")))
-    words = re.sub(r"[^^\w ]|\d", "", candidate.filled[0])
+    words = re.sub(r"[^\w ]|\d", "", candidate.filled[0])
     return " ".join((*own, candidate.label, candidate.steps[-1].caption if candidate.steps else "", words))
 
 

@@ -19,14 +19,30 @@ class Expectation:
     """What the pages learned from were like."""
 
     witnesses: list[str] = field(default_factory=list)  # selectors of the marks around their values
-    empty_lengths: list[int] = field(default_factory=list)  # least and most text on a list page with no records
+    empty_lengths: list[int] = field(
+        default_factory=list
+    )  # least and most text on a list page with no records
 
-    def judge(self, body: Element, usual: Sequence[str], lost: Sequence[str], has_rows: bool, has_records: bool, labels: Sequence[str]) -> Drift | None:
+    def judge(
+        self,
+        body: Element,
+        usual: Sequence[str],
+        lost: Sequence[str],
+        has_rows: bool,
+        has_records: bool,
+        labels: Sequence[str],
+    ) -> Drift | None:
         """`usual` holds the columns read that were always filled, and `lost` those of them that are not."""
-        if self.empty_lengths and not has_records and min(self.empty_lengths) <= text_length(body) <= max(self.empty_lengths):
+        if (
+            self.empty_lengths
+            and not has_records
+            and min(self.empty_lengths) <= text_length(body) <= max(self.empty_lengths)
+        ):
             return None
         filled = len(usual) - len(lost)
-        fits = has_rows and (filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost))
+        fits = has_rows and (
+            filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost)
+        )
         new_labels = tuple(dict.fromkeys(" ".join(label.split()).rstrip(":： ") for label in labels))
         return None if fits and not lost and not new_labels else Drift(fits, tuple(lost), new_labels)
 

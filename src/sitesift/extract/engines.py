@@ -128,7 +128,14 @@ class LayoutEngine:
         judged = [table_id for table_id in job.tables if rows[table_id] or table_id == main]
         usual = [(table_id, column) for table_id in judged for column in job.usual[table_id]]
         lost = [column for table_id, column in usual if not any(column in row for row in rows[table_id])]
-        return self.expects.judge(body, [column for _, column in usual], lost, any(rows.values()), bool(rows.get(main)), visit.new_labels)
+        return self.expects.judge(
+            body,
+            [column for _, column in usual],
+            lost,
+            any(rows.values()),
+            bool(rows.get(main)),
+            visit.new_labels,
+        )
 
 
 def _base_url(document: Document, page: Page) -> str:

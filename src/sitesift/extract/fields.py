@@ -18,6 +18,7 @@ class Step(NamedTuple):
     caption: str = ""  # unchanging words just before it
     list_id: str = ""
     hidden: bool = False
+    scattered: bool = False  # found anywhere in the page by its markup
     restyled: bool = False  # its classes differ from page to page
 
 
@@ -35,6 +36,10 @@ class Field:
     def lists(self) -> tuple[str, ...]:
         """The lists that it lies in, the outermost first."""
         return tuple(step.list_id for step in self.trail if step.list_id)
+
+    @property
+    def is_scattered(self) -> bool:
+        return bool(self.trail) and self.trail[0].scattered
 
     @property
     def is_text(self) -> bool:

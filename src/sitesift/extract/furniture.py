@@ -9,13 +9,15 @@ from sitesift.extract.fields import Step
 from sitesift.extract.parts import HEADINGS
 from sitesift.page.parse import Element
 
+BREADCRUMB = re.compile("crumb", re.IGNORECASE)
 _TAGS = frozenset(("nav", "footer", "aside", "select", "dialog"))
 _WORDS = frozenset(
-    "nav navbar navigation navheader navfooter submenu megamenu footer foot masthead sidebar aside rail ad ads advert "
-    "advertisement sponsor sponsored promo banner related recommended recommendations recommendation similar upsell "
-    "upsells crosssell recent recently popular trending share sharing social cookie cookies consent newsletter "
-    "subscribe login signin modal popup popover tooltip dropdown flyout overlay pagination pager paging toc filter "
-    "filters facet facets sort sorting toolbar skip minicart basket prev next previous".split()
+    "nav navbar navigation navheader navfooter submenu megamenu footer foot masthead sidebar aside "
+    "rail ad ads advert advertisement sponsor sponsored promo banner related recommended "
+    "recommendations recommendation similar upsell upsells crosssell recent recently popular "
+    "trending share sharing social cookie cookies consent newsletter subscribe login signin modal "
+    "popup popover tooltip dropdown flyout overlay pagination pager paging toc filter filters facet "
+    "facets sort sorting toolbar skip minicart basket prev next previous".split()
 )
 _HEADINGS = re.compile(
     r"related|similar|also (?:like|bought|viewed)|you m(?:ay|ight)|recommend|recently viewed|more from|sponsored"
@@ -34,7 +36,7 @@ def words_of(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def is_furniture(step: Step) -> bool:
     if (step.tag in _TAGS and not step.label) or _HEADINGS.search(f"{step.label} {step.caption}"):
-        return not any("crumb" in feature.lower() for feature in step.features)
+        return not any(map(BREADCRUMB.search, step.features))
     return any(map(names_furniture, step.features))
 
 
@@ -48,16 +50,24 @@ def interrupts_prose(element: Element) -> bool:
         return True
     if element.tag not in ("div", "section") and not (element.tag == "ul" and element.attr("class")):
         return False
-    if element.select_one("form,button,figure") or (element.select_one("img") and not element.select_one("p,pre")):
+    if element.select_one("form,button,figure") or (
+        element.select_one("img") and not element.select_one("p,pre")
+    ):
         return True
-    return sum(len(link.text) for link in element.select("a[href]")) > 0.5 * len(" ".join(element.text.split()))
+    return sum(len(link.text) for link in element.select("a[href]")) > 0.5 * len(
+        " ".join(element.text.split())
+    )
 
 
 def names_furniture(feature: str) -> bool:
     words = words_of(feature)
-    if "menu" in words and {"menu", "id", "main", "top", "side", "site", "sub", "mega", "mobile"}.issuperset(words):
+    if "menu" in words and {"menu", "id", "main", "top", "side", "site", "sub", "mega", "mobile"}.issuperset(
+        words
+    ):
         return True  # any other may be a restaurant's
-    return not (_WORDS.isdisjoint(words) or is_opaque(feature)) and {"price", "has", "with", "no"}.isdisjoint(words)
+    return not (_WORDS.isdisjoint(words) or is_opaque(feature)) and {"price", "has", "with", "no"}.isdisjoint(
+        words
+    )
 
 
 def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
@@ -72,7 +82,13 @@ def shared_steps(first: Sequence[Step], second: Sequence[Step]) -> int:
 def is_fact(trail: Sequence[Step]) -> bool:
     """Whether a label stands right before it, outside any list or advert."""
     labelled = any(step.label and step.tag not in HEADINGS for step in trail[-2:])
-    return labelled and not any(s.list_id or s.tag in ("nav", "footer", "select", "button") or _HEADINGS.search(s.label) for s in trail)
+    return labelled and not any(
+        s.list_id
+        or s.key == "row()"
+        or s.tag in ("nav", "footer", "select", "button")
+        or _HEADINGS.search(s.label)
+        for s in trail
+    )
 
 
 def is_aside(trail: Sequence[Step], content: Sequence[Step]) -> bool:

@@ -124,7 +124,7 @@ _Sheet = list[tuple[list[Element], bool]]
 
 def _first_row_is_header(sheets: list[_Sheet]) -> bool:
     tops = [tuple(text_of(cell) for cell in sheet[0][0]) for sheet in sheets]
-    if any(len(sheet) < 2 for sheet in sheets) or any(
+    if any(len(sheet) < 2 or any(cell.tag == "th" for cell in sheet[0][0]) for sheet in sheets) or any(
         text.endswith(":") or shape_of(text) for text in tops[0]
     ):
         return False

@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sitesift.extract.features import form_of
-from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, has_words, is_blank, parts_of, raw_text
+from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of, raw_text
 from sitesift.page.parse import Element
 
 LONGEST_LABEL = 60
+_REACH = 1000  # parts after a label that may be its value; a heading has no limit
 IN_TEXT = "text:"  # the form of a label that shares its text with its value: `Colour: red`
 _BEFORE_COLON = re.compile(r"\s*([^\W\d_][^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)")
 _TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
@@ -37,11 +38,6 @@ class Lead(NamedTuple):
         """The same words in another tag may well be a value."""
         return f"{self.form.partition('.')[0]} {self.key}"
 
-    @property
-    def pieces(self) -> int:
-        """How many separate pieces of wording it has."""
-        return sum(map(has_words, self.element.stripped_strings)) if self.element else 1
-
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
@@ -54,12 +50,12 @@ def lead_at(parts: list[Part], place: int) -> Lead | None:
     part = parts[place]
     if isinstance(part, str):
         if found := _BEFORE_COLON.match(part):
-            return Lead(label_key(found[1]), found[0], IN_TEXT, [part[found.end() :], *parts[place + 1 :]])
+            return Lead(label_key(found[1]), found[0], IN_TEXT, [part[found.end() :], *parts[place + 1 : place + _REACH]])
         return None
     text = part.text
     if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
         return None
-    return Lead(key, text, form_of(part), parts[place + 1 :], part)
+    return Lead(key, text, form_of(part), parts[place + 1 : None if part.tag in HEADINGS else place + _REACH], part)
 
 
 def lead_of(wrapper: Element) -> Lead | None:
@@ -120,7 +116,9 @@ class Labels:
 
     def _inside(self, wrapper: Element) -> Iterator[Labelled]:
         lead = lead_of(wrapper)
-        if lead is None or not (lead.spelling in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms):
+        if lead is None or not (
+            lead.spelling in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms
+        ):
             return
         while lead:
             taken, following = next_in_row(lead, self.known)

@@ -77,13 +77,17 @@ class Layout:
 
     @property
     def has_paragraphs(self) -> bool:
-        return any(kind.token in self.prose and kind.tag not in INLINE and kind.tag != "br" for kind in self.kinds)
+        return any(
+            kind.token in self.prose and kind.tag not in INLINE and kind.tag != "br" for kind in self.kinds
+        )
 
     def kind_of(self, element: Element) -> tuple[str, bool]:
         """`match_kind`, remembered by spelling."""
         if self._attributes is None:
             spelled = {f for kind in self.kinds for seen in kind.seen for f in seen}
-            self._attributes = tuple(n for n in NAMING_ATTRIBUTES if any(f.startswith(f"[{n}=") for f in spelled))
+            self._attributes = tuple(
+                n for n in NAMING_ATTRIBUTES if any(f.startswith(f"[{n}=") for f in spelled)
+            )
             if any(read in ("price", "payable") for slot in self.slots for read in slot.fields):
                 self._attributes += ("style",)
         key: tuple[object, ...] = (element.tag, element.attr("class"), element.attr("id"))
@@ -146,7 +150,9 @@ class Layout:
         run: Run | None = None
         last = max((place for place, token in enumerate(tokens) if token.name in self.prose), default=-1)
         for place, token in enumerate(tokens):
-            if token.name in self.prose or (token.name == UNKNOWN and _may_be_prose(token.item, bool(out), place < last)):
+            if token.name in self.prose or (
+                token.name == UNKNOWN and _may_be_prose(token.item, bool(out), place < last)
+            ):
                 if run is None:
                     out.append(Token(PROSE, run := Run()))
                 run += as_parts(token.item)
@@ -175,7 +181,9 @@ def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:
     if not slot.members:
         return [tokens[place].item for place in starts]
     if slot.heads:
-        members = (place for place, token in enumerate(tokens) if token.name in slot.members and token.name != PROSE)
+        members = (
+            place for place, token in enumerate(tokens) if token.name in slot.members and token.name != PROSE
+        )
         starts = sorted({*starts, next(members, starts[0])}) if starts else list(islice(members, 1))
     out: list[Item] = []
     for start, stop in pairwise([*starts, len(tokens)]):
@@ -204,4 +212,6 @@ def _may_be_prose(item: Item, begun: bool, goes_on: bool) -> bool:
     if item.tag in HEADINGS:
         return begun and goes_on
     plain = not class_features(item.attr("class") or "")
-    return (begun and goes_on) or (item.tag in PROSE_TAGS and (plain or (begun and item.tag not in ("p", "span", "a"))))
+    return (begun and goes_on) or (
+        item.tag in PROSE_TAGS and (plain or (begun and item.tag not in ("p", "span", "a")))
+    )

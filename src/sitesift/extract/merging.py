@@ -1,9 +1,7 @@
 """One value, one column: joining a layout's variants, and dropping what a page says twice."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sitesift.extract.candidates import Candidate
 from sitesift.extract.discounts import is_old
@@ -25,7 +23,7 @@ def merge_variants(candidates: Sequence[Candidate], rows: Sequence[Found]) -> li
             home = merged[place]
             if not any(mine and its for mine, its in zip(home.texts, candidate.texts, strict=True)):
                 fields = [*home.recipe.fields, *candidate.recipe.fields]
-                merged[place] = home.remade(replace(home.recipe, fields=fields), rows)
+                merged[place] = home.remade(rows, fields=fields)
                 break
         else:
             places[named].append(len(merged))
@@ -50,7 +48,12 @@ def _differ_by_wrappers(rare: Candidate, usual: Candidate) -> bool:
     short, long = sorted((_path(rare), _path(usual)), key=len)
     steps = iter(long)
     like_values = rare.shape == usual.shape and usual.length / 3 <= rare.length <= usual.length * 3
-    return like_values and len(long) - len(short) <= 3 and all(key in steps for key in short) and (short != long or not short[-1].isalnum() or len(short) > 2)
+    return (
+        like_values
+        and len(long) - len(short) <= 3
+        and all(key in steps for key in short)
+        and (short != long or not short[-1].isalnum() or len(short) > 2)
+    )
 
 
 def _identity(candidate: Candidate) -> tuple[object, ...]:
@@ -67,7 +70,12 @@ def _identity(candidate: Candidate) -> tuple[object, ...]:
     else:
         return ()
     reads = "text" if candidate.field.is_text else candidate.field.reads
-    return (*mark, reads, candidate.field.reads == "price" and is_old(candidate), tuple(candidate.recipe.within))
+    return (
+        *mark,
+        reads,
+        candidate.field.reads == "price" and is_old(candidate),
+        tuple(candidate.recipe.within),
+    )
 
 
 def drop_duplicates(ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -115,12 +123,13 @@ def _restates(candidate: Candidate, rival: Candidate, rows: list[int]) -> bool:
     pairs = [(candidate.texts[row], rival.texts[row]) for row in rows[:30] if rival.texts[row]]
     if not candidate.field.is_text:
         if rival.shape == "price":
-            return sum(amount_of(f"${mine[:20]}") == amount_of(its) for mine, its in pairs) >= 0.7 * len(pairs)
+            return sum(amount_of(f"${mine[:20]}") == amount_of(its) for mine, its in pairs) >= 0.7 * len(
+                pairs
+            )
         if candidate.field.reads not in ("@href", "@src"):
             stems = [(mine.rstrip(".… ")[:60].casefold(), its.casefold()) for mine, its in pairs]
             if sum(len(mine) > 12 and mine in its for mine, its in stems) >= 0.7 * len(pairs):
                 return True
     if rival.distinct < 2 or rival.length < 4 or not all(its in mine for mine, its in pairs):
         return False
-    frames = [mine.replace(its, "\0") for mine, its in pairs]
-    return len(os.path.commonprefix(frames)) == max(map(len, frames))
+    return len({mine.replace(its, "\0") for mine, its in pairs}) == 1

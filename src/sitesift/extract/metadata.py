@@ -10,12 +10,13 @@ from sitesift.page.parse import Document
 LD, META = "ld:", "meta:"  # how the field ids start
 # Entities that describe the site or its navigation, not the page's subject.
 _FURNITURE = frozenset(
-    "BreadcrumbList WebSite WebPage SiteNavigationElement ItemList ImageObject SearchAction CollectionPage".split()
+    "BreadcrumbList WebSite WebPage SiteNavigationElement ItemList ImageObject SearchAction "
+    "CollectionPage".split()
 )
 # Properties that describe other things than the subject, or only the markup.
 _ABOUT_OTHERS = frozenset(
-    "isRelatedTo isSimilarTo isAccessoryOrSparePartFor isConsumableFor itemListElement review reviews comment "
-    "hasVariant potentialAction breadcrumb mainEntityOfPage isPartOf logo sameAs".split()
+    "isRelatedTo isSimilarTo isAccessoryOrSparePartFor isConsumableFor itemListElement review "
+    "reviews comment hasVariant potentialAction breadcrumb mainEntityOfPage isPartOf logo sameAs".split()
 )
 _META_NAMES = (
     "og:",

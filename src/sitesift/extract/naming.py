@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from sitesift.extract.candidates import Candidate
 from sitesift.extract.features import is_opaque
@@ -13,23 +14,25 @@ from sitesift.extract.parts import HEADINGS
 
 # Words that fields are commonly called by. A class that has one is a name, not a style.
 FIELD_WORDS = frozenset(
-    "title name headline subtitle price brand author byline date time description summary snippet excerpt abstract "
-    "rating score rank reviews votes category genre tag tags sku isbn code availability stock location address street "
-    "city locality region country postal zip phone tel email website company employer salary team position year "
-    "type status size color colour weight height volume unit quantity duration publisher director model version "
-    "discount percentage deposit shipping delivery comments points synopsis ingredients breadcrumb signature".split()
+    "title name headline subtitle price brand author byline date time description summary snippet "
+    "excerpt abstract rating score rank reviews votes category genre tag tags sku isbn code "
+    "availability stock location address street city locality region country postal zip phone tel "
+    "email website company employer salary team position year type status size color colour weight "
+    "height volume unit quantity duration publisher director model version discount percentage "
+    "deposit shipping delivery comments points synopsis ingredients breadcrumb signature".split()
 )
 # Words of layout and style, which say nothing about a value.
 _NOISE = frozenset(
-    "col cols row rows column grid cell flex block inline container wrapper wrap inner outer box panel module section "
-    "content contents main body item items entry list card tile pod info detail details data field value val label txt "
-    "text font bold italic small large big medium light dark left right center centre middle top bottom first last "
-    "second pull float clear clearfix xs sm md lg xl xxl mt mb ml mr mx my pt pb pl pr px py js ui btn button link "
-    "links icon muted primary secondary default normal hidden visible show display style styled styles layout page "
-    "ctl lbl uc div span table td tr el elem element component widget header heading head hd bd ft product products "
-    "class id itemprop testid test qa cy stat the gray grey black white red green blue semibold base tight relative "
-    "absolute rounded border shadow truncate uppercase justify between gap space full auto none "
-    "responsive fluid quiet sub holder area view tiny sect copy".split()
+    "col cols row rows column grid cell flex block inline container wrapper wrap inner outer box "
+    "panel module section content contents main body item items entry list card tile pod info detail "
+    "details data field value val label txt text font bold italic small large big medium light dark "
+    "left right center centre middle top bottom first last second pull float clear clearfix xs sm md "
+    "lg xl xxl mt mb ml mr mx my pt pb pl pr px py js ui btn button link links icon muted primary "
+    "secondary default normal hidden visible show display style styled styles layout page ctl lbl uc "
+    "div span table td tr el elem element component widget header heading head hd bd ft product "
+    "products class id itemprop testid test qa cy stat the gray grey black white red green blue "
+    "semibold base tight relative absolute rounded border shadow truncate uppercase justify between "
+    "gap space full auto none responsive fluid quiet sub holder area view tiny sect copy".split()
 )
 _SIGNS = {
     "%": " pct ",
@@ -43,7 +46,14 @@ _UTILITY = re.compile(
     r"\.-?(?:[mp][trblxy]?|[wh]|gap|text|bg|flex|items|justify|self|font|border|rounded|leading|tracking|space|min|max"
     r"|grid|col|shrink|line|align|fa|icon|btn|u|whitespace|overflow|object|ring|list|visually|sr)-(?!price|title|name)"
 )
-_TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "blockquote": "quote", "pre": "code", "cite": "source"}
+_TAG_NAMES = {
+    "figcaption": "caption",
+    "address": "address",
+    "time": "date",
+    "blockquote": "quote",
+    "pre": "code",
+    "cite": "source",
+}
 _LONGEST_NAME = 48
 
 
@@ -62,7 +72,11 @@ def class_name(step: Step) -> tuple[str, bool]:
     best, best_rank = "", (False, False, -9)
     generated = sum(map(is_opaque, step.features)) >= max(1, len(step.features) / 3)
     for feature in step.features:
-        if is_opaque(feature) or (generated and FIELD_WORDS.isdisjoint(words_of(feature))) or (feature[0] == "." and re.search(r"[:\[/]", feature)):
+        if (
+            is_opaque(feature)
+            or (generated and FIELD_WORDS.isdisjoint(words_of(feature)))
+            or (feature[0] == "." and re.search(r"[:\[/]", feature))
+        ):
             continue
         if _UTILITY.match(feature):
             continue
@@ -92,7 +106,12 @@ def own_name(candidate: Candidate) -> tuple[str, bool]:
     near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1]
     if near and "[itemprop=name]" in near[0].features:
         # The name of a brand or an author.
-        owners = (f for step in near[1:3] for f in step.features if f.startswith("[itemprop=") and f != "[itemprop=url]")
+        owners = (
+            f
+            for step in near[1:3]
+            for f in step.features
+            if f.startswith("[itemprop=") and f != "[itemprop=url]"
+        )
         if owner := next(owners, None):
             return snake_case(" ".join(words_of(owner.split()[0])[1:])), True
     named = [class_name(step) for step in near[: min(3, candidate.alone)]]
@@ -107,7 +126,9 @@ def own_name(candidate: Candidate) -> tuple[str, bool]:
     if name := next((name for name, _ in named if name), ""):
         return name, False
     # The first value in an element may go by that element's name, if it is sure to be one.
-    name, sure = next((each for step in near[: min(2, candidate.leads)] if (each := class_name(step))[1]), ("", False))
+    name, sure = next(
+        (each for step in near[: min(2, candidate.leads)] if (each := class_name(step))[1]), ("", False)
+    )
     return name, sure
 
 
@@ -169,7 +190,12 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], fold
     yield from (twin, name if shape == "price" else "", shape)
     if candidate.length > 30 and any(step.tag in ("p", "") for step in candidate.steps[-1:]):
         yield from (_section(candidate), "description", "summary")
-    yield from (name, _section(candidate), folder, *(_TAG_NAMES.get(step.tag, "") for step in candidate.steps[:-3:-1]))
+    yield from (
+        name,
+        _section(candidate),
+        folder,
+        *(_TAG_NAMES.get(step.tag, "") for step in candidate.steps[:-3:-1]),
+    )
     if {step.tag for step in candidate.steps[-2:] if not step.label} & HEADINGS:
         yield "heading"
     yield "description" if candidate.length > 80 else candidate.shape or "text"
@@ -178,7 +204,11 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], fold
 def _folder(links: Candidate) -> str:
     """Links that all lead into /authors/ are authors."""
     urls = (url for cell in links.cells for url in ([cell] if isinstance(cell, str) else cell or ()) if url)
-    folders = {tuple(url.partition("?")[0].rstrip("/").split("/")[3:-1][-1:]) for url in urls if url.startswith("http")}
+    folders = {
+        tuple(url.partition("?")[0].rstrip("/").split("/")[3:-1][-1:])
+        for url in urls
+        if url.startswith("http")
+    }
     (name,) = folders.pop() or ("",) if len(folders) == 1 else ("",)
     return snake_case(name) if name.isalpha() and len(name) > 2 else ""
 
@@ -194,13 +224,18 @@ def name_columns(candidates: Sequence[Candidate]) -> None:
     folders = {c.field.trail: _folder(c) for c in candidates if c.field.reads == "@href"}
     by_claim = sorted(candidates, key=lambda c: (c.hidden, not c.role, not c.field.is_text, not c.label))
     for candidate in by_claim:
-        choices = [choice for choice in _choices(candidate, text_names, folders.get(candidate.field.trail, "")) if choice] or ["value"]
-        name = next((choice for choice in choices if choice not in taken), None)
-        number = 1
-        while name is None or name in taken:
-            number += 1
-            name = f"{choices[-1] if candidate.field.is_text and not candidate.role else choices[0]}_{number}"
+        choices = [
+            choice
+            for choice in _choices(candidate, text_names, folders.get(candidate.field.trail, ""))
+            if choice
+        ] or ["value"]
+        fallback = choices[-1] if candidate.field.is_text and not candidate.role else choices[0]
+        name = next((choice for choice in choices if choice not in taken), None) or numbered(fallback, taken)
         taken.add(name)
         candidate.name = name
         if candidate.field.is_text:
             text_names.setdefault(candidate.field.trail, name)
+
+
+def numbered(name: str, taken: set[str]) -> str:
+    return next(each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken)

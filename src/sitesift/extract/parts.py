@@ -7,15 +7,17 @@ from typing import NamedTuple, TypeAlias
 from sitesift.page.parse import Document, Element, Text
 
 INLINE = frozenset(
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q s samp "
-    "small span strike strong sub sup time tt u var wbr".split()
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q s "
+    "samp small span strike strong sub sup time tt u var wbr".split()
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 BARS = "|·•"  # set values apart on a line
 _NEVER_SHOWN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "textarea")
 # Inside a value, these add words that a sighted reader does not see.
-UNSEEN = "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
+UNSEEN = (
+    "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
+)
 BLOCKS = f":not({','.join(sorted(INLINE))})"
 _NEEDS_A_WALK = f"{BLOCKS},{UNSEEN}"
 # Punctuation that tied a piece of text to the elements beside it.

@@ -44,7 +44,9 @@ def make_plan(slot: Slot, wanted: Collection[str] | None, kind: Kind | None = No
     for each in layout.slots if layout else ():
         if plan := make_plan(each, wanted, kinds.get(each.token)):
             children.setdefault(each.token, []).append(plan)
-    positions = {place: plan for place, each in enumerate(slot.positions) if (plan := make_plan(each, wanted))}
+    positions = {
+        place: plan for place, each in enumerate(slot.positions) if (plan := make_plan(each, wanted))
+    }
     if not (reads or children or positions):
         return None
     simple = (
@@ -54,7 +56,9 @@ def make_plan(slot: Slot, wanted: Collection[str] | None, kind: Kind | None = No
     )
     by_kind = layout is not None and not (layout.labels or layout.shaped & children.keys()) and all(simple)
     profiles = [frozenset(position.profile) for position in slot.positions]
-    return Plan(slot, reads, children, positions, profiles, anchor_of(kind), "payable" in slot.fields, by_kind)
+    return Plan(
+        slot, reads, children, positions, profiles, anchor_of(kind), "payable" in slot.fields, by_kind
+    )
 
 
 def anchor_of(kind: Kind | None) -> str:

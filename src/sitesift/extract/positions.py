@@ -15,7 +15,9 @@ _NEARLY_ALWAYS = 0.75
 def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]:
     """The marks that tell each position from the others, and the share of positions that have any of their own."""
     counts = Counter(min(len(row), MOST_POSITIONS) for row in rows)
-    width = max(count for count, seen in counts.items() if seen >= _SELDOM * len(rows) or seen == max(counts.values()))
+    width = max(
+        count for count, seen in counts.items() if seen >= _SELDOM * len(rows) or seen == max(counts.values())
+    )
     full = [[profile(item) for item in row[:width]] for row in rows if min(len(row), MOST_POSITIONS) == width]
     columns = list(zip(*full, strict=True))
     seen = [Counter(mark for marks in column for mark in marks) for column in columns]
@@ -26,7 +28,9 @@ def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]
     vocabulary = frozenset().union(*wanted) - shared
     marked = 0
     for position, column in enumerate(columns):
-        own = {m for m in wanted[position] if everywhere[m] - seen[position][m] <= _SELDOM * seen[position][m]}
+        own = {
+            m for m in wanted[position] if everywhere[m] - seen[position][m] <= _SELDOM * seen[position][m]
+        }
         if len(full) == 2 and len(own) == 1 and min(own)[0] == '"':
             own.clear()  # two pages may share a word by chance
         marked += sum(not own.isdisjoint(marks) for marks in column) >= _NEARLY_ALWAYS * len(full)
@@ -48,7 +52,9 @@ def assign(wanted: Sequence[Marks], items: Sequence[Item], fixed: bool) -> dict[
     forward = _best_order(wanted, found)
     backward = _best_order(wanted[::-1], found[::-1])
     last, end = len(wanted) - 1, len(found) - 1
-    return {position: item for position, item in forward.items() if backward.get(last - position) == end - item}
+    return {
+        position: item for position, item in forward.items() if backward.get(last - position) == end - item
+    }
 
 
 def _best_order(wanted: Sequence[Marks], found: Sequence[Marks]) -> dict[int, int]:

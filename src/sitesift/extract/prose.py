@@ -8,7 +8,18 @@ from itertools import islice, pairwise
 from sitesift.extract.furniture import interrupts_prose
 from sitesift.extract.layout import LABEL, PROSE_TAGS, TEXT, Token
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import BARS, BLOCKS, HEADINGS, INLINE, Item, elements_of, has_words, parts_of, raw_text, select
+from sitesift.extract.parts import (
+    BARS,
+    BLOCKS,
+    HEADINGS,
+    INLINE,
+    Item,
+    elements_of,
+    has_words,
+    parts_of,
+    raw_text,
+    select,
+)
 from sitesift.page.parse import Element
 
 # Mean lengths, in characters, of text that reads as paragraphs: among several, and standing alone.
@@ -62,7 +73,9 @@ def _are_paragraphs(name: str, items: list[Item], holders: Counter[int], levels:
     linked = sum(_length(link) for item in sample for link in select(item, "a[href]"))
     if linked > 0.5 * sum(lengths):
         return False
-    if sum(any(top.select_one(_STRUCTURE) for top in elements_of(item)) for item in sample) > 0.3 * len(sample):
+    if sum(any(top.select_one(_STRUCTURE) for top in elements_of(item)) for item in sample) > 0.3 * len(
+        sample
+    ):
         return False
     if tag in ("div", "span", "font") and (not several or _share_a_frame(sample)):
         return False
@@ -117,7 +130,9 @@ def _is_amid(
         return not (usual and not between and tag not in ("br", "p") and max(holders.values()) == 1)
     if usual and (not between or _share_a_frame(spread(items, 20))):
         return False
-    return between > 0 or name == tag or (not before and tag != "p" and _length(items[0]) >= 2 * _LONE_PARAGRAPH)
+    return (
+        between > 0 or name == tag or (not before and tag != "p" and _length(items[0]) >= 2 * _LONE_PARAGRAPH)
+    )
 
 
 def _phrase(
@@ -174,7 +189,9 @@ def _stands_apart(name: str, items: list[Item], holders: Counter[int], levels: S
 
 
 def _follows_a_bar(name: str, tokens: Level) -> bool:
-    return any(b.name == name and raw_text(a.item).rstrip().endswith(tuple(BARS)) for a, b in pairwise(tokens))
+    return any(
+        b.name == name and raw_text(a.item).rstrip().endswith(tuple(BARS)) for a, b in pairwise(tokens)
+    )
 
 
 def _text_beside(tokens: Level) -> bool:

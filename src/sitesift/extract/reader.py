@@ -161,7 +161,9 @@ class Visit:
             else:
                 self.lost.append(inner)
 
-    def _read_several(self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found) -> None:
+    def _read_several(
+        self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found
+    ) -> None:
         """Several items stand where learning saw one. They are a list, or one is right, or none is read."""
         if plan.is_price and (price := payable_near(parent) or only_price(parent)):
             self.read(plan, price, parent, found)
@@ -173,7 +175,9 @@ class Visit:
         marked, tag = recovery.is_marked(plan.slot), plan.slot.token.partition(".")[0]
         most = 1 if marked or not plan.children else max(map(len, rows), default=1)
         rows = [row for row in rows if row and len(row) >= most]
-        as_list = marked and not plan.is_price and tag not in HEADINGS and (not plan.children or tag in ("li", "a"))
+        as_list = (
+            marked and not plan.is_price and tag not in HEADINGS and (not plan.children or tag in ("li", "a"))
+        )
         _gather(rows, found, as_list=as_list, first_wins=bool(plan.children) or tag in HEADINGS)
 
 
@@ -181,11 +185,15 @@ def _gather(rows: list[Found], found: Found, *, as_list: bool, first_wins: bool)
     for key in dict.fromkeys(key for row in rows for key in row):
         values = [row[key] for row in rows if key in row]
         if key == ORIGINS:
-            found[key] = {id_: origin for each in (*values[::-1], found.get(key, {})) for id_, origin in each.items()}
+            found[key] = {
+                id_: origin for each in (*values[::-1], found.get(key, {})) for id_, origin in each.items()
+            }
         elif key in found and isinstance(found[key], str):
             continue
         elif not all(isinstance(value, str) for value in values):
-            found.setdefault(key, []).extend(each for v in values for each in ([v] if isinstance(v, str) else v))
+            found.setdefault(key, []).extend(
+                each for v in values for each in ([v] if isinstance(v, str) else v)
+            )
         elif as_list and len(set(values)) > 1:
             found[key] = list(dict.fromkeys(values))
         elif as_list or (key in rows[0] and (first_wins or len(set(values)) == 1)):

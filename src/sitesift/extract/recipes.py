@@ -17,7 +17,9 @@ class Recipe:
     ]  # the first that is filled gives the cell: variants of a layout keep it in different places
     within: list[str] = field(default_factory=list)  # the lists, one inside another, whose records hold them
     pick: Literal["all", "aligned", "one", "first", "category"] = "all"  # among those records
-    needs: list[str] = field(default_factory=list)  # blank unless one of these is filled too, with another value
+    needs: list[str] = field(
+        default_factory=list
+    )  # blank unless one of these is filled too, with another value
     unless: list[str] = field(default_factory=list)  # for "category": fields whose text the crumb must not be
 
     @property
@@ -25,7 +27,10 @@ class Recipe:
         return [*self.fields, *self.needs, *self.unless]
 
     def cell(self, row: Found) -> RawCell:
-        if self.needs and next((row[name] for name in self.needs if name in row), None) in (None, self._first(row)):
+        if self.needs and next((row[name] for name in self.needs if name in row), None) in (
+            None,
+            self._first(row),
+        ):
             return None
         if not self.within:
             return self._first(row)
@@ -51,7 +56,7 @@ class Recipe:
 
     def origins(self, row: Found) -> Iterator[Any]:
         for record in nested(row, self.within):
-            name = next((name for name in self.fields if name in record), None)
+            name = next((name for name in self.fields if name in record), "")
             if origin := record.get(ORIGINS, {}).get(name):
                 yield record[name], *origin
 

@@ -21,7 +21,11 @@ def stand_in(plan: Plan, layout: Layout, tokens: list[Token], parent: Element) -
     slot = plan.slot
     if slot.token.startswith(LABEL) or slot.take != "one":
         return None
-    strange = [t.item for t in tokens if not t.exact and isinstance(t.item, Element) and not is_furniture_element(t.item)]
+    strange = [
+        t.item
+        for t in tokens
+        if not t.exact and isinstance(t.item, Element) and not is_furniture_element(t.item)
+    ]
     if plan.is_price and (strange or slot.usual) and (price := payable_near(parent) or only_price(parent)):
         return price
     if not slot.usual:
@@ -35,7 +39,9 @@ def stand_in(plan: Plan, layout: Layout, tokens: list[Token], parent: Element) -
         if len(inside) == 1 and _holds_usual_children(slot.layout, inside[0], share=1):
             return inside[0]
     # Its element is renamed or gone, so its children stand in a new one, or right here.
-    return next((e for e in (*strange[:_WRAPPERS_TRIED], parent) if _holds_usual_children(slot.layout, e)), None)
+    return next(
+        (e for e in (*strange[:_WRAPPERS_TRIED], parent) if _holds_usual_children(slot.layout, e)), None
+    )
 
 
 def _holds_usual_children(layout: Layout, item: Item, share: float = 0.6) -> bool:
@@ -91,7 +97,11 @@ def by_anchor(lost: Plan, scope: Item, record: Slot | None) -> Iterator[tuple[Pl
 
 def _anchored(plan: Plan, scope: Item, trusted: Callable[[Plan], bool]) -> Iterator[tuple[Plan, Element]]:
     if plan.slot.take == "records":
-        found = select(scope, plan.anchor) if "." in plan.anchor and plan.children and not plan.slot.members else []
+        found = (
+            select(scope, plan.anchor)
+            if "." in plan.anchor and plan.children and not plan.slot.members
+            else []
+        )
         siblings = len(found) > 1 and len({element.parent for element in found}) == 1
         if siblings and not _is_anothers(found[0], set(elements_of(scope))):
             yield from ((plan, element) for element in found)
@@ -108,5 +118,6 @@ def _anchored(plan: Plan, scope: Item, trusted: Callable[[Plan], bool]) -> Itera
 def _is_anothers(element: Element, tops: set[Element]) -> bool:
     above = takewhile(lambda each: each not in tops, () if element in tops else element.ancestors)
     return any(
-        isinstance(each, Element) and (each.tag == "li" or is_furniture_element(each) or is_struck(each)) for each in above
+        isinstance(each, Element) and (each.tag == "li" or is_furniture_element(each) or is_struck(each))
+        for each in above
     )

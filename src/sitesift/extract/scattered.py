@@ -36,7 +36,9 @@ def learn_scattered(bodies: Sequence[Element]) -> Iterator[Slot]:
             weighed.append((share, form, header, members))
     for _, form, header, members in sorted(weighed, key=lambda each: -each[0])[:_MOST_SLOTS]:
         ((usual, _),) = Counter(_surroundings(element) for element in spread(members, 50)).most_common(1)
-        yield Slot(members[0].tag + _last_class(form), "records", members=sorted(usual), profile=[form, *header])
+        yield Slot(
+            members[0].tag + _last_class(form), "records", members=sorted(usual), profile=[form, *header]
+        )
 
 
 def find_scattered(slot: Slot, body: Element) -> list[Element]:
@@ -74,5 +76,7 @@ def _are_records(members: list[Element], is_table: bool) -> bool:
 
 def _surroundings(element: Element) -> frozenset[str]:
     above = [each for each in element.ancestors if isinstance(each, Element)][:-2]  # below `body`
-    marked = (each for each in above if class_features(each.attr("class") or "") or is_furniture_element(each))
+    marked = (
+        each for each in above if class_features(each.attr("class") or "") or is_furniture_element(each)
+    )
     return frozenset(map(form_of, marked))

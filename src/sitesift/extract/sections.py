@@ -15,16 +15,20 @@ def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
     dropped: set[Candidate] = set()
     for whole in candidates:
         trail = whole.field.trail
-        if whole in dropped or not (whole.field.is_text and whole.steps and trail[-1].label and trail[-1].tag in HEADINGS):
+        if whole in dropped or not (
+            whole.field.is_text and whole.steps and trail[-1].label and trail[-1].tag in HEADINGS
+        ):
             continue
-        inside = [c for c in candidates if len(c.field.trail) > len(trail) and c.field.trail[: len(trail)] == trail]
+        inside = [
+            c for c in candidates if len(c.field.trail) > len(trail) and c.field.trail[: len(trail)] == trail
+        ]
         pieces = [c for c in inside if c.field.is_text and c.distinct > 1]
         labelled = [c for c in inside if any(step.label for step in c.field.trail[len(trail) :])]
         fields = [c for c in pieces if c in labelled or _is_field(c, whole)]
         size = sum(map(len, whole.filled))
-        if sum(len(text) for c in fields for text in c.filled) >= _MOSTLY_FIELDS * size or len(fields) > 3:
-            whole.hidden = True
-        elif whole.length < _PROSE_LENGTH and pieces and _add_up([c for c in inside if c.field.is_text], whole):
+        if sum(len(text) for c in fields for text in c.filled) >= _MOSTLY_FIELDS * size or len(fields) > 3 or (
+            whole.length < _PROSE_LENGTH and pieces and _add_up([c for c in inside if c.field.is_text], whole)
+        ):
             whole.hidden = True
         else:
             usual = [c for c in labelled if len(c.filled) >= max(2, 0.5 * len(whole.filled))]
@@ -41,5 +45,8 @@ def _is_field(piece: Candidate, whole: Candidate) -> bool:
 
 def _add_up(pieces: Sequence[Candidate], whole: Candidate) -> bool:
     """Whether in every row the pieces say nearly all that the whole does."""
-    said = (sum(len(p.keys[row]) + len(p.label) for p in pieces if p.keys[row]) >= 0.85 * len(key) for row, key in enumerate(whole.keys))
+    said = (
+        sum(len(p.keys[row]) + len(p.label) for p in pieces if p.keys[row]) >= 0.85 * len(key)
+        for row, key in enumerate(whole.keys)
+    )
     return bool(pieces) and all(said)

@@ -101,7 +101,7 @@ def _build(kind: Any, value: Any, name: str) -> Any:
         hints = _hints(kind)
         if unknown := value.keys() - hints.keys():
             raise ValueError(f'"{min(unknown)}" is not a key of "{name}"')
-        return kind(**{key: _build(hints[key], each, key) for key, each in value.items()})  # type: ignore[operator]
+        return kind(**{key: _build(hints[key], each, key) for key, each in value.items()})
     if origin in (list, set) and isinstance(value, list):
         return origin(_build(arguments[0], each, name) for each in value)
     if origin is dict and isinstance(value, dict):
@@ -114,8 +114,8 @@ def _build(kind: Any, value: Any, name: str) -> Any:
 def _check(tables: list[TableSpec], engine: LayoutEngine | PaperEngine) -> None:
     if not tables:
         raise ValueError("it has no tables")
-    for named in (tables, *(table.columns for table in tables)):
-        for name, count in Counter(each.name for each in named).items():
+    for names in ([table.name for table in tables], *([c.name for c in table.columns] for table in tables)):
+        for name, count in Counter(names).items():
             if count > 1 or not name.strip() or name.startswith("_"):
                 raise ValueError(f'the name "{name}" is used twice, is blank or starts with "_"')
     for table in tables:

@@ -113,7 +113,10 @@ def learn_kinds(
 
 
 def _telling(core: list[str]) -> list[str]:
-    return sorted(core, key=lambda feature: (is_opaque(feature), bool(_DIGITS.search(feature)), feature[0] == ".", feature))[:2]
+    return sorted(
+        core,
+        key=lambda feature: (is_opaque(feature), bool(_DIGITS.search(feature)), feature[0] == ".", feature),
+    )[:2]
 
 
 def _by_spelling(members: list[tuple[int, Element, Marks]], pages: Sequence[int]) -> list[_Cluster]:
@@ -177,9 +180,21 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
     if not (old.rich and new.rich) and any(map(OLD.search, mine)) != any(map(OLD.search, its)):
         return 0  # a price that is struck out is never the price in another state
     alike = old.rich and new.rich and overlap(old.outline, new.outline) >= _ALIKE
-    if (plain := _wordy(mine)) and plain == _wordy(its) and (old.repeats or new.repeats) and not any(map(is_opaque, mine ^ its)):
+    if (
+        (plain := _wordy(mine))
+        and plain == _wordy(its)
+        and (old.repeats or new.repeats)
+        and not any(map(is_opaque, mine ^ its))
+    ):
         return 3  # they differ only in numbered classes
-    if old.repeats and new.repeats and old.parents == new.parents and mine - its and its - mine and sum(old.parents.values()) > 4:
+    if (
+        old.repeats
+        and new.repeats
+        and old.parents == new.parents
+        and mine - its
+        and its - mine
+        and sum(old.parents.values()) > 4
+    ):
         return 0  # as many of the one as of the other, everywhere: two cells of each record
     if not old.meets(new):
         # Never side by side: the same thing, if it has a class or an inside that only these two have.
@@ -187,7 +202,11 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
             return overlap(mine, its) + alike
         # A link is often classed by what it leads to.
         is_link = old.members[0].tag == "a" and not (old.repeats or new.repeats)
-        return 0.01 if is_link and _place(old.members[0]) == _place(new.members[0]) and len(mine) == 1 >= len(its) else 0
+        return (
+            0.01
+            if is_link and _place(old.members[0]) == _place(new.members[0]) and len(mine) == 1 >= len(its)
+            else 0
+        )
     renumbered = mine != its and {_DIGITS.sub("", f) for f in mine} == {_DIGITS.sub("", f) for f in its}
     if alike and (renumbered or not (old.is_steady(parents) and new.is_steady(parents))):
         related = shared or renumbered or not mine or not its or (old.repeats and new.repeats)

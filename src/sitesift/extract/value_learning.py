@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from sitesift.extract.arrangement import Levels
 from sitesift.extract.labels import lead_at
+from sitesift.extract.layout import PROSE, TEXT
+from sitesift.extract.parts import has_words
 from sitesift.extract.outline import spread, strings_in
 from sitesift.extract.parts import BLOCKS, UNSEEN, Item, Row, Run, elements_of, raw_text, select, text_of
 from sitesift.extract.shapes import MONEY, shape_of
@@ -15,6 +18,35 @@ _DATA_ATTRIBUTE = re.compile(
     r"data-(?:[a-z]+-)?(?:id|sku|price|rating|score|brand|lat|lng|lon|latitude|longitude)"
 )
 _SAMPLE = 30
+_SHORT = 100  # characters
+
+
+def is_template(items: Sequence[Item]) -> bool:
+    """The same everywhere. A short text may still be a value that the sample never varied."""
+    text = raw_text(items[0])
+    if len(items) < 2 or any(raw_text(item) != text for item in items[1:]):
+        return False
+    if len("".join(text.split())) > _SHORT:
+        return True
+    elements = [item for item in items if isinstance(item, Element)]
+    is_menu_or_blank = len(elements) == len(items) and (not text.strip() or len(elements[0].select("a")) > 1)
+    return is_menu_or_blank and len({element.html for element in elements}) == 1
+
+
+def is_all_prose(levels: Levels) -> bool:
+    """Whether each holds one run of text, and no other words."""
+    worded = [[token.name for token in tokens if raw_text(token.item).strip()] for tokens in levels]
+    names = {name for each in worded for name in each}
+    return names in ({PROSE}, {TEXT}) and max(map(len, worded)) == 1
+
+
+def is_run_of_names(levels: Levels) -> bool:
+    """Links with words between them, such as "Ann, Bo and Cy (editor)", say more as a whole."""
+    if {token.name.partition(".")[0] for tokens in levels for token in tokens} != {TEXT, "a"}:
+        return False
+    words = {token.item.strip() for tokens in levels for token in tokens if isinstance(token.item, str)}
+    several = any(sum(token.name != TEXT for token in tokens) > 1 for tokens in levels)
+    return several and sum(map(has_words, words)) > 1
 
 
 def is_one_value(items: Sequence[Item], labelled: bool) -> bool:
@@ -86,7 +118,7 @@ def attribute_reads(items: Sequence[Item], whole: bool) -> Iterator[str]:
     reads = [f"@{name}" for name in sorted(names) if name in _ATTRIBUTES or _DATA_ATTRIBUTE.fullmatch(name)]
     if "class" in names and re.search("star|rat|score", elements[0].attr("class") or "", re.IGNORECASE):
         reads.append("@class")
-    inner = whole and not isinstance(sample[0], str) and len(raw_text(Run(sample[:3]))) < 900  # type: ignore[arg-type]
+    inner = whole and all(len(raw_text(item)) < 300 for item in sample[:3])
     for read, tag in (("@href", "a"), ("@src", "img"), ("@datetime", "time")):
         own = bool(elements) and elements[0].tag == tag
         if read not in reads and (own or (inner and _each_holds_one(sample, tag))):

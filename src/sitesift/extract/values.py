@@ -100,10 +100,6 @@ def joined(items: Sequence[Item]) -> Item:
     return items[0] if len(items) == 1 else Run(part for item in items for part in (*as_parts(item), " "))
 
 
-def is_unseen(item: Item) -> bool:
-    return isinstance(item, Element) and item.matches(UNSEEN)
-
-
 def steady_shape(texts: Sequence[str]) -> str:
     """The kind of value that all of these are, where they are enough to go by."""
     filled = [text for text in texts if text]

@@ -36,7 +36,7 @@ def make_shop():
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manual", type=Path, help="the PostgreSQL manual's folder")
-    parser.add_argument("--copies", type=int, default=50, help="of its pages on SQL commands")
+    parser.add_argument("--copies", type=int, default=20, help="of its pages on SQL commands")
     given = parser.parse_args()
     commands = sorted(given.manual.glob("sql-*.html"))
     with (

@@ -16,6 +16,8 @@ from typing import Any, TypeVar
 import dask.config
 import distributed
 import loky
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from sitesift.cluster.shipping import Shipper, run_shipped
 from sitesift.errors import SitesiftError
@@ -25,6 +27,7 @@ R = TypeVar("R")
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _WORKER_LIST_SECONDS = 5
+_LOST = "The cluster's scheduler was lost. Start it, and run the same command again."
 # A batch carries its pages, which Dask would warn about.
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}
 
@@ -80,7 +83,7 @@ async def _pass_on(task: Any, result: Future[Any]) -> None:
             "One task keeps killing its worker. Give the workers more memory, and see their logs."
         )
     except (CancelledError, OSError):
-        outcome = SitesiftError("The cluster's scheduler was lost. Start it, and run the same command again.")
+        outcome = SitesiftError(_LOST)
     except BaseException as error:  # noqa: BLE001 (raised again in the thread that waits for it)
         outcome = error
     if result.set_running_or_notify_cancel():
@@ -108,11 +111,14 @@ def connect(address: str) -> Iterator[Cluster]:
                 "Give an address like tcp://HOST:8786, or 'local' to start one."
             ) from error
         stack.callback(client.close)
-        if own:
-            client.run(_leave_interrupts_to_the_client)
-        else:
-            _check_workers(client, address)
-        yield Cluster(client, own=own)
+        try:
+            if own:
+                client.run(_leave_interrupts_to_the_client)
+            else:
+                _check_workers(client, address)
+            yield Cluster(client, own=own)
+        except (CommClosedError, ClosedClientError) as error:
+            raise SitesiftError(_LOST) from error
 
 
 @contextmanager

@@ -23,6 +23,8 @@ _BATCH = 32
 _TASKS_PER_WORKER = 128
 # A batch starts no request after this long, so that a slow host's pages come back and are stored.
 _BATCH_SECONDS = 2.0
+# Seconds for the crawl to fill the places that the last batch freed, so that batches are few and full.
+_GATHERING = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,7 @@ class ClusterWorker:
 
     async def _send(self, host: str, line: _Line) -> None:
         while line.waiting:
+            await asyncio.sleep(_GATHERING)
             tasks = [task for task, _ in islice(line.waiting, _BATCH)]
             memory = _Memory(line.hosts, self._cookies.for_host(host))
             sent = self._cluster.submit_in_turn(fetch_batch, self._settings_for(host), memory, tasks)

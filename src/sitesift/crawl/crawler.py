@@ -106,7 +106,8 @@ class Crawler:
         self._order.recall(self._known())
         rereads = plan.rules_changed or self._order.reads_pages
         examples = self._examples()  # first, since the order judges the others by them
-        others = (address for address in recorder.addresses if address not in examples)
+        stored = map(recorder.addresses.get, recorder.addresses.in_state("stored"))
+        others = (address for address in stored if address not in examples)
         for done, address in enumerate(chain(examples, others)):
             if stop.is_set():
                 return

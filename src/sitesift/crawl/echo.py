@@ -79,7 +79,7 @@ def _without_dates(text: str, in_url: str) -> str:
 
 
 def _empty_pager(document: Document) -> None:
-    for link in list(document.iter_elements("a")):
+    for link in document.find_all("a"):
         if _PAGE_IN_URL.search(link.attr("href") or "") and link.text.strip().isdigit():
             link.clear()
 

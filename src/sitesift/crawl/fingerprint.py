@@ -11,8 +11,8 @@ from sitesift.urls import host_of
 
 # Below this many characters a page may be about its pictures or frames, so their addresses count as text.
 _SHORT_TEXT = 1000
-# Looking for echoes is slow, and a trap's pages are not this long.
-_LONGEST_ECHO = 200_000
+# Looking for echoes is slow, and a trap's pages and soft 404s are not this long.
+_LONGEST_ECHO = 30_000
 _DATA_IN_SCRIPT = re.compile(r"""\[\s*\{|\\?["']\s*:""")
 _BLANKS = b" \t\r\n"
 
@@ -32,7 +32,7 @@ def fingerprint_of_bytes(page: Page) -> Fingerprint:
 
 def fingerprint(document: Document, url: str) -> Fingerprint:
     """Changes the document: its scripts and styles are emptied, for one."""
-    code = list(document.iter_elements(("script", "style")))
+    code = [*document.find_all("script"), *document.find_all("style")]
     # Tokens and timers in scripts change with every request, but records in a script are content.
     beside = [
         script
@@ -48,9 +48,12 @@ def fingerprint(document: Document, url: str) -> Fingerprint:
         shown = document.iter_elements(("img", "frame", "iframe", "video", "audio", "source"))
         beside += [(element.attr("src") or "").partition("?")[0] for element in shown]
     extra = "".join(beside).encode() + _site(url)
-    echoless = without_echo(document, url) if length < _LONGEST_ECHO else None
+    whole = _hash(text + extra)
+    if length > _LONGEST_ECHO:
+        return Fingerprint(whole, None, whole, length)
+    echoless = without_echo(document, url)
     return Fingerprint(
-        _hash(text + extra),
+        whole,
         None if echoless is None else _hash(echoless.encode() + extra),
         _hash(text.translate(None, b"0123456789")),
         length,

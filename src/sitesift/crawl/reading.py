@@ -89,5 +89,5 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
 
 
 def _heading(document: Document) -> str:
-    elements = (next(document.iter_elements(tag), None) for tag in ("title", "h1"))
+    elements = (document.find(tag) for tag in ("title", "h1"))
     return "\n".join(" ".join(element.text[:300].split()) for element in elements if element)

@@ -1,5 +1,6 @@
 """Fetch one URL and read the answer. Knows nothing of the frontier or the store, so it can run anywhere."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ from sitesift.store.bodies import pack
 from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
 from sitesift.urls import resolve
+
+# Hashing and compressing free the interpreter, so past this many bytes another core is worth the hand-over.
+_PACKED_ASIDE = 32 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +93,7 @@ class LocalWorker:
 
     async def run(self, task: Task) -> Outcome:
         if task.wanted:
-            outcome = _read(await self.fetcher.fetch(task.url, task.wanted, task.validators))
+            outcome = await _read(await self.fetcher.fetch(task.url, task.wanted, task.validators))
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
             listing = Listing("sitemap", more=tuple(filter(None, named)))
@@ -100,7 +104,7 @@ class LocalWorker:
         return outcome
 
 
-def _read(answer: Answer) -> Outcome:
+async def _read(answer: Answer) -> Outcome:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
         return Outcome(fetch, answer.problem)
@@ -114,11 +118,12 @@ def _read(answer: Answer) -> Outcome:
         listing = read_listing(answer.url, answer.body)
         other = Problem("not a page", f"not a page, sitemap or feed ({answer.content_type or 'no type'})")
         return Outcome(fetch, None if listing else other, listing=listing)
-    if not answer.body.strip():
+    if not answer.body or answer.body.isspace():
         return Outcome(fetch, Problem("not a page", "the answer is empty"))
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
     reading = read_page(page, answer.headers)
     if reading.forwards_to and reading.wall in (None, "shell"):
         return Outcome(fetch, location=reading.forwards_to)
-    fetch = replace(fetch, content_type=page.content_type, body=pack(page.body))
+    body = await asyncio.to_thread(pack, page.body) if len(page.body) > _PACKED_ASIDE else pack(page.body)
+    fetch = Fetch(fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, body)
     return Outcome(fetch, reading=reading, caveats=answer.caveats)

@@ -44,14 +44,14 @@ class Head:
 
 
 def read_head(document: Document, url: str) -> Head:
-    elements = list(document.iter_elements(("base", "meta", "link")))
-    bases = (element.attr("href") for element in elements if element.tag == "base")
+    # `find_all` has an index by tag, where any other search walks the whole page.
+    bases = (element.attr("href") for element in document.find_all("base"))
     href = next((href for href in bases if href is not None), "")
     base = (href and resolve(url, href)) or url
     rules: set[str] = set()
     refresh = None
     neighbours, feeds, documents = [], [], []
-    for element in elements:
+    for element in (*document.find_all("link"), *document.find_all("meta")):
         if element.tag == "link":
             relations = (element.attr("rel") or "").lower().split()
             if "next" in relations or "prev" in relations:

@@ -130,7 +130,9 @@ class Addresses:
         )
 
     def in_state(self, state: State) -> list[int]:
-        return [row[0] for row in self._db.execute("SELECT id FROM urls WHERE state = ?", (state,))]
+        return [
+            row[0] for row in self._db.execute("SELECT id FROM urls WHERE state = ? ORDER BY id", (state,))
+        ]
 
     def page_saying(self, hashes: Sequence[int | None], *, other_than: int, since_run: int) -> int | None:
         """A live page with this text hash or echo hash, unless it awaits a revisit since that run."""

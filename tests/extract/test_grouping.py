@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,6 +48,31 @@ def test_an_optional_block_that_holds_most_of_the_text_does_not_split_a_kind():
 
 def test_numbered_and_state_classes_do_not_split_a_kind():
     assert sizes([job(n).replace('"job"', f'"job-{n} job {"abc"[n % 3]}"') for n in range(12)]) == [12]
+
+
+def test_a_state_that_comes_before_the_class_does_not_split_a_kind():
+    pages = [job(n).replace(' class="about"', "") for n in range(12)]
+    assert sizes([html.replace('"job"', '"urgent job"', n % 2) for n, html in enumerate(pages)]) == [12]
+
+
+@pytest.mark.parametrize("words", [2, 60])
+def test_two_notices_that_take_turns_do_not_split_a_kind(words):
+    notices = [
+        f'<div class="{state}"><p>{prose(state, words)}</p><a>Ask</a></div>' for state in ("open", "closed")
+    ]
+    assert sizes([job(n, more=notices[n % 2]) for n in range(12)]) == [12]
+
+
+def test_a_block_with_more_parts_than_the_page_does_not_split_a_kind():
+    block = "".join(f'<div class="{a}{b}">x</div>' for a in "abcdefgh" for b in "abcdefgh")
+    assert sizes([job(n, more=block * (n % 2)) for n in range(12)]) == [12]
+
+
+def test_a_nearly_empty_kind_does_not_swallow_a_rich_one():
+    def rich(n):
+        return "".join(f'<div class="{a}{b}">{prose(a + b + str(n))}</div>' for a in "abcde" for b in "abcde")
+
+    assert sizes([framed(f"<h1>{n}</h1>{rich(n) * (n < 5)}", menu=12) for n in range(14)]) == [5, 9]
 
 
 def test_a_block_that_only_one_folder_has_makes_another_kind():

@@ -4,25 +4,16 @@ import base64
 import json
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Self
 
 from sitesift.page.parse import Document, Element, Text
 
-# Pages at least this similar are of one kind.
-SAME_KIND = 0.5
-
 # Of a group's pages, the share that must have a part for it to be typical, and for it to be known.
 _TYPICAL, _KNOWN = 0.7, 0.05
-# Pages of one site share more than this of their parts, whatever their kinds.
-_SHARED_BY_A_SITE = 0.5
-# Two layouts are alternatives once each keeps this share of its content in parts that the other lacks.
-_ALTERNATIVE = 0.4
-# A part that differs alone is a state, such as a category's name used as a class, and not a layout.
-_FEWEST_OWN_PARTS = 2
 # A layout shows within this many elements; the rest of a huge page repeats it.
 _MOST_ELEMENTS = 20_000
 
@@ -40,76 +31,92 @@ class Signature:
 
     within: dict[int, int]  # for each typical part, the characters of text anywhere inside it
     direct: dict[int, int]  # the characters that are its own and no inner part's
-    known: frozenset[int]  # the typical parts and the optional ones
+    known: frozenset[int]  # the typical parts and the optional ones, by each of their names
     home: str = ""  # the domain of the canonical URL
+    fixed: frozenset[int] = frozenset()  # a group's parts whose own text is the same on every page
+    checksums: dict[int, int] = field(default_factory=dict, compare=False)  # of a page's `direct` texts
 
     def to_text(self) -> str:
         sizes = [(part, length, self.direct[part]) for part, length in self.within.items()]
-        return base64.b64encode(
-            zlib.compress(json.dumps([sizes, sorted(self.known), self.home]).encode())
-        ).decode()
+        plain = json.dumps([sizes, sorted(self.known), self.home, sorted(self.fixed)])
+        return base64.b64encode(zlib.compress(plain.encode())).decode()
 
     @classmethod
     def from_text(cls, text: str) -> Self:
         try:
-            sizes, known, home = json.loads(zlib.decompress(base64.b64decode(text)))
+            sizes, known, home, fixed = json.loads(zlib.decompress(base64.b64decode(text)))
         except zlib.error as error:
             raise ValueError(str(error)) from error
-        return cls(
-            {part: n for part, n, _ in sizes}, {part: n for part, _, n in sizes}, frozenset(known), home
+        within, direct = {part: n for part, n, _ in sizes}, {part: n for part, _, n in sizes}
+        return cls(within, direct, frozenset(known), home, frozenset(fixed))
+
+
+class _Tree:
+    """Nodes by number, each parent before its children."""
+
+    def __init__(self) -> None:
+        self.names = [(0, 0)]
+        self.parents = [0]
+        self.texts: list[tuple[int, str]] = []
+
+    def add(self, parent: int, tag: str, classes: str | None = None) -> int:
+        self.names.append(_names(tag, classes, self.names[parent]))
+        self.parents.append(parent)
+        return len(self.parents) - 1
+
+    def signature(self, home: str = "") -> Signature:
+        parts = [part for part, _ in self.names]
+        lengths = [0] * len(parts)
+        texts = defaultdict(list)
+        for node, text in self.texts:
+            lengths[node] += len(text)
+            texts[parts[node]].append(text)
+        within = dict.fromkeys(parts, 0)
+        for node in range(len(parts) - 1, 0, -1):
+            lengths[self.parents[node]] += lengths[node]
+            within[parts[node]] += lengths[node]
+        own = {part: "".join(texts.get(part, ())) for part in within}
+        return Signature(
+            within,
+            direct={part: len(text) for part, text in own.items()},
+            known=frozenset(name for names in set(self.names) for name in names),
+            home=home,
+            checksums={part: zlib.crc32(text.encode(errors="replace")) for part, text in own.items()},
         )
 
 
 def signature(document: Document) -> Signature:
-    body = document.select_one("body")
-    parts, parents, lengths = [0], [0], [0]
+    tree, body = _Tree(), document.select_one("body")
     pending = [(body, 0)] if body else []
-    while pending and len(parts) < _MOST_ELEMENTS:
+    while pending and len(tree.parents) < _MOST_ELEMENTS:
         element, place = pending.pop()
         for node in element.children:
             if type(node) is Text:
-                lengths[place] += len(node.data.strip())
+                if text := node.data.strip():
+                    tree.texts.append((place, text))
             elif type(node) is Element and (tag := node.tag) not in _UNSEEN:
                 if tag in _INLINE:
-                    lengths[place] += len(node.text)
-                    continue
-                if tag not in _PROSE:
-                    pending.append((node, len(parts)))
-                parts.append(_part(tag, node.attr("class"), parts[place]))
-                parents.append(place)
-                lengths.append(len(node.text.strip()) if tag in _PROSE else 0)
-    return _summed(parts, parents, lengths, _home(document))
+                    tree.texts.append((place, node.text))
+                elif tag in _PROSE:
+                    tree.texts.append((tree.add(place, tag, node.attr("class")), node.text.strip()))
+                else:
+                    pending.append((node, tree.add(place, tag, node.attr("class"))))
+    return tree.signature(_home(document))
 
 
 def data_signature(data: Any) -> Signature:
     """The layout of a page whose content is all in embedded JSON. Its parts are the keys."""
-    parts, parents, lengths = [0], [0], [0]
+    tree = _Tree()
     pending = [(data, 0)]
-    while pending and len(parts) < _MOST_ELEMENTS:
+    while pending and len(tree.parents) < _MOST_ELEMENTS:
         value, place = pending.pop()
         if isinstance(value, list):
             pending += [(item, place) for item in value]
         elif isinstance(value, dict):
-            for key, member in value.items():
-                pending.append((member, len(parts)))
-                parts.append(_part(_NUMBERED.sub("", key), None, parts[place]))
-                parents.append(place)
-                lengths.append(0)
+            pending += [(member, tree.add(place, _NUMBERED.sub("", key))) for key, member in value.items()]
         else:
-            lengths[place] += len(str(value))
-    return _summed(parts, parents, lengths)
-
-
-def _summed(parts: list[int], parents: list[int], lengths: list[int], home: str = "") -> Signature:
-    """The lists describe a tree, node by node, with each parent before its children."""
-    direct = dict.fromkeys(parts, 0)
-    within = direct.copy()
-    for part, length in zip(parts, lengths, strict=True):
-        direct[part] += length
-    for place in range(len(parts) - 1, 0, -1):
-        lengths[parents[place]] += lengths[place]
-        within[parts[place]] += lengths[place]
-    return Signature(within, direct, frozenset(direct), home)
+            tree.texts.append((place, str(value)))
+    return tree.signature()
 
 
 def _home(document: Document) -> str:
@@ -120,48 +127,32 @@ def _home(document: Document) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def _part(tag: str, classes: str | None, parent: int) -> int:
-    # The first class says what an element is; later ones and numbers say which one, or in what state.
-    name = next(filter(None, (_NUMBERED.sub("", each) for each in (classes or "").split())), "")
-    return zlib.crc32(f"{tag}.{name}".encode(errors="replace"), 0 if name else parent)
+def _names(tag: str, classes: str | None, parents: tuple[int, int]) -> tuple[int, int]:
+    """The first class says what an element is. A state may come before it, so the last counts too."""
+    words = [word for each in (classes or "").split() if (word := _NUMBERED.sub("", each))]
+    if words:
+        return _hash(f"{tag}.{words[0]}"), _hash(f"{tag}.{words[-1]}")
+    return _hash(tag, parents[0]), _hash(tag, parents[1])
+
+
+def _hash(text: str, start: int = 0) -> int:
+    return zlib.crc32(text.encode(errors="replace"), start)
 
 
 def common_signature(members: Sequence[Signature]) -> Signature:
     """The layout that these pages share."""
     counts = Counter(part for member in members for part in member.within)
     typical = [part for part, count in counts.items() if count >= _TYPICAL * len(members)]
+    names = Counter(name for member in members for name in member.known)
     middle = len(members) // 2
+
+    def is_fixed(part: int) -> bool:
+        return counts[part] > 1 and len({each.checksums.get(part) for each in members} - {None}) == 1
+
     return Signature(
         within={part: sorted([each.within.get(part, 0) for each in members])[middle] for part in typical},
         direct={part: sorted([each.direct.get(part, 0) for each in members])[middle] for part in typical},
-        known=frozenset(part for part, count in counts.items() if count >= _KNOWN * len(members)),
+        known=frozenset(name for name, count in names.items() if count >= _KNOWN * len(members)),
         home=max(member.home for member in members),
+        fixed=frozenset(filter(is_fixed, typical)),
     )
-
-
-def similarity(one: Signature, other: Signature) -> float:
-    """From 0 to 1, where `SAME_KIND` divides pages of one kind from pages of two.
-
-    Kinds are alternatives: each holds its content in parts that the other lacks. An optional block,
-    however large, differs on one side only, and a "sold out" badge holds too little of the content.
-    """
-    own = len(one.within.keys() - other.known) + len(other.within.keys() - one.known)
-    shared = 1 - own / (len(one.within) + len(other.within))
-    if shared < _SHARED_BY_A_SITE or (_has_own_content(one, other) and _has_own_content(other, one)):
-        return shared * SAME_KIND
-    return SAME_KIND + shared * (1 - SAME_KIND)
-
-
-def differ_in_content(one: Signature, other: Signature) -> bool:
-    """Whether either keeps much of its content in parts that the other lacks."""
-    return _has_own_content(one, other) or _has_own_content(other, one)
-
-
-def _has_own_content(layout: Signature, other: Signature) -> bool:
-    own = layout.within.keys() - other.known
-    if len(own) < _FEWEST_OWN_PARTS:
-        return False
-    held = max(max(layout.within[part] for part in own), sum(layout.direct[part] for part in own))
-    # Text of the same length in the same part is the site's menu or footer, which says nothing of the kind.
-    furniture = sum(length for _, length in layout.direct.items() & other.direct.items())
-    return held >= _ALTERNATIVE * max(1, sum(layout.direct.values()) - furniture)

@@ -22,7 +22,7 @@ _EMPTY_WORDS = frozenset(
     """html htm php asp aspx jsp www index default home page pages web webpage website site view show
     detail details single main content contents container wrapper wrap inner outer body row col
     list thing organization breadcrumb all top full title header heading head flex grid left right center
-    block box layout clearfix has bodywrapper documentwrapper titlepage""".split()  # noqa: SIM905
+    block box layout clearfix has bodywrapper documentwrapper titlepage""".split()
 )
 _SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
 _NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")

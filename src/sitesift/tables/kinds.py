@@ -60,7 +60,7 @@ class Kind:
         return f"{self.id}/{spec.id}"
 
     def empty_group(self) -> Group:
-        return Group(self.site, self.layout, self.families)
+        return Group(self.site, self.layout, dict.fromkeys(self.families))
 
     def to_json(self) -> str:
         self.template.notes["pages"] = {
@@ -142,7 +142,7 @@ def learn_groups(
     lessons = (
         Lesson(
             group.site,
-            group.families,
+            set(group.families),
             [refs[place] for place in spread(group.pages, SAMPLE_PAGES)],
             group.layout,
             must_list=len(group.pages) == 1 < len(refs),

@@ -9,7 +9,8 @@ from sitesift.crawl.order.base import Lead, Verdict, Visit
 from sitesift.crawl.order.judged import JudgedSweep
 from sitesift.crawl.order.relevance import Topic
 from sitesift.crawl.order.routes import Routes, slot_names
-from sitesift.extract.signature import SAME_KIND, Signature, signature, similarity
+from sitesift.extract.signature import Signature, signature
+from sitesift.extract.similarity import SAME_KIND, similarity
 
 # After this many requests in a row that bring no match, the rest is left.
 _PATIENCE = 150

@@ -10,7 +10,8 @@ import orjson
 
 from sitesift.extract.misfits import Misfits
 from sitesift.extract.schema import Drift
-from sitesift.extract.signature import SAME_KIND, Signature, similarity
+from sitesift.extract.signature import Signature
+from sitesift.extract.similarity import SAME_KIND, similarity
 from sitesift.extract.sorting import PAGES_PER_BATCH, layout_of
 from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import batched, parallel_map

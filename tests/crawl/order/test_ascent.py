@@ -43,6 +43,11 @@ def test_a_site_without_listings_costs_only_a_few_probes(site, crawl):
     assert len(crawled.requests) - len(crawled.pages) <= 9
 
 
+def test_a_long_list_of_start_urls_costs_only_a_few_probes(site, crawl):
+    site.pages = {f"/item/{n}/page": page(n) for n in range(50)}
+    assert len(crawl(*site.pages).requests) <= 50 + 10
+
+
 def test_every_folder_is_probed_on_a_site_with_listings(site, crawl):
     site.pages = linked(*(f"/d{n}/page" for n in range(40)))
     for n in range(40):

@@ -56,8 +56,8 @@ def test_a_spent_tunnel_goes_last_and_does_not_end_the_crawl(site, crawl):
 
 def test_a_tunnel_within_its_levels_competes_with_the_other_links(site, crawl):
     site.pages = tunnel_site()
-    requests = crawl(topic="volcanoes", strategy="focused", max_level=2).requests
-    assert requests.index("/goal") < len(requests) - 1
+    requests = crawl(topic="volcanoes", strategy="focused", max_level=1).requests
+    assert requests.index("/t2") < requests.index("/r/5")
 
 
 def test_an_irrelevant_fetch_demotes_only_the_weaker_links_of_its_level():

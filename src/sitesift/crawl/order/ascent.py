@@ -9,6 +9,8 @@ from sitesift.urls import folder_of, host_of, origin_of, url_key
 
 # A host gets this many probes that find nothing, and one part of it this many. Each that pays earns more.
 _HOST_FAILURES, _PART_FAILURES, _EARNED = 8, 3, 3
+# In a long list of start URLs, those after the first few of a host ascend like any other page.
+_FREE_STARTS = 3
 # Bounds on the folders above one URL, and on those held back on one host.
 _DEEPEST, _MOST_HELD = 16, 10_000
 
@@ -27,6 +29,7 @@ class _Host:
     held: dict[str, dict[str, None]] = field(default_factory=dict)  # folders not yet given out, by part
     debts: Counter[str] = field(default_factory=Counter)  # probes less earnings, by part
     count: int = 0
+    starts: int = 0
 
     def release(self) -> str | None:
         if self.debts.total() < _HOST_FAILURES:
@@ -51,9 +54,11 @@ class Ascent:
 
     def start(self, url: str) -> None:
         """The folders above a start URL are all tried, whatever the nearer ones answer."""
-        folders = [folder for folder in ancestors(url) if folder not in self._met]
-        self._met.update(folders)
-        self._due += folders
+        folders, host = [folder for folder in ancestors(url) if folder not in self._met], self._host(url)
+        if folders and host.starts < _FREE_STARTS:
+            host.starts += 1
+            self._met.update(folders)
+            self._due += folders
 
     def queued(self, folder: str) -> None:
         self._host(folder).debts[_part(folder)] += 1

@@ -17,6 +17,8 @@ from sitesift.crawl.order.tunnel import Tunnel
 from sitesift.page.words import ENGLISH, terms
 
 _CHOICES = 32
+# A page that is more relevant than this is the topic's own overview, whose links are no better for it.
+_AMPLE_RELEVANCE = 0.5
 # Each answer changes what is best to ask next, most of all early on. So requests in flight grow from one.
 _PAGES_PER_REQUEST, _WIDEST_WINDOW = 50, 32
 # A batch of links must fit in what one eviction frees.
@@ -48,6 +50,7 @@ class Focus(JudgedSweep):
     def admit(self, leads: Sequence[Lead]) -> list[float]:
         super().admit(leads)
         priorities, self._priorities = self._priorities, {}
+        self._probes.linked(lead for lead in leads if lead.found_by == "link")
         unscored = []
         for lead in leads:
             if lead.found_by == "start":
@@ -73,11 +76,15 @@ class Focus(JudgedSweep):
     def follow(self, visit: Visit, gist: Gist, relevance: float) -> list[float]:
         self._language = gist.language
         self._pages += 1
+        relevance = min(relevance, _AMPLE_RELEVANCE)
         level = self._fetched(visit.lead, relevance)
         self._probes.visited(visit.lead, relevance >= RELEVANT)
         self._parent = relevance, 0 if relevance >= RELEVANT else level + 1
         scores = self._weigh_links(visit, gist, *self._parent)
         return [scores.get(link.key) or float(self._done.get(link.key, 0)) for link in visit.links]
+
+    def ascents(self) -> list[str]:
+        return super().ascents() or self._probes.wanted()
 
     def missed(self, lead: Lead) -> None:
         self.taken(lead.key)
@@ -169,7 +176,7 @@ class Focus(JudgedSweep):
     def _inherit(self, rows: Rows, links: Sequence[Lead], gist: Gist, relevance: float) -> None:
         known = self._head.known
         self._head.adopt(rows, relevance)
-        known["endorsement"][rows] += min(relevance / (1.5 * RELEVANT), 1.3) ** 3
+        known["endorsement"][rows] += (relevance / _AMPLE_RELEVANCE) ** 3
         known["hub"][rows] += known["label"][rows].mean()
         around = list(contexts(links, gist))
         known["mentions"][rows] += list(map(bool, around))

@@ -146,4 +146,4 @@ class Head:
 def _likeness(cosines: Floats) -> Floats:
     """Cubed, since only labels that are much alike tell of each other."""
     positive = np.maximum(cosines, 0)
-    return positive * positive * positive
+    return np.asarray(positive * positive * positive)

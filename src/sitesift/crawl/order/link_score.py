@@ -31,25 +31,31 @@ EVIDENCE = (
 )
 
 # The relevance assumed of a page that nothing is known about.
-UNKNOWN_RELEVANCE = 0.15
+_UNKNOWN_RELEVANCE = 0.15
 
-# Log odds, fitted over crawls of an encyclopedia for 43 topics.
+# A label this close to the topic is evidence by itself, for a URL that no page with text links to.
+_TELLING_LABEL = 0.2
+_TOPIC_WORD = 0.1  # what one of the topic's own words adds to that
+# Lookalikes and neighbours are averaged with this much that was neither relevant nor irrelevant.
+_LOOKALIKE_DOUBT, _NEIGHBOUR_DOUBT = 0.2, 3
+
+# Log odds for each of `features`, tuned on crawls of a labelled encyclopedia for 43 topics.
 _WEIGHTS = {
-    "label": 10.0,
-    "label_alone": 0.0,
-    "words": 0.5,
-    "parents": 3.0,
-    "strange": 2.0,
-    "endorsement": 1.5,
-    "hub": 10.0,
-    "siblings": 6.0,
-    "context": 2.0,
-    "mentions": -0.5,
-    "lookalikes": 15.0,
-    "neighbours": 2.0,
-    "under_start": 0.05,
+    "label": 3.0,
+    "label_alone": 12.0,
+    "words": 0.15,
+    "parents": 0.9,
+    "strange": 0.6,
+    "endorsement": 0.52,
+    "hub": 3.0,
+    "siblings": 1.8,
+    "context": 0.7,
+    "mentions": -0.15,
+    "lookalikes": 4.5,
+    "neighbours": 0.5,
+    "under_start": 0.015,
 }
-_BASE = -7.0
+_BASE = -4.0
 
 _CONTEXT_CHARACTERS = 80
 _LONGEST_BLOCK = 20_000
@@ -60,20 +66,21 @@ _SEPARATORS = re.compile(r"[\W_]+")
 
 def features(known: Mapping[str, Floats]) -> dict[str, Floats]:
     parents = np.maximum(known["parents"], 1)
-    inherited = np.where(known["parents"] > 0, known["parent_relevance"] / parents, UNKNOWN_RELEVANCE)
+    inherited = np.where(known["parents"] > 0, known["parent_relevance"] / parents, _UNKNOWN_RELEVANCE)
+    telling = np.maximum(known["label"] - _TELLING_LABEL, 0) + _TOPIC_WORD * (known["words"] >= 1)
     return {
         "label": known["label"],
-        "label_alone": known["label"] * (known["parents"] == 0),
+        "label_alone": telling * (known["parents"] == 0),
         "words": np.minimum(known["words"], 1),
         "parents": inherited,
         "strange": inherited * known["strangeness"],  # a name that says nothing leans on its parents
         "endorsement": np.log1p(known["endorsement"]),
         "hub": known["hub"] / parents,
-        "siblings": np.where(known["parents"] > 0, known["siblings"] / parents, UNKNOWN_RELEVANCE),
+        "siblings": np.where(known["parents"] > 0, known["siblings"] / parents, _UNKNOWN_RELEVANCE),
         "context": known["context"] / (known["mentions"] + 1),
         "mentions": np.log1p(known["mentions"]),  # what every page mentions is a general subject
-        "lookalikes": known["lookalike_relevance"] / (known["lookalikes"] + 0.2),
-        "neighbours": known["neighbour_relevance"] / (known["neighbours"] + 3),
+        "lookalikes": known["lookalike_relevance"] / (known["lookalikes"] + _LOOKALIKE_DOUBT),
+        "neighbours": known["neighbour_relevance"] / (known["neighbours"] + _NEIGHBOUR_DOUBT),
         "under_start": known["under_start"],
     }
 

@@ -3,53 +3,78 @@
 A probe is never itself a relevant page, and on most sites finds nothing. So it waits until links run dry.
 """
 
+import math
 from collections import Counter
+from collections.abc import Iterable
 
 from sitesift.crawl.order.base import Lead
+from sitesift.urls import folder_of
 
-# Links have run dry when the best scores less than this, or this many in a row have led nowhere.
-_POOR_SCORE, _DROUGHT = 0.1, 8
-# A crawl's first links score little and yet lead toward the topic, so it gets this many pages to find it.
-_APPROACH = 6
-# Pages between probes. The gap doubles with each that fails, and closes when one finds a listing.
-_FIRST_GAP = 2
+# Links have run dry after this many irrelevant pages in a row, or the fewer if the best link is poor too.
+# Probing any sooner cost more relevant pages than it found, even where every folder had a listing.
+_LONG_DROUGHT, _SHORT_DROUGHT, _POOR_SCORE = 15, 6, 0.12
+# A link this good is fetched before any probe.
+_GOOD_SCORE = 0.3
+# Pages between probes. The gap grows with each that fails, and closes when one finds a listing.
+_GROWTH = 4
 # However well the links do, a probe is tried this often.
-_LONGEST_GAP = 60
+_LONGEST_GAP = 150
+# A folder promises more the more URLs it is known to hold. A relevant page counts as this many.
+_FIND_WEIGHT = 30
+_MOST_FOLDERS = 5000
 
 
 class Probes:
     def __init__(self) -> None:
-        self._waiting: dict[str, None] = {}
-        self._finds: Counter[str] = Counter()  # relevant pages, by folder
-        self._pages = 0
+        self._waiting: dict[str, str] = {}  # URLs by key
+        self._promise: Counter[str] = Counter()  # by folder
+        self._tried: set[str] = set()
         self._drought = 0
-        self._last_probe = 0
-        self._gap = _FIRST_GAP
+        self._pages = 0
+        self._last_probe = self._last_wish = 0  # in pages
+        self._gap = 1
+        self._pays = False  # whether the last probe found a listing
 
     def add(self, lead: Lead) -> None:
-        self._waiting[lead.key] = None
+        self._waiting[lead.key] = lead.url
+        self._tried.add(lead.url)
+
+    def linked(self, leads: Iterable[Lead]) -> None:
+        if len(self._promise) < _MOST_FOLDERS:
+            self._promise.update(folder for lead in leads if (folder := folder_of(lead.url)) != lead.url)
 
     def visited(self, lead: Lead, relevant: bool) -> None:
         self._pages += 1
-        self._drought = 0 if relevant else self._drought + 1
         if lead.found_by == "ascent":
-            self._gap = _FIRST_GAP
-        elif relevant:
-            self._finds[lead.key.partition("?")[0].rpartition("/")[0] + "/"] += 1
+            self._gap, self._pays = 1, True
+            return
+        self._drought = 0 if relevant else self._drought + 1
+        if relevant and (folder := folder_of(lead.url)) in self._promise:
+            self._promise[folder] += _FIND_WEIGHT
 
     def taken(self, key: str) -> None:
-        if key in self._waiting:
-            del self._waiting[key]
+        if self._waiting.pop(key, "").endswith("/"):
             self._last_probe = self._pages
-            self._gap = min(2 * self._gap, _LONGEST_GAP)
+            self._gap, self._pays = min(_GROWTH * self._gap, _LONGEST_GAP), False
+
+    def wanted(self) -> list[str]:
+        """While listings answer, the most promising folder of any known URL joins those that wait."""
+        if not self._pays or self._last_wish == self._last_probe:
+            return []
+        self._last_wish = self._last_probe
+        best = max(self._promise.keys() - self._tried, key=self._worth, default=None)
+        if best is None or any(self._worth(url) >= self._worth(best) for url in self._waiting.values()):
+            return []
+        self._tried.add(best)
+        return [best]
 
     def due(self, best_score: float) -> str | None:
-        """A sitemap first, as it may list everything. Then the folder with most finds, or the deepest."""
-        has_approached = bool(self._finds) or self._pages >= _APPROACH
-        dry = (best_score < _POOR_SCORE and has_approached) or self._drought >= _DROUGHT
+        """A sitemap first, since it may list everything, and then the most promising folder."""
+        patience = _LONG_DROUGHT if best_score >= _POOR_SCORE else 1 if self._pays else _SHORT_DROUGHT
+        dry = self._drought >= patience and best_score < _GOOD_SCORE
         if self._pages - self._last_probe < (self._gap if dry else _LONGEST_GAP):
             return None
-        return max(self._waiting, key=self._promise, default=None)
+        return max(self._waiting, key=lambda key: self._worth(self._waiting[key]), default=None)
 
-    def _promise(self, key: str) -> tuple[bool, int, int]:
-        return not key.endswith("/"), self._finds[key], key.count("/")
+    def _worth(self, url: str) -> tuple[float, int, str]:
+        return self._promise[url] if url.endswith("/") else math.inf, url.count("/"), url

@@ -1,5 +1,6 @@
 """The topic's weight table, and the relevance calculator that uses it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -86,6 +87,10 @@ class Topic:
         # Pages speak of one bird where the topic says "birds", and write names with a capital.
         forms = [(word, word.removesuffix("s"), word.title()) for word in self.table.own]
         self.meaning = unit(np.sum([embedding().of_word(form) for each in forms for form in each], axis=0))
+        # Picking out the words that begin like the topic's is much quicker than stemming them all.
+        starts = [re.escape(word[:3]) for word in self.table.own]
+        pattern = "|".join(rf"{start}(?<![^\W_]{start})\w*" for start in starts)
+        self._beginnings = re.compile(pattern) if topic.isascii() else None
         vectors = embedding().vectors
         self._along, self._squares = vectors @ self.meaning, np.einsum("ij,ij->i", vectors, vectors)
 
@@ -113,7 +118,10 @@ class Topic:
 
     def _match(self, gist: Gist) -> float:
         """From 0 to 1: halfway between how well the best word is matched and how well all are."""
-        found = terms(gist.heading, gist.language) * _HEADING_COUNT + terms(gist.text, gist.language)
+        text = " ".join([*[gist.heading] * _HEADING_COUNT, gist.text])
+        if gist.language == ENGLISH and self._beginnings:
+            text = " ".join(self._beginnings.findall(text.lower()))
+        found = terms(text, gist.language)
         own = [word for word in self.table.own if not is_stop_word(word, gist.language)] or self.table.own
         joined = " ".join(found) if gist.language != ENGLISH else ""
         counts = [

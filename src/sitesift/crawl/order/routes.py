@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sitesift.crawl.order.base import Lead
 from sitesift.crawl.order.coverage import url_form
-from sitesift.page.parse import Element
+from sitesift.page.parse import Element, Node
 
 # Past these, new routes are not told apart by their slots, and new leads between them go unnoted.
 _MOST_ROUTES, _MOST_LEADS = 5000, 20_000
@@ -31,10 +31,11 @@ _LEAD = np.dtype([("source", np.intp), ("target", np.intp), ("links", float)])
 def slot_names(links: Sequence[Lead]) -> Iterator[str]:
     """Where each link stands in its page's template: the nearest elements, with their first classes."""
     for link in links:
-        element, steps = link.element, []
+        steps: list[str] = []
+        element: Node | None = link.element
         while isinstance(element, Element) and len(steps) < _SLOT_DEPTH:
             steps.append(element.tag + "." + (element.attr("class") or "").partition(" ")[0])
-            element = element.parent  # type: ignore[assignment]
+            element = element.parent
         is_next = (link.element and link.element.attr("rel") == "next") or _ONWARD.match(link.text)
         yield _NUMBER.sub("", " ".join(steps)) + (" next" if is_next else "")
 

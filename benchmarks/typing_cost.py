@@ -24,7 +24,8 @@ def measured(name: str, pages: Path) -> list[str]:
     command = [*SITESIFT, "extract", pages, "--template", template, "--format", "jsonl"]
     runs = [(time_command([*command, "--raw"]), time_command(command)) for _ in range(REPEATS)]
     raw, typed = (min(timing.seconds for timing in side) for side in zip(*runs, strict=True))
-    return [name, f"{raw:.2f}", f"{typed:.2f}", f"{typed / raw - 1:+.0%}"]
+    raw_cpu, typed_cpu = (min(timing.cpu_seconds for timing in side) for side in zip(*runs, strict=True))
+    return [name, f"{raw:.2f}", f"{typed:.2f}", f"{typed / raw - 1:+.0%}", f"{typed_cpu / raw_cpu - 1:+.0%}"]
 
 
 def figures(folder: Path | None) -> list[str]:
@@ -44,5 +45,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
     print_table(
-        ["Pages", "--raw, s", "Typed, s", "Added"], map(figures, [*parser.parse_args().folders, None])
+        ["Pages", "--raw, s", "Typed, s", "Added time", "Added CPU"],
+        map(figures, [*parser.parse_args().folders, None]),
     )

@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _WIDTHS = ("wide", "abbreviated")
+# English is read on every page. Loading Babel for it would cost each worker as much as a hundred pages.
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WORD = re.compile(r"[^\s\d.,/'’()-]+")
 
 
@@ -45,9 +51,10 @@ def day_comes_first(language: str) -> bool:
 @lru_cache(maxsize=256)
 def date_words(languages: tuple[str, ...]) -> DateWords:
     """The words of dates in these languages and English. A word that names two months names none."""
-    named: set[tuple[str, int]] = {("sept", 9)}
-    fillers = {"st", "nd", "rd", "th", "of", "er", "º"}
-    for locale in filter(None, map(_locale, (*languages, "en"))):
+    named = {(word, n) for n, name in enumerate(_MONTHS, 1) for word in (name, name[:3])} | {("sept", 9)}
+    fillers = {"st", "nd", "rd", "th", "of", "er", "º", *_WEEKDAYS, *(name[:3] for name in _WEEKDAYS)}
+    others = (language for language in languages if language.partition("-")[0] != "en")
+    for locale in filter(None, map(_locale, others)):
         for context in ("format", "stand-alone"):
             for width in _WIDTHS:
                 for number, name in locale.months[context][width].items():

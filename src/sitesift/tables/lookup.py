@@ -25,6 +25,8 @@ from sitesift.tables.values import Cell, read_cells
 _SORTED_BYTES = 160
 # Searched at a time: small enough to stay in the processor's cache.
 _WINDOW = 1 << 18
+# With this many rows to a hit, finding each hit's row is quicker than going through the rows.
+_SPARSE = 3
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
@@ -46,21 +48,22 @@ class Lookup:
             marks, ends = found[first : last + 1], self.ends[first : last + 1]
             if marks.all():
                 continue
-            places = start + _places(self.text[start : start + _WINDOW + len(wanted) - 1], wanted)
-            if len(places) < len(ends):  # look up whichever are fewer
-                marks[np.searchsorted(ends, places)] = True
+            hits = _hits(self.text[start : start + _WINDOW + len(wanted) - 1], wanted)
+            if np.count_nonzero(hits) * _SPARSE < len(ends):
+                marks[np.searchsorted(ends, start + np.flatnonzero(hits))] = True
             else:
-                marks |= np.diff(np.searchsorted(places, ends), prepend=0) > 0
+                marks |= np.logical_or.reduceat(hits, np.concatenate([[0], ends[:-1] - start]))
 
 
-def _places(window: NDArray[np.uint8], wanted: bytes) -> NDArray[np.intp]:
-    room = max(len(window) - len(wanted) + 1, 0)
-    hits = window[:room] == wanted[0]
+def _hits(window: NDArray[np.uint8], wanted: bytes) -> NDArray[np.bool_]:
+    """For each place in the window, whether `wanted` begins there."""
+    hits: NDArray[np.bool_] = window == wanted[0]
     for offset, byte in enumerate(wanted[1:], 1):
         if not hits.any():
             break
-        hits &= window[offset : offset + room] == byte
-    return np.flatnonzero(hits)
+        hits[:-offset] &= window[offset:] == byte
+    hits[max(len(window) - len(wanted) + 1, 0) :] = False
+    return hits
 
 
 def folded(text: str) -> str:

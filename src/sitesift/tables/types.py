@@ -162,8 +162,11 @@ def _short_amount_form(text: str) -> Form | None:
 def _other_form(text: str, languages: tuple[str, ...]) -> Form:
     if _URL.fullmatch(text):
         return _LINK
-    if len(text) > _LONGEST_VALUE:
-        return _UNREADABLE
+    return _date_form(text, languages) if len(text) <= _LONGEST_VALUE else _UNREADABLE
+
+
+@lru_cache(maxsize=8192)
+def _date_form(text: str, languages: tuple[str, ...]) -> Form:
     readings = {
         order: day for order in (DAY_FIRST, MONTH_FIRST) if (day := read_date(text, order, languages))
     }

@@ -8,7 +8,7 @@ from typing import Any
 from sitesift.api.collection import Collection
 from sitesift.errors import SitesiftError
 from sitesift.store import is_collection
-from sitesift.store.database import refuse_foreign as refuse_foreign
+from sitesift.store.database import refuse_foreign
 from sitesift.tables.table import Table
 from sitesift.web.atlas import AtlasCache
 from sitesift.web.job import Job

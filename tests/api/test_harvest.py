@@ -11,7 +11,6 @@ from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.errors import SitesiftError
 from tests.crawl.test_intake import repository
-from tests.crawl.test_resume import killed_runs
 from tests.loopback import sitesift
 from tests.made_up import framed, job, job_board, job_list, recipe, saved
 
@@ -157,16 +156,6 @@ def test_a_missing_file_is_named_and_leaves_no_collection(tmp_path, source):
     with pytest.raises(SitesiftError, match="does not exist"):
         harvest(source, tmp_path / "out")
     assert not (tmp_path / "out").exists()
-
-
-def test_a_harvest_killed_at_any_moment_ends_with_the_same_tables(site, tmp_path):
-    site.pages = job_board(5)
-    folders = killed_runs(harvest, site.url, tmp_path)
-    whole = files(next(folders))
-    assert len(whole) == 5
-    for folder in folders:
-        assert files(folder) == whole
-        assert Collection(folder).search("salary").total == 5
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])

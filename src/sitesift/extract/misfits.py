@@ -61,8 +61,11 @@ class Misfits:
         shown, notes = [column for table in tables for column in table.shown], []
         if lost := [f"{column.name} ({count:,})" for column in shown if (count := self.lost[column.id])]:
             notes.append(f"{tables[0].name}: drift on {self.lacking} left blanks in {listed(lost, 12)}.")
-        if labels := [f"{label!r} on {self.labels[label]}" for label in self.commonest_labels()]:
-            notes.append(f"{tables[0].name}: new labels have no column: {listed(labels, 5)}.")
+        if labels := self.commonest_labels():
+            counts = listed((f"{label!r} ({self.labels[label].count:,})" for label in labels), 8)
+            notes.append(
+                f"{tables[0].name}: new labels have no column: {counts}. See {self.labels[labels[0]].first[0]}"
+            )
         return notes
 
     def unfit_report(self, tables: Sequence[TableSpec]) -> list[str]:

@@ -11,12 +11,12 @@ from sitesift.extract.schema import TableSpec
 from sitesift.models import Page
 from sitesift.page.parse import Document, Element, parse
 
-# A name must hold for more than this share of the pages.
-_MOST = 0.5
+# A name must hold for more than this share of the pages. One that holds for nearly all is better.
+_MOST, _NEARLY_ALL = 0.5, 0.85
 _PAGES_READ = 15
 _MOST_FAMILIES = 3
 _LONGEST_NAME = 40
-_UNNAMED = ("pages", "records")
+_UNNAMED = re.compile(r"(pages|records)(_\d+)?")
 # Words of addresses, markup and schema.org that fit any page on any site.
 _EMPTY_WORDS = frozenset(
     """html htm php asp aspx jsp www index default home page pages web webpage website site view show
@@ -35,12 +35,12 @@ def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
     """Replace the generic names."""
     shown = sorted(tables, key=lambda table: table.hidden)
     for table in shown:
-        if table.name in _UNNAMED:
+        if _UNNAMED.fullmatch(table.name):
             leads = table is shown[0] or (table.per == "page" and not table.hidden)
             name = _subject(pages, table.per == "record") if leads else None
             if name and all(name != other.name for other in tables):
                 table.name = name
-            elif shown[0].name not in _UNNAMED:
+            elif not _UNNAMED.fullmatch(shown[0].name):
                 table.name = f"{shown[0].name}_{table.name}"
 
 
@@ -52,12 +52,15 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
         return _usual([clue(document) for document in documents])
 
     addresses = [_address_words(page.url) for page in pages]
-    saved = pages[0].url.startswith("file:")
+    crawled = addresses if len(pages) > 1 and not pages[0].url.startswith("file:") else []
+    parents = list(map(_parents, documents))
     return (
         _plural(usual(_declared_types))
         or (is_list and usual(_heading))
-        or usual(_parents)
-        or (not saved and len(pages) > 1 and _usual(addresses))
+        or _usual(parents, _NEARLY_ALL)
+        or _usual(crawled, _NEARLY_ALL)
+        or _usual(parents)
+        or _usual(crawled)
         or _plural(usual(_item_classes))
         or _family_names(addresses)
         or (not is_list and _plural(usual(_content_classes)))
@@ -73,10 +76,10 @@ def _family_names(addresses: Sequence[list[str]]) -> str | None:
     return _as_name(" ".join(sorted(words))) if few and all(words) else None
 
 
-def _usual(clues: Sequence[Iterable[str]]) -> str | None:
+def _usual(clues: Sequence[Iterable[str]], share: float = _MOST) -> str | None:
     """The first clue that most of the pages give."""
     counts = Counter(name for page in clues for name in dict.fromkeys(map(_as_name, page)) if name)
-    return next((name for name, count in counts.items() if count > _MOST * len(clues)), None)
+    return next((name for name, count in counts.items() if count > share * len(clues)), None)
 
 
 def _as_name(text: str) -> str:

@@ -17,7 +17,7 @@ import dask.config
 import distributed
 import loky
 from distributed.client import ClosedClientError
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from sitesift.cluster.shipping import Shipper, run_shipped
 from sitesift.errors import SitesiftError

@@ -24,10 +24,7 @@ def copies(source: Path, folder: Path, count: int) -> Path:
     return folder
 
 
-def compare(site: str, source: Path, scratch: Path, count: int, runs: int) -> list[list[str]]:
-    template, pages = scratch / "template.json", copies(source, scratch / "pages", count)
-    time_command([*SITESIFT, "learn", source, "-o", template])
-    extract = [*SITESIFT, "extract", "--template", template, "--format", "jsonl"]
+def compare(site: str, extract: list[object], pages: Path, runs: int) -> list[list[str]]:
     commands = {
         "parsel, 4 selectors": [sys.executable, PEERS / "with_parsel.py", site, pages],
         "selectolax, 4 selectors": [sys.executable, PEERS / "with_selectolax.py", site, pages],
@@ -39,7 +36,8 @@ def compare(site: str, source: Path, scratch: Path, count: int, runs: int) -> li
     parsel = timings["parsel, 4 selectors"]
     return [
         [
-            *(site, f"{count:,}", name),
+            site,
+            name,
             *(f"{each.seconds:.2f}", f"{each.cpu_seconds:.2f}", f"{each.peak_megabytes:.0f}"),
             *(f"{parsel.seconds / each.seconds:.1f}x", f"{parsel.cpu_seconds / each.cpu_seconds:.1f}x"),
         ]
@@ -51,16 +49,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("detail", type=Path, help="a folder of product pages")
     parser.add_argument("list", type=Path, help="a folder of list pages")
-    parser.add_argument("--pages", type=int, nargs="+", default=[2000], help="the pages are repeated to this")
+    parser.add_argument("--pages", type=int, default=2000, help="the pages are repeated to this many")
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
-    rows = []
+    speeds, memories = [], []
     for site, source in (("detail", args.detail), ("list", args.list)):
-        for count in args.pages:
-            with tempfile.TemporaryDirectory() as scratch:
-                rows += compare(site, source, Path(scratch), count, args.runs)
+        with tempfile.TemporaryDirectory() as scratch:
+            template = Path(scratch, "template.json")
+            time_command([*SITESIFT, "learn", source, "-o", template])
+            extract = [*SITESIFT, "extract", "--template", template, "--format", "jsonl"]
+            folders = {n: copies(source, Path(scratch, str(n)), n) for n in (args.pages, 10 * args.pages)}
+            speeds += compare(site, extract, folders[args.pages], args.runs)
+            for count, folder in folders.items():
+                timing = time_command([*extract, folder])
+                memories.append((site, f"{count:,}", f"{timing.seconds:.2f}", f"{timing.peak_megabytes:.0f}"))
     figures = ("Seconds", "CPU seconds", "Peak MB", "Speed against parsel", "Per CPU second")
-    print_table(("Site", "Pages", "Command", *figures), rows)
+    print_table(("Site", f"Command, on {args.pages:,} pages", *figures), speeds)
+    print()
+    print_table(("Site", "Pages", "Seconds", "Peak MB of any process"), memories)
 
 
 if __name__ == "__main__":

@@ -62,10 +62,9 @@ class Misfits:
         if lost := [f"{column.name} ({count:,})" for column in shown if (count := self.lost[column.id])]:
             notes.append(f"{tables[0].name}: drift on {self.lacking} left blanks in {listed(lost, 12)}.")
         if labels := self.commonest_labels():
+            page = self.labels[labels[0]].first[0]
             counts = listed((f"{label!r} ({self.labels[label].count:,})" for label in labels), 8)
-            notes.append(
-                f"{tables[0].name}: new labels have no column: {counts}. See {self.labels[labels[0]].first[0]}"
-            )
+            notes.append(f"{tables[0].name}: new labels have no column: {counts}. See {page}")
         return notes
 
     def unfit_report(self, tables: Sequence[TableSpec]) -> list[str]:

@@ -25,8 +25,8 @@ from sitesift.tables.table import unused_name
 SAMPLE_PAGES = 30
 # Of the pages that are like no other, this many are searched for a list. Few of them hold one.
 _MOST_LONE_PAGES = 100
-# A lone page's list with fewer rows, or fewer columns of text, is most likely a menu.
-_FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS = 3, 2
+# A lone page's list with fewer rows, or fewer well-filled columns of text, is most likely a menu.
+_FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS, _FULL = 3, 2, 0.8
 
 LONE = "like no other page, and with no list of its own"
 
@@ -156,8 +156,11 @@ def learn_groups(
 
 
 def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
-    texts = sum(column.source == "text" for column in spec.shown)
-    return sum(map(len, pages)) >= _FEWEST_LONE_ROWS and texts >= _FEWEST_LONE_COLUMNS
+    rows = [row for page in pages for row in page]
+    texts = [
+        c for c in spec.shown if c.source == "text" and sum(c.id in row for row in rows) >= _FULL * len(rows)
+    ]
+    return len(rows) >= _FEWEST_LONE_ROWS and len(texts) >= _FEWEST_LONE_COLUMNS
 
 
 def name_apart(kind: Kind, others: Iterable[Kind]) -> None:

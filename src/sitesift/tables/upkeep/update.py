@@ -162,6 +162,8 @@ class Update:
             if (cause == "redesign" and not heirs) or (cause == "refinement" and lost):
                 return False
             self._announce(new, hand_over(old, new, heirs, self._ledger), lost, cause)
+        elif cause == "refinement" and _shattered(old, new):
+            return False
         else:
             new.id = old.id
             if new.template.tables[0].id == old.template.tables[0].id:
@@ -202,3 +204,11 @@ class Update:
             self._report.notes.append(
                 f"{kind.name}: {held} no longer fit, so every column keeps its last value."
             )
+
+
+def _shattered(old: Kind, new: Kind) -> bool:
+    """A sample rich in labels can break a section of prose into a column for each of its terms."""
+    before, after = (
+        {column.id for spec in kind.specs.values() for column in spec.shown} for kind in (old, new)
+    )
+    return not before <= after and len(after) > 2 * len(before)

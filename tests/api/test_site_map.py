@@ -4,6 +4,7 @@ import io
 import pytest
 
 from sitesift.api.crawl import crawl
+from sitesift.api.harvest import harvest
 from sitesift.api.site_map import Map
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
@@ -36,6 +37,12 @@ def test_the_map_shows_folders_templates_and_unlinked_pages(crawled):
     assert tree.startswith(f"{origin}/  (9 pages)")
     assert "└── shop/  (4 pages)\n    └── template 2: 4 pages, such as /shop/lamp" in tree
     assert unlinked.splitlines()[1:] == [f"  {origin}/files/  (ascent)", f"  {origin}/files/lost  (link)"]
+
+
+def test_harvested_templates_go_by_the_names_of_their_tables(crawled, tmp_path):
+    result = harvest(crawled[1], tmp_path / "out")
+    [line] = [line for line in Map(tmp_path / "out").tree() if "such as /shop/" in line]
+    assert line.strip(" └─").partition(":")[0] in result.tables
 
 
 def test_a_path_leads_from_the_start_page(crawled):

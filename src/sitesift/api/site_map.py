@@ -140,13 +140,16 @@ def _imported_links(store: Store, pages: dict[int, StoredPage]) -> Iterator[Stor
 
 def _template_names(folder: Path, pages: list[StoredPage], on_progress: OnProgress) -> dict[int, str]:
     """A harvest's templates go by the names of their tables, and any others by number."""
+    from sitesift.api.collection import Collection
     from sitesift.extract.sorting import sort_pages
-    from sitesift.tables.upkeep.template_files import load_kinds
+    from sitesift.tables.upkeep.catalogue import Catalogue
 
-    names = {page.id: "PDF" if declared_kind(page.content_type) == "pdf" else "other" for page in pages}
-    pages = [page for page in pages if names[page.id] != "PDF"]
-    groups = {kind.empty_group(): kind.name for kind in load_kinds(folder)}
     with Store.open(folder) as store:
+        groups = {kind.empty_group(): kind.name for kind in Catalogue(store).kinds}
+        known = Collection(folder).kinds() if groups else {}
+        known |= {page.url: "PDF" for page in pages if declared_kind(page.content_type) == "pdf"}
+        names = {page.id: known.get(page.url, "other") for page in pages}
+        pages = [page for page in pages if page.url not in known]
         sorting = sort_pages([store.ref(page) for page in pages], list(groups), on_progress)
     several = (group for group in sorting.groups if len(group.pages) > 1)
     groups |= {group: f"template {number}" for number, group in enumerate(several, 1)}

@@ -35,6 +35,8 @@ _LEARNED_WORDS, _LEARNED_WEIGHT = 20, 0.5
 _OPENING_CHARACTERS, _LEARNING_PAGES = 800, 500
 # Pages that count as seen without the word, so that one page alone cannot make it weigh much.
 _DOUBT = 3
+# A word's share of the relevant pages must exceed twice its share of the others by this much.
+_LEAST_LEAD = 0.1
 
 
 class WeightTable:
@@ -46,6 +48,7 @@ class WeightTable:
         self._pages = {True: 0, False: 0}
         self._having = {True: Counter[str](), False: Counter[str]()}
         self._learned: dict[str, float] = {}
+        self._languages: set[str] = set()
 
     def weights(self) -> dict[str, float]:
         return dict.fromkeys(self.own, 1.0) | self._learned
@@ -57,6 +60,7 @@ class WeightTable:
         self._having[relevant].update(
             set(plain_words(f"{gist.heading} {gist.text[:_OPENING_CHARACTERS]}".lower()))
         )
+        self._languages.add(gist.language)
         count = self._pages[True]
         if relevant and (count <= 4 or count.bit_count() <= 2):  # ever more rarely, as the table settles
             self._learned = self._telling_words(gist.language)
@@ -66,12 +70,16 @@ class WeightTable:
         lead = {
             word: count / (self._pages[True] + _DOUBT) - 2 * outside[word] / (self._pages[False] + 1)
             for word, count in inside.most_common(10 * _LEARNED_WORDS)
-            if count > 1 and len(word) > 1 and word.isalpha() and not is_stop_word(word, language)
+            if count > 1 and len(word) > 1 and not any(is_stop_word(word, each) for each in self._languages)
         }
         stems = {stem(word, language) for word in self.own}
         learned: dict[str, float] = {}
         for word in sorted(lead, key=lambda word: (-lead[word], word)):
-            if lead[word] > 0.1 and len(learned) < _LEARNED_WORDS and stem(word, language) not in stems:
+            if (
+                lead[word] > _LEAST_LEAD
+                and len(learned) < _LEARNED_WORDS
+                and stem(word, language) not in stems
+            ):
                 stems.add(stem(word, language))
                 learned[word] = round(_LEARNED_WEIGHT * lead[word], 2)
         return learned

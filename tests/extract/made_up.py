@@ -10,9 +10,22 @@ NAMES = [
     "Brass Desk Lamp", "Oak Stool", "Linen Shade", "Copper Kettle", "Slate Coaster", "Wool Throw",
     "Walnut Tray", "Glass Carafe", "Iron Hook", "Cork Mat", "Clay Vase", "Pine Shelf",
 ]  # fmt: skip
-WORDS = (
-    ["river", "stone", "quiet", "harbour", "morning", "window", "garden", "yellow", "distant", "engine", "paper", "winter", "bridge", "cloud"]
-)
+WORDS = [
+    "river",
+    "stone",
+    "quiet",
+    "harbour",
+    "morning",
+    "window",
+    "garden",
+    "yellow",
+    "distant",
+    "engine",
+    "paper",
+    "winter",
+    "bridge",
+    "cloud",
+]
 
 
 def sentence(seed, words=14):

@@ -181,3 +181,31 @@ def test_one_author_in_learning_may_be_several_later():
 
     template = learned(book(i, f"Writer {i}") for i in range(3))
     assert row(template, book(5, "Writer A", "Writer B"))["author"] == ["Writer A", "Writer B"]
+
+
+@pytest.mark.parametrize("form", PAIR_FORMS)
+def test_values_that_come_back_are_not_labels(form):
+    def item(i):
+        return facts(
+            form, NAMES[i], Colour=["red", "blue"][i % 2], Origin=["Peru", "Chile"][i // 2 % 2], Wood="oak"
+        )
+
+    assert row(learned(map(item, range(8))), item(9)) == {
+        "title": NAMES[9],
+        "colour": "blue",
+        "origin": "Peru",
+        "wood": "oak",
+    }
+
+
+def test_a_label_in_the_plural_is_the_same_label():
+    template = learned(facts("lines", NAMES[i], Director=f"Name {i}", Year=2000 + i) for i in range(3))
+    assert row(template, facts("lines", "Tin Cup", Directors="Ann, Bo", Year=1999))["director"] == "Ann, Bo"
+
+
+def test_a_label_with_an_empty_value_does_not_take_the_next_block():
+    def item(i, code):
+        return f"<h1>{NAMES[i]}</h1><p class='code'><b>Code:</b> {code}</p><div class='price'>${i}.50</div>"
+
+    template = learned(item(i, f"K{i}" * (i % 2)) for i in range(6))
+    assert row(template, item(8, "")) == {"title": NAMES[8], "price": "$8.50"}

@@ -178,3 +178,27 @@ def test_a_list_of_bare_links_is_a_table():
     assert rows(learned([index(range(8))]), index([9])) == [
         {"title": NAMES[9], "url": "https://shop.example/p/9"}
     ]
+
+
+def test_adverts_above_and_below_a_list_do_not_own_it():
+    def results(numbers, adverts):
+        advert = "<li class='paid'><b>Buy {0}</b><p>Cheap {0}</p><cite>ad{0}.example</cite></li>"
+        return cards(
+            advert.format(numbers[0]) * adverts, *map(card, numbers), advert.format(numbers[1]) * adverts
+        )
+
+    template = learned([results([0, 1, 2], 1), results([3, 4, 5, 6], 1)])
+    assert [row["title"] for row in rows(template, results([7, 8], 0))] == NAMES[7:9]
+
+
+def test_records_under_sections_of_any_depth_are_one_list():
+    def entries(*numbers):
+        entry = "<dl class='function'><dt><code class='name'>f{0}</code></dt><dd><p class='about'>{1}</p></dd></dl>"
+        return "".join(entry.format(i, sentence(i)) for i in numbers)
+
+    def manual(i):
+        inner = f"<section><h3>Part {i}</h3>{entries(i + 3, i + 4, i + 5)}</section>"
+        return f"<section><h2>Chapter {i}</h2>{entries(i, i + 1, i + 2)}{inner}</section>"
+
+    deeper = f"<section><section><section>{entries(70, 71)}</section>{entries(72)}</section></section>"
+    assert [row["name"] for row in rows(learned(map(manual, (0, 10, 20))), deeper)] == ["f70", "f71", "f72"]

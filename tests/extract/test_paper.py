@@ -76,7 +76,26 @@ def test_the_pattern_found_is_the_longest_shared_within_the_bounds(texts, most):
 
 
 MARKUP = st.lists(
-    st.sampled_from([*["<b>", "</b>", "<br>", "<p>", "a", "b c", "(x*", "\n", "<", ">", "<!--", "-->", "<script>", "</script>"]]),
+    st.sampled_from(
+        [
+            *[
+                "<b>",
+                "</b>",
+                "<br>",
+                "<p>",
+                "a",
+                "b c",
+                "(x*",
+                "\n",
+                "<",
+                ">",
+                "<!--",
+                "-->",
+                "<script>",
+                "</script>",
+            ]
+        ]
+    ),
     max_size=25,
 ).map("".join)
 

@@ -126,10 +126,12 @@ def test_deep_nesting_is_learned_and_read():
     assert NAMES[2] in str(learned(bodies).extract(page(bodies[2])))
 
 
-SCRAPS = st.sampled_from(
-    ["<div>", "<div class='a'>", "<div class='b price'>", "</div>", "<p>", "<ul>", "<li>", "</ul>", "<table>", "<tr>", "<td>", "<th>", "<td rowspan=2>", "<td colspan=3>", "</table>", "<dl>", "<dt>", "<dd>", "<h2>", "</h2>", "<b>", "</b>", "<br>", "<a href='/x'>", "</a>", "<img src='y'>", "<del>", "Size:", "Colour: red", "$4.50", "$9.00", "one", "two", "12", " ", "<!-- -->"]
-    + [sentence(1, 30), sentence(2, 30)]
+TAGS = (
+    "<div>|<div class='a'>|<div class='b price'>|</div>|<p>|<ul>|<li>|</ul>|<table>|<tr>|<td>|<th>|<td rowspan=2>|"
+    "<td colspan=3>|</table>|<dl>|<dt>|<dd>|<h2>|</h2>|<b>|</b>|<br>|<a href='/x'>|</a>|<img src='y'>|<del>|<!-- -->"
 )
+TEXTS = ["Size:", "Colour: red", "$4.50", "$9.00", "one", "two", "12", " ", sentence(1, 30), sentence(2, 30)]
+SCRAPS = st.sampled_from([*TAGS.split("|"), *TEXTS])
 
 
 @given(st.lists(SCRAPS, max_size=30), st.lists(st.lists(SCRAPS, max_size=25), min_size=2, max_size=5))

@@ -43,7 +43,9 @@ def arrange(examples: Sequence[Example], *, with_labels: bool) -> tuple[Layout, 
     layout.kinds, kinds = learn_kinds(elements, [example.page for example in examples])
 
     def tokenized() -> Levels:
-        return [[layout.token(p, kinds[p] if isinstance(p, Element) else None) for p in each] for each in pieces]
+        return [
+            [layout.token(p, kinds[p] if isinstance(p, Element) else None) for p in each] for each in pieces
+        ]
 
     levels = tokenized()
     layout.shaped = _shaped_tokens(levels)

@@ -54,13 +54,20 @@ def _trail(members: list[Candidate], rows: Sequence[Found]) -> Iterator[Candidat
     """The last crumb is seldom a link, but it belongs to the same trail."""
     texts = sorted((c for c in members if c.field.is_text), key=lambda c: -c.distinct)
     if texts:
-        yield texts[0].remade(rows, fields=[name for c in texts if c.distinct > 1 for name in c.recipe.fields] or texts[0].recipe.fields)
+        yield texts[0].remade(
+            rows,
+            fields=[name for c in texts if c.distinct > 1 for name in c.recipe.fields]
+            or texts[0].recipe.fields,
+        )
 
 
-def category_of(candidates: Sequence[Candidate], title: Candidate | None, rows: Sequence[Found]) -> Iterator[Candidate]:
+def category_of(
+    candidates: Sequence[Candidate], title: Candidate | None, rows: Sequence[Found]
+) -> Iterator[Candidate]:
     """A breadcrumb trail's last step before the page itself."""
     trails = (c for c in candidates if c.recipe.within and c.distinct > 1 and is_crumb(c))
-    if trail := max(trails, key=lambda c: c.length, default=None):
+    # A page may have several. The true one starts from the same place every time.
+    if trail := min(trails, key=lambda c: len({cell[0] for cell in c.cells if cell}), default=None):
         category = trail.remade(rows, pick="category", unless=title.recipe.fields if title else [])
         category.id = make_id(trail.id, "category")
         category.role = "" if any(c.label.lower().startswith("category") for c in candidates) else "category"

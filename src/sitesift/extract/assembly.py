@@ -18,7 +18,9 @@ _MOST_HIDDEN = 40
 _SOURCES: dict[str, Source] = {"@href": "link", "@src": "image", "metadata": "metadata"}
 
 
-def assemble(root: Slot, drafts: Sequence[Draft], record_sets: Sequence[RecordSet], expects: Expectation) -> Template:
+def assemble(
+    root: Slot, drafts: Sequence[Draft], record_sets: Sequence[RecordSet], expects: Expectation
+) -> Template:
     engine = LayoutEngine(root, {}, {}, expects)
     tables = [_table(draft, engine) for draft in drafts]
     embedded = [_embedded_table(record_set, engine) for record_set in record_sets]
@@ -44,7 +46,9 @@ def _table(draft: Draft, engine: LayoutEngine) -> TableSpec:
     table_id = make_id("table", *draft.paths[0])
     chosen = {make_id(table_id, column.id): column for column in _kept(draft)}
     usual = [id_ for id_, column in chosen.items() if column.fill == 1 and not column.hidden]
-    engine.tables[table_id] = TableRecipe(draft.paths, {id_: c.recipe for id_, c in chosen.items()}, usual)
+    engine.tables[table_id] = TableRecipe(
+        draft.paths, {id_: c.recipe for id_, c in chosen.items()}, usual, draft.optional
+    )
     columns = [_column(id_, column) for id_, column in chosen.items()]
     if draft.per_page:
         return TableSpec(table_id, "pages", "page", columns, draft.hidden)

@@ -1,9 +1,9 @@
 """A column that might be: its recipe, and what it gives on the pages learned from."""
 
+import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-import dataclasses
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -119,7 +119,7 @@ def comparable(text: str) -> str:
 def candidates_for(
     fields: Sequence[Field], paths: list[list[str]], rows: Sequence[Found]
 ) -> Iterator[Candidate]:
-    """A candidate for each field of the table's own records, of those around them, and of lists inside them."""
+    """One for each field of the table's records, of those around them, and of lists inside them."""
     for each in fields:
         lists = list(each.lists)
         for path in paths:

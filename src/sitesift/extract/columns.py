@@ -6,7 +6,7 @@ from sitesift.extract.arrays import category_of, is_crumb, shape_arrays
 from sitesift.extract.candidates import Candidate, note_company
 from sitesift.extract.discounts import settle_prices
 from sitesift.extract.fields import Trail
-from sitesift.extract.furniture import is_aside, is_fact, is_furniture, shared_steps
+from sitesift.extract.furniture import is_aside, is_beside, is_fact, is_furniture, shared_steps
 from sitesift.extract.merging import drop_duplicates, merge_variants
 from sitesift.extract.naming import metadata_name, name_columns, own_name
 from sitesift.extract.ranking import hide_the_least, in_reading_order
@@ -16,7 +16,9 @@ from sitesift.extract.titles import find_title
 from sitesift.extract.worth import rank
 
 # Metadata that is about the page or its markup, not about its subject.
-_SAYS_LITTLE = frozenset("url keywords type locale site_name best_rating worst_rating width height alt".split())
+_SAYS_LITTLE = frozenset(
+    "url keywords type locale site_name best_rating worst_rating width height alt".split()
+)
 _DESCRIPTION_LENGTH = 100
 
 
@@ -52,7 +54,10 @@ def _is_aside(candidate: Candidate, content: Trail, per_page: bool) -> bool:
     if not per_page:
         return any(map(is_furniture, candidate.steps[1:]))
     # A box of labelled facts is content, even in a side column.
-    return is_aside(candidate.field.trail, content) and not (is_crumb(candidate) or is_fact(candidate.field.trail))
+    trail = candidate.field.trail
+    return is_aside(trail, content) and not (
+        is_crumb(candidate) or is_fact(trail) or is_beside(trail, content)
+    )
 
 
 def _mark_link(ranked: Sequence[Candidate], title: Candidate | None) -> None:
@@ -60,7 +65,9 @@ def _mark_link(ranked: Sequence[Candidate], title: Candidate | None) -> None:
     own = (c for c in ranked if c.field.reads == "@href" and not c.recipe.within)
     if links := [c for c in own if c.fill > 0.7 and c.variety > 0.3]:
         trail = title.field.trail if title else ()
-        max(links, key=lambda c: (c.variety > 0.7, shared_steps(c.field.trail, trail), -c.field.order)).role = "url"
+        max(
+            links, key=lambda c: (c.variety > 0.7, shared_steps(c.field.trail, trail), -c.field.order)
+        ).role = "url"
 
 
 def _mark_image(ranked: Sequence[Candidate]) -> None:

@@ -21,7 +21,8 @@ def settle_prices(ranked: list[Candidate], rows: Sequence[Found]) -> list[Candid
     main = next((candidate for candidate in prices if not is_old(candidate)), None)
     if main is None:
         return ranked
-    payable, old = [main], []
+    payable = [main]
+    old: list[Candidate] = []
     for other in (c for c in prices if c is not main and _steps_apart(c, main) <= _NEAR):
         order = _compare(other, main)
         if order == "apart":

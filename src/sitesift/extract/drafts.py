@@ -30,6 +30,7 @@ class Draft:
     candidates: list[Candidate]
     weight: float = 0.0
     hidden: bool = False
+    optional: bool = False
 
     @property
     def per_page(self) -> bool:
@@ -41,7 +42,11 @@ class Draft:
 
     def texts(self) -> list[Candidate]:
         """Its own text columns that vary."""
-        return [c for c in self.candidates if c.field.is_text and c.distinct > 1 and list(c.field.lists) in self.paths]
+        return [
+            c
+            for c in self.candidates
+            if c.field.is_text and c.distinct > 1 and list(c.field.lists) in self.paths
+        ]
 
     def weigh(self, columns: Sequence[Candidate], pages: int) -> float:
         """How much that is new these columns say on an average page."""
@@ -54,9 +59,14 @@ def make_draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[
     every = [row for rows in by_page for row in rows]
     rows = spread(every, _ROWS_STUDIED)
     own = [field for field in fields if list(field.lists) in paths]
-    trails = (f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if [step.list_id] == paths[0][-1:])
+    trails = (
+        f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if [step.list_id] == paths[0][-1:]
+    )
     candidates = list(candidates_for(own, paths, rows))
-    return Draft(paths, next(trails, ()) if paths[0] else (), rows, len(every), sum(map(bool, by_page)), candidates)
+    trail = next(trails, ()) if paths[0] else ()
+    return Draft(
+        paths, trail, rows, len(every), sum(map(bool, by_page)), candidates, optional=not all(by_page)
+    )
 
 
 def record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft]:
@@ -64,17 +74,23 @@ def record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft]
     for field in fields:
         for depth in range(1, len(field.lists) + 1):
             inside[field.lists[:depth]].append(field)
-    drafts = {path: _weighed(make_draft([list(path)], each, pages), len(pages)) for path, each in inside.items()}
-    chosen = [draft for path in drafts if len(path) == 1 for draft in _innermost(path, drafts) if draft.weight]
+    drafts = {
+        path: _weighed(make_draft([list(path)], each, pages), len(pages)) for path, each in inside.items()
+    }
+    chosen = [
+        draft for path in drafts if len(path) == 1 for draft in _innermost(path, drafts) if draft.weight
+    ]
     return _one_of_each(_join_variants(chosen, fields, pages))
 
 
 def _weighed(draft: Draft, pages: int) -> Draft:
     texts = draft.texts()
     usual = sum(c.fill > 0.3 for c in texts)
-    once_a_page = sum(len(c.filled) <= draft.pages and bool(c.label) for c in texts)
+    once_a_page = sum(len(c.filled) for c in texts if c.label and len(c.filled) <= draft.pages)
     # Where each label comes once a page, these are blocks of the page's own facts.
-    are_blocks = once_a_page > max(1, len(texts) / 2) and draft.count > 1.5 * draft.pages > 1.5
+    are_blocks = (
+        once_a_page > 0.4 * sum(len(c.filled) for c in texts) and draft.count > 1.5 * draft.pages > 1.5
+    )
     if usual and not are_blocks:
         breadth = math.sqrt(min(usual, 4) / 4) if usual > 1 else 0.25
         draft.weight = draft.weigh(texts, pages) * breadth * draft.pages / pages
@@ -105,7 +121,9 @@ def _join_variants(drafts: list[Draft], fields: Sequence[Field], pages: Sequence
 def _are_variants(first: Draft, second: Draft, pages: Sequence[Found]) -> bool:
     mine, its = ({tuple(step.key for step in c.steps) for c in draft.texts()} for draft in (first, second))
     alike = len(mine & its) >= max(2, 0.6 * len(mine | its))
-    return alike and not any(table_rows(page, first.paths) and table_rows(page, second.paths) for page in pages)
+    return alike and not any(
+        table_rows(page, first.paths) and table_rows(page, second.paths) for page in pages
+    )
 
 
 def _one_of_each(drafts: list[Draft]) -> list[Draft]:
@@ -120,7 +138,11 @@ def _one_of_each(drafts: list[Draft]) -> list[Draft]:
 def _finds_again(scattered: Draft, placed: Draft) -> bool:
     mark = scattered.trail[0]
     steps = (step for candidate in placed.candidates for step in candidate.field.trail)
-    if not scattered.is_scattered or not any(s.tag == mark.tag and set(mark.features) >= set(s.features) for s in steps):
+    if not scattered.is_scattered or not any(
+        s.tag == mark.tag and set(mark.features) >= set(s.features) for s in steps
+    ):
         return False
-    mine, its = ({text for c in d.texts() if c.variety > 0.5 for text in c.filled} for d in (scattered, placed))
+    mine, its = (
+        {text for c in d.texts() if c.variety > 0.5 for text in c.filled} for d in (scattered, placed)
+    )
     return len(mine & its) > 0.3 * min(len(mine), len(its))

@@ -62,7 +62,7 @@ def text_length(body: Element) -> int:
 
 
 def witnesses_for(trails: Sequence[Trail]) -> list[str]:
-    """Marks on the way to these values, from where their ways part: above that, all a site's pages are alike."""
+    """Marks near these values. Above where their ways part, all a site's pages are alike."""
     fork = min((shared_steps(trails[0], trail) for trail in trails), default=0)
     marks = (
         next((feature for feature in step.features if SELECTOR.fullmatch(feature)), None)

@@ -24,6 +24,7 @@ class TableRecipe:
     paths: list[list[str]]  # the lists whose records are its rows; [[]] where the page is the row
     columns: dict[str, Recipe]
     usual: list[str]  # the columns that every row learned from filled
+    optional: bool = False  # some pages had no rows
 
 
 @dataclass(slots=True)
@@ -125,7 +126,9 @@ class LayoutEngine:
         if any(rows.get(table_id) for table_id in job.embedded) and not any(map(rows.get, job.tables)):
             return None
         main = next(iter(job.tables), "")
-        judged = [table_id for table_id in job.tables if rows[table_id] or table_id == main]
+        # A list that some pages lacked is missed only where nothing else was found either.
+        expected = main and not (self.tables[main].optional and any(map(any, rows.values())))
+        judged = [table_id for table_id in job.tables if rows[table_id] or (table_id == main and expected)]
         usual = [(table_id, column) for table_id in judged for column in job.usual[table_id]]
         lost = [column for table_id, column in usual if not any(column in row for row in rows[table_id])]
         return self.expects.judge(

@@ -19,7 +19,10 @@ _STATE = re.compile(
 )
 _PRICE_STATE = re.compile("price", re.IGNORECASE)
 # A build's hash: letters and digits run together, or capitals where no word would have them.
-_HASH = r"(?:(?=[a-zA-Z\d]*\d[a-zA-Z]|[a-zA-Z]+\d{2}|\d{5})[a-zA-Z\d]{5,}|(?=[a-zA-Z]*[a-z][A-Z]{2}|(?:[a-z]{1,2}[A-Z]){2})[a-zA-Z]{5,8})"
+_HASH = (
+    r"(?:(?=[a-zA-Z\d]*\d[a-zA-Z]|[a-zA-Z]+\d{2}|\d{5})[a-zA-Z\d]{5,}"
+    r"|(?=[a-zA-Z]*[a-z][A-Z]{2}|(?:[a-z]{1,2}[A-Z]){2})[a-zA-Z]{5,8})"
+)
 _HASHED_NAME = re.compile(rf"(.{{4,}}?)(?:[-_]{{1,3}}{_HASH}|__[\w-]{{5}}(?<![a-z]{{5}}))")
 _OPAQUE = re.compile(rf"[.#]_?(?:[a-z]{{1,3}}-)?{_HASH}|\.(?:css|sc|jsx)-\w+")
 _SCRAPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")

@@ -19,9 +19,10 @@ _WORDS = frozenset(
     "popup popover tooltip dropdown flyout overlay pagination pager paging toc filter filters facet "
     "facets sort sorting toolbar skip minicart basket prev next previous".split()
 )
+_SIDE_WORDS = frozenset(("aside", "sidebar", "rail", "banner"))
 _HEADINGS = re.compile(
-    r"related|similar|also (?:like|bought|viewed)|you m(?:ay|ight)|recommend|recently viewed|more from|sponsored"
-    r"|(?:previous|next) (?:topic|page|article)",
+    r"related|similar|also (?:like|bought|viewed)|you m(?:ay|ight)|recommend|recently viewed"
+    r"|more from|sponsored|(?:previous|next) (?:topic|page|article)",
     re.IGNORECASE,
 )
 _SPLIT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
@@ -88,6 +89,18 @@ def is_fact(trail: Sequence[Step]) -> bool:
         or s.tag in ("nav", "footer", "select", "button")
         or _HEADINGS.search(s.label)
         for s in trail
+    )
+
+
+def is_beside(trail: Sequence[Step], content: Sequence[Step]) -> bool:
+    """In a side column and nothing worse. A lone value there may well be the subject's."""
+    steps = trail[shared_steps(trail, content) :]
+    names = (set(words_of(" ".join(step.features))) & _WORDS for step in steps if is_furniture(step))
+    plain = not any(step.list_id or step.tag in ("a", "nav", "footer", "select") for step in steps)
+    return (
+        plain
+        and all(words <= _SIDE_WORDS for words in names)
+        and not any(_HEADINGS.search(s.label + s.caption) for s in steps)
     )
 
 

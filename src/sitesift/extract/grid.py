@@ -12,6 +12,7 @@ from sitesift.page.parse import Element
 
 SECTION = "group"  # the header given to a row that spans the table and heads the rows below it
 _MOST_COLUMNS = 200
+_MOST_FACTS = 6
 _ROWS_READ = 60  # to tell what kind of table it is
 
 
@@ -139,6 +140,14 @@ def _holds_pairs(sheets: list[_Sheet], width: int, headed: bool) -> bool:
     """A label and its value in each row, or two such pairs."""
     rows = [[cells for cells, _ in sheet[headed:] if len(cells) == width] for sheet in sheets]
     every = [cells for sheet in rows for cells in sheet]
+    firsts = {tuple(cells[0].text.strip() for cells in sheet) for sheet in rows}
+    if (
+        len(sheets) > 1
+        and len(firsts) == 1
+        and 1 < len(min(firsts)) <= _MOST_FACTS
+        and not any(map(shape_of, min(firsts)))
+    ):
+        return True  # the same few row headings on every page
     if width > 2:
         marks = sum(":" in (c[0].text.rstrip()[-1:], c[1].text.strip()) or c[2].tag == "th" for c in every)
         if marks * 2 > len(every):

@@ -6,9 +6,10 @@ from itertools import count
 from sitesift.extract.arrangement import Levels, arrange
 from sitesift.extract.features import class_features
 from sitesift.extract.fields import Field, Step, Trail, make_id
+from sitesift.extract.labels import IN_TEXT
 from sitesift.extract.layout import Layout, Slot
 from sitesift.extract.outline import spread
-from sitesift.extract.parts import HEADINGS, Example, raw_text, text_of
+from sitesift.extract.parts import Example, raw_text, text_of
 from sitesift.extract.scattered import find_scattered, learn_scattered
 from sitesift.extract.sightings import gather, kind_for
 from sitesift.extract.slots import plan_slots
@@ -55,12 +56,13 @@ class Induction:
         levels: Levels = []
         if not whole:
             comparable = self._pages > 1 or len({example.owner for example in examples}) > 1
-            layout, levels = arrange(examples, with_labels=comparable)
+            in_text = labelled and trail[-1].tag == IN_TEXT
+            layout, levels = arrange(examples, with_labels=comparable and not in_text)
             # Unlabelled paragraphs are read one by one, so that an advert between them stays out.
             whole = may_be_value and is_all_prose(levels) and (labelled or not layout.has_paragraphs)
             slot.layout = None if whole or not any(levels) else layout
-        # A section is read both whole and in pieces. Its values show which to keep.
-        if whole or (labelled and trail[-1].tag in HEADINGS) or is_run_of_names(levels):
+        # A labelled value is read both whole and in pieces. Its values show which to keep.
+        if whole or (labelled and may_be_value) or is_run_of_names(levels):
             self._add(slot, text_read(items), trail)
         for read in attribute_reads(items, whole):
             self._add(slot, read, trail)
@@ -78,7 +80,9 @@ class Induction:
                 slot.list_id = make_id(*(step.key for step in trail), key)
             for number, each in enumerate(slot.positions or [slot], 1):
                 if seen[each].examples:
-                    step = seen[each].step(f"{key} {number}" if slot.positions else key, kind_for(layout, slot))
+                    step = seen[each].step(
+                        f"{key} {number}" if slot.positions else key, kind_for(layout, slot)
+                    )
                     self._fill_child(each, seen[each].examples, (*trail, step._replace(list_id=slot.list_id)))
         layout.slots = [slot for slot in layout.slots if any(each.fields for each in slot.walk())]
 
@@ -91,12 +95,16 @@ class Induction:
             slot.shape = steady_shape([text_of(example.item) for example in spread(examples, _MOST_EXAMPLES)])
 
     def _fill_scattered(self, slot: Slot, bodies: Sequence[Element]) -> None:
-        found = [(page, element) for page, body in enumerate(bodies) for element in find_scattered(slot, body)]
+        found = [
+            (page, element) for page, body in enumerate(bodies) for element in find_scattered(slot, body)
+        ]
         first = found[0][1]
         slot.list_id = make_id("anywhere", *slot.profile)
         features = tuple(sorted(class_features(first.attr("class") or "")))
         examples = [Example(element, next(self._owners), page) for page, element in found]
-        self._fill(slot, examples, (Step(slot.token, first.tag, features, list_id=slot.list_id, scattered=True),))
+        self._fill(
+            slot, examples, (Step(slot.token, first.tag, features, list_id=slot.list_id, scattered=True),)
+        )
         self.root.scattered.append(slot)
 
     def _add(self, slot: Slot, read: str, trail: Trail) -> None:

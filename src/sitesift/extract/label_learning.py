@@ -18,7 +18,7 @@ _MOSTLY = 0.5
 _BEYOND_CHANCE = 0.2
 _SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
 _EXPLANATION_LENGTH = 60
-_NEVER_LABELS = ("code", "var", "kbd", "tt", "em", "i", "time", "button")
+_NEVER_LABELS = ("a", "code", "var", "kbd", "tt", "em", "i", "time", "button")
 _LABEL_CLASS = re.compile(r"label|(?<![a-z])(?:key|term)(?![a-z])", re.IGNORECASE)
 
 
@@ -31,10 +31,18 @@ class _Verdict(NamedTuple):
 def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels | None:
     """`levels` holds the children of like elements, and `owners` the page or record of each."""
     labels = Labels()
+    values: set[Part] = set()
     for leads in find_leads(levels, owners):
+        if not leads.wrapper and sum(each.element in values for each in leads.seen) > _MOSTLY * len(
+            leads.seen
+        ):
+            continue  # values from a short list come back too, but these follow a label
         verdict = _judge(leads, len(levels))
         if not verdict.keys:
             continue
+        values.update(
+            each.value for each in leads.seen if each.lead.key in verdict.keys and each.lead.element
+        )
         labels.known |= {each.lead.spelling for each in leads.seen if each.lead.key in verdict.keys}
         if leads.wrapper:
             labels.wrappers.add(leads.wrapper.partition(".")[0])

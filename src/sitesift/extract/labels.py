@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from sitesift.extract.features import form_of
 from sitesift.extract.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of, raw_text
-from sitesift.page.parse import Element
+from sitesift.page.parse import CHILDREN, Element
 
 LONGEST_LABEL = 60
 _REACH = 1000  # parts after a label that may be its value; a heading has no limit
 IN_TEXT = "text:"  # the form of a label that shares its text with its value: `Colour: red`
-_BEFORE_COLON = re.compile(r"\s*([^\W\d_][^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)")
+_BEFORE_COLON = re.compile(
+    r"\s*([^\W\d_](?:\w{0,5}\.)?[^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
+)
+_PLURAL = re.compile(r"(?<=\w{3}[^\Ws])(?:\(s\)|s)$")
 _TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
 
 
@@ -41,8 +44,8 @@ class Lead(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
-    """Letter case, spacing and a closing colon do not make a new label. Empty if this cannot be one."""
-    key = _TRIMMINGS.sub("", " ".join(text.split())).casefold()
+    """Case, spacing, a plural and a closing colon do not make a new label. Empty if this cannot be one."""
+    key = _PLURAL.sub("", _TRIMMINGS.sub("", " ".join(text.split())).casefold())
     return key if len(key) <= LONGEST_LABEL and not key.isdigit() else ""
 
 
@@ -50,12 +53,19 @@ def lead_at(parts: list[Part], place: int) -> Lead | None:
     part = parts[place]
     if isinstance(part, str):
         if found := _BEFORE_COLON.match(part):
-            return Lead(label_key(found[1]), found[0], IN_TEXT, [part[found.end() :], *parts[place + 1 : place + _REACH]])
+            return Lead(
+                label_key(found[1]),
+                found[0],
+                IN_TEXT,
+                [part[found.end() :], *parts[place + 1 : place + _REACH]],
+            )
         return None
     text = part.text
     if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
         return None
-    return Lead(key, text, form_of(part), parts[place + 1 : None if part.tag in HEADINGS else place + _REACH], part)
+    return Lead(
+        key, text, form_of(part), parts[place + 1 : None if part.tag in HEADINGS else place + _REACH], part
+    )
 
 
 def lead_of(wrapper: Element) -> Lead | None:
@@ -93,12 +103,12 @@ class Labels:
         place = 0
         while place < len(parts):
             part = parts[place]
-            if lead := self._beside(parts, place):
+            if self.tags and (lead := self._beside(parts, place)):
                 taken = self._reach(part, lead.rest)
                 out.append(_labelled(lead, lead.rest[:taken]))
                 place += taken + (lead.form != IN_TEXT)
                 continue
-            if type(part) is Element and part.tag in self.wrappers and (pairs := list(self._inside(part))):
+            if type(part) is Element and part.tag in self.wrappers and (pairs := self._inside(part)):
                 out += pairs
             else:
                 out.append(part)
@@ -114,7 +124,15 @@ class Labels:
             return lead
         return lead if lead.form in self.turns and stands_first(lead) else None
 
-    def _inside(self, wrapper: Element) -> Iterator[Labelled]:
+    def _inside(self, wrapper: Element) -> list[Labelled]:
+        if wrapper.tag == "tr" and len(cells := wrapper.find_all(axis=CHILDREN)) == 2:
+            # The commonest form, made quick: a row has no text of its own.
+            tag, text = cells[0].tag, cells[0].text
+            if len(text) <= LONGEST_LABEL and f"{tag} {(key := label_key(text))}" in self.known:
+                return [Labelled(key, text, tag, cells[1])]
+        return list(self._pairs(wrapper))
+
+    def _pairs(self, wrapper: Element) -> Iterator[Labelled]:
         lead = lead_of(wrapper)
         if lead is None or not (
             lead.spelling in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms
@@ -128,20 +146,27 @@ class Labels:
     def _reach(self, label: Part, rest: list[Part]) -> int:
         """How many of the parts after a label are its value."""
         tag = IN_TEXT if isinstance(label, str) else label.tag
+        if tag in HEADINGS:
+            ends = (
+                i for i, p in enumerate(rest) if isinstance(p, Element) and p.tag in HEADINGS and p.tag <= tag
+            )
+            return next(ends, len(rest))
+        inline = tag == IN_TEXT or tag in INLINE
         last: Part | None = None  # the latest part of the value
+        breaks, own_line = 0, False  # a label on a line of its own heads the lines up to a blank one
         for place, part in enumerate(rest):
-            if isinstance(part, str):
-                if last is not None and tag not in HEADINGS and self._beside(rest, place):
-                    return place
-            elif tag in HEADINGS:
-                if part.tag in HEADINGS and part.tag <= tag:
-                    return place
-            elif self._beside(rest, place) or _ends_value(tag, last, part):
+            if (place or isinstance(part, Element)) and self._beside(rest, place):
                 return place
-            if not is_blank(part) and raw_text(part).strip() != ":":
-                last = part
-            elif tag not in INLINE and tag != IN_TEXT and isinstance(part, Element) and part.tag != "br":
-                last = part  # an empty cell is the value: the next one is a neighbour's
+            if _is_break(part):
+                breaks += 1
+                own_line = own_line or last is None
+                if breaks > 1 or not own_line:
+                    return place
+            elif isinstance(part, Element) and _ends_value(tag, last, part):
+                return place
+            # After a block, an empty cell is the value, and the next one is a neighbour's.
+            elif raw_text(part).strip() not in ("", ":") or (isinstance(part, Element) and not inline):
+                last, breaks = part, 0
         return len(rest)
 
 
@@ -183,7 +208,7 @@ def is_strong(lead: Lead) -> bool:
     """Marked up or punctuated as a label."""
     if lead.text.rstrip().endswith((":", "：")) or lead.form.partition(".")[0] in ("th", "dt", "label"):
         return True
-    return bool(lead.rest) and isinstance(lead.rest[0], str) and lead.rest[0].lstrip().startswith(":")
+    return bool(lead.rest) and isinstance(lead.rest[0], str) and lead.rest[0].lstrip()[:2].strip() == ":"
 
 
 def _labelled(lead: Lead, value: list[Part]) -> Labelled:

@@ -64,7 +64,7 @@ class Token(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Layout:
     kinds: list[Kind] = field(default_factory=list)
-    wrappable: set[str] = field(default_factory=set)  # spellings of the children that a new wrapper may hold
+    wrappable: dict[str, bool] = field(default_factory=dict)  # the children that a new wrapper may hold
     labels: Labels | None = None
     grid: Grid | None = None
     shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
@@ -206,7 +206,7 @@ def _is_hashed(token: Token, tag: str) -> bool:
 
 
 def _may_be_prose(item: Item, begun: bool, goes_on: bool) -> bool:
-    """Markup that learning never saw is part of the text if it lies inside it, or is of the kind that text has."""
+    """Markup that learning never saw belongs to the text if it lies inside it, or is made for text."""
     if not isinstance(item, Element) or interrupts_prose(item):
         return False
     if item.tag in HEADINGS:

@@ -14,11 +14,12 @@ from sitesift.extract.parts import HEADINGS, INLINE, UNSEEN, Part, has_words, is
 from sitesift.page.parse import Element
 
 _CHILDREN_READ = 400
-_MOST_WORDS = 7
+_MOST_WORDS, _MOST_WORDS_IN_TEXT = 7, 4
 _PARAGRAPH = 150  # characters
 _PROSE_SHARE = 0.3  # of the text, in paragraphs
 # A label among siblings that are not labels must be on this share of the pages.
 _OFTEN = 0.4
+_VERSION = re.compile(r"\d\.\d+$")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -65,8 +66,8 @@ class Leads:
 
     @property
     def several(self) -> bool:
-        """Whether any parent has more than one."""
-        return len(self.seen) > len({each.parent for each in self.seen})
+        """Labels come in numbers: whether parents commonly have more than one."""
+        return len(self.seen) >= 1.3 * len({each.parent for each in self.seen})
 
 
 def find_leads(levels: Sequence[list[Part]], owners: Sequence[int]) -> list[Leads]:
@@ -87,7 +88,9 @@ def find_leads(levels: Sequence[list[Part]], owners: Sequence[int]) -> list[Lead
         leads = Leads(wrapper, form, count, siblings[wrapper or form], seen)
         keys = set(leads.holders)
         if not wrapper and leads.tag in ("p", "div", "li"):
-            keys -= wrapped  # its own element can hold its value. That is empty here, and the next is another's
+            keys -= (
+                wrapped  # its own element can hold its value. That is empty here, and the next is another's
+            )
         if amid_prose and (wrapper or leads.tag not in HEADINGS):
             keys &= leads.often  # a caption or a bold opening belongs to the writing
         if kept := [each for each in seen if each.lead.key in keys]:
@@ -118,7 +121,8 @@ def _leads_among(parts: list[Part]) -> Iterator[tuple[str, Lead, Part]]:
 
 
 def _may_label(lead: Lead) -> bool:
-    if lead.key.count(" ") >= _MOST_WORDS or not _LETTER.search(lead.key):
+    most_words = _MOST_WORDS if lead.element else _MOST_WORDS_IN_TEXT
+    if lead.key.count(" ") >= most_words or not _LETTER.search(lead.key) or _VERSION.search(lead.key):
         return False
     if not any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3]):
         return False

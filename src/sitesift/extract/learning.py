@@ -63,7 +63,7 @@ def _learn_as_published(pages: Sequence[Page]) -> Template:
 
 def _learn_layout(pages: Sequence[Page]) -> Template:
     documents = [parse(page) for page in pages]
-    # Scripts hold the embedded records and the metadata, so these are read before the body is emptied of them.
+    # Scripts hold embedded records and metadata, so those are read before the body is emptied of scripts.
     record_sets = find_record_sets(spread(documents, 8))
     bases = [document.base_url(page.url) for document, page in zip(documents, pages, strict=True)]
     found: list[Found] = list(map(read_metadata, documents, bases))
@@ -97,5 +97,7 @@ def _expectation(drafts: Sequence[Draft], found: Sequence[Found], bodies: Sequen
         return Expectation(witnesses)
     record = int(sum(c.length * c.fill for c in shown[0]))
     counts = (len(table_rows(page, drafts[0].paths)) for page in found)
-    frame = max(0, min(text_length(body) - record * count for body, count in zip(bodies, counts, strict=True)))
+    frame = max(
+        0, min(text_length(body) - record * count for body, count in zip(bodies, counts, strict=True))
+    )
     return Expectation(witnesses, [frame // 4, frame + max(2 * record, _NOTICE_LENGTH)])

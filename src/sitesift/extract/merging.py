@@ -10,6 +10,8 @@ from sitesift.extract.naming import own_name
 from sitesift.extract.reader import Found
 from sitesift.extract.shapes import amount_of
 
+_MOST_RIVALS = 12
+
 
 def merge_variants(candidates: Sequence[Candidate], rows: Sequence[Found]) -> list[Candidate]:
     """Places that are never both filled hold the same field, if they have the same label or marks, or
@@ -18,8 +20,10 @@ def merge_variants(candidates: Sequence[Candidate], rows: Sequence[Found]) -> li
     places: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for candidate in sorted(candidates, key=lambda c: -len(c.filled)):
         named, ending = _identity(candidate), _ending(candidate)
-        wrapped = (place for place in places[ending] if _differ_by_wrappers(candidate, merged[place]))
-        for place in (*(places[named] if named else ()), *(wrapped if ending else ())):
+        wrapped = (
+            place for place in places[ending][:_MOST_RIVALS] if _differ_by_wrappers(candidate, merged[place])
+        )
+        for place in (*(places[named][:_MOST_RIVALS] if named else ()), *(wrapped if ending else ())):
             home = merged[place]
             if not any(mine and its for mine, its in zip(home.texts, candidate.texts, strict=True)):
                 fields = [*home.recipe.fields, *candidate.recipe.fields]

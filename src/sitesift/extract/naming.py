@@ -159,7 +159,7 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], fold
         return
     name, sure = own_name(candidate)
     label, reads = snake_case(candidate.label), candidate.field.reads
-    if candidate.role:
+    if candidate.role and not (candidate.role == "price" and name in ("salary", "fee", "rent", "fare")):
         yield candidate.role
     if not candidate.field.is_text:
         owner = text_names.get(candidate.field.trail) or label or name
@@ -238,4 +238,6 @@ def name_columns(candidates: Sequence[Candidate]) -> None:
 
 
 def numbered(name: str, taken: set[str]) -> str:
-    return next(each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken)
+    return next(
+        each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken
+    )

@@ -22,8 +22,10 @@ _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
-    """At most `most` items, evenly spaced."""
-    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
+    """At most `most` items, from all over, and not in step with any pattern among them."""
+    if len(items) <= most:
+        return items
+    return [items[i * len(items) // most + i % (len(items) // most)] for i in range(most)]
 
 
 def outline(item: Item) -> Marks:

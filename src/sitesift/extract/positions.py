@@ -13,7 +13,7 @@ _NEARLY_ALWAYS = 0.75
 
 
 def learn_positions(rows: Sequence[Sequence[Item]]) -> tuple[list[Marks], float]:
-    """The marks that tell each position from the others, and the share of positions that have any of their own."""
+    """The marks that tell the positions apart, and the share of positions with any of their own."""
     counts = Counter(min(len(row), MOST_POSITIONS) for row in rows)
     width = max(
         count for count, seen in counts.items() if seen >= _SELDOM * len(rows) or seen == max(counts.values())
@@ -78,7 +78,7 @@ def _best_order(wanted: Sequence[Marks], found: Sequence[Marks]) -> dict[int, in
 
 def _fit(wanted: Marks, found: Marks) -> float:
     if found == _PLAIN:
-        return 0.4 if wanted >= _PLAIN else -1.0
+        return 0.4 + 0.05 * (wanted == _PLAIN) if wanted >= _PLAIN else -1.0
     if shared := len(wanted & found):
         return shared / len(found) + 0.2 * shared / len(wanted)
     return 0.1 if wanted >= _PLAIN and all(mark[0] == '"' for mark in found) else -1.0

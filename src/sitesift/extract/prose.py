@@ -127,6 +127,8 @@ def _is_amid(
     if tag == "h1" or (tag in HEADINGS and before >= 0.6 * len(holders)):
         return False  # a title, or the heading that starts each record
     if tag in PROSE_TAGS and name == tag:
+        if usual and tag in INLINE and TEXT not in prose:
+            return between >= 0.3 * len(items)
         return not (usual and not between and tag not in ("br", "p") and max(holders.values()) == 1)
     if usual and (not between or _share_a_frame(spread(items, 20))):
         return False
@@ -142,7 +144,7 @@ def _phrase(
     texts = Counter(text for item in items.get(TEXT, ()) if has_words(text := raw_text(item).strip()))
     # "by", "and" and "(Author)" keep coming back, however they are put together.
     words = Counter(word for text, count in texts.items() for word in _WORD.findall(text[:300]) * count)
-    rare = sum(count for count in words.values() if count <= max(1, len(levels) // 20))
+    rare = sum(count for word, count in words.items() if count <= max(1, len(levels) // 20) or word.isdigit())
     alone = sum([token.name for token in tokens] == [TEXT] for tokens in levels)
     wording = len(words) > 15 or rare > 0.25 * words.total() or (len(texts) > 1 and alone > 0.1 * len(levels))
     inline = {name for name, found in items.items() if _tag(name) in INLINE and _is_phrasing(found[0])}

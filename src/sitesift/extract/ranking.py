@@ -20,11 +20,15 @@ def hide_the_least(ranked: Sequence[Candidate]) -> None:
     facts = {c for c in labelled if _is_fact(c) and (_parent(c) in busy or c.fill >= 0.1)}
     room = max(_MOST_UNLABELLED // 2, _MOST_UNLABELLED - len(facts) // 3)
     for candidate in facts:
-        stray = candidate.distinct == 1 and _parent(candidate) not in varied and candidate.score < _BY_THE_TITLE
+        stray = (
+            candidate.distinct == 1 and _parent(candidate) not in varied and candidate.score < _BY_THE_TITLE
+        )
         candidate.hidden |= stray and not candidate.role
     for place, candidate in enumerate(c for c in ranked if c not in facts and not c.role and not c.hidden):
         rare = bool(candidate.label) and candidate.fill < 0.03
-        candidate.hidden = rare or place >= room or candidate.score < _WORTH_SHOWING
+        candidate.hidden = (
+            rare or place >= room or candidate.score < (_BEST if candidate.aside else _WORTH_SHOWING)
+        )
 
 
 def _is_fact(candidate: Candidate) -> bool:

@@ -70,7 +70,7 @@ class Visit:
             self._read_children(plan, layout, item, item, found)
 
     def _read_by_kind(self, plan: Plan, layout: Layout, element: Element, found: Found) -> bool:
-        """The common case, made quick. Reads nothing, and says so, if anything here is out of the ordinary."""
+        """The common case, made quick. Reads nothing, and says so, if anything here is unusual."""
         wanted, kind_of = plan.children, layout.kind_of
         hits: dict[Plan, list[Item]] = {}
         usual = 0

@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from sitesift.extract.features import SELECTOR, class_features, form_of
 from sitesift.extract.furniture import is_furniture_element
 from sitesift.extract.layout import Slot
 from sitesift.extract.outline import is_rich, likeness, spread
 from sitesift.extract.parts import text_of
-from sitesift.page.parse import Element
+from sitesift.page.parse import CHILDREN, Element
 
 _HOLDERS = "div[class],dl[class],li[class],article,section[class],details[class],table"
 _ELEMENTS_READ = 3000
 _SHARE_OF_TEXT = 0.1
 _MOST_SLOTS = 2
+_MOST_WRAPPERS = 3
 
 
 def learn_scattered(bodies: Sequence[Element]) -> Iterator[Slot]:
@@ -31,7 +33,8 @@ def learn_scattered(bodies: Sequence[Element]) -> Iterator[Slot]:
             continue
         if len({_holder(element, bool(header)) for element in members}) < 1.3 * sum(map(bool, pages)):
             continue
-        share = sum(len(element.text) for element in members) / total
+        some = spread(members, 60)
+        share = sum(len(element.text) for element in some) * len(members) / len(some) / max(1, total)
         if share >= _SHARE_OF_TEXT / (1 + bool(header)) and share < 1 and _are_records(members, bool(header)):
             weighed.append((share, form, header, members))
     for _, form, header, members in sorted(weighed, key=lambda each: -each[0])[:_MOST_SLOTS]:
@@ -59,11 +62,12 @@ def _header(element: Element) -> list[str]:
 
 def _holder(element: Element, is_table: bool) -> object:
     """Its parent, past any wrappers of its own. A table holds its records itself."""
-    while not is_table and isinstance(parent := element.parent, Element):
-        if len(parent.text) > 1.2 * len(element.text) + 20:
-            return parent
-        element = parent
-    return element
+    if is_table:
+        return element
+    above = (each for each in islice(element.ancestors, _MOST_WRAPPERS) if isinstance(each, Element))
+    return next(
+        (each for each in above if len(each) > 3 or len(each.find_all(axis=CHILDREN)) > 1), element.parent
+    )
 
 
 def _are_records(members: list[Element], is_table: bool) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sitesift.extract.layout import LABEL, PROSE, TEXT, Slot
 from sitesift.extract.outline import Marks, is_rich, likeness, outline, spread, strings_in
-from sitesift.extract.parts import Item, elements_of, has_words, raw_text, select, text_of
+from sitesift.extract.parts import HEADINGS, Item, elements_of, has_words, raw_text, select, text_of
 from sitesift.extract.positions import MOST_POSITIONS, learn_positions
 from sitesift.extract.shapes import shape_of
 
@@ -48,7 +48,9 @@ class Siblings:
 
     @cached_property
     def _are_the_pages_blocks(self) -> bool:
-        """One of them, and only one, holds the page's title."""
+        """A few unmarked boxes, or any of which one and only one holds the page's title."""
+        if self.token in ("table", "td") and self.most <= 3 and len(self.rows) > 1:
+            return True
         return self.most <= MOST_POSITIONS and all(
             sum(bool(select(item, "h1")) for item in row) == 1 for row in self.rows[:5]
         )
@@ -62,7 +64,9 @@ class Siblings:
         texts = {" ".join(raw_text(item).split()) for item in items}
         if self.token.startswith(LABEL) or (len(texts) > 1 and any(map(has_words, texts))):
             return False
-        return len({e.attr("src") or e.attr("content") for item in items for e in select(item, "img,meta")}) < 2
+        return (
+            len({e.attr("src") or e.attr("content") for item in items for e in select(item, "img,meta")}) < 2
+        )
 
     def hold_paragraphs(self) -> bool:
         """A few boxes of the same class, with nothing in them but long paragraphs."""
@@ -74,7 +78,12 @@ class Siblings:
         return sum(len(paragraph.text) for paragraph in paragraphs) > max(200 * len(items), 0.9 * total)
 
     def may_start_records(self) -> bool:
-        return self.token not in (TEXT, PROSE) and not self._seldom_repeat and self._are_like_items()
+        if self.token in (TEXT, PROSE) or self.token.startswith(LABEL) or self._seldom_repeat:
+            return False
+        is_heading = (
+            self.token[:2] in HEADINGS and "." in self.token
+        )  # whose words may keep an order, as days do
+        return (is_heading and not self._are_a_pair) or self._are_like_items()
 
     def are_records(self) -> bool:
         return self.are_rich and self._are_like_items()
@@ -103,7 +112,9 @@ class Siblings:
         return self.token.partition(".")[0] in _LISTED_TAGS
 
     def _are_one_thing(self) -> bool:
-        if self.most == 1 or (self.most == 2 and self._seldom_repeat and "." in self.token and not self._are_list_items):
+        if self.most == 1 or (
+            self.most == 2 and self._seldom_repeat and "." in self.token and not self._are_list_items
+        ):
             return True
         prices = all(shape_of(text_of(row[0])) == "price" for row in self.rows[:10])
         return prices and self.counts[1] >= 0.6 * len(self.rows)  # now and then a range

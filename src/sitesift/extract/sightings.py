@@ -38,7 +38,9 @@ class Sightings:
         )
 
 
-def gather(layout: Layout, levels: Levels, examples: Sequence[Example], owners: Iterator[int]) -> dict[Slot, Sightings]:
+def gather(
+    layout: Layout, levels: Levels, examples: Sequence[Example], owners: Iterator[int]
+) -> dict[Slot, Sightings]:
     """By slot, and by each of a slot's positions. Every record is an owner, numbered from `owners`."""
     seen: dict[Slot, Sightings] = defaultdict(Sightings)
     for tokens, (_, owner, page) in zip(levels, examples, strict=True):
@@ -49,7 +51,9 @@ def gather(layout: Layout, levels: Levels, examples: Sequence[Example], owners: 
             seen[slot].parents += 1
             seen[slot].label = seen[slot].label or tokens[places[0]].label
             for target, place, item in _occupants(slot, tokens, places):
-                seen[target].examples.append(Example(item, next(owners) if slot.take == "records" else owner, page))
+                seen[target].examples.append(
+                    Example(item, next(owners) if slot.take == "records" else owner, page)
+                )
                 if place is not None:
                     seen[target].captions[_caption(tokens, place)] += 1
     return seen
@@ -83,4 +87,11 @@ def kind_for(layout: Layout, slot: Slot) -> Kind | None:
     if slot.token == PROSE:
         blocks = [kind for kind in layout.kinds if kind.token in layout.prose and kind.tag not in INLINE]
         return blocks[0] if len(blocks) == 1 else None
-    return next((kind for kind in layout.kinds if slot.token in (kind.token, f"{kind.token}:{slot.token.rpartition(':')[2]}")), None)
+    return next(
+        (
+            kind
+            for kind in layout.kinds
+            if slot.token in (kind.token, f"{kind.token}:{slot.token.rpartition(':')[2]}")
+        ),
+        None,
+    )

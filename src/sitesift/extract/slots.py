@@ -13,10 +13,16 @@ from sitesift.extract.siblings import Siblings
 
 def plan_slots(layout: Layout, levels: Levels, trail: Trail) -> None:
     """Give the layout its landmarks, and slots that are as yet empty."""
-    siblings = {name: Siblings(name, by_segment[""]) for name, by_segment in _by_segment(levels, set()).items()}
+    siblings = {
+        name: Siblings(name, by_segment[""]) for name, by_segment in _by_segment(levels, set()).items()
+    }
     fillers = {name for name, each in siblings.items() if each.most > 1 and each.say_nothing()}
-    structure = find_structure([[token.name for token in tokens if token.name not in fillers] for tokens in levels])
-    starts = {name: members for name, members in structure.records.items() if _starts(name, structure, siblings)}
+    structure = find_structure(
+        [[token.name for token in tokens if token.name not in fillers] for tokens in levels]
+    )
+    starts = {
+        name: members for name, members in structure.records.items() if _starts(name, structure, siblings)
+    }
     claimed = fillers.union(*starts.values())
     # A labelled item in a list does not cut the list in two.
     in_list = layout.labels is not None and "li" in layout.labels.wrappers
@@ -35,7 +41,7 @@ def plan_slots(layout: Layout, levels: Levels, trail: Trail) -> None:
             layout.slots.append(Slot(name, "prose" if name == PROSE else "one", follows=sorted(follows)))
         elif (name == PROSE and layout.has_paragraphs) or each.hold_paragraphs():
             layout.slots.append(Slot(name, "prose"))  # one text, though pictures or adverts break it up
-        elif name == ROW or name.startswith(LABEL) or is_trail:
+        elif name == ROW or is_trail or (name.startswith(LABEL) and len(each.counts) > 1):
             layout.slots.append(Slot(name, "records"))
         elif any(part.most > 1 for part in parts.values()) and each.are_records():
             layout.slots.append(Slot(name, "records"))  # one list, even where a banner stands in it

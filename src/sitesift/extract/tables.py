@@ -35,14 +35,22 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], page_titles: 
     page.weight = page.weigh(own, len(pages))
     main = lists[0] if lists and _is_listing(lists[0], page, own, title) else page
     least = max(_LEAST_WEIGHT, _LEAST_SHARE * main.weight)
-    others = [draft for draft in lists if draft is not main and len(draft.texts()) > 1 and draft.weight >= least]
+    others = [
+        draft for draft in lists if draft is not main and len(draft.texts()) > 1 and draft.weight >= least
+    ]
     drafts = list(dict.fromkeys([main, page, *others]))
     for draft in drafts:
         candidates = list(candidates_for(_fields_for(draft, drafts, fields), draft.paths, draft.rows))
-        draft.candidates = choose_columns(candidates, draft.rows, page_titles if draft is page else None, content)
-    worthy = sum(c.field.is_text and not c.hidden and c.score > 2 and c.variety > 0.3 for c in page.candidates)
+        draft.candidates = choose_columns(
+            candidates, draft.rows, page_titles if draft is page else None, content
+        )
+    worthy = sum(
+        c.field.is_text and not c.hidden and c.score > 2 and c.variety > 0.3 for c in page.candidates
+    )
     page.hidden = main is not page and (title is None or worthy < 3)
-    return [d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or d is not page)]
+    return [
+        d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or d is not page)
+    ]
 
 
 def _weight(draft: Draft) -> float:
@@ -63,7 +71,9 @@ def _stands_alone(records: Draft, content: Trail) -> bool:
     """With no other page to compare, a menu or a table of facts must not pass for a list of records."""
     texts = records.texts()
     labels = any(step.tag == "th" for step in texts[0].steps) or texts[0].filled[0].endswith(":")
-    menu = is_aside(records.trail, content) or any(step.tag in ("nav", "header", "footer") for step in records.trail)
+    menu = is_aside(records.trail, content) or any(
+        step.tag in ("nav", "header", "footer") for step in records.trail
+    )
     return not (menu or (labels and len(texts) == 2)) and records.count * len(texts) >= 4
 
 

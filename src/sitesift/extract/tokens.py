@@ -165,6 +165,12 @@ def _merge(spelled: list[_Cluster], parents: int) -> list[_Cluster]:
     return clusters
 
 
+def _is_variant(first: str, second: str) -> bool:
+    """`.user` and `.user-online`."""
+    short, long = sorted((first, second), key=len)
+    return len(short) > 5 and long.startswith((f"{short}-", f"{short}_"))
+
+
 def _place(element: Element) -> list[str]:
     return [each.tag for each in element.previous_siblings if isinstance(each, Element)][:3]
 
@@ -198,8 +204,8 @@ def _fit(old: _Cluster, new: _Cluster, beside: set[str], parents: int) -> float:
         return 0  # as many of the one as of the other, everywhere: two cells of each record
     if not old.meets(new):
         # Never side by side: the same thing, if it has a class or an inside that only these two have.
-        if shared - beside or alike:
-            return overlap(mine, its) + alike
+        if shared - beside or alike or any(_is_variant(a, b) for a in mine - beside for b in its):
+            return overlap(mine, its) + alike + 0.01
         # A link is often classed by what it leads to.
         is_link = old.members[0].tag == "a" and not (old.repeats or new.repeats)
         return (

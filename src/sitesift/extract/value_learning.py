@@ -6,9 +6,18 @@ from collections.abc import Iterator, Sequence
 from sitesift.extract.arrangement import Levels
 from sitesift.extract.labels import lead_at
 from sitesift.extract.layout import PROSE, TEXT
-from sitesift.extract.parts import has_words
 from sitesift.extract.outline import spread, strings_in
-from sitesift.extract.parts import BLOCKS, UNSEEN, Item, Row, Run, elements_of, raw_text, select, text_of
+from sitesift.extract.parts import (
+    BLOCKS,
+    UNSEEN,
+    Item,
+    Row,
+    elements_of,
+    has_words,
+    raw_text,
+    select,
+    text_of,
+)
 from sitesift.extract.shapes import MONEY, shape_of
 from sitesift.extract.values import ELLIPSIS, reader_for
 from sitesift.page.parse import Element

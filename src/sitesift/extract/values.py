@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ada_url import join_url
 
-from sitesift.extract.parts import UNSEEN, Item, Run, as_parts, elements_of, text_of
+from sitesift.extract.parts import Item, Run, as_parts, elements_of, text_of
 from sitesift.extract.prices import price_text
 from sitesift.extract.shapes import shape_of
 from sitesift.page.parse import Element

@@ -22,15 +22,21 @@ def rank(candidates: Sequence[Candidate], title: Candidate | None, per_page: boo
     """Score those that hold any data, and return them best first."""
     data = [candidate for candidate in candidates if not _is_fixed_wording(candidate, per_page)]
     for candidate in data:
-        candidate.score = _coverage(candidate, per_page) + _source(candidate, per_page) - _faults(candidate, per_page)
+        candidate.score = (
+            _coverage(candidate, per_page) + _source(candidate, per_page) - _faults(candidate, per_page)
+        )
     if per_page and title:
         _favour_the_subject([c for c in data if not c.is_metadata], title)
     return sorted(data, key=lambda c: (c is not title, -c.score, c.field.order))
 
 
 def _coverage(candidate: Candidate, per_page: bool) -> float:
-    """From -1 to 2, for how often it is filled and how much it varies. A rare field may have a class of its own."""
-    classed = candidate.field.is_text and class_name(candidate.steps[-1])[0] and (own_name(candidate)[1] or not per_page)
+    """From -1 to 2, for how often it is filled and how much it varies. A class excuses a rare field."""
+    classed = (
+        candidate.field.is_text
+        and class_name(candidate.steps[-1])[0]
+        and (own_name(candidate)[1] or not per_page)
+    )
     return 2 * max(candidate.fill, 0.55 if classed else 0) + min(1.0, 2 * candidate.variety) - 1
 
 
@@ -41,7 +47,11 @@ def _source(candidate: Candidate, per_page: bool) -> float:
         return -0.25 if candidate.field.id.startswith("ld:") else -0.9
     named = own_name(candidate)[1]
     if candidate.field.is_text:
-        return 1 + (1.5 if candidate.label else 0.75 * named) + 0.75 * (candidate.shape in ("price", "date", "phone"))
+        return (
+            1
+            + (1.5 if candidate.label else 0.75 * named)
+            + 0.75 * (candidate.shape in ("price", "date", "phone"))
+        )
     if reads in ("@class", "@datetime") or (named and reads in ("@content", "@title", "@aria-label")):
         return 0.5
     return -0.8 if reads in ("@href", "@src") and not per_page else -1.8
@@ -67,7 +77,9 @@ def _faults(candidate: Candidate, per_page: bool) -> float:
 def _is_fixed_wording(candidate: Candidate, per_page: bool) -> bool:
     """Words that never change are template, unless a label or a class calls them a value."""
     steps, filled = candidate.steps, candidate.filled
-    bare = bool(steps) and steps[-1].key.startswith((TEXT, PROSE)) and not (candidate.label or candidate.shape)
+    bare = (
+        bool(steps) and steps[-1].key.startswith((TEXT, PROSE)) and not (candidate.label or candidate.shape)
+    )
     if bare and max(Counter(filled).values()) > max(2, 0.8 * len(filled)):
         return True
     if candidate.distinct > 1:
@@ -88,7 +100,7 @@ def _is_fixed_wording(candidate: Candidate, per_page: bool) -> bool:
 
 
 def _favour_the_subject(candidates: Sequence[Candidate], title: Candidate) -> None:
-    """A page's own values stand near its title and mostly after it, in the block that holds its longest text."""
+    """A page's own values stand near its title and mostly after it, in the block with its longest text."""
     trail = title.field.trail
     texts = (c for c in candidates if c.field.is_text and c.distinct > 1 and not (c.aside or c.recipe.within))
     longest = max(texts, key=lambda c: c.length * c.fill, default=title)

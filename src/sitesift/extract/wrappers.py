@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from sitesift.extract.features import features, form_of
-from sitesift.extract.furniture import names_furniture
+from sitesift.extract.features import form_of
+from sitesift.extract.furniture import is_furniture_element
 from sitesift.extract.parts import Part, is_blank, parts_of
 from sitesift.page.parse import Element
 
@@ -17,22 +17,36 @@ def _spelling(element: Element) -> str:
     return f"{form_of(element)}#{name}" if name and not re.search(r"\d", name) else form_of(element)
 
 
-def usual_spellings(levels: Sequence[list[Part]]) -> set[str]:
-    """The children that most of these parents have. Empty unless some have a class or id to go by."""
-    counts = Counter(s for parts in levels for s in {_spelling(p) for p in parts if isinstance(p, Element)})
-    usual = {spelling for spelling, count in counts.items() if count > len(levels) / 2}
-    return set() if all(spelling.isalnum() for spelling in usual) else usual
+def usual_spellings(levels: Sequence[list[Part]]) -> dict[str, bool]:
+    """The children that most of these parents have, and whether each repeats. Empty if none is marked."""
+    counted = [Counter(_spelling(part) for part in parts if isinstance(part, Element)) for parts in levels]
+    holders = Counter(spelling for counts in counted for spelling in counts)
+    usual = [spelling for spelling, count in holders.items() if count > len(levels) / 2]
+    if all(spelling.isalnum() for spelling in usual):
+        return {}
+    return {spelling: any(counts[spelling] > 1 for counts in counted) for spelling in usual}
 
 
-def unwrapped(parts: list[Part], usual: set[str]) -> list[Part]:
+def unwrapped(parts: list[Part], usual: dict[str, bool]) -> list[Part]:
     out: list[Part] = []
+    present = {_spelling(part) for part in parts if isinstance(part, Element)}
     for part in parts:
-        if isinstance(part, Element) and part.tag in WRAPPING_TAGS and _spelling(part) not in usual:
-            inside = parts_of(part)
-            spellings = [_spelling(p) if isinstance(p, Element) else "" for p in inside if not is_blank(p)]
-            marked = not all(spelling.isalnum() for spelling in spellings)
-            if marked and usual.issuperset(spellings) and not any(map(names_furniture, features(part))):
-                out += inside
-                continue
-        out.append(part)
+        if isinstance(part, Element) and _is_new_wrapper(part, usual, present):
+            out += parts_of(part)
+        else:
+            out.append(part)
     return out
+
+
+def _is_new_wrapper(element: Element, usual: dict[str, bool], present: set[str]) -> bool:
+    """It holds only usual children, and none that its parent has already: that would be another thing's."""
+    if element.tag not in WRAPPING_TAGS or _spelling(element) in usual or is_furniture_element(element):
+        return False
+    inside = [
+        _spelling(part) if isinstance(part, Element) else ""
+        for part in parts_of(element)
+        if not is_blank(part)
+    ]
+    if all(spelling.isalnum() for spelling in inside):
+        return False
+    return all(spelling in usual and (usual[spelling] or spelling not in present) for spelling in inside)

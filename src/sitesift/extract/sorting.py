@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 from sitesift.extract.families import Address, addresses, prefixes, site_and_path
@@ -33,12 +34,21 @@ class Sorting:
 
 
 def sort_pages(
-    refs: Sequence[PageRef], known: Sequence[Group] = (), on_progress: OnProgress = no_progress
+    refs: Sequence[PageRef],
+    known: Sequence[Group] = (),
+    on_progress: OnProgress = no_progress,
+    *,
+    walls: bool = True,
 ) -> Sorting:
-    """A page of a known kind is added to that group's `pages`. Only the others are grouped."""
+    """A page of a known kind is added to that group's `pages`. Only the others are grouped.
+
+    Without `walls`, the pages are known to hold none, and are not searched for them.
+    """
     where = addresses([ref.url for ref in refs])
     order = sorted(range(len(refs)), key=where.__getitem__)
-    layouts = parallel_map(_layouts, batched((refs[place] for place in order), PAGES_PER_BATCH))
+    layouts = parallel_map(
+        partial(_layouts, walls), batched((refs[place] for place in order), PAGES_PER_BATCH)
+    )
     shelf, sorting = Shelf(known), Sorting()
 
     def strangers() -> Iterator[tuple[int, Address, Signature]]:
@@ -65,17 +75,13 @@ def layout_of(page: Page) -> Signature | str:
     return _WALLS[wall] if wall else signature(document)
 
 
-def unreadable(error: OSError) -> str:
-    return f"cannot be read: {error.strerror or error}"
-
-
-def _layouts(refs: list[PageRef]) -> list[Signature | str]:
+def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
     layouts: list[Signature | str] = []
     for ref in refs:
         try:
-            layouts.append(layout_of(ref.load()))
+            layouts.append(layout_of(ref.load()) if walls else signature(parse(ref.load())))
         except OSError as error:
-            layouts.append(unreadable(error))
+            layouts.append(f"cannot be read: {error.strerror or error}")
     return layouts
 
 

@@ -28,6 +28,8 @@ _FOLDER, _CATALOGUE = "rows", "tables.json"
 _FORMAT = 1
 # A table under this size is sorted or filtered from its rows in well under a tenth of a second.
 _LARGE_BYTES = 2 << 20
+# Under this size its lookups can wait for the first sort or filter, and a harvest is spared making them.
+_PREPARED_BYTES = 8 << 20
 
 
 class StoredRows:
@@ -84,7 +86,7 @@ def save_tables(folder: Path, tables: Sequence[Table]) -> list[Table]:
     entries = []
     for table in tables:
         rows = _stored(home, table)
-        if rows.is_large:
+        if rows.path.stat().st_size > _PREPARED_BYTES:
             rows.lookups(table, table.shown)
         entries.append(_entry(table, rows))
     with replacing(home / _CATALOGUE) as temporary:

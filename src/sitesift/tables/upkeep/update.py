@@ -84,7 +84,8 @@ class Update:
     def _place(self, pages: list[StoredPage]) -> None:
         refs = [self._store.ref(page) for page in pages]
         known = [(kind, kind.empty_group()) for kind in self._kinds]
-        sorting = sort_pages(refs, [group for _, group in known], self._on_progress)
+        walls = any(page.wall for page in pages)
+        sorting = sort_pages(refs, [group for _, group in known], self._on_progress, walls=walls)
         placed = [(kind, group) for kind, group in known if group.pages]
         for kind, group in placed:
             self._members[kind.id] += [pages[place] for place in group.pages]

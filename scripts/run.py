@@ -21,7 +21,9 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 def install(lock: Path) -> None:
     stamp = VENV / f"{lock.stem}.installed"
-    wanted = hashlib.sha256(lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    wanted = hashlib.sha256(
+        lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    ).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Setting up {VENV}. This happens once.", file=sys.stderr)
@@ -37,7 +39,9 @@ def create_environment() -> None:
     try:
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     except (subprocess.CalledProcessError, SystemExit):
-        sys.exit("This Python cannot make a virtual environment. On Debian or Ubuntu: apt install python3-venv")
+        sys.exit(
+            "This Python cannot make a virtual environment. On Debian or Ubuntu: apt install python3-venv"
+        )
 
 
 def main() -> None:

@@ -202,3 +202,8 @@ def test_records_under_sections_of_any_depth_are_one_list():
 
     deeper = f"<section><section><section>{entries(70, 71)}</section>{entries(72)}</section></section>"
     assert [row["name"] for row in rows(learned(map(manual, (0, 10, 20))), deeper)] == ["f70", "f71", "f72"]
+
+
+def test_emphasis_left_open_loses_no_record(shop):
+    found = rows(shop, cards(card(1), card(2).replace("</h3>", "</h3><b>"), card(3)))
+    assert [(row["title"], row["price"]) for row in found] == [(NAMES[i], f"${i + 5}.00") for i in (1, 2, 3)]

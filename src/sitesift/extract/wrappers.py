@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from sitesift.extract.features import form_of
 from sitesift.extract.furniture import is_furniture_element
-from sitesift.extract.parts import Part, is_blank, parts_of
+from sitesift.extract.parts import BLOCKS, Part, is_blank, parts_of
 from sitesift.page.parse import Element
 
 WRAPPING_TAGS = frozenset(("div", "section", "span", "main", "article", "form", "center", "header"))
+_EMPHASIS = frozenset(("b", "i", "u", "em", "strong", "font"))
 
 
 def _spelling(element: Element) -> str:
@@ -18,12 +19,10 @@ def _spelling(element: Element) -> str:
 
 
 def usual_spellings(levels: Sequence[list[Part]]) -> dict[str, bool]:
-    """The children that most of these parents have, and whether each repeats. Empty if none is marked."""
+    """The children that most of these parents have, and whether each repeats."""
     counted = [Counter(_spelling(part) for part in parts if isinstance(part, Element)) for parts in levels]
     holders = Counter(spelling for counts in counted for spelling in counts)
     usual = [spelling for spelling, count in holders.items() if count > len(levels) / 2]
-    if all(spelling.isalnum() for spelling in usual):
-        return {}
     return {spelling: any(counts[spelling] > 1 for counts in counted) for spelling in usual}
 
 
@@ -31,11 +30,22 @@ def unwrapped(parts: list[Part], usual: dict[str, bool]) -> list[Part]:
     out: list[Part] = []
     present = {_spelling(part) for part in parts if isinstance(part, Element)}
     for part in parts:
-        if isinstance(part, Element) and _is_new_wrapper(part, usual, present):
+        if isinstance(part, Element) and _is_stray_emphasis(part, usual):
+            out += unwrapped(parts_of(part), usual)
+        elif isinstance(part, Element) and _is_new_wrapper(part, usual, present):
             out += parts_of(part)
         else:
             out.append(part)
     return out
+
+
+def _is_stray_emphasis(element: Element, usual: dict[str, bool]) -> bool:
+    """A `<b>` that a page leaves open is put around all that follows it."""
+    if element.tag not in _EMPHASIS or element.attrs or element.tag in usual:
+        return False
+    return element.select_one(f"{BLOCKS},[class]") is not None or any(
+        e.tag in usual for e in element.select("*")[:5]
+    )
 
 
 def _is_new_wrapper(element: Element, usual: dict[str, bool], present: set[str]) -> bool:

@@ -3,7 +3,6 @@
 A probe is never itself a relevant page, and on most sites finds nothing. So it waits until links run dry.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 
@@ -12,11 +11,11 @@ from sitesift.urls import folder_of
 
 # Links have run dry after this many irrelevant pages in a row, or the fewer if the best link is poor too.
 # Probing any sooner cost more relevant pages than it found, even where every folder had a listing.
-_LONG_DROUGHT, _SHORT_DROUGHT, _POOR_SCORE = 15, 6, 0.12
+_LONG_DROUGHT, _SHORT_DROUGHT, _POOR_SCORE = 15, 6, 0.2
 # A link this good is fetched before any probe.
 _GOOD_SCORE = 0.3
 # Pages between probes. The gap grows with each that fails, and closes when one finds a listing.
-_GROWTH = 4
+_GROWTH = 5
 # However well the links do, a probe is tried this often.
 _LONGEST_GAP = 150
 # A folder promises more the more URLs it is known to hold. A relevant page counts as this many.
@@ -53,9 +52,10 @@ class Probes:
             self._promise[folder] += _FIND_WEIGHT
 
     def taken(self, key: str) -> None:
-        if self._waiting.pop(key, "").endswith("/"):
+        if self._waiting.pop(key, None):
             self._last_probe = self._pages
-            self._gap, self._pays = min(_GROWTH * self._gap, _LONGEST_GAP), False
+            if key.endswith("/"):
+                self._gap, self._pays = min(_GROWTH * self._gap, _LONGEST_GAP), False
 
     def wanted(self) -> list[str]:
         """While listings answer, the most promising folder of any known URL joins those that wait."""
@@ -69,12 +69,15 @@ class Probes:
         return [best]
 
     def due(self, best_score: float) -> str | None:
-        """A sitemap first, since it may list everything, and then the most promising folder."""
+        """The most promising folder. The guessed sitemap, unless that would hold up listings that pay."""
         patience = _LONG_DROUGHT if best_score >= _POOR_SCORE else 1 if self._pays else _SHORT_DROUGHT
         dry = self._drought >= patience and best_score < _GOOD_SCORE
         if self._pages - self._last_probe < (self._gap if dry else _LONGEST_GAP):
             return None
+        guesses = [key for key in self._waiting if not key.endswith("/")]
+        if guesses and (self._gap > 1 or not dry):
+            return guesses[0]
         return max(self._waiting, key=lambda key: self._worth(self._waiting[key]), default=None)
 
-    def _worth(self, url: str) -> tuple[float, int, str]:
-        return self._promise[url] if url.endswith("/") else math.inf, url.count("/"), url
+    def _worth(self, url: str) -> tuple[int, int, str]:
+        return self._promise[url], url.count("/"), url

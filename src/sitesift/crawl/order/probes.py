@@ -14,8 +14,9 @@ from sitesift.urls import folder_of
 _LONG_DROUGHT, _SHORT_DROUGHT, _POOR_SCORE = 15, 6, 0.2
 # A link this good is fetched before any probe.
 _GOOD_SCORE = 0.3
-# Pages between probes. The gap grows with each that fails, and closes when one finds a listing.
-_GROWTH = 5
+# Pages between probes. A failure multiplies the gap. A listing closes it, though less each time,
+# since the most promising folders come first.
+_GROWTH, _STEP = 5, 2
 # However well the links do, a probe is tried this often.
 _LONGEST_GAP = 150
 # A folder promises more the more URLs it is known to hold. A relevant page counts as this many.
@@ -32,6 +33,7 @@ class Probes:
         self._pages = 0
         self._last_probe = self._last_wish = 0  # in pages
         self._gap = 1
+        self._listings = 0
         self._pays = False  # whether the last probe found a listing
 
     def add(self, lead: Lead) -> None:
@@ -45,7 +47,8 @@ class Probes:
     def visited(self, lead: Lead, relevant: bool) -> None:
         self._pages += 1
         if lead.found_by == "ascent":
-            self._gap, self._pays = 1, True
+            self._gap, self._pays = min(1 + _STEP * self._listings, _LONGEST_GAP), True
+            self._listings += 1
             return
         self._drought = 0 if relevant else self._drought + 1
         if relevant and (folder := folder_of(lead.url)) in self._promise:
@@ -69,7 +72,7 @@ class Probes:
         return [best]
 
     def due(self, best_score: float) -> str | None:
-        """The most promising folder. The guessed sitemap, unless that would hold up listings that pay."""
+        """The most promising folder. The guessed sitemap comes second, as most sites name theirs."""
         patience = _LONG_DROUGHT if best_score >= _POOR_SCORE else 1 if self._pays else _SHORT_DROUGHT
         dry = self._drought >= patience and best_score < _GOOD_SCORE
         if self._pages - self._last_probe < (self._gap if dry else _LONGEST_GAP):

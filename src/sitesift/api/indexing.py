@@ -10,12 +10,21 @@ from pathlib import Path
 from sitesift.models import OnProgress, Progress
 from sitesift.search.indexing import update_index
 from sitesift.store import Store
+from sitesift.tables.reading import EXTRACTING
 
 
 @contextmanager
-def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[None]:
-    """Its batches share the workers, and keep them busy while the block has work for only one core."""
-    awaited, abandoned = threading.Event(), threading.Event()
+def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[OnProgress]:
+    """Gives the block its own `on_progress`, by which indexing starts when extraction does.
+
+    Until then the workers have enough to do. After it come stretches with work for only one core.
+    """
+    started, awaited, abandoned = threading.Event(), threading.Event(), threading.Event()
+
+    def watch(progress: Progress) -> None:
+        if progress.stage == EXTRACTING:
+            started.set()
+        on_progress(progress)
 
     def report(progress: Progress) -> None:
         if abandoned.is_set():
@@ -24,14 +33,18 @@ def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[None]:
             on_progress(progress)
 
     def index() -> None:
-        with Store.open(folder) as store:
-            update_index(store, report)
+        started.wait()
+        if not abandoned.is_set():
+            with Store.open(folder) as store:
+                update_index(store, report)
 
     with ThreadPoolExecutor(1, "index") as pool:
         job = pool.submit(contextvars.copy_context().run, index)
         try:
-            yield
+            yield watch
             awaited.set()
+            started.set()
             job.result()
         finally:
             abandoned.set()
+            started.set()

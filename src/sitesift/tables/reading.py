@@ -15,6 +15,7 @@ from sitesift.tables.builder import Packed, TableBuilder, pack
 from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.types import ColumnType
 
+EXTRACTING = "Extracting"  # the stage
 PAGE = TableColumn("_page", "_page")
 _PAGES_PER_BATCH = 50
 
@@ -80,7 +81,7 @@ def read_tables(
             read.misfits.add(page, drift)
         read.problems += batch.problems
         read.pages += batch.pages
-        on_progress(Progress("Extracting", read.pages))
+        on_progress(Progress(EXTRACTING, read.pages))
     known = {} if raw else remembered_types(template)
     read.tables = [builder.table(known) for builder in builders.values()]
     return read

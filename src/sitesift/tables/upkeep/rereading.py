@@ -19,7 +19,7 @@ from sitesift.sources.found import PageRef
 from sitesift.store import Store, StoredPage
 from sitesift.tables.keys import KeyRule
 from sitesift.tables.kinds import Kind
-from sitesift.tables.reading import loaded
+from sitesift.tables.reading import EXTRACTING, loaded
 from sitesift.tables.upkeep.ledger import Entry, Ledger, Row
 
 UNFIT = "like the pages of a table, but its template does not fit"
@@ -78,7 +78,7 @@ def read_into(
             ledger.note([Entry(page.url, page.body_hash, kind.id, version, reason, language, day(page))])
             ledger.put(page.url, rows)
         if done % PAGES_PER_BATCH == 0 or done == len(pages):
-            on_progress(Progress("Extracting", done, len(pages), kind.name))
+            on_progress(Progress(EXTRACTING, done, len(pages), kind.name))
     return outcome
 
 

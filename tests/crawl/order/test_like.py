@@ -46,12 +46,13 @@ def test_one_example_leads_to_every_page_like_it_and_to_little_else(site, crawl,
     assert {path for path, page in crawled.pages.items() if page.relevant} == products
 
 
-def test_the_crawl_ends_when_no_more_such_pages_turn_up(site, crawl):
+def test_the_crawl_ends_when_no_more_such_pages_turn_up_and_the_next_looks_further(site, crawl):
     site.pages, products = shop(in_folders)
     crawled = crawl("/item/3", like=f"{site.url}/item/3")
     assert crawled.paths > products
     assert crawled.result.left > POSTS / 2
     assert not crawled.result.complete
+    assert crawl("/item/3", like=f"{site.url}/item/3").result.new >= 100
 
 
 def test_a_resumed_crawl_remembers_the_routes(site, crawl):

@@ -47,6 +47,7 @@ class Like(JudgedSweep):
 
     def visit(self, visit: Visit) -> Verdict:
         verdict = super().visit(visit)
+        requested = visit.lead.key in self._done  # rather than read again, as a crawl resumes
         self.taken(visit.lead.key)
         likeness = self._likeness(visit)
         alike = likeness >= SAME_KIND
@@ -58,7 +59,7 @@ class Like(JudgedSweep):
                 route = self._file(link, f"{alike} {slot}")
                 fresh += [route] * is_fresh
         self._routes.learn(routes, alike, fresh)
-        self._fruitless = 0 if alike else self._fruitless + 1
+        self._fruitless = self._fruitless + 1 if requested and not alike else 0
         if self.topic:
             return verdict if alike else Verdict(0.0, False)
         return Verdict(round(likeness, 3), alike)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from sitesift.api.crawl import crawl_into
+from sitesift.crawl import loop
 from sitesift.crawl.options import CrawlOptions
 from sitesift.crawl.worker import LocalWorker
 from sitesift.store import Store
@@ -93,3 +94,15 @@ def test_all_that_passes_between_the_loop_and_its_worker_pickles(site, folder):
     with Store.open(folder, write=True) as store:
         result = crawl_into(store, [site.url], CrawlOptions(), open_worker=lambda given: Distant(sent(given)))
     assert result.pages == 10
+
+
+def test_a_stalled_host_that_the_order_prefers_does_not_hold_back_another(site, other, crawl, monkeypatch):
+    monkeypatch.setattr(loop, "_OVERDUE", 60)
+    released, waits = threading.Event(), []
+    pages = tree(40)
+    site.pages = pages | {"/p/39": lambda _: released.set() or pages["/p/39"]}
+    kinds = [f"/kind-{letter}/page" for letter in "abcdefgh"]
+    other.pages = {"/": page("other", *kinds)}
+    other.pages |= dict.fromkeys(kinds, lambda _: waits.append(released.wait(10)) or (404, ""))
+    crawl(other.url, "/", per_host=2)
+    assert waits == [True] * len(kinds)

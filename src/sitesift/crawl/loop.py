@@ -127,9 +127,10 @@ class Loop:
                 elif self._has_room(address.origin):
                     self._frontier.take(address)
                     return address
-            if not stale and self._is_prompt():
-                return None
             if not stale:
+                # A better page is worth a short wait where the order judges pages, but never a slow host.
+                if self._order.reads_pages and self._is_prompt():
+                    return None
                 break
         return self._frontier.take_best(self._has_room)
 

@@ -1,6 +1,5 @@
 """Fetch one URL and read the answer. Knows nothing of the frontier or the store, so it can run anywhere."""
 
-import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
@@ -17,9 +16,6 @@ from sitesift.store.bodies import pack
 from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
 from sitesift.urls import resolve
-
-# Hashing and compressing free the interpreter, so past this many bytes another core is worth the hand-over.
-_PACKED_ASIDE = 32 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +89,7 @@ class LocalWorker:
 
     async def run(self, task: Task) -> Outcome:
         if task.wanted:
-            outcome = await _read(await self.fetcher.fetch(task.url, task.wanted, task.validators))
+            outcome = _read(await self.fetcher.fetch(task.url, task.wanted, task.validators))
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
             listing = Listing("sitemap", more=tuple(filter(None, named)))
@@ -104,7 +100,7 @@ class LocalWorker:
         return outcome
 
 
-async def _read(answer: Answer) -> Outcome:
+def _read(answer: Answer) -> Outcome:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
         return Outcome(fetch, answer.problem)
@@ -124,6 +120,7 @@ async def _read(answer: Answer) -> Outcome:
     reading = read_page(page, answer.headers)
     if reading.forwards_to and reading.wall in (None, "shell"):
         return Outcome(fetch, location=reading.forwards_to)
-    body = await asyncio.to_thread(pack, page.body) if len(page.body) > _PACKED_ASIDE else pack(page.body)
-    fetch = Fetch(fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, body)
+    fetch = Fetch(
+        fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, pack(page.body)
+    )
     return Outcome(fetch, reading=reading, caveats=answer.caveats)

@@ -36,6 +36,7 @@ def connect_writer(folder: Path) -> sqlite3.Connection:
     # With a write-ahead log readers work during a crawl, and a commit survives a kill without an fsync.
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages of 4 KiB: each checkpoint waits for the disk
     db.execute("PRAGMA cache_size = -32000")  # KiB: holds the index of a few hundred thousand URLs
     return _create(db) if blank else db
 

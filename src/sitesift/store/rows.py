@@ -11,7 +11,7 @@ RunKind: TypeAlias = Literal["crawl", "refresh", "import"]
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    return (moment.astimezone(UTC) if moment else datetime.now(UTC)).isoformat()[:19] + "Z"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import orjson
+
 from sitesift.models import FoundBy, Page
 from sitesift.store import database
 from sitesift.store.bodies import Bodies, pack, read_body
@@ -156,7 +158,7 @@ class Store:
             "SELECT source, targets FROM links JOIN pages ON id = source WHERE sequence > ?", (since,)
         )
         for source, targets in rows:
-            for target, anchor, score in json.loads(targets):
+            for target, anchor, score in orjson.loads(targets):
                 yield StoredLink(source, same_as.get(target, target), anchor, score)
 
     def records(self) -> Iterator[Record]:

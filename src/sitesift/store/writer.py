@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import orjson
+
 from sitesift.models import FoundBy
 from sitesift.store.bodies import PackedBody
 from sitesift.store.rows import Record, RunKind, timestamp
@@ -123,7 +125,9 @@ class RunWriter:
 
     def put_links(self, source: int, targets: list[tuple[int, str, float]]) -> None:
         """`targets` holds each link's URL id, anchor and score."""
-        self._db.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", (source, json.dumps(targets)))
+        self._db.execute(
+            "INSERT OR REPLACE INTO links VALUES (?, ?)", (source, orjson.dumps(targets).decode())
+        )
 
     def put_record(self, record: Record) -> None:
         self._db.execute(

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extract.made_up import NAMES, learned, page, row, sentence
+from tests.extract.made_up import NAMES, WORDS, learned, page, row, sentence
 
 PAIR_FORMS = {
     "table": ("<table>{}</table>", "<tr><th>{}</th><td>{}</td></tr>"),
@@ -209,3 +209,24 @@ def test_a_label_with_an_empty_value_does_not_take_the_next_block():
 
     template = learned(item(i, f"K{i}" * (i % 2)) for i in range(6))
     assert row(template, item(8, "")) == {"title": NAMES[8], "price": "$8.50"}
+
+
+def test_a_sections_glossary_stays_one_cell():
+    def command(i):
+        terms = "<dt>Help</dt><dd>Shows it.</dd>" + "".join(
+            f"<dt><code>{word}</code></dt><dd><p>{sentence(i + n)}</p></dd>"
+            for n, word in enumerate(WORDS[i : i + 4])
+        )
+        sections = {
+            "Use": f"<p>{sentence(i, 30)}</p>",
+            "Options": f"<div><dl>{terms}</dl></div>",
+            "Notes": f"<p>{sentence(-i, 30)}</p>",
+        }
+        return f"<h1>{NAMES[i]}</h1>" + "".join(
+            f"<section><h2>{k}</h2>{v}</section>" for k, v in sections.items()
+        )
+
+    template = learned(map(command, range(8)))
+    (pages,) = (table for table in template.tables if table.per == "page")
+    assert [column.name for column in pages.shown] == ["title", "use", "options", "notes"]
+    assert template.read(page(command(9))).drift is None

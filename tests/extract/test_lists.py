@@ -207,3 +207,11 @@ def test_records_under_sections_of_any_depth_are_one_list():
 def test_emphasis_left_open_loses_no_record(shop):
     found = rows(shop, cards(card(1), card(2).replace("</h3>", "</h3><b>"), card(3)))
     assert [(row["title"], row["price"]) for row in found] == [(NAMES[i], f"${i + 5}.00") for i in (1, 2, 3)]
+
+
+def test_like_cells_keep_their_order_when_the_landmark_between_them_is_gone():
+    def match(i, middle):
+        return f"<li class='match'><span class='team'>{NAMES[i]}</span>{middle}<span class='team'>{NAMES[i + 1]}</span></li>"
+
+    template = learned([cards(*(match(i, f"<b class='score'>{i}:1</b>") for i in range(6)))])
+    assert rows(template, cards(match(8, ""))) == [{"team": NAMES[8], "team_2": NAMES[9]}]

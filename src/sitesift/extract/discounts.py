@@ -27,7 +27,7 @@ def settle_prices(ranked: list[Candidate], rows: Sequence[Found]) -> list[Candid
         order = _compare(other, main)
         if order == "apart":
             (old if is_old(other) else payable).append(other)
-        elif order == "dearer" and (is_old(other) or _is_old_beside(other, main, ranked)):
+        elif order == "dearer" and (is_old(other) or _replaces(main, other, ranked)):
             old.append(other)
         elif order == "cheaper" and _replaces(other, main, ranked):
             payable = [other, *(c for c in payable if c is not main)]
@@ -91,15 +91,13 @@ def _compare(other: Candidate, main: Candidate) -> str:
     return "unrelated"
 
 
-def _is_old_beside(other: Candidate, main: Candidate, everyone: Sequence[Candidate]) -> bool:
-    marks = _marks(other)
-    return bool(
-        REGULAR.search(marks) or OLD.search(marks) or PAYABLE.search(_marks(main, 1))
-    ) or _cut_is_shown(main, other, everyone)
-
-
 def _replaces(lower: Candidate, main: Candidate, everyone: Sequence[Candidate]) -> bool:
-    if PAYABLE.search(_marks(lower)) or REGULAR.search(_marks(main)) or _cut_is_shown(lower, main, everyone):
+    if (
+        PAYABLE.search(_marks(lower))
+        or REGULAR.search(marks := _marks(main))
+        or OLD.search(marks)
+        or _cut_is_shown(lower, main, everyone)
+    ):
         return True
     # With no words to go by: the usual price changes its style just when the lower one appears.
     return lower.fill < 1 and main.steps[-1].restyled and _steps_apart(lower, main) <= 2

@@ -81,7 +81,9 @@ class Induction:
             for number, each in enumerate(slot.positions or [slot], 1):
                 if seen[each].examples:
                     step = seen[each].step(
-                        f"{key} {number}" if slot.positions else key, kind_for(layout, slot)
+                        f"{key} {number}" if slot.positions else key,
+                        kind_for(layout, slot),
+                        min(2, self._pages),
                     )
                     self._fill_child(each, seen[each].examples, (*trail, step._replace(list_id=slot.list_id)))
         layout.slots = [slot for slot in layout.slots if any(each.fields for each in slot.walk())]

@@ -49,14 +49,16 @@ def learn_labels(levels: Sequence[list[Part]], owners: Sequence[int]) -> Labels 
         else:
             labels.tags.add(leads.tag)
         if verdict.every:
-            labels.forms.add(f"{leads.wrapper} {leads.form}".lstrip())
+            colon = ":" * all(is_strong(each.lead) for each in leads.seen)
+            labels.forms.add(f"{leads.wrapper} {leads.form}{colon}".lstrip())
         if verdict.in_turns:
             labels.turns.add(leads.form)
     return labels if labels.known else None
 
 
 def _judge(leads: Leads, parents: int) -> _Verdict:
-    if len({(each.parent, each.lead.key) for each in leads.seen}) < 0.8 * len(leads.seen):
+    distinct = 0.6 if leads.tag == "th" else 0.8
+    if len({(each.parent, each.lead.key) for each in leads.seen}) < distinct * len(leads.seen):
         return _Verdict(set())  # the same words over and over in one parent: records, not labels
     if leads.owners == 1 and leads.several and leads.wrapper and leads.tag == "th":
         return _Verdict(set(leads.holders), every=True)
@@ -75,6 +77,8 @@ def _judge_marked(leads: Leads, parents: int) -> _Verdict:
     stray_text = leads.form == IN_TEXT and not leads.wrapper and leads.share_of(recurring) < _MOSTLY
     if _is_title_with_colon(leads.seen[0]) or (stray_text and leads.siblings <= 1.2 * parents):
         return _Verdict(set())
+    if leads.tag == "dt" and not leads.wrapper and len(leads.seen) < _MOSTLY * leads.siblings:
+        return _Verdict(set())  # most of the terms cannot be labels, so these few are not either
     if leads.share_of(recurring, among_siblings=False) >= _MOSTLY or _end_in_colons(leads):
         return _Verdict(recurring) if stray_text else _Verdict(set(leads.holders), every=True)
     return _Verdict(set() if leads.tag in ("dt", "th") else leads.often)

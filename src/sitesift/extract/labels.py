@@ -16,6 +16,7 @@ IN_TEXT = "text:"  # the form of a label that shares its text with its value: `C
 _BEFORE_COLON = re.compile(
     r"\s*([^\W\d_](?:\w{0,5}\.)?[^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
 )
+_LETTER = re.compile(r"[^\W\d_]")
 _PLURAL = re.compile(r"(?<=\w{3}[^\Ws])(?:\(s\)|s)$")
 _TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
 
@@ -46,7 +47,7 @@ class Lead(NamedTuple):
 def label_key(text: str) -> str:
     """Case, spacing, a plural and a closing colon do not make a new label. Empty if this cannot be one."""
     key = _PLURAL.sub("", _TRIMMINGS.sub("", " ".join(text.split())).casefold())
-    return key if len(key) <= LONGEST_LABEL and not key.isdigit() else ""
+    return key if len(key) <= LONGEST_LABEL and _LETTER.search(key) else ""
 
 
 def lead_at(parts: list[Part], place: int) -> Lead | None:
@@ -80,6 +81,8 @@ def lead_of(wrapper: Element) -> Lead | None:
             return lead_at(parts, filled[0])
         if any(_is_empty_cell(part, first) for part in parts[filled[0] + 1 :]):
             return lead_at(parts, filled[0])
+        if first.tag == "dl" and len(first.find_all(axis=CHILDREN)) > 2:
+            return None  # a list of its own
         wrapper = first
 
 
@@ -94,7 +97,7 @@ class Labels:
     known: set[str] = field(default_factory=set)
     tags: set[str] = field(default_factory=set)  # of labels that stand beside their values
     wrappers: set[str] = field(default_factory=set)  # tags of the elements that hold a label and its value
-    forms: set[str] = field(default_factory=set)  # whatever has one of these is a label, known or not
+    forms: set[str] = field(default_factory=set)  # any lead with one is a label; some need their colon
     turns: set[str] = field(default_factory=set)  # forms that labels and values share
 
     def split(self, parts: list[Part]) -> list[Part | Labelled]:
@@ -120,9 +123,12 @@ class Labels:
         if (IN_TEXT if isinstance(part, str) else part.tag) not in self.tags:
             return None
         lead = lead_at(parts, place)
-        if lead is None or lead.spelling in self.known or lead.form in self.forms:
+        if lead is None or lead.spelling in self.known or self._has_form(lead.form, lead):
             return lead
         return lead if lead.form in self.turns and stands_first(lead) else None
+
+    def _has_form(self, form: str, lead: Lead) -> bool:
+        return bool(lead.key) and (form in self.forms or (f"{form}:" in self.forms and is_strong(lead)))
 
     def _inside(self, wrapper: Element) -> list[Labelled]:
         if wrapper.tag == "tr" and len(cells := wrapper.find_all(axis=CHILDREN)) == 2:
@@ -135,7 +141,7 @@ class Labels:
     def _pairs(self, wrapper: Element) -> Iterator[Labelled]:
         lead = lead_of(wrapper)
         if lead is None or not (
-            lead.spelling in self.known or f"{form_of(wrapper)} {lead.form}" in self.forms
+            lead.spelling in self.known or self._has_form(f"{wrapper_form(wrapper, lead)} {lead.form}", lead)
         ):
             return
         while lead:
@@ -202,6 +208,11 @@ def _is_break(part: Part) -> bool:
 def stands_first(lead: Lead) -> bool:
     """Where labels and values in the same markup take turns, a label has an odd number of them after it."""
     return sum(isinstance(part, Element) and form_of(part) == lead.form for part in lead.rest) % 2 == 1
+
+
+def wrapper_form(wrapper: Element, lead: Lead) -> str:
+    """Around a plain label the row's classes matter. Around a marked one they do not."""
+    return wrapper.tag if is_strong(lead) else form_of(wrapper)
 
 
 def is_strong(lead: Lead) -> bool:

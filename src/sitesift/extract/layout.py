@@ -70,6 +70,7 @@ class Layout:
     shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
     prose: set[str] = field(default_factory=set)  # tokens that run together into one value
     landmarks: set[str] = field(default_factory=set)
+    one_after_each: dict[str, list[str]] = field(default_factory=dict)  # token -> the landmarks before it
     met: set[str] = field(default_factory=set)  # the labels and headers that learning saw
     slots: list[Slot] = field(default_factory=list)
     _matches: dict[tuple[object, ...], tuple[str, bool]] = field(default_factory=dict)
@@ -173,6 +174,11 @@ class Layout:
                 places.setdefault((token.name, after), []).append(place)
                 if token.name in self.landmarks:
                     after = token.name
+        for name, afters in self.one_after_each.items():
+            if len(every := places.get((name, None), ())) == len(
+                afters
+            ):  # all are there, if not their landmarks
+                places.update({(name, after): [place] for after, place in zip(afters, every, strict=True)})
         return places
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sitesift.extract.features import form_of
-from sitesift.extract.labels import IN_TEXT, Lead, is_strong, lead_at, lead_of, next_in_row
+from sitesift.extract.labels import IN_TEXT, Lead, is_strong, lead_at, lead_of, next_in_row, wrapper_form
 from sitesift.extract.outline import strings_in
 from sitesift.extract.parts import HEADINGS, INLINE, UNSEEN, Part, has_words, is_blank, raw_text
 from sitesift.page.parse import Element
@@ -20,7 +20,6 @@ _PROSE_SHARE = 0.3  # of the text, in paragraphs
 # A label among siblings that are not labels must be on this share of the pages.
 _OFTEN = 0.4
 _VERSION = re.compile(r"\d\.\d+$")
-_LETTER = re.compile(r"[^\W\d_]")
 
 
 class Sighting(NamedTuple):
@@ -81,11 +80,12 @@ def find_leads(levels: Sequence[list[Part]], owners: Sequence[int]) -> list[Lead
         return []
     filled = [part for parts in levels for part in parts if not is_blank(part)]
     siblings = Counter(map(form_of_part, filled))
+    pairs = Counter(form_of_part(part) for part in filled if strings_in(part, 2) > 1)
     wrapped = {each.lead.key for (wrapper, _), seen in groups.items() if wrapper for each in seen}
     amid_prose, count = _is_mostly_prose(filled), len(set(owners))
     found = []
     for (wrapper, form), seen in groups.items():
-        leads = Leads(wrapper, form, count, siblings[wrapper or form], seen)
+        leads = Leads(wrapper, form, count, pairs[wrapper] if wrapper else siblings[form], seen)
         keys = set(leads.holders)
         if not wrapper and leads.tag in ("p", "div", "li"):
             keys -= (
@@ -111,8 +111,9 @@ def _leads_among(parts: list[Part]) -> Iterator[tuple[str, Lead, Part]]:
                 continue
             lead = lead_of(part) if part.tag != "dl" else None
             if lead and _may_label(lead):
+                wrapper = wrapper_form(part, lead)
                 while lead:
-                    yield form_of(part), lead, part
+                    yield wrapper, lead, part
                     lead = next_in_row(lead, set())[1]
                 continue
         lead = lead_at(parts, place)
@@ -122,7 +123,7 @@ def _leads_among(parts: list[Part]) -> Iterator[tuple[str, Lead, Part]]:
 
 def _may_label(lead: Lead) -> bool:
     most_words = _MOST_WORDS if lead.element else _MOST_WORDS_IN_TEXT
-    if lead.key.count(" ") >= most_words or not _LETTER.search(lead.key) or _VERSION.search(lead.key):
+    if lead.key.count(" ") >= most_words or not lead.key or _VERSION.search(lead.key):
         return False
     if not any(isinstance(part, Element) or not is_blank(part) for part in lead.rest[:3]):
         return False

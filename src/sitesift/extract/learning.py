@@ -27,7 +27,8 @@ from sitesift.page.text import title
 
 MOST_PAGES = 60  # more teach little that is new
 _RECORDS_READ, _RECORDS_A_PAGE = 300, 15  # of each list, in all and at least
-_LEAST_OVERLAP = 0.2
+_LEAST_OVERLAP = 0.2  # of two pages' kinds of element
+_MANY_RECORDS, _LEAST_SHARE = 10, 0.1  # a list page has that many, or that share of its text in them
 _NOTICE_LENGTH = 100  # room for "Nothing was found"
 
 
@@ -77,9 +78,15 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
     fields = induction.fields
     fields += [Field(key, (), "metadata", order) for order, key in enumerate(metadata, len(fields))]
     drafts = choose_tables(fields, found, [title(document) for document in documents])
-    if len(pages) > 1 and not _share_a_template(drafts, bodies):
+    if drafts and not (_share_a_template(drafts, bodies) if len(pages) > 1 else _fills(drafts[0], bodies[0])):
         drafts = []
     return assemble(induction.root, drafts, record_sets, _expectation(drafts, found, bodies))
+
+
+def _fills(records: Draft, body: Element) -> bool:
+    """Whether a lone page is a list page, and not one that merely has a list."""
+    shown = sum(c.length * c.fill for c in records.candidates if c.field.is_text and not c.hidden)
+    return records.count >= _MANY_RECORDS or shown * records.count >= _LEAST_SHARE * text_length(body)
 
 
 def _share_a_template(drafts: Sequence[Draft], bodies: Sequence[Element]) -> bool:

@@ -116,6 +116,9 @@ def _is_amid(
     sample = [item for item in spread(items, 8) if isinstance(item, Element)]
     if sum(map(interrupts_prose, sample)) * 2 > len(sample):
         return False
+    tabled = sum(len(select(item, "tr")) > 3 for item in sample) * 2 > len(sample)
+    if tabled and len(holders) >= 0.6 * len(levels):
+        return False  # a table that most pages have may be their list
     before = between = 0
     for parent in holders:
         inside = [place for place, token in enumerate(levels[parent]) if token.name in prose]

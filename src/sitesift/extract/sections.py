@@ -38,7 +38,7 @@ def _is_its_pieces(
 ) -> bool:
     share = sum(len(text) for c in fields for text in c.filled) / sum(map(len, whole.filled))
     texts = [c for c in inside if c.field.is_text]
-    if len(fields) > 3:
+    if sum(c.length < _PROSE_LENGTH for c in fields) > 3:
         return True
     if whole.steps[-1].tag in HEADINGS:
         if sum(c.fill > 0.6 and not c.recipe.within and c.length < _PROSE_LENGTH for c in pieces) > 2:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sitesift.extract.layout import LABEL, PROSE, TEXT, Slot
 from sitesift.extract.outline import Marks, is_rich, likeness, outline, spread, strings_in
-from sitesift.extract.parts import HEADINGS, Item, elements_of, has_words, raw_text, select, text_of
+from sitesift.extract.parts import BLOCKS, HEADINGS, Item, elements_of, has_words, raw_text, select, text_of
 from sitesift.extract.positions import MOST_POSITIONS, learn_positions
 from sitesift.extract.shapes import shape_of
 
@@ -32,7 +32,11 @@ class Siblings:
 
     @cached_property
     def _likeness(self) -> float:
-        return likeness(self.items)
+        plain = (
+            top.select_one(BLOCKS) is None for item in spread(self.items, 8) for top in elements_of(item)
+        )
+        # Lines of text with the same class are alike, whatever links and emphasis each has.
+        return 1.0 if "." in self.token and not self.are_rich and all(plain) else likeness(self.items)
 
     @cached_property
     def _positions(self) -> tuple[list[Marks], float]:

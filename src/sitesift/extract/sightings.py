@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from sitesift.extract.arrangement import Levels
 from sitesift.extract.fields import Step
-from sitesift.extract.labels import Labelled
 from sitesift.extract.layout import PROSE, Layout, Slot, Token, records
 from sitesift.extract.parts import INLINE, UNSEEN, Example, Item, raw_text
 from sitesift.extract.positions import assign
@@ -21,18 +20,20 @@ _STEADY_CAPTION = 0.7
 class Sightings:
     examples: list[Example] = field(default_factory=list)
     parents: int = 0  # how many had it
-    label: Labelled | None = None
+    labels: Counter[tuple[str, str]] = field(default_factory=Counter)  # as spelled, with their tags
     captions: Counter[str] = field(default_factory=Counter)  # the words just before it
 
-    def step(self, key: str, kind: Kind | None) -> Step:
+    def step(self, key: str, kind: Kind | None, fewest: int) -> Step:
+        """A caption must have been seen `fewest` times."""
         ((caption, times),) = self.captions.most_common(1)
+        label, tag = self.labels.most_common(1)[0][0] if self.labels else ("", kind.tag if kind else "")
         elements = [each.item for each in self.examples if isinstance(each.item, Element)]
         return Step(
             key,
-            tag=self.label.form.partition(".")[0] if self.label else kind.tag if kind else "",
+            tag=tag,
             features=tuple(kind.core) if kind else (),
-            label=" ".join(self.label.label.split()) if self.label else "",
-            caption=caption if times >= max(2, _STEADY_CAPTION * self.captions.total()) else "",
+            label=label,
+            caption=caption if times >= max(fewest, _STEADY_CAPTION * self.captions.total()) else "",
             hidden=bool(elements) and all(element.matches(UNSEEN) for element in elements[:5]),
             restyled=len({element.attr("class") for element in elements}) > 1,
         )
@@ -49,7 +50,9 @@ def gather(
             if not (places := placed.get((slot.token, slot.after))):
                 continue
             seen[slot].parents += 1
-            seen[slot].label = seen[slot].label or tokens[places[0]].label
+            if label := tokens[places[0]].label:
+                for each in (slot, *slot.positions):
+                    seen[each].labels[" ".join(label.label.split()), label.form.partition(".")[0]] += 1
             for target, place, item in _occupants(slot, tokens, places):
                 seen[target].examples.append(
                     Example(item, next(owners) if slot.take == "records" else owner, page)

@@ -47,6 +47,8 @@ def plan_slots(layout: Layout, levels: Levels, trail: Trail) -> None:
             layout.slots.append(Slot(name, "records"))  # one list, even where a banner stands in it
         else:
             layout.slots += (part.slot(after if len(parts) > 1 else None) for after, part in parts.items())
+            if all(part.counts == {1: len(each.rows)} for part in parts.values()):
+                layout.one_after_each[name] = list(parts)
     if all(slot.after is None for slot in layout.slots):
         layout.landmarks = set()
 
@@ -58,6 +60,8 @@ def _starts(name: str, structure: Structure, siblings: dict[str, Siblings]) -> b
         return False  # links in a sentence
     if name in structure.groups and first.are_full() and any(siblings[member].are_rich for member in members):
         return False  # a heading may stand over several records, but this is an advert among them
+    if len(first.counts) > 2 and all(siblings[member].counts == first.counts for member in members):
+        return name not in (TEXT, PROSE)  # as many of each on every page, however many that is
     return first.may_start_records()
 
 

@@ -7,7 +7,7 @@ from sitesift.extract.candidates import Candidate, candidates_for
 from sitesift.extract.columns import choose_columns
 from sitesift.extract.drafts import LONG_CELL, Draft, make_draft, record_lists
 from sitesift.extract.fields import Field, Trail
-from sitesift.extract.furniture import is_aside, is_fact, words_of
+from sitesift.extract.furniture import BREADCRUMB, is_aside, is_fact, words_of
 from sitesift.extract.naming import snake_case
 from sitesift.extract.reader import Found
 from sitesift.extract.titles import find_title
@@ -47,7 +47,7 @@ def choose_tables(fields: Sequence[Field], pages: Sequence[Found], page_titles: 
     worthy = sum(
         c.field.is_text and not c.hidden and c.score > 2 and c.variety > 0.3 for c in page.candidates
     )
-    page.hidden = main is not page and (title is None or worthy < 3)
+    page.hidden = main is not page and worthy < (3 if title else 6)
     return [
         d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or d is not page)
     ]
@@ -63,17 +63,18 @@ def _likely_lists(lists: list[Draft], content: Trail, *, has_title: bool, alone:
             draft.weight *= _ASIDE_WEIGHT
         elif has_title and any(_REMARKS.search(f"{step.key} {step.label}") for step in draft.trail[-4:]):
             draft.weight *= _REMARKS_WEIGHT
-    likely = (draft for draft in lists if not alone or _stands_alone(draft, content))
+    likely = (draft for draft in lists if not alone or _stands_alone(draft))
     return sorted(likely, key=_weight, reverse=True)[:_MOST_LISTS]
 
 
-def _stands_alone(records: Draft, content: Trail) -> bool:
+def _stands_alone(records: Draft) -> bool:
     """With no other page to compare, a menu or a table of facts must not pass for a list of records."""
     texts = records.texts()
     labels = any(step.tag == "th" for step in texts[0].steps) or texts[0].filled[0].endswith(":")
-    menu = is_aside(records.trail, content) or any(
+    menu = is_aside(records.trail, records.trail[:-3]) or any(
         step.tag in ("nav", "header", "footer") for step in records.trail
     )
+    menu = menu or any(BREADCRUMB.search(step.key) for step in records.trail)
     return not (menu or (labels and len(texts) == 2)) and records.count * len(texts) >= 4
 
 
@@ -81,7 +82,7 @@ def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Ca
     """Whether the pages are there to show this list, rather than a subject with a list beside it."""
     if not own or records.pages < 0.6 * page.pages:
         return not own
-    if title is None or title.variety < 0.5:
+    if (title is None or title.variety < 0.5) and sum(bool(c.label) and c.fill > 0.5 for c in own) < 4:
         return records.weight > 0.5 * page.weight
     facts = sum(c.fill > 0.5 and c.length < LONG_CELL for c in own)
     pictured = any(c.field.reads == "@src" and c.fill > 0.7 for c in records.candidates)

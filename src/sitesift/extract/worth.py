@@ -90,7 +90,7 @@ def _is_fixed_wording(candidate: Candidate, per_page: bool) -> bool:
         return not any(step.label for step in steps[-candidate.alone :])
     if any(step.tag in _CONTROL_TAGS for step in steps[-min(2, candidate.alone) :]):
         return True
-    if len(filled) == 1 and candidate.shape:
+    if candidate.shape == "price" or (len(filled) == 1 and candidate.shape):
         return False
     if filled[0].endswith(":") or not class_name(steps[-1])[0] or any(step.hidden for step in steps):
         return True

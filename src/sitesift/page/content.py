@@ -31,8 +31,7 @@ _MOST_SIGNS = 6
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _NOT_CONTENT = ", ".join((*UNSEEN, "select", "svg"))
-_BLOCKS = ("address", "aside", "center", "div", "footer", "form", "header", "menu", "nav", "ol", "section")
-_BLOCKS += ("table", "td:has(a[href])", "ul")
+_BLOCKS = "address aside center div footer form header menu nav ol section table td:has(a[href]) ul".split()
 _CANDIDATES = ", ".join(
     (*_BLOCKS, "p[class]", "p[id]", "body > p", "body > a", "body > span", "body > small")
 )

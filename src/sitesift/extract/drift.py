@@ -40,6 +40,8 @@ class Expectation:
         ):
             return None
         filled = len(usual) - len(lost)
+        if has_rows and filled > 1 and not (lost or labels):
+            return None
         fits = has_rows and (
             filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost)
         )

@@ -14,7 +14,7 @@ from sitesift.extract.reader import Found, Reader, Visit
 from sitesift.extract.recipes import Recipe, table_rows
 from sitesift.extract.schema import Drift, Location, Reading
 from sitesift.models import Page, RawCell
-from sitesift.page.parse import Document, Element, parse, source_text
+from sitesift.page.parse import Document, Element, base_url, parse, source_text
 
 Rows = dict[str, list[dict[str, RawCell]]]
 
@@ -33,15 +33,53 @@ class EmbeddedTable:
     keys: dict[str, str]  # column id -> key in the JSON
 
 
-@dataclass(slots=True)
+class _Choice:
+    """The chosen columns of one table."""
+
+    def __init__(self, table: TableRecipe, columns: frozenset[str] | None) -> None:
+        self.table = table
+        self.recipes = {
+            id_: recipe for id_, recipe in table.columns.items() if columns is None or id_ in columns
+        }
+        self.usual = [id_ for id_ in table.usual if id_ in self.recipes]
+        self._plain = [(id_, recipe.fields[0]) for id_, recipe in self.recipes.items() if recipe.is_plain]
+        self._made = [(id_, recipe.cell) for id_, recipe in self.recipes.items() if not recipe.is_plain]
+
+    def rows(self, page: Found) -> list[dict[str, RawCell]]:
+        """A page is a row even if it is blank. A record is not."""
+        if self.table.paths == [[]]:
+            return [self.row(page)]
+        return list(filter(None, map(self.row, table_rows(page, self.table.paths))))
+
+    def row(self, record: Found) -> dict[str, RawCell]:
+        row = {id_: record[name] for id_, name in self._plain if name in record}
+        for id_, make in self._made:
+            if cell := make(record):
+                row[id_] = cell
+        return row
+
+
 class _Job:
     """All that reading one choice of columns needs."""
 
-    reader: Reader
-    tables: dict[str, list[tuple[str, Recipe]]]
-    embedded: dict[str, dict[str, str]]
-    usual: dict[str, list[str]]
-    needs_metadata: bool
+    def __init__(self, engine: "LayoutEngine", columns: frozenset[str] | None) -> None:
+        choices = {id_: _Choice(table, columns) for id_, table in engine.tables.items()}
+        self.tables = {id_: choice for id_, choice in choices.items() if choice.recipes}
+        embedded = {
+            table_id: {id_: key for id_, key in table.keys.items() if columns is None or id_ in columns}
+            for table_id, table in engine.embedded.items()
+        }
+        self.embedded = {table_id: keys for table_id, keys in embedded.items() if keys}
+        wanted = {
+            name for choice in choices.values() for recipe in choice.recipes.values() for name in recipe.reads
+        }
+        self._reader = Reader(engine.root, wanted)
+        self._needs_metadata = any(name.startswith((LD, META)) for name in wanted)
+
+    def find(self, document: Document, visit: Visit) -> tuple[Element, Found]:
+        metadata = read_metadata(document, visit.base_url) if self._needs_metadata else {}
+        body = shown_body(document)
+        return body, self._reader.read(body, visit) | metadata
 
 
 @dataclass(slots=True)
@@ -58,29 +96,23 @@ class LayoutEngine:
     def read(self, page: Page, columns: frozenset[str] | None) -> Reading:
         job = self._job(columns)
         document = parse(page)
-        visit = Visit(_base_url(document, page))
-        rows = self._embedded_rows(job, document, visit)
-        body, found = _find(job, document, visit)
-        for table_id, recipes in job.tables.items():
-            paths = self.tables[table_id].paths
-            made = [_row(recipes, each) for each in table_rows(found, paths)]
-            rows[table_id] = made if paths == [[]] else list(filter(None, made))
-        drift = self._drift(job, rows, body, visit)
-        root = document.root
-        return Reading(
-            rows if drift is None or drift.fits else {}, drift, root.attr("lang") if root else None
-        )
+        visit = Visit(base_url(document, page))
+        rows = self._embedded_rows(job, document, visit) if job.embedded else {}
+        from_scripts = any(rows.values())
+        body, found = job.find(document, visit)
+        shown = {id_: choice.rows(found) for id_, choice in job.tables.items()}
+        drift = None if from_scripts and not any(shown.values()) else self._drift(job, shown, body, visit)
+        language = document.root.attr("lang") if document.root else None
+        return Reading(shown | rows if drift is None or drift.fits or from_scripts else {}, drift, language)
 
     def locate(self, page: Page) -> Iterator[Location]:
         job = self._job(None)
         document = parse(page)
-        _, found = _find(job, document, Visit(_base_url(document, page), trace=True))
-        for table_id, recipes in job.tables.items():
-            records = [each for each in table_rows(found, self.tables[table_id].paths) if _row(recipes, each)]
-            for number, record in enumerate(records):
-                for column, recipe in recipes:
-                    if value := recipe.cell(record):
-                        yield Location(table_id, number, column, value, *_origin(recipe, record, value))
+        _, found = job.find(document, Visit(base_url(document, page), trace=True))
+        for table_id, choice in job.tables.items():
+            for number, record in enumerate(filter(choice.row, table_rows(found, choice.table.paths))):
+                for id_, value in choice.row(record).items():
+                    yield Location(table_id, number, id_, value, *_origin(choice.recipes[id_], record, value))
 
     def column_ids(self, table_id: str) -> set[str]:
         if table_id in self.embedded:
@@ -88,32 +120,9 @@ class LayoutEngine:
         return set(self.tables[table_id].columns) if table_id in self.tables else set()
 
     def _job(self, columns: frozenset[str] | None) -> _Job:
-        if columns not in self._jobs:
-            tables = {
-                table_id: recipes
-                for table_id, table in self.tables.items()
-                if (
-                    recipes := [
-                        pair for pair in table.columns.items() if columns is None or pair[0] in columns
-                    ]
-                )
-            }
-            embedded = {
-                table_id: keys
-                for table_id, table in self.embedded.items()
-                if (
-                    keys := {id_: key for id_, key in table.keys.items() if columns is None or id_ in columns}
-                )
-            }
-            wanted = {name for recipes in tables.values() for _, recipe in recipes for name in recipe.reads}
-            usual = {id_: [c for c, _ in each if c in self.tables[id_].usual] for id_, each in tables.items()}
-            needs_metadata = any(name.startswith((LD, META)) for name in wanted)
-            self._jobs[columns] = _Job(Reader(self.root, wanted), tables, embedded, usual, needs_metadata)
-        return self._jobs[columns]
+        return self._jobs.get(columns) or self._jobs.setdefault(columns, _Job(self, columns))
 
     def _embedded_rows(self, job: _Job, document: Document, visit: Visit) -> Rows:
-        if not job.embedded:
-            return {}
         sets = read_record_sets(
             document, visit.base_url, [self.embedded[id_].records for id_ in job.embedded]
         )
@@ -123,36 +132,18 @@ class LayoutEngine:
         }
 
     def _drift(self, job: _Job, rows: Rows, body: Element, visit: Visit) -> Drift | None:
-        if any(rows.get(table_id) for table_id in job.embedded) and not any(map(rows.get, job.tables)):
-            return None
         main = next(iter(job.tables), "")
-        # A list that some pages lacked is missed only where nothing else was found either.
-        expected = main and not (self.tables[main].optional and any(map(any, rows.values())))
-        judged = [table_id for table_id in job.tables if rows[table_id] or (table_id == main and expected)]
-        usual = [(table_id, column) for table_id in judged for column in job.usual[table_id]]
-        lost = [column for table_id, column in usual if not any(column in row for row in rows[table_id])]
+        usual: list[str] = []
+        lost: list[str] = []
+        for id_, choice in job.tables.items():
+            # A list that some pages lacked is missed only where nothing else was found either.
+            if rows[id_] or (id_ == main and not (choice.table.optional and any(map(any, rows.values())))):
+                usual += choice.usual
+                filled = set().union(*rows[id_])
+                lost += [column for column in choice.usual if column not in filled]
         return self.expects.judge(
-            body,
-            [column for _, column in usual],
-            lost,
-            any(rows.values()),
-            bool(rows.get(main)),
-            visit.new_labels,
+            body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
         )
-
-
-def _base_url(document: Document, page: Page) -> str:
-    return document.base_url(page.url) if document.select_one("head > base[href]") else page.url
-
-
-def _find(job: _Job, document: Document, visit: Visit) -> tuple[Element, Found]:
-    metadata = read_metadata(document, visit.base_url) if job.needs_metadata else {}
-    body = shown_body(document)
-    return body, job.reader.read(body, visit) | metadata
-
-
-def _row(recipes: list[tuple[str, Recipe]], record: Found) -> dict[str, RawCell]:
-    return {column: cell for column, recipe in recipes if (cell := recipe.cell(record))}
 
 
 def _origin(recipe: Recipe, record: Found, value: RawCell) -> tuple[tuple[str, ...], str | None]:

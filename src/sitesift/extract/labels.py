@@ -106,12 +106,13 @@ class Labels:
         place = 0
         while place < len(parts):
             part = parts[place]
-            if self.tags and (lead := self._beside(parts, place)):
+            tag = IN_TEXT if isinstance(part, str) else part.tag
+            if tag in self.tags and (lead := self._beside(parts, place)):
                 taken = self._reach(part, lead.rest)
                 out.append(_labelled(lead, lead.rest[:taken]))
                 place += taken + (lead.form != IN_TEXT)
                 continue
-            if type(part) is Element and part.tag in self.wrappers and (pairs := self._inside(part)):
+            if tag in self.wrappers and isinstance(part, Element) and (pairs := self._inside(part)):
                 out += pairs
             else:
                 out.append(part)
@@ -161,6 +162,8 @@ class Labels:
         last: Part | None = None  # the latest part of the value
         breaks, own_line = 0, False  # a label on a line of its own heads the lines up to a blank one
         for place, part in enumerate(rest):
+            if type(part) is str and part.isspace():
+                continue
             if (place or isinstance(part, Element)) and self._beside(rest, place):
                 return place
             if _is_break(part):

@@ -7,6 +7,7 @@ landmark before it and its place among its like. Learning and reading share this
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from sitesift.extract.features import NAMING_ATTRIBUTES, class_features, features, is_opaque
@@ -23,7 +24,9 @@ TEXT, PROSE, ROW, UNKNOWN = "text()", "prose()", "row()", "?"
 LABEL = "="  # starts the token of a labelled value
 PROSE_TAGS = INLINE | (HEADINGS - {"h1"}) | {"p", "pre", "blockquote", "ul", "ol", "dl", "br", "hr", "figure"}
 TELLING_SHAPES = frozenset(("price", "phone", "email", "url", "date"))
-_MOST_CACHED = 2000
+MOST_SPELLINGS = 2000  # that are remembered: ids and classes may differ in every record
+_IS_EXACT = attrgetter("exact")
+Spelling: TypeAlias = tuple[object, ...]
 
 # one: a single child. nth: like children, told apart by place. prose: its pieces are joined.
 # records: each repeat is a row.
@@ -73,7 +76,7 @@ class Layout:
     one_after_each: dict[str, list[str]] = field(default_factory=dict)  # token -> the landmarks before it
     met: set[str] = field(default_factory=set)  # the labels and headers that learning saw
     slots: list[Slot] = field(default_factory=list)
-    _matches: dict[tuple[object, ...], tuple[str, bool]] = field(default_factory=dict)
+    _matches: dict[Spelling, tuple[str, bool]] = field(default_factory=dict)
     _attributes: tuple[str, ...] | None = None
 
     @property
@@ -82,25 +85,28 @@ class Layout:
             kind.token in self.prose and kind.tag not in INLINE and kind.tag != "br" for kind in self.kinds
         )
 
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """Those besides class and id that can change a child's kind here."""
+        if self._attributes is None:
+            spelled = {feature for kind in self.kinds for seen in kind.seen for feature in seen}
+            names = [name for name in NAMING_ATTRIBUTES if any(f.startswith(f"[{name}=") for f in spelled)]
+            has_price = any(read in ("price", "payable") for slot in self.slots for read in slot.fields)
+            self._attributes = (*names, "style") if has_price else tuple(names)
+        return self._attributes
+
     def kind_of(self, element: Element) -> tuple[str, bool]:
         """`match_kind`, remembered by spelling."""
-        if self._attributes is None:
-            spelled = {f for kind in self.kinds for seen in kind.seen for f in seen}
-            self._attributes = tuple(
-                n for n in NAMING_ATTRIBUTES if any(f.startswith(f"[{n}=") for f in spelled)
-            )
-            if any(read in ("price", "payable") for slot in self.slots for read in slot.fields):
-                self._attributes += ("style",)
-        key: tuple[object, ...] = (element.tag, element.attr("class"), element.attr("id"))
-        for name in self._attributes:
-            key += (element.attr(name),)
+        key: Spelling = (element.tag, element.attr("class"), element.attr("id"))
+        if attributes := self.attributes:
+            key += tuple(map(element.attr, attributes))
         if match := self._matches.get(key):
             return match
         inner_key = (*key, holds_more(element))  # only an exact match does not depend on this
         if match := self._matches.get(inner_key):
             return match
         token, exact = match_kind(self.kinds, element)
-        if len(self._matches) > _MOST_CACHED:
+        if len(self._matches) > MOST_SPELLINGS:
             self._matches.clear()
         self._matches[key if exact else inner_key] = (token or UNKNOWN, exact)
         return token or UNKNOWN, exact
@@ -114,12 +120,19 @@ class Layout:
         if self.grid and isinstance(item, Element):
             return [Token(ROW, row) for row in self.grid.rows(item)]
         parts = parts_of(item)
-        tokens = [self.token(piece) for piece in self.pieces(parts)]
-        if not all(token.exact for token in tokens):
+        tokens = self._tokens(parts)
+        if not all(map(_IS_EXACT, tokens)):
             if self.wrappable:
-                tokens = [self.token(piece) for piece in self.pieces(unwrapped(parts, self.wrappable))]
+                tokens = self._tokens(unwrapped(parts, self.wrappable))
             self._match_rebuilt(tokens)
-        return self.join_prose(tokens)
+        return self.join_prose(tokens) if self.prose else tokens
+
+    def _tokens(self, parts: list[Part]) -> list[Token]:
+        """White space matters only inside prose."""
+        pieces = self.pieces(parts)
+        if self.prose:
+            return list(map(self.token, pieces))
+        return [self.token(piece) for piece in pieces if type(piece) is not str or piece.strip()]
 
     def token(self, piece: Part | Labelled, kind: str | None = None) -> Token:
         if isinstance(piece, Labelled):
@@ -145,15 +158,12 @@ class Layout:
 
     def join_prose(self, tokens: list[Token]) -> list[Token]:
         """Drop white space, and make one token of each run of prose."""
-        if not self.prose:
-            return [token for token in tokens if token.name]
         out: list[Token] = []
         run: Run | None = None
         last = max((place for place, token in enumerate(tokens) if token.name in self.prose), default=-1)
         for place, token in enumerate(tokens):
-            if token.name in self.prose or (
-                token.name == UNKNOWN and _may_be_prose(token.item, bool(out), place < last)
-            ):
+            strange = token.name == UNKNOWN and self.prose
+            if token.name in self.prose or (strange and _may_be_prose(token.item, bool(out), place < last)):
                 if run is None:
                     out.append(Token(PROSE, run := Run()))
                 run += as_parts(token.item)

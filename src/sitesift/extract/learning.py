@@ -22,7 +22,7 @@ from sitesift.extract.schema import Column, TableSpec
 from sitesift.extract.tables import choose_tables
 from sitesift.extract.template import Template
 from sitesift.models import Page
-from sitesift.page.parse import Element, parse, source_text
+from sitesift.page.parse import Element, base_url, parse, source_text
 from sitesift.page.text import title
 
 MOST_PAGES = 60  # more teach little that is new
@@ -66,7 +66,7 @@ def _learn_layout(pages: Sequence[Page]) -> Template:
     documents = [parse(page) for page in pages]
     # Scripts hold embedded records and metadata, so those are read before the body is emptied of scripts.
     record_sets = find_record_sets(spread(documents, 8))
-    bases = [document.base_url(page.url) for document, page in zip(documents, pages, strict=True)]
+    bases = list(map(base_url, documents, pages))
     found: list[Found] = list(map(read_metadata, documents, bases))
     metadata = dict.fromkeys(key for page in found for key in page)
     bodies = [shown_body(document) for document in documents]

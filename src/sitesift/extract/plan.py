@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from sitesift.extract.features import SELECTOR, is_opaque
-from sitesift.extract.layout import Slot
+from sitesift.extract.layout import MOST_SPELLINGS, Slot, Spelling
 from sitesift.extract.outline import Marks
 from sitesift.extract.parts import HEADINGS, Item
 from sitesift.extract.tokens import Kind
 from sitesift.extract.values import URL_READS, reader_for
+from sitesift.page.parse import Element
 
 _TELLING_TAGS = HEADINGS | {"cite", "time", "address"}
 
@@ -25,7 +26,21 @@ class Plan:
     by_kind: bool  # each wanted child is an element that its tag and classes alone identify
     usual: int = field(init=False)  # how many of the wanted children most pages had
 
+    is_list: bool = field(init=False)
+    routes: dict[Spelling, "Plan | None"] = field(default_factory=dict)  # where a child so spelled goes
+
+    def learn_route(self, spelling: Spelling, child: Element) -> bool:
+        """False for a child that is not spelled as any was in learning."""
+        assert self.slot.layout
+        token, exact = self.slot.layout.kind_of(child)
+        if exact:
+            if len(self.routes) > MOST_SPELLINGS:
+                self.routes.clear()
+            self.routes[spelling] = self.children[token][0] if token in self.children else None
+        return exact
+
     def __post_init__(self) -> None:
+        self.is_list = self.slot.take == "records"
         self.usual = sum(child.slot.usual for child in self.inner())
 
     def inner(self) -> Iterator["Plan"]:

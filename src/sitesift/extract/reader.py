@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from sitesift.extract import recovery
-from sitesift.extract.layout import LABEL, Layout, Slot, Token, records
+from sitesift.extract.layout import LABEL, Layout, Slot, Spelling, Token, records
 from sitesift.extract.parts import HEADINGS, Item, Row
 from sitesift.extract.plan import Plan, make_plan
 from sitesift.extract.positions import assign
@@ -71,29 +71,33 @@ class Visit:
 
     def _read_by_kind(self, plan: Plan, layout: Layout, element: Element, found: Found) -> bool:
         """The common case, made quick. Reads nothing, and says so, if anything here is unusual."""
-        wanted, kind_of = plan.children, layout.kind_of
-        hits: dict[Plan, list[Item]] = {}
+        routes, attributes = plan.routes, layout.attributes
+        hits: dict[Plan, Element] = {}
+        repeats: dict[Plan, list[Item]] | None = None
         usual = 0
         for child in element.find_all(axis=CHILDREN):
-            token, exact = kind_of(child)
-            if not exact:
+            key: Spelling = (child.tag, child.attr("class"), child.attr("id"))
+            if attributes:
+                key += tuple(map(child.attr, attributes))
+            if key not in routes and not plan.learn_route(key, child):
                 return False
-            if token in wanted:
-                inner = wanted[token][0]
-                if inner not in hits:
-                    hits[inner] = [child]
-                    usual += inner.slot.usual
-                elif inner.slot.take == "records":
-                    hits[inner].append(child)
-                else:
-                    return False
+            if (inner := routes[key]) is None:
+                continue
+            if inner.is_list:
+                repeats = repeats or {}
+                usual += inner.slot.usual and inner not in repeats
+                repeats.setdefault(inner, []).append(child)
+            elif inner in hits:
+                return False
+            else:
+                hits[inner] = child
+                usual += inner.slot.usual
         if usual < plan.usual:
             return False
-        for inner, items in hits.items():
-            if inner.slot.take == "records":
-                self.read_records(inner, items, element, found)
-            else:
-                self.read(inner, items[0], element, found)
+        for inner, child in hits.items():
+            self.read(inner, child, element, found)
+        for inner, items in repeats.items() if repeats else ():
+            self.read_records(inner, items, element, found)
         return True
 
     def _read_cells(self, plan: Plan, layout: Layout, row: Row, parent: Element, found: Found) -> None:

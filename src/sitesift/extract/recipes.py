@@ -26,6 +26,10 @@ class Recipe:
     def reads(self) -> list[str]:
         return [*self.fields, *self.needs, *self.unless]
 
+    @property
+    def is_plain(self) -> bool:
+        return len(self.fields) == 1 and not (self.within or self.needs)
+
     def cell(self, row: Found) -> RawCell:
         if self.needs and next((row[name] for name in self.needs if name in row), None) in (
             None,

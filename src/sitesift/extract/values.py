@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from ada_url import join_url
 
@@ -24,10 +25,9 @@ _RATING = re.compile(
 
 
 def first(item: Item, selector: str) -> Element | None:
-    for element in elements_of(item):
-        if found := element if element.matches(selector) else element.select_one(selector):
-            return found
-    return None
+    if isinstance(item, Element):
+        return item if item.matches(selector) else item.select_one(selector)
+    return next(filter(None, (first(element, selector) for element in elements_of(item))), None)
 
 
 def full_title(item: Item) -> str:
@@ -52,13 +52,18 @@ def _link(item: Item) -> str:
 def _image(item: Item) -> str:
     if image := first(item, "img"):
         for name in _IMAGE_SOURCES:
-            if (source := (image.attr(name) or "").strip()) and not source.startswith("data:"):
+            if (source := image.attr(name)) and (source := source.strip()) and not source.startswith("data:"):
                 return source.split()[0].rstrip(",") if name.endswith("srcset") else source
     return ""
 
 
 def _rating(item: Item) -> str:
-    found = _RATING.search(item.attr("class") or "") if isinstance(item, Element) else None
+    return _rating_in(item.attr("class") or "") if isinstance(item, Element) else ""
+
+
+@lru_cache(maxsize=256)
+def _rating_in(classes: str) -> str:
+    found = _RATING.search(classes)
     return re.sub("[-_]", ".", found[1] or found[2] or found[3]) if found else ""
 
 

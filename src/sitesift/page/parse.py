@@ -7,7 +7,7 @@ from turbohtml import Axis, Document, Element, Node, Text
 
 from sitesift.models import Page
 
-__all__ = ["CHILDREN", "Document", "Element", "Node", "Text", "parse", "source_text"]
+__all__ = ["CHILDREN", "Document", "Element", "Node", "Text", "base_url", "parse", "source_text"]
 
 CHILDREN = Axis.CHILDREN
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s"';]+)""", re.IGNORECASE)
@@ -26,3 +26,9 @@ def source_text(page: Page) -> str:
     import turbohtml.detect  # registers the parser's decoders as `whatwg-*` codecs
 
     return page.body.decode(f"whatwg-{parse(page).encoding}").removeprefix("\ufeff")
+
+
+def base_url(document: Document, page: Page) -> str:
+    """What the page's relative links start from."""
+    head = document.select_one("head")
+    return document.base_url(page.url) if head and head.select_one("base[href]") else page.url

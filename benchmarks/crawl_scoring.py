@@ -10,9 +10,9 @@ from urllib.parse import quote
 from encyclopedia import render_articles
 from timing import print_table
 
-from sitesift.crawl.frontier import Frontier, lead_of
-from sitesift.crawl.order.base import Lead, Visit
-from sitesift.crawl.order.strategies import choose_order
+from sitesift.crawler.frontier import Frontier, lead_of
+from sitesift.crawler.order.base import Lead, Visit
+from sitesift.crawler.order.strategies import choose_order
 from sitesift.models import Page
 from sitesift.page.links import read_head, read_links
 from sitesift.page.parse import parse

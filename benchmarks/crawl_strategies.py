@@ -14,7 +14,7 @@ from serve import serving
 from timing import print_table
 
 from sitesift.api.search import search
-from sitesift.crawl.order import STRATEGIES
+from sitesift.crawler.order import STRATEGIES
 
 BUDGET = 200
 # The paper counts a query's relevant matches among its first 20.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import print_table
 
-from sitesift.extract.learning import learn
+from sitesift.extraction.learning import learn
 from sitesift.models import Page
 
 RANDOM = random.Random(1)

@@ -19,7 +19,7 @@ from sitesift.page.markdown import to_markdown
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
 from sitesift.page.words import words
-from sitesift.search.frames import SiteFrames
+from sitesift.searching.frames import SiteFrames
 from sitesift.store.store import Store
 
 RENDERER = MarkdownIt("commonmark").enable("table")

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from sitesift.api.pages import pages as pages
     from sitesift.api.search import search as search
     from sitesift.api.site_map import Map as Map
-    from sitesift.crawl.result import CrawlResult as CrawlResult
+    from sitesift.crawler.result import CrawlResult as CrawlResult
     from sitesift.errors import SitesiftError as SitesiftError
-    from sitesift.extract.template import Template as Template
+    from sitesift.extraction.template import Template as Template
     from sitesift.models import Page as Page
     from sitesift.tables.table import Table as Table
 
@@ -42,9 +42,9 @@ _HOMES = {
     "pages": "api.pages",
     "search": "api.search",
     "Map": "api.site_map",
-    "CrawlResult": "crawl.result",
+    "CrawlResult": "crawler.result",
     "SitesiftError": "errors",
-    "Template": "extract.template",
+    "Template": "extraction.template",
     "Page": "models",
     "Table": "tables.table",
 }

@@ -10,7 +10,7 @@ import pytest
 from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.errors import SitesiftError
-from tests.crawl.test_intake import repository
+from tests.crawler.test_intake import repository
 from tests.loopback import sitesift
 from tests.made_up import framed, job, job_board, job_list, recipe, saved
 

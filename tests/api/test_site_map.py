@@ -9,7 +9,7 @@ from sitesift.api.site_map import Map
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
 from sitesift.store import Store
-from tests.crawl.sites import page, prose, redirect
+from tests.crawler.sites import page, prose, redirect
 from tests.loopback import Site, sitesift
 
 

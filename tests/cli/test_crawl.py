@@ -1,6 +1,6 @@
 import pytest
 
-from tests.crawl.sites import linked
+from tests.crawler.sites import linked
 from tests.loopback import Site, sitesift
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.loopback import sitesift
-from tests.search.shelves import SITE, page, shelve
+from tests.searching.shelves import SITE, page, shelve
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from sitesift.api.crawl import crawl
 from sitesift.api.pages import pages
-from tests.crawl.sites import page
+from tests.crawler.sites import page
 from tests.loopback import Site
 
 

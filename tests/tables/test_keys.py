@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.tables.keys import KeyRule, choose_key
 
 

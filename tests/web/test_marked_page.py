@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesift.extract.schema import Location
+from sitesift.extraction.schema import Location
 from sitesift.models import Page
 from sitesift.page.parse import parse
 from sitesift.web.marked_page import Mark, marked_page

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from sitesift.api.publishing import apply_examples, current_tables, publish
 from sitesift.errors import SitesiftError
-from sitesift.extract.edits import Edits, find
-from sitesift.extract.schema import Column, Location
+from sitesift.extraction.edits import Edits, find
+from sitesift.extraction.schema import Column, Location
 from sitesift.models import RawCell
 from sitesift.store import Failure, Store
 from sitesift.tables.database import load_tables
@@ -22,7 +22,7 @@ from sitesift.tables.upkeep.ledger import Ledger
 
 if TYPE_CHECKING:
     from sitesift.export.page_lists import PageText
-    from sitesift.search.results import Results
+    from sitesift.searching.results import Results
 
 
 @dataclass(frozen=True, slots=True)

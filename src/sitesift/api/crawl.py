@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sitesift.cluster.session import on_cluster, worker_for
-from sitesift.crawl.crawler import Crawler
-from sitesift.crawl.options import CrawlOptions
-from sitesift.crawl.plan import with_remembered
-from sitesift.crawl.result import CrawlResult
-from sitesift.crawl.starts import default_folder, read_starts
-from sitesift.crawl.worker import OpenWorker
+from sitesift.crawler.crawler import Crawler
+from sitesift.crawler.options import CrawlOptions
+from sitesift.crawler.plan import with_remembered
+from sitesift.crawler.result import CrawlResult
+from sitesift.crawler.starts import default_folder, read_starts
+from sitesift.crawler.worker import OpenWorker
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access

@@ -10,10 +10,10 @@ from sitesift.api.given import Given, Source, as_list, given_pages
 from sitesift.cluster.partitions import Partitions, partitions
 from sitesift.cluster.session import on_cluster
 from sitesift.errors import SitesiftError
-from sitesift.extract.edits import find
-from sitesift.extract.misfits import counted, explain_leftovers
-from sitesift.extract.schema import Column, TableSpec
-from sitesift.extract.template import Template
+from sitesift.extraction.edits import find
+from sitesift.extraction.misfits import counted, explain_leftovers
+from sitesift.extraction.schema import Column, TableSpec
+from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.found import PageRef
 from sitesift.tables.examples import name_by_examples
@@ -127,7 +127,7 @@ def _learned(
     refs: list[PageRef], result: Extraction, on_progress: OnProgress
 ) -> list[tuple[Template, Iterable[PageRef]]]:
     # Imported here: extracting with a template is often over before these would have loaded.
-    from sitesift.extract.sorting import sort_pages
+    from sitesift.extraction.kinds.sorting import sort_pages
     from sitesift.tables.kinds import Kind, learn_groups, name_apart
 
     sorting = sort_pages(refs, on_progress=on_progress)

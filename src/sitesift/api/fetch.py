@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 
 from sitesift.api.crawl import crawl_into
-from sitesift.crawl.options import ONLY_STARTS
+from sitesift.crawler.options import ONLY_STARTS
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress
 from sitesift.sources.found import PackedRef, PageRef

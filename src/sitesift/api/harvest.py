@@ -12,8 +12,8 @@ from sitesift.api.harvest_plan import Sources, plan_harvest
 from sitesift.api.indexing import indexing_meanwhile
 from sitesift.api.publishing import make_tables
 from sitesift.cluster.session import on_cluster
-from sitesift.crawl.options import CrawlOptions
-from sitesift.crawl.result import CrawlResult
+from sitesift.crawler.options import CrawlOptions
+from sitesift.crawler.result import CrawlResult
 from sitesift.errors import SitesiftError
 from sitesift.export.formats import write
 from sitesift.models import OnProgress, no_progress

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from sitesift.crawl.options import CrawlOptions
-from sitesift.crawl.starts import default_folder, is_url_list, read_starts
+from sitesift.crawler.options import CrawlOptions
+from sitesift.crawler.starts import default_folder, is_url_list, read_starts
 from sitesift.errors import SitesiftError
 from sitesift.export.formats import choose_format
 from sitesift.sources.inputs import list_inputs

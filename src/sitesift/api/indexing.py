@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sitesift.models import OnProgress, Progress
-from sitesift.search.indexing import update_index
+from sitesift.searching.indexing import update_index
 from sitesift.store import Store
 from sitesift.tables.reading import EXTRACTING
 

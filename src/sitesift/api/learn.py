@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 from sitesift.api.given import Given, given_pages
 from sitesift.errors import SitesiftError
-from sitesift.extract import learning
-from sitesift.extract.outline import spread
-from sitesift.extract.sorting import layout_of
-from sitesift.extract.table_names import name_tables
-from sitesift.extract.template import Template
+from sitesift.extraction import learning
+from sitesift.extraction.kinds.sorting import layout_of
+from sitesift.extraction.kinds.table_names import name_tables
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, no_progress
 from sitesift.tables.examples import name_by_examples
 from sitesift.tables.reading import read_tables, remember_types

@@ -14,7 +14,7 @@ from sitesift.page.content import Frame
 from sitesift.page.markdown import file_name, markdown_file, to_markdown
 from sitesift.page.text import read_text
 from sitesift.parallel import batched, parallel_map
-from sitesift.search.frames import SiteFrames
+from sitesift.searching.frames import SiteFrames
 from sitesift.store.rows import Failure, StoredPage, StoredRef
 from sitesift.store.store import Store
 

@@ -6,11 +6,11 @@ from typing import get_args
 
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, no_progress
-from sitesift.search.embedding import DEFAULT_MODEL
-from sitesift.search.engine import Engine
-from sitesift.search.index import Index
-from sitesift.search.results import Rank, Results
-from sitesift.search.semantic import Meanings
+from sitesift.searching.embedding import DEFAULT_MODEL
+from sitesift.searching.engine import Engine
+from sitesift.searching.index import Index
+from sitesift.searching.results import Rank, Results
+from sitesift.searching.semantic import Meanings
 from sitesift.store.store import Store
 
 

@@ -141,7 +141,7 @@ def _imported_links(store: Store, pages: dict[int, StoredPage]) -> Iterator[Stor
 def _template_names(folder: Path, pages: list[StoredPage], on_progress: OnProgress) -> dict[int, str]:
     """A harvest's templates go by the names of their tables, and any others by number."""
     from sitesift.api.collection import Collection
-    from sitesift.extract.sorting import sort_pages
+    from sitesift.extraction.kinds.sorting import sort_pages
     from sitesift.tables.upkeep.catalogue import Catalogue
 
     with Store.open(folder) as store:

@@ -46,7 +46,7 @@ def cli() -> None:
 def main() -> None:
     from sitesift.cli.terminal import say, use_utf8
 
-    # A command makes many short-lived objects and few cycles. Looking for them takes up to a tenth of its time.
+    # A command makes many objects and few cycles. Looking for cycles takes up to a tenth of its time.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
     use_utf8()

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from sitesift.crawl.options import OPEN_ENDED_PAGES, SCOPES
-from sitesift.crawl.order import DEFAULT_MAX_LEVEL, STRATEGIES
+from sitesift.crawler.options import OPEN_ENDED_PAGES, SCOPES
+from sitesift.crawler.order import DEFAULT_MAX_LEVEL, STRATEGIES
 
 F = TypeVar("F", bound=Callable[..., Any])
 

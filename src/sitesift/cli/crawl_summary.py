@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sitesift.crawl.result import CrawlResult
+from sitesift.crawler.result import CrawlResult
 from sitesift.page.links import MOST_LINKS
 
 _MOST_NAMED = 5

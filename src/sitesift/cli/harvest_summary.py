@@ -7,7 +7,7 @@ from sitesift.api.harvest import HarvestResult
 from sitesift.api.publishing import TABLES
 from sitesift.export.files import file_name
 from sitesift.export.terminal import preview
-from sitesift.extract.misfits import counted, explain_leftovers
+from sitesift.extraction.misfits import counted, explain_leftovers
 
 
 def harvest_summary(result: HarvestResult) -> Iterator[str]:

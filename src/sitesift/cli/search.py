@@ -16,7 +16,7 @@ from sitesift.errors import SitesiftError
 from sitesift.models import Progress
 
 if TYPE_CHECKING:
-    from sitesift.search.results import Hit, Rank, Results
+    from sitesift.searching.results import Hit, Rank, Results
 
 
 class _Command(click.Command):
@@ -65,7 +65,7 @@ def command(
     QUERY is plain words, or uses AND, OR, NOT, brackets, "phrases", -word, title: and site:.
     """
     from sitesift.api.search import search_many
-    from sitesift.search.query_file import read_queries
+    from sitesift.searching.query_file import read_queries
 
     if bool(query) == bool(queries):
         raise SitesiftError(

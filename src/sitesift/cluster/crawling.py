@@ -14,7 +14,7 @@ from typing import Any, Self
 import distributed
 
 from sitesift.cluster.connection import Cluster
-from sitesift.crawl.worker import LocalWorker, Outcome, Task, WorkerSettings
+from sitesift.crawler.worker import LocalWorker, Outcome, Task, WorkerSettings
 from sitesift.net.cookies import CookieLog, SentCookie
 from sitesift.net.fetcher import HostNotes
 from sitesift.urls import host_of, origin_of

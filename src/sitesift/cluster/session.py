@@ -10,7 +10,7 @@ from sitesift.parallel import running_on
 
 if TYPE_CHECKING:
     from sitesift.cluster.connection import Cluster
-    from sitesift.crawl.worker import Worker, WorkerSettings
+    from sitesift.crawler.worker import Worker, WorkerSettings
 
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
@@ -38,7 +38,7 @@ def current_cluster() -> "Cluster | None":
 
 def worker_for(settings: "WorkerSettings") -> "AbstractAsyncContextManager[Worker]":
     """What fetches a crawl's pages: the cluster inside `on_cluster`, and otherwise this process."""
-    from sitesift.crawl.worker import LocalWorker
+    from sitesift.crawler.worker import LocalWorker
 
     if (cluster := current_cluster()) is None:
         return LocalWorker(settings)

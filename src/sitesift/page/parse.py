@@ -23,7 +23,7 @@ def parse(page: Page) -> Document:
 
 def source_text(page: Page) -> str:
     """The markup as it was written, in the encoding that a browser would choose."""
-    import turbohtml.detect  # registers the parser's decoders as `whatwg-*` codecs
+    import turbohtml.detect  # noqa: F401 (it registers the parser's decoders as `whatwg-*` codecs)
 
     return page.body.decode(f"whatwg-{parse(page).encoding}").removeprefix("\ufeff")
 

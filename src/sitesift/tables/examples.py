@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitesift.extract.edits import Edits, checked
-from sitesift.extract.schema import TableSpec
+from sitesift.extraction.edits import Edits, checked
+from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.matching import gist
 from sitesift.tables.table import Table, as_text, unused_name

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import combinations
 from typing import TypeAlias
 
-from sitesift.extract.schema import TableSpec
+from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.table import as_text
 from sitesift.tables.types import form_of

@@ -7,14 +7,14 @@ from hashlib import blake2b
 from typing import Self
 
 from sitesift.errors import SitesiftError
-from sitesift.extract.grouping import Group
-from sitesift.extract.learning import learn
-from sitesift.extract.outline import spread
-from sitesift.extract.schema import TableSpec
-from sitesift.extract.signature import Signature, common_signature
-from sitesift.extract.sorting import layout_of
-from sitesift.extract.table_names import name_tables
-from sitesift.extract.template import Template
+from sitesift.extraction.kinds.grouping import Group
+from sitesift.extraction.kinds.signature import Signature, common_signature
+from sitesift.extraction.kinds.sorting import layout_of
+from sitesift.extraction.kinds.table_names import name_tables
+from sitesift.extraction.learning import learn
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress
 from sitesift.parallel import parallel_map
 from sitesift.sources.found import PageRef

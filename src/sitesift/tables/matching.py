@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
 from sitesift.tables.numbers import find_amount

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache, partial
 
 from sitesift.errors import SitesiftError
-from sitesift.extract.misfits import Misfits
-from sitesift.extract.schema import Drift, TableSpec
-from sitesift.extract.template import Template
+from sitesift.extraction.misfits import Misfits
+from sitesift.extraction.schema import Drift, TableSpec
+from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, RawCell, no_progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef

@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import Literal
 from urllib.parse import quote
 
-from sitesift.extract.schema import Location
+from sitesift.extraction.schema import Location
 from sitesift.page.parse import Document, Element, Node, Text
 from sitesift.page.text import BLOCKS, UNSEEN, is_hidden
 

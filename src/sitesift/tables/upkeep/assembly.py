@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sitesift.extract.schema import TableSpec
+from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.sources.files import natural_order
 from sitesift.store import StoredPage

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from sitesift.errors import SitesiftError
-from sitesift.extract.edits import Edits
-from sitesift.extract.schema import TableSpec
-from sitesift.extract.template import Template
+from sitesift.extraction.edits import Edits
+from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.template import Template
 from sitesift.store import Store
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import unused_name

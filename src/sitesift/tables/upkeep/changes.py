@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.store.rows import timestamp
 from sitesift.tables.builder import build_table
 from sitesift.tables.table import Table, TableColumn, as_text

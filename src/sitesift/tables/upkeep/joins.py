@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from sitesift.extract.outline import spread
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind

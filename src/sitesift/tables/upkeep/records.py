@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import orjson
 
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.store import Record, Store
 from sitesift.tables.upkeep.ledger import Ledger, Row

@@ -8,11 +8,11 @@ from itertools import chain
 
 import orjson
 
-from sitesift.extract.misfits import Misfits
-from sitesift.extract.schema import Drift
-from sitesift.extract.signature import Signature
-from sitesift.extract.similarity import SAME_KIND, similarity
-from sitesift.extract.sorting import PAGES_PER_BATCH, layout_of
+from sitesift.extraction.kinds.signature import Signature
+from sitesift.extraction.kinds.similarity import SAME_KIND, similarity
+from sitesift.extraction.kinds.sorting import PAGES_PER_BATCH, layout_of
+from sitesift.extraction.misfits import Misfits
+from sitesift.extraction.schema import Drift
 from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef

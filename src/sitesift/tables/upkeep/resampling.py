@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sitesift.extract.families import addresses
-from sitesift.extract.learning import MOST_PAGES
-from sitesift.extract.misfits import Misfits
-from sitesift.extract.outline import spread
+from sitesift.extraction.kinds.families import addresses
+from sitesift.extraction.learning import MOST_PAGES
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.misfits import Misfits
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind
 from sitesift.tables.upkeep.ledger import Ledger
 

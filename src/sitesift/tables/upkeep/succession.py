@@ -7,7 +7,7 @@ from itertools import chain
 
 import orjson
 
-from sitesift.extract.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.tables.keys import KeyRule
 from sitesift.tables.kinds import Kind, Learned
 from sitesift.tables.matching import pair_columns, pair_rows

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from sitesift.extract.misfits import Pages, listed
-from sitesift.extract.schema import Column
-from sitesift.extract.sorting import sort_pages
+from sitesift.extraction.kinds.sorting import sort_pages
+from sitesift.extraction.misfits import Pages, listed
+from sitesift.extraction.schema import Column
 from sitesift.models import OnProgress, Progress
 from sitesift.store import Store, StoredPage
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Learned, Lesson, learn_groups, learn_kind, name_apart

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sitesift.crawl.options import CrawlOptions
+from sitesift.crawler.options import CrawlOptions
 from sitesift.errors import SitesiftError
 from sitesift.store import Store, overview
 from sitesift.urls import typed_url

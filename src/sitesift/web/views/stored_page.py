@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from sitesift.api.collection import Cell
 from sitesift.errors import SitesiftError
-from sitesift.extract.schema import Location
+from sitesift.extraction.schema import Location
 from sitesift.models import Page
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf, read_text, title

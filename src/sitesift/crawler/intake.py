@@ -1,0 +1,218 @@
+"""Let the URLs that pages and listings name into the frontier: those in scope, each once."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sitesift.crawler.frontier import LAST, LISTING, Frontier, lead_of
+from sitesift.crawler.order.base import Lead, Order, Visit
+from sitesift.crawler.reading import Reading
+from sitesift.crawler.scope import Scope
+from sitesift.media.kinds import declared_kind
+from sitesift.models import FoundBy
+from sitesift.page.links import MOST_LINKS, read_head, read_links
+from sitesift.page.parse import parse
+from sitesift.sources.listing import Listing
+from sitesift.store import Record
+from sitesift.store.addresses import Address, Addresses, Role
+from sitesift.store.writer import RunWriter
+from sitesift.urls import host_of, origin_of, path_of, url_key
+
+# Links mostly repeat those of recent pages, so this many remembered spare nearly every look-up.
+_REMEMBERED_URLS = 100_000
+# This many sitemaps are read before any page. A site may have thousands, which wait until links run out.
+_EAGER_SITEMAPS = 20
+# Blogs have a feed for every post and tag, and those after the first few list nothing new.
+_FEEDS_PER_HOST = 4
+_OUTSIDE = 0
+
+
+class Intake:
+    def __init__(
+        self,
+        run: RunWriter,
+        addresses: Addresses,
+        frontier: Frontier,
+        scope: Scope,
+        order: Order,
+        documents: bool,
+    ) -> None:
+        self._run = run
+        self._addresses = addresses
+        self._frontier = frontier
+        self._scope = scope
+        self._order = order
+        self._documents = documents
+        self._ids: dict[str, int] = {}  # by URL as linked
+        self._sitemaps = 0
+        self._feeds: Counter[str] = Counter()
+
+    def widen(self, typed: str, landed: str, *, listing: bool) -> None:
+        """A start URL has come to rest."""
+        if self._scope.add_start(typed, landed, listing=listing):
+            self._ids.clear()
+        if not listing:
+            self.discover(landed)
+
+    def discover(self, url: str) -> None:
+        if self._order.discovers:
+            self._add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
+
+    def take_page(self, address: Address, lead: Address, reading: Reading) -> list[int]:
+        """Have the order judge a stored page, and queue its links. Returns the ids of all those links."""
+        depth = address.depth + 1
+        links, fresh = self._sort(reading.links.items(), "link", depth)
+        if self._documents:
+            papers = dict.fromkeys(self._papers(address, reading), reading.heading.partition("\n")[0])
+            links |= self._sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
+        scores = self.judge(address, lead, reading, links, len(fresh))
+        self._admit(fresh)
+        targets = {url_id: (url_id, anchor, scores.get(url, 0.0)) for url, (url_id, anchor) in links.items()}
+        self._run.put_links(address.id, list(targets.values()))
+        if self._order.discovers:
+            for feed in reading.feeds:
+                self._add_feed(feed)
+        return list(targets)
+
+    def take_repeat(self, address: Address, reading: Reading) -> list[int]:
+        """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
+        _, fresh = self._sort(reading.links.items(), "link", address.depth + 1)
+        self._admit(fresh)
+        return [new.id for new in fresh.values()]
+
+    def take_listing(self, address: Address, url: str, listing: Listing) -> None:
+        # Landing pages lie behind handle and DOI servers, but only a repository that the user named vouches.
+        guests = listing.kind == "oai" and address.depth == 0
+        entries = {entry.url: entry.text for entry in listing.pages}
+        for record in listing.records:
+            if record.landing_url:
+                entries[record.landing_url] = record.text
+            fields = (record.identifier, record.datestamp, record.fields, record.landing_url)
+            self._run.put_record(Record(listing.repository, *fields, self._order.relevance_of(record.text)))
+        for identifier in listing.deleted:
+            self._run.delete_record(listing.repository, identifier)
+        if address.depth == 0 and not any(self._scope.has_host(host_of(entry)) for entry in entries):
+            guests = True  # such as a feed that the user named, served apart from its site
+        self._admit(self._sort(entries.items(), listing.kind, 1, guests=guests)[1])
+        for more in listing.more:
+            # A host's robots.txt may name sitemaps anywhere; a listing, only those beside it or in scope.
+            if (
+                address.role == "robots"
+                or host_of(more) == host_of(url)
+                or self._scope.has_host(host_of(more))
+            ):
+                self._add_listing(more, listing.kind, depth=address.depth)
+        if address.role == "robots" and not listing.more:
+            self._guess(f"{origin_of(url)}/sitemap.xml")
+
+    def ascend(self) -> None:
+        while folders := self._order.ascents():
+            inside = (
+                url for url in folders if self._scope.holds(url, url_key(url)) and self._scope.passes(url)
+            )
+            self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
+
+    def _sort(
+        self,
+        named: Iterable[tuple[str, str]],
+        found_by: FoundBy,
+        depth: int,
+        *,
+        guests: bool = False,
+        fresh: dict[str, Address] | None = None,
+    ) -> tuple[dict[str, tuple[int, str]], dict[str, Address]]:
+        """The id and text of each URL in scope, and by key those that are new to the frontier."""
+        if len(self._ids) > _REMEMBERED_URLS:
+            self._ids.clear()
+        links: dict[str, tuple[int, str]] = {}
+        fresh = {} if fresh is None else fresh
+        for url, text in named:
+            url_id = self._ids.get(url)
+            if url_id is None or (guests and url_id == _OUTSIDE):
+                key = url_key(url)
+                if not self._scope.excludes(url) if guests else self._scope.allows(url, key):
+                    address = fresh.get(key) or self._addresses.find(key)
+                    if address is None:
+                        role: Role = "guest" if guests else "page"
+                        place = (self._addresses.new_id(), key, url, origin_of(url))
+                        address = fresh[key] = Address(*place, found_by, role, depth, 0, text, "queued")
+                    elif address.state == "parked":
+                        role = "guest" if guests else address.role
+                        self._frontier.put_back(address._replace(url=url, origin=origin_of(url), role=role))
+                    url_id = address.id
+                self._ids[url] = url_id = url_id or _OUTSIDE
+            if url_id != _OUTSIDE:
+                links[url] = url_id, text
+        return links, fresh
+
+    def _admit(self, fresh: dict[str, Address]) -> None:
+        if fresh:
+            priorities = self._order.admit([lead_of(address) for address in fresh.values()])
+            self._frontier.add(
+                [
+                    Address(
+                        *address[:7], priority, "" if address.found_by == "link" else address.text, "queued"
+                    )
+                    for address, priority in zip(fresh.values(), priorities, strict=True)
+                ]
+            )
+
+    def judge(
+        self, address: Address, lead: Address, reading: Reading, links: dict[str, tuple[int, str]], fresh: int
+    ) -> dict[str, float]:
+        """Record the page's relevance, and return the best score of each link."""
+        document = None
+        leads: list[Lead] = []
+        if self._order.reads_pages and declared_kind(reading.page.content_type) != "pdf":
+            document = parse(reading.page)  # again, since a document cannot travel from a cluster's worker
+            depth = address.depth + 1
+            for url, anchor, element in read_links(
+                document, read_head(document, reading.page.url), repeats=True
+            ):
+                if url in links and len(leads) < MOST_LINKS:
+                    leads.append(Lead(url, url_key(url), "link", depth, anchor, element))
+        verdict = self._order.visit(Visit(lead_of(lead), reading.page, document, leads, fresh))
+        self._run.judge_page(address.id, verdict.relevance, verdict.relevant)
+        scores: dict[str, float] = {}
+        for link, score in zip(
+            leads, verdict.link_scores if verdict.link_scores is not None else (), strict=False
+        ):
+            scores[link.url] = max(scores.get(link.url, 0.0), round(float(score), 4))
+        return scores
+
+    def _papers(self, address: Address, reading: Reading) -> Sequence[str]:
+        """The PDFs that are wanted wherever they lie: a page's own, and those beside a landing page."""
+        if address.role != "guest":
+            return reading.documents
+        host = host_of(reading.page.url)
+        beside = (
+            url for url in reading.links if host_of(url) == host and path_of(url).lower().endswith(".pdf")
+        )
+        return [*reading.documents, *beside]
+
+    def _add_feed(self, url: str) -> None:
+        host = host_of(url)
+        if self._feeds[host] < _FEEDS_PER_HOST and self._scope.holds(url, url_key(url)):
+            self._feeds[host] += self._add_listing(url, "feed")
+
+    def _add_listing(self, url: str, found_by: FoundBy, role: Role = "listing", depth: int = 1) -> bool:
+        """A listing's depth is 0 where the user named it, or the listing that it continues."""
+        known = self._addresses.find(key := url_key(url))
+        if (known and known.state != "parked") or (role == "listing" and self._scope.excludes(url)):
+            return False
+        self._sitemaps += found_by == "sitemap" and role == "listing"
+        priority = LAST if found_by == "sitemap" and self._sitemaps > _EAGER_SITEMAPS else LISTING
+        place = (known.id if known else self._addresses.new_id(), key, url, origin_of(url))
+        address = Address(*place, found_by, role, depth, priority, "", "queued")
+        if known:
+            self._frontier.put_back(address)
+        else:
+            self._frontier.add([address])
+        return True
+
+    def _guess(self, url: str) -> None:
+        if known := self._addresses.find(key := url_key(url)):
+            if known.state == "parked":
+                self._frontier.put_back(known)
+        else:
+            place = (self._addresses.new_id(), key, url, origin_of(url))
+            self._admit({key: Address(*place, "sitemap", "guess", 1, 0, "", "queued")})

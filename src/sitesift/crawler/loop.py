@@ -1,0 +1,163 @@
+"""The one loop: take the best URL whose host has room, and pursue it, until nothing more can start."""
+
+import asyncio
+import math
+import threading
+import time
+from collections import Counter
+
+from sitesift.crawler.frontier import LISTING, REVISIT, is_ordered, lead_of
+from sitesift.crawler.pursuit import Pursuit
+from sitesift.models import OnProgress, Progress
+from sitesift.store.addresses import Address
+
+# Seconds between looks at the stop signal, reports of progress, and commits on a slow crawl.
+_TICK = 0.2
+# Finished visits that may wait for a commit beyond a full load of requests. A kill loses both.
+_SPARE_FOR_COMMIT = 4
+# A request that has taken this many seconds is waiting for its host, and no longer holds up the order.
+_OVERDUE = 2.0
+
+
+class Loop:
+    def __init__(self, pursuit: Pursuit, budget: int | None) -> None:
+        self._pursuit = pursuit
+        self._worker = pursuit.worker
+        self._order = pursuit.order
+        self._recorder = pursuit.recorder
+        self._frontier = pursuit.recorder.frontier
+        self._tally = pursuit.recorder.tally
+        self._budget = budget or math.inf
+        self._running: dict[asyncio.Task[None], tuple[Address, float]] = {}  # with when each began
+        self._busy: Counter[str] = Counter()  # by origin
+        self._revisits = 0  # among the running
+        self._uncommitted = 0
+        self._finished: list[asyncio.Task[None]] = []
+        self._wake = asyncio.Event()
+
+    async def run(self, stop: threading.Event, on_progress: OnProgress) -> None:
+        ticker = asyncio.create_task(self._tick())
+        last_tick = time.monotonic()
+        try:
+            while not stop.is_set():
+                self._start_all()
+                if not self._running:
+                    break
+                await self._wake.wait()
+                self._wake.clear()
+                self._collect()
+                if time.monotonic() - last_tick >= _TICK:
+                    last_tick = time.monotonic()
+                    self._commit()
+                    on_progress(self._progress())
+            on_progress(self._progress())
+        finally:
+            for task in (ticker, *self._running):
+                task.cancel()
+            await asyncio.gather(ticker, *self._running, return_exceptions=True)
+        self._collect()
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK)
+            self._wake.set()
+
+    def _collect(self) -> None:
+        """Raises what a finished visit raised, such as a full disk, before anything more is committed."""
+        while self._finished:
+            task = self._finished.pop()
+            address, _ = self._running.pop(task)
+            if task.cancelled():
+                if self._recorder.addresses.get(address.id).state == "taken":
+                    self._frontier.put_back(address)
+                continue
+            task.result()
+            self._uncommitted += 1
+            self._revisits -= address.priority >= REVISIT
+            self._busy[address.origin] -= 1
+            if not self._busy[address.origin]:
+                del self._busy[address.origin]
+            self._frontier.reopen(address.origin)
+
+    def _commit(self) -> None:
+        self._recorder.run.commit()
+        self._uncommitted = 0
+
+    def _start_all(self) -> None:
+        while len(self._running) < self._worker.most_in_flight and (address := self._next()):
+            if is_ordered(address):
+                self._order.taken(address.key)
+            if self._is_held(address):
+                continue
+            if self._uncommitted + len(self._running) >= self._worker.most_in_flight + _SPARE_FOR_COMMIT:
+                self._commit()
+            task = asyncio.create_task(self._pursuit.pursue(address))
+            task.add_done_callback(self._on_done)
+            self._running[task] = address, time.monotonic()
+            self._busy[address.origin] += 1
+            self._revisits += address.priority >= REVISIT
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self._finished.append(task)
+        self._wake.set()
+
+    def _next(self) -> Address | None:
+        # Stored pages are revisited first: they cost no budget, and new pages are compared with them.
+        if address := self._frontier.take_best(self._has_room, least=REVISIT):
+            return address
+        if self._revisits or self._tally.stored + len(self._running) >= self._budget:
+            return None
+        if self._order.finished():
+            return None
+        if (window := self._order.window()) is not None:
+            recent = time.monotonic() - _OVERDUE
+            if sum(began > recent for _, began in self._running.values()) >= window:
+                return None
+        return self._frontier.take_best(self._has_room, least=LISTING) or self._chosen()
+
+    def _chosen(self) -> Address | None:
+        """The order's own choice, or else the frontier's."""
+        while keys := list(self._order.choices()):
+            stale = False
+            for key in keys:
+                address = self._recorder.addresses.find(key)
+                if not address or address.state != "queued" or self._frontier.is_closed(address.origin):
+                    self._order.taken(key)
+                    stale = True
+                elif self._has_room(address.origin):
+                    self._frontier.take(address)
+                    return address
+            if not stale:
+                # A better page is worth a short wait where the order judges pages, but never a slow host.
+                if self._order.reads_pages and self._is_prompt():
+                    return None
+                break
+        return self._frontier.take_best(self._has_room)
+
+    def _is_prompt(self) -> bool:
+        """Whether the hosts under way will soon have room again."""
+        recent = time.monotonic() - _OVERDUE
+        return all(began > recent for _, began in self._running.values())
+
+    def _has_room(self, origin: str) -> bool:
+        # A host gets its fair share, and no more than it leaves free, so slow ones cannot take every request.
+        share = math.ceil(self._worker.most_in_flight / max(self._frontier.open_hosts, 1))
+        free = self._worker.most_in_flight - len(self._running)
+        return self._busy[origin] < min(share, free, self._worker.slots(origin))
+
+    def _is_held(self, address: Address) -> bool:
+        if address.role != "page" or address.found_by == "start" or address.priority >= REVISIT:
+            return False
+        if hold := self._recorder.traps.hold(address):
+            self._recorder.fail(address, "skipped", *hold)
+            self._order.missed(lead_of(address))
+        return hold is not None
+
+    def _progress(self) -> Progress:
+        tally = self._tally
+        waiting = self._frontier.waiting + len(self._running)
+        done = (
+            tally.new + tally.changed + tally.unchanged if self._recorder.plan.revisit_since else tally.stored
+        )
+        note = f"{waiting:,} waiting" + (f", {tally.failures.total():,} left out" if tally.failures else "")
+        return Progress("Crawling", done, int(min(done + waiting, max(self._budget, done))), note)

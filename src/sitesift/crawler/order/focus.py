@@ -1,0 +1,203 @@
+"""The focused crawl: always the most promising link next, and a tunnel where none looks relevant."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sitesift.crawler.order.ascent import Ascent
+from sitesift.crawler.order.base import Lead, Visit
+from sitesift.crawler.order.embedding import Floats, embedding
+from sitesift.crawler.order.gist import Gist
+from sitesift.crawler.order.head import CAPACITY, Head, Rows
+from sitesift.crawler.order.judged import JudgedSweep
+from sitesift.crawler.order.link_score import contexts, label_of, link_scores
+from sitesift.crawler.order.probes import Probes
+from sitesift.crawler.order.relevance import RELEVANT, Topic
+from sitesift.crawler.order.tunnel import Tunnel
+from sitesift.page.words import ENGLISH, terms
+
+_CHOICES = 32
+# A page that is more relevant than this is the topic's own overview, whose links are no better for it.
+_AMPLE_RELEVANCE = 0.5
+# Each answer changes what is best to ask next, most of all early on. So requests in flight grow from one.
+_PAGES_PER_REQUEST, _WIDEST_WINDOW = 50, 32
+# A batch of links must fit in what one eviction frees.
+_BATCH = CAPACITY // 4
+# Below a link's score, which is 0 to 1, come the probes, and below those the spent tunnels.
+_START_PRIORITY, _PROBE_PRIORITY, _SPENT_PRIORITY = 2.0, -0.5, -2.0
+
+
+class Focus(JudgedSweep):
+    """With an `Ascent` it is the paper's hybrid."""
+
+    topic: Topic
+
+    def __init__(self, topic: Topic, max_level: int, ascent: Ascent | None) -> None:
+        super().__init__(ascent, topic)
+        self._head = Head()
+        self._tunnel = Tunnel(max_level)
+        self._probes = Probes()
+        self._starts: dict[str, None] = {}
+        self._done: dict[str, bool] = {}  # whether each URL that was taken led to a relevant page
+        self._parent: tuple[float, int] | None = None  # the last page's relevance, and its links' level
+        self._pages = 0
+        self._language = ENGLISH
+        self._priorities: dict[str, float] = {}  # of the links of the page last visited
+        self._ranked: list[str] = []
+        self._changes = 0  # since the head was last ranked
+        self._evicted = 0  # direct links that the head had no room for, still waiting in the frontier
+
+    def admit(self, leads: Sequence[Lead]) -> list[float]:
+        super().admit(leads)
+        priorities, self._priorities = self._priorities, {}
+        self._probes.linked(lead for lead in leads if lead.found_by == "link")
+        unscored = []
+        for lead in leads:
+            if lead.found_by == "start":
+                self._starts[lead.key] = None
+                priorities[lead.key] = _START_PRIORITY
+            elif lead.found_by == "ascent" or lead.guessed:
+                self._probes.add(lead)
+                priorities[lead.key] = _PROBE_PRIORITY
+            elif lead.key not in priorities:
+                unscored.append(lead)
+        for at in range(0, len(unscored), _BATCH):
+            batch = unscored[at : at + _BATCH]
+            if self._parent and batch[0].found_by == "link":  # named in the page's metadata, like its PDF
+                rows = self._enter(batch, self._parent[1])
+                self._head.adopt(rows, self._parent[0])
+            else:
+                rows = self._enter(batch, level=1)
+            scores = link_scores(self._head.evidence(rows))
+            priorities.update(zip((lead.key for lead in batch), scores.tolist(), strict=True))
+            self._changes += _WIDEST_WINDOW
+        return [priorities[lead.key] for lead in leads]
+
+    def follow(self, visit: Visit, gist: Gist, relevance: float) -> list[float]:
+        self._language = gist.language
+        self._pages += 1
+        relevance = min(relevance, _AMPLE_RELEVANCE)
+        level = self._fetched(visit.lead, relevance)
+        self._probes.visited(visit.lead, relevance >= RELEVANT)
+        self._parent = relevance, 0 if relevance >= RELEVANT else level + 1
+        scores = self._weigh_links(visit, gist, *self._parent)
+        return [scores.get(link.key) or float(self._done.get(link.key, 0)) for link in visit.links]
+
+    def ascents(self) -> list[str]:
+        return super().ascents() or self._probes.wanted()
+
+    def missed(self, lead: Lead) -> None:
+        self.taken(lead.key)
+        self._parent = None
+        if (row := self._head.row_of.get(lead.key)) is not None:
+            self._head.remove(row)
+
+    def choices(self) -> Sequence[str]:
+        if self._starts:
+            return [next(iter(self._starts))]
+        if self._changes >= self.window() or not self._ranked:
+            self._rank()
+        return self._ranked
+
+    def taken(self, key: str) -> None:
+        if key not in self._done and key not in self._head.row_of:
+            self._evicted = max(0, self._evicted - 1)
+        self._done.setdefault(key, False)
+        self._starts.pop(key, None)
+        self._probes.taken(key)
+        self._ranked = [other for other in self._ranked if other != key]
+        self._head.take(key)
+
+    def window(self) -> int:
+        return min(1 + self._pages // _PAGES_PER_REQUEST, _WIDEST_WINDOW)
+
+    def _fetched(self, lead: Lead, relevance: float) -> int:
+        """Learn from where a link led. Returns the link's level."""
+        self.taken(lead.key)
+        self._done[lead.key] = relevance >= RELEVANT
+        self._changes += 1
+        row = self._head.row_of.get(lead.key)
+        if row is None:
+            return 0
+        level = int(self._head.levels[row])
+        if relevance < RELEVANT and self._tunnel.demotes(level):
+            rows = np.append(self._head.rows(), row)
+            scores = link_scores(self._head.evidence(rows))
+            self._head.levels[rows] = self._tunnel.demoted(self._head.levels[rows], scores)
+        self._head.learn(row, relevance)
+        self._head.remove(row)
+        return level
+
+    def _weigh_links(self, visit: Visit, gist: Gist, relevance: float, level: int) -> dict[str, float]:
+        """Add a page's evidence to its links, and return their scores."""
+        links: dict[str, Lead] = {}
+        for link in visit.links:
+            if link.key not in self._done and (link.key not in links or not links[link.key].text):
+                links[link.key] = link
+        # A bare index is irrelevant for want of text, which is no mark against what it lists.
+        speaks = relevance >= RELEVANT or (visit.lead.found_by != "ascent" and len(gist.text) > len(links))
+        scores: dict[str, float] = {}
+        own = [link for link in links.values() if link.element not in gist.menu_links]
+        menu = [link for link in links.values() if link.element in gist.menu_links]
+        for group in (own, menu):
+            for at in range(0, len(group), _BATCH):
+                batch = group[at : at + _BATCH]
+                rows = self._enter(batch, level if group is own else max(level, 1))
+                if group is own and speaks:
+                    self._inherit(rows, batch, gist, relevance)
+                batch_scores = link_scores(self._head.evidence(rows))
+                keys = [link.key for link in batch]
+                scores.update(zip(keys, batch_scores.tolist(), strict=True))
+                self._priorities.update(zip(keys, self._ranks(rows, batch_scores).tolist(), strict=True))
+        return scores
+
+    def _enter(self, leads: Sequence[Lead], level: int) -> Rows:
+        """The rows of these leads, which are added to the head if they are not in it."""
+        head = self._head
+        if head.room < len(leads):
+            self._evict()
+        if new := [lead for lead in leads if lead.key not in head.row_of]:
+            labels = list(map(label_of, new))
+            vectors, strangeness = embedding().of_labels(labels)
+            rows = head.add([lead.key for lead in new], vectors, level)
+            weights = self.topic.term_weights(self._language)
+            head.known["label"][rows] = vectors @ self.topic.meaning
+            head.known["strangeness"][rows] = strangeness
+            head.known["words"][rows] = [
+                sum(weights[term] for term in weights.keys() & terms(label, self._language))
+                for label in labels
+            ]
+            head.known["under_start"][rows] = [lead.key.startswith(self.start_folders) for lead in new]
+        rows = np.array([head.row_of[lead.key] for lead in leads], dtype=np.intp)
+        direct = (head.known["label"][rows] >= RELEVANT) | (head.known["words"][rows] >= 1)
+        head.levels[rows] = np.where(direct, 0, np.minimum(head.levels[rows], level))
+        return rows
+
+    def _inherit(self, rows: Rows, links: Sequence[Lead], gist: Gist, relevance: float) -> None:
+        known = self._head.known
+        self._head.adopt(rows, relevance)
+        known["endorsement"][rows] += (relevance / _AMPLE_RELEVANCE) ** 3
+        known["hub"][rows] += known["label"][rows].mean()
+        around = list(contexts(links, gist))
+        known["mentions"][rows] += list(map(bool, around))
+        known["context"][rows] += self.topic.closeness(around)
+
+    def _ranks(self, rows: Rows, scores: Floats) -> Floats:
+        return np.where(self._tunnel.spent(self._head.levels[rows]), scores + _SPENT_PRIORITY, scores)
+
+    def _rank(self) -> None:
+        self._changes = 0
+        rows = self._head.rows()
+        scores = link_scores(self._head.evidence(rows))
+        best = self._head.best(rows, self._ranks(rows, scores), _CHOICES)
+        if self._evicted and self._head.levels[rows].all():  # better links wait in the frontier
+            best = []
+        probe = self._probes.due(float(scores.max(initial=0)))
+        self._ranked = [probe, *best] if probe else best
+
+    def _evict(self) -> None:
+        rows = self._head.rows()
+        worst = rows[np.argsort(self._ranks(rows, link_scores(self._head.evidence(rows))))[:_BATCH]]
+        self._evicted += int(np.count_nonzero(self._head.levels[worst] == 0))
+        for row in worst.tolist():
+            self._head.remove(row)

@@ -1,0 +1,50 @@
+"""The base of every order that reads pages: the topic, if any, and a rebuild from an earlier run."""
+
+from collections.abc import Iterable
+
+from sitesift.crawler.order.ascent import Ascent
+from sitesift.crawler.order.base import Lead, Outcome, Verdict, Visit
+from sitesift.crawler.order.gist import Gist, Reader, text_gist
+from sitesift.crawler.order.relevance import RELEVANT, Topic
+from sitesift.crawler.order.sweep import Sweep
+
+
+class JudgedSweep(Sweep):
+    """By itself it gives each page its relevance, but does not steer by it."""
+
+    reads_pages = True
+
+    def __init__(self, ascent: Ascent | None, topic: Topic | None) -> None:
+        super().__init__(ascent)
+        self.topic = topic
+        self._reader = Reader()
+
+    def visit(self, visit: Visit) -> Verdict:
+        super().visit(visit)
+        if self.topic is None:
+            return Verdict()
+        gist = self._reader.gist(visit)
+        relevance = self.topic.relevance(gist)
+        self.topic.table.learn(gist, relevance >= RELEVANT)
+        return Verdict(relevance, relevance >= RELEVANT, self.follow(visit, gist, relevance))
+
+    def follow(self, visit: Visit, gist: Gist, relevance: float) -> list[float] | None:
+        """Weigh a judged page's links, and return their scores."""
+        return None
+
+    def recall(self, known: Iterable[tuple[Lead, Outcome]]) -> None:
+        unlinked = []  # links come back when their pages are visited again
+        for lead, outcome in known:
+            if outcome == "waiting" and lead.found_by != "link":
+                unlinked.append(lead)
+                continue
+            super().recall([(lead, outcome)])
+            if outcome == "missed":
+                self.missed(lead)
+        self.admit(unlinked)
+
+    def relevance_of(self, text: str) -> float | None:
+        return self.topic.relevance(text_gist(text, text)) if self.topic else None
+
+    def weight_table(self) -> dict[str, float]:
+        return self.topic.table.weights() if self.topic else {}

@@ -1,0 +1,98 @@
+"""Bring a collection's frontier in line with the command that is about to run on it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sitesift.crawler.options import CrawlOptions
+from sitesift.crawler.scope import Scope
+from sitesift.crawler.sweep import Sweep
+from sitesift.store import Store
+from sitesift.store.addresses import Addresses
+from sitesift.urls import typed_url, url_key, without_userinfo
+
+# The options that decide which pages are wanted, and how they are judged.
+_RULES = ("topic", "like", "strategy", "max_level", "scope", "include", "exclude", "documents", "render")
+# Headers and cookies are secret, so they are never saved.
+_SAVED = (*_RULES, "max_pages", "delay", "per_host")
+# An unfinished refresh that is older than this starts afresh, since what it saw is stale by now.
+_REFRESH_RESUMES_FOR = 20 * 60 * 60
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    starts: dict[str, str]  # URLs by key
+    stored: int  # live pages in scope
+    has_history: bool
+    rules_changed: bool  # and so stored pages must be read again
+    revisit_since: int  # the run that began the refresh now under way, or 0
+    conditional: bool  # whether a revisit may ask "only if changed"
+
+
+def with_remembered(options: CrawlOptions, store: Store, *, all_options: bool) -> CrawlOptions:
+    """A topic stays until another is given. A refresh, or a crawl with no URL, keeps `all_options`."""
+    last, silent = store.setting("options", {}), CrawlOptions()
+    names = (name for name in (_SAVED if all_options else ("topic",)) if name in last)
+    return replace(
+        options, **{name: last[name] for name in names if _plain(options, name) == _plain(silent, name)}
+    )
+
+
+def make_plan(
+    store: Store,
+    run: int,
+    addresses: Addresses,
+    starts: Sequence[str],
+    options: CrawlOptions,
+    scope: Scope,
+    *,
+    logged_in: bool,
+) -> Plan:
+    """Also settles the scope, by where the start URLs led before."""
+    by_key = {url_key(url): url for url in map(without_userinfo, starts)}
+    chosen = {name: _plain(options, name) for name in _SAVED}
+    chosen["like"] = [without_userinfo(typed_url(url)) for url in options.like]
+    last = store.setting("options", {})
+    *earlier, _ = store.runs()
+    rules_changed = bool(earlier) and (
+        earlier[-1].kind == "import"
+        or store.setting("replan", False)
+        or any(last.get(name) != chosen[name] for name in _RULES)
+        or store.setting("starts") != [*by_key.values()]
+    )
+    # Through a browser or a login every page may read otherwise, so all are fetched again.
+    sees_more = bool(last) and (options.render > last["render"] or logged_in > store.setting("logged_in"))
+    refresh = store.setting("refresh")
+    if refresh and time.time() - refresh["began"] > _REFRESH_RESUMES_FOR:
+        refresh = None
+    if begins_refresh := sees_more or (options.refresh and not refresh):
+        refresh = {"run": run, "began": time.time(), "conditional": not sees_more}
+    for key, url in by_key.items():
+        _recall_start(addresses, scope, key, url)
+    stored = Sweep(
+        addresses=addresses,
+        scope=scope,
+        starts=by_key,
+        begins_refresh=begins_refresh,
+        rules_changed=rules_changed,
+        resumes=bool(earlier and not earlier[-1].complete),
+    ).apply({page.id for page in store.pages()})
+    settings = {"options": chosen, "starts": [*by_key.values()], "logged_in": logged_in, "refresh": refresh}
+    for name, value in (settings | {"replan": rules_changed}).items():
+        store.set_setting(name, value)
+    conditional = not options.render and (not refresh or refresh["conditional"])
+    return Plan(by_key, stored, bool(earlier), rules_changed, refresh["run"] if refresh else 0, conditional)
+
+
+def _plain(options: CrawlOptions, name: str) -> Any:
+    value = getattr(options, name)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _recall_start(addresses: Addresses, scope: Scope, key: str, url: str) -> None:
+    known = addresses.find(key)
+    if known and known.same_as and known.kind is None:
+        known = addresses.get(known.same_as)
+    landed = known.url if known and known.run else None
+    scope.add_start(url, landed, listing=bool(known and known.is_listing))

@@ -1,0 +1,173 @@
+"""Follow one URL from the frontier through its redirects, checking every hop, to where it ends."""
+
+import asyncio
+import itertools
+from typing import TypeAlias
+
+from sitesift.crawler.frontier import is_ordered, lead_of
+from sitesift.crawler.order.base import Order
+from sitesift.crawler.reading import Reading
+from sitesift.crawler.recorder import Recorder
+from sitesift.crawler.scope import Scope
+from sitesift.crawler.soft_404 import Soft404s
+from sitesift.crawler.worker import Outcome, Task, Worker
+from sitesift.net.answer import DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
+from sitesift.store import body_hash
+from sitesift.store.addresses import Address
+from sitesift.urls import origin_of, path_of, url_key
+
+# By key, each URL that redirected, and its status.
+Hops: TypeAlias = dict[str, tuple[Address, int | None]]
+
+
+class Pursuit:
+    def __init__(
+        self, worker: Worker, recorder: Recorder, scope: Scope, order: Order, documents: bool
+    ) -> None:
+        self.worker = worker
+        self.recorder = recorder
+        self.order = order
+        self._scope = scope
+        self._wanted = PAGES | DOCUMENTS if documents else PAGES
+        self._soft_404s = Soft404s(self._run)
+        # A redirect waits for a request that is under way, so that its target is fetched once.
+        self._under_way: dict[str, list[asyncio.Event]] = {}
+
+    async def pursue(self, lead: Address) -> None:
+        is_page = await (self._listing(lead) if lead.is_listing else self._page(lead))
+        if not is_page and is_ordered(lead):
+            self.order.missed(lead_of(lead))
+        self.recorder.intake.ascend()
+
+    async def _listing(self, lead: Address) -> bool:
+        """Its redirects stay out of the frontier: a missing sitemap may lead to a page that is wanted."""
+        task = Task(lead.url, frozenset() if lead.role == "robots" else LISTINGS)
+        was_named = lead.role == "listing" and (lead.depth == 0 or lead.found_by == "sitemap")
+        for _ in range(MOST_HOPS + 1):
+            outcome = await self._run(task)
+            if not (url := outcome.location):
+                return self.recorder.record(lead, lead, outcome)
+            if not (was_named or self._scope.serves(url)):
+                self._leave(lead, outcome)
+                return False
+            task = Task(url, LISTINGS)
+        self._give_up(lead)
+        return False
+
+    async def _page(self, lead: Address) -> bool:
+        hops: Hops = {}
+        address, is_settled, is_page = lead, False, False
+        if lead.key in self._under_way:  # a redirect reached it in the instant since it was taken
+            address, is_settled = await self._claim(lead.url, lead.key, lead, hops)
+        for hop in itertools.count():
+            if is_settled:
+                self._land(lead, address, is_listing=address.is_listing)
+                break
+            outcome = await self._ask(address, lead)
+            if (url := outcome.location) is None:
+                is_page = await self._conclude(address, lead, outcome)
+                break
+            if not self._may_follow(lead, url, key := url_key(url)):
+                self._leave(address, outcome)
+                break
+            self.recorder.run.add_fetch(outcome.fetch)
+            hops[address.key] = address, outcome.fetch.status
+            if hop == MOST_HOPS:
+                for passed, _ in hops.values():
+                    self._give_up(passed)
+                return False
+            address, is_settled = await self._claim(url, key, lead, hops)
+        hops.pop(address.key, None)
+        for passed, status in hops.values():
+            self.recorder.moved(passed, status, self.recorder.addresses.get(address.id))
+        return is_page
+
+    def _may_follow(self, lead: Address, url: str, key: str) -> bool:
+        if lead.key in self.recorder.plan.starts or key == lead.key:
+            return True
+        return not self._scope.excludes(url) if lead.role == "guest" else self._scope.allows(url, key)
+
+    def _land(self, lead: Address, address: Address, *, is_listing: bool) -> None:
+        """Where a start URL leads joins the scope. No other redirect widens it."""
+        if typed := self.recorder.plan.starts.get(lead.key):
+            self.recorder.intake.widen(typed, address.url, listing=is_listing)
+
+    async def _claim(self, url: str, key: str, lead: Address, hops: Hops) -> tuple[Address, bool]:
+        """A redirect's target, and whether it has been settled already."""
+        recorder = self.recorder
+        while key in self._under_way:
+            self._under_way[key].append(done := asyncio.Event())
+            await done.wait()
+        known = recorder.addresses.find(key)
+        if known is None:
+            place = (recorder.addresses.new_id(), key, url, origin_of(url))
+            address = Address(*place, lead.found_by, lead.role, lead.depth, 0, lead.text, "taken")
+            recorder.addresses.add([address])
+            return address, False
+        is_fresh_failure = (
+            known.kind is not None and known.run == recorder.run.id and known.status is not None
+        )
+        if known.state in ("stored", "read") or (is_fresh_failure and key not in hops):
+            return known, True
+        recorder.frontier.take(known)
+        if known.state == "queued":
+            self.order.taken(key)
+        address = known._replace(url=url, origin=origin_of(url), state="taken")
+        if address.role != "listing":
+            address = address._replace(role="guest" if lead.role == "guest" else "page")
+        recorder.addresses.rewrite(address)
+        return address, False
+
+    async def _ask(self, address: Address, lead: Address) -> Outcome:
+        recorder = self.recorder
+        wanted = self._wanted
+        if lead.found_by == "start":
+            wanted |= DOCUMENTS | LISTINGS
+        elif self.order.discovers:
+            wanted |= LISTINGS if address.key.endswith(".xml.gz") else {"xml"}
+        conditional = recorder.plan.conditional and recorder.previous(address)
+        task = Task(address.url, wanted, recorder.addresses.validators(address.id) if conditional else None)
+        waiting = self._under_way.setdefault(address.key, [])
+        try:
+            return await self._run(task)
+        finally:
+            self._under_way.pop(address.key, None)
+            for done in waiting:
+                done.set()
+
+    async def _run(self, task: Task) -> Outcome:
+        outcome = await self.worker.run(task)
+        if outcome.given_up:
+            self.recorder.frontier.close(origin_of(task.url))
+            self.recorder.tally.given_up[origin_of(task.url)] = outcome.given_up.detail
+        if outcome.caveats:
+            self.recorder.tally.caveats.update(outcome.caveats)
+        if outcome.crawl_delay:
+            self.recorder.tally.crawl_delays[origin_of(task.url)] = outcome.crawl_delay
+        return outcome
+
+    async def _conclude(self, address: Address, lead: Address, outcome: Outcome) -> bool:
+        # A home page that is closed to us may still have a sitemap, but a mistyped address starts nothing.
+        is_home = bool(outcome.fetch.status) and path_of(address.url) == "/"
+        if not outcome.problem or is_home or address.key != lead.key:
+            self._land(lead, address, is_listing=bool(outcome.listing))
+        if outcome.reading and await self._is_soft_404(address, outcome.reading):
+            self.recorder.vanished(address, outcome.fetch)
+            return False
+        return self.recorder.record(address, lead, outcome)
+
+    async def _is_soft_404(self, address: Address, reading: Reading) -> bool:
+        if not (previous := self.recorder.previous(address)):
+            return address.found_by == "ascent" and self._soft_404s.is_known(reading)
+        if reading.wall or previous.body_hash == body_hash(reading.page.body):
+            return False
+        old = self.recorder.read_stored(previous)
+        return await self._soft_404s.has_vanished(old, reading, is_start=address.found_by == "start")
+
+    def _leave(self, address: Address, outcome: Outcome) -> None:
+        self.recorder.fail(
+            address, "skipped", "out of scope", f"redirects to {outcome.location}", outcome.fetch
+        )
+
+    def _give_up(self, lead: Address) -> None:
+        self.recorder.fail(lead, "skipped", "redirect loop", f"given up after {MOST_HOPS} redirects")

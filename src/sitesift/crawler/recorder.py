@@ -1,0 +1,181 @@
+"""Write down how each URL ended: as a page, a repeat, a listing or a failure."""
+
+from dataclasses import dataclass
+
+from sitesift.crawler.frontier import Frontier
+from sitesift.crawler.intake import Intake
+from sitesift.crawler.plan import Plan
+from sitesift.crawler.reading import Reading, read_page
+from sitesift.crawler.refresh import GONE_STATUSES, PERMANENT_REDIRECTS, is_above
+from sitesift.crawler.result import Tally
+from sitesift.crawler.traps import Traps
+from sitesift.crawler.worker import Outcome
+from sitesift.page.links import MOST_LINKS
+from sitesift.page.walls import WALL_NAMES
+from sitesift.sources.listing import Listing
+from sitesift.store import Store, StoredPage
+from sitesift.store.addresses import Address, Addresses, State
+from sitesift.store.writer import Fetch, RunWriter
+
+
+@dataclass(frozen=True, slots=True)
+class Recorder:
+    store: Store
+    run: RunWriter
+    addresses: Addresses
+    frontier: Frontier
+    intake: Intake
+    traps: Traps
+    plan: Plan
+    tally: Tally
+
+    def previous(self, address: Address) -> StoredPage | None:
+        """The live page that an earlier run stored for this URL."""
+        page = self.store.page(address.id) if self.plan.has_history else None
+        return page if page and not page.gone else None
+
+    def read_stored(self, page: StoredPage) -> Reading:
+        headers = {name.lower(): value for name, value in self.store.response(page)[1]}
+        return read_page(self.store.load(page), headers)
+
+    def record(self, address: Address, lead: Address, outcome: Outcome) -> bool:
+        """`lead` is the URL first asked for, and `address` where it led. Says whether that is now a page."""
+        fetch, reading, previous = outcome.fetch, outcome.reading, self.previous(address)
+        if reading and reading.wall and (reading.wall != "shell" or (previous and not previous.wall)):
+            name = WALL_NAMES[reading.wall]
+            self.fail(address, "deferred", name, f"a {name} stands in place of the page", fetch)
+        elif reading:
+            return self._page(address, lead, fetch, reading, previous)
+        elif outcome.listing:
+            self._listing(address, fetch, outcome.listing)
+        elif problem := outcome.problem:
+            kind = f"HTTP {fetch.status}" if problem.kind == "http error" else problem.kind
+            state: State = "deferred" if problem.may_pass or previous else "skipped"
+            if previous and fetch.status in GONE_STATUSES:
+                state = "missing"
+            if problem.kind == "not a page":
+                self.traps.note_not_a_page(address)
+            self.fail(address, state, kind, problem.detail, fetch)
+        elif previous:
+            self.run.confirm_page(address.id, fetch)
+            self.tally.unchanged += 1
+            self._follow(address, lead, self.read_stored(previous))
+            return True
+        else:
+            self.fail(address, "skipped", "HTTP 304", "HTTP 304 Not Modified, for a page never seen", fetch)
+        return False
+
+    def fail(
+        self,
+        address: Address,
+        state: State,
+        kind: str,
+        reason: str,
+        fetch: Fetch | None = None,
+        same_as: int | None = None,
+    ) -> None:
+        if fetch:
+            self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
+        if state in ("missing", "doubtful"):
+            self.tally.stored -= 1
+        elif state == "skipped" and self.previous(address):
+            state = "deferred"
+        elif (address.role == "guess" or address.found_by == "ascent") and not self.previous(address):
+            self.addresses.settle(address.id, "skipped", same_as=same_as)  # nothing promised that it exists
+            return
+        status = fetch.status if fetch else None
+        self.addresses.settle(address.id, state, kind, reason, status=status, same_as=same_as)
+        self.tally.failures[kind] += 1
+        self.tally.first_failure = self.tally.first_failure or (kind, f"{address.url}: {reason}")
+
+    def vanished(self, address: Address, fetch: Fetch) -> None:
+        """A start page is never removed for this: it is how a whole site looks during maintenance."""
+        state: State = "doubtful" if self.previous(address) and address.found_by != "start" else "skipped"
+        self.fail(address, state, "soft 404", "answers as a missing page does, with status 200", fetch)
+
+    def moved(self, address: Address, status: int | None, target: Address) -> None:
+        """A redirect that ended at `target`, which is settled by now."""
+        same_as = target.same_as or target.id
+        if not self.previous(address):
+            self.addresses.settle(address.id, "moved", status=status, same_as=same_as)
+            return
+        lost = target.status in GONE_STATUSES or target.kind == "soft 404"
+        arrived = target.state == "stored" or target.kind == "repeat"
+        if lost or (arrived and (status in PERMANENT_REDIRECTS or is_above(address.url, target.url))):
+            self.tally.stored -= 1
+            self.addresses.settle(address.id, "doubtful", status=status, same_as=same_as)
+        else:  # to a login or an apology for an outage, perhaps
+            self.fail(address, "deferred", "redirect", f"redirects to {target.url} for now")
+
+    def _page(
+        self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
+    ) -> bool:
+        assert fetch.body
+        marks = reading.fingerprint
+        is_same = previous is not None and previous.body_hash == fetch.body.hash
+        if not is_same and self._turn_away(address, lead, fetch, reading, previous):
+            return False
+        found_by = "start" if lead.found_by == "start" else address.found_by
+        self.run.put_page(
+            *(address.id, fetch, found_by),
+            noindex=reading.noindex,
+            wall=reading.wall,
+            text_hash=marks.text,
+            echo_hash=marks.echo,
+        )
+        if previous is None:
+            self.tally.stored += 1
+            self.tally.new += 1
+        else:
+            self.tally.unchanged += is_same
+            self.tally.changed += not is_same
+        self._follow(address, lead, reading)
+        return True
+
+    def _turn_away(
+        self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
+    ) -> bool:
+        if lead.found_by == "start" and not previous:
+            return False  # the user asked for this very page
+        marks = reading.fingerprint
+        state: State = "doubtful" if previous else "skipped"
+        original_id = self.addresses.page_saying(
+            (marks.text, marks.echo), other_than=address.id, since_run=self.plan.revisit_since
+        )
+        if reading.is_apology and lead.found_by != "start":
+            self.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)
+            self.traps.note_repeat(address, address, ())
+        elif original_id:
+            original = self.addresses.get(original_id)
+            self.fail(address, state, "repeat", f"has the same text as {original.url}", fetch, original_id)
+            self.traps.note_repeat(address, original, self.intake.take_repeat(address, reading))
+        elif not previous and self.traps.is_endless_chain(marks.gist, address.depth):
+            reason = f"an endless chain of pages on {address.origin} that differ only in their numbers"
+            self.fail(address, "skipped", "trap", reason, fetch)
+        else:
+            return False
+        return True
+
+    def _follow(self, address: Address, lead: Address, reading: Reading) -> None:
+        self.addresses.settle(address.id, "stored")
+        self.tally.nofollow += reading.nofollow
+        self.tally.overfull += len(reading.links) >= MOST_LINKS
+        self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, reading)))
+
+    def _listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:
+        if address.role != "robots":
+            self.run.add_fetch(fetch)
+            self.tally.listings += 1
+        if address.role in ("page", "guest"):
+            self.addresses.rewrite(address._replace(role="listing"))
+            self._release(self.traps.note_distinct(address))
+        self.intake.take_listing(address, fetch.url, listing)
+        if listing.problem:
+            self.fail(address._replace(role="listing"), "read", f"incomplete {listing.kind}", listing.problem)
+        else:
+            self.addresses.settle(address.id, "read")
+
+    def _release(self, url_ids: list[int]) -> None:
+        for address in map(self.addresses.get, url_ids):
+            if address.state == "skipped":
+                self.frontier.put_back(address)

@@ -1,0 +1,156 @@
+"""Which URLs a crawl may follow."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from sitesift.crawler.options import CrawlOptions
+from sitesift.errors import SitesiftError
+from sitesift.urls import folder_of, host_of, origin_of, path_of, url_key
+
+_SIGNS_OF_REGEX = re.compile(r"[\\^$|(\[]|[.\])][*+]")
+_LOG_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.IGNORECASE)
+# Enough to find a site's siblings, however many other sites it links to.
+_MOST_OTHER_HOSTS = 10_000
+
+
+class Scope:
+    def __init__(self, options: CrawlOptions, *, logged_in: bool = False) -> None:
+        self._chosen = options.scope
+        self._folders_bind = not options.ascends_past_folder
+        self._include = [_compile(pattern) for pattern in options.include if pattern]
+        self._exclude = [_compile(pattern) for pattern in options.exclude if pattern]
+        if logged_in:
+            self._exclude.append(_LOG_OUT)
+        self._folders: dict[str, set[str]] = defaultdict(set)  # by host, as URL keys
+        self._domains: set[str] = set()
+        self._other_hosts: Counter[str] = Counter()
+        self.outside_folder = 0
+        self.filtered = 0
+
+    def add_start(self, typed: str, landed: str | None, *, listing: bool = False) -> bool:
+        """Take in a start URL and where its redirects led, if known yet. Says whether the scope grew."""
+        landed = landed or (typed if _names_folder(typed) or "?" in typed else f"{typed}/")
+        grew = False
+        # A sitemap or feed speaks for its whole host, whatever its own address.
+        in_folder = self._chosen == "folder" or (
+            self._chosen is None and self._folders_bind and not listing and _names_folder(typed)
+        )
+        # `/docs` that lands on `/docs/` names that folder, not the one above it.
+        for url in (landed,) if path_of(landed) == f"{path_of(typed)}/" else (typed, landed):
+            folder = url_key(folder_of(url)) if in_folder else f"{host_of(url)}/"
+            grew |= folder not in self._folders[host_of(url)]
+            self._folders[host_of(url)].add(folder)
+            if self._chosen == "domain":
+                self._domains.add(_domain(host_of(url)))
+        return grew
+
+    def allows(self, url: str, key: str) -> bool:
+        """Whether a link may be followed. Counts those that may not, for the summary."""
+        host = host_of(url)
+        if not self.has_host(host):
+            if len(self._other_hosts) < _MOST_OTHER_HOSTS or host in self._other_hosts:
+                self._other_hosts[host] += 1
+        elif not self.holds(url, key):
+            self.outside_folder += 1
+        elif not self.passes(url):
+            self.filtered += 1
+        else:
+            return True
+        return False
+
+    def holds(self, url: str, key: str) -> bool:
+        """Whether it lies within the scope, whatever the patterns say."""
+        host = host_of(url)
+        return self.has_host(host) and (
+            self._chosen in ("web", "domain") or _is_under(key, self._folders[host])
+        )
+
+    def passes(self, url: str) -> bool:
+        return not self.excludes(url) and (not self._include or _matches(self._include, url))
+
+    def serves(self, url: str) -> bool:
+        """Whether it may be fetched as a script, data or a sitemap, which seldom lie in the pages' folder."""
+        return self.has_host(host_of(url)) and not self.excludes(url)
+
+    def has_host(self, host: str) -> bool:
+        if host in self._folders or self._chosen == "web":
+            return True
+        return self._chosen == "domain" and _domain(host) in self._domains
+
+    def excludes(self, url: str) -> bool:
+        return bool(self._exclude) and _matches(self._exclude, url)
+
+    def describe(self) -> tuple[str, list[str]]:
+        """The kind of scope, and the places in it."""
+        if self._chosen in ("web", "domain"):
+            return self._chosen, sorted(self._domains)
+        if all(f"{host}/" in folders for host, folders in self._folders.items()):
+            return "host", list(self._folders)
+        return "folder", sorted(folder for folders in self._folders.values() for folder in folders)
+
+    def siblings(self) -> list[str]:
+        """Hosts of the same domains that were linked to and left out, the most linked first."""
+        domains = {_domain(host) for host in self._folders} if self._other_hosts else set()
+        others = (host for host, _ in self._other_hosts.most_common() if not self.has_host(host))
+        if all(map(_is_address, domains)):  # which spares loading the list of suffixes
+            others = (host for host in others if _is_address(_without_port(host)))
+        return [host for host in others if _domain(host) in domains]
+
+
+def _names_folder(url: str) -> bool:
+    return path_of(url).endswith("/")
+
+
+def _is_under(key: str, folders: set[str]) -> bool:
+    address = key.partition("?")[0] + "/"
+    end = -1
+    while (end := address.find("/", end + 1)) >= 0:
+        if address[: end + 1] in folders:
+            return True
+    return False
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    """Plain text with `*` for a wildcard, unless it has the signs of a regular expression."""
+    if _SIGNS_OF_REGEX.search(pattern) and not pattern.startswith("*"):
+        try:
+            return re.compile(pattern)
+        except re.error as error:
+            raise SitesiftError(
+                f"The pattern '{pattern}' is not a regular expression ({error}). Try one like '*/tag/*'."
+            ) from None
+    parts = ".*".join(map(re.escape, pattern.strip("*").split("*")))
+    has_ending = "*" in pattern and not pattern.endswith("*")  # so `*.js` leaves `.json` alone
+    return re.compile(parts + (r"(?:\?|$)" if has_ending else ""))
+
+
+def _matches(patterns: Iterable[re.Pattern[str]], url: str) -> bool:
+    from_path = url[len(origin_of(url)) :]
+    forms = {url, from_path, unquote(url), unquote(from_path)}
+    return any(pattern.search(form) for pattern in patterns for form in forms)
+
+
+def _without_port(host: str) -> str:
+    return re.sub(r":\d+$", "", host)
+
+
+def _is_address(name: str) -> bool:
+    return name.startswith("[") or name.rpartition(".")[2].isdigit()
+
+
+@lru_cache(maxsize=4096)
+def _domain(host: str) -> str:
+    """The name that someone registered: `example.co.uk` for `shop.example.co.uk`."""
+    name = _without_port(host)
+    return name if _is_address(name) else _public_suffixes().privatesuffix(name) or name
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

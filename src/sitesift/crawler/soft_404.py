@@ -1,0 +1,60 @@
+"""Recognise a stored page that has gone, on a site that answers 200 for everything."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+from sitesift.crawler.reading import Reading, read_page
+from sitesift.crawler.worker import Outcome, Task
+from sitesift.net.answer import PAGES
+from sitesift.urls import origin_of, path_of, url_shape
+
+# A run asks for at most this many URLs that cannot exist, one for each shape of URL.
+_MOST_PROBES = 32
+
+
+class Soft404s:
+    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, Outcome]]) -> None:
+        self._ask = ask
+        self._probes: dict[str, asyncio.Task[Outcome]] = {}
+
+    async def has_vanished(self, old: Reading, new: Reading, *, is_start: bool) -> bool:
+        if old.heading == new.heading and new.fingerprint.length >= old.fingerprint.length / 2:
+            return False
+        if new.says_missing and not old.says_missing:
+            return True
+        if is_start and len(new.links) > len(old.links) / 2:
+            return False  # many sites answer every unknown URL with their home page
+        shape = url_shape(sibling := _missing_sibling(new.page.url))
+        if shape not in self._probes:
+            if len(self._probes) == _MOST_PROBES:
+                return False
+            self._probes[shape] = asyncio.create_task(self._ask(Task(sibling, PAGES)))
+        return _answers_alike(new, await self._probes[shape])
+
+    def is_known(self, reading: Reading) -> bool:
+        """Whether it says what one of the URLs that cannot exist has said."""
+        return any(_answers_alike(reading, probe.result()) for probe in self._probes.values() if probe.done())
+
+
+def _missing_sibling(url: str) -> str:
+    address, mark, query = url.partition("?")
+    token = str(10**12 + secrets.randbelow(10**12))
+    if query:
+        return address + mark + re.sub(r"(?<==)[^&]*", token, query)
+    folder, _, name = path_of(url).rstrip("/").rpartition("/")
+    ending = "/" if url.endswith("/") else "".join(re.findall(r"\.[a-z]+$", name))
+    # A number in a folder's name may be what the site goes by, as in `/item/17/any-words`.
+    return f"{origin_of(url)}{re.sub(r'(?<=/)[0-9]+(?=/|$)', token, folder)}/{token}{ending}"
+
+
+def _answers_alike(reading: Reading, probe: Outcome) -> bool:
+    """Apart from the name that each was asked by."""
+    if not probe.reading:
+        return False
+    name = path_of(reading.page.url).rstrip("/").rpartition("/")[2].partition(".")[0]
+    nameless = read_page(replace(reading.page, body=reading.page.body.replace(name.encode(), b"")), {})
+    return probe.reading.fingerprint.gist in (reading.fingerprint.gist, nameless.fingerprint.gist)

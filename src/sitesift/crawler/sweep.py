@@ -1,0 +1,76 @@
+"""Before a run, queue or park each URL that earlier runs met, as the new command requires."""
+
+from dataclasses import dataclass
+
+from sitesift.crawler.frontier import REVISIT, START
+from sitesift.crawler.refresh import GONE_STATUSES
+from sitesift.crawler.scope import Scope
+from sitesift.store.addresses import Address, Addresses, Role
+from sitesift.urls import origin_of
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sweep:
+    addresses: Addresses
+    scope: Scope
+    starts: dict[str, str]  # URLs by key
+    begins_refresh: bool
+    rules_changed: bool
+    resumes: bool  # the last run was cut short
+
+    def apply(self, live: set[int]) -> int:
+        """`live` holds the ids of the live pages. Returns how many of those are in scope."""
+        stored = 0
+        for address in self.addresses:
+            is_live = address.id in live
+            if not self._is_inside(address):
+                if address.state in ("queued", "taken"):
+                    self.addresses.mark(address.id, "stored" if is_live else "parked")
+                continue
+            stored += is_live
+            is_found_listing = address.is_listing and address.found_by != "start"
+            if (
+                is_found_listing
+                and address.key not in self.starts
+                and (self.begins_refresh or self.rules_changed)
+            ):
+                # What named it will name it again, if it still holds: a resumption token will not.
+                self.addresses.rewrite(address._replace(state="parked"))
+            elif self._is_due(address):
+                self.addresses.rewrite(self._queued(address, is_live))
+        return stored
+
+    def _is_inside(self, address: Address) -> bool:
+        if address.key in self.starts:
+            return True
+        if not address.is_on_web:
+            return False
+        if address.found_by == "start":  # where a start led, or an earlier command's start
+            return self.scope.holds(address.url, address.key)
+        if address.role != "page":
+            return not self.scope.excludes(address.url)
+        return self.scope.holds(address.url, address.key) and self.scope.passes(address.url)
+
+    def _is_due(self, address: Address) -> bool:
+        if self.begins_refresh or address.state in ("taken", "deferred"):
+            return True
+        if address.state == "read":
+            return self.rules_changed
+        if address.key in self.starts:  # asked again until it has given something
+            return self.addresses.get(address.same_as or address.id).state not in ("stored", "read")
+        if address.state == "parked":
+            return address.role == "page"
+        if address.kind == "trap" or (address.kind == "not a page" and address.status is None):
+            return self.resumes or self.rules_changed  # held back on evidence that was not saved
+        was_refused = address.kind not in (None, "repeat") and address.status not in GONE_STATUSES
+        return self.rules_changed and was_refused
+
+    def _queued(self, address: Address, is_live: bool) -> Address:
+        if is_live:
+            address = address._replace(priority=REVISIT)
+        elif url := self.starts.get(address.key):  # as typed now, which may be with another scheme
+            role: Role = "listing" if address.role == "listing" else "page"
+            address = address._replace(url=url, found_by="start", role=role, depth=0, priority=START)
+        elif address.priority >= START:
+            address = address._replace(priority=0)
+        return address._replace(origin=origin_of(address.url), state="queued")

@@ -1,0 +1,132 @@
+"""Fetch one URL and read the answer. Knows nothing of the frontier or the store, so it can run anywhere."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, replace
+from typing import Protocol, Self, TypeAlias
+
+from sitesift.crawler.reading import Reading, read_page
+from sitesift.media.kinds import Kind, true_type
+from sitesift.models import Page
+from sitesift.net.access import Access
+from sitesift.net.answer import Answer, Problem
+from sitesift.net.fetcher import Fetcher
+from sitesift.sources.listing import Listing
+from sitesift.store.bodies import pack
+from sitesift.store.rows import timestamp
+from sitesift.store.writer import Fetch, kept_headers
+from sitesift.urls import resolve
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerSettings:
+    access: Access
+    per_host: int | None
+    delay: float | None
+    render: bool
+    in_scope: Callable[[str], bool]  # for what a rendered page asks for; it pickles
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    url: str
+    wanted: frozenset[Kind]  # empty to ask only for the sitemaps that the host's robots.txt names
+    validators: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Has at most one of `problem`, `location`, `reading` and `listing`, and none for a 304."""
+
+    fetch: Fetch
+    problem: Problem | None = None
+    location: str | None = None
+    reading: Reading | None = None
+    listing: Listing | None = None
+    given_up: Problem | None = None  # why the host takes no more requests in this run
+    crawl_delay: float = 0.0
+    caveats: tuple[str, ...] = ()  # what a rendered page may lack
+
+
+class Worker(Protocol):
+    most_in_flight: int
+
+    def slots(self, origin: str) -> int:
+        """How many tasks the host can have under way."""
+
+    async def run(self, task: Task) -> Outcome:
+        """One hop, at the host's pace and with retries."""
+
+
+OpenWorker: TypeAlias = Callable[[WorkerSettings], AbstractAsyncContextManager[Worker]]
+
+
+class LocalWorker:
+    # With the pages that wait for a commit, a kill then costs at most 64 fetches.
+    most_in_flight = 56
+
+    def __init__(self, settings: WorkerSettings) -> None:
+        access, per_host, delay = settings.access, settings.per_host, settings.delay
+        self.fetcher: Fetcher
+        if settings.render:
+            from sitesift.net.browser import RenderingFetcher
+
+            self.fetcher = RenderingFetcher(
+                access, per_host=per_host, delay=delay, in_scope=settings.in_scope
+            )
+        else:
+            self.fetcher = Fetcher(access, per_host=per_host, delay=delay)
+
+    async def __aenter__(self) -> Self:
+        await self.fetcher.__aenter__()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.fetcher.__aexit__(*error)
+
+    def slots(self, origin: str) -> int:
+        return self.fetcher.host(f"{origin}/").throttle.slots
+
+    async def run(self, task: Task) -> Outcome:
+        if task.wanted:
+            answer = await self.fetcher.fetch(task.url, task.wanted, task.validators)
+            # Answers that came together are all read, and then all recorded, while the code for each step
+            # is in the processor's cache. That saves a twentieth of a crawl of short pages.
+            await asyncio.sleep(0)
+            outcome = _read(answer)
+            await asyncio.sleep(0)
+        else:
+            named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
+            listing = Listing("sitemap", more=tuple(filter(None, named)))
+            outcome = Outcome(Fetch(task.url, timestamp(), None), listing=listing)
+        host = self.fetcher.host(task.url)
+        if host.given_up or host.throttle.crawl_delay:
+            return replace(outcome, given_up=host.given_up, crawl_delay=host.throttle.crawl_delay)
+        return outcome
+
+
+def _read(answer: Answer) -> Outcome:
+    fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
+    if answer.problem or answer.status == 304:
+        return Outcome(fetch, answer.problem)
+    if answer.location is not None:
+        location = resolve(answer.url, answer.location)
+        nowhere = Problem("bad url", "redirects to something that is not a web address")
+        return Outcome(fetch, None if location else nowhere, location)
+    if answer.kind not in ("html", "pdf"):
+        from sitesift.sources.discovery import read_listing
+
+        listing = read_listing(answer.url, answer.body)
+        other = Problem("not a page", f"not a page, sitemap or feed ({answer.content_type or 'no type'})")
+        return Outcome(fetch, None if listing else other, listing=listing)
+    if not answer.body or answer.body.isspace():
+        return Outcome(fetch, Problem("not a page", "the answer is empty"))
+    page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
+    reading = read_page(page, answer.headers)
+    if reading.forwards_to and reading.wall in (None, "shell"):
+        return Outcome(fetch, location=reading.forwards_to)
+    fetch = Fetch(
+        fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, pack(page.body)
+    )
+    return Outcome(fetch, reading=reading, caveats=answer.caveats)

@@ -1,0 +1,1 @@
+"""From the values found to named, ranked tables and columns."""

@@ -1,0 +1,67 @@
+"""What stands under a label or a heading is one cell, unless it is made of fields of its own."""
+
+from collections.abc import Sequence
+
+from sitesift.extraction.choosing.candidates import Candidate
+from sitesift.extraction.choosing.naming import own_name
+from sitesift.extraction.markup.parts import HEADINGS
+from sitesift.extraction.matching.layout import PROSE, TEXT
+
+_PROSE_LENGTH = 120
+_MOSTLY_FIELDS = 0.4  # of a section's text
+_NEARLY_ALL = 0.85
+
+
+def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Each was read both whole and in pieces. Keep the one or the other."""
+    dropped: set[Candidate] = set()
+    for whole in candidates:
+        if whole in dropped or not (whole.field.is_text and whole.steps and whole.steps[-1].label):
+            continue
+        depth = len(whole.field.trail)
+        inside = [
+            c for c in candidates if len(c.field.trail) > depth and c.field.trail[:depth] == whole.field.trail
+        ]
+        labelled = [c for c in inside if any(step.label for step in c.field.trail[depth:])]
+        pieces = [c for c in inside if c.field.is_text and c.distinct > 1]
+        fields = [c for c in pieces if c in labelled or _is_field(c, whole)]
+        if _is_its_pieces(whole, inside, pieces, fields):
+            whole.hidden = True
+            continue
+        usual = [c for c in labelled if len(c.filled) >= max(2, 0.5 * len(whole.filled))]
+        dropped.update(c for c in inside if c not in usual and (c in labelled or c not in fields))
+    return [candidate for candidate in candidates if candidate not in dropped]
+
+
+def _is_its_pieces(
+    whole: Candidate, inside: list[Candidate], pieces: list[Candidate], fields: list[Candidate]
+) -> bool:
+    share = sum(len(text) for c in fields for text in c.filled) / sum(map(len, whole.filled))
+    texts = [c for c in inside if c.field.is_text]
+    if sum(c.length < _PROSE_LENGTH for c in fields) > 3:
+        return True
+    if whole.steps[-1].tag in HEADINGS:
+        if sum(c.fill > 0.6 and not c.recipe.within and c.length < _PROSE_LENGTH for c in pieces) > 2:
+            return True
+        return share >= _MOSTLY_FIELDS or (
+            bool(pieces) and whole.length < _PROSE_LENGTH and _add_up(texts, whole)
+        )
+    # One value among fixed words, such as "Map it", or several that each have an element of their own.
+    named = all(c in fields or not c.steps[-1].key.startswith((TEXT, PROSE)) for c in pieces)
+    return bool(pieces) and (len(pieces) == 1 or named) and _add_up(texts, whole)
+
+
+def _is_field(piece: Candidate, whole: Candidate) -> bool:
+    usual = len(piece.filled) >= 0.6 * len(whole.filled)
+    single = not piece.recipe.within or piece.recipe.pick in ("one", "first") or bool(piece.shape)
+    known = piece.shape or piece.recipe.pick == "first" or own_name(piece)[1]
+    return usual and single and bool(known) and piece.length < 0.8 * whole.length
+
+
+def _add_up(pieces: Sequence[Candidate], whole: Candidate) -> bool:
+    """Whether in every row the pieces and their labels say nearly all that the whole does."""
+    return all(
+        sum(len(piece.keys[row]) + len(piece.label) for piece in pieces if piece.keys[row])
+        >= _NEARLY_ALL * len(key)
+        for row, key in enumerate(whole.keys)
+    )

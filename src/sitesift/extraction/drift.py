@@ -1,0 +1,74 @@
+"""Whether a page still fits its template."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sitesift.extraction.markup.features import SELECTOR
+from sitesift.extraction.markup.fields import Trail
+from sitesift.extraction.markup.furniture import shared_steps
+from sitesift.extraction.schema import Drift
+from sitesift.page.parse import Element
+
+_MOST_WITNESSES = 8
+_WITNESSES_NEEDED = 0.25
+_FILLED_SHARE = 0.5  # of the usual columns: with this many, a page fits whatever its markup
+
+
+@dataclass(slots=True)
+class Expectation:
+    """What the pages learned from were like."""
+
+    witnesses: list[str] = field(default_factory=list)  # selectors of the marks around their values
+    empty_lengths: list[int] = field(
+        default_factory=list
+    )  # least and most text on a list page with no records
+
+    def judge(
+        self,
+        body: Element,
+        usual: Sequence[str],
+        lost: Sequence[str],
+        has_rows: bool,
+        has_records: bool,
+        labels: Sequence[str],
+    ) -> Drift | None:
+        """`usual` holds the columns read that were always filled, and `lost` those of them that are not."""
+        if (
+            self.empty_lengths
+            and not has_records
+            and min(self.empty_lengths) <= text_length(body) <= max(self.empty_lengths)
+        ):
+            return None
+        filled = len(usual) - len(lost)
+        if has_rows and filled > 1 and not (lost or labels):
+            return None
+        fits = has_rows and (
+            filled >= max(2, _FILLED_SHARE * len(usual)) or self._is_recognised(body, filled, lost)
+        )
+        new_labels = tuple(dict.fromkeys(" ".join(label.split()).rstrip(":： ") for label in labels))
+        return None if fits and not lost and not new_labels else Drift(fits, tuple(lost), new_labels)
+
+    def _is_recognised(self, body: Element, filled: int, lost: Sequence[str]) -> bool:
+        if not self.witnesses:
+            return filled >= len(lost)
+        needed = max(1.0, _WITNESSES_NEEDED * len(self.witnesses))
+        for selector in self.witnesses:
+            needed -= body.select_one(selector) is not None
+            if needed <= 0:
+                return True
+        return False
+
+
+def text_length(body: Element) -> int:
+    return sum(map(len, body.text.split()))
+
+
+def witnesses_for(trails: Sequence[Trail]) -> list[str]:
+    """Marks near these values. Above where their ways part, all a site's pages are alike."""
+    fork = min((shared_steps(trails[0], trail) for trail in trails), default=0)
+    marks = (
+        next((feature for feature in step.features if SELECTOR.fullmatch(feature)), None)
+        for trail in trails
+        for step in trail[max(0, fork - 1) :][::-1][:2]
+    )
+    return list(dict.fromkeys(filter(None, marks)))[:_MOST_WITNESSES]

@@ -1,0 +1,79 @@
+"""The user's corrections to a table: names, what is hidden, and the order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Protocol, TypeVar
+
+from sitesift.errors import SitesiftError
+from sitesift.extraction.schema import TableSpec
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+
+
+N = TypeVar("N", bound=_Named)
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """Columns are given by name or id."""
+
+    rename: Mapping[str, str] = field(default_factory=dict)
+    hide: Sequence[str] = ()
+    show: Sequence[str] = ()
+    order: Sequence[str] = ()  # these come first, and the rest keep their order
+    name: str | None = None  # for the table
+
+    def apply(self, table: TableSpec, beside: Sequence[TableSpec] = ()) -> None:
+        """The table may not take the name of one `beside` it."""
+        if self.name and self.name.strip().casefold() in (
+            each.name.casefold() for each in beside if each is not table
+        ):
+            raise SitesiftError(f"There is a table named {self.name!r} already. Choose another name.")
+        renamed = [(find(table.columns, old, "column"), checked(new)) for old, new in self.rename.items()]
+        former = {column.name: column for column, _ in renamed}
+        for column, name in renamed:
+            column.name = name
+        names = [column.name.casefold() for column in table.columns]
+        for _, name in renamed:
+            if names.count(name.casefold()) > 1:
+                raise SitesiftError(f"{table.name} already has a column {name!r}. Rename that one too.")
+        hidden, shown, first = (
+            [
+                former[name]
+                if name in former and name.casefold() not in names
+                else find(table.columns, name, "column")
+                for name in given
+            ]
+            for given in (self.hide, self.show, self.order)
+        )
+        for column in hidden + shown:
+            column.hidden = column not in shown
+        if not table.shown:
+            raise SitesiftError(f"That would hide every column of {table.name}. Leave at least one.")
+        table.columns.sort(key=lambda column: first.index(column) if column in first else len(first))
+        table.name = table.name if self.name is None else checked(self.name)
+
+
+def checked(name: str) -> str:
+    name = name.strip()
+    if not name or name.startswith("_") or not name.isprintable():
+        raise SitesiftError(f"{name!r} cannot be a name. Use printable text that does not start with '_'.")
+    return name
+
+
+def find(choices: Sequence[N], name: str, what: str) -> N:
+    """The table or column with this name or id, in any case."""
+    wanted = name.strip().casefold()
+    for choice in choices:
+        if wanted in (choice.name.casefold(), choice.id.casefold()):
+            return choice
+    names = [choice.name for choice in choices]
+    close = get_close_matches(name, names, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names) or '(none)'}."
+    raise SitesiftError(f"There is no {what} {name!r}. {hint}")

@@ -1,0 +1,1 @@
+"""Sorting pages into kinds by their structure, and naming each kind."""

@@ -1,0 +1,90 @@
+"""Sorting pages into known kinds, new kinds and those that cannot be learned from."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+
+from sitesift.extraction.kinds.families import Address, addresses, prefixes, site_and_path
+from sitesift.extraction.kinds.grouping import Group, Shelf, group_pages
+from sitesift.extraction.kinds.signature import Signature, data_signature, signature
+from sitesift.extraction.markup.script_data import script_data
+from sitesift.models import OnProgress, Page, Progress, no_progress
+from sitesift.page.parse import parse
+from sitesift.page.walls import wall_kind
+from sitesift.parallel import batched, parallel_map
+from sitesift.sources.found import PageRef
+
+PAGES_PER_BATCH = 50
+
+_WALLS = {
+    "challenge": "a bot challenge, not the page itself",
+    "consent": "a consent wall, not the page itself (try --cookies)",
+    "shell": "an empty JavaScript shell (try --render)",
+}
+
+
+@dataclass(slots=True)
+class Sorting:
+    """Pages are given by their places in the list that was sorted."""
+
+    groups: list[Group] = field(default_factory=list)  # of new kinds, largest first
+    refused: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # by reason
+
+
+def sort_pages(
+    refs: Sequence[PageRef],
+    known: Sequence[Group] = (),
+    on_progress: OnProgress = no_progress,
+    *,
+    walls: bool = True,
+) -> Sorting:
+    """A page of a known kind is added to that group's `pages`. Only the others are grouped.
+
+    Without `walls`, the pages are known to hold none, and are not searched for them.
+    """
+    where = addresses([ref.url for ref in refs])
+    order = sorted(range(len(refs)), key=where.__getitem__)
+    layouts = parallel_map(
+        partial(_layouts, walls), batched((refs[place] for place in order), PAGES_PER_BATCH)
+    )
+    shelf, sorting = Shelf(known), Sorting()
+
+    def strangers() -> Iterator[tuple[int, Address, Signature]]:
+        for done, (place, layout) in enumerate(zip(order, chain.from_iterable(layouts), strict=True), 1):
+            if done % PAGES_PER_BATCH == 0 or done == len(refs):
+                on_progress(Progress("Grouping", done, len(refs)))
+            if isinstance(layout, str):
+                sorting.refused[layout].append(place)
+            elif homes := shelf.alike(where[place].site, layout):
+                _nearest_by_address(homes, refs[place].url).pages.append(place)
+            else:
+                yield place, where[place], layout
+
+    sorting.groups = group_pages(strangers())
+    return sorting
+
+
+def layout_of(page: Page) -> Signature | str:
+    """The page's signature, or why it is no page to learn from."""
+    document = parse(page)
+    wall = wall_kind(document)
+    if wall == "shell" and (data := script_data(document)):
+        return data_signature(data)
+    return _WALLS[wall] if wall else signature(document)
+
+
+def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
+    layouts: list[Signature | str] = []
+    for ref in refs:
+        try:
+            layouts.append(layout_of(ref.load()) if walls else signature(parse(ref.load())))
+        except OSError as error:
+            layouts.append(f"cannot be read: {error.strerror or error}")
+    return layouts
+
+
+def _nearest_by_address(homes: list[Group], url: str) -> Group:
+    families = prefixes(site_and_path(url)[1])
+    return next((home for family in families for home in homes if family in home.families), homes[0])

@@ -1,0 +1,156 @@
+"""Names for a kind's tables, from what its pages call themselves."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import unquote
+
+from sitesift.extraction.kinds.families import site_and_path
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import TableSpec
+from sitesift.models import Page
+from sitesift.page.parse import Document, Element, parse
+
+# A name must hold for more than this share of the pages. One that holds for nearly all is better.
+_MOST, _NEARLY_ALL = 0.5, 0.85
+_PAGES_READ = 15
+_MOST_FAMILIES = 3
+_LONGEST_NAME = 40
+_UNNAMED = re.compile(r"(pages|records)(_\d+)?")
+# Words of addresses, markup and schema.org that fit any page on any site.
+_EMPTY_WORDS = frozenset(
+    """html htm php asp aspx jsp www index default home page pages web webpage website site view show
+    detail details single main content contents container wrapper wrap inner outer body row col
+    list thing organization breadcrumb all top full title header heading head flex grid left right center
+    block box layout clearfix has bodywrapper documentwrapper titlepage""".split()
+)
+_SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
+_NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
+
+
+def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
+    """Replace the generic names."""
+    shown = sorted(tables, key=lambda table: table.hidden)
+    for table in shown:
+        if _UNNAMED.fullmatch(table.name):
+            leads = table is shown[0] or (table.per == "page" and not table.hidden)
+            name = _subject(pages, table.per == "record") if leads else None
+            if name and all(name != other.name for other in tables):
+                table.name = name
+            elif not _UNNAMED.fullmatch(shown[0].name):
+                table.name = f"{shown[0].name}_{table.name}"
+
+
+def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
+    """The clues go from what a page says that it is, to where it happens to lie."""
+    documents = [parse(page) for page in spread(pages, _PAGES_READ)]
+
+    def usual(clue: Callable[[Document], Iterable[str]]) -> str | None:
+        return _usual([clue(document) for document in documents])
+
+    addresses = [_address_words(page.url) for page in pages]
+    crawled = addresses if len(pages) > 1 and not pages[0].url.startswith("file:") else []
+    parents = list(map(_parents, documents))
+    return (
+        _plural(usual(_declared_types))
+        or (is_list and usual(_heading))
+        or _usual(parents, _NEARLY_ALL)
+        or _usual(crawled, _NEARLY_ALL)
+        or _usual(parents)
+        or _usual(crawled)
+        or _plural(usual(_item_classes))
+        or _family_names(addresses)
+        or (not is_list and _plural(usual(_content_classes)))
+        or usual(_title_parts)
+        or _usual([words[:3] for words in addresses])
+    )
+
+
+def _family_names(addresses: Sequence[list[str]]) -> str | None:
+    """Where no one word is in most of the addresses, the two or three that are in them all."""
+    words = {each[0].casefold() for each in addresses}
+    few = len(words) <= min(_MOST_FAMILIES, len(addresses) / _MOST_FAMILIES)
+    return _as_name(" ".join(sorted(words))) if few and all(words) else None
+
+
+def _usual(clues: Sequence[Iterable[str]], share: float = _MOST) -> str | None:
+    """The first clue that most of the pages give."""
+    counts = Counter(name for page in clues for name in dict.fromkeys(map(_as_name, page)) if name)
+    return next((name for name, count in counts.items() if count > share * len(clues)), None)
+
+
+def _as_name(text: str) -> str:
+    words = [word for word in _WORD.findall(text.casefold()) if not word.isdigit()]
+    name = "_".join(words).removesuffix("_version")
+    return name if 2 < len(name) <= _LONGEST_NAME and not _EMPTY_WORDS.issuperset(words) else ""
+
+
+def _plural(name: str | None) -> str | None:
+    """Only for schema.org types and class names, which are English whatever the page's language."""
+    if not name or name.endswith("s"):
+        return name
+    if name.endswith(("x", "ch", "sh")):
+        return f"{name}es"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
+
+
+def _declared_types(document: Document) -> Iterable[str]:
+    types = [
+        match[1]
+        for script in document.select('script[type="application/ld+json"]')
+        if (match := re.search(r'"@type"\s*:\s*"(\w+)"', script.text))
+    ]
+    types += [scope.attr("itemtype") or "" for scope in document.select("[itemtype]:has(h1)")[::-1]]
+    types += [meta.attr("content") or "" for meta in document.select('meta[property="og:type"]')]
+    names = (_CAMEL.sub(" ", re.split(r"[/.:]", name)[-1]) for name in types)
+    return [name for name in names if not name.endswith(("Page", "List", "Site"))]
+
+
+def _parents(document: Document) -> Iterable[str]:
+    """The title of the page above, in a manual, unless that is the home page."""
+    home = {link.attr("href") for link in document.select('[rel="home"], [accesskey="h" i]')}
+    links = (
+        link for link in document.select('[rel="up"], [accesskey="u" i]') if link.attr("href") not in home
+    )
+    return [_NUMBERING.sub("", link.attr("title") or link.text) for link in links]
+
+
+def _heading(document: Document) -> Iterable[str]:
+    """Pages of one list share their heading. A heading that is a link is the site's name."""
+    return [heading.text for heading in document.select("h1") if not heading.select_one("a, img")][-1:]
+
+
+def _address_words(url: str) -> list[str]:
+    """The start of the file's name, then the folders, nearest first."""
+    *folders, name = unquote(site_and_path(url)[1].partition("?")[0]).split("/")
+    return [re.split(r"[-_.\d]", name)[0], *reversed(folders)]
+
+
+def _around_heading(document: Document) -> list[Element]:
+    heading = document.select_one("h1") or document.select_one("h2")
+    return [each for each in heading.ancestors if isinstance(each, Element)] if heading else []
+
+
+def _item_classes(document: Document) -> Iterable[str]:
+    """As in <article class="recipe"> or <div class="job-detail">."""
+    for element in _around_heading(document):
+        words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", element.attr("class") or "").lower())
+        if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
+            yield from words
+
+
+def _content_classes(document: Document) -> Iterable[str]:
+    """As in <div class="chapter">, around the heading and most of the text."""
+    around = _around_heading(document)
+    for element in around:
+        word = re.fullmatch(r"([a-z]+)\d?", element.attr("class") or "")
+        if word and len(element.text) * 2 > len(around[-1].text):
+            yield _SPELLED_OUT.get(word[1], word[1])
+
+
+def _title_parts(document: Document) -> Iterable[str]:
+    title = document.select_one("title")
+    return _TITLE_PARTS.split(title.text) if title else []

@@ -1,0 +1,100 @@
+"""What a page says about its own subject in JSON-LD, microdata and OpenGraph."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sitesift.extraction.markup.values import absolute
+from sitesift.models import RawCell
+from sitesift.page.parse import Document
+
+LD, META = "ld:", "meta:"  # how the field ids start
+# Entities that describe the site or its navigation, not the page's subject.
+_FURNITURE = frozenset(
+    "BreadcrumbList WebSite WebPage SiteNavigationElement ItemList ImageObject SearchAction "
+    "CollectionPage".split()
+)
+# Properties that describe other things than the subject, or only the markup.
+_ABOUT_OTHERS = frozenset(
+    "isRelatedTo isSimilarTo isAccessoryOrSparePartFor isConsumableFor itemListElement review "
+    "reviews comment hasVariant potentialAction breadcrumb mainEntityOfPage isPartOf logo sameAs".split()
+)
+_META_NAMES = (
+    "og:",
+    "product:",
+    "article:",
+    "book:",
+    "citation_",
+    "dc.",
+    "description",
+    "author",
+    "keywords",
+)
+_URL_KEYS = ("url", "image", "thumbnailUrl", "og:url", "og:image")
+_DEEPEST = 3
+
+
+def read_metadata(document: Document, base_url: str) -> dict[str, RawCell]:
+    found: dict[str, list[str]] = {}
+    for key, value in (*_linked_data(document), *_meta_tags(document)):
+        if text := " ".join(value.split()):
+            is_url = key.removeprefix(META).removeprefix(LD).rpartition(".")[2] in _URL_KEYS
+            found.setdefault(key, []).append(absolute(base_url, text) if is_url else text)
+    distinct = {key: list(dict.fromkeys(values)) for key, values in found.items()}
+    return {key: values[0] if len(values) == 1 else values for key, values in distinct.items()}
+
+
+def _meta_tags(document: Document) -> Iterator[tuple[str, str]]:
+    for meta in document.select("head > meta[content]"):
+        name = meta.attr("property") or meta.attr("name") or ""
+        if name.lower().startswith(_META_NAMES):
+            yield META + name.lower(), meta.attr("content") or ""
+        elif name := meta.attr("itemprop") or "":
+            yield META + name, meta.attr("content") or ""
+
+
+def _linked_data(document: Document) -> Iterator[tuple[str, str]]:
+    by_type: dict[str, list[dict[str, Any]]] = {}
+    for entity in _entities(document.json_ld(), 0):
+        kind = entity.get("@type")
+        kind = str(kind[0] if isinstance(kind, list) and kind else kind).rpartition("/")[2]
+        if kind not in _FURNITURE:
+            by_type.setdefault(kind, []).append(entity)
+    for kind, entities in by_type.items():
+        if len(entities) > 1:
+            # Related items are often marked up too. The subject is the one that the page is named after.
+            heading = document.select_one("h1") or document.select_one("title")
+            title = " ".join(heading.text.split()) if heading else ""
+            entities = [
+                each
+                for each in entities
+                if isinstance(each.get("name"), str) and each["name"].strip() == title
+            ]
+        for entity in entities[:1]:
+            yield from _flatten(entity, LD + kind, 0)
+
+
+def _entities(value: Any, depth: int) -> Iterator[dict[str, Any]]:
+    if depth > _DEEPEST:
+        return
+    if isinstance(value, list):
+        for each in value:
+            yield from _entities(each, depth + 1)
+    elif isinstance(value, dict):
+        yield from _entities(value.get("@graph") or value.get("mainEntity"), depth + 1)
+        if "@type" in value:
+            yield value
+
+
+def _flatten(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, list):
+        for each in value[:50]:
+            if not isinstance(each, list):
+                yield from _flatten(each, key, depth)
+    elif isinstance(value, dict):
+        for name, each in value.items() if depth < _DEEPEST else ():
+            if not name.startswith("@") and name not in _ABOUT_OTHERS:
+                yield from _flatten(each, f"{key}.{name}", depth + 1)
+    elif isinstance(value, str):
+        yield key, value.removeprefix("https://schema.org/").removeprefix("http://schema.org/")
+    elif value is not None:
+        yield key, str(value).lower()

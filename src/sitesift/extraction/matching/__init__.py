@@ -1,0 +1,1 @@
+"""A learned layout, and how a page is matched against it."""

@@ -1,0 +1,1 @@
+"""Learning a layout from pages that are alike."""

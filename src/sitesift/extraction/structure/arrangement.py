@@ -1,0 +1,74 @@
+"""Learning how to turn the children of like elements into tokens."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from sitesift.extraction.markup.outline import spread, strings_in
+from sitesift.extraction.markup.parts import Example, Item, Row, has_words, parts_of, text_of
+from sitesift.extraction.markup.shapes import shape_of
+from sitesift.extraction.matching.grid import learn_grid
+from sitesift.extraction.matching.layout import ROW, TELLING_SHAPES, TEXT, Layout, Token
+from sitesift.extraction.matching.tokens import learn_kinds
+from sitesift.extraction.matching.wrappers import unwrapped, usual_spellings
+from sitesift.extraction.structure.label_learning import learn_labels
+from sitesift.extraction.structure.prose import learn_prose
+from sitesift.page.parse import Element
+
+_MOST_CHILDREN = 400  # of each element: a longer list teaches nothing more
+_MOST_LINES = 12
+
+Levels = list[list[Token]]  # the tokens of each example
+
+
+def arrange(examples: Sequence[Example], *, with_labels: bool) -> tuple[Layout, Levels]:
+    """A layout that has no slots as yet, and the tokens that it makes of these examples."""
+    items = [example.item for example in examples]
+    tables = [item for item in items if isinstance(item, Element) and item.tag == "table"]
+    if len(tables) == len(items) and (grid := learn_grid(spread(tables, 30))):
+        rows = (islice(grid.rows(table), _MOST_CHILDREN) for table in tables)
+        return Layout(grid=grid), [[Token(ROW, row) for row in each] for each in rows]
+    layout = Layout()
+    if isinstance(items[0], Row):
+        return layout, [layout.tokens(item) for item in items]
+
+    children = [parts_of(item)[: 2 * _MOST_CHILDREN] for item in items]
+    layout.wrappable = usual_spellings(children)
+    if layout.wrappable:
+        children = [unwrapped(parts, layout.wrappable) for parts in children]
+    if with_labels:
+        layout.labels = learn_labels(children, [example.owner for example in examples])
+    pieces = [layout.pieces(parts) for parts in children]
+    elements = [[piece for piece in each if isinstance(piece, Element)] for each in pieces]
+    layout.kinds, kinds = learn_kinds(elements, [example.page for example in examples])
+
+    def tokenized() -> Levels:
+        return [
+            [layout.token(p, kinds[p] if isinstance(p, Element) else None) for p in each] for each in pieces
+        ]
+
+    levels = tokenized()
+    layout.shaped = _shaped_tokens(levels)
+    if layout.shaped:
+        levels = tokenized()
+    layout.prose = learn_prose([[token for token in tokens if token.name] for tokens in levels])
+    return layout, [layout.join_prose(tokens) for tokens in levels]
+
+
+def _shaped_tokens(levels: Levels) -> set[str]:
+    """Like siblings that hold different kinds of value, such as the lines of an address."""
+    mixed: Counter[str] = Counter()
+    holders: Counter[str] = Counter()
+    for tokens in spread(levels, 20):
+        by_name: dict[str, list[Item]] = defaultdict(list)
+        for token in tokens:
+            if token.name and not token.label:
+                by_name[token.name].append(token.item)
+        if "br" not in by_name:
+            by_name.pop(TEXT, None)  # pieces of one line
+        for name, items in by_name.items():
+            if 1 < len(items) <= _MOST_LINES and all(strings_in(item) <= 1 for item in items):
+                holders[name] += 1
+                shapes = {shape_of(text) for item in items if has_words(text := text_of(item))}
+                mixed[name] += len(shapes) > 1 and not shapes.isdisjoint(TELLING_SHAPES)
+    return {name for name, count in mixed.items() if count >= 0.6 * holders[name]}

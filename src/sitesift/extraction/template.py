@@ -1,0 +1,70 @@
+"""A template: the tables that the user may edit, and the learned tree that fills them."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sitesift.errors import SitesiftError
+from sitesift.extraction import paper, template_file
+from sitesift.extraction.engines import LayoutEngine, PaperEngine
+from sitesift.extraction.schema import Location, Reading, TableSpec
+from sitesift.files import replacing
+from sitesift.models import Page, RawCell
+
+
+@dataclass
+class Template:
+    tables: list[TableSpec]  # the main table first
+    engine: LayoutEngine | PaperEngine = field(repr=False)
+    notes: dict[str, Any] = field(default_factory=dict, repr=False)  # saved with it, for whoever made it
+
+    def extract(self, page: Page | str | bytes, url: str = "") -> list[dict[str, RawCell]]:
+        """The main table's rows on one page, by column name. `url` makes its links absolute."""
+        table = next((table for table in self.tables if not table.hidden), self.tables[0])
+        rows = self.read(_as_page(page, url), frozenset(column.id for column in table.shown)).rows
+        return [{column.name: row.get(column.id) for column in table.shown} for row in rows.get(table.id, ())]
+
+    def read(self, page: Page | str | bytes, columns: frozenset[str] | None = None) -> Reading:
+        """Every table's rows by id, and any drift. `columns` are ids; the default is those shown."""
+        if columns is None:
+            columns = frozenset(
+                column.id for table in self.tables if not table.hidden for column in table.shown
+            )
+        return self.engine.read(_as_page(page, ""), columns)
+
+    def locate(self, page: Page | str | bytes, url: str = "") -> list[Location]:
+        """Where in the page each cell came from, hidden columns included."""
+        return list(self.engine.locate(_as_page(page, url)))
+
+    def regex(self) -> str:
+        """The regular expression of a template learned in paper mode, for Python's `re`."""
+        if not isinstance(self.engine, PaperEngine):
+            raise SitesiftError("Only a template learned in paper mode is a regular expression. Add --paper.")
+        return paper.regex(self.engine.parts)
+
+    def to_json(self) -> str:
+        return template_file.dump(template_file.Contents(self.tables, self.engine, self.notes))
+
+    @classmethod
+    def from_json(cls, text: str | bytes, source_name: str) -> "Template":
+        return cls(*template_file.load(text, source_name))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as temporary:
+            temporary.write_text(self.to_json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Template":
+        try:
+            return cls.from_json(Path(path).read_bytes(), os.fspath(path))
+        except (FileNotFoundError, IsADirectoryError):
+            raise SitesiftError(
+                f"There is no template file at {path}. Make one with `sitesift learn`."
+            ) from None
+
+
+def _as_page(page: Page | str | bytes, url: str) -> Page:
+    if isinstance(page, str):
+        return Page(url, page.encode("utf-8", "replace"), "text/html; charset=utf-8")
+    return page if isinstance(page, Page) else Page(url, page)

@@ -1,0 +1,128 @@
+import threading
+from hashlib import sha256
+
+import pytest
+
+from sitesift.errors import SitesiftError
+from sitesift.store import Store
+from tests.crawler.sites import linked, page, redirect, tree, urlset
+
+ITEMS = [f"/item/{name}" for name in ("ant", "bee", "cat", "dog", "eel", "fox")]
+
+
+@pytest.fixture
+def first(site, crawl):
+    site.pages = linked(*ITEMS)
+    return crawl()
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"), [("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since")]
+)
+def test_unchanged_pages_are_not_sent_again_and_new_ones_are_found(site, crawl, given, asked):
+    bodies, sent = linked("/a", "/b"), []
+
+    def answer(request):
+        if request.path not in bodies:
+            return 404, ""
+        version = sha256(bodies[request.path].encode()).hexdigest()
+        if request.headers[asked] == version:
+            return 304, ""
+        sent.append(request.path)
+        return 200, bodies[request.path], {given: version}
+
+    site.otherwise = answer
+    before = crawl()
+    bodies |= {"/b": page("/b", "/c"), "/c": page("c")}
+    sent.clear()
+    after = crawl(refresh=True)
+    assert sent == ["/b", "/c"]
+    assert (after.result.unchanged, after.result.changed, after.result.new) == (2, 1, 1)
+    assert after.pages["/a"].sequence == before.pages["/a"].sequence
+    assert after.pages["/b"].id == before.pages["/b"].id
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (404, ""),
+        (410, ""),
+        redirect("/"),
+        redirect("/item/bee", 301),
+        redirect("/nowhere"),
+        "<title>Shop</title><h1>Oops! Page not found</h1>" + "<p>Try these instead." * 100,
+    ],
+)
+def test_a_page_that_the_site_no_longer_has_is_gone_until_it_comes_back(site, crawl, first, folder, answer):
+    site.pages["/item/ant"] = answer
+    assert crawl(refresh=True).paths == first.paths - {"/item/ant"}
+    with Store.open(folder) as store:
+        assert [stored.gone for stored in store.pages(since=first.pages["/item/ant"].sequence)][-1]
+    site.pages = linked(*ITEMS)
+    assert crawl(refresh=True).pages["/item/ant"].id == first.pages["/item/ant"].id
+
+
+def test_a_soft_404_in_any_words_is_known_by_asking_for_a_page_that_cannot_exist(site, crawl, first):
+    site.otherwise = lambda request: f"<h1>Hups</h1><p>{request.path}: tätä ei ole."
+    del site.pages["/item/ant"]
+    site.pages["/item/bee"] = page("A new name for the bee")
+    crawled = crawl(refresh=True, strategy="breadth-first")
+    assert crawled.paths == first.paths - {"/item/ant"}
+    assert crawled.failures == {"/item/ant": "soft 404"}
+
+
+@pytest.mark.parametrize(
+    "answer", [(500, ""), (403, ""), redirect("/login"), "<title>Just a moment...</title>", (200, "")]
+)
+def test_a_page_that_merely_failed_stays_as_it_was(site, crawl, first, answer):
+    site.pages |= {"/item/ant": answer, "/login": page("Log in")}
+    crawled = crawl(refresh=True)
+    assert crawled.pages["/item/ant"] == first.pages["/item/ant"]
+    assert "/item/ant" in crawled.failures
+
+
+@pytest.mark.parametrize("answer", [(404, ""), (500, ""), "<h1>Down for maintenance</h1>"])
+def test_a_site_that_is_down_fails_the_refresh_and_loses_nothing(site, crawl, first, folder, answer):
+    site.pages, site.otherwise = {"/robots.txt": (404, "")}, answer
+    with pytest.raises(SitesiftError, match="No page could be fetched"):
+        crawl(refresh=True)
+    with Store.open(folder) as store:
+        assert set(store.pages()) == set(first.pages.values())
+
+
+def test_a_page_that_moves_keeps_its_text_under_the_new_url(site, crawl, first):
+    site.pages["/item/new"] = site.pages.pop("/item/ant")
+    site.pages["/"] = page("home", "/item/new", *ITEMS[1:])
+    assert crawl(refresh=True).paths == first.paths - {"/item/ant"} | {"/item/new"}
+
+
+def test_pages_that_swap_their_texts_are_not_repeats(site, crawl, first):
+    site.pages |= dict(zip(ITEMS, [site.pages[path] for path in reversed(ITEMS)], strict=True))
+    crawled = crawl(refresh=True)
+    assert crawled.paths == first.paths
+    assert crawled.result.changed == len(ITEMS)
+
+
+def test_sitemaps_are_read_again(site, crawl):
+    site.pages = linked() | {"/sitemap.xml": urlset(), "/new": page("new")}
+    crawl()
+    site.pages["/sitemap.xml"] = urlset(f"{site.url}/new")
+    assert crawl(refresh=True).paths == {"/", "/new"}
+
+
+def test_a_refresh_keeps_the_crawls_options_and_revisits_within_a_spent_budget(site, crawl):
+    site.pages = tree(40)
+    before = crawl(max_pages=10, exclude="/p/2")
+    after = crawl(refresh=True)
+    assert after.paths == before.paths == set(after.requests) - {"/sitemap.xml", "/p/"}
+
+
+def test_an_interrupted_refresh_resumes(site, crawl):
+    site.pages = pages = tree(60)
+    crawl()
+    stop = threading.Event()
+    site.pages = pages | {"/p/30": lambda _: stop.set() or pages["/p/30"], "/p/5": (404, "")}
+    assert crawl(refresh=True, stop=stop, per_host=2).result.gone == 0
+    resumed = crawl(refresh=True)
+    assert "/p/1" not in resumed.requests
+    assert resumed.paths == set(pages) - {"/p/5"}

@@ -1,0 +1,36 @@
+import pytest
+
+from sitesift.extraction.kinds.table_names import name_tables
+from sitesift.extraction.schema import TableSpec
+from sitesift.models import Page
+
+
+def names(html, url="file:///{n}.html", tables=(("pages", "page"),)):
+    specs = [TableSpec(name, name, per, []) for name, per in tables]
+    name_tables(specs, [Page(url.format(n=n), html.replace("#", str(n)).encode()) for n in range(3)])
+    return [spec.name for spec in specs]
+
+
+@pytest.mark.parametrize(
+    ("html", "name"),
+    [
+        ('<script type="application/ld+json">{"@type": "JobPosting"}</script>', "job_postings"),
+        ('<meta property="og:type" content="video.movie">', "movies"),
+        ('<link rel="up" href="up" title="Part II. Shell Commands">', "shell_commands"),
+        ('<div class="company-detail"><h1>Firm #</h1></div>', "companies"),
+        ('<div class="appendix"><h2>Part #</h2>Text</div>', "appendixes"),
+        ("<meta charset=utf-8><title># | Рецепты</title>", "рецепты"),
+        ("<p>#</p>", "pages"),
+    ],
+)
+def test_a_table_is_named_by_what_its_pages_say(html, name):
+    assert names(html) == [name]
+
+
+def test_a_table_is_named_by_the_folder_that_its_pages_share():
+    assert names("<p>#</p>", "http://site.test/en/authors/{n}/index.html") == ["authors"]
+
+
+def test_a_second_table_is_named_after_the_first_unless_it_has_a_name():
+    tables = [("pages", "page"), ("records", "record"), ("reviews", "record")]
+    assert names("#", "http://site.test/films/{n}", tables) == ["films", "films_records", "reviews"]

@@ -1,5 +1,6 @@
 """Files on this machine, or wherever fsspec reaches (`s3://...`)."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote_from_bytes
 
 from sitesift.errors import SitesiftError, import_extra
 from sitesift.models import Page
@@ -23,14 +25,14 @@ class File:
 
     @property
     def url(self) -> str:
-        return self.location if is_remote(self.location) else Path(self.location).as_uri()
+        return self.location if is_remote(self.location) else _file_url(self.location)
 
-    def open(self) -> IO[bytes]:
+    def open(self, buffering: int = io.DEFAULT_BUFFER_SIZE) -> IO[bytes]:
         if is_remote(self.location):
             system, path = file_system(self.location)
             stream: IO[bytes] = system.open(path, "rb")
             return stream
-        return open(self.location, "rb")  # noqa: PTH123 (a Path costs more than the open)
+        return open(self.location, "rb", buffering)  # noqa: PTH123 (a Path costs more than the open)
 
     def read_range(self, start: int, end: int) -> bytes:
         if is_remote(self.location):  # one request, with none of an open file's reading ahead
@@ -55,8 +57,13 @@ class FileRef:
     content_type: str
 
     def load(self) -> Page:
-        with self.file.open() as stream:
+        with self.file.open(buffering=0) as stream:
             return Page(self.url, stream.read(), self.content_type, self.file.name)
+
+
+def _file_url(path: str) -> str:
+    """As `Path.as_uri`, which costs as much as reading a small page."""
+    return Path(path).as_uri() if os.name == "nt" else "file://" + quote_from_bytes(os.fsencode(path))
 
 
 def is_remote(path: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from sitesift.extraction.markup.features import form_of
@@ -73,7 +74,7 @@ def lead_of(wrapper: Element) -> Lead | None:
     """The first thing in a row or section, looking through elements that only wrap another."""
     while True:
         parts = parts_of(wrapper)
-        filled = [place for place, part in enumerate(parts) if not is_blank(part)]
+        filled = list(islice((place for place, part in enumerate(parts) if not is_blank(part)), 2))
         if not filled:
             return None
         first = parts[filled[0]]

@@ -5,6 +5,7 @@ from itertools import count
 
 from sitesift.extraction.markup.features import class_features
 from sitesift.extraction.markup.fields import Field, Step, Trail, make_id
+from sitesift.extraction.markup.furniture import is_furniture
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Example, raw_text, text_of
 from sitesift.extraction.markup.values import TEXT_READS, steady_shape
@@ -17,6 +18,7 @@ from sitesift.extraction.structure.slots import plan_slots
 from sitesift.extraction.structure.value_learning import (
     attribute_reads,
     is_all_prose,
+    is_minor_box_of_links,
     is_one_value,
     is_run_of_names,
     is_template,
@@ -39,6 +41,7 @@ class Induction:
         self.root = Slot("body")
         self.fields: list[Field] = []
         self._pages = len(bodies)
+        self._lengths = [len(body.text) for body in bodies]
         self._owners = count(len(bodies))
         self._fill(self.root, [Example(body, page, page) for page, body in enumerate(bodies)], ())
         for slot in learn_scattered(bodies):
@@ -91,6 +94,8 @@ class Induction:
     def _fill_child(self, slot: Slot, examples: Sequence[Example], trail: Trail) -> None:
         if slot.take == "prose":
             self._add(slot, "text", trail)
+            return
+        if is_furniture(trail[-1]) and is_minor_box_of_links(examples[:3], self._lengths):
             return
         self._fill(slot, examples, trail)
         if slot.fields and not (trail[-1].features or trail[-1].label or slot.layout or slot.list_id):

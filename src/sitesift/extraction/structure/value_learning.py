@@ -7,6 +7,7 @@ from sitesift.extraction.markup.outline import spread, strings_in
 from sitesift.extraction.markup.parts import (
     BLOCKS,
     UNSEEN,
+    Example,
     Item,
     Row,
     elements_of,
@@ -40,6 +41,21 @@ def is_template(items: Sequence[Item]) -> bool:
     elements = [item for item in items if isinstance(item, Element)]
     is_menu_or_blank = len(elements) == len(items) and (not text.strip() or len(elements[0].select("a")) > 1)
     return is_menu_or_blank and len({element.html for element in elements}) == 1
+
+
+def is_minor_box_of_links(examples: Sequence[Example], page_lengths: Sequence[int]) -> bool:
+    """Mostly links, and a small part of its page. With no title and no breadcrumbs, it is not worth learning."""
+    for item, _, page in examples:
+        text, links = raw_text(item), select(item, "a[href]")
+        if (
+            len(links) < 4
+            or len(text) > 0.3 * page_lengths[page]
+            or select(item, "h1,[class*=crumb],[id*=crumb]")
+        ):
+            return False
+        if sum(len("".join(link.text.split())) for link in links) < 0.5 * len("".join(text.split())):
+            return False
+    return True
 
 
 def is_all_prose(levels: Levels) -> bool:

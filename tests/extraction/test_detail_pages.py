@@ -230,3 +230,27 @@ def test_a_sections_glossary_stays_one_cell():
     (pages,) = (table for table in template.tables if table.per == "page")
     assert [column.name for column in pages.shown] == ["title", "use", "options", "notes"]
     assert template.read(page(command(9))).drift is None
+
+
+def test_a_lone_section_is_not_filled_from_another_heading():
+    template = learned(f"<h1>{NAMES[i]}</h1><h2>Notes</h2><p>{sentence(i, 4)}</p>" for i in range(3))
+    assert row(template, "<h1>Tin Cup</h1><h2>Returns</h2><p>Within a week.</p>") == {"title": "Tin Cup"}
+
+
+@pytest.mark.parametrize("marks", ["", " class='about'"])
+def test_a_label_where_there_were_none_is_reported_and_can_be_learned(marks):
+    def item(i, extra=""):
+        return f"<h1>Item {i}</h1><span class='price'>${i}.00</span>{extra}<p{marks}>{sentence(i, 4)}</p>"
+
+    rare = item(77, "<p><b>Warranty:</b> 2 years</p>")
+    template = learned(map(item, range(4)))
+    assert template.read(page(rare)).drift.new_labels == ("Warranty",)
+    assert sentence(77, 4) in row(template, rare).values()
+    assert row(learned([*map(item, range(40)), rare]), rare)["warranty"] == "2 years"
+
+
+def test_a_second_items_array_does_not_join_the_first():
+    def item(i):
+        return f"<div class='card'><h2>{NAMES[i]}</h2><ul>{''.join(f'<li>t{i}{n}</li>' for n in range(i % 3 + 1))}</ul></div>"
+
+    assert ["t70", "t71"] in row(learned(map(item, range(4))), item(7) + item(8)).values()

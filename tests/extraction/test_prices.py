@@ -60,3 +60,20 @@ def test_raised_cents_keep_their_point():
     form = '<span class="price"><span>$</span><span>{}</span><sup>99</sup></span>'
     template = learned(offer(i, form.format(i + 3)) for i in range(3))
     assert row(template, offer(8, form.format(12)))["price"] == "$12.99"
+
+
+def test_of_two_prices_in_the_same_markup_the_lower_is_payable():
+    form = '<span class="price">${old}</span><span class="price">${price}</span>'
+    assert (
+        row(learned(offer(i, form if i % 2 else USUAL) for i in range(6)), offer(8, form))["price"]
+        == "$28.00"
+    )
+
+
+def test_a_labelled_price_keeps_its_old_price_apart():
+    def item(i):
+        old = f"<s>£{i + 30}.00</s> " * (i % 2)
+        return f"<h1>{NAMES[i]}</h1><table><tr><th>Price<td>{old}£{i + 20}.00<tr><th>Size<td>{i} m</table>"
+
+    cells = row(learned(map(item, range(6))), item(7))
+    assert (cells["price"], cells["old_price"]) == ("£27.00", "£37.00")

@@ -57,3 +57,10 @@ def test_displayed_text_beats_metadata_that_disagrees():
     cells = row(learned(described(i, shown_price=i + 5) for i in range(3)), described(7, shown_price=3))
     assert cells["price"] == "$3.00"
     assert "17.00" not in cells.values()
+
+
+def test_microdata_in_a_link_gives_its_term():
+    def item(i):
+        return f"<h1>{NAMES[i]}</h1><link itemprop='availability' href='https://schema.org/{['InStock', 'SoldOut'][i % 2]}'>"
+
+    assert row(learned(map(item, range(4))), item(7))["availability"] == "SoldOut"

@@ -11,6 +11,7 @@ from sitesift.extraction.markup.fields import Step
 from sitesift.extraction.markup.furniture import words_of
 from sitesift.extraction.markup.metadata import LD, META
 from sitesift.extraction.markup.parts import HEADINGS
+from sitesift.extraction.markup.prices import STRUCK_TAGS
 
 # Words that fields are commonly called by. A class that has one is a name, not a style.
 FIELD_WORDS = frozenset(
@@ -48,6 +49,8 @@ _UTILITY = re.compile(
 )
 _TAG_NAMES = {
     "figcaption": "caption",
+    "del": "old_price",
+    "s": "old_price",
     "address": "address",
     "time": "date",
     "blockquote": "quote",
@@ -194,7 +197,11 @@ def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], fold
         name,
         _section(candidate),
         folder,
-        *(_TAG_NAMES.get(step.tag, "") for step in candidate.steps[:-3:-1]),
+        *(
+            _TAG_NAMES.get(step.tag, "")
+            for step in candidate.steps[:-3:-1]
+            if step.tag not in STRUCK_TAGS or candidate.shape
+        ),
     )
     if {step.tag for step in candidate.steps[-2:] if not step.label} & HEADINGS:
         yield "heading"

@@ -13,16 +13,16 @@ _LEADING_ROLES = ("title", "name", "price", "old_price")
 
 
 def hide_the_least(ranked: Sequence[Candidate]) -> None:
-    """A labelled field stays however rare it is, if it stands among labels that are not."""
+    """A labelled field stays however rare it is, if it stands among values that are not."""
     labelled = [c for c in ranked if c.label and c.field.is_text]
     varied = {_parent(c) for c in labelled if c.distinct > 1}
     busy = {_parent(c) for c in labelled if c.fill >= 0.2}
+    busy |= {c.field.trail[:-1] for c in ranked if c.field.is_text and c.fill >= 0.5 and c.length < 100}
     facts = {c for c in labelled if _is_fact(c) and (_parent(c) in busy or c.fill >= 0.1)}
     room = max(_MOST_UNLABELLED // 2, _MOST_UNLABELLED - len(facts) // 3)
     for candidate in facts:
-        stray = (
-            candidate.distinct == 1 and _parent(candidate) not in varied and candidate.score < _BY_THE_TITLE
-        )
+        unchanging = candidate.distinct == 1 < len(candidate.filled)
+        stray = unchanging and _parent(candidate) not in varied and candidate.score < _BY_THE_TITLE
         candidate.hidden |= stray and not candidate.role
     for place, candidate in enumerate(c for c in ranked if c not in facts and not c.role and not c.hidden):
         rare = bool(candidate.label) and candidate.fill < 0.03

@@ -52,6 +52,8 @@ def _is_its_pieces(
 
 
 def _is_field(piece: Candidate, whole: Candidate) -> bool:
+    if piece.shape == whole.shape == "price":
+        return True
     usual = len(piece.filled) >= 0.6 * len(whole.filled)
     single = not piece.recipe.within or piece.recipe.pick in ("one", "first") or bool(piece.shape)
     known = piece.shape or piece.recipe.pick == "first" or own_name(piece)[1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sitesift.extraction.markup.values import absolute
+from sitesift.extraction.markup.values import absolute, without_vocabulary
 from sitesift.models import RawCell
 from sitesift.page.parse import Document
 
@@ -95,6 +95,6 @@ def _flatten(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
             if not name.startswith("@") and name not in _ABOUT_OTHERS:
                 yield from _flatten(each, f"{key}.{name}", depth + 1)
     elif isinstance(value, str):
-        yield key, value.removeprefix("https://schema.org/").removeprefix("http://schema.org/")
+        yield key, without_vocabulary(value)
     elif value is not None:
         yield key, str(value).lower()

@@ -1,6 +1,7 @@
 """Reading a price: the sum that is payable, never one that is struck out."""
 
 import re
+from collections.abc import Sequence
 
 from sitesift.extraction.markup.parts import UNSEEN, Item, elements_of, parts_of, text_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
@@ -75,6 +76,13 @@ def only_price(scope: Element) -> Element | None:
         return None
     marked = (e for e in scope.select("*") if e.text.strip() and (is_struck(e) or _is_other_sum(e, scope)))
     return None if any(marked) or OTHER_SUM.search(text) else scope
+
+
+def cheaper_of(items: Sequence[Item]) -> Item | None:
+    """Of two prices in the same markup, where there is usually one."""
+    amounts = [amount_of(text_of(item)) or 0 for item in items]
+    discounted = len(items) == 2 and min(amounts) > DEEPEST_CUT * max(amounts)
+    return items[amounts.index(min(amounts))] if discounted else None
 
 
 def _is_regular(element: Element) -> bool:

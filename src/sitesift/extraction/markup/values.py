@@ -67,6 +67,16 @@ def _rating_in(classes: str) -> str:
     return re.sub("[-_]", ".", found[1] or found[2] or found[3]) if found else ""
 
 
+def _content(item: Item) -> str:
+    """Microdata's value. A `link` gives it as an address, such as schema.org's for being in stock."""
+    value = item.attr("href" if item.tag == "link" else "content") if isinstance(item, Element) else None
+    return without_vocabulary(" ".join((value or "").split()))
+
+
+def without_vocabulary(value: str) -> str:
+    return value.removeprefix("https://schema.org/").removeprefix("http://schema.org/")
+
+
 def _attribute(name: str) -> Callable[[Item], str]:
     def read(item: Item) -> str:
         holder = item if isinstance(item, Element) and name in item.attrs else None
@@ -85,6 +95,7 @@ _READERS: dict[str, Callable[[Item], str]] = {
     "@href": _link,
     "@src": _image,
     "@class": _rating,
+    "@content": _content,
 }
 
 

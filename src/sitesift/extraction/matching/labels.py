@@ -214,6 +214,16 @@ def stands_first(lead: Lead) -> bool:
     return sum(isinstance(part, Element) and form_of(part) == lead.form for part in lead.rest) % 2 == 1
 
 
+def marked_label(item: Item) -> str:
+    """The label that an element starts with, if it has an element of its own and a colon."""
+    lead = lead_of(item) if isinstance(item, Element) and len(item.text) < 4 * LONGEST_LABEL else None
+    return (
+        lead.text
+        if lead and lead.element and lead.key and is_strong(lead) and lead.key.count(" ") < 4
+        else ""
+    )
+
+
 def wrapper_form(wrapper: Element, lead: Lead) -> str:
     """Around a plain label the row's classes matter. Around a marked one they do not."""
     return wrapper.tag if is_strong(lead) else form_of(wrapper)

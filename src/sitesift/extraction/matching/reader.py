@@ -6,11 +6,12 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from sitesift.extraction.markup.parts import HEADINGS, Item, Row
-from sitesift.extraction.markup.prices import only_price, payable_near
+from sitesift.extraction.markup.prices import cheaper_of, only_price, payable_near
 from sitesift.extraction.markup.shapes import shape_of
 from sitesift.extraction.markup.values import absolute, joined
 from sitesift.extraction.matching import recovery
-from sitesift.extraction.matching.layout import LABEL, Layout, Slot, Spelling, Token, records
+from sitesift.extraction.matching.labels import marked_label
+from sitesift.extraction.matching.layout import LABEL, UNKNOWN, Layout, Slot, Spelling, Token, records
 from sitesift.extraction.matching.plan import Plan, make_plan
 from sitesift.extraction.matching.positions import assign
 from sitesift.extraction.matching.scattered import find_scattered
@@ -113,6 +114,9 @@ class Visit:
         placed = layout.place(tokens)
         if layout.labels:
             self.new_labels += (t.label.label for t in tokens if t.label and t.label.key not in layout.met)
+        self.new_labels += filter(
+            None, (marked_label(token.item) for token in tokens if token.name == UNKNOWN)
+        )
         for inner in plan.inner():
             slot = inner.slot
             places = placed.get((slot.token, slot.after))
@@ -169,9 +173,17 @@ class Visit:
         self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found
     ) -> None:
         """Several items stand where learning saw one. They are a list, or one is right, or none is read."""
-        if plan.is_price and (price := payable_near(parent) or only_price(parent)):
+        if plan.is_price and (
+            price := payable_near(parent)
+            or only_price(parent)
+            or cheaper_of([tokens[p].item for p in places])
+        ):
             self.read(plan, price, parent, found)
             return
+        if not (plan.slot.layout and plan.slot.layout.labels):
+            labels = {place: marked_label(tokens[place].item) for place in places}
+            self.new_labels += filter(None, labels.values())
+            places = [place for place in places if not labels[place]]
         rows: list[Found] = []
         for item in recovery.likeliest(plan.slot, tokens, places):
             rows.append({})
@@ -194,6 +206,13 @@ def _gather(rows: list[Found], found: Found, *, as_list: bool, first_wins: bool)
             }
         elif key in found and isinstance(found[key], str):
             continue
+        elif (
+            first_wins
+            and not as_list
+            and isinstance(values[0], list)
+            and all(len(each) < 2 for each in values[0])
+        ):
+            found[key] = rows[0].get(key, [])  # another item's array is not this one's
         elif not all(isinstance(value, str) for value in values):
             found.setdefault(key, []).extend(
                 each for v in values for each in ([v] if isinstance(v, str) else v)

@@ -16,7 +16,7 @@ from sitesift.page.parse import Element
 _MOSTLY = 0.5
 # Words that nothing marks as a label must be on this share of the pages, to rule out chance.
 _BEYOND_CHANCE = 0.2
-_SECTION_LENGTH = 100  # the characters under a lone heading that make it a section's label
+_SECTION_LENGTH = 100  # with only two pages to go by, a lone heading needs this much under it
 _EXPLANATION_LENGTH = 60
 _NEVER_LABELS = ("a", "code", "var", "kbd", "tt", "em", "i", "time", "button")
 _LABEL_CLASS = re.compile(r"label|(?<![a-z])(?:key|term)(?![a-z])", re.IGNORECASE)
@@ -62,7 +62,9 @@ def _judge(leads: Leads, parents: int) -> _Verdict:
         return _Verdict(set())  # the same words over and over in one parent: records, not labels
     if leads.owners == 1 and leads.several and leads.wrapper and leads.tag == "th":
         return _Verdict(set(leads.holders), every=True)
-    if not (leads.recurring() or (leads.several and _end_in_colons(leads))) or _is_a_glossary(leads):
+    if not (
+        leads.recurring() or ((leads.several or leads.wrapper) and _end_in_colons(leads))
+    ) or _is_a_glossary(leads):
         return _Verdict(set())
     marked = {each.lead.key for each in leads.seen if is_strong(each.lead) or _LABEL_CLASS.search(leads.form)}
     if len(marked) > _MOSTLY * len(leads.holders):
@@ -132,7 +134,8 @@ def _heads_prose(leads: Leads) -> bool:
         return False
     plain = sum(_is_plain(each.value) for each in leads.seen)
     length = sum(len(raw_text(Run(each.lead.rest[:6]))) for each in leads.seen)
-    return plain >= _MOSTLY * len(leads.seen) and length >= _SECTION_LENGTH * len(leads.seen)
+    sure = leads.owners > 2 or length >= _SECTION_LENGTH * len(leads.seen)
+    return sure and plain >= _MOSTLY * len(leads.seen)
 
 
 def _is_plain(part: Part) -> bool:

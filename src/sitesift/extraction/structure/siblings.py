@@ -130,7 +130,7 @@ class Siblings:
         ):
             return True
         prices = all(shape_of(text_of(row[0])) == "price" for row in self.rows[:10])
-        return prices and self.counts[1] >= 0.6 * len(self.rows)  # now and then a range
+        return prices and self.most == 2 and self.counts[1] > 0  # at times a range, or a discount
 
     def _place_matters(self) -> bool:
         fixed, marked = len(self.counts) == 1, self._positions[1]

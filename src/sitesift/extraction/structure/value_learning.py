@@ -143,6 +143,8 @@ def attribute_reads(items: Sequence[Item], whole: bool) -> Iterator[str]:
     reads = [f"@{name}" for name in sorted(names) if name in _ATTRIBUTES or _DATA_ATTRIBUTE.fullmatch(name)]
     if "class" in names and re.search("star|rat|score", elements[0].attr("class") or "", re.IGNORECASE):
         reads.append("@class")
+    if "itemprop" in names and elements[0].tag == "link":
+        reads.append("@content")
     inner = whole and all(len(raw_text(item)) < 300 for item in sample[:3])
     for read, tag in (("@href", "a"), ("@src", "img"), ("@datetime", "time")):
         own = bool(elements) and elements[0].tag == tag

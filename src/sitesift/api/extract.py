@@ -11,7 +11,7 @@ from sitesift.cluster.partitions import Partitions, partitions
 from sitesift.cluster.session import on_cluster
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import find
-from sitesift.extraction.misfits import counted, explain_leftovers
+from sitesift.extraction.misfits import explain_leftovers
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, no_progress
@@ -19,6 +19,7 @@ from sitesift.sources.found import PageRef
 from sitesift.tables.examples import name_by_examples
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
+from sitesift.wording import counted
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sitesift.crawler.result import CrawlResult
 from sitesift.page.links import MOST_LINKS
+from sitesift.wording import counted
 
 _MOST_NAMED = 5
 _TOPIC_WORDS = 8
@@ -32,13 +33,13 @@ def _headline(result: CrawlResult) -> str:
     }
     parts = [f"{count:,} {name}" for name, count in counts.items() if count] or ["none new"]
     detail = "" if result.new == result.pages else f" ({', '.join(parts)})"
-    return f"Crawled for {result.seconds:,.1f} s: {_count(result.pages, 'page')} in {result.folder}{detail}."
+    return f"Crawled for {result.seconds:,.1f} s: {counted(result.pages, 'page')} in {result.folder}{detail}."
 
 
 def _ending(result: CrawlResult) -> str:
-    left = f"{_count(result.left, 'URL')} left"
+    left = f"{counted(result.left, 'URL')} left"
     if result.ending == "budget":
-        budget = _count(result.budget or 0, "page")
+        budget = counted(result.budget or 0, "page")
         return f"Stopped: the budget of {budget} is spent, with {left}. A larger --max-pages continues."
     if result.ending == "no more alike":
         return f"Stopped: no more pages like the example turned up, with {left}. Without --like it goes on."
@@ -48,18 +49,18 @@ def _ending(result: CrawlResult) -> str:
 def _scope(result: CrawlResult) -> Iterator[str]:
     yield f"Scope: {result.scope} {_some(result.places)}".rstrip() + "."
     if result.outside_folder:
-        yield f"  Left out {_count(result.outside_folder, 'link')} outside it (--scope host adds them)."
+        yield f"  Left out {counted(result.outside_folder, 'link')} outside it (--scope host adds them)."
     if result.siblings:
         yield f"  Left out sibling hosts: {_some(result.siblings)} (--scope domain adds them)."
     if result.filtered:
-        yield f"  Left out {_count(result.filtered, 'link')} by pattern, or as a way to log out."
+        yield f"  Left out {counted(result.filtered, 'link')} by pattern, or as a way to log out."
 
 
 def _topic(result: CrawlResult) -> Iterator[str]:
     if result.like:
-        yield f"Like the example: {result.relevant:,} of {_count(result.pages, 'page')}."
+        yield f"Like the example: {result.relevant:,} of {counted(result.pages, 'page')}."
     elif result.topic:
-        yield f"Topic: {result.topic}. {result.relevant:,} of {_count(result.pages, 'page')} relevant."
+        yield f"Topic: {result.topic}. {result.relevant:,} of {counted(result.pages, 'page')} relevant."
     if weights := list(result.weight_table.items())[:_TOPIC_WORDS]:
         yield "  Weights: " + ", ".join(f"{word} {weight:.2f}" for word, weight in weights) + "."
 
@@ -69,20 +70,20 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in result.failures.items())
         yield f"Not stored: {kinds}. For the list: sitesift pages {result.folder} --failed"
     if result.repeats:
-        yield f"Repeats: {_count(result.repeats, 'URL')} had the same text as a stored page."
+        yield f"Repeats: {counted(result.repeats, 'URL')} had the same text as a stored page."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:
-        yield f"Trap: {reason}; dropped {_count(count, 'URL')}."
+        yield f"Trap: {reason}; dropped {counted(count, 'URL')}."
     if result.overfull:
-        yield f"Links: only the first {MOST_LINKS:,} were read on {_count(result.overfull, 'page')}."
+        yield f"Links: only the first {MOST_LINKS:,} were read on {counted(result.overfull, 'page')}."
     if result.shells:
         advice = ", even in the browser" if result.rendered else ". Try --render"
-        yield f"JavaScript: {_count(result.shells, 'page')} came as an empty shell{advice}."
+        yield f"JavaScript: {counted(result.shells, 'page')} came as an empty shell{advice}."
     for caveat, count in list(result.caveats.items())[:_MOST_NAMED]:
-        yield f"Rendering: on {_count(count, 'page')}, {caveat}."
+        yield f"Rendering: on {counted(count, 'page')}, {caveat}."
     for origin, reason in list(result.given_up.items())[:_MOST_NAMED]:
         yield f"Gave up on {origin}: {reason}."
     if len(result.given_up) > _MOST_NAMED:
-        yield f"Gave up on {_count(len(result.given_up) - _MOST_NAMED, 'more host')}."
+        yield f"Gave up on {counted(len(result.given_up) - _MOST_NAMED, 'more host')}."
 
 
 def _manners(result: CrawlResult) -> Iterator[str]:
@@ -90,13 +91,9 @@ def _manners(result: CrawlResult) -> Iterator[str]:
         delays = [f"{seconds:g} s on {origin}" for origin, seconds in result.crawl_delays.items()]
         yield f"Crawl-delay: kept to {_some(delays)}."
     if result.nofollow:
-        yield f"nofollow: the links of {_count(result.nofollow, 'page')} were not followed."
+        yield f"nofollow: the links of {counted(result.nofollow, 'page')} were not followed."
     if result.noindex:
-        yield f"noindex: {_count(result.noindex, 'page')} stored, but left out of search."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        yield f"noindex: {counted(result.noindex, 'page')} stored, but left out of search."
 
 
 def _some(names: Sequence[str]) -> str:

@@ -7,7 +7,8 @@ from sitesift.api.harvest import HarvestResult
 from sitesift.api.publishing import TABLES
 from sitesift.export.files import file_name
 from sitesift.export.terminal import preview
-from sitesift.extraction.misfits import counted, explain_leftovers
+from sitesift.extraction.misfits import explain_leftovers
+from sitesift.wording import counted
 
 
 def harvest_summary(result: HarvestResult) -> Iterator[str]:

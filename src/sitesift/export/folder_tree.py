@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from sitesift.wording import counted
+
 # A folder with fewer pages is usually one item's, and is counted with the folder above.
 _FEWEST_PAGES = 3
 # So are the smaller ones, in a folder with more than this many.
@@ -52,7 +54,7 @@ def _lines(name: str, folder: _Folder) -> list[str]:
             templates[leaf.template].append(leaf)
     branches = [[_template_line(each)] for each in sorted(templates.values(), key=len, reverse=True)]
     branches += [_lines(inner_name, shown[inner_name]) for inner_name in sorted(shown)]
-    lines = [f"{name}  ({_count(folder.leaves)})"]
+    lines = [f"{name}  ({counted(len(folder.leaves), 'page')})"]
     for place, (first, *rest) in enumerate(branches, 1):
         fork, stem = ("└── ", "    ") if place == len(branches) else ("├── ", "│   ")
         lines += [fork + first, *(stem + line for line in rest)]
@@ -62,8 +64,6 @@ def _lines(name: str, folder: _Folder) -> list[str]:
 def _template_line(leaves: list[Leaf]) -> str:
     best = max(leaves, key=lambda leaf: leaf.authority)
     example = unquote("/" + best.url.split("/", 3)[3])
-    return f"{best.template}: {_count(leaves)}, {'such as ' if len(leaves) > 1 else ''}{example}"
-
-
-def _count(leaves: list[Leaf]) -> str:
-    return f"{len(leaves):,} page{'s' * (len(leaves) != 1)}"
+    return (
+        f"{best.template}: {counted(len(leaves), 'page')}, {'such as ' if len(leaves) > 1 else ''}{example}"
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from sitesift.extraction.schema import Drift, TableSpec
+from sitesift.wording import counted
 
 # Pages and labels named in one line of a report.
 _NAMED = 3
@@ -79,10 +80,6 @@ def explain_leftovers(leftovers: Mapping[str, Sequence[str]]) -> list[str]:
         f"In no table: {Pages.of(pages)}: {reason}."
         for reason, pages in sorted(leftovers.items(), key=lambda pair: -len(pair[1]))
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listed(items: Iterable[str], most: int = _NAMED) -> str:

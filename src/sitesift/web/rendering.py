@@ -16,6 +16,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from sitesift.errors import SitesiftError
 from sitesift.tables.table import Table, as_text
 from sitesift.web.workspace import Workspace
+from sitesift.wording import counted
 
 _LARGEST_FORM = 1 << 20
 
@@ -44,7 +45,7 @@ def link(path: str, name: object = "", /, **parameters: object) -> str:
 
 
 def _count(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+    return counted(number, noun) if noun else f"{number:,}"
 
 
 def _share(part: int, whole: int) -> str:

@@ -25,6 +25,8 @@ NO_SECRETS = "User-agent: *\nDisallow: /secret"
         ("User-agent: *\nDisallow: /café", "/caf%C3%A9", False),
         ("\ufeffUser-agent: *\r\nDisallow: /", "/a", False),
         ("User-agent: *\nDisallow: /\n\nUser-agent: SiteSift\nDisallow: /b", "/a", True),
+        ("User-agent: site\nDisallow: /\n\nUser-agent: *\nDisallow: /b", "/a", True),
+        ("User-agent: *\rDisallow: /\rUser-agent: sitesift/1.0 # us\rDisallow: /b", "/a", True),
         ("<html><body>Not found</body></html>", "/a", True),
     ],
 )
@@ -72,6 +74,12 @@ def test_an_unreachable_file_forbids_the_host_with_the_reason(site, status):
     assert problem.kind == "robots.txt"
     assert str(status) in problem.detail
     assert set(site.requests) == {"/robots.txt"}
+
+
+def test_a_failing_file_is_not_waited_for_past_a_minute(site):
+    site.pages = {"/robots.txt": (503, "", {"Retry-After": "120"})}
+    assert fetch(f"{site.url}/").problem.kind == "robots.txt"
+    assert site.requests == ["/robots.txt"]
 
 
 @pytest.mark.parametrize(("later", "allowed"), [("", True), ((500, ""), False)])

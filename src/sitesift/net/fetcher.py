@@ -1,8 +1,11 @@
 """Polite fetching: robots.txt, pace and retries around each request."""
 
 import asyncio
+import math
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 from sitesift.media.kinds import Kind
@@ -11,7 +14,7 @@ from sitesift.net.answer import PAGES, Answer, Problem, Request
 from sitesift.net.client import Client
 from sitesift.net.guard import is_loopback
 from sitesift.net.retries import MAX_WAIT, back_off, retry_delay
-from sitesift.net.robots import Robots, fetch_robots
+from sitesift.net.robots import LAST_TRY, Robots, fetch_robots
 from sitesift.net.throttle import Pace, Throttle
 from sitesift.urls import origin_of
 
@@ -105,7 +108,8 @@ class Fetcher:
         host = self.host(url)
         async with host.lock:
             if host.robots is None or host.robots.stale:
-                robots = await fetch_robots(origin_of(url), self._try)
+                send = partial(self._try, until=time.monotonic() + LAST_TRY)
+                robots = await fetch_robots(origin_of(url), send)
                 if robots.problem and host.robots:  # the old rules serve until the file is back
                     robots = replace(host.robots, read_at=robots.read_at)
                 host.robots = robots
@@ -114,7 +118,8 @@ class Fetcher:
                     host.throttle.crawl_delay = max(host.throttle.crawl_delay, robots.crawl_delay)
             return host.robots
 
-    async def _try(self, request: Request) -> Answer:
+    async def _try(self, request: Request, until: float = math.inf) -> Answer:
+        """No retry starts after `until`, unless the host has answered 429, which asks us to wait."""
         host = self.host(request.url)
         tries = 0
         while not host.given_up:
@@ -126,6 +131,8 @@ class Fetcher:
                 _learn_from(answer, host, tries)
             if request.method != "GET" or (delay := retry_delay(answer, tries)) is None:
                 _count(answer, host)
+                return answer
+            if answer.status != 429 and time.monotonic() + delay > until:
                 return answer
             if not host.given_up:
                 await asyncio.sleep(delay)

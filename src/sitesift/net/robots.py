@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309."""
 
 import math
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -17,8 +18,10 @@ _AGENT = "sitesift"
 _MAX_BYTES = 500 * 1024  # 2.5
 _MAX_REDIRECTS = 5  # 2.3.1.2
 _LIFETIME = 24 * 60 * 60  # 2.4
-# Two tries of this length give a silent host up within a minute.
+# No try starts later than this and none lasts longer, so a failing host is given up within a minute.
+LAST_TRY = 35.0
 _DEADLINE = 20.0
+_AGENT_LINE = re.compile(r"(?<![^\r\n])([ \t]*user[- ]?agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +53,12 @@ def parse_robots(body: bytes) -> Robots:
 
     if len(body) > _MAX_BYTES:  # half a rule could say the opposite of the whole
         body = body[: max(body.rfind(end, 0, _MAX_BYTES + 1) for end in b"\r\n") + 1]
-    return Robots(Protego.parse(body.decode("utf-8-sig", "replace")))
+    return Robots(Protego.parse(_AGENT_LINE.sub(_whole_token, body.decode("utf-8-sig", "replace"))))
+
+
+def _whole_token(line: re.Match[str]) -> str:
+    """2.2.1. Left alone, Protego takes `site` for our name, and `sitesift/1.0` for another's."""
+    return line[1] + (_AGENT if line[2].lower() == _AGENT else "another")
 
 
 async def fetch_robots(origin: str, send: Callable[[Request], Awaitable[Answer]]) -> Robots:

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from sitesift.store import Store
 from tests.crawler.sites import linked, page, prose, redirect
 
 REAL = [f"/item/{number}" for number in range(30)]
@@ -34,6 +35,16 @@ def numbered_page(request):
     number = number_in(request)
     timer = f"<script>began = {time.time()}</script>"
     return f'<h1>Page {number}</h1><p>{prose(1)}<a href="?page={number + 1}">Next</a>{timer}'
+
+
+def page_in_the_path(request):
+    return f'<h1>Page {(n := number_in(request))}</h1><p>{prose(1)}<a href="/trap/page/{n + 1}">Next</a>'
+
+
+def month_in_the_query(request):
+    year, number = map(int, re.findall(r"\d+", request.path))
+    after = f"?y={year + number // 12}&m={number % 12 + 1}"
+    return f'<h1>{calendar.month_name[number]} {year}</h1><a href="{after}">Next</a>'
 
 
 def facets(request):
@@ -66,6 +77,7 @@ def growing_with_any_text(request):
         ("/trap/1", same_text),
         ("/trap/2024/05", month),
         ("/trap?page=1", numbered_page),
+        ("/trap?y=2024&m=1", month_in_the_query),
         ("/trap", facets),
         ("/trap/x", random_names),
         ("/trap/", growing),
@@ -110,6 +122,8 @@ def test_a_thousand_links_to_one_text_cost_a_few_dozen_requests(site, crawl):
         ("/photo/{}", '<h1>Photo</h1><img src="/img/{}.jpg">'),
         ("/js/{}", '<h1>Quotes</h1><script>var data = [{{"id": {}}}]</script>'),
         ("/list?page={}", "<h1>Page {0}</h1><p>Lamp {0}00"),
+        ("/list?page={}", "<h1>Page {}</h1>"),
+        ("/2024/05/{}.html", "<h1>Post {}</h1>"),
     ],
 )
 def test_distinct_pages_of_one_shape_are_all_kept(site, crawl, path, body):
@@ -159,6 +173,41 @@ def test_an_endless_chain_of_numbers_ends(site, crawl):
     site.otherwise = lambda request: f'<h1>Day {(n := number_in(request))}</h1><a href="/{n + 1}">Next</a>'
     crawled = crawl("/1", strategy="breadth-first")
     assert "endless chain" in crawled.summary
+
+
+def test_an_endless_pager_of_the_same_content_costs_a_few_dozen_requests(site, crawl):
+    site.pages = {"/robots.txt": (404, "")}
+    site.otherwise = page_in_the_path
+    crawled = crawl("/trap/page/1", strategy="breadth-first")
+    assert "endless chain" in crawled.summary
+    assert len(crawled.requests) <= A_FEW_DOZEN
+
+
+def test_a_long_pager_that_has_an_end_is_kept_whole(site, crawl):
+    site.pages = {f"/trap/page/{number}": page_in_the_path for number in range(1, 551)}
+    assert crawl("/trap/page/1", strategy="breadth-first").paths == set(site.pages)
+
+
+def test_list_pages_that_differ_only_in_their_links_lead_to_every_item(site, crawl):
+    site.pages = linked(*REAL) | {"/": page("home", "/list?page=0")}
+    for number, item in enumerate(REAL):
+        site.pages[f"/list?page={number}"] = f'<a href="{item}">More</a><a href="?page={number + 1}">Next</a>'
+    assert crawl().paths >= set(REAL)
+
+
+@pytest.mark.parametrize("order", [("/a", "/a/print"), ("/a/print", "/a")])
+def test_the_same_copy_is_stored_whichever_comes_first(site, crawl, order):
+    site.pages = {"/": page("home", *order)} | dict.fromkeys(order, page("A"))
+    crawled = crawl(per_host=1, strategy="breadth-first")
+    assert (crawled.paths, crawled.failures) == ({"/", "/a"}, {"/a/print": "repeat"})
+    assert crawled.result.new == 2
+
+
+def test_a_redirect_to_a_copy_that_gave_way_leads_to_the_stored_one(site, crawl):
+    site.pages = {"/": page("home", "/old", "/a"), "/old": redirect("/a/print")}
+    site.pages |= dict.fromkeys(("/a", "/a/print"), page("A"))
+    with Store.open(crawl(per_host=1, strategy="breadth-first").result.folder) as store:
+        assert store.page_at(f"{site.url}/old").url == f"{site.url}/a"
 
 
 def test_missing_pages_that_redirect_home_cost_a_request_each(site, crawl):

@@ -1,9 +1,11 @@
 """A page's text without what only echoes its URL: a calendar's dates, a page number, a filter or a path.
 
 An item's number or name is content, even where the URL holds it too, so it is never taken out.
+Nor is anything on a page that links to none of its kind, since that page is no part of a trap.
 """
 
 import re
+from collections.abc import Collection
 from urllib.parse import parse_qsl, unquote
 
 from sitesift.page.parse import Document
@@ -18,6 +20,7 @@ _YEAR = r"(?:1[89]|2\d)\d\d"
 _DATE_IN_URL = re.compile(
     rf"(?<!\d){_YEAR}(?:[-/_.]\d\d?(?:[-/_.]\d\d?)?(?!\d)(?![-_]\w)|[01]\d[0-3]\d(?=[/&]|$))"
     r"|(?<=[?&_])(?:year|month|week|day|date)=[^&]*"
+    rf"|(?<=[?&])(?:m=\d\d?&)?(?:y|yr)={_YEAR}(?!\d)(?:&(?:m|mo|d)=\d\d?(?!\d))*"
     r"|(?<![a-z])(?:cal|[ck]alend[a-z]+)(?:[/\d-]+$|[^?]{0,6}\?.*)",
     re.IGNORECASE,
 )
@@ -39,16 +42,22 @@ _PAGE_IN_URL = re.compile(
 _PAGE_IN_TEXT = re.compile(r"\b(?:page|seite|p[aá]gina|страница|offset)\W{1,3}\d+", re.IGNORECASE)
 
 
-def without_echo(document: Document, url: str) -> str | None:
+def without_echo(document: Document, url: str, links: Collection[str]) -> str | None:
     """None for a plain URL, of which nothing could be a mere echo. Empties the numbered links of a pager."""
     from_path = url[len(origin_of(url)) :]
     query = from_path.partition("?")[2]
     dates = _DATE_IN_URL.findall(from_path)
+    if dates and not any(_DATE_IN_URL.search(link) for link in links if link != url):
+        dates = []
     mirrors = _answers_at_any_depth(document, path_of(url))
     if not (query or dates or mirrors):
         return None
-    is_paged = bool(_PAGE_IN_URL.search(from_path))
-    filters = [value for _, value in parse_qsl(query) if not re.search(r"\d", value)] if "&" in query else []
+    is_paged = bool(_PAGE_IN_URL.search(from_path)) and any(
+        _PAGE_IN_URL.search(link) for link in links if link != url
+    )
+    base = url.removesuffix(query)
+    is_faceted = "&" in query and any(link.startswith(base) for link in links if link != url)
+    filters = [value for _, value in parse_qsl(query) if not re.search(r"\d", value)] if is_faceted else []
     if is_paged:
         _empty_pager(document)
     text = _CLOCK.sub("", " ".join(" ".join(document.strings).split()))
@@ -66,8 +75,9 @@ def without_echo(document: Document, url: str) -> str | None:
 
 
 def repeated_folders(path: str) -> int:
-    """How many of a path's names came earlier in it. Numbers and initials (`/1/1/a/a/`) do not count."""
-    names = [name for name in path.split("/") if len(name) > 1 and not name.isdigit()]
+    """How many of a path's names came earlier in it. Numbers and initials count only in a long one."""
+    is_long = path.count("/") > _DEEPEST_PLAIN_PATH
+    names = [name for name in path.split("/") if is_long or (len(name) > 1 and not name.isdigit())]
     return len(names) - len(set(names))
 
 

@@ -1,6 +1,7 @@
 """Hashes under which a page that says nothing new equals the page that it repeats."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -30,7 +31,7 @@ def fingerprint_of_bytes(page: Page) -> Fingerprint:
     return Fingerprint(digest, None, digest, len(page.body))
 
 
-def fingerprint(document: Document, url: str) -> Fingerprint:
+def fingerprint(document: Document, url: str, links: Collection[str]) -> Fingerprint:
     """Changes the document: its scripts and styles are emptied, for one."""
     code = [*document.find_all("script"), *document.find_all("style")]
     # Tokens and timers in scripts change with every request, but records in a script are content.
@@ -51,7 +52,7 @@ def fingerprint(document: Document, url: str) -> Fingerprint:
     whole = _hash(text + extra)
     if length > _LONGEST_ECHO:
         return Fingerprint(whole, None, whole, length)
-    echoless = without_echo(document, url)
+    echoless = without_echo(document, url, links)
     return Fingerprint(
         whole,
         None if echoless is None else _hash(echoless.encode() + extra),

@@ -28,6 +28,7 @@ class Plan:
     rules_changed: bool  # and so stored pages must be read again
     revisit_since: int  # the run that began the refresh now under way, or 0
     conditional: bool  # whether a revisit may ask "only if changed"
+    last_ended: int  # the latest run that was not killed, or 0
 
 
 def with_remembered(options: CrawlOptions, store: Store, *, all_options: bool) -> CrawlOptions:
@@ -82,7 +83,9 @@ def make_plan(
     for name, value in (settings | {"replan": rules_changed}).items():
         store.set_setting(name, value)
     conditional = not options.render and (not refresh or refresh["conditional"])
-    return Plan(by_key, stored, bool(earlier), rules_changed, refresh["run"] if refresh else 0, conditional)
+    revisit_since = refresh["run"] if refresh else 0
+    last_ended = max((past.id for past in earlier if past.ended_at), default=0)
+    return Plan(by_key, stored, bool(earlier), rules_changed, revisit_since, conditional, last_ended)
 
 
 def _plain(options: CrawlOptions, name: str) -> Any:

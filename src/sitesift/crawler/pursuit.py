@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from typing import TypeAlias
 
+from sitesift.crawler.chains import SHALLOW, Chains
 from sitesift.crawler.frontier import is_ordered, lead_of
 from sitesift.crawler.order.base import Order
 from sitesift.crawler.reading import Reading
@@ -30,6 +31,7 @@ class Pursuit:
         self._scope = scope
         self._wanted = PAGES | DOCUMENTS if documents else PAGES
         self._soft_404s = Soft404s(self._run)
+        self._chains = Chains(self._run)
         # A redirect waits for a request that is under way, so that its target is fetched once.
         self._under_way: dict[str, list[asyncio.Event]] = {}
 
@@ -153,6 +155,15 @@ class Pursuit:
             self._land(lead, address, is_listing=bool(outcome.listing))
         if outcome.reading and await self._is_soft_404(address, outcome.reading):
             self.recorder.vanished(address, outcome.fetch)
+            return False
+        if (
+            address.depth > SHALLOW
+            and outcome.reading
+            and not self.recorder.previous(address)
+            and await self._chains.is_endless(outcome.reading, address.depth)
+        ):
+            reason = f"an endless chain of pages on {address.origin} that differ only in their numbers"
+            self.recorder.fail(address, "skipped", "trap", reason, outcome.fetch)
             return False
         return self.recorder.record(address, lead, outcome)
 

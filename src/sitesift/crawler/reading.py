@@ -71,7 +71,7 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
     if forward:
         links.setdefault(forward, "")
     heading = _heading(document)
-    marks = fingerprint(document, page.url)
+    marks = fingerprint(document, page.url, links)
     is_plainly_content = marks.length > _AMPLE_TEXT and (
         len(links) > _AMPLE_LINKS or not document.select_one(_HIDING)
     )

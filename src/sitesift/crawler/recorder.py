@@ -10,6 +10,7 @@ from sitesift.crawler.refresh import GONE_STATUSES, PERMANENT_REDIRECTS, is_abov
 from sitesift.crawler.result import Tally
 from sitesift.crawler.traps import Traps
 from sitesift.crawler.worker import Outcome
+from sitesift.models import FoundBy
 from sitesift.page.links import MOST_LINKS
 from sitesift.page.walls import WALL_NAMES
 from sitesift.sources.listing import Listing
@@ -111,18 +112,11 @@ class Recorder:
         self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
     ) -> bool:
         assert fetch.body
-        marks = reading.fingerprint
         is_same = previous is not None and previous.body_hash == fetch.body.hash
         if not is_same and self._turn_away(address, lead, fetch, reading, previous):
             return False
         found_by = "start" if lead.found_by == "start" else address.found_by
-        self.run.put_page(
-            *(address.id, fetch, found_by),
-            noindex=reading.noindex,
-            wall=reading.wall,
-            text_hash=marks.text,
-            echo_hash=marks.echo,
-        )
+        self._put(address, fetch, reading, found_by)
         if previous is None:
             self.tally.stored += 1
             self.tally.new += 1
@@ -131,6 +125,15 @@ class Recorder:
             self.tally.changed += not is_same
         self._follow(address, lead, reading)
         return True
+
+    def _put(self, address: Address, fetch: Fetch, reading: Reading, found_by: FoundBy) -> None:
+        self.run.put_page(
+            *(address.id, fetch, found_by),
+            noindex=reading.noindex,
+            wall=reading.wall,
+            text_hash=reading.fingerprint.text,
+            echo_hash=reading.fingerprint.echo,
+        )
 
     def _turn_away(
         self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
@@ -147,14 +150,29 @@ class Recorder:
             self.traps.note_repeat(address, address, ())
         elif original_id:
             original = self.addresses.get(original_id)
-            self.fail(address, state, "repeat", f"has the same text as {original.url}", fetch, original_id)
+            is_suspect = self.traps.suspects(address)
             self.traps.note_repeat(address, original, self.intake.take_repeat(address, reading))
-        elif not previous and self.traps.is_endless_chain(marks.gist, address.depth):
-            reason = f"an endless chain of pages on {address.origin} that differ only in their numbers"
-            self.fail(address, "skipped", "trap", reason, fetch)
+            if not (previous or is_suspect) and self._displaces(address, original):
+                self._put(address, fetch, reading, address.found_by)
+                self.addresses.settle(address.id, "stored")
+                self.intake.take_page(address, lead, reading)
+                self.run.mark_gone(original_id)
+                self.addresses.repoint(original_id, address.id)
+                self.fail(original, state, "repeat", f"has the same text as {address.url}", None, address.id)
+            else:
+                self.fail(
+                    address, state, "repeat", f"has the same text as {original.url}", fetch, original_id
+                )
         else:
             return False
         return True
+
+    def _displaces(self, copy: Address, original: Address) -> bool:
+        """One URL stands for a text, whichever answered first. But an earlier run's choice stays."""
+        if _rank(copy) > _rank(original) or self.plan.revisit_since:
+            return False
+        page = self.store.page(original.id)
+        return page is not None and page.found_by != "start" and page.run > self.plan.last_ended
 
     def _follow(self, address: Address, lead: Address, reading: Reading) -> None:
         self.addresses.settle(address.id, "stored")
@@ -179,3 +197,8 @@ class Recorder:
         for address in map(self.addresses.get, url_ids):
             if address.state == "skipped":
                 self.frontier.put_back(address)
+
+
+def _rank(address: Address) -> tuple[bool, int, int, str]:
+    """Lowest for the URL that the site itself names, nearest to the start, and then shortest."""
+    return address.found_by == "ascent", address.depth, len(address.key), address.key

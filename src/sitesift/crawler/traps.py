@@ -7,7 +7,7 @@ but for a thinning sample; if a sample brings something new, all of them are rel
 
 import mimetypes
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -21,9 +21,6 @@ _STREAKS = {"shape": 8, "parameter": 8, "via": 8, "folder": 24, "type": 3}
 _LONGEST_STREAK = 100
 # `/docs/docs/` happens; a path that repeats this many of its own names comes from a relative link.
 _MOST_REPEATED_FOLDERS = 4
-# Pages that differ only in their numbers may be distinct, but no chain of them is this many links long.
-_LONGEST_CHAIN = 500
-_SHALLOW = 20  # chains are not tracked above this depth, where nearly all pages lie
 _MOST_TRAITS = 50_000
 
 
@@ -45,7 +42,7 @@ class Traps:
         self._held: dict[Trait, list[int]] = defaultdict(list)
         self._asked: Counter[Trait] = Counter()
         self._suspects: dict[int, Trait] = {}  # by URL id
-        self._first_depths: dict[int, int] = {}  # by gist
+        self._linkers: dict[int, Address] = {}  # by a suspect's id, the repeat that linked to it
 
     def hold(self, address: Address) -> Hold | None:
         """Why this URL is not worth a request, if it is not."""
@@ -73,7 +70,11 @@ class Traps:
         released: list[int] = []
         if len(self._distinct) > _MOST_TRAITS:  # most are the shapes of single pages
             self._distinct = Counter(dict(self._distinct.most_common(_MOST_TRAITS // 10)))
-        for trait in self._traits(address):
+        traits = self._traits(address)
+        linker = self._linkers.pop(address.id, None)
+        if linker and not address.key.startswith(linker.key):  # list pages may differ only in their links
+            traits += self._traits(linker)
+        for trait in traits:
             self._distinct[trait] += 1
             if self._streaks.pop(trait, None):
                 self._spent.discard(trait)
@@ -87,7 +88,7 @@ class Traps:
                 released.append(url_id)
         return released
 
-    def note_repeat(self, address: Address, original: Address, fresh_links: Iterable[int]) -> None:
+    def note_repeat(self, address: Address, original: Address, fresh_links: Collection[int]) -> None:
         """A "not found" page is given as its own original."""
         innocent = _parameters(address.key) & _parameters(original.key)
         blameless = {_parameter_trait(url_shape(address.url), pair) for pair in innocent}
@@ -97,15 +98,18 @@ class Traps:
                 # such as a translation under way, may hold a page of its own anywhere.
                 self._strike(trait, 0 if trait.kind == "parameter" or original is address else original.id)
         self._suspects.pop(address.id, None)
+        self._linkers.pop(address.id, None)
+        self._linkers.update(dict.fromkeys(fresh_links, address))
         self._suspects.update(dict.fromkeys(fresh_links, Trait("via", original.url)))
+
+    def suspects(self, address: Address) -> bool:
+        """Whether only repeats link to it."""
+        return address.id in self._suspects
 
     def note_not_a_page(self, address: Address) -> None:
         for trait in self._traits(address):
             if trait.kind == "type":
                 self._strike(trait, 0)
-
-    def is_endless_chain(self, gist: int, depth: int) -> bool:
-        return depth > _SHALLOW and depth - self._first_depths.setdefault(gist, depth) > _LONGEST_CHAIN
 
     def _strike(self, trait: Trait, text: int) -> None:
         self._streaks[trait][text] += 1

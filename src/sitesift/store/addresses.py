@@ -134,6 +134,10 @@ class Addresses:
             row[0] for row in self._db.execute("SELECT id FROM urls WHERE state = ? ORDER BY id", (state,))
         ]
 
+    def repoint(self, old: int, new: int) -> None:
+        """What redirects to or repeats one page now stands for another."""
+        self._db.execute("UPDATE urls SET same_as = ? WHERE same_as = ?", (new, old))
+
     def page_saying(self, hashes: Sequence[int | None], *, other_than: int, since_run: int) -> int | None:
         """A live page with this text hash or echo hash, unless it awaits a revisit since that run."""
         row = self._db.execute(

@@ -27,6 +27,7 @@ CREATE TABLE urls (
     same_as INTEGER REFERENCES urls
 );
 CREATE INDEX frontier ON urls (host, priority DESC, id) WHERE state = 'queued';
+CREATE INDEX aliases ON urls (same_as) WHERE same_as IS NOT NULL;
 
 CREATE TABLE fetches (
     id INTEGER PRIMARY KEY,

@@ -1,0 +1,70 @@
+"""Tell an endless chain of pages that differ only in their numbers from one that is merely long.
+
+The pages cannot tell, so the site is asked for one that lies far ahead.
+"""
+
+import asyncio
+import re
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from sitesift.crawler.reading import Reading
+from sitesift.crawler.worker import Outcome, Task
+from sitesift.net.answer import PAGES
+from sitesift.page.parse import parse
+from sitesift.page.text import visible_text
+from sitesift.urls import origin_of, url_shape
+
+# Chains are not tracked above this depth, where nearly all pages lie.
+SHALLOW = 6
+# Links followed before an endless chain is cut: a pager of the same content, and any other.
+_LONGEST_PAGER = 8
+_LONGEST_CHAIN = 500
+# A site may refuse the far page and still never end, as a calendar refuses the year 1,000,000.
+_LONGEST_FINITE_CHAIN = 5000
+_FAR = 1_000_000
+# A pager shows numbers this close to its own, as in "Showing 101-200".
+_NEAR = 200
+_PAGER = re.compile(r"(?:[/?&_-](?:page|paged|pg|seite|offset|start|skip)[/=_-]?|[?&]p=)(\d{1,9})\b", re.I)
+_LAST_NUMBER = re.compile(r"(\d{1,9})\D*$")
+
+
+class Chains:
+    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, Outcome]]) -> None:
+        self._ask = ask
+        self._first_depths: dict[int, int] = {}  # by gist
+        self._probes: dict[int, asyncio.Task[Outcome]] = {}  # by gist
+
+    async def is_endless(self, reading: Reading, depth: int) -> bool:
+        url, gist = reading.page.url, reading.fingerprint.gist
+        length = depth - self._first_depths.setdefault(gist, depth)
+        if length <= _LONGEST_PAGER:
+            return False
+        is_long = length > _LONGEST_CHAIN
+        start = len(origin_of(url))
+        if not (number := _PAGER.search(url, start) or (is_long and _LAST_NUMBER.search(url, start))):
+            return is_long
+        if gist not in self._probes:
+            far_url = f"{url[: number.start(1)]}{_FAR}{url[number.end(1) :]}"
+            self._probes[gist] = asyncio.create_task(self._ask(Task(far_url, PAGES)))
+        far = (await self._probes[gist]).reading
+        if not far or not _leads_on(far):
+            return length > _LONGEST_FINITE_CHAIN
+        return is_long or (far.fingerprint.gist == gist and _adds_nothing(far, reading))
+
+
+def _leads_on(far: Reading) -> bool:
+    return any(_FAR < number < 2 * _FAR for link in far.links for number in _numbers(link))
+
+
+def _adds_nothing(far: Reading, near: Reading) -> bool:
+    """Whether its links and numbers are those of the near page, but for the pager's own."""
+    shape = url_shape(far.page.url)
+    if any(link not in near.links and url_shape(link) != shape for link in far.links):
+        return False
+    far_numbers, near_numbers = (_numbers(visible_text(parse(each.page))) for each in (far, near))
+    return all(abs(number - _FAR) <= _NEAR for number in far_numbers - near_numbers)
+
+
+def _numbers(text: str) -> set[int]:
+    return set(map(int, re.findall(r"\d{1,18}", text)))

@@ -1,4 +1,5 @@
 import json
+from html import escape
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from sitesift.models import Page
 from sitesift.page.parse import parse
 
 URL = "https://shop.example/lamps/"
+SHELL = '<div id="root"></div><script src="app.js"></script>'
 MENU = [{"label": "Home", "href": "/"}, {"label": "Help", "href": "/help"}]
 LAMPS = [{"name": "Arc", "price": 12.500000000000002, "sku": "A"}, {"name": "Bob's", "price": 7, "sku": "B"}]
 ROWS = [{"name": "Arc", "price": "12.5", "sku": "A"}, {"name": "Bob's", "price": "7", "sku": "B"}]
@@ -107,3 +109,34 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_records_survive_any_json_beside_them(other):
     assert ROWS in tables(next_data(lamps=LAMPS, other=other)).values()
+
+
+def test_json_ld_gives_records_only_where_the_page_is_an_empty_shell():
+    listed = {"@type": "ItemList", "itemListElement": LAMPS}
+    script = f'<script type="application/ld+json">{json.dumps(listed)}</script><script src="app.js"></script>'
+    assert list(tables(f'<div id="root"></div>{script}').values()) == [ROWS]
+    assert tables(f'<div id="root"><h1>Lamps</h1><p>Arc, and Bob\'s</p></div>{script}') == {}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        """<script>window.shop = {lamps: [{name: 'Arc', price: 12.5, sku: "A", tag: undefined},
+        {name: 'Bob\\'s', price: 7, 'sku': 'B',},]}; start('shop: 1')</script>""",
+        f"<script>window.shop = {{lamps: {json.dumps(LAMPS)}}}</script>",
+        f"<script>__STATE__={json.dumps(LAMPS)}</script>",
+        f'<div data-page="{escape(json.dumps({"props": {"lamps": LAMPS}}))}"></div>',
+    ],
+)
+def test_an_empty_shell_gives_the_records_in_its_literals_and_attributes(data):
+    assert list(tables(f"{SHELL}{data}").values()) == [ROWS]
+
+
+def test_a_long_menu_ranks_below_a_short_list_of_records():
+    menu = [{"label": f"Section {n}", "href": f"/{n}"} for n in range(12)]
+    assert list(tables(next_data(menu=menu, lamps=LAMPS))) == ["lamps", "menu"]
+
+
+def test_two_fields_make_the_record_of_an_empty_shell():
+    pages = [SHELL + next_data(lamp={"name": lamp["name"], "sku": lamp["sku"]}) for lamp in LAMPS]
+    assert tables(*pages) == {"lamp": [{"name": "Arc", "sku": "A"}]}

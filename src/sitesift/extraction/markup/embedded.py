@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from sitesift.extraction.markup.script_data import DEEPEST, script_data
 from sitesift.models import RawCell
 from sitesift.page.parse import Document
+from sitesift.page.walls import wall_kind
 from sitesift.urls import resolve
 
 Path: TypeAlias = tuple[str, ...]
@@ -25,6 +26,8 @@ _MOST_FIELDS, _MOST_SETS = 100, 5
 _RAREST_FIELD, _LEAST_ALIKE = 0.02, 0.3
 # A page's own record outranks a short list beside it (its reviews), but paging counters not a full one.
 _OWN_RECORD_WEIGHT = 4
+# A list of names with links is a menu, unless the page has little else.
+_MENU_WEIGHT = 0.1
 
 _ID_IN_KEY = re.compile(r"(?<=[:/]).*|^(?=.*\d)[0-9a-fA-F-]+$")
 _WRAPPERS = frozenset({"node", "nodes", "edges", "data", "attributes", "fields", "props", "pageProps"})
@@ -55,7 +58,8 @@ def find_record_sets(documents: Sequence[Document]) -> list[RecordSet]:
                         listed.add(path)
     differ = any(data != pages[0] for data in pages)
     sets = [_listed(path, found[path], differ) for path in found if path in listed]
-    single = [_single(path, by_page, len(pages)) for path, by_page in found.items()]
+    fewest = 2 if pages and wall_kind(documents[0]) == "shell" else _FEWEST_FIELDS  # a shell has nothing else
+    single = [_single(path, by_page, len(pages), fewest) for path, by_page in found.items()]
     sets.append(max(filter(None, single), key=lambda scored: scored[0], default=None))
     ranked = sorted(filter(None, sets), key=lambda scored: (-scored[0], -len(scored[1]["path"])))
     return [record_set for _, record_set in ranked[:_MOST_SETS]]
@@ -121,10 +125,15 @@ def _listed(path: Path, by_page: dict[int, list[Record]], differ: bool) -> tuple
         return None
     if sum(map(len, rows)) < _LEAST_ALIKE * len(rows) * len(keys):
         return None
-    return _richness(rows, varying), _record_set(path, "record", keys, varying)
+    is_menu = sum(not _ADDRESS_NAME.search(key) for key in varying) < 2
+    return _richness(rows, varying) * (_MENU_WEIGHT if is_menu else 1), _record_set(
+        path, "record", keys, varying
+    )
 
 
-def _single(path: Path, by_page: dict[int, list[Record]], pages: int) -> tuple[float, RecordSet] | None:
+def _single(
+    path: Path, by_page: dict[int, list[Record]], pages: int, fewest: int
+) -> tuple[float, RecordSet] | None:
     """The object that each page has once, scored by its own values that differ from page to page."""
     if len(by_page) < max(2, pages / 2) or any(len(records) > 1 for records in by_page.values()):
         return None
@@ -132,7 +141,7 @@ def _single(path: Path, by_page: dict[int, list[Record]], pages: int) -> tuple[f
     keys = _keys(rows)
     varying = _varying(rows, keys)
     own = [key for key in varying if "." not in key]
-    if len(own) < 2 or len(varying) < _FEWEST_FIELDS:
+    if len(own) < 2 or len(varying) < fewest:
         return None
     return _richness(rows, own) * _OWN_RECORD_WEIGHT, _record_set(path, "page", keys, varying)
 

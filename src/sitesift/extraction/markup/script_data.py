@@ -3,30 +3,35 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from sitesift.extraction.markup.script_literals import STRING, as_json, json_string
 from sitesift.page.parse import Document
+from sitesift.page.walls import wall_kind
 
 # Real data nests less than half as deep. Nuxt's references can form cycles.
 DEEPEST = 40
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_ASSIGNMENT = re.compile(
-    r"""(?:\b(?:window|self|globalThis)(?:\.|\[["'])|\b(?:var|let|const)\s+)([\w$.]{1,80})(?:["']\])?\s*=\s*"""
-    r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))"""
+_TARGET = (
+    r"""(?:\b(?:window|self|globalThis)(?:\.|\[["'])|\b(?:var|let|const)\s+|^(?=__))"""
+    r"""([\w$.]{1,80})(?:["']\])?\s*=\s*"""
 )
-_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""", re.DOTALL)
-_SCRIPT_ONLY_ESCAPE = re.compile(r'\\x([0-9a-fA-F]{2})|\\.|"', re.DOTALL)
+_ASSIGNMENT = re.compile(_TARGET + r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))""")
+_LITERAL = re.compile(_TARGET + r"(?=\{|\[\s*\{)")
 _FLIGHT = "self.__next_f.push("
 _FLIGHT_LINE = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
+_PROPS = ("data-page", "data-props", "data-react-props")
+_ABOUT_THE_SITE = ("WebSite", "WebPage", "Organization", "BreadcrumbList")
 # Assignments that are not JSON cost a scan each. A script with this many is a program, not data.
-_MOST_ASSIGNMENTS = 100
+_MOST_ASSIGNMENTS, _MOST_LITERALS = 100, 10
 # Shared members make a value larger than its array. Shared at every level, they would double it each time.
 _MOST_GROWTH = 50
 
 
 def script_data(document: Document) -> dict[str, list[Any]]:
-    """Values by the id of their script or the name of their variable. JSON-LD is metadata, read elsewhere."""
+    """Values by the id of their script or the name of their variable."""
     found: dict[str, list[Any]] = {}
     flight = []
     for script in document.select("script:not([src])"):
@@ -45,7 +50,34 @@ def script_data(document: Document) -> dict[str, list[Any]]:
         found["__next_f"] = [
             _decode(line.partition(":")[2]) for line in stream.split("\n") if _FLIGHT_LINE.match(line)
         ]
+    if not any(map(any, found.values())) and wall_kind(document) == "shell":
+        for name, value in _last_resorts(document):
+            if value:
+                found.setdefault(name, []).append(value)
     return found
+
+
+def _last_resorts(document: Document) -> Iterator[tuple[str, Any]]:
+    """JSON-LD, object literals and attributes. Beside visible content they hold metadata and settings."""
+    for script in document.select("script:not([src])"):
+        text = script.text.strip()
+        if "ld+json" in (script.attr("type") or "").lower():
+            yield from ((f"ld+json {thing.get('@type')}", thing) for thing in _things(_decode(text)))
+        else:
+            for match in islice(_LITERAL.finditer(text), _MOST_LITERALS):
+                yield match[1], _decode(as_json(text[match.end() :]))
+    for name in _PROPS:
+        for element in document.select(f"[{name}]"):
+            yield name, _decode((element.attr(name) or "").strip())
+
+
+def _things(linked: Any) -> list[dict[str, Any]]:
+    """What one JSON-LD script describes, but for the site and the way to the page."""
+    graph = linked.get("@graph", linked) if isinstance(linked, dict) else linked
+    things = graph if isinstance(graph, list) else [graph]
+    return [
+        thing for thing in things if isinstance(thing, dict) and thing.get("@type") not in _ABOUT_THE_SITE
+    ]
 
 
 def _decode(text: str, start: int = 0) -> Any:
@@ -57,15 +89,11 @@ def _decode(text: str, start: int = 0) -> Any:
 
 def _assignments(script: str) -> Iterator[tuple[str, Any]]:
     for _, match in zip(range(_MOST_ASSIGNMENTS), _ASSIGNMENT.finditer(script), strict=False):
-        if literal := _STRING.match(script, match.end()):
-            inner = _decode(f'"{_SCRIPT_ONLY_ESCAPE.sub(_json_escape, literal[1] or literal[2] or "")}"')
+        if literal := STRING.match(script, match.end()):
+            inner = _decode(json_string(literal))
             yield match[1], _decode(inner.strip()) if inner else None
         else:
             yield match[1], _decode(script, match.end())
-
-
-def _json_escape(match: re.Match[str]) -> str:
-    return f"\\u00{match[1]}" if match[1] else {"\\'": "'", '"': '\\"'}.get(match[0], match[0])
 
 
 def _revived(flat: Any) -> Any:

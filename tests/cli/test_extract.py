@@ -7,6 +7,7 @@ from sitesift.api.extract import extract
 from sitesift.api.harvest import harvest
 from sitesift.api.learn import learn
 from sitesift.errors import SitesiftError
+from sitesift.extraction.template import Template
 from tests.loopback import sitesift
 from tests.made_up import job, job_board, job_list, recipe, saved
 
@@ -130,3 +131,18 @@ def test_bad_input_gets_one_line_with_the_cause(tmp_path, html, options, cause):
     with pytest.raises(SitesiftError, match=cause) as raised:
         extract(saved(tmp_path, html), **options)
     assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize("form", [str, str.encode])
+def test_the_library_learns_from_html_itself(form, template):
+    learned = learn([form(job(n)) for n in range(5)])
+    assert learned.extract(job(7))[0].items() <= Template.load(template).extract(job(7))[0].items()
+    (table,) = extract([form(job(7)), form(job(8))], learned).tables.values()
+    assert [row["_page"] for row in table] == ["page:1", "page:2"]
+
+
+@pytest.mark.parametrize("call", [learn, extract])
+def test_a_shell_whose_json_holds_only_settings_is_named_as_a_shell(call):
+    shell = '<div id="root"></div><script>window.settings = {"build": "7"}</script><script src=a.js></script>'
+    with pytest.raises(SitesiftError, match=r"empty JavaScript shell .*--render"):
+        call([shell])

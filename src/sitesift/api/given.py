@@ -12,13 +12,24 @@ from sitesift.sources.found import PackedRef, PageRef
 from sitesift.sources.inputs import find_pages
 
 Source: TypeAlias = str | os.PathLike[str]
-Given: TypeAlias = Source | Page | Iterable[Source | Page]
+Given: TypeAlias = Source | Page | bytes | Iterable[Source | Page | bytes]
 
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_MARKUP = re.compile(r"</[a-z]\w*>|<(?:!doctype|html)\b", re.IGNORECASE)
 
 
 def as_list(given: Given) -> list[Source | Page]:
-    return [given] if isinstance(given, str | os.PathLike | Page) else list(given)
+    """HTML itself, as text or bytes, becomes a page that is known by its place in the list."""
+    each = [given] if isinstance(given, str | bytes | os.PathLike | Page) else given
+    return [_source(source, f"page:{number}") for number, source in enumerate(each, 1)]
+
+
+def _source(given: Source | Page | bytes, name: str) -> Source | Page:
+    if isinstance(given, bytes):
+        return Page(name, given)
+    if isinstance(given, str) and _MARKUP.search(given) and not _is_url(given):
+        return Page(name, given.encode("utf-8", "replace"), "text/html; charset=utf-8")
+    return given
 
 
 def given_pages(given: Given, problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:

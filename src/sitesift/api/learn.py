@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from sitesift.api.given import Given, given_pages
 from sitesift.errors import SitesiftError
 from sitesift.extraction import learning
-from sitesift.extraction.kinds.sorting import layout_of
+from sitesift.extraction.kinds.sorting import layout_of, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
@@ -41,7 +41,12 @@ def learn(
     for problem in problems:
         on_note(f"Left out {problem}")
     on_progress(Progress("Learning", 0, 1))
-    template = learning.learn(list(sample.values()), paper=paper)
+    try:
+        template = learning.learn(list(sample.values()), paper=paper)
+    except SitesiftError:
+        if reason := wall_of(page):
+            raise SitesiftError(f"There is nothing to learn from. {page.name}: {reason}.") from None
+        raise
     name_tables(template.tables, list(sample.values()))
     tables = read_tables(template, template.tables, refs if examples else sample).tables
     _, missing = name_by_examples(examples or {}, list(zip(template.tables, tables, strict=True)))

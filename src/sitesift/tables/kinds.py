@@ -9,7 +9,7 @@ from typing import Self
 from sitesift.errors import SitesiftError
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.signature import Signature, common_signature
-from sitesift.extraction.kinds.sorting import layout_of
+from sitesift.extraction.kinds.sorting import layout_of, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
@@ -29,6 +29,7 @@ _MOST_LONE_PAGES = 100
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS, _FULL = 3, 2, 0.8
 
 LONE = "like no other page, and with no list of its own"
+_COPIES = "alike, but with no data that differs from page to page"
 
 
 @dataclass(slots=True)
@@ -125,7 +126,7 @@ def learn_kind(lesson: Lesson) -> Learned | str:
     try:
         template = learn(pages)
     except SitesiftError:
-        return LONE if len(pages) == 1 else "alike, but with no data that differs from page to page"
+        return wall_of(pages[0]) or (LONE if len(pages) == 1 else _COPIES)
     name_tables(template.tables, pages)
     learned = Learned(Kind(template, lesson.site, lesson.families, layout, {}, len(pages)), lesson.sample)
     rows = learned.rows([spec for spec in template.tables if spec.per == "record"])

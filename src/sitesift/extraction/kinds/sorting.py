@@ -75,6 +75,12 @@ def layout_of(page: Page) -> Signature | str:
     return _WALLS[wall] if wall else signature(document)
 
 
+def wall_of(page: Page) -> str | None:
+    """Why a page that taught nothing is not what a visitor sees. A shell's JSON may hold only settings."""
+    wall = wall_kind(parse(page))
+    return _WALLS[wall] if wall else None
+
+
 def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
     layouts: list[Signature | str] = []
     for ref in refs:

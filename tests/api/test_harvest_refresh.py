@@ -203,3 +203,13 @@ def test_the_end_of_a_sale_blanks_the_old_prices_and_loses_no_column(shop, folde
     assert result.lost == {}
     assert {row["old_price"] for row in result.tables["products"]} == {None}
     assert {change.column for change in result.changes} == {"old_price"}
+
+
+def test_one_notice_at_every_address_is_a_failed_refresh(shop, folder):
+    before = list(Collection(folder).tables["products"])
+    render = shop.render
+    shop.render = lambda path: "<h1>Back soon</h1>" if render(path) and "." not in path else render(path)
+    done = sitesift("harvest", folder, "--refresh")
+    assert done.returncode == 1
+    assert "Most pages failed to load" in done.stderr
+    assert list(Collection(folder).tables["products"]) == before

@@ -12,6 +12,7 @@ from sitesift.errors import SitesiftError
 
 if TYPE_CHECKING:
     from sitesift.api.harvest import HarvestResult
+    from sitesift.crawler.result import CrawlResult
 
 COLUMNS_LOST = 3  # the exit code; 1 is an error, and 2 a wrong flag
 
@@ -42,15 +43,16 @@ def command(sources: tuple[str, ...], folder: str | None, **options: Any) -> Non
     crawl = result.crawl
     if crawl and crawl.ending == "interrupted":
         raise SystemExit(128 + signal.SIGINT)
-    if (
-        crawl
-        and options["refresh"]
-        and crawl.ending in ("errors", "blocked")
-        and crawl.pages > 2 * (crawl.new + crawl.changed + crawl.unchanged)
-    ):
+    if crawl and options["refresh"] and _mostly_failed(crawl):
         raise SitesiftError("Most pages failed to load, and keep their old rows. Refresh again later.")
     if not result.tables and not crawl:
         raise SitesiftError("These pages gave no table. Give two or more of one kind, or a page with a list.")
+
+
+def _mostly_failed(crawl: "CrawlResult") -> bool:
+    """An outage gives errors, or one notice at every address."""
+    outage = crawl.ending in ("errors", "blocked") or (crawl.complete and 2 * crawl.repeats > crawl.pages)
+    return outage and crawl.pages > 2 * (crawl.new + crawl.changed + crawl.unchanged)
 
 
 def report(result: "HarvestResult") -> None:

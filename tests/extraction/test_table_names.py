@@ -34,3 +34,8 @@ def test_a_table_is_named_by_the_folder_that_its_pages_share():
 def test_a_second_table_is_named_after_the_first_unless_it_has_a_name():
     tables = [("pages", "page"), ("records", "record"), ("reviews", "record")]
     assert names("#", "http://site.test/films/{n}", tables) == ["films", "films_records", "reviews"]
+
+
+def test_priced_pages_are_products_rather_than_the_name_of_their_site():
+    html = '<title>Mug # | Pot Shop</title><h1>Mug #</h1><p class="price">$#</p>'
+    assert names(html, "http://site.test/p/{n}") == ["products"]

@@ -62,6 +62,7 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
         or _usual(parents)
         or _usual(crawled)
         or _plural(usual(_item_classes))
+        or (usual(_wares) if crawled else None)
         or _family_names(addresses)
         or (not is_list and _plural(usual(_content_classes)))
         or usual(_title_parts)
@@ -140,6 +141,11 @@ def _item_classes(document: Document) -> Iterable[str]:
         words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", element.attr("class") or "").lower())
         if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
             yield from words
+
+
+def _wares(document: Document) -> Iterable[str]:
+    """Better than a site's name, though not among saved pages, where nothing else tells the sites apart."""
+    return ["products"] if document.select_one('.price, [itemprop="price"]') else []
 
 
 def _content_classes(document: Document) -> Iterable[str]:

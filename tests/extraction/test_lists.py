@@ -215,3 +215,26 @@ def test_like_cells_keep_their_order_when_the_landmark_between_them_is_gone():
 
     template = learned([cards(*(match(i, f"<b class='score'>{i}:1</b>") for i in range(6)))])
     assert rows(template, cards(match(8, ""))) == [{"team": NAMES[8], "team_2": NAMES[9]}]
+
+
+def test_lines_of_labelled_text_belong_to_the_name_above_them():
+    def entry(i):
+        return f"<b>{NAMES[i]}</b><br>" + f"Brand: Maker {i}<br>" * (i != 1) + f"Price: ${i}.50<hr>"
+
+    body = "<h1>List</h1>" + "".join(map(entry, range(8)))
+    found = rows(learned([body]), body)
+    assert [len(row) for row in found] == [3, 2, 3, 3, 3, 3, 3, 3]
+    assert set(found[0].values()) == {NAMES[0], "Maker 0", "$0.50"}
+
+
+def test_reviewers_who_come_back_are_not_labels():
+    def product(i):
+        review = "<div class='review'><b>{}</b><p>{}</p><time>2024-01-0{}</time></div>"
+        reviews = (
+            review.format(["Ash", "Birch", "Elm", "Fir"][(i + n) % 4], sentence(i * 4 + n), n + 1)
+            for n in range(i % 4)
+        )
+        return f"<h1>{NAMES[i]}</h1><p class='price'>${i}.00</p><h2>Reviews</h2>{''.join(reviews)}"
+
+    names = {column.name for table in learned(map(product, range(12))).tables for column in table.columns}
+    assert "price" in names and names.isdisjoint({"ash", "birch", "elm", "fir"})

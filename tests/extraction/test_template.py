@@ -94,6 +94,7 @@ def test_a_template_that_has_read_pages_still_pickles(template):
         (lambda text: text.replace('"name": "sku"', '"name": "price"'), '"price" is used twice'),
         (lambda text: text.replace('"hidden": false', '"hidden": "no"'), '"hidden" cannot be "no"'),
         (lambda text: text.replace('"hidden"', '"hiden"', 1), '"hiden" is not a key'),
+        (lambda text: text.replace('"per": "page",', ""), "'per' is missing"),
         (lambda text: "[" * 100_000, "damaged"),
     ],
 )

@@ -101,6 +101,11 @@ def _build(kind: Any, value: Any, name: str) -> Any:
         hints = _hints(kind)
         if unknown := value.keys() - hints.keys():
             raise ValueError(f'"{min(unknown)}" is not a key of "{name}"')
+        needed = (
+            [f.name for f in fields(kind) if f.default is f.default_factory] if is_dataclass(kind) else hints
+        )
+        if missing := [key for key in needed if key not in value]:
+            raise KeyError(missing[0])
         return kind(**{key: _build(hints[key], each, key) for key, each in value.items()})
     if origin in (list, set) and isinstance(value, list):
         return origin(_build(arguments[0], each, name) for each in value)

@@ -11,14 +11,17 @@ __all__ = ["CHILDREN", "Document", "Element", "Node", "Text", "base_url", "parse
 
 CHILDREN = Axis.CHILDREN
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s"';]+)""", re.IGNORECASE)
+# A browser reads XHTML as XML, where `<title/>` is empty. In HTML it would swallow the page.
+_SELF_CLOSED = re.compile(rb"<(?!br\b)(\w{1,20}+)(\s[^<>]{0,2000}?)?/>")
 
 
 def parse(page: Page) -> Document:
     label = _CHARSET.search(page.content_type)
+    body = _SELF_CLOSED.sub(rb"<\1\2></\1>", page.body) if "xhtml" in page.content_type else page.body
     try:
-        return turbohtml.parse(page.body, encoding=label and label[1], detect_encoding=True, positions=False)
+        return turbohtml.parse(body, encoding=label and label[1], detect_encoding=True, positions=False)
     except LookupError:  # browsers ignore a label that names no encoding
-        return turbohtml.parse(page.body, detect_encoding=True, positions=False)
+        return turbohtml.parse(body, detect_encoding=True, positions=False)
 
 
 def source_text(page: Page) -> str:

@@ -48,7 +48,7 @@ def _fields(candidates: Sequence[Candidate]) -> list[str]:
 
 
 def _is_a_price(candidate: Candidate) -> bool:
-    if candidate.field.reads != "price" or candidate.aside or candidate.recipe.within:
+    if candidate.field.reads != "price" or candidate.aside or candidate.hidden or candidate.recipe.within:
         return False
     in_a_table = any(step.key == ROW for step in candidate.steps)  # whose header names it
     return not in_a_table and not OTHER_SUM.search(_marks(candidate, 1))

@@ -206,11 +206,14 @@ def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:
     """A list's records. One that has no wrapper runs from its first token to its last member."""
     if not slot.members:
         return [tokens[place].item for place in starts]
-    if slot.heads:
-        members = (
-            place for place, token in enumerate(tokens) if token.name in slot.members and token.name != PROSE
+    if slot.heads:  # members may stand before the first heading, or have none
+        unheaded = enumerate(tokens[: starts[0] if starts else None])
+        first = (
+            i
+            for i, token in unheaded
+            if token.name in slot.members and token.name not in (TEXT, PROSE, "br", "hr")
         )
-        starts = sorted({*starts, next(members, starts[0])}) if starts else list(islice(members, 1))
+        starts = [*islice(first, 1), *starts]
     out: list[Item] = []
     for start, stop in pairwise([*starts, len(tokens)]):
         end = start + 1

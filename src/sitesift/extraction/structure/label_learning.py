@@ -154,7 +154,13 @@ def _are_records(leads: Leads, recurring: set[str]) -> bool:
     if unchanging or sum(map(_is_link, leads.seen)) > _MOSTLY * len(leads.seen):
         return True
     rests = [Run(each.lead.rest) if leads.wrapper else each.value for each in leads.seen]
+    if leads.wrapper and leads.tag not in HEADINGS and all(map(_has_unlike_parts, rests)):
+        return True  # a label has one value
     return sum(map(_has_fields, rests)) > 0.8 * len(rests) and likeness(rests) >= 0.8
+
+
+def _has_unlike_parts(item: Run | Part) -> bool:
+    return len({part.tag for part in as_parts(item) if isinstance(part, Element) and not is_blank(part)}) > 1
 
 
 def _has_fields(item: Run | Part) -> bool:

@@ -44,7 +44,7 @@ def is_template(items: Sequence[Item]) -> bool:
 
 
 def is_minor_box_of_links(examples: Sequence[Example], page_lengths: Sequence[int]) -> bool:
-    """Mostly links, and a small part of its page. With no title and no breadcrumbs, it is not worth learning."""
+    """Mostly links, and a small part of its page. Without a title or breadcrumbs, it teaches nothing."""
     for item, _, page in examples:
         text, links = raw_text(item), select(item, "a[href]")
         if (

@@ -129,3 +129,16 @@ def test_groups_do_not_depend_on_the_order_of_the_pages(urls):
 def test_a_signature_survives_being_saved():
     layout = layout_of(Page("http://site.test/", job(1).encode()))
     assert Signature.from_text(layout.to_text()) == layout
+
+
+@pytest.mark.parametrize("about", ["<h1>About</h1>", "<h1>About us</h1><p>Potters since 1990.</p>"])
+@pytest.mark.parametrize("count", [3, 9, 24])
+def test_a_plain_page_neither_joins_a_kind_nor_ties_two_together(about, count):
+    item = '<li class="pot"><a href="/p/{0}">Stoneware pot {0}</a><span class="price">${0}.50</span></li>'
+    facts = "<table><tr><th>Glaze</th><td>{}</td></tr></table>"
+    bodies = {"about": about, "": f"<h1>Pots</h1><ul>{''.join(map(item.format, range(count)))}</ul>"}
+    for n in range(count):
+        bodies[f"p/{n}"] = f'<h1>Pot {n}</h1><p class="price">${n}.50</p>{facts.format(prose(n, 6))}'
+    frame = '<nav><a href="/">Home</a></nav><main>{}</main><footer>Pot Shop</footer>'
+    pages = {f"http://shop.test/{path}": frame.format(body) for path, body in bodies.items()}
+    assert sorted(map(len, grouped(pages))) == [1, 1, count]

@@ -35,6 +35,7 @@ class Signature:
     home: str = ""  # the domain of the canonical URL
     fixed: frozenset[int] = frozenset()  # a group's parts whose own text is the same on every page
     checksums: dict[int, int] = field(default_factory=dict, compare=False)  # of a page's `direct` texts
+    prose: frozenset[int] = field(default=frozenset(), compare=False)  # headings and paragraphs with no class
 
     def to_text(self) -> str:
         sizes = [(part, length, self.direct[part]) for part, length in self.within.items()]
@@ -58,10 +59,13 @@ class _Tree:
         self.names = [(0, 0)]
         self.parents = [0]
         self.texts: list[tuple[int, str]] = []
+        self.prose: set[int] = set()
 
     def add(self, parent: int, tag: str, classes: str | None = None) -> int:
         self.names.append(_names(tag, classes, self.names[parent]))
         self.parents.append(parent)
+        if tag in _PROSE and not classes:
+            self.prose.add(self.names[-1][0])
         return len(self.parents) - 1
 
     def signature(self, home: str = "") -> Signature:
@@ -82,6 +86,7 @@ class _Tree:
             known=frozenset(name for names in set(self.names) for name in names),
             home=home,
             checksums={part: zlib.crc32(text.encode(errors="replace")) for part, text in own.items()},
+            prose=frozenset(self.prose),
         )
 
 
@@ -155,4 +160,5 @@ def common_signature(members: Sequence[Signature]) -> Signature:
         known=frozenset(name for name, count in names.items() if count >= _KNOWN * len(members)),
         home=max(member.home for member in members),
         fixed=frozenset(filter(is_fixed, typical)),
+        prose=frozenset(part for member in members for part in member.prose),
     )

@@ -21,6 +21,8 @@ _ALTERNATIVE = 0.4
 _FEWEST_OWN_PARTS = 2
 # Where pages share this much of their parts, alternatives of fewer characters are badges and buttons.
 _NEARLY_ALL_PARTS, _SHORTEST_CONTENT = 0.7, 60
+# Beside a page of plain prose, this many parts with this share of the content are another kind.
+_RECORD_PARTS, _RECORD_OF_CONTENT = 3, 0.6
 
 
 def similarity(one: Signature, other: Signature) -> float:
@@ -42,6 +44,8 @@ def similarity(one: Signature, other: Signature) -> float:
         or alternatives
         or all(side.parts >= _MANY_PARTS and side.share_of_parts >= _OWN_DESIGN for side in sides)
         or any(side.is_bulk for side in sides)
+        or (sides[0].is_record and _is_plain_prose(other, one))
+        or (sides[1].is_record and _is_plain_prose(one, other))
     )
     return shared * SAME_KIND if apart else SAME_KIND + shared * (1 - SAME_KIND)
 
@@ -65,6 +69,10 @@ class _Difference(NamedTuple):
         return self.share_of_content >= _ALTERNATIVE
 
     @property
+    def is_record(self) -> bool:
+        return self.parts >= _RECORD_PARTS and self.share_of_content >= _RECORD_OF_CONTENT
+
+    @property
     def is_bulk(self) -> bool:
         many = self.parts >= _BULK_PARTS and self.share_of_parts >= _BULK_OF_PARTS
         return many and self.share_of_content >= _BULK_OF_CONTENT
@@ -76,7 +84,18 @@ def _difference(layout: Signature, other: Signature) -> _Difference:
         return _Difference(len(own), len(own) / len(layout.within))
     held = max(max(layout.within[part] for part in own), sum(layout.direct[part] for part in own))
     held -= sum(layout.direct[part] for part in own & layout.fixed)
-    # Text of the same length in the same part is the site's menu or footer, which says nothing of the kind.
-    furniture = layout.fixed | {part for part, _ in layout.direct.items() & other.direct.items()}
-    content = sum(length for part, length in layout.direct.items() if part not in furniture)
+    content = sum(_content(layout, other).values())
     return _Difference(len(own), len(own) / len(layout.within), held, held / max(1, content))
+
+
+def _content(layout: Signature, other: Signature) -> dict[int, int]:
+    """Text of the same length in the same part is a menu or footer, and says nothing of the kind."""
+    furniture = layout.fixed | {part for part, _ in layout.direct.items() & other.direct.items()}
+    return {part: length for part, length in layout.direct.items() if length and part not in furniture}
+
+
+def _is_plain_prose(layout: Signature, other: Signature) -> bool:
+    """Such as an "about" page. It has so little markup that it would pass for every kind, and join them."""
+    return _content(layout, other).keys() <= layout.prose and bool(
+        _content(other, layout).keys() - other.prose
+    )

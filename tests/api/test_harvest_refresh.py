@@ -213,3 +213,14 @@ def test_one_notice_at_every_address_is_a_failed_refresh(shop, folder):
     assert done.returncode == 1
     assert "Most pages failed to load" in done.stderr
     assert list(Collection(folder).tables["products"]) == before
+
+
+def test_a_join_that_a_refresh_brings_keeps_the_types_of_its_columns(site, tmp_path):
+    card = '<li class="pot"><a href="/p/{0}">Stoneware pot {0}</a> <span class="price">${0}.50</span></li>'
+    page = '<h1>Stoneware pot {0}</h1><p class="price">${0}.50</p><dl><dt>Glaze</dt><dd>No. {0}7</dd></dl>'
+    site.pages = {f"/p/{n}": page.format(n) for n in range(1, 7)}
+    site.pages["/"] = f"<h1>Pots</h1><ul>{''.join(map(card.format, range(1, 7)))}</ul>"
+    assert "products_joined" not in harvest(site.url, tmp_path).tables
+    site.pages["/p/2"] = site.pages["/p/2"].replace("$2.50", "Call us")
+    joined = harvest(site.url, tmp_path, refresh=True).tables["products_joined"]
+    assert [row["price"] for row in joined][:3] == [1.5, "Call us", 3.5]

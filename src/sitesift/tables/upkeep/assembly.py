@@ -12,7 +12,7 @@ from sitesift.tables.reading import PAGE, columns_of
 from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.types import ColumnType
 from sitesift.tables.upkeep.catalogue import Catalogue
-from sitesift.tables.upkeep.joins import Resolver
+from sitesift.tables.upkeep.joins import LISTED, Resolver
 from sitesift.tables.upkeep.ledger import Ledger, Row
 from sitesift.tables.upkeep.records import RECORDS
 
@@ -36,9 +36,9 @@ class _Sheet:
         if len(self._rows) == BATCH_ROWS:
             self._flush()
 
-    def table(self, earlier: Table | None) -> Table:
+    def table(self, earlier: Table | None, inherited: Mapping[str, ColumnType]) -> Table:
         self._flush()
-        types: dict[str, ColumnType] = {}
+        types = dict(inherited)
         for was in earlier.columns if earlier else ():
             types |= {was.name: was.type, was.id: was.type}
         return self._builder.table(
@@ -94,11 +94,14 @@ def assemble(
             (row for row in rows() if row.table == join.items), ledger, resolve
         ):
             add(sheet, detail if detail and join.is_item else item, cells | {LIST_PAGE.id: item.page})
-    return _finished(joined | sheets, earlier, relevance)
+    return _finished(joined | sheets, specs, earlier, relevance)
 
 
 def _finished(
-    sheets: Mapping[str, _Sheet], earlier: Sequence[Table], relevance: Mapping[str, float]
+    sheets: Mapping[str, _Sheet],
+    specs: Mapping[str, TableSpec],
+    earlier: Sequence[Table],
+    relevance: Mapping[str, float],
 ) -> list[Table]:
     """The kind with most pages comes first, with its tables in its template's order."""
     weights: dict[str, float] = {}
@@ -106,7 +109,12 @@ def _finished(
         kind = table_id.partition("/")[0]
         weights[kind] = max(weights.get(kind, 0), sum(relevance.get(page, 1) for page in sheet.pages))
     before = {label: table for table in earlier for label in (table.name, table.id)}
-    tables = (sheet.table(before.get(key) or before.get(sheet.spec.name)) for key, sheet in sheets.items())
+    # A join that is new takes the types of the columns that it is made of.
+    known = {side + c.id: c.type for table in earlier for c in table.columns for side in ("", LISTED)}
+    tables = (
+        sheet.table(before.get(key) or before.get(sheet.spec.name), {} if key in specs else known)
+        for key, sheet in sheets.items()
+    )
     kept = [table for table in tables if len(table) or table.id in before]
     return sorted(kept, key=lambda table: -weights[table.id.partition("/")[0]])
 

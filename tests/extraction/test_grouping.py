@@ -142,3 +142,20 @@ def test_a_plain_page_neither_joins_a_kind_nor_ties_two_together(about, count):
     frame = '<nav><a href="/">Home</a></nav><main>{}</main><footer>Pot Shop</footer>'
     pages = {f"http://shop.test/{path}": frame.format(body) for path, body in bodies.items()}
     assert sorted(map(len, grouped(pages))) == [1, 1, count]
+
+
+def test_a_list_a_fact_sheet_and_prose_in_the_same_tags_are_three_kinds():
+    row = '<tr><td><a href="/p/{0}">Stoneware pot {0}</a></td><td>${0}.50</td></tr>'
+    facts = (
+        "<table><tr><th>Price</th><td>${0}.50</td></tr><tr><th>Glaze</th><td>Ash no. {0}</td></tr></table>"
+    )
+    pages = {f"p/{n}": f"<h1>Pot {n}</h1>{facts.format(n)}" for n in range(8)}
+    pages[""] = (
+        f"<h1>Pots</h1><table><tr><th>Name</th><th>Price</th></tr>{''.join(map(row.format, range(8)))}"
+    )
+    pages["about"] = f"<h1>About us</h1><p>{prose(0, 12)}</p>"
+    assert sorted(map(len, grouped({f"http://shop.test/{at}": html for at, html in pages.items()}))) == [
+        1,
+        1,
+        8,
+    ]

@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 # Fewer pages than this under one prefix are no family: they go with the prefix above.
 _SMALLEST_FAMILY = 10
+# On a small site, half of its pages are a family, down to this many.
+_SMALLEST_HALF = 3
 _FIRST_WORD = re.compile(r"[^\W\d_]{2,}[-_]")
 
 
@@ -25,8 +27,10 @@ class Address(NamedTuple):
 def addresses(urls: Sequence[str]) -> list[Address]:
     places = [site_and_path(url) for url in urls]
     sizes = Counter((site, prefix) for site, path in places for prefix in prefixes(path))
+    totals = Counter(site for site, _ in places)
+    least = {site: min(_SMALLEST_FAMILY, max(_SMALLEST_HALF, total // 2)) for site, total in totals.items()}
     families = [
-        next((prefix for prefix in prefixes(path) if sizes[site, prefix] >= _SMALLEST_FAMILY), "/")
+        next((prefix for prefix in prefixes(path) if sizes[site, prefix] >= least[site]), "/")
         for site, path in places
     ]
     members = Counter((site, family) for (site, _), family in zip(places, families, strict=True))

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from sitesift.extraction.kinds.families import Address
 from sitesift.extraction.kinds.signature import Signature, common_signature
-from sitesift.extraction.kinds.similarity import SAME_KIND, differ_in_content, similarity
+from sitesift.extraction.kinds.similarity import SAME_KIND, differ_in_content, is_prose_beside, similarity
 
 # Pages this similar are surely of one kind. The doubtful are judged as groups, which vary less.
 _SURELY = 0.93
@@ -110,11 +110,12 @@ def _settled(shelf: Shelf) -> list[Group]:
 
 def _distinct(one: Group, other: Group) -> bool:
     """Content that only one group has would be an optional block, unless their addresses differ too."""
-    return (
-        min(len(one.pages), len(other.pages)) >= _ESTABLISHED
-        and next(iter(one.families)) != next(iter(other.families))
-        and differ_in_content(one.layout, other.layout)
-    )
+    if next(iter(one.families)) == next(iter(other.families)):
+        return False
+    smaller, larger = sorted((one, other), key=lambda group: len(group.pages))
+    if len(smaller.pages) >= _ESTABLISHED:
+        return differ_in_content(one.layout, other.layout)
+    return is_prose_beside(smaller.layout, larger.layout)
 
 
 def _same_home(layout: Signature, group: Group) -> bool:

@@ -105,8 +105,14 @@ def signature(document: Document) -> Signature:
                 elif tag in _PROSE:
                     tree.texts.append((tree.add(place, tag, node.attr("class")), node.text.strip()))
                 else:
-                    pending.append((node, tree.add(place, tag, node.attr("class"))))
+                    role = "labelled" if tag == "tr" and _is_labelled(node) else None
+                    pending.append((node, tree.add(place, tag, node.attr("class") or role)))
     return tree.signature(_home(document))
+
+
+def _is_labelled(row: Element) -> bool:
+    """A label beside its value. In the same tags, a list has its labels above."""
+    return [cell.tag for cell in row.children if type(cell) is Element] == ["th", "td"]
 
 
 def data_signature(data: Any) -> Signature:

@@ -56,6 +56,11 @@ def differ_in_content(one: Signature, other: Signature) -> bool:
     return any(side.is_content and side.characters >= _SHORTEST_CONTENT for side in sides)
 
 
+def is_prose_beside(page: Signature, kind: Signature) -> bool:
+    """Whether the page is plain prose, and lacks a part that holds some of the kind's content."""
+    return _is_plain_prose(page, kind) and bool(_content(kind, page).keys() - page.known)
+
+
 class _Difference(NamedTuple):
     """What one layout has and another lacks."""
 

@@ -9,6 +9,7 @@ from itertools import chain
 from sitesift.extraction.kinds.families import Address, addresses, prefixes, site_and_path
 from sitesift.extraction.kinds.grouping import Group, Shelf, group_pages
 from sitesift.extraction.kinds.signature import Signature, data_signature, signature
+from sitesift.extraction.kinds.similarity import is_prose_beside
 from sitesift.extraction.markup.script_data import script_data
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.page.parse import parse
@@ -57,8 +58,8 @@ def sort_pages(
                 on_progress(Progress("Grouping", done, len(refs)))
             if isinstance(layout, str):
                 sorting.refused[layout].append(place)
-            elif homes := shelf.alike(where[place].site, layout):
-                _nearest_by_address(homes, refs[place].url).pages.append(place)
+            elif home := _home(shelf.alike(where[place].site, layout), refs[place].url, layout):
+                home.pages.append(place)
             else:
                 yield place, where[place], layout
 
@@ -91,6 +92,8 @@ def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
     return layouts
 
 
-def _nearest_by_address(homes: list[Group], url: str) -> Group:
+def _home(homes: list[Group], url: str, layout: Signature) -> Group | None:
+    """The nearest by address, or else by layout."""
     families = prefixes(site_and_path(url)[1])
-    return next((home for family in families for home in homes if family in home.families), homes[0])
+    related = (home for family in families for home in homes if family in home.families)
+    return next(chain(related, (home for home in homes if not is_prose_beside(layout, home.layout))), None)

@@ -159,3 +159,15 @@ def test_a_list_a_fact_sheet_and_prose_in_the_same_tags_are_three_kinds():
         1,
         8,
     ]
+
+
+def test_short_lists_and_short_fact_sheets_under_one_menu_are_two_kinds():
+    item = '<li><a href="/p/{0}">Stoneware {0}</a></li>'
+    facts = "<table><tr><th>Price</th><td>${0}.50</td></tr><tr><th>Code</th><td>0120{0}</td></tr></table>"
+    lists = [f"<h1>Pots</h1><ul>{''.join(map(item.format, range(n, n + 3)))}</ul>" for n in (0, 3)]
+    sheets = [f"<h1>Stoneware {n}</h1>{facts.format(n)}" for n in range(6)]
+    menu = '<header><a class="logo">Pots</a><nav><ul><li><a href="/">Home</a></li></ul></nav></header>'
+    assert sizes([f"{menu}<main>{body}</main><footer><p>Ltd</p></footer>" for body in lists + sheets]) == [
+        2,
+        6,
+    ]

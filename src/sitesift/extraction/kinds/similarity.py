@@ -21,7 +21,7 @@ _ALTERNATIVE = 0.4
 _FEWEST_OWN_PARTS = 2
 # Where pages share this much of their parts, alternatives of fewer characters are badges and buttons.
 _NEARLY_ALL_PARTS, _SHORTEST_CONTENT = 0.7, 60
-# Beside a page of plain prose, this many parts with this share of the content are another kind.
+# This many parts are more than a badge. With this share of the content, they are no aside to plain prose.
 _RECORD_PARTS, _RECORD_OF_CONTENT = 3, 0.6
 
 
@@ -37,7 +37,9 @@ def similarity(one: Signature, other: Signature) -> float:
         min(side.parts for side in sides) == 0 and min(len(one.within), len(other.within)) >= _MANY_PARTS
     )
     alternatives = all(side.is_content for side in sides) and (
-        shared < _NEARLY_ALL_PARTS or any(side.characters >= _SHORTEST_CONTENT for side in sides)
+        shared < _NEARLY_ALL_PARTS
+        or any(side.characters >= _SHORTEST_CONTENT for side in sides)
+        or all(side.parts >= _RECORD_PARTS for side in sides)
     )
     apart = (
         (shared < _SHARED_BY_A_SITE and not contained)

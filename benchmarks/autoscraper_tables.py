@@ -1,7 +1,11 @@
-"""autoscraper's F1 on the pages that score_tables.py scores. It is given the right values of five pages."""
+"""autoscraper's F1 on the pages that score_tables.py scores. It is given the right values of five pages.
+
+It needs beautifulsoup4 before 4.13: with later ones it learns no rules.
+"""
 
 import argparse
 import json
+import re
 import statistics
 from pathlib import Path
 
@@ -34,7 +38,10 @@ def score_site(site: Path) -> tuple[float, float]:
 
 
 def read(site: Path, page: str) -> str:
-    return (site / "pages" / page).read_text("utf-8", errors="replace")
+    html = (site / "pages" / page).read_text("utf-8", errors="replace")
+    return re.sub(
+        r"(?<=[\s\"'])\{", "", html
+    )  # its parser fails on an attribute name that starts with a brace
 
 
 def rows(scraper: AutoScraper, html: str) -> list[dict[str, str]]:

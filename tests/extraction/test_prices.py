@@ -77,3 +77,13 @@ def test_a_labelled_price_keeps_its_old_price_apart():
 
     cells = row(learned(map(item, range(6))), item(7))
     assert (cells["price"], cells["old_price"]) == ("£27.00", "£37.00")
+
+
+def test_a_renamed_price_never_takes_the_name_beside_it():
+    def listing(name):
+        return "".join(
+            f'<li class="product"><a href="/{i}">{NAMES[i]}</a><span class="{name}">${i}.50</span></li>'
+            for i in range(8)
+        )
+
+    assert all("price" not in cells for cells in rows(learned([listing("price")]), listing("cost")))

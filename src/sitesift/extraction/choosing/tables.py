@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sitesift.extraction.choosing.candidates import Candidate, candidates_for
 from sitesift.extraction.choosing.columns import choose_columns
 from sitesift.extraction.choosing.drafts import LONG_CELL, Draft, make_draft, record_lists
-from sitesift.extraction.choosing.naming import snake_case
+from sitesift.extraction.choosing.naming import own_name, snake_case
 from sitesift.extraction.choosing.titles import find_title
 from sitesift.extraction.markup.fields import Field, Trail
 from sitesift.extraction.markup.furniture import BREADCRUMB, is_aside, is_fact, words_of
@@ -16,6 +16,7 @@ _MOST_LISTS = 3
 # A list beside the main table needs this weight, and this share of the main table's. Else it gives arrays.
 _LEAST_WEIGHT, _LEAST_SHARE = 80, 0.25
 _DEEPEST_ARRAY = 2
+_UNNAMED_FACTS = 5  # more than these are likelier a ticker or a widget than facts about the subject
 _ASIDE_WEIGHT, _REMARKS_WEIGHT = 0.1, 0.3
 _REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
 _THINGS = frozenset(
@@ -84,7 +85,9 @@ def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Ca
         return not own
     if (title is None or title.variety < 0.5) and sum(bool(c.label) and c.fill > 0.5 for c in own) < 4:
         return records.weight > 0.5 * page.weight
-    facts = sum(c.fill > 0.5 and c.length < LONG_CELL for c in own)
+    short = [c for c in own if c.fill > 0.5 and c.length < LONG_CELL]
+    named = sum(bool(c.label) or own_name(c)[1] for c in short)
+    facts = min(len(short), named + _UNNAMED_FACTS)
     pictured = any(c.field.reads == "@src" and c.fill > 0.7 for c in records.candidates)
     if pictured and facts >= 4 and any(c.shape == "price" and c.fill > 0.5 for c in own):
         return False  # an offer, with others beside it

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sitesift.extraction.markup.parts import UNSEEN, Item, elements_of, parts_of, text_of
+from sitesift.extraction.markup.parts import UNSEEN, Item, elements_of, has_words, parts_of, text_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
 from sitesift.page.parse import Element
 
@@ -74,6 +74,8 @@ def only_price(scope: Element) -> Element | None:
     text = text_of(scope) if len(scope.text) < 1000 else ""
     if shape_of(text) != "price" or len(MONEY.findall(text)) != 1 + bool(_RANGE.search(MONEY.sub("$", text))):
         return None
+    if has_words(MONEY.sub("", text)) and len(list(scope.stripped_strings)) > 1:
+        return None  # a short name beside the price
     marked = (e for e in scope.select("*") if e.text.strip() and (is_struck(e) or _is_other_sum(e, scope)))
     return None if any(marked) or OTHER_SUM.search(text) else scope
 

@@ -254,3 +254,13 @@ def test_a_second_items_array_does_not_join_the_first():
         return f"<div class='card'><h2>{NAMES[i]}</h2><ul>{''.join(f'<li>t{i}{n}</li>' for n in range(i % 3 + 1))}</ul></div>"
 
     assert ["t70", "t71"] in row(learned(map(item, range(4))), item(7) + item(8)).values()
+
+
+def test_a_rare_fact_beside_long_prose_is_learned():
+    def item(i, extra=""):
+        prose = "".join(f"<p>{sentence(i * 9 + n, 40)}</p>" for n in range(2 + i % 2))
+        return f"<h1>Item {i}</h1><p><b>Size:</b> {i} m</p><p><b>Weight:</b> {i} kg</p>{extra}{prose}"
+
+    rare = item(77, "<p><b>Warranty:</b> 2 years</p>")
+    assert learned(map(item, range(6))).read(page(rare)).drift.new_labels == ("Warranty",)
+    assert row(learned([*map(item, range(20)), rare]), rare)["warranty"] == "2 years"

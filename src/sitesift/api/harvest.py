@@ -66,14 +66,14 @@ def harvest(
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
         complete = crawl.complete if crawl else bool(imported)
-        with indexing_meanwhile(plan.folder, on_progress) as watched:
+        with indexing_meanwhile(plan.folder, on_progress):
             kept = make_tables(
                 store,
                 refresh=options.refresh,
                 complete=complete,
                 raw=raw,
                 examples=examples,
-                on_progress=watched,
+                on_progress=on_progress,
             )
     notes = kept.report.notes
     if options.topic and not crawl:

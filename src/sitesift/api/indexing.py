@@ -10,21 +10,12 @@ from pathlib import Path
 from sitesift.models import OnProgress, Progress
 from sitesift.searching.indexing import update_index
 from sitesift.store import Store
-from sitesift.tables.reading import EXTRACTING
 
 
 @contextmanager
-def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[OnProgress]:
-    """Gives the block its own `on_progress`, by which indexing starts when extraction does.
-
-    Until then the workers have enough to do. After it come stretches with work for only one core.
-    """
-    started, awaited, abandoned = threading.Event(), threading.Event(), threading.Event()
-
-    def watch(progress: Progress) -> None:
-        if progress.stage == EXTRACTING:
-            started.set()
-        on_progress(progress)
+def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[None]:
+    """Making tables has stretches with work for only one core. Progress shows once the block is done."""
+    awaited, abandoned = threading.Event(), threading.Event()
 
     def report(progress: Progress) -> None:
         if abandoned.is_set():
@@ -33,18 +24,14 @@ def indexing_meanwhile(folder: Path, on_progress: OnProgress) -> Iterator[OnProg
             on_progress(progress)
 
     def index() -> None:
-        started.wait()
-        if not abandoned.is_set():
-            with Store.open(folder) as store:
-                update_index(store, report)
+        with Store.open(folder) as store:
+            update_index(store, report)
 
     with ThreadPoolExecutor(1, "index") as pool:
         job = pool.submit(contextvars.copy_context().run, index)
         try:
-            yield watch
+            yield
             awaited.set()
-            started.set()
             job.result()
         finally:
             abandoned.set()
-            started.set()

@@ -214,9 +214,13 @@ def stands_first(lead: Lead) -> bool:
     return sum(isinstance(part, Element) and form_of(part) == lead.form for part in lead.rest) % 2 == 1
 
 
+def is_fact_length(value: Item) -> bool:
+    return len(raw_text(value).strip()) <= LONGEST_LABEL
+
+
 def marked_label(item: Item) -> str:
-    """The label that an element starts with, if it has an element of its own and a colon."""
-    lead = lead_of(item) if isinstance(item, Element) and len(item.text) < 4 * LONGEST_LABEL else None
+    """The label that a short element starts with, if it has an element of its own and a colon."""
+    lead = lead_of(item) if isinstance(item, Element) and len(item.text) < 2 * LONGEST_LABEL else None
     return (
         lead.text
         if lead and lead.element and lead.key and is_strong(lead) and lead.key.count(" ") < 4

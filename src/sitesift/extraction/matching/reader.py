@@ -10,7 +10,7 @@ from sitesift.extraction.markup.prices import cheaper_of, only_price, payable_ne
 from sitesift.extraction.markup.shapes import shape_of
 from sitesift.extraction.markup.values import absolute, joined
 from sitesift.extraction.matching import recovery
-from sitesift.extraction.matching.labels import marked_label
+from sitesift.extraction.matching.labels import Labelled, is_fact_length, marked_label
 from sitesift.extraction.matching.layout import LABEL, UNKNOWN, Layout, Slot, Spelling, Token, records
 from sitesift.extraction.matching.plan import Plan, make_plan
 from sitesift.extraction.matching.positions import assign
@@ -113,10 +113,10 @@ class Visit:
         tokens = layout.tokens(item)
         placed = layout.place(tokens)
         if layout.labels:
-            self.new_labels += (t.label.label for t in tokens if t.label and t.label.key not in layout.met)
-        self.new_labels += filter(
-            None, (marked_label(token.item) for token in tokens if token.name == UNKNOWN)
-        )
+            new = (token.label for token in tokens if token.label and token.label.key not in layout.met)
+            self.new_labels += (each.label for each in new if _could_be_learned(each, layout))
+        if (UNKNOWN, None) in placed and not layout.has_paragraphs:
+            self.new_labels += filter(None, (marked_label(tokens[at].item) for at in placed[UNKNOWN, None]))
         for inner in plan.inner():
             slot = inner.slot
             places = placed.get((slot.token, slot.after))
@@ -195,6 +195,11 @@ class Visit:
             marked and not plan.is_price and tag not in HEADINGS and (not plan.children or tag in ("li", "a"))
         )
         _gather(rows, found, as_list=as_list, first_wins=bool(plan.children) or tag in HEADINGS)
+
+
+def _could_be_learned(pair: Labelled, layout: Layout) -> bool:
+    """Amid prose, a bold opening to a paragraph is no field."""
+    return pair.form[:2] in HEADINGS or is_fact_length(pair.value) or not layout.has_paragraphs
 
 
 def _gather(rows: list[Found], found: Found, *, as_list: bool, first_wins: bool) -> None:

@@ -9,10 +9,20 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import strings_in
-from sitesift.extraction.markup.parts import HEADINGS, INLINE, UNSEEN, Part, has_words, is_blank, raw_text
+from sitesift.extraction.markup.parts import (
+    HEADINGS,
+    INLINE,
+    UNSEEN,
+    Part,
+    Run,
+    has_words,
+    is_blank,
+    raw_text,
+)
 from sitesift.extraction.matching.labels import (
     IN_TEXT,
     Lead,
+    is_fact_length,
     is_strong,
     lead_at,
     lead_of,
@@ -100,7 +110,9 @@ def find_leads(levels: Sequence[list[Part]], owners: Sequence[int]) -> list[Lead
                 wrapped  # its own element can hold its value. That is empty here, and the next is another's
             )
         if amid_prose and (wrapper or leads.tag not in HEADINGS):
-            keys &= leads.often  # a caption or a bold opening belongs to the writing
+            # A caption or a bold opening belongs to the writing. A rare fact among usual ones does not.
+            facts = {each.lead.key for each in seen if is_fact_length(Run(each.lead.rest[:4]))}
+            keys &= leads.often | (facts if leads.often else set())
         if kept := [each for each in seen if each.lead.key in keys]:
             found.append(Leads(wrapper, form, count, leads.siblings, kept))
     return found

@@ -11,3 +11,8 @@ settings.load_profile("seeded")
 def site():
     with Site() as served:
         yield served
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of test ids: gzip's hold the time, and every worker must collect the same ids."""
+    return argname if isinstance(val, bytes) else None

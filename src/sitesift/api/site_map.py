@@ -127,7 +127,7 @@ class Map:
 
 
 def _imported_links(store: Store, pages: dict[int, StoredPage]) -> Iterator[StoredLink]:
-    """An import stores no links, so those between its pages are read here."""
+    """An import keeps only links to URLs that were known then, so a later import's pages would be missed."""
     imported = [page for page in pages.values() if page.found_by == "import" and page.url.startswith("http")]
     ids = {url_key(page.url): page.id for page in pages.values()} if imported else {}
     for page in imported:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitesift.cli.terminal import progress_display, say
+from sitesift.wording import counted
 
 if TYPE_CHECKING:
     from sitesift.api.add import AddResult
@@ -37,8 +38,7 @@ def report(result: "AddResult") -> None:
     # Where an archive broke matters more than any one page in it.
     for problem in sorted(result.problems, key=lambda each: each.kind != "broken WARC")[:_PROBLEMS_SHOWN]:
         say(str(problem))
-    noun = "page" if result.added == 1 else "pages"
-    say(f"Imported {result.added:,} {noun}. {result.folder} now holds {result.total:,}.")
+    say(f"Imported {counted(result.added, 'page')}. {result.folder} now holds {result.total:,}.")
     if result.skipped:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in result.skipped.most_common())
         say(f"Left out: {kinds}. To list them: sitesift pages {result.folder} --failed")

@@ -10,9 +10,6 @@ from sitesift.cli.terminal import progress_display, say
 
 @click.command("crawl")
 @click.argument("urls", metavar="URL...", nargs=-1)
-@click.option(
-    "-o", "--output", "folder", metavar="DIR", help="The collection. [default: named after the site]"
-)
 @crawl_options
 @cluster_option
 def command(urls: tuple[str, ...], folder: str | None, **options: Any) -> None:

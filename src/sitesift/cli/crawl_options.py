@@ -1,4 +1,4 @@
-"""The flags that `crawl` and `harvest` share. Each arrives under its name in `CrawlOptions`."""
+"""The flags that `crawl` and `harvest` share. All but `-o` arrive under their names in `CrawlOptions`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,6 +11,9 @@ from sitesift.crawler.order import DEFAULT_MAX_LEVEL, STRATEGIES
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = (
+    click.option(
+        "-o", "--output", "folder", metavar="DIR", help="The collection. [default: named after the site]"
+    ),
     click.option("--topic", metavar="WORDS", help="Fetch the pages about this first."),
     click.option("--like", metavar="URL", multiple=True, help="Look for every page like this one."),
     click.option(

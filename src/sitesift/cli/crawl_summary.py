@@ -1,10 +1,10 @@
 """A crawl's result, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sitesift.crawler.result import CrawlResult
 from sitesift.page.links import MOST_LINKS
-from sitesift.wording import counted
+from sitesift.wording import counted, listed
 
 _MOST_NAMED = 5
 _TOPIC_WORDS = 8
@@ -47,11 +47,11 @@ def _ending(result: CrawlResult) -> str:
 
 
 def _scope(result: CrawlResult) -> Iterator[str]:
-    yield f"Scope: {result.scope} {_some(result.places)}".rstrip() + "."
+    yield f"Scope: {result.scope} {listed(result.places, _MOST_NAMED)}".rstrip() + "."
     if result.outside_folder:
         yield f"  Left out {counted(result.outside_folder, 'link')} outside it (--scope host adds them)."
     if result.siblings:
-        yield f"  Left out sibling hosts: {_some(result.siblings)} (--scope domain adds them)."
+        yield f"  Left out sibling hosts: {listed(result.siblings, _MOST_NAMED)} (--scope domain adds them)."
     if result.filtered:
         yield f"  Left out {counted(result.filtered, 'link')} by pattern, or as a way to log out."
 
@@ -89,13 +89,8 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
 def _manners(result: CrawlResult) -> Iterator[str]:
     if result.crawl_delays:
         delays = [f"{seconds:g} s on {origin}" for origin, seconds in result.crawl_delays.items()]
-        yield f"Crawl-delay: kept to {_some(delays)}."
+        yield f"Crawl-delay: kept to {listed(delays, _MOST_NAMED)}."
     if result.nofollow:
         yield f"nofollow: the links of {counted(result.nofollow, 'page')} were not followed."
     if result.noindex:
         yield f"noindex: {counted(result.noindex, 'page')} stored, but left out of search."
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -33,8 +33,7 @@ def command(pages: tuple[str, ...], format: str | None, output: str | None, **op
     from sitesift.api.extract import extract
     from sitesift.cli.forked import forked_workers
     from sitesift.export.formats import choose_format, write
-    from sitesift.extraction.misfits import listed
-    from sitesift.wording import counted
+    from sitesift.wording import counted, listed
 
     path = Path(output) if output else None
     if in_parts := bool(output and _wants_parts(output, format, options["cluster"])):

@@ -19,9 +19,6 @@ COLUMNS_LOST = 3  # the exit code; 1 is an error, and 2 a wrong flag
 
 @click.command("harvest")
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
-@click.option(
-    "-o", "--output", "folder", metavar="DIR", help="The collection. [default: named after the site]"
-)
 @crawl_options
 @example_option
 @raw_option

@@ -20,7 +20,7 @@ def command(
     """Learn a template from pages of one kind, or from one list page."""
     from sitesift.api.learn import learn
     from sitesift.errors import SitesiftError
-    from sitesift.extraction.misfits import listed
+    from sitesift.wording import listed
 
     if output is None and not regex:
         raise SitesiftError("Say where to save the template, as in -o template.json")

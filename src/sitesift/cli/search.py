@@ -14,6 +14,7 @@ import click
 from sitesift.cli.terminal import printable, progress_display, say
 from sitesift.errors import SitesiftError
 from sitesift.models import Progress
+from sitesift.wording import counted
 
 if TYPE_CHECKING:
     from sitesift.searching.results import Hit, Rank, Results
@@ -134,4 +135,4 @@ def _summarise(results: Results, batch_prefix: str | None) -> None:
     if results.note:
         say(f"{batch_prefix or ''}{results.note}")
     if results and not batch_prefix:
-        say(f"{len(results):,} of {results.total:,} matching {'page' if results.total == 1 else 'pages'}")
+        say(f"{len(results):,} of {counted(results.total, 'matching page')}")

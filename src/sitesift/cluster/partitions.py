@@ -151,10 +151,9 @@ def _write_part(place: _Place, folder: str, part: tuple[int, Table]) -> str:
 
             write_parquet(table, file)
         else:
-            from sitesift.export.jsonl import render
+            from sitesift.export.jsonl import write_jsonl
 
-            for batch in table.batches():
-                file.write(render(table.name, table.names, zip(*batch, strict=True)))
+            write_jsonl(table, file)
     return name
 
 

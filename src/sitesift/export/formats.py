@@ -62,10 +62,9 @@ def _write_together(tables: Sequence[Table], stream: BinaryIO, format: str) -> l
         return write_xlsx(tables, stream)
     for table in tables:
         if format == "jsonl":
-            from sitesift.export.jsonl import render
+            from sitesift.export.jsonl import write_jsonl
 
-            for batch in table.batches():
-                stream.write(render(table.name, table.names, zip(*batch, strict=True)))
+            write_jsonl(table, stream)
         else:
             from sitesift.export.terminal import titled_lines
 

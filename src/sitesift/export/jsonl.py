@@ -1,12 +1,16 @@
-"""JSON Lines. Worker processes import this module, so it stays light."""
+"""JSON Lines."""
 
-from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 import orjson
 
+from sitesift.tables.table import Table
 
-def render(table: str, names: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+
+def write_jsonl(table: Table, stream: BinaryIO) -> None:
     """One object a row: `_table`, then a cell for each name."""
-    keys = ("_table", *names)
+    name, keys = table.name, ("_table", *table.names)
     dumps, newline = orjson.dumps, orjson.OPT_APPEND_NEWLINE
-    return b"".join([dumps(dict(zip(keys, (table, *row), strict=True)), option=newline) for row in rows])
+    for batch in table.batches():
+        objects = (dict(zip(keys, (name, *row), strict=True)) for row in zip(*batch, strict=True))
+        stream.write(b"".join([dumps(each, option=newline) for each in objects]))

@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from sitesift.tables.table import Field, Table
 from sitesift.tables.values import Cell
+from sitesift.wording import counted
 
 _GAP = "  "
 _WIDTH_SAMPLE_ROWS = 200
@@ -22,7 +23,7 @@ def preview(table: Table, rows: int = 3) -> str:
 
 def titled_lines(table: Table) -> Iterator[str]:
     """Every row, under the table's name."""
-    yield f"{_printable(table.name)}: {len(table):,} {'row' if len(table) == 1 else 'rows'}"
+    yield f"{_printable(table.name)}: {counted(len(table), 'row')}"
     yield from _lines(table)
     yield ""
 

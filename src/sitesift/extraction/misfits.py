@@ -1,14 +1,14 @@
 """How the pages read with one template departed from it, summed up for the user."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from sitesift.extraction.schema import Drift, TableSpec
-from sitesift.wording import counted
+from sitesift.wording import counted, listed
 
-# Pages and labels named in one line of a report.
+# Pages named in one line of a report.
 _NAMED = 3
 # Prose can have a new heading on every page. Memory stays flat by following only this many.
 _MOST_LABELS = 1000
@@ -80,8 +80,3 @@ def explain_leftovers(leftovers: Mapping[str, Sequence[str]]) -> list[str]:
         f"In no table: {Pages.of(pages)}: {reason}."
         for reason, pages in sorted(leftovers.items(), key=lambda pair: -len(pair[1]))
     ]
-
-
-def listed(items: Iterable[str], most: int = _NAMED) -> str:
-    every = list(items)
-    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")

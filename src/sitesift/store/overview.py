@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sitesift.store.rows import Failure
 from sitesift.store.store import Store
 
 
@@ -25,15 +24,6 @@ def failure_kinds(store: Store) -> dict[str, int]:
     return dict(
         store.db.execute("SELECT kind, count(*) FROM urls WHERE kind IS NOT NULL GROUP BY 1 ORDER BY 2 DESC")
     )
-
-
-def some_failures(store: Store, kind: str | None, offset: int, limit: int) -> list[Failure]:
-    rows = store.db.execute(
-        """SELECT url, kind, reason, status, found_by, run FROM urls
-        WHERE kind IS NOT NULL AND (?1 IS NULL OR kind = ?1) ORDER BY id LIMIT ?2 OFFSET ?3""",
-        (kind, limit, offset),
-    )
-    return [Failure(*row) for row in rows]
 
 
 def relevance_over_time(store: Store, stretches: int) -> list[Stretch]:

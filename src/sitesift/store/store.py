@@ -140,10 +140,11 @@ class Store:
         ).fetchone()
         return status, [(name, value) for name, value in json.loads(headers)]
 
-    def failures(self) -> Iterator[Failure]:
+    def failures(self, kind: str | None = None, offset: int = 0, limit: int = -1) -> Iterator[Failure]:
         rows = self.db.execute(
             """SELECT url, kind, reason, status, found_by, run FROM urls
-            WHERE kind IS NOT NULL ORDER BY id"""
+            WHERE kind IS NOT NULL AND (?1 IS NULL OR kind = ?1) ORDER BY id LIMIT ?2 OFFSET ?3""",
+            (kind, limit, offset),
         )
         return (Failure(*row) for row in rows)
 

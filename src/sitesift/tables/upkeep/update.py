@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from sitesift.extraction.kinds.sorting import sort_pages
-from sitesift.extraction.misfits import Pages, listed
+from sitesift.extraction.misfits import Pages
 from sitesift.extraction.schema import Column
 from sitesift.models import OnProgress, Progress
 from sitesift.store import Store, StoredPage
@@ -17,6 +17,7 @@ from sitesift.tables.upkeep.ledger import Entry, Ledger
 from sitesift.tables.upkeep.rereading import Outcome, day, read_into
 from sitesift.tables.upkeep.resampling import resample, telling_pages
 from sitesift.tables.upkeep.succession import find_heirs, hand_over, lost_columns
+from sitesift.wording import listed
 
 # Why a kind is learned again. A mere refinement may not cost a column.
 Cause: TypeAlias = Literal["redesign", "growth", "refinement"]

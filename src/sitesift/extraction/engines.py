@@ -152,9 +152,8 @@ def _origin(recipe: Recipe, record: Found, value: RawCell) -> tuple[tuple[str, .
     for text, item, read, parent in recipe.origins(record):
         if isinstance(value, list) or text == value:
             bare = isinstance(item, list) and any(isinstance(part, str) and part.strip() for part in item)
-            selectors += (
-                element.css_path() for element in ([] if bare else list(elements_of(item))) or [parent]
-            )
+            placed = [] if bare else [each for each in elements_of(item) if each.parent is not None]
+            selectors += (element.css_path() for element in placed or [parent])
             attribute = read[1:] if read[0] == "@" else None
     return tuple(selectors), attribute
 

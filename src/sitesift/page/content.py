@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sitesift.page.parse import Document, Element, Text
-from sitesift.page.text import UNSEEN, is_hidden
+from sitesift.page.text import UNSEEN, is_hidden, is_permalink
 
 # Text on this share of a site's pages is the template's. Less than all, as a site has odd pages too.
 _FIXED_SHARE = 0.7
@@ -47,7 +47,6 @@ _FRAME_NAME = re.compile(
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DIGITS = re.compile(r"\d+")
-_PERMALINK_SIGNS = frozenset("¶#§🔗")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +80,7 @@ def own_content(document: Document, frame: Frame = NO_FRAME) -> Element:
     """Cut the frame out of the document, and return its body. With no frame, only landmarks go."""
     body = _visible_body(document)
     for link in body.select(f":is({', '.join(HEADINGS)}, dt, caption) > a[href^='#']"):
-        if link.text.strip() in _PERMALINK_SIGNS:
+        if is_permalink(link):
             link.extract()
     cut: set[Element] = set()
     notices = []

@@ -21,6 +21,12 @@ BLOCKS = frozenset({
 # Boxes that share a line, but whose words never run together.
 _CELLS = frozenset({"td", "th", "button", "img", "input", "select", "svg", "text", "textarea"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_PERMALINK_SIGNS = frozenset("¶#§🔗◆")
+
+
+def is_permalink(link: Element) -> bool:
+    """The sign beside a heading that links to that heading."""
+    return link.text.strip() in _PERMALINK_SIGNS and (link.attr("href") or "").startswith("#")
 
 
 def is_pdf(page: Page) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 from sitesift.extraction.markup.fields import Field, Step
 from sitesift.extraction.markup.parts import HEADINGS, has_words
 from sitesift.extraction.markup.shapes import shape_of
+from sitesift.extraction.matching.layout import HEADING
 from sitesift.extraction.matching.reader import Found
 from sitesift.extraction.matching.recipes import Recipe
 from sitesift.models import RawCell
@@ -94,6 +95,11 @@ class Candidate:
         """A copy with these changes to its recipe."""
         recipe = replace(self.recipe, **changes)
         return replace(self, recipe=recipe, cells=[recipe.cell(row) for row in rows])
+
+
+def is_section(candidate: Candidate) -> bool:
+    """Whether it holds the heading over each row's part of the page."""
+    return bool(candidate.label) and candidate.steps[-1].key == HEADING
 
 
 def note_company(candidates: Sequence[Candidate]) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sitesift.extraction.choosing.candidates import Candidate, candidates_for
 from sitesift.extraction.markup.fields import Field, Trail
@@ -31,6 +31,7 @@ class Draft:
     weight: float = 0.0
     hidden: bool = False
     optional: bool = False
+    covers: list[list[str]] = field(default_factory=list)  # other lists that find its records, and gave way
 
     @property
     def per_page(self) -> bool:
@@ -58,7 +59,7 @@ def make_draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[
     by_page = [table_rows(page, paths) for page in pages]
     every = [row for rows in by_page for row in rows]
     rows = spread(every, _ROWS_STUDIED)
-    own = [field for field in fields if list(field.lists) in paths]
+    own = [each for each in fields if list(each.lists) in paths]
     trails = (
         f.trail[: i + 1] for f in fields for i, step in enumerate(f.trail) if [step.list_id] == paths[0][-1:]
     )
@@ -71,9 +72,9 @@ def make_draft(paths: list[list[str]], fields: Sequence[Field], pages: Sequence[
 
 def record_lists(fields: Sequence[Field], pages: Sequence[Found]) -> list[Draft]:
     inside: dict[tuple[str, ...], list[Field]] = defaultdict(list)
-    for field in fields:
-        for depth in range(1, len(field.lists) + 1):
-            inside[field.lists[:depth]].append(field)
+    for each in fields:
+        for depth in range(1, len(each.lists) + 1):
+            inside[each.lists[:depth]].append(each)
     drafts = {
         path: _weighed(make_draft([list(path)], each, pages), len(pages)) for path, each in inside.items()
     }
@@ -130,7 +131,9 @@ def _one_of_each(drafts: list[Draft]) -> list[Draft]:
     """Records may be found both in their place and by their markup. Their place is surer."""
     kept: list[Draft] = []
     for draft in sorted(drafts, key=lambda each: -each.count / (_SCATTERED_GAIN if each.is_scattered else 1)):
-        if not any(_finds_again(draft, other) or _finds_again(other, draft) for other in kept):
+        if home := next((d for d in kept if _finds_again(draft, d) or _finds_again(d, draft)), None):
+            home.covers += draft.paths
+        else:
             kept.append(draft)
     return kept
 
@@ -138,11 +141,15 @@ def _one_of_each(drafts: list[Draft]) -> list[Draft]:
 def _finds_again(scattered: Draft, placed: Draft) -> bool:
     mark = scattered.trail[0]
     steps = (step for candidate in placed.candidates for step in candidate.field.trail)
-    if not scattered.is_scattered or not any(
-        s.tag == mark.tag and set(mark.features) >= set(s.features) for s in steps
-    ):
+    # A labelled value's step has its label's tag, so it may be the same element too.
+    same = (s.label or (s.tag == mark.tag and _may_share(s.features, mark.features)) for s in steps)
+    if not scattered.is_scattered or not any(same):
         return False
     mine, its = (
         {text for c in d.texts() if c.variety > 0.5 for text in c.filled} for d in (scattered, placed)
     )
     return len(mine & its) > 0.3 * min(len(mine), len(its))
+
+
+def _may_share(features: Sequence[str], others: Sequence[str]) -> bool:
+    return not features or not set(features).isdisjoint(others)

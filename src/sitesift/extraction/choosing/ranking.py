@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sitesift.extraction.choosing.candidates import Candidate
+from sitesift.extraction.choosing.candidates import Candidate, is_section
 from sitesift.extraction.markup.fields import Trail
 
 # Scores, on the scale of `worth`.
@@ -14,6 +14,8 @@ _LEADING_ROLES = ("title", "name", "price", "old_price")
 
 def hide_the_least(ranked: Sequence[Candidate]) -> None:
     """A labelled field stays however rare it is, if it stands among values that are not."""
+    for section in filter(is_section, ranked):
+        section.hidden = section.distinct < 2
     labelled = [c for c in ranked if c.label and c.field.is_text]
     varied = {_parent(c) for c in labelled if c.distinct > 1}
     busy = {_parent(c) for c in labelled if c.fill >= 0.2}

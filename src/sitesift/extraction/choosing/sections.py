@@ -9,6 +9,7 @@ from sitesift.extraction.matching.layout import PROSE, TEXT
 
 _PROSE_LENGTH = 120
 _MOSTLY_FIELDS = 0.4  # of a section's text
+_MOSTLY_WRITING = 0.5
 _NEARLY_ALL = 0.85
 
 
@@ -36,19 +37,43 @@ def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
 def _is_its_pieces(
     whole: Candidate, inside: list[Candidate], pieces: list[Candidate], fields: list[Candidate]
 ) -> bool:
-    share = sum(len(text) for c in fields for text in c.filled) / sum(map(len, whole.filled))
     texts = [c for c in inside if c.field.is_text]
+    is_section = whole.steps[-1].tag in HEADINGS
+    if is_section and _is_writing(whole, texts, fields):
+        return False
     if sum(c.length < _PROSE_LENGTH for c in fields) > 3:
         return True
-    if whole.steps[-1].tag in HEADINGS:
-        if sum(c.fill > 0.6 and not c.recipe.within and c.length < _PROSE_LENGTH for c in pieces) > 2:
+    if is_section:
+        short = [c for c in pieces if c.fill > 0.6 and not c.recipe.within and c.length < _PROSE_LENGTH]
+        if len(short) > 2 and any(c.label or c.shape or own_name(c)[0] for c in short):
             return True
-        return share >= _MOSTLY_FIELDS or (
-            bool(pieces) and whole.length < _PROSE_LENGTH and _add_up(texts, whole)
-        )
+        if _share(fields, whole) >= _MOSTLY_FIELDS:
+            return True
+        if whole.length >= _PROSE_LENGTH:
+            return False
     # One value among fixed words, such as "Map it", or several that each have an element of their own.
-    named = all(c in fields or not c.steps[-1].key.startswith((TEXT, PROSE)) for c in pieces)
+    # Lines under a heading, such as those of an address, need none.
+    fragments = PROSE if is_section else (TEXT, PROSE)
+    named = all(c in fields or not c.steps[-1].key.startswith(fragments) for c in pieces)
     return bool(pieces) and (len(pieces) == 1 or named) and _add_up(texts, whole)
+
+
+def _is_writing(whole: Candidate, texts: list[Candidate], fields: list[Candidate]) -> bool:
+    """Mostly loose text, with no steady set of fields in it, and no fixed words such as "See more"."""
+    loose = [c for c in texts if c.distinct > 1 and _is_loose(c, whole)]
+    usual = [c for c in texts if c not in loose and 2 * len(c.filled) >= len(whole.filled)]
+    if any(c.distinct == 1 for c in usual) or sum(c in fields for c in usual) > 1:
+        return False
+    return _share(loose, whole) > _MOSTLY_WRITING
+
+
+def _share(pieces: Sequence[Candidate], whole: Candidate) -> float:
+    return sum(len(text) for c in pieces for text in c.filled) / sum(map(len, whole.filled))
+
+
+def _is_loose(piece: Candidate, whole: Candidate) -> bool:
+    """Text that stands straight under the heading, with nothing to mark it as a field."""
+    return piece.field.trail[len(whole.field.trail)].key.startswith((TEXT, PROSE)) and not piece.shape
 
 
 def _is_field(piece: Candidate, whole: Candidate) -> bool:

@@ -1,9 +1,10 @@
 """Which tables a template gives, and which of them is the main one."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from sitesift.extraction.choosing.candidates import Candidate, candidates_for
+from sitesift.extraction.choosing.candidates import Candidate, candidates_for, is_section
 from sitesift.extraction.choosing.columns import choose_columns
 from sitesift.extraction.choosing.drafts import LONG_CELL, Draft, make_draft, record_lists
 from sitesift.extraction.choosing.naming import own_name, snake_case
@@ -16,6 +17,7 @@ _MOST_LISTS = 3
 # A list beside the main table needs this weight, and this share of the main table's. Else it gives arrays.
 _LEAST_WEIGHT, _LEAST_SHARE = 80, 0.25
 _DEEPEST_ARRAY = 2
+_NEARLY_ALL = 0.8
 _UNNAMED_FACTS = 5  # more than these are likelier a ticker or a widget than facts about the subject
 _ASIDE_WEIGHT, _REMARKS_WEIGHT = 0.1, 0.3
 _REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
@@ -99,7 +101,8 @@ def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Ca
 
 def _fields_for(draft: Draft, drafts: Sequence[Draft], fields: Sequence[Field]) -> list[Field]:
     """A list that is a table of its own is not also a column of arrays."""
-    apart = {path[-1] for other in drafts if other is not draft for path in other.paths if path}
+    others = (other for other in drafts if other is not draft)
+    apart = {path[-1] for other in others for path in (*other.paths, *other.covers) if path}
     deepest = len(draft.paths[0]) + _DEEPEST_ARRAY
     usable = (field for field in fields if field.is_scattered == draft.is_scattered)
     return [field for field in usable if apart.isdisjoint(field.lists) and len(field.lists) <= deepest]
@@ -107,6 +110,10 @@ def _fields_for(draft: Draft, drafts: Sequence[Draft], fields: Sequence[Field]) 
 
 def list_name(draft: Draft) -> str:
     """What the page calls its records: the heading over them, or their class."""
+    for section in filter(is_section, draft.candidates):
+        ((heading, rows),) = Counter(section.filled).most_common(1)
+        if rows > _NEARLY_ALL * len(section.cells) and len(name := snake_case(heading)) > 2:
+            return name
     for step in draft.trail[::-1][:4]:
         if len(name := snake_case(step.label)) > 2:
             return name

@@ -41,6 +41,11 @@ def is_furniture(step: Step) -> bool:
     return any(map(names_furniture, step.features))
 
 
+def heads_other_things(heading: str) -> bool:
+    """ "You may also like", and so on. A longer heading only happens to have such a word."""
+    return len(heading.split()) <= 6 and _HEADINGS.search(heading) is not None
+
+
 def is_furniture_element(element: Element) -> bool:
     return element.tag in _TAGS or any(map(names_furniture, features(element)))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from sitesift.page.parse import Document, Element, Text
+from sitesift.page.text import is_permalink
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q s "
@@ -19,7 +20,7 @@ UNSEEN = (
     "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
 )
 BLOCKS = f":not({','.join(sorted(INLINE))})"
-_NEEDS_A_WALK = f"{BLOCKS},{UNSEEN}"
+_NEEDS_A_WALK = f"{BLOCKS},{UNSEEN},a[href^='#']"
 # Punctuation that tied a piece of text to the elements beside it.
 _LOOSE_ENDS = re.compile(rf"^(?:[{BARS},)\]] ?|[-–—] )+|(?: ?[{BARS},(\[]| [-–—/])+$")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
@@ -119,6 +120,8 @@ def _spaced(item: Item) -> str:
     for part in parts_of(item):
         if isinstance(part, str):
             out.append(part)
+        elif part.tag == "a" and is_permalink(part):
+            continue
         elif not (isinstance(item, Element) and part.matches(UNSEEN)):
             out.append(_spaced(part) if part.tag in INLINE else f" {_spaced(part)} ")
     return "".join(out)

@@ -13,6 +13,7 @@ from sitesift.page.parse import CHILDREN, Element
 
 LONGEST_LABEL = 60
 _REACH = 1000  # parts after a label that may be its value; a heading has no limit
+_ROWS_READ = 5
 IN_TEXT = "text:"  # the form of a label that shares its text with its value: `Colour: red`
 _BEFORE_COLON = re.compile(
     r"\s*([^\W\d_](?:\w{0,5}\.)?[^:：.!?]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
@@ -63,7 +64,7 @@ def lead_at(parts: list[Part], place: int) -> Lead | None:
             )
         return None
     text = part.text
-    if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
+    if len(text) > 8 * LONGEST_LABEL or text.endswith("::") or not (key := label_key(text)):
         return None
     return Lead(
         key, text, form_of(part), parts[place + 1 : None if part.tag in HEADINGS else place + _REACH], part
@@ -146,6 +147,9 @@ class Labels:
             lead.spelling in self.known or self._has_form(f"{wrapper_form(wrapper, lead)} {lead.form}", lead)
         ):
             return
+        if lead.element is not None and lead.element.tag == "caption":
+            yield _labelled(lead, [wrapper])  # its rows need their table, to be read by its headers
+            return
         while lead:
             taken, following = next_in_row(lead, self.known)
             yield _labelled(lead, lead.rest[:taken])
@@ -218,6 +222,19 @@ def is_fact_length(value: Item) -> bool:
     return len(raw_text(value).strip()) <= LONGEST_LABEL
 
 
+def is_table_of_facts(element: Element) -> bool:
+    """A table, or its wrapper, whose rows are each a marked label and a value."""
+    rows = [row.find_all(axis=CHILDREN) for row in islice(element.iter_elements("tr"), _ROWS_READ)]
+    return bool(rows) and all(
+        len(cells) == 2 and cells[1].tag == "td" and (cells[0].tag == "th" or _has_colon(cells[0].text))
+        for cells in rows
+    )
+
+
+def _has_colon(text: str) -> bool:
+    return text.rstrip().endswith((":", "："))
+
+
 def marked_label(item: Item) -> str:
     """The label that a short element starts with, if it has an element of its own and a colon."""
     lead = lead_of(item) if isinstance(item, Element) and len(item.text) < 2 * LONGEST_LABEL else None
@@ -235,7 +252,7 @@ def wrapper_form(wrapper: Element, lead: Lead) -> str:
 
 def is_strong(lead: Lead) -> bool:
     """Marked up or punctuated as a label."""
-    if lead.text.rstrip().endswith((":", "：")) or lead.form.partition(".")[0] in ("th", "dt", "label"):
+    if _has_colon(lead.text) or lead.form.partition(".")[0] in ("th", "dt", "label"):
         return True
     return bool(lead.rest) and isinstance(lead.rest[0], str) and lead.rest[0].lstrip()[:2].strip() == ":"
 

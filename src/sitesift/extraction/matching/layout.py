@@ -25,15 +25,17 @@ from sitesift.extraction.markup.parts import (
 )
 from sitesift.extraction.markup.shapes import shape_of
 from sitesift.extraction.matching.grid import Grid
-from sitesift.extraction.matching.labels import Labelled, Labels
+from sitesift.extraction.matching.headings import undisguised
+from sitesift.extraction.matching.labels import Labelled, Labels, is_table_of_facts
 from sitesift.extraction.matching.tokens import Kind, holds_more, match_kind
 from sitesift.extraction.matching.wrappers import unwrapped
 from sitesift.page.parse import Element
 
 TEXT, PROSE, ROW, UNKNOWN = "text()", "prose()", "row()", "?"
+HEADING = "heading()"  # the one over a scattered record
 LABEL = "="  # starts the token of a labelled value
 PROSE_TAGS = INLINE | (HEADINGS - {"h1"}) | {"p", "pre", "blockquote", "ul", "ol", "dl", "br", "hr", "figure"}
-TELLING_SHAPES = frozenset(("price", "phone", "email", "url", "date"))
+_TELLING_SHAPES = frozenset(("price", "phone", "email", "url", "date"))
 MOST_SPELLINGS = 2000  # that are remembered: ids and classes may differ in every record
 _IS_EXACT = attrgetter("exact")
 Spelling: TypeAlias = tuple[object, ...]
@@ -49,6 +51,7 @@ class Slot:
     take: Take = "one"
     after: str | None = None  # the landmark before it ("" for none), where its token stands elsewhere too
     usual: bool = False  # it was in most parents
+    several: bool = False  # now and then there were more than one, and each counts
     follows: list[str] = field(default_factory=list)  # the tokens that came just before it
     members: list[str] = field(default_factory=list)  # the siblings that belong to the record that it starts
     heads: bool = False  # it is a heading over several members, which may come without it
@@ -59,7 +62,9 @@ class Slot:
     shape: str = ""  # the kind of value that it always held, where nothing else marks it
     fields: dict[str, str] = field(default_factory=dict)  # what to read -> field id
     layout: "Layout | None" = None
-    scattered: list["Slot"] = field(default_factory=list)  # of the body: lists found by their records' markup
+    # Found by their markup: in the body, lists; in such a list, the heading over each record.
+    scattered: list["Slot"] = field(default_factory=list)
+    variants: list[str] = field(default_factory=list)  # other forms that such a list's records have
 
     def walk(self) -> Iterator["Slot"]:
         yield self
@@ -78,10 +83,12 @@ class Token(NamedTuple):
 class Layout:
     kinds: list[Kind] = field(default_factory=list)
     wrappable: dict[str, bool] = field(default_factory=dict)  # the children that a new wrapper may hold
+    disguises: set[str] = field(default_factory=set)  # of the children that stand for headings
     labels: Labels | None = None
     grid: Grid | None = None
     shaped: set[str] = field(default_factory=set)  # tokens that are split further by their kind of value
     prose: set[str] = field(default_factory=set)  # tokens that run together into one value
+    opening: str = ""  # one of those, which is a value of its own where it comes first
     landmarks: set[str] = field(default_factory=set)
     one_after_each: dict[str, list[str]] = field(default_factory=dict)  # token -> the landmarks before it
     met: set[str] = field(default_factory=set)  # the labels and headers that learning saw
@@ -129,7 +136,7 @@ class Layout:
             return [self.token(Labelled(header.casefold(), header, "th", cell)) for header, cell in item]
         if self.grid and isinstance(item, Element):
             return [Token(ROW, row) for row in self.grid.rows(item)]
-        parts = parts_of(item)
+        parts = undisguised(parts_of(item), self.disguises) if self.disguises else parts_of(item)
         tokens = self._tokens(parts)
         if not all(map(_IS_EXACT, tokens)):
             if self.wrappable:
@@ -151,7 +158,7 @@ class Layout:
             name, exact = ("" if not piece or piece.isspace() else TEXT), True
         else:
             name, exact = (kind, True) if kind else self.kind_of(piece)
-        if name in self.shaped and (shape := shape_of(text_of(piece))) in TELLING_SHAPES:
+        if name in self.shaped and (shape := telling_shape(piece)):
             name = f"{name}:{shape}"
         return Token(name, piece, exact)
 
@@ -171,9 +178,13 @@ class Layout:
         out: list[Token] = []
         run: Run | None = None
         last = max((place for place, token in enumerate(tokens) if token.name in self.prose), default=-1)
+        first = next((token for token in tokens if token.name in self.prose), None)
         for place, token in enumerate(tokens):
             strange = token.name == UNKNOWN and self.prose
-            if token.name in self.prose or (strange and _may_be_prose(token.item, bool(out), place < last)):
+            if token is first and token.name == self.opening:
+                out.append(token)
+                run = None
+            elif token.name in self.prose or (strange and _may_be_prose(token.item, bool(out), place < last)):
                 if run is None:
                     out.append(Token(PROSE, run := Run()))
                 run += as_parts(token.item)
@@ -227,6 +238,13 @@ def records(slot: Slot, tokens: list[Token], starts: list[int]) -> list[Item]:
             run += (*as_parts(token.item), " ")
         out.append(run)
     return out
+
+
+def telling_shape(item: Item) -> str:
+    """What sets it apart from siblings in the same markup, if anything does."""
+    if isinstance(item, Element) and is_table_of_facts(item):
+        return "facts"
+    return shape if (shape := shape_of(text_of(item))) in _TELLING_SHAPES else ""
 
 
 def _is_hashed(token: Token, tag: str) -> bool:

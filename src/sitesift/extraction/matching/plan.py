@@ -69,7 +69,11 @@ def make_plan(slot: Slot, wanted: Collection[str] | None, kind: Kind | None = No
         for token, plans in children.items()
         for plan in plans
     )
-    by_kind = layout is not None and not (layout.labels or layout.shaped & children.keys()) and all(simple)
+    by_kind = (
+        layout is not None
+        and not (layout.labels or layout.disguises or layout.opening or layout.shaped & children.keys())
+        and all(simple)
+    )
     profiles = [frozenset(position.profile) for position in slot.positions]
     return Plan(
         slot, reads, children, positions, profiles, anchor_of(kind), "payable" in slot.fields, by_kind

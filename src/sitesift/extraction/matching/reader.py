@@ -25,14 +25,24 @@ ORIGINS = "origins"  # where asked for: field id -> the item that it was read fr
 class Reader:
     def __init__(self, root: Slot, wanted: Collection[str] | None = None) -> None:
         self._plan = make_plan(root, wanted)
-        self._scattered = [plan for slot in root.scattered if (plan := make_plan(slot, wanted))]
+        self._scattered: list[tuple[Plan, Plan | None]] = []
+        for slot in root.scattered:
+            heading = make_plan(slot.scattered[0], wanted) if slot.scattered else None
+            if plan := make_plan(slot, wanted) or (heading and make_plan(slot, None)):
+                self._scattered.append((plan, heading))
 
     def read(self, body: Element, visit: "Visit") -> Found:
         found: Found = {}
         if self._plan:
             visit.read(self._plan, body, body, found)
-        for plan in self._scattered:
-            visit.read_records(plan, find_scattered(plan.slot, body), body, found)
+        for plan, heading_plan in self._scattered:
+            rows = found.setdefault(plan.slot.list_id, [])
+            for heading, elements in find_scattered(plan.slot, body):
+                start = len(rows)
+                visit.read_records(plan, elements, body, found)
+                if heading_plan and heading is not None:
+                    for row in rows[start:]:
+                        visit.read(heading_plan, heading, body, row)
         visit.recover(body, None, found)
         return found
 
@@ -189,9 +199,9 @@ class Visit:
             rows.append({})
             self.read(plan, item, parent, rows[-1])
         marked, tag = recovery.is_marked(plan.slot), plan.slot.token.partition(".")[0]
-        most = 1 if marked or not plan.children else max(map(len, rows), default=1)
+        most = 1 if marked or plan.slot.several or not plan.children else max(map(len, rows), default=1)
         rows = [row for row in rows if row and len(row) >= most]
-        as_list = (
+        as_list = plan.slot.several or (
             marked and not plan.is_price and tag not in HEADINGS and (not plan.children or tag in ("li", "a"))
         )
         _gather(rows, found, as_list=as_list, first_wins=bool(plan.children) or tag in HEADINGS)

@@ -10,9 +10,10 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Example, raw_text, text_of
 from sitesift.extraction.markup.values import TEXT_READS, steady_shape
 from sitesift.extraction.matching.labels import IN_TEXT
-from sitesift.extraction.matching.layout import Layout, Slot
-from sitesift.extraction.matching.scattered import find_scattered, learn_scattered
+from sitesift.extraction.matching.layout import HEADING, Layout, Slot
+from sitesift.extraction.matching.scattered import find_scattered
 from sitesift.extraction.structure.arrangement import Levels, arrange
+from sitesift.extraction.structure.scattered_learning import learn_scattered
 from sitesift.extraction.structure.sightings import gather, kind_for
 from sitesift.extraction.structure.slots import plan_slots
 from sitesift.extraction.structure.value_learning import (
@@ -20,8 +21,11 @@ from sitesift.extraction.structure.value_learning import (
     is_all_prose,
     is_minor_box_of_links,
     is_one_value,
+    is_part_of_writing,
     is_run_of_names,
+    is_signature,
     is_template,
+    is_writing,
     text_read,
 )
 from sitesift.page.parse import Element
@@ -62,17 +66,23 @@ class Induction:
             in_text = labelled and trail[-1].tag == IN_TEXT
             layout, levels = arrange(examples, with_labels=comparable and not in_text)
             # Unlabelled paragraphs are read one by one, so that an advert between them stays out.
-            whole = may_be_value and is_all_prose(levels) and (labelled or not layout.has_paragraphs)
+            is_cell = labelled or not layout.has_paragraphs or (bool(trail) and trail[-1].tag == "dd")
+            whole = may_be_value and is_all_prose(levels) and is_cell
             slot.layout = None if whole or not any(levels) else layout
         # A labelled value is read both whole and in pieces. Its values show which to keep.
-        if whole or (labelled and may_be_value) or is_run_of_names(levels):
+        names = is_run_of_names(levels)
+        writing = not (whole or labelled or names) and (is_writing(items, levels) or is_signature(items))
+        if whole or writing or names or (labelled and may_be_value):
             self._add(slot, text_read(items), trail)
         for read in attribute_reads(items, whole):
             self._add(slot, read, trail)
         if slot.layout:
-            self._descend(slot.layout, levels, examples, trail)
+            self._descend(slot.layout, levels, examples, trail, facts_only=writing)
 
-    def _descend(self, layout: Layout, levels: Levels, examples: Sequence[Example], trail: Trail) -> None:
+    def _descend(
+        self, layout: Layout, levels: Levels, examples: Sequence[Example], trail: Trail, *, facts_only: bool
+    ) -> None:
+        """With `facts_only`, the whole is a value already, and only short remarks in it are read apart."""
         plan_slots(layout, levels, trail)
         layout.met = {token.label.key for tokens in levels for token in tokens if token.label}
         seen = gather(layout, levels, examples, self._owners)
@@ -82,7 +92,7 @@ class Induction:
             if slot.take == "records":
                 slot.list_id = make_id(*(step.key for step in trail), key)
             for number, each in enumerate(slot.positions or [slot], 1):
-                if seen[each].examples:
+                if seen[each].examples and not (facts_only and is_part_of_writing(slot, seen[each].examples)):
                     step = seen[each].step(
                         f"{key} {number}" if slot.positions else key,
                         kind_for(layout, slot),
@@ -102,16 +112,19 @@ class Induction:
             slot.shape = steady_shape([text_of(example.item) for example in spread(examples, _MOST_EXAMPLES)])
 
     def _fill_scattered(self, slot: Slot, bodies: Sequence[Element]) -> None:
-        found = [
-            (page, element) for page, body in enumerate(bodies) for element in find_scattered(slot, body)
-        ]
+        runs = [(page, *run) for page, body in enumerate(bodies) for run in find_scattered(slot, body)]
+        found = [(page, element) for page, _, elements in runs for element in elements]
         first = found[0][1]
         slot.list_id = make_id("anywhere", *slot.profile)
         features = tuple(sorted(class_features(first.attr("class") or "")))
         examples = [Example(element, next(self._owners), page) for page, element in found]
-        self._fill(
-            slot, examples, (Step(slot.token, first.tag, features, list_id=slot.list_id, scattered=True),)
-        )
+        step = Step(slot.token, first.tag, features, list_id=slot.list_id, scattered=True)
+        self._fill(slot, examples, (step,))
+        if headings := [heading for _, heading, _ in runs if heading is not None]:
+            is_title = first.tag not in ("table", "dl") and len(headings) > _USUAL * len(found)
+            over = Step(HEADING, headings[0].tag) if is_title else Step(HEADING, label="section")
+            slot.scattered.append(Slot(HEADING))
+            self._add(slot.scattered[0], "text", (step, over))
         self.root.scattered.append(slot)
 
     def _add(self, slot: Slot, read: str, trail: Trail) -> None:

@@ -24,10 +24,12 @@ from sitesift.page.parse import Element
 
 # Mean lengths, in characters, of text that reads as paragraphs: among several, and standing alone.
 _PARAGRAPH, _LONE_PARAGRAPH = 45, 120
+_FEWEST_OPENINGS = 4
 _EMPHASIS = frozenset(
     ("b", "strong", "i", "em", "code", "var", "kbd", "tt", "sup", "sub", "mark", "u", "font")
 )
 _STRUCTURE = "table,form,h1,div[class],div[id]"
+_QUALIFIER = re.compile(r"[^\s\d](?:::|[./_])$")
 _WORD = re.compile(r"\w+")
 
 Level = Sequence[Token]  # one parent's children, white space left out
@@ -50,6 +52,14 @@ def learn_prose(levels: Sequence[Level]) -> set[str]:
         prose |= paragraphs
         prose |= {name for name in items if _is_amid(name, prose, items[name], holders[name], levels)}
     return prose
+
+
+def learn_opening(levels: Sequence[Level], prose: set[str]) -> str:
+    """The token of a block of code that nearly every text starts with, as a function's page does."""
+    runs = ([token for token in tokens if token.name in prose] for tokens in levels)
+    firsts = Counter(run[0].name for run in runs if len(run) > 1 and select(run[0].item, "pre"))
+    fewest = max(_FEWEST_OPENINGS, 0.9 * len(levels))
+    return next((name for name, count in firsts.items() if count >= fewest), "")
 
 
 def _tag(name: str) -> str:
@@ -177,6 +187,8 @@ def _stands_apart(name: str, items: list[Item], holders: Counter[int], levels: S
             return True  # a run of links, with words only to join them
     if sides[True, True] or (sides[True, False] and sides[False, True]):
         return False
+    if sides[False, True] and all(_QUALIFIER.search(raw_text(item)) for item in items):
+        return False  # the start of a name, as in `std::` and `vector`
     tag, share = _tag(name), len(holders) / len(levels)
     if len(items) > 1 and len({raw_text(item) for item in items}) == 1 and tag in ("a", "span"):
         return True  # "Map it", "Read more"

@@ -25,6 +25,7 @@ _IDENTICAL = 0.9  # and these are, even where each keeps its words and its place
 _MARKED, _MARKED_IN_A_LIST = 0.5, 0.75
 _LISTED_TAGS = ("li", "a", "dd", "option", "img")
 _MOST_UNMARKED = 8
+_ENOUGH = 20  # parents, to say what is usual
 
 
 class Siblings:
@@ -84,11 +85,21 @@ class Siblings:
     def hold_paragraphs(self) -> bool:
         """A few boxes of the same class, with nothing in them but long paragraphs."""
         items = spread(self.items, 20)
-        if "." not in self.token or self.most > 6 or select(items[0], "h1,h2,h3,h4,time"):
+        if "." not in self.token or self.most > 6 or select(items[0], "h1,h2,h3,h4,time,th"):
             return False
         paragraphs = (p for item in items for top in elements_of(item) for p in top.select("p:not([class])"))
         total = sum(len(raw_text(item)) for item in items)
         return sum(len(paragraph.text) for paragraph in paragraphs) > max(200 * len(items), 0.9 * total)
+
+    def are_nearly_always_one(self) -> bool:
+        """As the terms of a glossary's entry are."""
+        is_term = self.token.partition(".")[0] == "dt"
+        marked = "." in self.token and not self._are_list_items and not self._are_prices
+        return len(self.rows) >= _ENOUGH and self._seldom_repeat and (is_term or marked)
+
+    @property
+    def _are_prices(self) -> bool:
+        return all(shape_of(text_of(row[0])) == "price" for row in self.rows[:10])
 
     def may_start_records(self) -> bool:
         if self.token in (TEXT, PROSE) or self.token.startswith(LABEL) or self._seldom_repeat:
@@ -129,8 +140,7 @@ class Siblings:
             self.most == 2 and self._seldom_repeat and "." in self.token and not self._are_list_items
         ):
             return True
-        prices = all(shape_of(text_of(row[0])) == "price" for row in self.rows[:10])
-        return prices and self.most == 2 and self.counts[1] > 0  # at times a range, or a discount
+        return self._are_prices and self.most == 2 and self.counts[1] > 0  # at times a range, or a discount
 
     def _place_matters(self) -> bool:
         fixed, marked = len(self.counts) == 1, self._positions[1]

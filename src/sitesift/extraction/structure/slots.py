@@ -29,6 +29,7 @@ def plan_slots(layout: Layout, levels: Levels, trail: Trail) -> None:
     layout.landmarks = {name for name in structure.landmarks if not (in_list and name.startswith(LABEL))}
     segments = _by_segment(levels, layout.landmarks)
     is_trail = any(BREADCRUMB.search(step.key) for step in trail)
+    in_record = any(step.list_id for step in trail)
     for name, follows in _page_order(levels).items():
         each = siblings[name]
         parts = {after: Siblings(name, rows) for after, rows in segments[name].items()}
@@ -43,6 +44,8 @@ def plan_slots(layout: Layout, levels: Levels, trail: Trail) -> None:
             layout.slots.append(Slot(name, "prose"))  # one text, though pictures or adverts break it up
         elif name == ROW or is_trail or (name.startswith(LABEL) and len(each.counts) > 1):
             layout.slots.append(Slot(name, "records"))
+        elif in_record and len(parts) == 1 and each.are_nearly_always_one():
+            layout.slots.append(Slot(name, several=True))
         elif any(part.most > 1 for part in parts.values()) and each.are_records():
             layout.slots.append(Slot(name, "records"))  # one list, even where a banner stands in it
         else:

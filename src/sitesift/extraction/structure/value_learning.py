@@ -1,11 +1,15 @@
 """Whether what stands in a slot is one value, and what there is to read from it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 from sitesift.extraction.markup.outline import spread, strings_in
 from sitesift.extraction.markup.parts import (
     BLOCKS,
+    HEADINGS,
+    INLINE,
     UNSEEN,
     Example,
     Item,
@@ -18,8 +22,8 @@ from sitesift.extraction.markup.parts import (
 )
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.values import ELLIPSIS, reader_for
-from sitesift.extraction.matching.labels import lead_at
-from sitesift.extraction.matching.layout import PROSE, TEXT
+from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at
+from sitesift.extraction.matching.layout import PROSE, TEXT, Slot, Token
 from sitesift.extraction.structure.arrangement import Levels
 from sitesift.page.parse import Element
 
@@ -29,6 +33,9 @@ _DATA_ATTRIBUTE = re.compile(
 )
 _SAMPLE = 30
 _SHORT = 100  # characters
+_USUAL, _SELDOM = 0.7, 0.3
+_TERMS = HEADINGS - {"h1"} | {"dt"}
+_MANY_PIECES = 5
 
 
 def is_template(items: Sequence[Item]) -> bool:
@@ -63,6 +70,47 @@ def is_all_prose(levels: Levels) -> bool:
     worded = [[token.name for token in tokens if raw_text(token.item).strip()] for tokens in levels]
     names = {name for each in worded for name in each}
     return names in ({PROSE}, {TEXT}) and max(map(len, worded)) == 1
+
+
+def is_writing(items: Sequence[Item], levels: Levels) -> bool:
+    """Definitions or list items that are mostly text, with a note or a bold opening only now and then."""
+    if not all(isinstance(item, Element) and item.tag in ("dd", "li") for item in items):
+        return False
+    worded = [[token for token in tokens if has_words(raw_text(token.item))] for tokens in levels]
+    holders = Counter(name for tokens in worded for name in {token.name for token in tokens})
+    others = {token.name: token for tokens in worded for token in tokens if token.name not in (PROSE, TEXT)}
+    if not others or holders[PROSE] + holders[TEXT] < _USUAL * len(levels):
+        return False
+    if not all(_is_remark(token, holders[name] / len(levels)) for name, token in others.items()):
+        return False
+    shares = (
+        sum(len(raw_text(t.item)) for t in tokens if t.name not in others) / len(raw_text(item))
+        for item, tokens in zip(items, worded, strict=True)
+        if tokens
+    )
+    return median(shares) > 0.5
+
+
+def _is_remark(token: Token, share: float) -> bool:
+    if token.label:
+        return share < _SELDOM and not shape_of(text_of(token.item))
+    is_block = isinstance(token.item, Element) and token.item.tag not in INLINE
+    return is_block and share < _USUAL and not shape_of(text_of(token.item))
+
+
+def is_part_of_writing(slot: Slot, examples: Sequence[Example]) -> bool:
+    """As against a short remark in it that may be a field too, such as "New in version 2"."""
+    if slot.token in (PROSE, TEXT) or (slot.take != "one" and slot.token.partition(".")[0] in INLINE):
+        return True
+    return median(len(text_of(example.item)) for example in spread(examples, _SAMPLE)) > LONGEST_LABEL
+
+
+def is_signature(items: Sequence[Item]) -> bool:
+    """A term or heading in many small pieces, as highlighted code is. They say more as a whole."""
+    if not all(isinstance(item, Element) and item.tag in _TERMS for item in items):
+        return False
+    sample = spread(items, _SAMPLE)
+    return 3 * sum(strings_in(item, _MANY_PIECES) == _MANY_PIECES for item in sample) > len(sample)
 
 
 def is_run_of_names(levels: Levels) -> bool:

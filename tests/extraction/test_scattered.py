@@ -1,0 +1,55 @@
+"""Records that are spread over a page's sections."""
+
+from tests.extraction.made_up import NAMES, WORDS, learned, rows, sentence
+
+
+def entry(name, kind="function"):
+    return (
+        f'<div class="api {kind}"><span class="name">{name}</span><span class="returns">{name[:3]}_t</span>'
+        f'<p class="summary">{sentence(name)}</p></div>'
+    )
+
+
+def manual(n, extra=""):
+    def section(k):
+        entries = "".join(entry(f"{WORDS[k]}_{n}_{i}") for i in range(3))
+        inside = f"<h2>{NAMES[(n + k) % 12]}</h2>{entries}{extra if k == 0 else ''}"
+        return "<section>" * (k + 1) + inside + "</section>" * (k + 1)
+
+    return f"<h1>Module {n}</h1>{''.join(map(section, range(3)))}"
+
+
+def test_each_record_takes_the_heading_of_its_section():
+    found = rows(learned(map(manual, range(5))), manual(6))
+    assert [(each["name"], each["section"]) for each in found] == [
+        (f"{WORDS[k]}_6_{i}", NAMES[6 + k]) for k in range(3) for i in range(3)
+    ]
+
+
+def test_records_that_share_a_class_and_a_layout_are_one_table():
+    def body(n):
+        return manual(n, entry(f"method_{n}", "method"))
+
+    names = [each["name"] for each in rows(learned(map(body, range(5))), body(6))]
+    assert len(names) == 10
+    assert names[3] == "method_6"
+
+
+def test_records_under_a_heading_for_other_things_are_left_out():
+    related = f"<section><h2>You may also like</h2>{entry('stray')}</section>"
+    found = rows(learned(map(manual, range(5))), manual(6) + related)
+    assert len(found) == 9
+
+
+def test_an_entry_with_two_terms_gives_both():
+    def body(n):
+        terms = (f"<dt>--{WORDS[k]}{n}</dt>" + (f"<dt>-{n}</dt>" if k == 1 else "") for k in range(10))
+        entries = (
+            f'<dl class="option">{term}<dd><p>{sentence(10 * n + k)}</p></dd></dl>'
+            for k, term in enumerate(terms)
+        )
+        return f"<h1>Options</h1>{''.join(entries)}"
+
+    found = rows(learned(map(body, range(5))), body(7))
+    assert f"--{WORDS[0]}7" in found[0].values()
+    assert [f"--{WORDS[1]}7", "-7"] in found[1].values()

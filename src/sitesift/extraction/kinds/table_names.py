@@ -24,7 +24,12 @@ _EMPTY_WORDS = frozenset(
     list thing organization breadcrumb all top full title header heading head flex grid left right center
     block box layout clearfix has bodywrapper documentwrapper titlepage""".split()
 )
-_SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
+_SPELLED_OUT = {"sect": "section", "doc": "document"}
+_PARTS_OF_A_WORK = frozenset(
+    """appendix article book chapter document entry glossary lesson part post preface reference section
+    story topic""".split()
+)
+_TWO_WORDS = re.compile(r"(?<!\S)[a-zA-Z]+[-_]?[a-zA-Z]+(?!\S)")
 _NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -138,9 +143,12 @@ def _around_heading(document: Document) -> list[Element]:
 def _item_classes(document: Document) -> Iterable[str]:
     """As in <article class="recipe"> or <div class="job-detail">."""
     for element in _around_heading(document):
-        words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", element.attr("class") or "").lower())
-        if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
-            yield from words
+        classes = element.attr("class") or ""
+        # The body's classes are about many things, such as the site's software and theme.
+        for name in _TWO_WORDS.findall(classes) if element.tag == "body" else [classes]:
+            words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", name).lower())
+            if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
+                yield from words
 
 
 def _wares(document: Document) -> Iterable[str]:
@@ -153,8 +161,9 @@ def _content_classes(document: Document) -> Iterable[str]:
     around = _around_heading(document)
     for element in around:
         word = re.fullmatch(r"([a-z]+)\d?", element.attr("class") or "")
-        if word and len(element.text) * 2 > len(around[-1].text):
-            yield _SPELLED_OUT.get(word[1], word[1])
+        name = _SPELLED_OUT.get(word[1], word[1]) if word else ""
+        if name in _PARTS_OF_A_WORK and len(element.text) * 2 > len(around[-1].text):
+            yield name
 
 
 def _title_parts(document: Document) -> Iterable[str]:

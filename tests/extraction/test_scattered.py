@@ -53,3 +53,21 @@ def test_an_entry_with_two_terms_gives_both():
     found = rows(learned(map(body, range(5))), body(7))
     assert f"--{WORDS[0]}7" in found[0].values()
     assert [f"--{WORDS[1]}7", "-7"] in found[1].values()
+
+
+def test_glossaries_in_a_pages_sections_come_second_to_the_page():
+    def body(n):
+        def glossary(seed):
+            terms = (f"<dt>{WORDS[k]}{seed}</dt><dd>{sentence(seed + k, 22)}</dd>" for k in range(3 + n % 3))
+            return f'<dl class="terms">{"".join(terms)}</dl>'
+
+        texts = {
+            "Purpose": f"<p>{sentence(n, 60)}</p>",
+            "Inputs": glossary(100 * n),
+            "Outputs": glossary(100 * n + 50),
+            "Notes": f"<p>{sentence(-n - 1, 60)}</p>",
+        }
+        sections = (f"<section><h2>{heading}</h2>{text}</section>" for heading, text in texts.items())
+        return f"<h1>{NAMES[n]}</h1>{''.join(sections)}"
+
+    assert [each["title"] for each in rows(learned(map(body, range(8))), body(9))] == [NAMES[9]]

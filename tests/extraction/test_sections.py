@@ -101,3 +101,46 @@ def test_one_table_of_facts_is_told_from_the_other_tables():
 
     found = row(learned(map(body, range(7))), body(8))
     assert (found["maker"], found["since"]) == (NAMES[7], "1980")
+
+
+def test_a_labelled_row_of_links_is_not_cut_down_to_the_one_that_varies():
+    def body(n):
+        codes = ["en", "fr", *[["ja"], [], [], ["ko"], []][n % 5]]
+        links = " | ".join(f'<a href="/{code}/{n}">{code}</a>' for code in codes)
+        return f"<h1>{NAMES[n]}</h1><p><span>Languages: </span>{links}</p>{paragraphs(n)}"
+
+    assert row(learned(map(body, range(10))), body(3))["languages"] == "en | fr | ko"
+
+
+def test_a_rare_piece_leaves_no_hole_in_a_labelled_value():
+    def body(n):
+        middle = "<p>bool equal</p>" * (n % 5 == 0)
+        form = (
+            f'<div><span class="sig">void {WORDS[n]}{middle} with <i>{WORDS[n - 1]}</i> end{n}</span></div>'
+        )
+        facts = f"<tr><th>Form</th><td>{form}</td></tr><tr><th>Since</th><td>{n}</td></tr>"
+        return f"<h1>{NAMES[n]}</h1><table>{facts}</table>"
+
+    found = row(learned(map(body, range(10))), body(10))
+    assert found["form"] == f"void {WORDS[10]} bool equal with {WORDS[9]} end10"
+
+
+def test_links_that_turn_the_page_are_no_facts():
+    def body(n):
+        links = '<td><a href="/p">Prev</a></td><td><a href="/u">Up</a></td><td><a href="/n">Next</a></td>'
+        titles = f'<td>{NAMES[n - 1]}</td><td><a href="/">Home</a></td><td>{NAMES[n + 1]}</td>'
+        links = links.replace('<a href="/u">Up</a>', "") if n == 1 else links
+        footer = f'<div class="navfooter"><table><tr>{links}</tr><tr>{titles}</tr></table></div>'
+        return f"<div><h1>{NAMES[n]}</h1>{paragraphs(n)}</div>{footer}"
+
+    assert set(row(learned(map(body, range(8))), body(9))) == {"title", "description"}
+
+
+def test_a_term_in_code_is_the_whole_title_of_its_entry():
+    def body(n):
+        terms = (f"<code>--{WORDS[k]}{n}</code>" + f" <var>{WORDS[n]}</var>" * (k % 2) for k in range(5 + n))
+        entries = (f"<dt>{term}</dt><dd>{sentence(20 * n + k)}</dd>" for k, term in enumerate(terms))
+        return f"<h1>Options</h1><dl>{''.join(entries)}</dl>"
+
+    second = rows(learned(map(body, range(6))), body(7))[1]
+    assert (second["title"], second["description"]) == (f"--{WORDS[1]}7 {WORDS[7]}", sentence(141))

@@ -49,6 +49,8 @@ def _path(candidate: Candidate) -> list[str]:
 
 
 def _differ_by_wrappers(rare: Candidate, usual: Candidate) -> bool:
+    if [step.key for step in rare.steps] == [step.key for step in usual.steps]:
+        return True  # the same place, in two lists that make one table
     short, long = sorted((_path(rare), _path(usual)), key=len)
     steps = iter(long)
     like_values = rare.shape == usual.shape and usual.length / 3 <= rare.length <= usual.length * 3

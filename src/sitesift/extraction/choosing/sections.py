@@ -11,6 +11,7 @@ _PROSE_LENGTH = 120
 _MOSTLY_FIELDS = 0.4  # of a section's text
 _MOSTLY_WRITING = 0.5
 _NEARLY_ALL = 0.85
+_ODD = 0.1  # of the rows
 
 
 def settle_sections(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -55,13 +56,24 @@ def _is_its_pieces(
     # Lines under a heading, such as those of an address, need none.
     fragments = PROSE if is_section else (TEXT, PROSE)
     named = all(c in fields or not c.steps[-1].key.startswith(fragments) for c in pieces)
-    return bool(pieces) and (len(pieces) == 1 or named) and _add_up(texts, whole)
+    said = any(c in fields or c.recipe.within or _is_usual(c, whole) for c in pieces)
+    return said and (len(pieces) == 1 or named) and _add_up(texts, whole)
+
+
+def _is_wording(constant: Candidate, whole: Candidate) -> bool:
+    """The template's own. A rare piece may be a value that has yet to vary."""
+    steps = constant.field.trail[len(whole.field.trail) :]
+    return _is_usual(constant, whole) or any(step.label or step.tag == "a" for step in steps)
+
+
+def _is_usual(piece: Candidate, whole: Candidate) -> bool:
+    return 2 * len(piece.filled) >= len(whole.filled)
 
 
 def _is_writing(whole: Candidate, texts: list[Candidate], fields: list[Candidate]) -> bool:
     """Mostly loose text, with no steady set of fields in it, and no fixed words such as "See more"."""
     loose = [c for c in texts if c.distinct > 1 and _is_loose(c, whole)]
-    usual = [c for c in texts if c not in loose and 2 * len(c.filled) >= len(whole.filled)]
+    usual = [c for c in texts if c not in loose and _is_usual(c, whole)]
     if any(c.distinct == 1 for c in usual) or sum(c in fields for c in usual) > 1:
         return False
     return _share(loose, whole) > _MOSTLY_WRITING
@@ -85,10 +97,18 @@ def _is_field(piece: Candidate, whole: Candidate) -> bool:
     return usual and single and bool(known) and piece.length < 0.8 * whole.length
 
 
-def _add_up(pieces: Sequence[Candidate], whole: Candidate) -> bool:
-    """Whether in every row the pieces and their labels say nearly all that the whole does."""
-    return all(
-        sum(len(piece.keys[row]) + len(piece.label) for piece in pieces if piece.keys[row])
-        >= _NEARLY_ALL * len(key)
+def _add_up(texts: Sequence[Candidate], whole: Candidate) -> bool:
+    """Whether the pieces say nearly all that the whole does. Those that never vary get no column: they
+    may leave an odd row blank, but never cut a value short."""
+    kept = [c for c in texts if c.distinct > 1 or _is_wording(c, whole)]
+    lacking = _rows_lacking(kept, whole)
+    are_blank = not any(c.keys[row] for c in kept for row in lacking)
+    return are_blank and len(lacking) <= _ODD * len(whole.filled) and not _rows_lacking(texts, whole)
+
+
+def _rows_lacking(pieces: Sequence[Candidate], whole: Candidate) -> list[int]:
+    return [
+        row
         for row, key in enumerate(whole.keys)
-    )
+        if sum(len(c.keys[row]) + len(c.label) for c in pieces if c.keys[row]) < _NEARLY_ALL * len(key)
+    ]

@@ -94,9 +94,9 @@ def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Ca
     if pictured and facts >= 4 and any(c.shape == "price" and c.fill > 0.5 for c in own):
         return False  # an offer, with others beside it
     sections = sum(bool(c.label) and c.length > LONG_CELL for c in own)
-    is_one_section = sections > 2 and any(step.label for step in records.trail)
+    is_in_sections = sections > 2 and (records.is_scattered or any(step.label for step in records.trail))
     # The more facts a page gives about its own subject, the further a list must outweigh them.
-    return records.weight > page.weight * (0.6 + facts / 10 + is_one_section)
+    return records.weight > page.weight * (0.6 + facts / 10 + is_in_sections)
 
 
 def _fields_for(draft: Draft, drafts: Sequence[Draft], fields: Sequence[Field]) -> list[Field]:

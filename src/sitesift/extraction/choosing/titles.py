@@ -51,5 +51,8 @@ def _echo(candidate: Candidate, titles: Sequence[str]) -> float:
 
 
 def _in_record(candidate: Candidate, linked: set[Trail]) -> float:
-    is_link = candidate.field.trail in linked or any(step.tag in ("a", "dt") for step in candidate.steps[-2:])
-    return 0.8 * is_link + 0.3 * (candidate.length > 12) + 0.5 * (candidate.alone >= len(candidate.steps))
+    near = {step.tag for step in candidate.steps[-2:]}
+    is_link = candidate.field.trail in linked or "a" in near
+    is_term = "dt" in near and "dd" not in near  # a record with no wrapper goes by its first tag
+    alone = candidate.alone >= len(candidate.steps)
+    return 0.8 * (is_link or is_term) + 0.3 * (candidate.length > 12 or is_term) + 0.5 * alone

@@ -20,6 +20,7 @@ _WORDS = frozenset(
     "facets sort sorting toolbar skip minicart basket prev next previous".split()
 )
 _SIDE_WORDS = frozenset(("aside", "sidebar", "rail", "banner"))
+_PAGE_TURNING = frozenset(("navheader", "navfooter", "pagination", "pager", "paging"))
 _HEADINGS = re.compile(
     r"related|similar|also (?:like|bought|viewed)|you m(?:ay|ight)|recommend|recently viewed"
     r"|more from|sponsored|(?:previous|next) (?:topic|page|article)",
@@ -93,6 +94,7 @@ def is_fact(trail: Sequence[Step]) -> bool:
         or s.key == "row()"
         or s.tag in ("nav", "footer", "select", "button")
         or _HEADINGS.search(s.label)
+        or not _PAGE_TURNING.isdisjoint(words_of(" ".join(s.features)))
         for s in trail
     )
 

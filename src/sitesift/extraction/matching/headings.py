@@ -63,5 +63,10 @@ def _is_section(after: list[Part], headings: list[_Disguised | None]) -> bool:
 
 def _come_back(seen: list[tuple[int, str]]) -> bool:
     holders = Counter(key for _, key in set(seen))
-    several = len(seen) >= 1.3 * len({parent for parent, _ in seen})
-    return several and 2 * sum(bool(key) and holders[key] > 1 for _, key in seen) >= len(seen)
+    parents = len({parent for parent, _ in seen})
+    shared = 2 * max((count for key, count in holders.items() if key), default=0) >= parents
+    return (
+        len(seen) >= 1.3 * parents
+        and shared
+        and 2 * sum(bool(key) and holders[key] > 1 for _, key in seen) >= len(seen)
+    )

@@ -60,18 +60,19 @@ class Induction:
             return
         may_be_value = bool(trail) and any(raw_text(item).strip() for item in items)
         whole = len(trail) > _DEEPEST or (may_be_value and is_one_value(items, labelled))
+        signature = not (whole or labelled) and is_signature(items)
         levels: Levels = []
         if not whole:
             comparable = self._pages > 1 or len({example.owner for example in examples}) > 1
             in_text = labelled and trail[-1].tag == IN_TEXT
-            layout, levels = arrange(examples, with_labels=comparable and not in_text)
+            layout, levels = arrange(examples, with_labels=comparable and not (in_text or signature))
             # Unlabelled paragraphs are read one by one, so that an advert between them stays out.
             is_cell = labelled or not layout.has_paragraphs or (bool(trail) and trail[-1].tag == "dd")
             whole = may_be_value and is_all_prose(levels) and is_cell
             slot.layout = None if whole or not any(levels) else layout
         # A labelled value is read both whole and in pieces. Its values show which to keep.
         names = is_run_of_names(levels)
-        writing = not (whole or labelled or names) and (is_writing(items, levels) or is_signature(items))
+        writing = not (whole or labelled or names) and (signature or is_writing(items, levels))
         if whole or writing or names or (labelled and may_be_value):
             self._add(slot, text_read(items), trail)
         for read in attribute_reads(items, whole):

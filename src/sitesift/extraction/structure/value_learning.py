@@ -106,11 +106,18 @@ def is_part_of_writing(slot: Slot, examples: Sequence[Example]) -> bool:
 
 
 def is_signature(items: Sequence[Item]) -> bool:
-    """A term or heading in many small pieces, as highlighted code is. They say more as a whole."""
+    """A term in code, or a heading in many small pieces as highlighted code is. They say more as a whole."""
     if not all(isinstance(item, Element) and item.tag in _TERMS for item in items):
         return False
     sample = spread(items, _SAMPLE)
-    return 3 * sum(strings_in(item, _MANY_PIECES) == _MANY_PIECES for item in sample) > len(sample)
+    return 3 * sum(map(_is_in_pieces, sample)) > len(sample)
+
+
+def _is_in_pieces(term: Item) -> bool:
+    is_code = (
+        isinstance(term, Element) and term.tag == "dt" and term.select_one("code,var,kbd,tt") is not None
+    )
+    return is_code or strings_in(term, _MANY_PIECES) == _MANY_PIECES
 
 
 def is_run_of_names(levels: Levels) -> bool:

@@ -71,3 +71,16 @@ def test_glossaries_in_a_pages_sections_come_second_to_the_page():
         return f"<h1>{NAMES[n]}</h1>{''.join(sections)}"
 
     assert [each["title"] for each in rows(learned(map(body, range(8))), body(9))] == [NAMES[9]]
+
+
+def test_a_box_that_shares_a_class_with_its_records_is_not_one_of_them():
+    def body(n):
+        boxes = (
+            f'<section><h2>{NAMES[n + k]}</h2><div class="api box">'
+            f"{''.join(entry(f'{WORDS[k]}_{n}_{i}') for i in range(4))}</div></section>"
+            for k in range(3)
+        )
+        return f"<h1>Module {n}</h1>{'<div>'.join(boxes)}"
+
+    names = [each.get("name") for each in rows(learned(map(body, range(5))), body(6))]
+    assert names == [f"{WORDS[k]}_6_{i}" for k in range(3) for i in range(4)]

@@ -44,6 +44,12 @@ class _Group:
         return common([outline(element) for element in spread(self.members, 12)])
 
     @cached_property
+    def children(self) -> Marks:
+        """Their usual forms. The outline alone cannot tell a record from a box of such records."""
+        sample = spread(self.members, 12)
+        return common([frozenset(map(form_of, each.find_all(axis=CHILDREN))) for each in sample])
+
+    @cached_property
     def surroundings(self) -> frozenset[str]:
         return Counter(map(surroundings, spread(self.members, 50))).most_common(1)[0][0]
 
@@ -109,7 +115,10 @@ def _is_variant(other: _Group, group: _Group, shared: str) -> bool:
     first = other.members[0]
     if other is group or group.are_lists or shared not in other.classes or first.tag != group.members[0].tag:
         return False
-    return not is_furniture_element(first) and overlap(other.outline, group.outline) >= _ALIKE
+    alike = (
+        overlap(other.outline, group.outline) >= _ALIKE and overlap(other.children, group.children) >= _ALIKE
+    )
+    return alike and not is_furniture_element(first)
 
 
 def _is_scattered(group: _Group, slot: Slot, bodies: Sequence[Element]) -> bool:

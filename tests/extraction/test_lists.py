@@ -1,5 +1,6 @@
 import pytest
 
+from sitesift.errors import SitesiftError
 from tests.extraction.made_up import NAMES, learned, page, rows, sentence
 
 
@@ -238,3 +239,16 @@ def test_reviewers_who_come_back_are_not_labels():
 
     names = {column.name for table in learned(map(product, range(12))).tables for column in table.columns}
     assert "price" in names and names.isdisjoint({"ash", "birch", "elm", "fir"})
+
+
+def test_pages_with_nothing_to_show_give_no_template():
+    def body(n):
+        boxes = (
+            f'<div class="box"><span class="filter-name">{NAMES[i]} {n}</span>'
+            f'<span class="filter-help">{sentence(10 * n + i)}</span></div>'
+            for i in range(6 + n)
+        )
+        return f'<p class="count">{n + 3} found</p><div>{"".join(boxes)}</div>'
+
+    with pytest.raises(SitesiftError, match="nothing in common"):
+        learned(map(body, range(5)))

@@ -39,7 +39,7 @@ def learn(pages: Sequence[Page], *, paper: bool = False) -> Template:
     if not sample:
         raise SitesiftError("There are no pages to learn from. Give two or more alike, or one list page.")
     template = _learn_as_published(sample) if paper else _learn_layout(sample)
-    if template.tables:
+    if any(not table.hidden for table in template.tables):
         return template
     if len(sample) == 1:
         which = "These pages are all the same, and hold" if len(pages) > 1 else "This page holds"

@@ -39,12 +39,12 @@ def _is_its_pieces(
     whole: Candidate, inside: list[Candidate], pieces: list[Candidate], fields: list[Candidate]
 ) -> bool:
     texts = [c for c in inside if c.field.is_text]
-    is_section = whole.steps[-1].tag in HEADINGS
-    if is_section and _is_writing(whole, texts, fields):
+    under_heading = whole.steps[-1].tag in HEADINGS
+    if under_heading and _is_writing(whole, texts, fields):
         return False
     if sum(c.length < _PROSE_LENGTH for c in fields) > 3:
         return True
-    if is_section:
+    if under_heading:
         short = [c for c in pieces if c.fill > 0.6 and not c.recipe.within and c.length < _PROSE_LENGTH]
         if len(short) > 2 and any(c.label or c.shape or own_name(c)[0] for c in short):
             return True
@@ -54,7 +54,7 @@ def _is_its_pieces(
             return False
     # One value among fixed words, such as "Map it", or several that each have an element of their own.
     # Lines under a heading, such as those of an address, need none.
-    fragments = PROSE if is_section else (TEXT, PROSE)
+    fragments = PROSE if under_heading else (TEXT, PROSE)
     named = all(c in fields or not c.steps[-1].key.startswith(fragments) for c in pieces)
     said = any(c in fields or c.recipe.within or _is_usual(c, whole) for c in pieces)
     return said and (len(pieces) == 1 or named) and _add_up(texts, whole)

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import above
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import Page
 from sitesift.page.parse import Document, Element, parse
@@ -137,7 +138,7 @@ def _address_words(url: str) -> list[str]:
 
 def _around_heading(document: Document) -> list[Element]:
     heading = document.select_one("h1") or document.select_one("h2")
-    return [each for each in heading.ancestors if isinstance(each, Element)] if heading else []
+    return list(above(heading)) if heading else []
 
 
 def _item_classes(document: Document) -> Iterable[str]:

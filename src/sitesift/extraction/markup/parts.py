@@ -80,6 +80,11 @@ def as_parts(item: Item) -> list[Part]:
     return [item] if isinstance(item, Element) else parts_of(item)
 
 
+def above(element: Element) -> Iterator[Element]:
+    """The elements around it, nearest first."""
+    return (each for each in element.ancestors if isinstance(each, Element))
+
+
 def elements_of(item: Item) -> Iterator[Element]:
     if isinstance(item, Element):
         yield item

@@ -34,6 +34,8 @@ def learn_disguises(levels: Sequence[list[Part]]) -> set[str]:
 
 
 def undisguised(parts: list[Part], disguises: set[str]) -> list[Part]:
+    if not disguises:
+        return parts
     return [each.heading if (each := _disguised(p)) and each.disguise in disguises else p for p in parts]
 
 

@@ -226,12 +226,12 @@ def is_table_of_facts(element: Element) -> bool:
     """A table, or its wrapper, whose rows are each a marked label and a value."""
     rows = [row.find_all(axis=CHILDREN) for row in islice(element.iter_elements("tr"), _ROWS_READ)]
     return bool(rows) and all(
-        len(cells) == 2 and cells[1].tag == "td" and (cells[0].tag == "th" or _has_colon(cells[0].text))
+        len(cells) == 2 and cells[1].tag == "td" and (cells[0].tag == "th" or has_colon(cells[0].text))
         for cells in rows
     )
 
 
-def _has_colon(text: str) -> bool:
+def has_colon(text: str) -> bool:
     return text.rstrip().endswith((":", "："))
 
 
@@ -252,7 +252,7 @@ def wrapper_form(wrapper: Element, lead: Lead) -> str:
 
 def is_strong(lead: Lead) -> bool:
     """Marked up or punctuated as a label."""
-    if _has_colon(lead.text) or lead.form.partition(".")[0] in ("th", "dt", "label"):
+    if has_colon(lead.text) or lead.form.partition(".")[0] in ("th", "dt", "label"):
         return True
     return bool(lead.rest) and isinstance(lead.rest[0], str) and lead.rest[0].lstrip()[:2].strip() == ":"
 

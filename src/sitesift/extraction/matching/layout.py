@@ -136,7 +136,7 @@ class Layout:
             return [self.token(Labelled(header.casefold(), header, "th", cell)) for header, cell in item]
         if self.grid and isinstance(item, Element):
             return [Token(ROW, row) for row in self.grid.rows(item)]
-        parts = undisguised(parts_of(item), self.disguises) if self.disguises else parts_of(item)
+        parts = undisguised(parts_of(item), self.disguises)
         tokens = self._tokens(parts)
         if not all(map(_IS_EXACT, tokens)):
             if self.wrappable:
@@ -178,7 +178,7 @@ class Layout:
         out: list[Token] = []
         run: Run | None = None
         last = max((place for place, token in enumerate(tokens) if token.name in self.prose), default=-1)
-        first = next((token for token in tokens if token.name in self.prose), None)
+        first = next((token for token in tokens if token.name in self.prose), None) if self.opening else None
         for place, token in enumerate(tokens):
             strange = token.name == UNKNOWN and self.prose
             if token is first and token.name == self.opening:

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from sitesift.extraction.markup.features import class_features, form_of
 from sitesift.extraction.markup.furniture import heads_other_things, is_furniture_element
 from sitesift.extraction.markup.outline import strings_in
-from sitesift.extraction.markup.parts import text_of
+from sitesift.extraction.markup.parts import above, text_of
 from sitesift.extraction.matching.layout import Slot
 from sitesift.page.parse import Element
 
@@ -33,11 +33,11 @@ def find_scattered(slot: Slot, body: Element) -> Iterator[tuple[Element | None, 
 def _with_headings(
     elements: Sequence[Element], records: set[Element]
 ) -> Iterator[tuple[Element | None, Element]]:
-    holders = {each for record in records for each in _above(record)}
+    holders = {each for record in records for each in above(record)}
     latest: dict[Element, Element] = {}
     for element in elements:
         if element in records:
-            over = (latest[each] for each in _above(element) if each in latest)
+            over = (latest[each] for each in above(element) if each in latest)
             caption = element.select_one(":scope > caption") if element.tag == "table" else None
             yield (next(over, None) if caption is None else caption), element
         elif element.matches(_HEADINGS) and (holder := _divided_by(element, holders, records)) is not None:
@@ -47,7 +47,7 @@ def _with_headings(
 def _divided_by(heading: Element, holders: set[Element], records: set[Element]) -> Element | None:
     """The holder of records that it is a heading in; None if it belongs to a record or to another box."""
     most = strings_in(heading, 20) + _BESIDE_A_HEADING
-    for each in islice(_above(heading), _MOST_WRAPPERS + 1):
+    for each in islice(above(heading), _MOST_WRAPPERS + 1):
         if each in records:
             break
         if each in holders:
@@ -57,16 +57,12 @@ def _divided_by(heading: Element, holders: set[Element], records: set[Element]) 
     return None
 
 
-def _above(element: Element) -> Iterator[Element]:
-    return (each for each in element.ancestors if isinstance(each, Element))
-
-
 def header_of(element: Element) -> list[str]:
     row = element.select_one("tr") if element.tag == "table" else None
     return [text_of(cell) for cell in row.select("th")] if row and row.select_one("th + th") else []
 
 
 def surroundings(element: Element) -> frozenset[str]:
-    above = list(_above(element))[:-2]  # below `body`
-    marked = (e for e in above if class_features(e.attr("class") or "") or is_furniture_element(e))
+    around = list(above(element))[:-2]  # below `body`
+    marked = (e for e in around if class_features(e.attr("class") or "") or is_furniture_element(e))
     return frozenset(map(form_of, marked))

@@ -35,8 +35,7 @@ def arrange(examples: Sequence[Example], *, with_labels: bool) -> tuple[Layout, 
 
     children = [parts_of(item)[: 2 * _MOST_CHILDREN] for item in items]
     layout.disguises = learn_disguises(children)
-    if layout.disguises:
-        children = [undisguised(parts, layout.disguises) for parts in children]
+    children = [undisguised(parts, layout.disguises) for parts in children]
     layout.wrappable = usual_spellings(children)
     if layout.wrappable:
         children = [unwrapped(parts, layout.wrappable) for parts in children]

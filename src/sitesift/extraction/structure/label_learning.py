@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sitesift.extraction.markup.features import class_features, form_of
 from sitesift.extraction.markup.outline import likeness, strings_in
 from sitesift.extraction.markup.parts import HEADINGS, Part, Run, as_parts, is_blank, raw_text
-from sitesift.extraction.matching.labels import IN_TEXT, Labels, is_strong, stands_first
+from sitesift.extraction.matching.labels import IN_TEXT, Labels, has_colon, is_strong, stands_first
 from sitesift.extraction.structure.leads import Leads, Sighting, find_leads, form_of_part
 from sitesift.page.parse import Element
 
@@ -116,7 +116,7 @@ def _is_a_glossary(leads: Leads) -> bool:
 def _end_in_colons(leads: Leads) -> bool:
     """Short, and each with a colon: labels, though none has come back yet."""
     texts = (each.lead.text.strip() for each in leads.seen)
-    short = all(text.endswith((":", "：")) and len(text.split()) <= 4 for text in texts)
+    short = all(has_colon(text) and len(text.split()) <= 4 for text in texts)
     return short and leads.form not in (IN_TEXT, "p")
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from sitesift.extraction.markup.features import SELECTOR, form_of
 from sitesift.extraction.markup.furniture import is_furniture_element
 from sitesift.extraction.markup.outline import Marks, common, is_rich, likeness, outline, overlap, spread
+from sitesift.extraction.markup.parts import above
 from sitesift.extraction.matching.layout import Slot
 from sitesift.extraction.matching.scattered import find_scattered, header_of, surroundings
 from sitesift.page.parse import CHILDREN, Element
@@ -35,7 +36,7 @@ class _Group:
     def members(self) -> list[Element]:
         return [element for page in self.pages for element in page]
 
-    @property
+    @cached_property
     def classes(self) -> list[str]:
         return [f".{name}" for name in self.form.split(".")[1:] if SELECTOR.fullmatch(f".{name}")]
 
@@ -130,7 +131,7 @@ def _is_scattered(group: _Group, slot: Slot, bodies: Sequence[Element]) -> bool:
 
 def _holder(element: Element) -> object:
     """Its parent, past any wrappers of its own."""
-    above = (each for each in islice(element.ancestors, _MOST_WRAPPERS) if isinstance(each, Element))
+    near = islice(above(element), _MOST_WRAPPERS)
     return next(
-        (each for each in above if len(each) > 3 or len(each.find_all(axis=CHILDREN)) > 1), element.parent
+        (each for each in near if len(each) > 3 or len(each.find_all(axis=CHILDREN)) > 1), element.parent
     )

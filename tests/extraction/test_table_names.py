@@ -19,6 +19,7 @@ def names(html, url="file:///{n}.html", tables=(("pages", "page"),)):
         ('<link rel="up" href="up" title="Part II. Shell Commands">', "shell_commands"),
         ('<div class="company-detail"><h1>Firm #</h1></div>', "companies"),
         ('<div class="appendix"><h2>Part #</h2>Text</div>', "appendixes"),
+        ('<div class="product"><h1>Mug #</h1>Text</div>', "products"),
         ('<div class="fancy"><h2>Part #</h2>Text</div>', "pages"),
         ('<body class="theme single-recipe"><h1>Soup #</h1>', "recipes"),
         ('<body class="engine ltr page-Soup_of_the_day"><h1>Soup #</h1>', "pages"),

@@ -22,6 +22,11 @@ FIELD_WORDS = frozenset(
     "height volume unit quantity duration publisher director model version discount percentage "
     "deposit shipping delivery comments points synopsis ingredients breadcrumb signature".split()
 )
+# Words that records are commonly called by.
+THINGS = frozenset(
+    "product article post job event result review comment quote team player book movie film game offer "
+    "listing recipe course member method directive question car hotel restaurant paper project store".split()
+)
 # Words of layout and style, which say nothing about a value.
 _NOISE = frozenset(
     "col cols row rows column grid cell flex block inline container wrapper wrap inner outer box "

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sitesift.extraction.choosing.candidates import Candidate, candidates_for, is_section
 from sitesift.extraction.choosing.columns import choose_columns
 from sitesift.extraction.choosing.drafts import LONG_CELL, Draft, make_draft, record_lists
-from sitesift.extraction.choosing.naming import own_name, snake_case
+from sitesift.extraction.choosing.naming import THINGS, own_name, snake_case
 from sitesift.extraction.choosing.titles import find_title
 from sitesift.extraction.markup.fields import Field, Trail
 from sitesift.extraction.markup.furniture import BREADCRUMB, is_aside, is_fact, words_of
@@ -21,10 +21,6 @@ _NEARLY_ALL = 0.8
 _UNNAMED_FACTS = 5  # more than these are likelier a ticker or a widget than facts about the subject
 _ASIDE_WEIGHT, _REMARKS_WEIGHT = 0.1, 0.3
 _REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
-_THINGS = frozenset(
-    "product article post job event result review comment quote team player book movie film game offer "
-    "listing recipe course member method directive question car hotel restaurant paper project store".split()
-)
 
 
 def choose_tables(fields: Sequence[Field], pages: Sequence[Found], page_titles: Sequence[str]) -> list[Draft]:
@@ -118,6 +114,6 @@ def list_name(draft: Draft) -> str:
         if len(name := snake_case(step.label)) > 2:
             return name
         words = (word.removesuffix("s") for feature in step.features for word in words_of(feature))
-        if thing := next((word for word in words if word in _THINGS), None):
+        if thing := next((word for word in words if word in THINGS), None):
             return f"{thing}s"
     return "records"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
+from sitesift.extraction.choosing.naming import THINGS
 from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import above
@@ -25,10 +26,9 @@ _EMPTY_WORDS = frozenset(
     list thing organization breadcrumb all top full title header heading head flex grid left right center
     block box layout clearfix has bodywrapper documentwrapper titlepage""".split()
 )
-_SPELLED_OUT = {"sect": "section", "doc": "document"}
-_PARTS_OF_A_WORK = frozenset(
-    """appendix article book chapter document entry glossary lesson part post preface reference section
-    story topic""".split()
+_SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
+_SUBJECTS = THINGS | frozenset(
+    "appendix chapter document entry glossary lesson part preface reference section story topic".split()
 )
 _TWO_WORDS = re.compile(r"(?<!\S)[a-zA-Z]+[-_]?[a-zA-Z]+(?!\S)")
 _NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
@@ -163,7 +163,7 @@ def _content_classes(document: Document) -> Iterable[str]:
     for element in around:
         word = re.fullmatch(r"([a-z]+)\d?", element.attr("class") or "")
         name = _SPELLED_OUT.get(word[1], word[1]) if word else ""
-        if name in _PARTS_OF_A_WORK and len(element.text) * 2 > len(around[-1].text):
+        if name in _SUBJECTS and len(element.text) * 2 > len(around[-1].text):
             yield name
 
 

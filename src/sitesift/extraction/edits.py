@@ -28,6 +28,8 @@ class Edits:
     show: Sequence[str] = ()
     order: Sequence[str] = ()  # these come first, and the rest keep their order
     name: str | None = None  # for the table
+    keep: Sequence[str] = ()  # these are shown, in this order, and the rest are hidden
+    types: Mapping[str, str | None] = field(default_factory=dict)  # None lets the values decide again
 
     def apply(self, table: TableSpec, beside: Sequence[TableSpec] = ()) -> None:
         """The table may not take the name of one `beside` it."""
@@ -43,17 +45,19 @@ class Edits:
         for _, name in renamed:
             if names.count(name.casefold()) > 1:
                 raise SitesiftError(f"{table.name} already has a column {name!r}. Rename that one too.")
-        hidden, shown, first = (
+        hidden, shown, first, kept, typed = (
             [
                 former[name]
                 if name in former and name.casefold() not in names
                 else find(table.columns, name, "column")
                 for name in given
             ]
-            for given in (self.hide, self.show, self.order)
+            for given in (self.hide, self.show, self.order or self.keep, self.keep, list(self.types))
         )
-        for column in hidden + shown:
-            column.hidden = column not in shown
+        for column in table.columns if kept else hidden + shown:
+            column.hidden = column not in shown + kept
+        for column, type_ in zip(typed, self.types.values(), strict=True):
+            column.type = type_
         if not table.shown:
             raise SitesiftError(f"That would hide every column of {table.name}. Leave at least one.")
         table.columns.sort(key=lambda column: first.index(column) if column in first else len(first))

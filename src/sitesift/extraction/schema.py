@@ -18,6 +18,16 @@ class Column:
     source: Source = "text"
     hidden: bool = False
     examples: list[str] = field(default_factory=list)
+    type: str | None = None  # set by the user; otherwise the values decide
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """A column that the user asked for, by one of its values or by a CSS selector within each record."""
+
+    name: str
+    example: str = ""
+    selector: str = ""
 
 
 @dataclass(slots=True)

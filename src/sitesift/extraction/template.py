@@ -8,7 +8,7 @@ from typing import Any
 from sitesift.errors import SitesiftError
 from sitesift.extraction import paper, template_file
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
-from sitesift.extraction.schema import Location, Reading, TableSpec
+from sitesift.extraction.schema import Hint, Location, Reading, TableSpec
 from sitesift.files import replacing
 from sitesift.models import Page, RawCell
 
@@ -18,6 +18,8 @@ class Template:
     tables: list[TableSpec]  # the main table first
     engine: LayoutEngine | PaperEngine = field(repr=False)
     notes: dict[str, Any] = field(default_factory=dict, repr=False)  # saved with it, for whoever made it
+    hints: list[Hint] = field(default_factory=list)  # the columns that the user taught
+    migrated: bool = False  # it was saved in an earlier format, and translated when loaded
 
     def extract(self, page: Page | str | bytes, url: str = "") -> list[dict[str, RawCell]]:
         """The main table's rows on one page, by column name. `url` makes its links absolute."""

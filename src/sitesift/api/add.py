@@ -9,7 +9,7 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
-from sitesift.sources.found import Found, Skipped
+from sitesift.sources.found import InputPage, Skipped
 from sitesift.sources.inputs import Paths, list_inputs, read_inputs
 from sitesift.sources.survey import Survey, survey_all
 from sitesift.store.imported_links import ImportedLinks
@@ -62,7 +62,7 @@ def add_into(store: Store, paths: Paths, on_progress: OnProgress = no_progress) 
     return result
 
 
-def _inputs(store: Store, paths: Paths) -> Iterator[Found | Skipped]:
+def _inputs(store: Store, paths: Paths) -> Iterator[InputPage | Skipped]:
     def earlier(url: str) -> Page | None:
         stored = store.page_at(url)
         return store.load(stored) if stored else None
@@ -74,7 +74,7 @@ def _inputs(store: Store, paths: Paths) -> Iterator[Found | Skipped]:
     return read_inputs(files, {"html", "pdf"}, earlier)
 
 
-def _has_newer(store: Store, item: Found) -> bool:
+def _has_newer(store: Store, item: InputPage) -> bool:
     """Archives come in any order. A file on disk is always its own latest version."""
     if item.fetched_at is None or item.ref.url.startswith("file:"):
         return False

@@ -4,12 +4,21 @@ import zlib
 from collections.abc import Collection, Iterator
 from typing import Any, Literal
 
-from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, Kind, declared_kind, kind_of, media_type
+from sitesift.media.kinds import (
+    MAX_BYTES,
+    SNIFF_BYTES,
+    BodyKind,
+    declared_kind,
+    is_media,
+    kind_of,
+    media_type,
+)
 
 # The most that one step of decompression gives, so that a bomb is noticed before it fills memory.
 _STEP = 256 * 1024
 # zstandard cannot bound its output, but this much input gives at most 8 MiB.
 _ZSTD_SLICE = 256
+_MOST_CODINGS = 3
 
 
 class BadBody(Exception):
@@ -68,13 +77,19 @@ class _Zstd:
     def __init__(self) -> None:
         import zstandard
 
-        self._stream = zstandard.ZstdDecompressor().decompressobj()
+        self._new_frame = zstandard.ZstdDecompressor().decompressobj
+        self._stream = self._new_frame()
         self._error = zstandard.ZstdError
 
     def decode(self, data: bytes) -> Iterator[bytes]:
         try:
             for start in range(0, len(data), _ZSTD_SLICE):
-                yield self._stream.decompress(data[start : start + _ZSTD_SLICE])
+                piece = data[start : start + _ZSTD_SLICE]
+                while piece:
+                    if self._stream.eof:
+                        self._stream = self._new_frame()
+                    yield self._stream.decompress(piece)
+                    piece = self._stream.unused_data
         except self._error as error:
             raise BadBody("damaged", "the compressed body is damaged") from error
 
@@ -98,23 +113,27 @@ class BodyReader:
         self,
         content_type: str,
         content_encoding: str,
-        wanted: Collection[Kind],
+        wanted: Collection[BodyKind],
         first_bytes: int | None = None,
     ) -> None:
         self.full = False  # it has its `first_bytes`, and wants no more
         self._first_bytes = first_bytes
         self._content_type = content_type
         self._wanted = wanted
-        decoder = _DECODERS.get(content_encoding.strip().lower())
-        self._decoder = decoder() if decoder else None  # browsers ignore an unknown coding
+        # `gzip, br` was gzipped first, so it is undone last. Browsers ignore an unknown coding.
+        codings = [name for name in map(str.strip, content_encoding.lower().split(",")) if name in _DECODERS]
+        if len(codings) > _MOST_CODINGS:
+            raise BadBody("damaged", f"compressed more than {_MOST_CODINGS} times over")
+        self._decoders = [_DECODERS[name]() for name in reversed(codings)]
+        self._between = 0  # bytes passed from one decoder to the next
         self._pieces: list[bytes] = []
         self._size = 0
-        self._kind: Kind | None = None
-        if declared_kind(content_type) == "other":
+        self._kind: BodyKind | None = None
+        if is_media(content_type):
             self._identify()
 
     def feed(self, data: bytes) -> None:
-        for piece in self._decoder.decode(data) if self._decoder else (data,):
+        for piece in self._decoded(data, self._decoders) if self._decoders else (data,):
             self._pieces.append(piece)
             self._size += len(piece)
             if self._first_bytes and self._size >= self._first_bytes:
@@ -125,12 +144,20 @@ class BodyReader:
                 if self._size > MAX_BYTES[kind]:
                     raise BadBody("too large", f"larger than the limit of {MAX_BYTES[kind] >> 20} MiB")
 
-    def finish(self) -> tuple[Kind, bytes]:
-        if self._decoder and not self.full and not self._decoder.complete():
+    def finish(self) -> tuple[BodyKind, bytes]:
+        if not self.full and not all(decoder.complete() for decoder in self._decoders):
             raise BadBody("truncated", "the compressed body ends early")
         return self._kind or self._identify(), b"".join(self._pieces)[: self._first_bytes]
 
-    def _identify(self) -> Kind:
+    def _decoded(self, data: bytes, decoders: list[_Zlib | _Brotli | _Zstd]) -> Iterator[bytes]:
+        first, *rest = decoders
+        for piece in first.decode(data):
+            self._between += len(piece) if rest else 0
+            if self._between > (most := max(MAX_BYTES.values())):  # padding, which never reaches the body
+                raise BadBody("too large", f"larger than the limit of {most >> 20} MiB")
+            yield from self._decoded(piece, rest) if rest else (piece,)
+
+    def _identify(self) -> BodyKind:
         self._kind = kind = kind_of(self._content_type, b"".join(self._pieces))
         if kind not in self._wanted:
             labelled_so = kind == declared_kind(self._content_type)

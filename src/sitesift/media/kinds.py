@@ -4,13 +4,15 @@ import re
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-Kind: TypeAlias = Literal["html", "pdf", "xml", "gzip", "text", "other"]
+BodyKind: TypeAlias = Literal["html", "json", "pdf", "xml", "gzip", "text", "other"]
+Kind = BodyKind
 
 SNIFF_BYTES = 1024
 _MIB = 1024 * 1024
 # Decoded sizes. The sitemap protocol allows 50 MiB, in any of its three forms.
-MAX_BYTES: dict[Kind, int] = {
+MAX_BYTES: dict[BodyKind, int] = {
     "html": 20 * _MIB,
+    "json": 50 * _MIB,
     "pdf": 100 * _MIB,
     "xml": 50 * _MIB,
     "gzip": 50 * _MIB,
@@ -28,6 +30,8 @@ _FIRST_TAG = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+)?(?:[\w.-]+:)?([a-z][\w.-]*)",
     re.IGNORECASE | re.DOTALL,
 )
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:')
+_URL_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://[^\s<>]+[ \t]*(?:[\r\n][^<]*)?", re.IGNORECASE)
 _XML_ROOTS = {b"urlset", b"sitemapindex", b"rss", b"feed", b"rdf", b"oai-pmh"}
 
 
@@ -36,7 +40,7 @@ def media_type(content_type: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def declared_kind(content_type: str) -> Kind | None:
+def declared_kind(content_type: str) -> BodyKind | None:
     """None where the header says nothing useful."""
     name = media_type(content_type)
     if name in _UNDECLARED or "/" not in name:
@@ -47,17 +51,25 @@ def declared_kind(content_type: str) -> Kind | None:
         return "pdf"
     if name.endswith(("/xml", "+xml")) and not name.startswith("image/"):
         return "xml"
+    if name.endswith(("/json", "+json")):
+        return "json"
     if name.endswith("gzip"):
         return "gzip"
     return "text" if name == "text/plain" else "other"
 
 
-def kind_of(content_type: str, body: bytes) -> Kind:
+def is_media(content_type: str) -> bool:
+    """Whether the header alone rules out a page. Labels such as `application/force-download` do not."""
+    name = media_type(content_type)
+    return name.startswith(("image/", "video/", "audio/", "font/")) or name.endswith(("/css", "script"))
+
+
+def kind_of(content_type: str, body: bytes) -> BodyKind:
     """Servers mislabel files, so clear signs in the first `SNIFF_BYTES` of the body win over the header."""
     declared = declared_kind(content_type)
     head = body[:SNIFF_BYTES]
-    if declared == "other":
-        return declared
+    if is_media(content_type):
+        return "other"
     if head.lstrip().startswith(b"%PDF-"):
         return "pdf"
     if head.startswith(b"\x1f\x8b"):
@@ -70,19 +82,23 @@ def kind_of(content_type: str, body: bytes) -> Kind:
         root = tag[1].lower()
         if root in _XML_ROOTS:
             return "xml"
-        if declared == "text" or (declared == "xml" and root != b"html"):
+        if declared in ("text", "other") or (declared == "xml" and root != b"html"):
             return declared
         return "html"
+    if _JSON_START.match(head) and declared != "other":
+        return "json"
+    if _URL_LINE.fullmatch(head):  # a text sitemap
+        return "text"
     if head.startswith(_MEDIA_SIGNATURES) or len(_CONTROLS.findall(head)) > len(head) * _BINARY_SHARE:
         return "pdf" if declared == "pdf" else "other"
     return declared or "text"
 
 
-def true_type(content_type: str, kind: Kind) -> str:
-    """The Content-Type under which to keep a page or PDF, so that its readers need not sniff again."""
+def true_type(content_type: str, kind: BodyKind) -> str:
+    """The Content-Type under which to keep a body, so that its readers need not sniff again."""
     if declared_kind(content_type) == kind:
         return content_type
-    if kind == "pdf":
-        return "application/pdf"
+    if kind in ("pdf", "json"):
+        return f"application/{kind}"
     _, separator, parameters = content_type.partition(";")
     return f"text/html{separator}{parameters}"

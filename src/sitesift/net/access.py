@@ -17,7 +17,7 @@ from sitesift.net.guard import Reach, addresses_of, reach_of
 USER_AGENT = "sitesift/0.1 (a crawler run by its user; obeys robots.txt)"
 
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*?)\s*", re.ASCII)
-_DNS_THREADS = 32
+DNS_THREADS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def grant_access(
         if url.username or url.password:
             login = unquote_to_bytes(f"{url.username}:{url.password}")
             own["Authorization"] = f"Basic {b64encode(login).decode()}"
-    with ThreadPoolExecutor(_DNS_THREADS) as pool:
+    with ThreadPoolExecutor(DNS_THREADS) as pool:
         private = pool.map(_is_private, hosts.values())
         trusted = frozenset(origin for origin, inside in zip(hosts, private, strict=True) if inside)
     # With even one public start, a link to a private address could have come from outside.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from sitesift.media.kinds import Kind
+from sitesift.media.kinds import BodyKind
 
 # Each reads as a label in a summary: "3 timeout, 1 robots.txt".
 ProblemKind: TypeAlias = Literal[
@@ -26,25 +26,29 @@ ProblemKind: TypeAlias = Literal[
     "out of scope",
 ]
 
-PAGES: frozenset[Kind] = frozenset({"html"})
-DOCUMENTS: frozenset[Kind] = frozenset({"pdf"})
-LISTINGS: frozenset[Kind] = frozenset({"xml", "gzip", "text"})  # sitemaps, feeds and OAI-PMH
-ANYTHING: frozenset[Kind] = PAGES | DOCUMENTS | LISTINGS | {"other"}
+PAGES: frozenset[BodyKind] = frozenset({"html"})
+DATA: frozenset[BodyKind] = frozenset({"json"})
+DOCUMENTS: frozenset[BodyKind] = frozenset({"pdf"})
+LISTINGS: frozenset[BodyKind] = frozenset({"xml", "gzip", "text"})  # sitemaps, feeds and OAI-PMH
+ANYTHING: frozenset[BodyKind] = PAGES | DATA | DOCUMENTS | LISTINGS | {"other"}
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MOST_HOPS = 10
-DEADLINE = 30.0  # seconds for a whole request, however slowly its bytes trickle in
+# Seconds for a request. Each `BYTES_A_SECOND` that come earn one more, so a large file outlasts a trickle.
+DEADLINE = 30.0
+BYTES_A_SECOND = 8 * 1024
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     url: str  # absolute and percent-encoded, as WHATWG writes it
-    wanted: Collection[Kind] = PAGES  # any other body is dropped after its first bytes
+    wanted: Collection[BodyKind] = PAGES  # any other body is dropped after its first bytes
     headers: Mapping[str, str] | None = None  # validators, for one
     method: str = "GET"
     data: bytes | None = None
     deadline: float = DEADLINE
     first_bytes: int | None = None  # keep only this much of the body
+    anonymous: bool = False  # send no cookie and none of the user's headers
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +66,7 @@ class Answer:
     status: int = 0  # 0 when no answer came
     headers: Mapping[str, str] = field(default_factory=dict)  # lower-case names; never Set-Cookie
     body: bytes = b""  # with any Content-Encoding undone
-    kind: Kind = "other"
+    kind: BodyKind = "other"
     problem: Problem | None = None
     latency: float = 0.0  # seconds until the headers came
     caveats: tuple[str, ...] = ()  # what a rendered page may lack, for the summary

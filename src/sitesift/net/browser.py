@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from sitesift.errors import import_extra
-from sitesift.media.kinds import Kind
+from sitesift.media.kinds import BodyKind
 from sitesift.net.access import Access
 from sitesift.net.answer import ANYTHING, MOST_HOPS, PAGES, Answer, Problem, Request
 from sitesift.net.chromium import launch
@@ -55,10 +55,15 @@ class RenderingFetcher(Fetcher):
         await super().__aexit__(*details)
 
     async def fetch(
-        self, url: str, wanted: Collection[Kind] = PAGES, headers: Mapping[str, str] | None = None
+        self,
+        url: str,
+        wanted: Collection[BodyKind] = PAGES,
+        headers: Mapping[str, str] | None = None,
+        data: bytes | None = None,
     ) -> Answer:
         # No validators are sent: a page's shell stays the same while its data changes.
-        answer = await super().fetch(url, wanted)
+        kept = {name: value for name, value in (headers or {}).items() if not name.lower().startswith("if-")}
+        answer = await super().fetch(url, wanted, kept, data)
         if answer.problem or answer.kind != "html" or not _SCRIPTED.search(answer.body):
             return answer
         from sitesift.net.tab import Tab  # not before the extra is known to be there

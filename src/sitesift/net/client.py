@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import ssl
+import sys
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from yarl import URL
 from sitesift.media.body import BadBody, BodyReader
 from sitesift.net import guard
 from sitesift.net.access import Access
-from sitesift.net.answer import REDIRECTS, Answer, Problem, Request
+from sitesift.net.answer import BYTES_A_SECOND, REDIRECTS, Answer, Problem, Request
 from sitesift.net.cookies import SentCookie
 from sitesift.net.proxies import Proxies
 from sitesift.urls import origin_of
@@ -23,6 +24,8 @@ from sitesift.urls import origin_of
 # Content-Security-Policy and Link headers outgrow aiohttp's 8 KiB.
 _MAX_HEADER_BYTES = 128 * 1024
 _MAX_HEADERS = 256
+_MOST_CONNECTIONS = 1024
+_FILES_A_REQUEST = 4  # its own socket, idle ones that are kept alive, and the rest of the program
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 # They describe the transfer, not the decoded body; and cookies are never stored.
 _DROPPED_HEADERS = ("set-cookie", "set-cookie2", "content-encoding", "content-length", "transfer-encoding")
@@ -37,6 +40,20 @@ class _Route:
     jar: aiohttp.CookieJar
     proxy: str | None
     reach: guard.Reach
+
+
+def most_connections() -> int:
+    """How many requests may be in flight. Raises the process's limit on open files, as far as it may."""
+    if sys.platform == "win32":
+        return _MOST_CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_CONNECTIONS * _FILES_A_REQUEST
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed // _FILES_A_REQUEST
 
 
 class Client:
@@ -63,15 +80,15 @@ class Client:
     async def send(self, request: Request) -> Answer:
         """Whatever the server or the network does, the result is an `Answer`."""
         try:
-            async with asyncio.timeout(request.deadline):
-                return await self._exchange(request)
+            async with asyncio.timeout(request.deadline) as timeout:
+                return await self._exchange(request, timeout)
         except TimeoutError:
             problem = Problem("timeout", f"no whole answer within {request.deadline:g} s", may_pass=True)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             problem = _problem_from(error)
         return Answer(request.url, problem=problem)
 
-    async def _exchange(self, request: Request) -> Answer:
+    async def _exchange(self, request: Request, timeout: asyncio.Timeout) -> Answer:
         url = URL(request.url, encoded=True)
         if url.raw_user is not None or url.raw_password is not None:
             url = url.with_user(None)
@@ -93,7 +110,7 @@ class Client:
                 route.jar.update_cookies_from_headers(set_cookies, url)
                 if self._received is not None:
                     self._received += [SentCookie(request.url, each) for each in set_cookies]
-            return await _read(request, response, time.monotonic() - began)
+            return await _read(request, response, time.monotonic() - began, timeout)
 
     def _open_route(self, origin: str) -> _Route:
         proxy = self._proxies.for_origin(origin)
@@ -141,7 +158,9 @@ class Client:
         return self._jars[port]
 
 
-async def _read(request: Request, response: aiohttp.ClientResponse, latency: float) -> Answer:
+async def _read(
+    request: Request, response: aiohttp.ClientResponse, latency: float, timeout: asyncio.Timeout
+) -> Answer:
     status = response.status
     headers = _headers_of(response)
     encoding = headers.get("content-encoding", "")
@@ -155,6 +174,9 @@ async def _read(request: Request, response: aiohttp.ClientResponse, latency: flo
         reader = BodyReader(headers.get("content-type", ""), encoding, request.wanted, request.first_bytes)
         while not reader.full and (data := await response.content.readany()):
             reader.feed(data)
+            if not response.content.at_eof():
+                earned = (timeout.when() or 0) + len(data) / BYTES_A_SECOND
+                timeout.reschedule(min(earned, asyncio.get_running_loop().time() + request.deadline))
         kind, body = reader.finish()
     except BadBody as bad:
         problem = Problem(bad.kind, str(bad), may_pass=bad.kind == "truncated")
@@ -170,7 +192,7 @@ def _headers_of(response: aiohttp.ClientResponse) -> dict[str, str]:
             value = raw_value.decode()
         except UnicodeDecodeError:
             value = raw_value.decode("latin-1")
-        single = name not in headers or name in ("location", "content-type", "content-encoding")
+        single = name not in headers or name in ("location", "content-type")
         headers[name] = value if single else f"{headers[name]}, {value}"
     return headers
 

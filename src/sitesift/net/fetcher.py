@@ -4,12 +4,13 @@ import asyncio
 import math
 import time
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
-from sitesift.media.kinds import Kind
-from sitesift.net.access import Access
+from sitesift.media.kinds import BodyKind
+from sitesift.net.access import DNS_THREADS, Access
 from sitesift.net.answer import PAGES, Answer, Problem, Request
 from sitesift.net.client import Client
 from sitesift.net.guard import is_loopback
@@ -55,6 +56,7 @@ class Fetcher:
         self.hosts: dict[str, Host] = {}  # by origin
 
     async def __aenter__(self) -> Self:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(DNS_THREADS))
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -84,10 +86,17 @@ class Fetcher:
         return host
 
     async def fetch(
-        self, url: str, wanted: Collection[Kind] = PAGES, headers: Mapping[str, str] | None = None
+        self,
+        url: str,
+        wanted: Collection[BodyKind] = PAGES,
+        headers: Mapping[str, str] | None = None,
+        data: bytes | None = None,
     ) -> Answer:
-        """One hop. For a redirect, check the scope and call this again."""
-        return await self.send(Request(url, wanted, headers))
+        """One hop. For a redirect, check the scope and call this again. `data` is a form to POST."""
+        if data is None:
+            return await self.send(Request(url, wanted, headers))
+        form = {"Content-Type": "application/x-www-form-urlencoded", "Origin": origin_of(url)}
+        return await self.send(Request(url, wanted, {**form, **(headers or {})}, "POST", data))
 
     async def send(self, request: Request) -> Answer:
         host = self.host(request.url)
@@ -129,7 +138,9 @@ class Fetcher:
                 answer = await self.client.send(request)
                 tries += 1
                 _learn_from(answer, host, tries)
-            if request.method != "GET" or (delay := retry_delay(answer, tries)) is None:
+            # A POST is sent again only where the server cannot have acted on it.
+            may_repeat = request.method == "GET" or (answer.problem and answer.problem.kind in _HOST_FAULTS)
+            if not may_repeat or (delay := retry_delay(answer, tries)) is None:
                 _count(answer, host)
                 return answer
             if answer.status != 429 and time.monotonic() + delay > until:

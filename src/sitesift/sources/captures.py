@@ -8,12 +8,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sitesift.models import Page
-from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
+from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    found: Found
+    found: InputPage
     body_hash: str
     names: tuple[str, ...]  # by which a revisit may refer to it: record id, payload digest, URL
 
@@ -46,27 +46,27 @@ class _Moved:
 
 
 def settle(
-    items: Iterable[Found | Skipped | Capture | Revisit], earlier: Callable[[str], Page | None]
-) -> Iterator[Found | Skipped]:
+    items: Iterable[InputPage | Skipped | Capture | Revisit], earlier: Callable[[str], Page | None]
+) -> Iterator[InputPage | Skipped]:
     """`earlier` gives the page at a URL, for a revisit whose original is not among the items."""
     originals: dict[str, _Original] = {}
     latest: dict[str, str] = {}  # each URL's body hash
     waiting: list[Revisit] = []
 
-    def unless_repeated(found: Found, body_hash: str) -> Iterator[Found]:
+    def unless_repeated(found: InputPage, body_hash: str) -> Iterator[InputPage]:
         if latest.get(found.ref.url) != body_hash:
             latest[found.ref.url] = body_hash
             yield found
 
-    def revisited(revisit: Revisit, original: _Original) -> Iterator[Found]:
-        found = Found(_Moved(revisit.url, original.ref), revisit.fetched_at, headers=revisit.headers)
+    def revisited(revisit: Revisit, original: _Original) -> Iterator[InputPage]:
+        found = InputPage(_Moved(revisit.url, original.ref), revisit.fetched_at, headers=revisit.headers)
         return unless_repeated(found, original.body_hash)
 
     def original_of(revisit: Revisit) -> _Original | None:
         return next(filter(None, map(originals.get, revisit.refers_to)), None)
 
     for item in items:
-        if isinstance(item, Found | Skipped):
+        if isinstance(item, InputPage | Skipped):
             yield item
         elif isinstance(item, Capture):
             originals.update(dict.fromkeys(item.names, _Original(item.found.ref, item.body_hash)))

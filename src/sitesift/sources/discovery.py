@@ -21,7 +21,7 @@ def read_listing(url: str, body: bytes) -> Listing | None:
     """None for anything else, such as an HTML page in a sitemap's place. Its URLs are absolute http(s)."""
     if body.startswith(b"\x1f\x8b"):
         try:
-            reader = BodyReader("application/xml", "gzip", {"xml"})
+            reader = BodyReader("application/xml", "gzip", {"xml", "text"})
             reader.feed(body)
             _, body = reader.finish()
         except BadBody as bad:

@@ -3,7 +3,7 @@
 import html
 import re
 
-from sitesift.sources.listing import MAX_ENTRIES, Entry, Listing
+from sitesift.sources.listing import MAX_ENTRIES, ListedPage, Listing
 from sitesift.sources.xml import XmlElement, elements, local_name, text_of
 from sitesift.urls import resolve
 
@@ -14,7 +14,7 @@ _OLDER = ("next", "prev-archive")
 
 
 def read_feed(url: str, xml: bytes) -> Listing:
-    pages: list[Entry] = []
+    pages: list[ListedPage] = []
     more: list[str] = []
     for element in elements(xml, "item", "entry", "link", keep="link"):
         if local_name(element) != "link":
@@ -23,7 +23,7 @@ def read_feed(url: str, xml: bytes) -> Listing:
                     "feed", tuple(pages), problem=f"only its first {MAX_ENTRIES:,} entries were read"
                 )
             if target := _page_of(url, element):
-                pages.append(Entry(target, _about(element)))
+                pages.append(ListedPage(target, _about(element)))
         elif element.get("rel") in _OLDER and (older := _target(url, element, element.get("href"))):
             more.append(older)
     return Listing("feed", tuple(pages), tuple(more))

@@ -18,7 +18,7 @@ class PageRef(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class InputPage:
     ref: PageRef
     fetched_at: datetime | None = None
     status: int = 200

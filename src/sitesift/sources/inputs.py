@@ -10,18 +10,18 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, Kind, declared_kind, kind_of, true_type
+from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, declared_kind, kind_of, true_type
 from sitesift.models import Page
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.captures import Capture, Revisit, settle
 from sitesift.sources.files import File, FileRef, is_remote, list_files
-from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
+from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import content_of
 
 __all__ = ["PageRef", "Skipped", "find_pages", "list_inputs", "read_inputs"]
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
-_Scanned: TypeAlias = Found | Skipped | Capture | Revisit
+_Scanned: TypeAlias = InputPage | Skipped | Capture | Revisit
 
 _REMOTE_BATCH = 100
 _HTML_NAME = re.compile(r"\.[sx]?html?(?:\.gz)?$", re.IGNORECASE)
@@ -34,7 +34,7 @@ _WHOLE_PAGE = re.compile(rb"\s*(?:<\?[^>]*>\s*)?<(?:!doctype html|html)", re.IGN
 def find_pages(paths: Paths, on_problem: Callable[[Skipped], object] = lambda _: None) -> Iterator[PageRef]:
     """Each HTML page once. A missing path raises; a bad file goes to `on_problem`, and the rest are read."""
     for item in read_inputs(list_inputs(paths), {"html"}):
-        if isinstance(item, Found):
+        if isinstance(item, InputPage):
             yield item.ref
         elif not item.routine:
             on_problem(item)
@@ -46,8 +46,10 @@ def list_inputs(paths: Paths) -> Iterator[File | Path]:
 
 
 def read_inputs(
-    files: Iterable[File | Path], wanted: set[Kind], earlier: Callable[[str], Page | None] = lambda _: None
-) -> Iterator[Found | Skipped]:
+    files: Iterable[File | Path],
+    wanted: set[BodyKind],
+    earlier: Callable[[str], Page | None] = lambda _: None,
+) -> Iterator[InputPage | Skipped]:
     """`earlier` gives the page at a URL, for a revisit record whose original is in none of these files."""
     return settle(_scan_all(_each_once(files), wanted), earlier)
 
@@ -60,7 +62,7 @@ def _each_once(files: Iterable[File | Path]) -> Iterator[File | Path]:
             yield file
 
 
-def _scan_all(files: Iterable[File | Path], wanted: set[Kind]) -> Iterator[_Scanned]:
+def _scan_all(files: Iterable[File | Path], wanted: set[BodyKind]) -> Iterator[_Scanned]:
     """Workers take what is slow to look through. A saved page on this machine is quicker to do here."""
     for batch_size, run in groupby(files, _batch_size):
         head = list(islice(run, 2))
@@ -78,26 +80,26 @@ def _batch_size(file: File | Path) -> int:
     return 1 if _WARC_NAME.search(file.name) else _REMOTE_BATCH if is_remote(file.location) else 0
 
 
-def _scan_batch(wanted: set[Kind], files: list[File | Path]) -> list[_Scanned]:
+def _scan_batch(wanted: set[BodyKind], files: list[File | Path]) -> list[_Scanned]:
     return [item for file in files for item in _scan(file, wanted)]
 
 
-def _scan(file: File | Path, wanted: set[Kind]) -> Iterator[_Scanned]:
+def _scan(file: File | Path, wanted: set[BodyKind]) -> Iterator[_Scanned]:
     return _read_file(file, wanted) if isinstance(file, File) else _read_collection(file, wanted)
 
 
-def _read_collection(folder: Path, wanted: set[Kind]) -> Iterator[Found]:
+def _read_collection(folder: Path, wanted: set[BodyKind]) -> Iterator[InputPage]:
     from sitesift.store.store import Store
 
     with Store.open(folder) as store:
         for stored in store.pages():
             if "pdf" in wanted or declared_kind(stored.content_type) != "pdf":
-                yield Found(
+                yield InputPage(
                     store.ref(stored), datetime.fromisoformat(stored.fetched_at), *store.response(stored)
                 )
 
 
-def _read_file(file: File, wanted: set[Kind]) -> Iterator[_Scanned]:
+def _read_file(file: File, wanted: set[BodyKind]) -> Iterator[_Scanned]:
     try:
         with file.open() as opened:
             content, unzipped = content_of(opened)
@@ -116,8 +118,8 @@ def _read_file(file: File, wanted: set[Kind]) -> Iterator[_Scanned]:
 
 
 def _read_page(
-    file: File, head: bytes, stream: IO[bytes] | None, wanted: set[Kind]
-) -> Found | Skipped | None:
+    file: File, head: bytes, stream: IO[bytes] | None, wanted: set[BodyKind]
+) -> InputPage | Skipped | None:
     """Without a `stream`, the page is left in its file until it is needed."""
     named_as_page = bool(_HTML_NAME.search(file.name))
     expected = file.named or named_as_page or bool(_WARC_NAME.search(file.name))
@@ -141,4 +143,4 @@ def _read_page(
         return Skipped(
             file.name, ref.url, "too large", f"larger than the limit of {MAX_BYTES[kind] >> 20} MiB"
         )
-    return Found(ref, date)
+    return InputPage(ref, date)

@@ -8,7 +8,7 @@ MAX_ENTRIES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedPage:
     url: str
     text: str = ""  # a title and summary, to judge the page by before it is fetched
 
@@ -30,7 +30,7 @@ class OaiRecord:
 @dataclass(frozen=True, slots=True)
 class Listing:
     kind: Literal["sitemap", "feed", "oai"]
-    pages: tuple[Entry, ...] = ()
+    pages: tuple[ListedPage, ...] = ()
     # Listings to read next. One may come up again, in a cycle: read each URL once.
     more: tuple[str, ...] = ()
     records: tuple[OaiRecord, ...] = ()

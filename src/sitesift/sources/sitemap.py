@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from itertools import islice
 
-from sitesift.sources.listing import MAX_ENTRIES, Entry, Listing
+from sitesift.sources.listing import MAX_ENTRIES, ListedPage, Listing
 from sitesift.sources.xml import elements, local_name, text_of
 from sitesift.urls import resolve
 
@@ -19,19 +19,19 @@ def read_text_sitemap(url: str, body: bytes) -> Listing | None:
     if not body.lstrip(b"\xef\xbb\xbf \t\r\n")[:8].lower().startswith((b"http://", b"https://")):
         return None
     targets = (resolve(url, line) for line in lines if line.lower().startswith(("http://", "https://")))
-    return _listing((False, Entry(target)) for target in targets if target)
+    return _listing((False, ListedPage(target)) for target in targets if target)
 
 
-def _xml_entries(url: str, xml: bytes) -> Iterator[tuple[bool, Entry]]:
+def _xml_entries(url: str, xml: bytes) -> Iterator[tuple[bool, ListedPage]]:
     for element in elements(xml, "url", "sitemap"):
         location = text_of(element.find("{*}loc"))
         if location and (target := resolve(url, location)):
             # News, image and video sitemaps carry titles.
             titles = " ".join(map(text_of, element.iter("{*}title")))
-            yield local_name(element) == "sitemap", Entry(target, titles)
+            yield local_name(element) == "sitemap", ListedPage(target, titles)
 
 
-def _listing(entries: Iterator[tuple[bool, Entry]]) -> Listing:
+def _listing(entries: Iterator[tuple[bool, ListedPage]]) -> Listing:
     kept = list(islice(entries, MAX_ENTRIES))
     return Listing(
         "sitemap",

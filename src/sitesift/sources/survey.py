@@ -6,7 +6,7 @@ from sitesift.page.links import read_head, read_links, robot_rules
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf
 from sitesift.page.walls import WALL_NAMES, Wall, wall_kind
-from sitesift.sources.found import Found, Skipped
+from sitesift.sources.found import InputPage, Skipped
 from sitesift.urls import url_key
 
 # Only web addresses are ever resolved, so a saved page's links are read as if this host had served it.
@@ -15,17 +15,17 @@ _STAND_IN = "saved.invalid"
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    found: Found  # not the page itself: a batch of large PDFs would fill memory
+    found: InputPage  # not the page itself: a batch of large PDFs would fill memory
     noindex: bool = False
     wall: Wall | None = None
     anchors: dict[str, str] = field(default_factory=dict)  # by the URL key of each link's target
 
 
-def survey_all(items: list[Found | Skipped]) -> list[Survey | Skipped]:
-    return [_survey(item) if isinstance(item, Found) else item for item in items]
+def survey_all(items: list[InputPage | Skipped]) -> list[Survey | Skipped]:
+    return [_survey(item) if isinstance(item, InputPage) else item for item in items]
 
 
-def _survey(found: Found) -> Survey | Skipped:
+def _survey(found: InputPage) -> Survey | Skipped:
     page = found.ref.load()
     if is_pdf(page):
         return Survey(found)

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import IO
 
 from sitesift.media.body import BadBody, BodyReader
-from sitesift.media.kinds import Kind, declared_kind, true_type
+from sitesift.media.kinds import BodyKind, declared_kind, true_type
 from sitesift.models import Page
 from sitesift.sources.captures import Capture, Revisit
 from sitesift.sources.files import File
-from sitesift.sources.found import Found, PackedRef, PageRef, Skipped
+from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import Unzipped, content_of
 from sitesift.sources.warc_records import BrokenWarc, WarcRecord, read_records, unchunked
 from sitesift.store.bodies import body_hash
@@ -34,7 +34,7 @@ class RecordRef:
 
 
 def scan_warc(
-    file: File, content: IO[bytes], unzipped: Unzipped | None, seekable: bool, wanted: Collection[Kind]
+    file: File, content: IO[bytes], unzipped: Unzipped | None, seekable: bool, wanted: Collection[BodyKind]
 ) -> Iterator[Capture | Revisit | Skipped]:
     def refer_to(page: Page, record: WarcRecord) -> PageRef:
         if seekable and unzipped is None:
@@ -51,7 +51,10 @@ def scan_warc(
             if status >= 400:
                 yield Skipped(url, url, f"HTTP {status}", f"HTTP {status}", status, routine=True)
             elif kind == "revisit":
-                if (status < 300 or status == 304) and declared_kind(record.content_type) != "other":
+                if (status < 300 or status == 304) and declared_kind(record.content_type) not in (
+                    "other",
+                    "json",
+                ):
                     yield _revisit(url, record)
             elif kind == "resource" or 200 <= status < 300:
                 try:
@@ -61,14 +64,14 @@ def scan_warc(
                         url, url, bad.kind, str(bad), status or None, routine=bad.kind == "not a page"
                     )
                     continue
-                found = Found(refer_to(page, record), _date_of(record), status or 200, record.headers)
+                found = InputPage(refer_to(page, record), _date_of(record), status or 200, record.headers)
                 names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), url)
                 yield Capture(found, body_hash(page.body), tuple(filter(None, names)))
     except BrokenWarc as error:
         yield Skipped(file.name, file.url, "broken WARC", str(error))
 
 
-def _page(url: str, record: WarcRecord, wanted: Collection[Kind]) -> Page:
+def _page(url: str, record: WarcRecord, wanted: Collection[BodyKind]) -> Page:
     encoding = record.header("content-encoding")
     reader = BodyReader(record.content_type, encoding, wanted)
     payload = unchunked(record)

@@ -14,7 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from sitesift.media.body import BadBody
-from sitesift.media.kinds import MAX_BYTES, declared_kind
+from sitesift.media.kinds import MAX_BYTES, is_media
 
 _MAX_HEADER_BYTES = 1024 * 1024
 _MAX_PAYLOAD = max(MAX_BYTES.values())
@@ -116,7 +116,7 @@ def _read_record(loader: Any, stream: _Strict, first_line: bytes) -> WarcRecord:
     code = http.get_statuscode() if http else ""
     content_type = (http.get_header("Content-Type") if http else parsed.content_type) or ""
     length = block.limit
-    keep = declared_kind(content_type) != "other" and length <= _MAX_PAYLOAD
+    keep = not is_media(content_type) and length <= _MAX_PAYLOAD
     payload = block.read() if keep else b""
     while block.read(_BLOCK):
         pass

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from sitesift.api.collection import Collection
 from sitesift.api.publishing import current_tables
+from sitesift.cells.types import TEXT
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import Edits, find
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
 from sitesift.tables.reading import remembered_types
 from sitesift.tables.table import Table, as_text
-from sitesift.tables.types import TEXT
 
 
 @dataclass(frozen=True, slots=True)

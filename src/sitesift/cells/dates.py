@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time
 from functools import lru_cache
 
-from sitesift.tables.languages import WORD, date_words
+from sitesift.cells.languages import WORD, date_words
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 

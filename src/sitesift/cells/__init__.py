@@ -1,0 +1,1 @@
+"""Displayed text as typed values: numbers, prices and dates."""

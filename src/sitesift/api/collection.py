@@ -12,6 +12,7 @@ from sitesift.extraction.edits import Edits, find
 from sitesift.extraction.schema import Column, Location
 from sitesift.models import RawCell
 from sitesift.store import Failure, Store
+from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.tables.database import load_tables
 from sitesift.tables.table import Table
 from sitesift.tables.upkeep.assembly import LIST_PAGE
@@ -47,6 +48,12 @@ class Collection:
     def tables(self) -> dict[str, Table]:
         """As the last harvest or edit left them, the main table first."""
         return {table.name: table for table in load_tables(self.folder)}
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """How the latest run went, and whether the tables are up to date. None before any run."""
+        with Store.open(self.folder) as store:
+            return last_verdict(store)
 
     def search(self, query: str, **options: Any) -> "Results":
         from sitesift.api.search import search

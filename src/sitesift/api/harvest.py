@@ -10,14 +10,18 @@ from sitesift.api.add import AddResult, add_into
 from sitesift.api.crawl import crawl_into
 from sitesift.api.harvest_plan import Sources, plan_harvest
 from sitesift.api.indexing import indexing_meanwhile
-from sitesift.api.publishing import make_tables
+from sitesift.api.publishing import TABLES, make_tables
+from sitesift.api.summary import run_summary
 from sitesift.cluster.session import on_cluster
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.result import CrawlResult
+from sitesift.crawler.verdict import judge_crawl
 from sitesift.errors import SitesiftError
+from sitesift.export.files import file_name
 from sitesift.export.formats import write
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
+from sitesift.store.verdict import Verdict, last_verdict, save_verdict
 from sitesift.tables.table import Table
 from sitesift.tables.upkeep.catalogue import Catalogue
 from sitesift.tables.upkeep.changes import ChangeList
@@ -26,6 +30,7 @@ from sitesift.tables.upkeep.changes import ChangeList
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HarvestResult:
     folder: Path
+    verdict: Verdict
     tables: dict[str, Table]  # by name, the main table first
     crawl: CrawlResult | None
     imported: AddResult | None
@@ -36,7 +41,22 @@ class HarvestResult:
 
     @property
     def complete(self) -> bool:
-        return self.crawl is None or self.crawl.complete
+        return self.verdict.complete
+
+    def path_of(self, table: str) -> Path:
+        return self.folder / TABLES / f"{file_name(table)}.csv"
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        tables = [
+            {"name": name, "rows": len(table), "columns": table.names, "path": str(self.path_of(name))}
+            for name, table in self.tables.items()
+        ]
+        summary = run_summary(self.verdict, self.crawl, self.notes) | {"tables": tables, "lost": self.lost}
+        if changes := self.changes:
+            counts = {"added": changes.added, "removed": changes.removed, "changed": changes.changed}
+            summary["changes"] = counts | {"path": str(changes.path)}
+        return summary
 
 
 def harvest(
@@ -65,6 +85,8 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
+        if crawl:
+            save_verdict(store, judge_crawl(store, crawl, refresh=options.refresh))
         complete = crawl.complete if crawl else bool(imported)
         with indexing_meanwhile(plan.folder, on_progress):
             kept = make_tables(
@@ -75,6 +97,7 @@ def harvest(
                 examples=examples,
                 on_progress=on_progress,
             )
+        verdict = last_verdict(store) or Verdict("complete", "imported")
     notes = kept.report.notes
     if options.topic and not crawl:
         notes.append("A topic steers a crawl, so it did nothing here. To rank these pages, search for it.")
@@ -82,6 +105,7 @@ def harvest(
         notes += [*write(kept.tables, plan.export), f"Wrote {plan.export}."]
     return HarvestResult(
         folder=plan.folder,
+        verdict=verdict,
         tables={table.name: table for table in kept.tables},
         crawl=crawl,
         imported=imported,

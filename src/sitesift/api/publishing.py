@@ -11,6 +11,7 @@ from sitesift.export.files import file_name
 from sitesift.export.formats import write
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
+from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
 from sitesift.tables.examples import name_by_examples
 from sitesift.tables.table import Table
@@ -21,7 +22,6 @@ from sitesift.tables.upkeep.keeper import Kept, keep_tables
 from sitesift.tables.upkeep.ledger import Ledger
 
 TABLES = "tables"
-_STAMP = "tables_made_from"
 
 
 def make_tables(
@@ -85,14 +85,14 @@ def publish(store: Store, catalogue: Catalogue, tables: Sequence[Table], notes: 
     home.mkdir(exist_ok=True)
     notes += write(named, home, "csv")
     saved = save_tables(store.folder, named)
-    store.set_setting(_STAMP, _stamp(store))
+    store.set_setting(TABLES_MADE_FROM, _stamp(store))
     return saved
 
 
 def current_tables(folder: Path, on_progress: OnProgress = no_progress) -> list[Table]:
     """The tables of a harvested collection, made again if its pages or templates have changed since."""
     with Store.open(folder) as store:
-        if store.setting(_STAMP) == _stamp(store) and (tables := _earlier_tables(folder)):
+        if store.setting(TABLES_MADE_FROM) == _stamp(store) and (tables := _earlier_tables(folder)):
             return tables
     with Store.open(folder, write=True) as store:
         return make_tables(store, on_progress=on_progress).tables

@@ -1,6 +1,5 @@
 """`sitesift harvest`."""
 
-import signal
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,13 +7,11 @@ import click
 from sitesift.cli.crawl_options import crawl_options
 from sitesift.cli.table_options import cluster_option, example_option, raw_option
 from sitesift.cli.terminal import progress_display, say
+from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
 from sitesift.errors import SitesiftError
 
 if TYPE_CHECKING:
     from sitesift.api.harvest import HarvestResult
-    from sitesift.crawler.result import CrawlResult
-
-COLUMNS_LOST = 3  # the exit code; 1 is an error, and 2 a wrong flag
 
 
 @click.command("harvest")
@@ -23,7 +20,8 @@ COLUMNS_LOST = 3  # the exit code; 1 is an error, and 2 a wrong flag
 @example_option
 @raw_option
 @cluster_option
-def command(sources: tuple[str, ...], folder: str | None, **options: Any) -> None:
+@json_option
+def command(sources: tuple[str, ...], folder: str | None, as_json: bool, **options: Any) -> None:
     """Crawl a site or import saved pages, and write their data as tables.
 
     Each SOURCE is a URL, a saved page, a folder, a WARC file or a collection. The same command again
@@ -32,24 +30,17 @@ def command(sources: tuple[str, ...], folder: str | None, **options: Any) -> Non
     from sitesift.api.harvest import harvest
     from sitesift.cli.forked import forked_workers
 
-    with forked_workers(options["cluster"]), progress_display() as on_progress:
-        result = harvest(sources, folder, on_progress=on_progress, **options)
-    report(result)
+    with errors_as_json(as_json):
+        with forked_workers(options["cluster"]), progress_display() as on_progress:
+            result = harvest(sources, folder, on_progress=on_progress, **options)
+        report(result)
+        if not result.tables and not result.crawl:
+            raise SitesiftError(
+                "These pages gave no table. Give two or more of one kind, or a page with a list."
+            )
+    finish(result.verdict, result.summary() if as_json else None)
     if result.lost:
         raise SystemExit(COLUMNS_LOST)
-    crawl = result.crawl
-    if crawl and crawl.ending == "interrupted":
-        raise SystemExit(128 + signal.SIGINT)
-    if crawl and options["refresh"] and _mostly_failed(crawl):
-        raise SitesiftError("Most pages failed to load, and keep their old rows. Refresh again later.")
-    if not result.tables and not crawl:
-        raise SitesiftError("These pages gave no table. Give two or more of one kind, or a page with a list.")
-
-
-def _mostly_failed(crawl: "CrawlResult") -> bool:
-    """An outage gives errors, or one notice at every address."""
-    outage = crawl.ending in ("errors", "blocked") or (crawl.complete and 2 * crawl.repeats > crawl.pages)
-    return outage and crawl.pages > 2 * (crawl.new + crawl.changed + crawl.unchanged)
 
 
 def report(result: "HarvestResult") -> None:

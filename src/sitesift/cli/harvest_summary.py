@@ -4,8 +4,6 @@ import shlex
 from collections.abc import Iterator
 
 from sitesift.api.harvest import HarvestResult
-from sitesift.api.publishing import TABLES
-from sitesift.export.files import file_name
 from sitesift.export.terminal import preview
 from sitesift.extraction.misfits import explain_leftovers
 from sitesift.wording import counted
@@ -15,14 +13,15 @@ def harvest_summary(result: HarvestResult) -> Iterator[str]:
     """What needs attention comes last, where the eye is."""
     for name, table in result.tables.items():
         yield ""
-        yield f"{name}: {counted(len(table), 'row')} in {result.folder / TABLES / file_name(name)}.csv"
+        yield f"{name}: {counted(len(table), 'row')} in {result.path_of(name)}"
         yield preview(table)
     yield ""
     yield from explain_leftovers(result.leftovers)
     yield from result.notes
     if changes := result.changes:
         counts = f"{changes.added:,} added, {changes.removed:,} removed, {changes.changed:,} changed"
-        yield f"Rows since the last harvest: {counts}. The list is in {changes.path}"
+        among = "since the last harvest" if result.complete else "on the pages that were checked"
+        yield f"Rows {among}: {counts}. The list is in {changes.path}"
     folder = shlex.quote(result.folder.as_posix())
     if result.tables:
         yield f"To browse and correct the tables: sitesift serve {folder}"

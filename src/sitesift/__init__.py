@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sitesift.api.site_map import Map as Map
     from sitesift.crawler.result import CrawlResult as CrawlResult
     from sitesift.errors import SitesiftError as SitesiftError
+    from sitesift.export.formats import write_tables as write_tables
     from sitesift.extraction.template import Template as Template
     from sitesift.models import Page as Page
     from sitesift.tables.table import Table as Table
@@ -44,6 +45,7 @@ _HOMES = {
     "Map": "api.site_map",
     "CrawlResult": "crawler.result",
     "SitesiftError": "errors",
+    "write_tables": "export.formats",
     "Template": "extraction.template",
     "Page": "models",
     "Table": "tables.table",
@@ -55,3 +57,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'sitesift' has no attribute {name!r}")
     return getattr(importlib.import_module(f"sitesift.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

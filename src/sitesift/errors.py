@@ -1,6 +1,7 @@
 """Failures that the user can mend."""
 
 import importlib
+import sys
 from types import ModuleType
 
 
@@ -14,5 +15,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise SitesiftError(
-            f"This needs the '{extra}' extra. In sitesift's folder, run: pip install \".[{extra}]\""
+            f"This needs the '{extra}' extra. In sitesift's folder, run: "
+            f'{sys.executable} -m pip install ".[{extra}]"'
         ) from error

@@ -10,6 +10,7 @@ from sitesift.errors import SitesiftError
 from sitesift.export.csv import write_csv
 from sitesift.export.files import output
 from sitesift.export.folder_tree import Leaf, tree_lines
+from sitesift.export.overwriting import check_output
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, no_progress
 from sitesift.page.links import read_head, read_links
@@ -92,8 +93,9 @@ class Map:
                     ends = self._urls[link.source], self._urls[link.target]
                     yield Edge(*ends, link.anchor, link.score, round(edge_cost(link.score), 4))
 
-    def write_edges(self, path: str | Path | None = None) -> None:
+    def write_edges(self, path: str | Path | None = None, *, force: bool = False) -> None:
         """As CSV, to a file or to standard output."""
+        check_output(path, force=force)
         names = [field.name for field in fields(Edge)]
 
         def batches() -> Iterator[RawBatch]:
@@ -119,11 +121,14 @@ class Map:
         yield from self._imported_links
 
     def _whole(self, url: str) -> str:
-        """A path alone, such as `/docs/a.html`, is taken to be on the first page's host."""
-        first = next(iter(self._pages.values()), None)
-        if url.startswith("/") and first:
-            return resolve(first.url, url) or url
-        return url if url.startswith("file:") else typed_url(url)
+        return whole_url(url, next((page.url for page in self._pages.values()), ""))
+
+
+def whole_url(text: str, first_url: str) -> str:
+    """A path alone, such as `/docs/a.html`, is taken to be on the first page's host."""
+    if text.startswith("/") and first_url:
+        return resolve(first_url, text) or text
+    return text if text.startswith("file:") else typed_url(text)
 
 
 def _imported_links(store: Store, pages: dict[int, StoredPage]) -> Iterator[StoredLink]:

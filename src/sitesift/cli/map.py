@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sitesift.cli.output_options import force_option
 from sitesift.errors import SitesiftError
 
 if TYPE_CHECKING:
@@ -31,16 +32,19 @@ _FINDERS = {
     help="csv exports the edges: source, target, anchor, score and cost. It is implied by -o FILE.csv.",
 )
 @click.option("-o", "--output", "path", type=Path, metavar="FILE", help="Write to a file.")
-def command(folder: Path, path_to: str | None, format: str | None, path: Path | None) -> None:
+@force_option
+def command(folder: Path, path_to: str | None, format: str | None, path: Path | None, force: bool) -> None:
     """Show a collection's site map, and the pages that no link reaches."""
     from sitesift.api.site_map import Map
     from sitesift.cli.terminal import printable
     from sitesift.export.files import output
+    from sitesift.export.overwriting import check_output
 
+    check_output(path, force=force)
     if format == "csv" or (format is None and path and path.suffix.lower() == ".csv"):
         if path_to is not None:
             raise SitesiftError("CSV holds all the edges, not one path. Leave out --path-to, or the CSV.")
-        Map(folder).write_edges(path)
+        Map(folder).write_edges(path, force=force)
         return
     lines = list(_overview(Map(folder)) if path_to is None else _path(Map(folder), path_to))
     with output(path) as stream:

@@ -6,9 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+from sitesift.errors import SitesiftError
 from sitesift.files import replacing
+
+if TYPE_CHECKING:
+    from sitesift.tables.table import Table
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM_BYTES = 200
@@ -43,3 +47,11 @@ def file_name(table_name: str) -> str:
     stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", table_name)
     stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").strip(". ") or "table"
     return f"{stem}_" if _RESERVED_ON_WINDOWS.fullmatch(stem) else stem
+
+
+def check_width(table: "Table", most: int, format_name: str) -> None:
+    if len(table.names) > most:
+        raise SitesiftError(
+            f"Table {table.name} has {len(table.names):,} columns, and {format_name} holds {most:,}. "
+            "Choose some with --columns, or write CSV, JSONL or Parquet."
+        )

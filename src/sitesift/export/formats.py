@@ -1,6 +1,6 @@
 """Choosing a format, and writing tables in it. Each writer is imported only when it is used."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -8,6 +8,7 @@ from typing import BinaryIO
 from sitesift.errors import SitesiftError, import_extra
 from sitesift.export import FORMATS
 from sitesift.export.files import file_name, output
+from sitesift.export.overwriting import check_output, is_ours
 from sitesift.tables.table import Table, unused_name
 
 _SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {
@@ -42,8 +43,43 @@ def choose_format(path: Path | None, format: str | None) -> str:
     return chosen
 
 
+def check_tables_output(
+    path: Path | None, format: str | None = None, inputs: Iterable[object] = (), *, force: bool = False
+) -> str:
+    """Before the work starts, refuse what `write_tables` is sure to refuse. Returns the format."""
+    format = choose_format(path, format)
+    check_output(path, inputs, force=force or format == "sqlite")  # a database is added to, table by table
+    return format
+
+
+def write_tables(
+    tables: Table | Iterable[Table] | Mapping[str, Table],
+    path: str | Path | None,
+    format: str | None = None,
+    *,
+    force: bool = False,
+    inputs: Sequence[object] = (),
+) -> list[str]:
+    """Write to a file, to a folder or to standard output. Returns what the user should be told.
+
+    A file or an SQL table that sitesift did not write is replaced only with `force`, and `inputs` never are.
+    """
+    if isinstance(tables, Mapping):
+        tables = tables.values()
+    tables, path = [tables] if isinstance(tables, Table) else list(tables), Path(path) if path else None
+    format = check_tables_output(path, format, inputs, force=force)
+    if path and format in _FILE_FOR_EACH_TABLE:
+        for target in _file_for_each(tables, path, format):
+            check_output(target, inputs, force=force)
+    if path and format == "sqlite" and not force:
+        from sitesift.export.sqlite import check_sql_tables
+
+        check_sql_tables(tables, path)
+    return write(tables, path, format)
+
+
 def write(tables: Sequence[Table], path: Path | None, format: str | None = None) -> list[str]:
-    """Write the tables to a file, to a folder or to standard output. Returns what the user should be told."""
+    """As `write_tables`, over whatever is there: for a collection's own files, and temporary ones."""
     format = choose_format(path, format)
     if format in _FILE_FOR_EACH_TABLE:
         return _write_each(tables, path, format)
@@ -79,26 +115,27 @@ def _write_each(tables: Sequence[Table], path: Path | None, format: str) -> list
     else:
         from sitesift.export.parquet import write_parquet as write_one
 
-    taken: set[str] = set()
-    notes, left_out = [], []
-    for place, table in enumerate(tables):
-        stem = unused_name(file_name(table.name), taken)
-        target = path
-        if path and path.is_dir():
-            target = path / f"{stem}.{format}"
-        elif place and path and path.is_file():
-            target = path.with_name(f"{path.stem}.{stem}{path.suffix}")
+    targets, notes = _file_for_each(tables, path, format), []
+    for table, target in zip(tables, targets, strict=False):
+        if path and target != path and not path.is_dir():
             notes.append(f"Table {table.name} is in {target}.")
-        elif place:
-            left_out.append(table.name)
-            continue
         notes += _to_file(target, partial(write_one, table))
-    if left_out:
+    if left_out := [table.name for table in tables[len(targets) :]]:
         notes.append(
             f"CSV holds one table, so this is {tables[0].name} without {', '.join(left_out)}. "
             "Choose one with --table, or write them all with -o."
         )
     return notes
+
+
+def _file_for_each(tables: Sequence[Table], path: Path | None, format: str) -> list[Path | None]:
+    taken: set[str] = set()
+    stems = [unused_name(file_name(table.name), taken) for table in tables]
+    if path and path.is_dir():
+        return [path / f"{stem}.{format}" for stem in stems]
+    if path is None or (path.exists() and not path.is_file()):  # a stream has nothing beside it
+        return [path]
+    return [path, *(path.with_name(f"{path.stem}.{stem}{path.suffix}") for stem in stems[1:])]
 
 
 def _to_file(path: Path | None, write_to: Callable[[BinaryIO], list[str] | None]) -> list[str]:
@@ -110,6 +147,8 @@ def _to_file(path: Path | None, write_to: Callable[[BinaryIO], list[str] | None]
             raise
     # On Windows, a file that is open in Excel cannot be replaced. The work is not lost for that.
     spare = path.with_name(f"{path.stem}.new{path.suffix}")
+    if spare.exists() and not is_ours(spare):
+        raise SitesiftError(f"{path} is open in another program. Close it, and run this again.")
     with output(spare) as stream:
         notes = write_to(stream) or []
     return [f"{path} is open in another program, so the new rows are in {spare}.", *notes]

@@ -1,21 +1,56 @@
 """An SQLite database with an SQL table for each table."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 
 from sitesift.errors import SitesiftError
+from sitesift.export.files import check_width
+from sitesift.export.overwriting import SOURCE_COLUMN
 from sitesift.files import replacing
 from sitesift.tables.table import Field, Table, unused_name
 from sitesift.tables.values import Cell
 
+# As `_write` spells it. SQLite keeps that text, and adds any column that someone has added since.
+_OUR_TABLE = re.compile(
+    rf'(?=.*"{SOURCE_COLUMN}" )CREATE TABLE (?:"[^"]*")+ \((?:(?:"[^"]*")+ (?:INTEGER|REAL|TEXT|)(?:, )?)+\)',
+    re.DOTALL,
+)
+
 
 def write_sqlite(tables: Sequence[Table], path: Path) -> None:
     """In an existing database, tables of these names are replaced in one transaction; the rest stay."""
-    taken: set[str] = set()
+    with _database(path) as connection:
+        for table in tables:
+            check_width(table, connection.getlimit(sqlite3.SQLITE_LIMIT_COLUMN), "SQLite")
+        connection.execute("BEGIN IMMEDIATE")
+        for name, table in zip(_sql_names(tables), tables, strict=True):
+            _write(connection, name, table)
+        connection.execute("COMMIT")
+
+
+def check_sql_tables(tables: Sequence[Table], path: Path) -> None:
+    """Refuse if the database has a table of one of these names that sitesift did not write."""
+    if not path.exists():
+        return
+    with _database(path) as connection:
+        for name in _sql_names(tables):
+            query = "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
+            if (found := connection.execute(query, (name,)).fetchone()) and not _OUR_TABLE.fullmatch(
+                found[0]
+            ):
+                raise SitesiftError(
+                    f"{path} has a table {name} that sitesift did not write. "
+                    "Choose another path, or replace that table with --force."
+                )
+
+
+@contextmanager
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with (
             nullcontext(path) if path.exists() else replacing(path) as target,
@@ -23,15 +58,16 @@ def write_sqlite(tables: Sequence[Table], path: Path) -> None:
         ):
             if connection.execute("PRAGMA application_id").fetchone()[0]:  # a collection's own record, say
                 raise SitesiftError(f"{path} is a program's own database. Choose another path.")
-            connection.execute("BEGIN IMMEDIATE")
-            for table in tables:
-                reserved = table.name.lower().startswith("sqlite_")
-                _write(connection, unused_name(f"_{table.name}" if reserved else table.name, taken), table)
-            connection.execute("COMMIT")
+            yield connection
     except sqlite3.DatabaseError as error:
         raise SitesiftError(
             f"Cannot write {path}: {error}. Choose another path, or close what has it open."
         ) from error
+
+
+def _sql_names(tables: Sequence[Table]) -> list[str]:
+    taken: set[str] = set()
+    return [unused_name(re.sub(r"(?i)^(?=sqlite_)", "_", table.name), taken) for table in tables]
 
 
 def _write(connection: sqlite3.Connection, name: str, table: Table) -> None:

@@ -10,10 +10,12 @@ from typing import Any, BinaryIO
 
 import xlsxwriter
 
+from sitesift.export.files import check_width
 from sitesift.tables.table import Row, Table, as_text, unused_name
 
 # Excel's own limits.
 SHEET_ROWS = 1_048_575  # under the header
+_SHEET_COLUMNS = 16_384
 _CELL_UNITS = 32_767  # of UTF-16
 _SHEET_NAME = 31
 _FIRST_DAY = date(1900, 3, 1).toordinal()
@@ -33,6 +35,8 @@ _WIDEST = 60
 
 def write_xlsx(tables: Sequence[Table], stream: BinaryIO) -> list[str]:
     """Returns a note for each thing that did not fit."""
+    for table in tables:
+        check_width(table, _SHEET_COLUMNS, "a sheet")
     notes = []
     taken = {"history"}  # Excel keeps that sheet name for itself
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -6,7 +6,6 @@ import numpy as np
 
 from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Lead, Visit
-from sitesift.crawler.order.embedding import Floats, embedding
 from sitesift.crawler.order.gist import Gist
 from sitesift.crawler.order.head import CAPACITY, Head, Rows
 from sitesift.crawler.order.judged import JudgedSweep
@@ -14,6 +13,7 @@ from sitesift.crawler.order.link_score import contexts, label_of, link_scores
 from sitesift.crawler.order.probes import Probes
 from sitesift.crawler.order.relevance import RELEVANT, Topic
 from sitesift.crawler.order.tunnel import Tunnel
+from sitesift.embedding import Floats, embedding
 from sitesift.page.words import ENGLISH, terms
 
 _CHOICES = 32

@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.crawler.order.embedding import Floats, unit
 from sitesift.crawler.order.link_score import EVIDENCE
 from sitesift.crawler.order.relevance import RELEVANT
+from sitesift.embedding import Floats, unit
 
 Rows: TypeAlias = NDArray[np.intp]
 

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 import numpy as np
 
 from sitesift.crawler.order.base import Lead
-from sitesift.crawler.order.embedding import Floats
 from sitesift.crawler.order.gist import Gist
+from sitesift.embedding import Floats
 from sitesift.page.parse import Node
 
 # What is known of a waiting URL. Each page that links to it adds to the sums.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sitesift.crawler.order.embedding import Floats, embedding, plain_words, unit
 from sitesift.crawler.order.gist import Gist
+from sitesift.embedding import Floats, embedding, plain_words, unit
 from sitesift.errors import SitesiftError
 from sitesift.page.stop_words import is_stop_word
 from sitesift.page.words import ENGLISH, stem, terms, words

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.crawler.order.embedding import Floats
+from sitesift.embedding import Floats
 
 Levels: TypeAlias = NDArray[np.int64]
 

@@ -37,13 +37,13 @@ def headings(page):
 
 
 def test_an_empty_folder_leads_to_a_corrected_workbook(page, tmp_path):
-    with Shop() as shop, served(tmp_path / "shop") as origin:
-        page.goto(origin)
+    with Shop() as shop, served(tmp_path / "shop") as server:
+        page.goto(server.address)
         page.get_by_label("Site URL").fill(shop.url)
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Download workbook").wait_for()
 
-        page.goto(f"{origin}/columns/products")
+        page.goto(f"{server.origin}/columns/products")
         page.get_by_label("Name of sku").fill("article")
         page.get_by_label("Show finish").uncheck()
         page.get_by_label("Move price up").click()
@@ -69,12 +69,12 @@ def test_an_empty_folder_leads_to_a_corrected_workbook(page, tmp_path):
         page.get_by_text("Saved to the template").wait_for()
 
         shop.set_price(cheapest.sku, 1.25)
-        page.goto(origin)
+        page.goto(server.address)
         page.get_by_role("button", name="Refresh").click()
         page.get_by_role("link", name="See the changes").click()
         assert page.locator("ins").first.inner_text() == "£1.25"
 
-        page.goto(origin)
+        page.goto(server.address)
         with page.expect_download() as download:
             page.get_by_role("link", name="Download workbook").click()
         download.value.save_as(tmp_path / download.value.suggested_filename)
@@ -98,8 +98,8 @@ def test_a_harvest_is_watched_stopped_and_resumed(page, tmp_path, site):
         return answer
 
     site.pages = {f"/{number}.html": chapter(number) for number in range(1, 13)}
-    with served(tmp_path / "book") as origin:
-        page.goto(origin)
+    with served(tmp_path / "book") as server:
+        page.goto(server.address)
         page.get_by_label("Site URL").fill(f"{site.url}/1.html")
         page.get_by_label("Topic").fill("brass lamp")
         page.get_by_role("button", name="Start harvest").click()
@@ -133,8 +133,9 @@ def test_a_stored_page_neither_runs_nor_loads_anything(page, tmp_path):
         (name,) = Collection(tmp_path / "lamps").tables
         requested = []
         page.on("request", lambda request: requested.append(request.url))
-        with served(tmp_path / "lamps") as origin:
-            page.goto(f"{origin}/tables/{name}")
+        with served(tmp_path / "lamps") as server:
+            page.goto(server.address)
+            page.goto(f"{server.origin}/tables/{name}")
             page.get_by_role("link", name="<i>Lamp 3").first.click()
             stored = page.frame_locator("iframe")
             assert stored.locator("[data-sift=chosen]").inner_text().startswith("<i>Lamp 3")
@@ -142,4 +143,4 @@ def test_a_stored_page_neither_runs_nor_loads_anything(page, tmp_path):
             page.goto(page.frames[1].url, wait_until="networkidle")  # outside the frame too
             assert page.title() == "Stored page"
     assert other.requests == []
-    assert [url for url in requested if not url.startswith((origin, "data:"))] == []
+    assert [url for url in requested if not url.startswith((server.origin, "data:"))] == []

@@ -9,7 +9,7 @@ from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.demo.shop import Shop
 from tests.loopback import sitesift
-from tests.web.served import ask, served
+from tests.web.served import served
 
 
 @pytest.fixture(scope="module")
@@ -21,30 +21,46 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def origin(folder):
-    with served(folder) as origin:
-        yield origin
+def server(folder):
+    with served(folder) as server:
+        yield server
 
 
 @pytest.mark.parametrize("host", ["shop.example", "127.0.0.1.shop.example", "localhost@shop.example"])
-def test_a_foreign_host_is_refused(origin, host):
-    assert ask(origin, "/", Host=host).status == 403
+def test_a_foreign_host_is_refused(server, host):
+    assert server.ask("/", Host=host).status == 403
 
 
 @pytest.mark.parametrize("sender", [None, "null", "http://shop.example", "http://127.0.0.1:1"])
-def test_changes_are_accepted_only_from_the_page_itself(origin, sender):
-    assert ask(origin, "/stop", {}, Origin=sender).status == 403
-    assert ask(origin, "/stop", {}).status == 303
+def test_changes_are_accepted_only_from_the_page_itself(server, sender):
+    assert server.ask("/stop", {}, Origin=sender).status == 403
+    assert server.ask("/stop", {}).status == 303
 
 
-def test_every_link_of_every_view_answers_and_stays_on_this_host(origin):
+@pytest.mark.parametrize(
+    "path", ["/", "/pages/1/frame", "/download", "/?token=", "/?token=%C3%A9", "/nothing"]
+)
+def test_without_the_token_nothing_is_answered(server, path):
+    for cookie in (None, server.cookie[:-1], server.cookie.partition("=")[0] + "="):
+        answer = server.ask(path, Cookie=cookie)
+        assert (answer.status, "Set-Cookie" in answer.headers) == (403, False)
+    assert server.ask("/stop", {}, Cookie=None).status == 403
+
+
+def test_the_token_is_exchanged_for_a_cookie_and_leaves_the_address(server):
+    answer = server.ask(f"/search?q=lamp&{server.address.partition('?')[2]}", Cookie=None)
+    assert answer.headers["Location"] == f"{server.origin}/search?q=lamp"
+    assert "HttpOnly" in answer.headers["Set-Cookie"]
+
+
+def test_every_link_of_every_view_answers_and_stays_on_this_host(server):
     waiting, tried = ["/", "/search?q=lamp"], set()
     while waiting:
         path = waiting.pop()
         shape = re.sub(r"(?<==)[^&]*|\d+", "", path)
         if shape not in tried:
             tried.add(shape)
-            answer = ask(origin, path.partition("#")[0])
+            answer = server.ask(path.partition("#")[0])
             assert path.startswith("/")
             assert answer.status in (200, 303), path
             links = re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', answer.text)
@@ -68,16 +84,16 @@ def test_every_link_of_every_view_answers_and_stays_on_this_host(origin):
         ("/changes?list=9", 200, "No refresh yet"),
     ],
 )
-def test_odd_requests_get_a_page_that_explains(origin, path, status, words):
-    answer = ask(origin, path)
+def test_odd_requests_get_a_page_that_explains(server, path, status, words):
+    answer = server.ask(path)
     assert (answer.status, words in answer.text) == (status, True)
 
 
-def test_a_name_that_is_taken_is_refused(origin, folder):
+def test_a_name_that_is_taken_is_refused(server, folder):
     before = Collection(folder).tables["products"]
     first, second = before.shown[:2]
-    answer = ask(
-        origin, "/columns/products", {"column": first.id, f"name:{first.id}": second.name, "shown": first.id}
+    answer = server.ask(
+        "/columns/products", {"column": first.id, f"name:{first.id}": second.name, "shown": first.id}
     )
     assert answer.status == 400
     assert Collection(folder).tables["products"].names == before.names
@@ -87,24 +103,21 @@ def test_a_name_that_is_taken_is_refused(origin, folder):
     ("form", "words"),
     [({"url": "file:///notes.html"}, "not a web address"), ({"url": "x", "max_pages": "0"}, "whole number")],
 )
-def test_a_bad_form_comes_back_with_the_cause(origin, form, words):
-    answer = ask(origin, "/harvest", form)
+def test_a_bad_form_comes_back_with_the_cause(server, form, words):
+    answer = server.ask("/harvest", form)
     assert (answer.status, words in answer.text) == (400, True)
 
 
 def test_a_harvest_that_stores_nothing_says_why(tmp_path, site):
-    with served(tmp_path / "new") as origin:
-        ask(origin, "/harvest", {"url": f"{site.url}/missing"})
-        while ask(origin, "/progress").status != 204:
-            pass
-        assert re.search('role="alert">[^<]*404', ask(origin, "/").text)
+    with served(tmp_path / "new") as server:
+        assert re.search('role="alert">[^<]*404', server.run("/harvest", {"url": f"{site.url}/missing"}))
 
 
 def test_no_browser_opens_without_a_terminal_and_the_folder_is_left_alone(tmp_path):
     with served(
         tmp_path / "new", env=os.environ | {"BROWSER": f"touch {tmp_path}/opened %s"}, cwd=tmp_path
-    ) as origin:
-        assert "Start harvest" in ask(origin, "/").text
+    ) as server:
+        assert "Start harvest" in server.ask("/").text
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,5 +1,6 @@
 """The app, and the server that runs it on loopback."""
 
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -23,11 +24,11 @@ _USUAL_PORT = 8377
 _VIEWS = (overview, tables, columns, stored_page, changes, search, site_map, failed)
 
 
-def make_app(workspace: Workspace) -> Starlette:
+def make_app(workspace: Workspace, token: str) -> Starlette:
     static = Mount("/static", StaticFiles(packages=[("sitesift.web", "static")]))
     app = Starlette(
         routes=[static, *(route for view in _VIEWS for route in view.routes)],
-        middleware=[Middleware(Guard)],
+        middleware=[Middleware(Guard, token)],
         exception_handlers={SitesiftError: show_error, HTTPException: show_error, OSError: show_error},
     )
     app.state.workspace = workspace
@@ -35,16 +36,17 @@ def make_app(workspace: Workspace) -> Starlette:
 
 
 def serve(folder: Path, port: int | None, on_ready: Callable[[str], None]) -> None:
-    """Run until Ctrl-C. `on_ready` gets the page's address once the port is open."""
+    """Run until Ctrl-C. `on_ready` gets the page's address, with its token, once the port is open."""
+    token = secrets.token_hex(24)
     with _listen(port) as listener, closing(Workspace(folder)) as workspace:
         config = uvicorn.Config(
-            make_app(workspace),
+            make_app(workspace, token),
             log_level="warning",
             proxy_headers=False,
             ws="none",
             timeout_graceful_shutdown=2,
         )
-        on_ready(f"http://{_ADDRESS}:{listener.getsockname()[1]}/")
+        on_ready(f"http://{_ADDRESS}:{listener.getsockname()[1]}/?token={token}")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

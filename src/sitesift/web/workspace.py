@@ -10,8 +10,8 @@ from sitesift.errors import SitesiftError
 from sitesift.store import is_collection
 from sitesift.store.database import refuse_foreign
 from sitesift.tables.table import Table
-from sitesift.web.atlas import AtlasCache
 from sitesift.web.job import Job
+from sitesift.web.map_data import MapCache
 
 # At exit a harvest gets this long to wind up. Cut short, it resumes like any other.
 _WIND_UP_SECONDS = 3
@@ -22,10 +22,10 @@ class Workspace:
         refuse_foreign(folder)
         self.folder = folder.resolve()
         self.job: Job | None = None
-        self.atlases = AtlasCache(self.folder)
+        self.maps = MapCache(self.folder)
         self._starting = threading.Lock()
         if self.exists:
-            self.atlases.get()  # a large site's map takes seconds, so it is begun now
+            self.maps.get()  # a large site's map takes seconds, so it is begun now
 
     @property
     def exists(self) -> bool:
@@ -48,7 +48,7 @@ class Workspace:
             self.job = Job(self.folder, urls, options)
 
     def close(self) -> None:
-        self.atlases.close()
+        self.maps.close()
         if self.job:
             self.job.stop.set()
             self.job.wait(_WIND_UP_SECONDS)

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from sitesift.store import Store
-from sitesift.web.atlas import ONLY_BY, Atlas
-from sitesift.web.picture import common_folder, draw, outline, regions
+from sitesift.web.map_data import ONLY_BY, MapData
+from sitesift.web.map_picture import common_folder, draw, outline, regions
 from sitesift.web.rendering import number_in, render, workspace_of
 from sitesift.web.treemap import Box
 
@@ -24,76 +24,74 @@ _PATH_ENDS = 8
 
 def site_map(request: Request) -> Response:
     workspace = workspace_of(request)
-    atlas, renewing = workspace.atlases.get()
-    if atlas is None or not atlas.urls:
-        return render(request, "site_map.html", atlas=None, renewing=renewing)
-    start = min(number_in(request, "from"), len(atlas.urls) - 1)
-    end = max(min(number_in(request, "until") or len(atlas.urls), len(atlas.urls)), start + 1)
-    judged = not np.isnan(atlas.relevance).all()
+    site, renewing = workspace.maps.get()
+    if site is None or not site.urls:
+        return render(request, "site_map.html", site=None, renewing=renewing)
+    start = min(number_in(request, "from"), len(site.urls) - 1)
+    end = max(min(number_in(request, "until") or len(site.urls), len(site.urls)), start + 1)
+    judged = not np.isnan(site.relevance).all()
     by_relevance = judged and request.query_params.get("colour") == "relevance"
-    colours, legend = _by_relevance(atlas) if by_relevance else _by_template(atlas)
-    chosen = _chosen(request, atlas)
-    path = _path(atlas, chosen)
-    shown = regions(atlas, start, end, number_in(request, "under"))
+    colours, legend = _by_relevance(site) if by_relevance else _by_template(site)
+    chosen = _chosen(request, site)
+    path = _path(site, chosen)
+    shown = regions(site, start, end, number_in(request, "under"))
     in_view = np.concatenate([region.places for region in shown])
     places = [place for _, place in path]
     values: dict[str, Any] = {
-        "pictures": {name: draw(atlas, shown, colours, places, *size) for name, size in _PICTURES.items()},
+        "pictures": {name: draw(site, shown, colours, places, *size) for name, size in _PICTURES.items()},
         "outline": outline,
         "legend": legend,
         "counts": np.bincount(colours[in_view], minlength=len(legend)).tolist(),
-        "only_by": dict(zip(ONLY_BY, np.bincount(atlas.only_by[in_view], minlength=3).tolist(), strict=True)),
+        "only_by": dict(zip(ONLY_BY, np.bincount(site.only_by[in_view], minlength=3).tolist(), strict=True)),
         "in_view": len(in_view),
-        "folder": common_folder(atlas, start, end),
+        "folder": common_folder(site, start, end),
     }
     flags = {"judged": judged, "by_relevance": by_relevance, "renewing": renewing and not workspace.busy}
-    return render(request, "site_map.html", atlas=atlas, chosen=chosen, path=path, **values, **flags)
+    return render(request, "site_map.html", site=site, chosen=chosen, path=path, **values, **flags)
 
 
 def readiness(request: Request) -> Response:
     """204 once the map is up to date."""
-    return (
-        Response("Drawing the map…") if workspace_of(request).atlases.get()[1] else Response(status_code=204)
-    )
+    return Response("Drawing the map…") if workspace_of(request).maps.get()[1] else Response(status_code=204)
 
 
-def _by_template(atlas: Atlas) -> tuple[NDArray[np.int64], list[tuple[str, str]]]:
+def _by_template(site: MapData) -> tuple[NDArray[np.int64], list[tuple[str, str]]]:
     """Each page's place in the legend, which lists style classes with their labels."""
-    names = atlas.templates[:_TEMPLATE_COLOURS]
-    if len(atlas.templates) > _TEMPLATE_COLOURS:
+    names = site.templates[:_TEMPLATE_COLOURS]
+    if len(site.templates) > _TEMPLATE_COLOURS:
         names[-1] = "other templates"
     legend = [(f"template-{place}", name) for place, name in enumerate(names)] + [("none", "no template")]
-    return np.where(atlas.template < 0, len(names), np.minimum(atlas.template, len(names) - 1)), legend
+    return np.where(site.template < 0, len(names), np.minimum(site.template, len(names) - 1)), legend
 
 
-def _by_relevance(atlas: Atlas) -> tuple[NDArray[np.int64], list[tuple[str, str]]]:
-    band = max(float(np.nanmax(atlas.relevance)), 0.05) / _RELEVANCE_COLOURS
+def _by_relevance(site: MapData) -> tuple[NDArray[np.int64], list[tuple[str, str]]]:
+    band = max(float(np.nanmax(site.relevance)), 0.05) / _RELEVANCE_COLOURS
     legend = [(f"relevance-{n}", f"{n * band:.2f}–{(n + 1) * band:.2f}") for n in range(_RELEVANCE_COLOURS)]
-    bands = np.clip(atlas.relevance // band, 0, _RELEVANCE_COLOURS - 1)
+    bands = np.clip(site.relevance // band, 0, _RELEVANCE_COLOURS - 1)
     return np.nan_to_num(bands, nan=_RELEVANCE_COLOURS).astype(np.int64), [*legend, ("none", "not judged")]
 
 
-def _chosen(request: Request, atlas: Atlas) -> int | None:
+def _chosen(request: Request, site: MapData) -> int | None:
     page_id = number_in(request, "id")
     if url := request.query_params.get("to", "").strip():
         with Store.open(workspace_of(request).folder) as store:
             page_id = stored.id if (stored := store.page_at(url)) else 0
-    return _place(atlas, page_id)
+    return _place(site, page_id)
 
 
-def _path(atlas: Atlas, chosen: int | None) -> list[tuple[int, int]]:
+def _path(site: MapData, chosen: int | None) -> list[tuple[int, int]]:
     """The number and place of each step to show."""
     if chosen is None:
         return []
-    steps = list(enumerate(atlas.paths.trace(int(atlas.ids[chosen])), 1))
+    steps = list(enumerate(site.paths.trace(int(site.ids[chosen])), 1))
     ends = steps[:_PATH_ENDS] + steps[_PATH_ENDS:][-_PATH_ENDS:]
-    return [(number, place) for number, page in ends if (place := _place(atlas, page)) is not None] or [
+    return [(number, place) for number, page in ends if (place := _place(site, page)) is not None] or [
         (1, chosen)
     ]
 
 
-def _place(atlas: Atlas, page_id: int) -> int | None:
-    return next(iter(np.flatnonzero(atlas.ids == page_id).tolist()), None)
+def _place(site: MapData, page_id: int) -> int | None:
+    return next(iter(np.flatnonzero(site.ids == page_id).tolist()), None)
 
 
 routes = [Route("/map", site_map), Route("/map/ready", readiness)]

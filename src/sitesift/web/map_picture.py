@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.web.atlas import ONLY_BY, Atlas, steps
+from sitesift.web.map_data import ONLY_BY, MapData, steps
 from sitesift.web.treemap import Box, grid, squarify
 
-Places = NDArray[np.intp]  # of pages, in the atlas
+Places = NDArray[np.intp]  # of pages, in the arrays of MapData
 
 # Shares of the pages in view. A smaller folder gets no box of its own, and a larger one is opened up.
 _SMALL, _LARGE = 0.025, 0.3
@@ -60,61 +60,61 @@ class Picture:
     route: list[tuple[int, Dot]]  # the steps of the path that are in view, by their place in it
 
 
-def regions(atlas: Atlas, start: int, end: int, under: int = 0) -> list[Region]:
-    """The pages in this span of the atlas, by folder, largest first. See `Region.under`."""
-    starts, sizes = _folders(atlas, start, end)
+def regions(site: MapData, start: int, end: int, under: int = 0) -> list[Region]:
+    """The pages in this span of the site, by folder, largest first. See `Region.under`."""
+    starts, sizes = _folders(site, start, end)
     if under > sizes.min():
         starts, sizes = starts[sizes < under], sizes[sizes < under]
-    found = _boxed(atlas, starts, sizes, int(sizes.sum()), 0)
+    found = _boxed(site, starts, sizes, int(sizes.sum()), 0)
     return sorted(found, key=lambda region: -len(region.places))
 
 
-def common_folder(atlas: Atlas, start: int, end: int) -> str:
-    parts = steps(atlas.urls[start])
-    depth = int(atlas.shared[start + 1 : end].min(initial=len(parts)))
-    one_site = atlas.shared[1:].min(initial=2) >= 2
+def common_folder(site: MapData, start: int, end: int) -> str:
+    parts = steps(site.urls[start])
+    depth = int(site.shared[start + 1 : end].min(initial=len(parts)))
+    one_site = site.shared[1:].min(initial=2) >= 2
     return "/" + "".join(parts[2:depth]) if one_site else "".join(parts[1:depth])
 
 
-def _folders(atlas: Atlas, start: int, end: int) -> tuple[Places, Places]:
+def _folders(site: MapData, start: int, end: int) -> tuple[Places, Places]:
     """The start and size of each folder or page that lies directly in the span's common folder."""
-    shared = atlas.shared[start + 1 : end]
+    shared = site.shared[start + 1 : end]
     cuts = start + 1 + np.flatnonzero(shared == (shared.min() if len(shared) else 0))
     starts = np.concatenate([[start], cuts])
     return starts, np.diff(starts, append=end)
 
 
-def _boxed(atlas: Atlas, starts: Places, sizes: Places, total: int, level: int) -> list[Region]:
+def _boxed(site: MapData, starts: Places, sizes: Places, total: int, level: int) -> list[Region]:
     least = max(2, math.ceil(total * _SMALL))
     roomy = sizes >= least
     found = []
     for first, size in zip(starts[roomy].tolist(), sizes[roomy].tolist(), strict=True):
         if size > total * _LARGE and level < _DEEPEST:
-            found += _boxed(atlas, *_folders(atlas, first, first + size), total, level + 1)
+            found += _boxed(site, *_folders(site, first, first + size), total, level + 1)
         else:
-            found.append(Region(common_folder(atlas, first, first + size), np.arange(first, first + size)))
+            found.append(Region(common_folder(site, first, first + size), np.arange(first, first + size)))
     if roomy.all():
         return found
-    folder = common_folder(atlas, starts[0], starts[-1] + sizes[-1])
+    folder = common_folder(site, starts[0], starts[-1] + sizes[-1])
     counts = sizes[~roomy]
     loose = np.repeat(starts[~roomy] - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     if len(loose) <= max(_RUN, total * _NEARLY_ALL):
         return [*found, Region(f"{folder} (rest)" if found and len(loose) > 1 else folder, loose, least)]
     for run in np.array_split(loose, min(math.ceil(len(loose) / _RUN), _MOST_RUNS)):
-        name = atlas.urls[run[0]].partition("//")[2].split(folder or None, 1)[-1]
+        name = site.urls[run[0]].partition("//")[2].split(folder or None, 1)[-1]
         found.append(Region(f"{folder}{name[:16]}…", run, least))
     return found
 
 
 def draw(
-    atlas: Atlas,
+    site: MapData,
     shown: Sequence[Region],
     colours: NDArray[np.int64],
     path: Sequence[int],
     size: Box,
     dots: int,
 ) -> Picture:
-    """`colours` has a number for each page of the atlas, and `path` lists places in it."""
+    """`colours` has a number for each page of the site, and `path` lists places in it."""
     total = sum(len(region.places) for region in shown)
     pages_a_dot = math.ceil(total / dots)
     # A small site needs less height, and then its boxes a larger share of it.
@@ -123,14 +123,14 @@ def draw(
     least = _LEAST_BOX / (size.width * size.height)
     weights = [len(region.places) + total * least for region in shown]
     boxes = [box.inset(_GAP, _GAP) for box in squarify(weights, size)]
-    picks = [_sample(region.places, colours, atlas, pages_a_dot, path) for region in shown]
+    picks = [_sample(region.places, colours, site, pages_a_dot, path) for region in shown]
     rooms = [box.inset(_PADDING, _LABEL_HEIGHT) for box in boxes]
     # The largest box sets the size of the dots, so that a box with few pages does not shout.
     widest = grid(len(picks[0]), rooms[0], _WIDEST_SPACING)[0]
     plots = []
     for region, box, room, places in zip(shown, boxes, rooms, picks, strict=True):
         spacing, centres = grid(len(places), room, widest)
-        looks = (column[places].tolist() for column in (atlas.ids, colours, atlas.only_by))
+        looks = (column[places].tolist() for column in (site.ids, colours, site.only_by))
         placed = [
             Dot(place, page, colour, x, y, outline(ONLY_BY[way], x, y, spacing * _DOT_RADIUS))
             for place, (x, y), page, colour, way in zip(places, centres, *looks, strict=True)
@@ -154,10 +154,10 @@ def outline(only_by: str, x: float, y: float, radius: float) -> str:
 
 
 def _sample(
-    places: Places, colours: NDArray[np.int64], atlas: Atlas, every: int, path: Sequence[int]
+    places: Places, colours: NDArray[np.int64], site: MapData, every: int, path: Sequence[int]
 ) -> list[int]:
     """Every nth page of each colour and shape, so that one odd page keeps its dot; and those on the path."""
-    looks = colours[places] * len(ONLY_BY) + atlas.only_by[places]
+    looks = colours[places] * len(ONLY_BY) + site.only_by[places]
     on_path = np.isin(places, path)
     picked: list[int] = []
     for look in np.unique(looks):

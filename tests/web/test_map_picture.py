@@ -5,19 +5,19 @@ from hypothesis import strategies as st
 from sitesift.api.crawl import crawl
 from sitesift.models import Page
 from sitesift.store import Store
-from sitesift.web.atlas import ONLY_BY, make_atlas
-from sitesift.web.picture import draw, regions
+from sitesift.web.map_data import ONLY_BY, read_map
+from sitesift.web.map_picture import draw, regions
 from sitesift.web.treemap import Box, grid, squarify
 
 SIZE = Box(0, 0, 1000, 500)
 
 
-def atlas_of(folder, paths):
+def map_of(folder, paths):
     with Store.open(folder, write=True) as store, store.run("import"):
         for path in paths:
             found_by = "ascent" if path.endswith("/7777") else "import"
             store.add_page(Page(f"https://shop.example{path}", b"<p>"), found_by=found_by)
-    return make_atlas(folder)
+    return read_map(folder)
 
 
 def test_pages_are_boxed_by_folder(tmp_path):
@@ -25,7 +25,7 @@ def test_pages_are_boxed_by_folder(tmp_path):
         "/",
         *(f"/en/{folder}/{n}" for folder, count in (("docs", 9), ("blog", 4)) for n in range(count)),
     ]
-    shown = regions(atlas_of(tmp_path, paths), 0, len(paths))
+    shown = regions(map_of(tmp_path, paths), 0, len(paths))
     assert [(region.label, len(region.places)) for region in shown] == [
         ("/en/docs/", 9),
         ("/en/blog/", 4),
@@ -35,19 +35,19 @@ def test_pages_are_boxed_by_folder(tmp_path):
 
 @pytest.mark.parametrize("folders", [1, 30, 10_000])
 def test_ten_thousand_pages_make_a_bounded_picture_that_keeps_an_odd_page(tmp_path, folders):
-    atlas = atlas_of(tmp_path, [f"/{n % folders}/{n}" for n in range(10_000)])
-    shown = regions(atlas, 0, 10_000)
+    site = map_of(tmp_path, [f"/{n % folders}/{n}" for n in range(10_000)])
+    shown = regions(site, 0, 10_000)
     assert sorted(place for region in shown for place in region.places) == list(range(10_000))
-    dots = [dot for plot in draw(atlas, shown, atlas.template, [], SIZE, 2000).plots for dot in plot.dots]
+    dots = [dot for plot in draw(site, shown, site.template, [], SIZE, 2000).plots for dot in plot.dots]
     assert 1 < len(shown) <= 40
     assert len(dots) < 2100
-    assert any(atlas.urls[dot.place].endswith("/7777") for dot in dots)
+    assert any(site.urls[dot.place].endswith("/7777") for dot in dots)
 
 
 def test_a_box_of_loose_pages_opens_without_the_folders_among_them(tmp_path):
-    atlas = atlas_of(tmp_path, ["/about", *(f"/docs/{n}" for n in range(9)), "/terms"])
-    rest = regions(atlas, 0, 11)[1]
-    assert [list(region.places) for region in regions(atlas, 0, 11, rest.under)] == [[0, 10]]
+    site = map_of(tmp_path, ["/about", *(f"/docs/{n}" for n in range(9)), "/terms"])
+    rest = regions(site, 0, 11)[1]
+    assert [list(region.places) for region in regions(site, 0, 11, rest.under)] == [[0, 10]]
 
 
 def test_a_page_that_only_a_sitemap_names_is_marked(tmp_path, site):
@@ -56,7 +56,7 @@ def test_a_page_that_only_a_sitemap_names_is_marked(tmp_path, site):
     site.pages = {"/": '<a href="/linked">on</a>', "/linked": "<p>One", "/orphan": "<p>Two"}
     site.pages["/sitemap.xml"] = (200, sitemap, {"Content-Type": "application/xml"})
     crawl([site.url], tmp_path)
-    assert [ONLY_BY[way] for way in make_atlas(tmp_path).only_by] == ["link", "link", "sitemap"]
+    assert [ONLY_BY[way] for way in read_map(tmp_path).only_by] == ["link", "link", "sitemap"]
 
 
 @given(st.lists(st.integers(1, 1000), min_size=1, max_size=30))

@@ -25,7 +25,7 @@ _STEP = re.compile(r"[^/?]*[/?]+|[^/?]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Atlas:
+class MapData:
     urls: list[str]
     ids: NDArray[np.int64]
     shared: NDArray[np.int64]  # how many folders each address has in common with the one before
@@ -45,7 +45,7 @@ def _in_common(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(operator.eq, one, other)))
 
 
-def make_atlas(folder: Path) -> Atlas:
+def read_map(folder: Path) -> MapData:
     kinds = Collection(folder).kinds()
     with Store.open(folder) as store:
         pages = sorted(store.pages(), key=lambda page: page.url)
@@ -54,7 +54,7 @@ def make_atlas(folder: Path) -> Atlas:
     templates = [name for name, _ in Counter(kinds.values()).most_common()]
     places = {name: place for place, name in enumerate(templates)}
     unlinked = {"ascent": 1, "sitemap": 2, "feed": 2, "oai": 2}
-    return Atlas(
+    return MapData(
         urls,
         np.array([page.id for page in pages]),
         np.array([0, *(_in_common(*pair) for pair in pairwise(map(steps, urls)))]),
@@ -66,27 +66,27 @@ def make_atlas(folder: Path) -> Atlas:
     )
 
 
-class AtlasCache:
+class MapCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.Lock()
         self._version: object = None
-        self._atlas: Atlas | None = None
-        self._making: Future[Atlas] | None = None
+        self._latest: MapData | None = None
+        self._making: Future[MapData] | None = None
         self._worker: Any = None
 
-    def get(self) -> tuple[Atlas | None, bool]:
-        """The latest atlas, and whether a newer one is on its way."""
+    def get(self) -> tuple[MapData | None, bool]:
+        """The latest map, and whether a newer one is on its way."""
         with self._lock:
             if self._making and self._making.done():
                 making, self._making = self._making, None
                 self.close()
                 if making.exception():
                     self._version = None  # so that the next visit tries again
-                self._atlas = making.result()
+                self._latest = making.result()
             if not self._making:
                 self._renew()
-            return self._atlas, self._making is not None
+            return self._latest, self._making is not None
 
     def close(self) -> None:
         if self._worker:
@@ -101,10 +101,10 @@ class AtlasCache:
                 return
             small = store.page_count() <= _MAPPED_AT_ONCE
         if small:
-            self._atlas = make_atlas(self._folder)
+            self._latest = read_map(self._folder)
         else:
             import loky
 
             self._worker = loky.ProcessPoolExecutor(1, timeout=1)  # it leaves once idle
-            self._making = self._worker.submit(make_atlas, self._folder)
+            self._making = self._worker.submit(read_map, self._folder)
         self._version = version

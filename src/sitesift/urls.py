@@ -21,6 +21,7 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _TRACKING = (
     r"utm_\w*|[gdf]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_gl|_ga|_hs(?:enc|mi)|mkt_tok|srsltid"
+    r"|_(?:pos|sid|ss|psq|fid|kx)|pr_(?:prod_strat|rec_id|rec_pid|ref_pid|seq)|(?:pk|mtm)_(?:campaign|kwd|source)"
 )
 _SESSION = r"(?:php|j|asp|asp\.net_)?sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
 # `sid` and `session` also name stories and conference sessions, so they go only with a token for a value.
@@ -31,6 +32,14 @@ _NOISE = re.compile(
 _PATH_SESSION = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE)
 # The column links of a server's folder listing: `?C=N;O=D`, and the older `?N=D`.
 _LISTING_SORT = re.compile(r"C=[NMSD](?:[;&][OFV]=\w)*|[NMSD]=[AD]")
+_PAGE_NUMBER = re.compile(
+    r"(?:\w*[_-])?(?:page|paged|pg|seite|pagina|strona|offset|start|skip)|p|from|startindex|pagen_\d"
+    r"|(?:current|c)page|page[_-]?(?:n[or]|num|number|index|\[(?:number|offset)\])|\$skip|limitstart",
+    re.IGNORECASE,
+)
+_CURSOR = re.compile(
+    r"_?(?:next|after|before|continue)|.*cursor.*|(?:next|page|\$skip)\w*token", re.IGNORECASE
+)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -109,6 +118,12 @@ def url_shape(url: str) -> str:
     host, _, path = address.partition("/")
     names = sorted({_DIGITS.sub("#", _name(pair)) for pair in query.split("&") if pair})
     return f"{host}/{_DIGITS.sub('#', unquote(path))}" + (f"?{'&'.join(names)}" if names else "")
+
+
+def is_paging(name: str, value: str) -> bool:
+    """Whether a parameter says which part of a list to show: `page=2`, `offset=40`, `cursor=x9`."""
+    is_number = value.isdecimal() and _PAGE_NUMBER.fullmatch(name) and not name.lower().endswith("per_page")
+    return bool(is_number or _CURSOR.fullmatch(name))
 
 
 def _name(pair: str) -> str:

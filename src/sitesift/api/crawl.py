@@ -5,20 +5,23 @@ import contextvars
 import threading
 from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from sitesift.cluster.session import on_cluster, worker_for
 from sitesift.crawler.crawler import Crawler
 from sitesift.crawler.options import CrawlOptions
-from sitesift.crawler.plan import with_remembered
 from sitesift.crawler.result import CrawlResult
+from sitesift.crawler.run_setup import with_remembered
 from sitesift.crawler.starts import default_folder, read_starts
+from sitesift.crawler.verdict import judge_crawl
 from sitesift.crawler.worker import OpenWorker
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access
 from sitesift.store import Store, is_collection
+from sitesift.store.verdict import save_verdict
 from sitesift.urls import typed_url
 
 Starts: TypeAlias = str | Path | Iterable[str | Path]
@@ -68,9 +71,12 @@ def crawl_into(
     with store.run("refresh" if options.refresh else "crawl") as run:
         crawler = Crawler(store, run, starts, options, access)
         result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
-    if failure := crawler.failure(result):
+    failure = crawler.failure(result)
+    verdict = judge_crawl(store, result, refresh=options.refresh, failure=failure)
+    save_verdict(store, verdict)
+    if failure:
         raise failure
-    return result
+    return replace(result, verdict=verdict)
 
 
 def _nowhere_to_start() -> SitesiftError:

@@ -10,6 +10,12 @@ from sitesift.crawler.order import DEFAULT_MAX_LEVEL, STRATEGIES
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+header_option = click.option(
+    "--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send this to the start URLs' hosts."
+)
+cookies_option = click.option(
+    "--cookies", metavar="FILE", help="A Netscape cookie file, for a site behind a login."
+)
 _OPTIONS = (
     click.option(
         "-o", "--output", "folder", metavar="DIR", help="The collection. [default: named after the site]"
@@ -55,14 +61,8 @@ _OPTIONS = (
         help="Seconds between requests to a host. [default: by its latency]",
     ),
     click.option("--per-host", type=int, metavar="N", help="Requests at once to a host. [default: 2]"),
-    click.option(
-        "--header",
-        "headers",
-        metavar="'NAME: VALUE'",
-        multiple=True,
-        help="Send this to the start URLs' hosts.",
-    ),
-    click.option("--cookies", metavar="FILE", help="A Netscape cookie file, for a site behind a login."),
+    header_option,
+    cookies_option,
     click.option("--documents", is_flag=True, help="Store linked PDFs too, as a topic crawl does."),
     click.option("--refresh", is_flag=True, help="Revisit stored pages, and find the new and the gone."),
     click.option("--render", is_flag=True, help="Run each page's JavaScript in Chromium."),

@@ -14,7 +14,7 @@ from typing import Any, Self
 import distributed
 
 from sitesift.cluster.connection import Cluster
-from sitesift.crawler.worker import LocalWorker, Outcome, Task, WorkerSettings
+from sitesift.crawler.worker import LocalWorker, Task, TaskResult, WorkerSettings
 from sitesift.net.cookies import CookieLog, SentCookie
 from sitesift.net.fetcher import HostNotes
 from sitesift.urls import host_of, origin_of
@@ -39,7 +39,7 @@ class _Memory:
 class _Line:
     """The requests that wait for one host."""
 
-    waiting: deque[tuple[Task, "asyncio.Future[Outcome]"]] = field(default_factory=deque)
+    waiting: deque[tuple[Task, "asyncio.Future[TaskResult]"]] = field(default_factory=deque)
     hosts: dict[str, HostNotes] = field(default_factory=dict)
     sender: "asyncio.Task[None] | None" = None
 
@@ -63,9 +63,9 @@ class ClusterWorker:
     def slots(self, origin: str) -> int:
         return 2 * _BATCH  # one batch out, and the next one ready
 
-    async def run(self, task: Task) -> Outcome:
+    async def run(self, task: Task) -> TaskResult:
         line = self._lines.setdefault(host_of(task.url), _Line())
-        outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[TaskResult] = asyncio.get_running_loop().create_future()
         line.waiting.append((task, outcome))
         if line.sender is None or line.sender.done():
             line.sender = asyncio.create_task(self._send(host_of(task.url), line))
@@ -96,7 +96,7 @@ class ClusterWorker:
 
 def fetch_batch(
     settings: WorkerSettings, memory: _Memory, tasks: list[Task]
-) -> tuple[list[Outcome], _Memory]:
+) -> tuple[list[TaskResult], _Memory]:
     """On a worker. Gives the outcomes of the first tasks: as many as it had time for."""
     # It mostly waits, so it gives up its thread to other hosts.
     distributed.secede()  # type: ignore[no-untyped-call]
@@ -105,8 +105,8 @@ def fetch_batch(
 
 async def _fetch_batch(
     settings: WorkerSettings, memory: _Memory, tasks: list[Task]
-) -> tuple[list[Outcome], _Memory]:
-    outcomes: dict[int, Outcome] = {}
+) -> tuple[list[TaskResult], _Memory]:
+    outcomes: dict[int, TaskResult] = {}
     numbered = enumerate(tasks)
 
     async def take_turns() -> None:

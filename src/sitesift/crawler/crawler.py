@@ -12,13 +12,13 @@ from sitesift.crawler.loop import Loop
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.order.base import Lead, Order, Outcome
 from sitesift.crawler.order.strategies import choose_order
-from sitesift.crawler.plan import make_plan
-from sitesift.crawler.pursuit import Pursuit
 from sitesift.crawler.recorder import Recorder
-from sitesift.crawler.refresh import remove_the_gone
-from sitesift.crawler.result import CrawlResult, Ending, Tally
+from sitesift.crawler.removals import remove_the_gone
+from sitesift.crawler.result import CrawlResult, Ending, RunCounts
+from sitesift.crawler.run_setup import set_up_run
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.traps import Traps
+from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Progress
@@ -56,10 +56,12 @@ class Crawler:
         logged_in = bool(access.cookies) or any(name in ("Cookie", "Authorization") for name in secrets)
         self._scope = Scope(options, logged_in=logged_in)
         addresses = Addresses(store.db, run.id)
-        plan = make_plan(store, run.id, addresses, starts, options, self._scope, logged_in=logged_in)
+        setup = set_up_run(store, run.id, addresses, starts, options, self._scope, logged_in=logged_in)
         frontier = Frontier(addresses)
         intake = Intake(run, addresses, frontier, self._scope, self._order, options.keeps_documents)
-        self._recorder = Recorder(store, run, addresses, frontier, intake, Traps(), plan, Tally(plan.stored))
+        self._recorder = Recorder(
+            store, run, addresses, frontier, intake, Traps(), setup, RunCounts(setup.stored)
+        )
 
     async def run(
         self, open_worker: OpenWorker, stop: threading.Event, on_progress: OnProgress
@@ -72,11 +74,11 @@ class Crawler:
             self._access, options.per_host, options.delay, options.render, self._scope.serves
         )
         async with open_worker(settings) as worker:
-            pursuit = Pursuit(worker, recorder, self._scope, self._order, options.keeps_documents)
-            await Loop(pursuit, options.budget).run(stop, on_progress)
+            visitor = Visitor(worker, recorder, self._scope, self._order, options.keeps_documents)
+            await Loop(visitor, options.budget).run(stop, on_progress)
         if not stop.is_set():
-            answered = recorder.addresses.pages_seen_since(recorder.plan.revisit_since)
-            recorder.tally.gone = remove_the_gone(recorder.addresses, recorder.run, answered=answered)
+            answered = recorder.addresses.pages_seen_since(recorder.setup.revisit_since)
+            recorder.counts.gone = remove_the_gone(recorder.addresses, recorder.run, answered=answered)
             recorder.store.set_setting("refresh", None)
         recorder.store.set_setting("weight_table", self._order.weight_table())
         result = self._result(stop.is_set())
@@ -85,26 +87,26 @@ class Crawler:
 
     def failure(self, result: CrawlResult) -> SitesiftError | None:
         """Some failed pages are not a failed run. One in which nothing answered is."""
-        tally = self._recorder.tally
+        counts = self._recorder.counts
         if result.ending == "interrupted":
             return None
         if self._like and not self._examples() and result.ending != "budget":
             return SitesiftError(f"The example {self._like[0]} gave no page. Give --like a page that loads.")
-        if tally.new or tally.changed or tally.unchanged or tally.listings:
+        if counts.new or counts.changed or counts.unchanged or counts.listings:
             return None
-        if not tally.first_failure or (tally.stored and not self._options.refresh):
+        if not counts.first_failure or (counts.stored and not self._options.refresh):
             return None
-        kind, cause = tally.first_failure
+        kind, cause = counts.first_failure
         advice = _ADVICE.get(kind, "Check the address, its http:// or https://, and your connection.")
         return SitesiftError(f"No page could be fetched. {cause}. {advice}")
 
     def _take_up_history(self, stop: threading.Event, on_progress: OnProgress) -> None:
         """Tell the order and the traps of earlier runs, and read stored pages again where that is needed."""
-        recorder, plan = self._recorder, self._recorder.plan
-        if not plan.has_history:
+        recorder, setup = self._recorder, self._recorder.setup
+        if not setup.has_history:
             return
         self._order.recall(self._known())
-        rereads = plan.rules_changed or self._order.reads_pages
+        rereads = setup.rules_changed or self._order.reads_pages
         examples = self._examples()  # first, since the order judges the others by them
         stored = map(recorder.addresses.get, recorder.addresses.in_state("stored"))
         others = (address for address in stored if address not in examples)
@@ -116,11 +118,11 @@ class Crawler:
             recorder.traps.note_distinct(address)
             if rereads and (page := recorder.previous(address)):
                 on_progress(Progress("Reading stored pages", done))
-                reading = recorder.read_stored(page)
+                facts = recorder.read_stored(page)
                 if address.role == "guest" or self._scope.holds(address.url, address.key):
-                    recorder.intake.take_page(address, address, reading)
+                    recorder.intake.take_page(address, address, facts)
                 else:
-                    recorder.intake.judge(address, address, reading, {}, 0)
+                    recorder.intake.judge(address, address, facts, {}, 0)
                 recorder.intake.ascend()
         recorder.store.set_setting("replan", False)
 
@@ -137,7 +139,7 @@ class Crawler:
     def _queue_starts(self) -> None:
         recorder = self._recorder
         fresh = []
-        for key, url in recorder.plan.starts.items():
+        for key, url in recorder.setup.starts.items():
             if (known := recorder.addresses.find(key)) is None:
                 place = (recorder.addresses.new_id(), key, url, origin_of(url))
                 fresh.append(Address(*place, "start", "page", 0, START, "", "queued"))
@@ -147,7 +149,7 @@ class Crawler:
         recorder.frontier.add(fresh)
 
     def _result(self, interrupted: bool) -> CrawlResult:
-        store, tally, scope = self._recorder.store, self._recorder.tally, self._scope
+        store, counts, scope = self._recorder.store, self._recorder.counts, self._scope
         failures: Counter[str] = Counter()
         traps: Counter[str] = Counter()
         for failure in store.failures():
@@ -160,10 +162,10 @@ class Crawler:
             ending="interrupted" if interrupted else self._ending(),
             left=self._recorder.frontier.waiting,
             pages=store.page_count(),
-            new=tally.new,
-            changed=tally.changed,
-            unchanged=tally.unchanged,
-            gone=tally.gone,
+            new=counts.new,
+            changed=counts.changed,
+            unchanged=counts.unchanged,
+            gone=counts.gone,
             budget=self._options.budget,
             seconds=time.monotonic() - self._began,
             scope=kind,
@@ -174,14 +176,14 @@ class Crawler:
             failures={kind: n for kind, n in failures.most_common() if kind not in ("repeat", "trap")},
             repeats=failures["repeat"],
             traps=dict(traps.most_common()),
-            given_up=tally.given_up,
-            crawl_delays=tally.crawl_delays,
-            nofollow=tally.nofollow,
-            overfull=tally.overfull,
+            given_up=counts.given_up,
+            crawl_delays=counts.crawl_delays,
+            nofollow=counts.nofollow,
+            overfull=counts.overfull,
             noindex=store.count_pages_where("noindex"),
             shells=store.count_pages_where("wall"),
             rendered=self._options.render,
-            caveats=dict(tally.caveats.most_common()),
+            caveats=dict(counts.caveats.most_common()),
             topic=self._options.topic or None,
             like=self._like,
             relevant=store.count_pages_where("relevant"),
@@ -189,15 +191,15 @@ class Crawler:
         )
 
     def _ending(self) -> Ending:
-        tally, left = self._recorder.tally, self._recorder.frontier.waiting
-        if left and tally.stored >= (self._options.budget or float("inf")):
+        counts, left = self._recorder.counts, self._recorder.frontier.waiting
+        if left and counts.stored >= (self._options.budget or float("inf")):
             return "budget"
         if left and self._order.finished():
             return "no more alike"
-        failures = Counter({kind: n for kind, n in tally.failures.items() if kind not in _HARMLESS})
-        if not left and failures.total() <= tally.stored:
+        failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
+        if not left and failures.total() <= counts.stored:
             return "frontier empty"
         worst = max(failures, key=failures.__getitem__, default="")
-        if worst == "robots.txt" or any("robots.txt" in reason for reason in tally.given_up.values()):
+        if worst == "robots.txt" or any("robots.txt" in reason for reason in counts.given_up.values()):
             return "robots.txt"
         return "blocked" if worst in _BLOCKS else "errors"

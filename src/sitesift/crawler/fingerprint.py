@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
-from sitesift.crawler.echo import without_echo
+from sitesift.crawler.url_text import without_url_text
 from sitesift.models import Page
 from sitesift.page.parse import Document
 from sitesift.urls import host_of
@@ -22,7 +22,7 @@ _BLANKS = b" \t\r\n"
 class Fingerprint:
     text: int  # of all that the page says
     echo: int | None  # of that, less what only echoes its URL
-    gist: int  # of its words alone, without numbers
+    wording: int  # of its words alone, without numbers
     length: int  # of its text, less white space
 
 
@@ -52,7 +52,7 @@ def fingerprint(document: Document, url: str, links: Collection[str]) -> Fingerp
     whole = _hash(text + extra)
     if length > _LONGEST_ECHO:
         return Fingerprint(whole, None, whole, length)
-    echoless = without_echo(document, url, links)
+    echoless = without_url_text(document, url, links)
     return Fingerprint(
         whole,
         None if echoless is None else _hash(echoless.encode() + extra),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sitesift.crawler.frontier import LAST, LISTING, Frontier, lead_of
 from sitesift.crawler.order.base import Lead, Order, Visit
-from sitesift.crawler.reading import Reading
+from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
 from sitesift.models import FoundBy
@@ -57,25 +57,25 @@ class Intake:
         if self._order.discovers:
             self._add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
 
-    def take_page(self, address: Address, lead: Address, reading: Reading) -> list[int]:
+    def take_page(self, address: Address, lead: Address, facts: PageFacts) -> list[int]:
         """Have the order judge a stored page, and queue its links. Returns the ids of all those links."""
         depth = address.depth + 1
-        links, fresh = self._sort(reading.links.items(), "link", depth)
+        links, fresh = self._sort(facts.links.items(), "link", depth)
         if self._documents:
-            papers = dict.fromkeys(self._papers(address, reading), reading.heading.partition("\n")[0])
+            papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
             links |= self._sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
-        scores = self.judge(address, lead, reading, links, len(fresh))
+        scores = self.judge(address, lead, facts, links, len(fresh))
         self._admit(fresh)
         targets = {url_id: (url_id, anchor, scores.get(url, 0.0)) for url, (url_id, anchor) in links.items()}
         self._run.put_links(address.id, list(targets.values()))
         if self._order.discovers:
-            for feed in reading.feeds:
+            for feed in facts.feeds:
                 self._add_feed(feed)
         return list(targets)
 
-    def take_repeat(self, address: Address, reading: Reading) -> list[int]:
+    def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
         """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
-        _, fresh = self._sort(reading.links.items(), "link", address.depth + 1)
+        _, fresh = self._sort(facts.links.items(), "link", address.depth + 1)
         self._admit(fresh)
         return [new.id for new in fresh.values()]
 
@@ -157,20 +157,20 @@ class Intake:
             )
 
     def judge(
-        self, address: Address, lead: Address, reading: Reading, links: dict[str, tuple[int, str]], fresh: int
+        self, address: Address, lead: Address, facts: PageFacts, links: dict[str, tuple[int, str]], fresh: int
     ) -> dict[str, float]:
         """Record the page's relevance, and return the best score of each link."""
         document = None
         leads: list[Lead] = []
-        if self._order.reads_pages and declared_kind(reading.page.content_type) != "pdf":
-            document = parse(reading.page)  # again, since a document cannot travel from a cluster's worker
+        if self._order.reads_pages and declared_kind(facts.page.content_type) != "pdf":
+            document = parse(facts.page)  # again, since a document cannot travel from a cluster's worker
             depth = address.depth + 1
             for url, anchor, element in read_links(
-                document, read_head(document, reading.page.url), repeats=True
+                document, read_head(document, facts.page.url), repeats=True
             ):
                 if url in links and len(leads) < MOST_LINKS:
                     leads.append(Lead(url, url_key(url), "link", depth, anchor, element))
-        verdict = self._order.visit(Visit(lead_of(lead), reading.page, document, leads, fresh))
+        verdict = self._order.visit(Visit(lead_of(lead), facts.page, document, leads, fresh))
         self._run.judge_page(address.id, verdict.relevance, verdict.relevant)
         scores: dict[str, float] = {}
         for link, score in zip(
@@ -179,15 +179,15 @@ class Intake:
             scores[link.url] = max(scores.get(link.url, 0.0), round(float(score), 4))
         return scores
 
-    def _papers(self, address: Address, reading: Reading) -> Sequence[str]:
+    def _papers(self, address: Address, facts: PageFacts) -> Sequence[str]:
         """The PDFs that are wanted wherever they lie: a page's own, and those beside a landing page."""
         if address.role != "guest":
-            return reading.documents
-        host = host_of(reading.page.url)
+            return facts.documents
+        host = host_of(facts.page.url)
         beside = (
-            url for url in reading.links if host_of(url) == host and path_of(url).lower().endswith(".pdf")
+            url for url in facts.links if host_of(url) == host and path_of(url).lower().endswith(".pdf")
         )
-        return [*reading.documents, *beside]
+        return [*facts.documents, *beside]
 
     def _add_feed(self, url: str) -> None:
         host = host_of(url)

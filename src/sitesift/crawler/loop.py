@@ -1,4 +1,4 @@
-"""The one loop: take the best URL whose host has room, and pursue it, until nothing more can start."""
+"""The one loop: take the best URL whose host has room, and visit it, until nothing more can start."""
 
 import asyncio
 import math
@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from sitesift.crawler.frontier import LISTING, REVISIT, is_ordered, lead_of
-from sitesift.crawler.pursuit import Pursuit
+from sitesift.crawler.visitor import Visitor
 from sitesift.models import OnProgress, Progress
 from sitesift.store.addresses import Address
 
@@ -20,13 +20,13 @@ _OVERDUE = 2.0
 
 
 class Loop:
-    def __init__(self, pursuit: Pursuit, budget: int | None) -> None:
-        self._pursuit = pursuit
-        self._worker = pursuit.worker
-        self._order = pursuit.order
-        self._recorder = pursuit.recorder
-        self._frontier = pursuit.recorder.frontier
-        self._tally = pursuit.recorder.tally
+    def __init__(self, visitor: Visitor, budget: int | None) -> None:
+        self._visitor = visitor
+        self._worker = visitor.worker
+        self._order = visitor.order
+        self._recorder = visitor.recorder
+        self._frontier = visitor.recorder.frontier
+        self._counts = visitor.recorder.counts
         self._budget = budget or math.inf
         self._running: dict[asyncio.Task[None], tuple[Address, float]] = {}  # with when each began
         self._busy: Counter[str] = Counter()  # by origin
@@ -91,7 +91,7 @@ class Loop:
                 continue
             if self._uncommitted + len(self._running) >= self._worker.most_in_flight + _SPARE_FOR_COMMIT:
                 self._commit()
-            task = asyncio.create_task(self._pursuit.pursue(address))
+            task = asyncio.create_task(self._visitor.visit(address))
             task.add_done_callback(self._on_done)
             self._running[task] = address, time.monotonic()
             self._busy[address.origin] += 1
@@ -105,7 +105,7 @@ class Loop:
         # Stored pages are revisited first: they cost no budget, and new pages are compared with them.
         if address := self._frontier.take_best(self._has_room, least=REVISIT):
             return address
-        if self._revisits or self._tally.stored + len(self._running) >= self._budget:
+        if self._revisits or self._counts.stored + len(self._running) >= self._budget:
             return None
         if self._order.finished():
             return None
@@ -154,10 +154,12 @@ class Loop:
         return hold is not None
 
     def _progress(self) -> Progress:
-        tally = self._tally
+        counts = self._counts
         waiting = self._frontier.waiting + len(self._running)
         done = (
-            tally.new + tally.changed + tally.unchanged if self._recorder.plan.revisit_since else tally.stored
+            counts.new + counts.changed + counts.unchanged
+            if self._recorder.setup.revisit_since
+            else counts.stored
         )
-        note = f"{waiting:,} waiting" + (f", {tally.failures.total():,} left out" if tally.failures else "")
+        note = f"{waiting:,} waiting" + (f", {counts.failures.total():,} left out" if counts.failures else "")
         return Progress("Crawling", done, int(min(done + waiting, max(self._budget, done))), note)

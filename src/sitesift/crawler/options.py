@@ -32,9 +32,11 @@ class CrawlOptions:
     documents: bool = False
     refresh: bool = False
     render: bool = False
+    fields: Sequence[str] = ()  # the columns that a harvest asks for, which steer the order
+    public_only: bool = False  # not even a start URL may lead to a private address
 
     def __post_init__(self) -> None:
-        for name in ("like", "include", "exclude", "headers"):
+        for name in ("like", "include", "exclude", "headers", "fields"):
             if isinstance(one := getattr(self, name), str):
                 object.__setattr__(self, name, (one,))
         if self.strategy not in STRATEGIES:

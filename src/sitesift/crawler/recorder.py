@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from sitesift.crawler.frontier import Frontier
 from sitesift.crawler.intake import Intake
-from sitesift.crawler.plan import Plan
-from sitesift.crawler.reading import Reading, read_page
-from sitesift.crawler.refresh import GONE_STATUSES, PERMANENT_REDIRECTS, is_above
-from sitesift.crawler.result import Tally
+from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.crawler.removals import GONE_STATUSES, PERMANENT_REDIRECTS, is_above
+from sitesift.crawler.result import RunCounts
+from sitesift.crawler.run_setup import RunSetup
 from sitesift.crawler.traps import Traps
-from sitesift.crawler.worker import Outcome
+from sitesift.crawler.worker import TaskResult
 from sitesift.models import FoundBy
 from sitesift.page.links import MOST_LINKS
 from sitesift.page.walls import WALL_NAMES
@@ -27,26 +27,26 @@ class Recorder:
     frontier: Frontier
     intake: Intake
     traps: Traps
-    plan: Plan
-    tally: Tally
+    setup: RunSetup
+    counts: RunCounts
 
     def previous(self, address: Address) -> StoredPage | None:
         """The live page that an earlier run stored for this URL."""
-        page = self.store.page(address.id) if self.plan.has_history else None
+        page = self.store.page(address.id) if self.setup.has_history else None
         return page if page and not page.gone else None
 
-    def read_stored(self, page: StoredPage) -> Reading:
+    def read_stored(self, page: StoredPage) -> PageFacts:
         headers = {name.lower(): value for name, value in self.store.response(page)[1]}
         return read_page(self.store.load(page), headers)
 
-    def record(self, address: Address, lead: Address, outcome: Outcome) -> bool:
+    def record(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
         """`lead` is the URL first asked for, and `address` where it led. Says whether that is now a page."""
-        fetch, reading, previous = outcome.fetch, outcome.reading, self.previous(address)
-        if reading and reading.wall and (reading.wall != "shell" or (previous and not previous.wall)):
-            name = WALL_NAMES[reading.wall]
+        fetch, facts, previous = outcome.fetch, outcome.facts, self.previous(address)
+        if facts and facts.wall and (facts.wall != "shell" or (previous and not previous.wall)):
+            name = WALL_NAMES[facts.wall]
             self.fail(address, "deferred", name, f"a {name} stands in place of the page", fetch)
-        elif reading:
-            return self._page(address, lead, fetch, reading, previous)
+        elif facts:
+            return self._page(address, lead, fetch, facts, previous)
         elif outcome.listing:
             self._listing(address, fetch, outcome.listing)
         elif problem := outcome.problem:
@@ -59,7 +59,7 @@ class Recorder:
             self.fail(address, state, kind, problem.detail, fetch)
         elif previous:
             self.run.confirm_page(address.id, fetch)
-            self.tally.unchanged += 1
+            self.counts.unchanged += 1
             self._follow(address, lead, self.read_stored(previous))
             return True
         else:
@@ -78,7 +78,7 @@ class Recorder:
         if fetch:
             self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
         if state in ("missing", "doubtful"):
-            self.tally.stored -= 1
+            self.counts.stored -= 1
         elif state == "skipped" and self.previous(address):
             state = "deferred"
         elif (address.role == "guess" or address.found_by == "ascent") and not self.previous(address):
@@ -86,8 +86,8 @@ class Recorder:
             return
         status = fetch.status if fetch else None
         self.addresses.settle(address.id, state, kind, reason, status=status, same_as=same_as)
-        self.tally.failures[kind] += 1
-        self.tally.first_failure = self.tally.first_failure or (kind, f"{address.url}: {reason}")
+        self.counts.failures[kind] += 1
+        self.counts.first_failure = self.counts.first_failure or (kind, f"{address.url}: {reason}")
 
     def vanished(self, address: Address, fetch: Fetch) -> None:
         """A start page is never removed for this: it is how a whole site looks during maintenance."""
@@ -103,59 +103,59 @@ class Recorder:
         lost = target.status in GONE_STATUSES or target.kind == "soft 404"
         arrived = target.state == "stored" or target.kind == "repeat"
         if lost or (arrived and (status in PERMANENT_REDIRECTS or is_above(address.url, target.url))):
-            self.tally.stored -= 1
+            self.counts.stored -= 1
             self.addresses.settle(address.id, "doubtful", status=status, same_as=same_as)
         else:  # to a login or an apology for an outage, perhaps
             self.fail(address, "deferred", "redirect", f"redirects to {target.url} for now")
 
     def _page(
-        self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
+        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, previous: StoredPage | None
     ) -> bool:
         assert fetch.body
         is_same = previous is not None and previous.body_hash == fetch.body.hash
-        if not is_same and self._turn_away(address, lead, fetch, reading, previous):
+        if not is_same and self._turn_away(address, lead, fetch, facts, previous):
             return False
         found_by = "start" if lead.found_by == "start" else address.found_by
-        self._put(address, fetch, reading, found_by)
+        self._put(address, fetch, facts, found_by)
         if previous is None:
-            self.tally.stored += 1
-            self.tally.new += 1
+            self.counts.stored += 1
+            self.counts.new += 1
         else:
-            self.tally.unchanged += is_same
-            self.tally.changed += not is_same
-        self._follow(address, lead, reading)
+            self.counts.unchanged += is_same
+            self.counts.changed += not is_same
+        self._follow(address, lead, facts)
         return True
 
-    def _put(self, address: Address, fetch: Fetch, reading: Reading, found_by: FoundBy) -> None:
+    def _put(self, address: Address, fetch: Fetch, facts: PageFacts, found_by: FoundBy) -> None:
         self.run.put_page(
             *(address.id, fetch, found_by),
-            noindex=reading.noindex,
-            wall=reading.wall,
-            text_hash=reading.fingerprint.text,
-            echo_hash=reading.fingerprint.echo,
+            noindex=facts.noindex,
+            wall=facts.wall,
+            text_hash=facts.fingerprint.text,
+            echo_hash=facts.fingerprint.echo,
         )
 
     def _turn_away(
-        self, address: Address, lead: Address, fetch: Fetch, reading: Reading, previous: StoredPage | None
+        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, previous: StoredPage | None
     ) -> bool:
         if lead.found_by == "start" and not previous:
             return False  # the user asked for this very page
-        marks = reading.fingerprint
+        marks = facts.fingerprint
         state: State = "doubtful" if previous else "skipped"
         original_id = self.addresses.page_saying(
-            (marks.text, marks.echo), other_than=address.id, since_run=self.plan.revisit_since
+            (marks.text, marks.echo), other_than=address.id, since_run=self.setup.revisit_since
         )
-        if reading.is_apology and lead.found_by != "start":
+        if facts.is_apology and lead.found_by != "start":
             self.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)
             self.traps.note_repeat(address, address, ())
         elif original_id:
             original = self.addresses.get(original_id)
             is_suspect = self.traps.suspects(address)
-            self.traps.note_repeat(address, original, self.intake.take_repeat(address, reading))
+            self.traps.note_repeat(address, original, self.intake.take_repeat(address, facts))
             if not (previous or is_suspect) and self._displaces(address, original):
-                self._put(address, fetch, reading, address.found_by)
+                self._put(address, fetch, facts, address.found_by)
                 self.addresses.settle(address.id, "stored")
-                self.intake.take_page(address, lead, reading)
+                self.intake.take_page(address, lead, facts)
                 self.run.mark_gone(original_id)
                 self.addresses.repoint(original_id, address.id)
                 self.fail(original, state, "repeat", f"has the same text as {address.url}", None, address.id)
@@ -169,21 +169,21 @@ class Recorder:
 
     def _displaces(self, copy: Address, original: Address) -> bool:
         """One URL stands for a text, whichever answered first. But an earlier run's choice stays."""
-        if _rank(copy) > _rank(original) or self.plan.revisit_since:
+        if _rank(copy) > _rank(original) or self.setup.revisit_since:
             return False
         page = self.store.page(original.id)
-        return page is not None and page.found_by != "start" and page.run > self.plan.last_ended
+        return page is not None and page.found_by != "start" and page.run > self.setup.last_ended
 
-    def _follow(self, address: Address, lead: Address, reading: Reading) -> None:
+    def _follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
         self.addresses.settle(address.id, "stored")
-        self.tally.nofollow += reading.nofollow
-        self.tally.overfull += len(reading.links) >= MOST_LINKS
-        self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, reading)))
+        self.counts.nofollow += facts.nofollow
+        self.counts.overfull += len(facts.links) >= MOST_LINKS
+        self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, facts)))
 
     def _listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:
         if address.role != "robots":
             self.run.add_fetch(fetch)
-            self.tally.listings += 1
+            self.counts.listings += 1
         if address.role in ("page", "guest"):
             self.addresses.rewrite(address._replace(role="listing"))
             self._release(self.traps.note_distinct(address))

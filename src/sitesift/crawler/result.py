@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from sitesift.store.verdict import Verdict
+
 Ending: TypeAlias = Literal[
     "frontier empty", "budget", "no more alike", "interrupted", "robots.txt", "blocked", "errors"
 ]
 
 
 @dataclass(slots=True)
-class Tally:
+class RunCounts:
     """Counts kept while a crawl runs."""
 
     stored: int = 0  # live pages in scope, from this run and earlier ones
@@ -61,6 +63,7 @@ class CrawlResult:
     like: list[str]
     relevant: int  # pages on the topic, or like the examples
     weight_table: dict[str, float]
+    verdict: Verdict = field(default_factory=lambda: Verdict("partial", "unfinished"))  # set as the run ends
 
     @property
     def complete(self) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
 
-from sitesift.crawler.reading import Reading, read_page
-from sitesift.crawler.worker import Outcome, Task
+from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.crawler.worker import Task, TaskResult
 from sitesift.net.answer import PAGES
 from sitesift.urls import origin_of, path_of, url_shape
 
@@ -17,11 +17,11 @@ _MOST_PROBES = 32
 
 
 class Soft404s:
-    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, Outcome]]) -> None:
+    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, TaskResult]]) -> None:
         self._ask = ask
-        self._probes: dict[str, asyncio.Task[Outcome]] = {}
+        self._probes: dict[str, asyncio.Task[TaskResult]] = {}
 
-    async def has_vanished(self, old: Reading, new: Reading, *, is_start: bool) -> bool:
+    async def has_vanished(self, old: PageFacts, new: PageFacts, *, is_start: bool) -> bool:
         if old.heading == new.heading and new.fingerprint.length >= old.fingerprint.length / 2:
             return False
         if new.says_missing and not old.says_missing:
@@ -35,9 +35,9 @@ class Soft404s:
             self._probes[shape] = asyncio.create_task(self._ask(Task(sibling, PAGES)))
         return _answers_alike(new, await self._probes[shape])
 
-    def is_known(self, reading: Reading) -> bool:
+    def is_known(self, facts: PageFacts) -> bool:
         """Whether it says what one of the URLs that cannot exist has said."""
-        return any(_answers_alike(reading, probe.result()) for probe in self._probes.values() if probe.done())
+        return any(_answers_alike(facts, probe.result()) for probe in self._probes.values() if probe.done())
 
 
 def _missing_sibling(url: str) -> str:
@@ -51,10 +51,10 @@ def _missing_sibling(url: str) -> str:
     return f"{origin_of(url)}{re.sub(r'(?<=/)[0-9]+(?=/|$)', token, folder)}/{token}{ending}"
 
 
-def _answers_alike(reading: Reading, probe: Outcome) -> bool:
+def _answers_alike(facts: PageFacts, probe: TaskResult) -> bool:
     """Apart from the name that each was asked by."""
-    if not probe.reading:
+    if not probe.facts:
         return False
-    name = path_of(reading.page.url).rstrip("/").rpartition("/")[2].partition(".")[0]
-    nameless = read_page(replace(reading.page, body=reading.page.body.replace(name.encode(), b"")), {})
-    return probe.reading.fingerprint.gist in (reading.fingerprint.gist, nameless.fingerprint.gist)
+    name = path_of(facts.page.url).rstrip("/").rpartition("/")[2].partition(".")[0]
+    nameless = read_page(replace(facts.page, body=facts.page.body.replace(name.encode(), b"")), {})
+    return probe.facts.fingerprint.wording in (facts.fingerprint.wording, nameless.fingerprint.wording)

@@ -11,7 +11,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import Literal, NamedTuple
 
-from sitesift.crawler.echo import repeated_folders
+from sitesift.crawler.url_text import repeated_folders
 from sitesift.store.addresses import Address
 from sitesift.urls import host_of, path_of, url_shape
 

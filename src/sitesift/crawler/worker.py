@@ -6,8 +6,8 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from typing import Protocol, Self, TypeAlias
 
-from sitesift.crawler.reading import Reading, read_page
-from sitesift.media.kinds import Kind, true_type
+from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
 from sitesift.net.access import Access
 from sitesift.net.answer import Answer, Problem
@@ -31,18 +31,18 @@ class WorkerSettings:
 @dataclass(frozen=True, slots=True)
 class Task:
     url: str
-    wanted: frozenset[Kind]  # empty to ask only for the sitemaps that the host's robots.txt names
+    wanted: frozenset[BodyKind]  # empty to ask only for the sitemaps that the host's robots.txt names
     validators: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    """Has at most one of `problem`, `location`, `reading` and `listing`, and none for a 304."""
+class TaskResult:
+    """Has at most one of `problem`, `location`, `facts` and `listing`, and none for a 304."""
 
     fetch: Fetch
     problem: Problem | None = None
     location: str | None = None
-    reading: Reading | None = None
+    facts: PageFacts | None = None
     listing: Listing | None = None
     given_up: Problem | None = None  # why the host takes no more requests in this run
     crawl_delay: float = 0.0
@@ -55,7 +55,7 @@ class Worker(Protocol):
     def slots(self, origin: str) -> int:
         """How many tasks the host can have under way."""
 
-    async def run(self, task: Task) -> Outcome:
+    async def run(self, task: Task) -> TaskResult:
         """One hop, at the host's pace and with retries."""
 
 
@@ -88,7 +88,7 @@ class LocalWorker:
     def slots(self, origin: str) -> int:
         return self.fetcher.host(f"{origin}/").throttle.slots
 
-    async def run(self, task: Task) -> Outcome:
+    async def run(self, task: Task) -> TaskResult:
         if task.wanted:
             answer = await self.fetcher.fetch(task.url, task.wanted, task.validators)
             # Answers that came together are all read, and then all recorded, while the code for each step
@@ -99,34 +99,34 @@ class LocalWorker:
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
             listing = Listing("sitemap", more=tuple(filter(None, named)))
-            outcome = Outcome(Fetch(task.url, timestamp(), None), listing=listing)
+            outcome = TaskResult(Fetch(task.url, timestamp(), None), listing=listing)
         host = self.fetcher.host(task.url)
         if host.given_up or host.throttle.crawl_delay:
             return replace(outcome, given_up=host.given_up, crawl_delay=host.throttle.crawl_delay)
         return outcome
 
 
-def _read(answer: Answer) -> Outcome:
+def _read(answer: Answer) -> TaskResult:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
-        return Outcome(fetch, answer.problem)
+        return TaskResult(fetch, answer.problem)
     if answer.location is not None:
         location = resolve(answer.url, answer.location)
         nowhere = Problem("bad url", "redirects to something that is not a web address")
-        return Outcome(fetch, None if location else nowhere, location)
+        return TaskResult(fetch, None if location else nowhere, location)
     if answer.kind not in ("html", "pdf"):
         from sitesift.sources.discovery import read_listing
 
         listing = read_listing(answer.url, answer.body)
         other = Problem("not a page", f"not a page, sitemap or feed ({answer.content_type or 'no type'})")
-        return Outcome(fetch, None if listing else other, listing=listing)
+        return TaskResult(fetch, None if listing else other, listing=listing)
     if not answer.body or answer.body.isspace():
-        return Outcome(fetch, Problem("not a page", "the answer is empty"))
+        return TaskResult(fetch, Problem("not a page", "the answer is empty"))
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
-    reading = read_page(page, answer.headers)
-    if reading.forwards_to and reading.wall in (None, "shell"):
-        return Outcome(fetch, location=reading.forwards_to)
+    facts = read_page(page, answer.headers)
+    if facts.forwards_to and facts.wall in (None, "shell"):
+        return TaskResult(fetch, location=facts.forwards_to)
     fetch = Fetch(
         fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, pack(page.body)
     )
-    return Outcome(fetch, reading=reading, caveats=answer.caveats)
+    return TaskResult(fetch, facts=facts, caveats=answer.caveats)

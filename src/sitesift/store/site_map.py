@@ -1,5 +1,7 @@
 """The site map: a digraph over a collection's URLs, where a more promising link costs less."""
 
+import heapq
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -75,22 +77,27 @@ class SiteMap:
         return cls.of((page.id for page in store.pages()), store.links())
 
     def shortest_paths(self, starts: Sequence[int]) -> Paths:
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import dijkstra
-
-        size = self._size()
-        if not starts:
-            return Paths(np.full(size, np.inf), np.full(size, -1, dtype=np.int32))
-        ends = (self.sources.astype(np.int32), self.targets.astype(np.int32))
-        graph = csr_array((self.costs, ends), shape=(size, size))
-        costs, previous, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
-        return Paths(costs, previous)
+        """Dijkstra's algorithm, from whichever start is nearest."""
+        size, order = max(self._size(), max(starts, default=0) + 1), np.argsort(self.sources, kind="stable")
+        firsts = np.searchsorted(self.sources[order], np.arange(size + 1)).tolist()
+        targets, steps = self.targets[order], self.costs[order]
+        costs, previous = [math.inf] * size, [-1] * size
+        waiting = [(0.0, start) for start in sorted(starts)]
+        for start in starts:
+            costs[start] = 0.0
+        while waiting:
+            cost, vertex = heapq.heappop(waiting)
+            if cost > costs[vertex]:
+                continue
+            edges = slice(firsts[vertex], firsts[vertex + 1])
+            for target, step in zip(targets[edges].tolist(), steps[edges].tolist(), strict=True):
+                if cost + step < costs[target]:
+                    costs[target], previous[target] = cost + step, vertex
+                    heapq.heappush(waiting, (cost + step, target))
+        return Paths(np.array(costs), np.array(previous, dtype=np.int32))
 
     def authority(self) -> dict[int, float]:
-        """PageRank among the stored pages, scaled so that their mean is 1.
-
-        It needs only numpy, since every harvest computes it and importing scipy would take longer.
-        """
+        """PageRank among the stored pages, scaled so that their mean is 1."""
         count = len(self.pages)
         if not count:
             return {}

@@ -31,7 +31,7 @@ _MISSING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PageFacts:
     page: Page
     fingerprint: Fingerprint
     noindex: bool
@@ -53,11 +53,11 @@ class Reading:
         return self.fingerprint.length < _LONGEST_APOLOGY and self.says_missing
 
 
-def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
+def read_page(page: Page, headers: Mapping[str, str]) -> PageFacts:
     """`headers` has lower-case names."""
     rules = robot_rules(headers["x-robots-tag"]) if "x-robots-tag" in headers else set()
     if declared_kind(page.content_type) == "pdf":
-        return Reading(page, fingerprint_of_bytes(page), "noindex" in rules)
+        return PageFacts(page, fingerprint_of_bytes(page), "noindex" in rules)
     document = parse(page)
     head = read_head(document, page.url)
     rules |= head.rules
@@ -82,8 +82,8 @@ def read_page(page: Page, headers: Mapping[str, str]) -> Reading:
     if not (forward and is_stub and url_key(forward) != url_key(page.url)):
         forward = None
     if "nofollow" in rules:
-        return Reading(page, marks, "noindex" in rules, {}, [], [], bool(links), wall, forward, heading)
-    return Reading(
+        return PageFacts(page, marks, "noindex" in rules, {}, [], [], bool(links), wall, forward, heading)
+    return PageFacts(
         page, marks, "noindex" in rules, links, head.feeds, head.documents, False, wall, forward, heading
     )
 

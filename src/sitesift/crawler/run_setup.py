@@ -6,14 +6,25 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sitesift.crawler.options import CrawlOptions
+from sitesift.crawler.requeue import Requeue
 from sitesift.crawler.scope import Scope
-from sitesift.crawler.sweep import Sweep
 from sitesift.store import Store
 from sitesift.store.addresses import Addresses
 from sitesift.urls import typed_url, url_key, without_userinfo
 
 # The options that decide which pages are wanted, and how they are judged.
-_RULES = ("topic", "like", "strategy", "max_level", "scope", "include", "exclude", "documents", "render")
+_RULES = (
+    "topic",
+    "like",
+    "strategy",
+    "max_level",
+    "scope",
+    "include",
+    "exclude",
+    "documents",
+    "render",
+    "fields",
+)
 # Headers and cookies are secret, so they are never saved.
 _SAVED = (*_RULES, "max_pages", "delay", "per_host")
 # An unfinished refresh that is older than this starts afresh, since what it saw is stale by now.
@@ -21,7 +32,7 @@ _REFRESH_RESUMES_FOR = 20 * 60 * 60
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class RunSetup:
     starts: dict[str, str]  # URLs by key
     stored: int  # live pages in scope
     has_history: bool
@@ -40,7 +51,7 @@ def with_remembered(options: CrawlOptions, store: Store, *, all_options: bool) -
     )
 
 
-def make_plan(
+def set_up_run(
     store: Store,
     run: int,
     addresses: Addresses,
@@ -49,7 +60,7 @@ def make_plan(
     scope: Scope,
     *,
     logged_in: bool,
-) -> Plan:
+) -> RunSetup:
     """Also settles the scope, by where the start URLs led before."""
     by_key = {url_key(url): url for url in map(without_userinfo, starts)}
     chosen = {name: _plain(options, name) for name in _SAVED}
@@ -59,7 +70,7 @@ def make_plan(
     rules_changed = bool(earlier) and (
         earlier[-1].kind == "import"
         or store.setting("replan", False)
-        or any(last.get(name) != chosen[name] for name in _RULES)
+        or any(last.get(name, _plain(CrawlOptions(), name)) != chosen[name] for name in _RULES)
         or store.setting("starts") != [*by_key.values()]
     )
     # Through a browser or a login every page may read otherwise, so all are fetched again.
@@ -71,7 +82,7 @@ def make_plan(
         refresh = {"run": run, "began": time.time(), "conditional": not sees_more}
     for key, url in by_key.items():
         _recall_start(addresses, scope, key, url)
-    stored = Sweep(
+    stored = Requeue(
         addresses=addresses,
         scope=scope,
         starts=by_key,
@@ -85,7 +96,7 @@ def make_plan(
     conditional = not options.render and (not refresh or refresh["conditional"])
     revisit_since = refresh["run"] if refresh else 0
     last_ended = max((past.id for past in earlier if past.ended_at), default=0)
-    return Plan(by_key, stored, bool(earlier), rules_changed, revisit_since, conditional, last_ended)
+    return RunSetup(by_key, stored, bool(earlier), rules_changed, revisit_since, conditional, last_ended)
 
 
 def _plain(options: CrawlOptions, name: str) -> Any:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from sitesift.crawler.frontier import REVISIT, START
-from sitesift.crawler.refresh import GONE_STATUSES
+from sitesift.crawler.removals import GONE_STATUSES
 from sitesift.crawler.scope import Scope
 from sitesift.store.addresses import Address, Addresses, Role
 from sitesift.urls import origin_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sweep:
+class Requeue:
     addresses: Addresses
     scope: Scope
     starts: dict[str, str]  # URLs by key

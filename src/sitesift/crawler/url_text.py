@@ -42,7 +42,7 @@ _PAGE_IN_URL = re.compile(
 _PAGE_IN_TEXT = re.compile(r"\b(?:page|seite|p[aá]gina|страница|offset)\W{1,3}\d+", re.IGNORECASE)
 
 
-def without_echo(document: Document, url: str, links: Collection[str]) -> str | None:
+def without_url_text(document: Document, url: str, links: Collection[str]) -> str | None:
     """None for a plain URL, of which nothing could be a mere echo. Empties the numbered links of a pager."""
     from_path = url[len(origin_of(url)) :]
     query = from_path.partition("?")[2]

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from sitesift.crawler.reading import Reading
-from sitesift.crawler.worker import Outcome, Task
+from sitesift.crawler.page_facts import PageFacts
+from sitesift.crawler.worker import Task, TaskResult
 from sitesift.net.answer import PAGES
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
@@ -29,35 +29,35 @@ _PAGER = re.compile(r"(?:[/?&_-](?:page|paged|pg|seite|offset|start|skip)[/=_-]?
 _LAST_NUMBER = re.compile(r"(\d{1,9})\D*$")
 
 
-class Chains:
-    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, Outcome]]) -> None:
+class EndlessChains:
+    def __init__(self, ask: Callable[[Task], Coroutine[Any, Any, TaskResult]]) -> None:
         self._ask = ask
-        self._first_depths: dict[int, int] = {}  # by gist
-        self._probes: dict[int, asyncio.Task[Outcome]] = {}  # by gist
+        self._first_depths: dict[int, int] = {}  # by wording
+        self._probes: dict[int, asyncio.Task[TaskResult]] = {}  # by wording
 
-    async def is_endless(self, reading: Reading, depth: int) -> bool:
-        url, gist = reading.page.url, reading.fingerprint.gist
-        length = depth - self._first_depths.setdefault(gist, depth)
+    async def is_endless(self, facts: PageFacts, depth: int) -> bool:
+        url, wording = facts.page.url, facts.fingerprint.wording
+        length = depth - self._first_depths.setdefault(wording, depth)
         if length <= _LONGEST_PAGER:
             return False
         is_long = length > _LONGEST_CHAIN
         start = len(origin_of(url))
         if not (number := _PAGER.search(url, start) or (is_long and _LAST_NUMBER.search(url, start))):
             return is_long
-        if gist not in self._probes:
+        if wording not in self._probes:
             far_url = f"{url[: number.start(1)]}{_FAR}{url[number.end(1) :]}"
-            self._probes[gist] = asyncio.create_task(self._ask(Task(far_url, PAGES)))
-        far = (await self._probes[gist]).reading
+            self._probes[wording] = asyncio.create_task(self._ask(Task(far_url, PAGES)))
+        far = (await self._probes[wording]).facts
         if not far or not _leads_on(far):
             return length > _LONGEST_FINITE_CHAIN
-        return is_long or (far.fingerprint.gist == gist and _adds_nothing(far, reading))
+        return is_long or (far.fingerprint.wording == wording and _adds_nothing(far, facts))
 
 
-def _leads_on(far: Reading) -> bool:
+def _leads_on(far: PageFacts) -> bool:
     return any(_FAR < number < 2 * _FAR for link in far.links for number in _numbers(link))
 
 
-def _adds_nothing(far: Reading, near: Reading) -> bool:
+def _adds_nothing(far: PageFacts, near: PageFacts) -> bool:
     """Whether its links and numbers are those of the near page, but for the pager's own."""
     shape = url_shape(far.page.url)
     if any(link not in near.links and url_shape(link) != shape for link in far.links):

@@ -4,14 +4,14 @@ import asyncio
 import itertools
 from typing import TypeAlias
 
-from sitesift.crawler.chains import SHALLOW, Chains
+from sitesift.crawler.endless_chains import SHALLOW, EndlessChains
 from sitesift.crawler.frontier import is_ordered, lead_of
 from sitesift.crawler.order.base import Order
-from sitesift.crawler.reading import Reading
+from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.recorder import Recorder
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.soft_404 import Soft404s
-from sitesift.crawler.worker import Outcome, Task, Worker
+from sitesift.crawler.worker import Task, TaskResult, Worker
 from sitesift.net.answer import DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
 from sitesift.store import body_hash
 from sitesift.store.addresses import Address
@@ -21,7 +21,7 @@ from sitesift.urls import origin_of, path_of, url_key
 Hops: TypeAlias = dict[str, tuple[Address, int | None]]
 
 
-class Pursuit:
+class Visitor:
     def __init__(
         self, worker: Worker, recorder: Recorder, scope: Scope, order: Order, documents: bool
     ) -> None:
@@ -31,11 +31,11 @@ class Pursuit:
         self._scope = scope
         self._wanted = PAGES | DOCUMENTS if documents else PAGES
         self._soft_404s = Soft404s(self._run)
-        self._chains = Chains(self._run)
+        self._chains = EndlessChains(self._run)
         # A redirect waits for a request that is under way, so that its target is fetched once.
         self._under_way: dict[str, list[asyncio.Event]] = {}
 
-    async def pursue(self, lead: Address) -> None:
+    async def visit(self, lead: Address) -> None:
         is_page = await (self._listing(lead) if lead.is_listing else self._page(lead))
         if not is_page and is_ordered(lead):
             self.order.missed(lead_of(lead))
@@ -85,13 +85,13 @@ class Pursuit:
         return is_page
 
     def _may_follow(self, lead: Address, url: str, key: str) -> bool:
-        if lead.key in self.recorder.plan.starts or key == lead.key:
+        if lead.key in self.recorder.setup.starts or key == lead.key:
             return True
         return not self._scope.excludes(url) if lead.role == "guest" else self._scope.allows(url, key)
 
     def _land(self, lead: Address, address: Address, *, is_listing: bool) -> None:
         """Where a start URL leads joins the scope. No other redirect widens it."""
-        if typed := self.recorder.plan.starts.get(lead.key):
+        if typed := self.recorder.setup.starts.get(lead.key):
             self.recorder.intake.widen(typed, address.url, listing=is_listing)
 
     async def _claim(self, url: str, key: str, lead: Address, hops: Hops) -> tuple[Address, bool]:
@@ -120,14 +120,14 @@ class Pursuit:
         recorder.addresses.rewrite(address)
         return address, False
 
-    async def _ask(self, address: Address, lead: Address) -> Outcome:
+    async def _ask(self, address: Address, lead: Address) -> TaskResult:
         recorder = self.recorder
         wanted = self._wanted
         if lead.found_by == "start":
             wanted |= DOCUMENTS | LISTINGS
         elif self.order.discovers:
             wanted |= LISTINGS if address.key.endswith(".xml.gz") else {"xml"}
-        conditional = recorder.plan.conditional and recorder.previous(address)
+        conditional = recorder.setup.conditional and recorder.previous(address)
         task = Task(address.url, wanted, recorder.addresses.validators(address.id) if conditional else None)
         waiting = self._under_way.setdefault(address.key, [])
         try:
@@ -137,45 +137,45 @@ class Pursuit:
             for done in waiting:
                 done.set()
 
-    async def _run(self, task: Task) -> Outcome:
+    async def _run(self, task: Task) -> TaskResult:
         outcome = await self.worker.run(task)
         if outcome.given_up:
             self.recorder.frontier.close(origin_of(task.url))
-            self.recorder.tally.given_up[origin_of(task.url)] = outcome.given_up.detail
+            self.recorder.counts.given_up[origin_of(task.url)] = outcome.given_up.detail
         if outcome.caveats:
-            self.recorder.tally.caveats.update(outcome.caveats)
+            self.recorder.counts.caveats.update(outcome.caveats)
         if outcome.crawl_delay:
-            self.recorder.tally.crawl_delays[origin_of(task.url)] = outcome.crawl_delay
+            self.recorder.counts.crawl_delays[origin_of(task.url)] = outcome.crawl_delay
         return outcome
 
-    async def _conclude(self, address: Address, lead: Address, outcome: Outcome) -> bool:
+    async def _conclude(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
         # A home page that is closed to us may still have a sitemap, but a mistyped address starts nothing.
         is_home = bool(outcome.fetch.status) and path_of(address.url) == "/"
         if not outcome.problem or is_home or address.key != lead.key:
             self._land(lead, address, is_listing=bool(outcome.listing))
-        if outcome.reading and await self._is_soft_404(address, outcome.reading):
+        if outcome.facts and await self._is_soft_404(address, outcome.facts):
             self.recorder.vanished(address, outcome.fetch)
             return False
         if (
             address.depth > SHALLOW
-            and outcome.reading
+            and outcome.facts
             and not self.recorder.previous(address)
-            and await self._chains.is_endless(outcome.reading, address.depth)
+            and await self._chains.is_endless(outcome.facts, address.depth)
         ):
             reason = f"an endless chain of pages on {address.origin} that differ only in their numbers"
             self.recorder.fail(address, "skipped", "trap", reason, outcome.fetch)
             return False
         return self.recorder.record(address, lead, outcome)
 
-    async def _is_soft_404(self, address: Address, reading: Reading) -> bool:
+    async def _is_soft_404(self, address: Address, facts: PageFacts) -> bool:
         if not (previous := self.recorder.previous(address)):
-            return address.found_by == "ascent" and self._soft_404s.is_known(reading)
-        if reading.wall or previous.body_hash == body_hash(reading.page.body):
+            return address.found_by == "ascent" and self._soft_404s.is_known(facts)
+        if facts.wall or previous.body_hash == body_hash(facts.page.body):
             return False
         old = self.recorder.read_stored(previous)
-        return await self._soft_404s.has_vanished(old, reading, is_start=address.found_by == "start")
+        return await self._soft_404s.has_vanished(old, facts, is_start=address.found_by == "start")
 
-    def _leave(self, address: Address, outcome: Outcome) -> None:
+    def _leave(self, address: Address, outcome: TaskResult) -> None:
         self.recorder.fail(
             address, "skipped", "out of scope", f"redirects to {outcome.location}", outcome.fetch
         )

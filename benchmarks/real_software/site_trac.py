@@ -1,0 +1,71 @@
+"""Trac from PyPI: 240 tickets, some closed and some with comments."""
+
+import random
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from hosting import Case, Site, forward_to, free_port, need, run, running
+from made_up import PEOPLE, moment, prose, titles
+
+_INSTALL = "pip install trac 'setuptools<80'"
+_LOGINS = [name.split()[0].lower() for name in PEOPLE]
+_LISTED = "summary, id, status, type, owner, priority"
+_SHOWN = f"{_LISTED}, milestone, component, version, reporter, keywords, resolution, description"
+
+
+def _fill(db: sqlite3.Connection) -> None:
+    chance = random.Random(2)
+    pick = chance.choice
+    for number, summary in enumerate(titles(chance, 240), 1):
+        status, time = pick(["new", "assigned", "accepted", "closed"]), int(moment(number).timestamp() * 1e6)
+        ticket = {
+            "id": number,
+            "summary": summary,
+            "time": time,
+            "changetime": time,
+            "status": status,
+            "resolution": pick(["fixed", "wontfix", "duplicate"]) if status == "closed" else "",
+            "type": pick(["defect", "enhancement", "task"]),
+            "priority": pick(["blocker", "critical", "major", "minor", "trivial"]),
+            "component": pick(["component1", "component2"]),
+            "milestone": pick(["milestone1", "milestone2", "milestone3", ""]),
+            "version": pick(["1.0", "2.0", ""]),
+            "owner": pick(_LOGINS),
+            "reporter": pick(_LOGINS),
+            "keywords": pick(["orm", "cache", "forms", "docs", ""]),
+            "cc": "",
+            "description": prose(chance, chance.randint(1, 4)),
+        }
+        db.execute(f"INSERT INTO ticket ({', '.join(ticket)}) VALUES (:{', :'.join(ticket)})", ticket)
+        changes = [("comment", "1", prose(chance, 1))] if status == "closed" or chance.random() < 0.4 else []
+        if status == "closed":
+            changes += [("status", "new", "closed"), ("resolution", "", ticket["resolution"])]
+        rows = [(number, time + 10**10, ticket["owner"], *change) for change in changes]
+        db.executemany("INSERT INTO ticket_change VALUES (?, ?, ?, ?, ?, ?)", rows)
+    db.commit()
+
+
+@contextmanager
+def serve(folder: Path) -> Iterator[Site]:
+    project, port = folder / "project", free_port()
+    run(need("trac-admin", _INSTALL), project, "initenv", "Lantern", "sqlite:db/trac.db")
+    with closing(sqlite3.connect(project / "db/trac.db")) as db:
+        _fill(db)
+        db.row_factory = sqlite3.Row
+
+        def tickets(fields: str):
+            return lambda: list(map(dict, db.execute(f"SELECT {fields} FROM ticket")))
+
+        cases = {
+            "trac": Case(
+                "/query?order=id", tickets(_SHOWN), r"^/(ticket/\d+|query\?(page=\d+&?|order=id&?)+)$"
+            ),
+            "trac-form": Case(
+                "/query?component=component1&order=id", tickets(_LISTED), flags=("--form", "0_component=*")
+            ),
+        }
+        command = ["tracd", "--single-env", "--hostname=127.0.0.1", f"--port={port}", project]
+        with running(command, port, folder / "trac.log"):
+            yield Site(forward_to(port), cases)

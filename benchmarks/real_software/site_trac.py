@@ -11,6 +11,7 @@ from made_up import PEOPLE, moment, prose, titles
 
 _INSTALL = "pip install trac 'setuptools<80'"
 _LOGINS = [name.split()[0].lower() for name in PEOPLE]
+_EVERY_STATUS = "status=accepted&status=assigned&status=closed&status=new&status=reopened"
 _LISTED = "summary, id, status, type, owner, priority"
 _SHOWN = f"{_LISTED}, milestone, component, version, reporter, keywords, resolution, description"
 
@@ -60,7 +61,9 @@ def serve(folder: Path) -> Iterator[Site]:
 
         cases = {
             "trac": Case(
-                "/query?order=id", tickets(_SHOWN), r"^/(ticket/\d+|query\?(page=\d+&?|order=id&?)+)$"
+                f"/query?{_EVERY_STATUS}&order=id",
+                tickets(_SHOWN),
+                rf"^/(ticket/\d+|query\?{_EVERY_STATUS}&order=id&page=\d+)$",
             ),
             "trac-form": Case(
                 "/query?component=component1&order=id", tickets(_LISTED), flags=("--form", "0_component=*")

@@ -66,7 +66,7 @@ def crawl_into(
     starts = [*(store.setting("starts", []) if goes_on else starts), *map(typed_url, options.like)]
     if not starts:
         raise _nowhere_to_start()
-    access = grant_access(starts, options.headers, options.cookies)
+    access = grant_access(starts, options.headers, options.cookies, public_only=options.public_only)
     halt = stop or threading.Event()
     with store.run("refresh" if options.refresh else "crawl") as run:
         crawler = Crawler(store, run, starts, options, access)

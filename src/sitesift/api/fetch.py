@@ -2,6 +2,8 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from sitesift.api.crawl import crawl_into
 from sitesift.crawler.options import ONLY_STARTS
@@ -12,11 +14,15 @@ from sitesift.store import Store
 from sitesift.urls import without_userinfo
 
 
-def fetch_pages(urls: Sequence[str], problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:
+def fetch_pages(
+    urls: Sequence[str], problems: list[str], on_progress: OnProgress, *, pdf: bool = False, **options: Any
+) -> Iterator[PageRef]:
+    """`options` are fields of `CrawlOptions`, such as `headers`, `cookies`, `render` and `public_only`."""
+    chosen = replace(ONLY_STARTS, **options)
     with tempfile.TemporaryDirectory() as scratch, Store.open(scratch, write=True) as store:
-        if crawl_into(store, urls, ONLY_STARTS, on_progress=on_progress).ending == "interrupted":
+        if crawl_into(store, urls, chosen, on_progress=on_progress).ending == "interrupted":
             raise KeyboardInterrupt
         problems += [f"{failure.url}: {failure.reason}" for failure in store.failures()]
         for stored in dict.fromkeys(store.page_at(without_userinfo(url)) for url in urls):
-            if stored and declared_kind(stored.content_type) != "pdf":
+            if stored and (pdf or declared_kind(stored.content_type) != "pdf"):
                 yield PackedRef.of(store.load(stored))

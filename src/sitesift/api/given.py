@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page
@@ -32,18 +32,25 @@ def _source(given: Source | Page | bytes, name: str) -> Source | Page:
     return given
 
 
-def given_pages(given: Given, problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:
-    """At least one page. What cannot be read is added to `problems` on the way."""
+def given_pages(
+    given: Given, problems: list[str], on_progress: OnProgress, *, pdf: bool = False, **options: Any
+) -> Iterator[PageRef]:
+    """At least one page. What cannot be read is added to `problems` on the way.
+
+    `options` are fields of `CrawlOptions`, for the URLs.
+    """
     sources = as_list(given)
     runs: list[Iterable[PageRef]] = []
     for (is_page, is_url), run in groupby(sources, key=lambda each: (isinstance(each, Page), _is_url(each))):
         if is_page:
             runs.append([PackedRef.of(page) for page in run if isinstance(page, Page)])
         elif is_url:
-            runs.append(_fetched([str(url) for url in run], problems, on_progress))
+            runs.append(_fetched([str(url) for url in run], problems, on_progress, pdf=pdf, **options))
         else:
             runs.append(
-                find_pages([str(path) for path in run], lambda skipped: problems.append(str(skipped)))
+                find_pages(
+                    [str(path) for path in run], lambda skipped: problems.append(str(skipped)), pdf=pdf
+                )
             )
     refs = chain.from_iterable(runs)
     if (first := next(refs, None)) is None:
@@ -56,7 +63,9 @@ def _is_url(source: Source | Page) -> bool:
     return isinstance(source, str) and bool(_WEB_ADDRESS.match(source))
 
 
-def _fetched(urls: list[str], problems: list[str], on_progress: OnProgress) -> Iterator[PageRef]:
+def _fetched(
+    urls: list[str], problems: list[str], on_progress: OnProgress, **options: Any
+) -> Iterator[PageRef]:
     from sitesift.api.fetch import fetch_pages
 
-    yield from fetch_pages(urls, problems, on_progress)
+    yield from fetch_pages(urls, problems, on_progress, **options)

@@ -6,6 +6,7 @@ from typing import IO
 
 from warcio import StatusAndHeaders, WARCWriter
 
+from sitesift.media.headers import is_secret
 from sitesift.models import Page
 
 
@@ -22,7 +23,11 @@ class WarcExport:
         if not page.url.startswith("file:"):
             kept = [(name, value) for name, value in headers if name.lower() != "content-type"]
             kept += [("Content-Type", page.content_type), ("Content-Length", str(len(page.body)))]
-            lines = [(_one_line(name), _one_line(value)) for name, value in kept if name.isascii()]
+            lines = [
+                (_one_line(name), _one_line(value))
+                for name, value in kept
+                if name.isascii() and not is_secret(name)
+            ]
             http = StatusAndHeaders(f"{status} {responses.get(status, 'OK')}", lines, protocol="HTTP/1.1")
         record = self._writer.create_warc_record(
             page.url,

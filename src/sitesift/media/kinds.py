@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 BodyKind: TypeAlias = Literal["html", "json", "pdf", "xml", "gzip", "text", "other"]
-Kind = BodyKind
 
 SNIFF_BYTES = 1024
 _MIB = 1024 * 1024

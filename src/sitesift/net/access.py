@@ -50,8 +50,13 @@ def grant_access(
     start_urls: Iterable[str],
     headers: Iterable[str] | Mapping[str, str] = (),
     cookie_file: str | Path | None = None,
+    *,
+    public_only: bool = False,
 ) -> Access:
-    """`start_urls` are absolute, with any `user:password@` still in them. Blocks while it asks DNS."""
+    """`start_urls` are absolute, with any `user:password@` still in them. Blocks while it asks DNS.
+
+    With `public_only`, a private address is refused even as a start: for URLs that the user did not choose.
+    """
     given = _read_headers(headers)
     user_agent = given.pop("User-Agent", USER_AGENT)
     cookies = read_cookie_file(Path(cookie_file)) if cookie_file else ()
@@ -63,6 +68,8 @@ def grant_access(
         if url.username or url.password:
             login = unquote_to_bytes(f"{url.username}:{url.password}")
             own["Authorization"] = f"Basic {b64encode(login).decode()}"
+    if public_only:
+        return Access(Reach.PUBLIC, frozenset(), user_agent, by_origin, cookies)
     with ThreadPoolExecutor(DNS_THREADS) as pool:
         private = pool.map(_is_private, hosts.values())
         trusted = frozenset(origin for origin, inside in zip(hosts, private, strict=True) if inside)

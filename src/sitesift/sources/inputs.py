@@ -31,9 +31,11 @@ _OTHER_NAME = re.compile(r"\.(?:svg|xml|xslt?|md|rst|txt|jsonl?|jsx?|vue|css|csv
 _WHOLE_PAGE = re.compile(rb"\s*(?:<\?[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
 
 
-def find_pages(paths: Paths, on_problem: Callable[[Skipped], object] = lambda _: None) -> Iterator[PageRef]:
+def find_pages(
+    paths: Paths, on_problem: Callable[[Skipped], object] = lambda _: None, *, pdf: bool = False
+) -> Iterator[PageRef]:
     """Each HTML page once. A missing path raises; a bad file goes to `on_problem`, and the rest are read."""
-    for item in read_inputs(list_inputs(paths), {"html"}):
+    for item in read_inputs(list_inputs(paths), {"html", "pdf"} if pdf else {"html"}):
         if isinstance(item, InputPage):
             yield item.ref
         elif not item.routine:

@@ -8,16 +8,15 @@ from typing import TypeAlias
 
 import orjson
 
+from sitesift.media.headers import is_secret
 from sitesift.models import FoundBy
 from sitesift.store.bodies import PackedBody
 from sitesift.store.rows import Record, RunKind, timestamp
 
 Headers: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
 
-_SECRET = {"set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization"}
 # These describe the bytes on the wire, and bodies are kept decoded.
 _OF_THE_TRANSFER = {"connection", "keep-alive", "content-encoding", "content-length", "transfer-encoding"}
-_NOT_KEPT = _SECRET | _OF_THE_TRANSFER
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,11 @@ class Fetch:
 
 def kept_headers(headers: Headers) -> tuple[tuple[str, str], ...]:
     pairs = headers.items() if isinstance(headers, Mapping) else headers
-    return tuple((str(name), value) for name, value in pairs if name.lower() not in _NOT_KEPT)
+    return tuple(
+        (str(name), value)
+        for name, value in pairs
+        if name.lower() not in _OF_THE_TRANSFER and not is_secret(name)
+    )
 
 
 class RunWriter:

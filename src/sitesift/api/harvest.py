@@ -15,13 +15,12 @@ from sitesift.api.summary import run_summary
 from sitesift.cluster.session import on_cluster
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.result import CrawlResult
-from sitesift.crawler.verdict import judge_crawl
 from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
-from sitesift.export.formats import write
+from sitesift.export.formats import write_tables
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
-from sitesift.store.verdict import Verdict, last_verdict, save_verdict
+from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.tables.table import Table
 from sitesift.tables.upkeep.catalogue import Catalogue
 from sitesift.tables.upkeep.changes import ChangeList
@@ -65,6 +64,7 @@ def harvest(
     *,
     examples: Mapping[str, str] | None = None,
     raw: bool = False,
+    force: bool = False,
     cluster: str | None = None,
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
@@ -75,7 +75,7 @@ def harvest(
     `crawl_options` are the fields of `CrawlOptions`. Setting `stop` ends the crawl; tables are still made.
     """
     options = CrawlOptions(**crawl_options)
-    plan = plan_harvest(sources, folder, options)
+    plan = plan_harvest(sources, folder, options, force=force)
     with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
         Catalogue(store)  # a damaged template is better told now than after a long crawl
         imported = add_into(store, plan.paths, on_progress) if plan.paths else None
@@ -85,8 +85,6 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
-        if crawl:
-            save_verdict(store, judge_crawl(store, crawl, refresh=options.refresh))
         complete = crawl.complete if crawl else bool(imported)
         with indexing_meanwhile(plan.folder, on_progress):
             kept = make_tables(
@@ -102,7 +100,10 @@ def harvest(
     if options.topic and not crawl:
         notes.append("A topic steers a crawl, so it did nothing here. To rank these pages, search for it.")
     if plan.export and kept.tables:
-        notes += [*write(kept.tables, plan.export), f"Wrote {plan.export}."]
+        notes += [
+            *write_tables(kept.tables, plan.export, force=force, inputs=plan.inputs),
+            f"Wrote {plan.export}.",
+        ]
     return HarvestResult(
         folder=plan.folder,
         verdict=verdict,

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.starts import default_folder, is_url_list, read_starts
 from sitesift.errors import SitesiftError
-from sitesift.export.formats import choose_format
+from sitesift.export.formats import check_tables_output
 from sitesift.sources.inputs import list_inputs
 from sitesift.store import is_collection
 
@@ -25,31 +25,40 @@ _ADDRESS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class HarvestPlan:
     folder: Path
     urls: list[str]
     paths: list[str]
     crawls: bool
     export: Path | None  # `-o shop.xlsx` asks for that file, with the collection beside it in shop/
+    inputs: list[str | Path | None]  # all that the run reads, which the export may not replace
 
 
-def plan_harvest(sources: Sources, output: str | Path | None, options: CrawlOptions) -> Plan:
+def plan_harvest(
+    sources: Sources, output: str | Path | None, options: CrawlOptions, *, force: bool
+) -> HarvestPlan:
     """It refuses what it can before any folder is made."""
     given = [sources] if isinstance(sources, str | Path) else list(sources)
     urls = read_starts(filter(_is_start, given))
     paths = [str(source) for source in given if not _is_start(source)]
     list_inputs(paths)
+    inputs = [*given, *options.like, options.cookies]
     folder, export = Path(output) if output else None, None
     if folder and folder.suffix.lower() in _EXPORTS and not folder.is_dir():
-        choose_format(folder, None)
+        check_tables_output(folder, None, inputs, force=force)
         folder, export = folder.with_suffix(""), folder
     if folder is None:
         folder = _default_folder(urls + read_starts(options.like), paths)
     paths = [path for path in paths if Path(path).resolve() != folder.resolve()]
     if not (urls or paths or options.like or is_collection(folder)):
         raise SitesiftError(f"{folder} is not a collection. Give a URL to harvest, or another folder for -o.")
-    return Plan(
-        folder, urls, paths, bool(urls or options.like or (not paths and options != CrawlOptions())), export
+    return HarvestPlan(
+        folder,
+        urls,
+        paths,
+        bool(urls or options.like or (not paths and options != CrawlOptions())),
+        export,
+        inputs,
     )
 
 

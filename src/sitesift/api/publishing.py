@@ -1,7 +1,8 @@
 """Making a collection's tables, and putting them where people read them."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -10,10 +11,11 @@ from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
 from sitesift.models import OnProgress, no_progress
-from sitesift.store import Store
+from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
 from sitesift.tables.examples import name_by_examples
+from sitesift.tables.kinds import Kind
 from sitesift.tables.table import Table
 from sitesift.tables.upkeep.assembly import relabel
 from sitesift.tables.upkeep.catalogue import TEMPLATES, Catalogue
@@ -96,6 +98,28 @@ def current_tables(folder: Path, on_progress: OnProgress = no_progress) -> list[
             return tables
     with Store.open(folder, write=True) as store:
         return make_tables(store, on_progress=on_progress).tables
+
+
+@contextmanager
+def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[Catalogue]:
+    """Edit the templates in the block. They are saved when it ends, and the tables are made again."""
+    with Store.open(folder, write=True) as store:
+        catalogue = Catalogue(store)
+        yield catalogue
+        with Ledger.open(folder) as ledger, ledger.transaction():
+            catalogue.save(ledger)
+        make_tables(store, on_progress=on_progress)
+
+
+def kinds_with_pages(store: Store) -> list[tuple[Kind, list[StoredPage]]]:
+    """Each template, with the pages that it read in the last harvest."""
+    with Ledger.open(store.folder) as ledger:
+        entries = ledger.entries()
+    pages = defaultdict(list)
+    for page in store.pages():
+        if (entry := entries.get(page.url)) and not entry.reason:
+            pages[entry.kind].append(page)
+    return [(kind, pages[kind.id]) for kind in Catalogue(store).kinds]
 
 
 def _stamp(store: Store) -> list[object]:

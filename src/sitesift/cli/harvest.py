@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sitesift.cli.crawl_options import crawl_options
+from sitesift.cli.output_options import force_option
 from sitesift.cli.table_options import cluster_option, example_option, raw_option
 from sitesift.cli.terminal import progress_display, say
 from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 @example_option
 @raw_option
 @cluster_option
+@force_option
 @json_option
 def command(sources: tuple[str, ...], folder: str | None, as_json: bool, **options: Any) -> None:
     """Crawl a site or import saved pages, and write their data as tables.

@@ -14,12 +14,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sitesift.cells.types import ColumnType
 from sitesift.errors import SitesiftError
 from sitesift.files import replacing
 from sitesift.models import RawCell
 from sitesift.tables.builder import BATCH_ROWS
 from sitesift.tables.table import RawBatch, Table, TableColumn
-from sitesift.tables.types import ColumnType
 
 if TYPE_CHECKING:
     from sitesift.tables.lookup import Lookup
@@ -37,9 +37,9 @@ class StoredRows:
 
     def __init__(self, path: Path, ids: Sequence[str]) -> None:
         self.path, self.ids = path, list(ids)
-        self._connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        self.is_large = path.stat().st_size >= _LARGE_BYTES  # first, since connecting makes a missing file
+        self._connection = sqlite3.connect(path, check_same_thread=False)
         weakref.finalize(self, self._connection.close)
-        self.is_large = path.stat().st_size >= _LARGE_BYTES
 
     def __call__(self) -> Iterator[RawBatch]:
         cursor = self._connection.execute("SELECT * FROM rows")
@@ -107,6 +107,11 @@ def _stored(home: Path, table: Table) -> StoredRows:
     ids = [column.id for column in table.columns]
     try:
         with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as connection:
+            if len(ids) > (most := connection.getlimit(sqlite3.SQLITE_LIMIT_COLUMN)):
+                raise SitesiftError(
+                    f"Table {table.name} has {len(ids):,} columns, and a collection holds {most:,}. "
+                    "To get it as a file: sitesift extract PAGES -o table.csv"
+                )
             connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             connection.execute(f"CREATE TABLE rows ({', '.join(f'c{place}' for place in range(len(ids)))})")
             insert = f"INSERT INTO rows VALUES ({', '.join('?' * len(ids))})"
@@ -115,9 +120,8 @@ def _stored(home: Path, table: Table) -> StoredRows:
                 connection.executemany(insert, zip(*cells, strict=True))
             connection.commit()
     except sqlite3.OperationalError as error:
-        raise SitesiftError(
-            f"Cannot save table {table.name} in {home}: {error}. Check free space."
-        ) from error
+        advice = " Check free space." if error.sqlite_errorcode == sqlite3.SQLITE_FULL else ""
+        raise SitesiftError(f"Cannot save table {table.name} in {home}: {error}.{advice}") from error
     return StoredRows(path, ids)
 
 

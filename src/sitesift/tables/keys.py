@@ -8,10 +8,10 @@ from hashlib import blake2b
 from itertools import combinations
 from typing import TypeAlias
 
+from sitesift.cells.types import form_of
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.table import as_text
-from sitesift.tables.types import form_of
 
 Cells: TypeAlias = Mapping[str, RawCell]
 

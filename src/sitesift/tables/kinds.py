@@ -9,7 +9,7 @@ from typing import Self
 from sitesift.errors import SitesiftError
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.signature import Signature, common_signature
-from sitesift.extraction.kinds.sorting import layout_of, wall_of
+from sitesift.extraction.kinds.sorting import layout_of, sort_pages, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
@@ -55,7 +55,9 @@ class Kind:
     def version(self) -> str:
         """It changes when pages must be read again. Names and order are no part of it."""
         ids = sorted((table, column.id) for table, spec in self.specs.items() for column in spec.columns)
-        return blake2b(repr(ids).encode(), digest_size=8).hexdigest()
+        return blake2b(
+            repr([ids, *self.template.hints] if self.template.hints else ids).encode(), digest_size=8
+        ).hexdigest()
 
     def table_id(self, spec: TableSpec) -> str:
         return f"{self.id}/{spec.id}"
@@ -154,6 +156,23 @@ def learn_groups(
         on_progress(Progress("Learning", done, len(tried)))
         yield group, learned
     yield from ((group, LONE) for group in groups[len(tried) :])
+
+
+def learn_kinds(
+    refs: Sequence[PageRef], on_progress: OnProgress, lone: bool = False
+) -> tuple[list[tuple[Kind, list[PageRef]]], dict[str, list[str]]]:
+    """Each kind with its pages, and the URLs of the other pages by the reason why they are in no table."""
+    sorting = sort_pages(refs, on_progress=on_progress)
+    kinds: list[tuple[Kind, list[PageRef]]] = []
+    for group, learned in learn_groups(sorting.groups, refs, on_progress):
+        if isinstance(learned, str):
+            sorting.refused[learned] += group.pages
+        else:
+            name_apart(learned.kind, (kind for kind, _ in kinds))
+            kinds.append((learned.kind, [refs[place] for place in sorted(group.pages)]))
+    return kinds, {
+        reason: [refs[place].url for place in places] for reason, places in sorting.refused.items()
+    }
 
 
 def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
+from sitesift.cells.numbers import find_amount
+from sitesift.cells.types import form_of
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
-from sitesift.tables.numbers import find_amount
 from sitesift.tables.table import as_text
-from sitesift.tables.types import form_of
 
 # Values move on between two visits, so a column need only agree in this share of its rows.
 _AGREEING = 0.5

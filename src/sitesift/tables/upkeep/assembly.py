@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from sitesift.cells.types import ColumnType
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.sources.files import natural_order
@@ -10,7 +11,6 @@ from sitesift.store import StoredPage
 from sitesift.tables.builder import BATCH_ROWS, TableBuilder, pack
 from sitesift.tables.reading import PAGE, columns_of
 from sitesift.tables.table import Table, TableColumn
-from sitesift.tables.types import ColumnType
 from sitesift.tables.upkeep.catalogue import Catalogue
 from sitesift.tables.upkeep.joins import LISTED, Resolver
 from sitesift.tables.upkeep.ledger import Ledger, Row

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from sitesift.api.collection import Collection
 from sitesift.api.publishing import current_tables
-from sitesift.cells.types import TEXT
+from sitesift.cells.types import TEXT, remembered_types
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import Edits, find
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
-from sitesift.tables.reading import remembered_types
 from sitesift.tables.table import Table, as_text
 
 
@@ -29,7 +28,7 @@ def list_columns(target: str | Path, table: str | None = None) -> dict[str, list
         tables = _harvested(Path(target))
         return {each.name: _of_table(each) for each in ([find(tables, table, "table")] if table else tables)}
     template = Template.load(target)
-    types = remembered_types(template)
+    types = remembered_types(template.notes)
     return {
         spec.name: [
             ColumnInfo(c.name, types.get(c.id, TEXT).kind, c.hidden or spec.hidden, "".join(c.examples[:1]))

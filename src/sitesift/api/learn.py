@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from sitesift.api.given import Given, given_pages
+from sitesift.cells.types import remember_types
 from sitesift.errors import SitesiftError
 from sitesift.extraction import learning
 from sitesift.extraction.kinds.sorting import layout_of, wall_of
@@ -11,7 +12,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, no_progress
 from sitesift.tables.examples import name_by_examples
-from sitesift.tables.reading import read_tables, remember_types
+from sitesift.tables.reading import read_tables
 
 
 def learn(
@@ -52,5 +53,5 @@ def learn(
     _, missing = name_by_examples(examples or {}, list(zip(template.tables, tables, strict=True)))
     if missing:
         raise SitesiftError(" ".join(missing.values()))
-    remember_types(template, tables)
+    remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
     return template

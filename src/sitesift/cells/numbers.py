@@ -1,19 +1,20 @@
 """Numbers, prices and percentages as pages write them."""
 
 import re
-import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from sitesift.cells.currencies import ALSO_WORDS, currency_of
 
 # Spreadsheets and doubles keep this many digits. A longer number would come out altered.
 MOST_DIGITS = 15
 
 _SPACES = " \u00a0\u202f\u2009"
-_AMOUNT = re.compile(
-    rf"(?P<sign>[-+−]?)(?P<before>[^\d\s+−.,-][^\d\s+−,-]{{0,4}})?\s?(?P<inner_sign>[-−]?)"
-    rf"(?P<figures>[0-9](?:[0-9.,'’{_SPACES}]*[0-9])?|\.[0-9]+)(?P<no_cents>[.,][-–])?"
-    r"\s?(?P<after>[^\d\s*]{1,6})?(?P<footnote>\s?\*+)?"
+_ONE_NUMBER = re.compile(
+    rf"(?P<before>\D*?)(?P<figures>[0-9](?:[0-9.,'’{_SPACES}]*[0-9])?|(?<![\w.])\.[0-9]+)"
+    r"(?P<no_cents>[.,][-–])?(?P<after>\D*)"
 )
 # By decimal mark. Groups are threes, or twos and a last three as in India. A leading zero marks a code.
 _FIGURES = {
@@ -23,19 +24,33 @@ _FIGURES = {
     ),
     ",": re.compile(rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}([.'’{_SPACES}])\d{{3}}(?:\1\d{{3}})*)(?:,\d+)?"),
 }
-
-# Signs and words that name one currency. Those that several share ($, ¥, kr) are given as written.
-_CURRENCIES = {
-    "€": "EUR", "Euro": "EUR", "euros": "EUR", "£": "GBP", "US$": "USD", "CA$": "CAD", "A$": "AUD",
-    "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "R$": "BRL", "₹": "INR", "₽": "RUB", "руб": "RUB", "₴": "UAH",
-    "грн": "UAH", "₺": "TRY", "₩": "KRW", "원": "KRW", "円": "JPY", "₪": "ILS", "₫": "VND", "฿": "THB",
-    "₱": "PHP", "zł": "PLN", "Kč": "CZK", "лв": "BGN", "Rp": "IDR",
-    "kr": "kr", "Kr": "Kr", "Rs": "Rs", "lei": "lei", "元": "元",
+_SIGNED = re.compile(r"(?P<sign>[-+−]?)(?P<unit>[^\s+−-][^+−-]*?)?\s?(?P<inner_sign>[-−]?)")
+# Words that leave a price what it is. Any other might not: "Save $5", "$5 off".
+_LEAD = re.compile(
+    r"(?:(?:(?:start(?:ing|s) )?(?:from|at)|as low as|up to|only|now|just|about|approx\.?|ca\.?|ab|nur|bis"
+    r"|[àa] partir[e]? d[ae]|dès|desde|da|vanaf|od|от|від|fra|från|alkaen"
+    r"|(?:\w+ )?(?:prices?|preis|prix|prezzo|precio|preço|prijs|pris|cena|цена|ціна|fiyat))"
+    r"\b[.\s]*:?\s*|[~≈]\s*)+",
+    re.IGNORECASE,
+)
+_TRAIL = re.compile(
+    r"\s*(?:/\s?\w[\w. ]*|\b(?:per|pro|par) \w+|\(?\b(?:each|ea|and up|[ie]n?x?[ck]l?\.? \w+\.?|tax incl\.?"
+    r"|HT|TTC|brutto|netto|iva inclus[ao]|iva incluido)\)?|\+ ?(?:VAT|IVA|tax)|起|から|[+~～])$",
+    re.IGNORECASE,
+)
+# "Billion" is left out: it is a thousand times more in German and French than in English.
+_POWERS = {
+    word: power
+    for power, words in {
+        3: "k tsd thousand тыс", 4: "万 萬 만", 5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
+        6: "m mn mio mill mln million millions millionen millones milioni млн",
+        9: "bn mrd mld milliard milliards milliarden млрд",
+    }.items()
+    for word in words.split()
 }  # fmt: skip
-# A page that was saved in the wrong encoding shows "Â£" for "£".
-_CURRENCIES |= {sign.encode().decode("cp1252"): _CURRENCIES[sign] for sign in "€£"}
-# Currency codes that are also words or brands, as in "PHP 8.3" and "1 CUP".
-_ALSO_WORDS = frozenset({"ALL", "AMD", "BOB", "CAD", "CUP", "GEL", "MAD", "MOP", "PEN", "PHP", "SOS", "TOP"})
+_SCALED = re.compile(
+    rf"\s?({'|'.join(sorted(_POWERS, key=len, reverse=True))})\.?(?![a-zà-я])", re.IGNORECASE
+)
 
 
 class Amount(NamedTuple):
@@ -46,6 +61,8 @@ class Amount(NamedTuple):
     sign: str  # "", "+" or "-"
     currency: str | None
     marks: tuple[str, ...]  # the decimal marks under which the figures are well formed
+    power: int = 0  # of ten: 6 in "1,5 Mio. €"
+    worded: bool = False  # the text says more than the value does: "From €35.40"
 
 
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
@@ -58,50 +75,53 @@ def shapes(texts: list[str]) -> list[str]:
 
 
 @lru_cache(maxsize=8192)
-def find_amount(text: str) -> Amount | None:
-    match = _AMOUNT.fullmatch(text)
-    if not match or (match["before"] and match["after"]) or (match["sign"] and match["inner_sign"]):
+def find_amount(text: str, loose: bool = False) -> Amount | None:
+    """The amount that the text is. With `loose`, the one number in it will do: "22 in stock"."""
+    if not (match := _ONE_NUMBER.fullmatch(text)):
         return None
-    figures, unit = match["figures"], match["before"] or match["after"]
+    figures, where = match["figures"], slice(*match.span("figures"))
     marks = tuple(mark for mark, pattern in _FIGURES.items() if pattern.fullmatch(figures))
     if not marks or sum(map(str.isdigit, figures.lstrip("0.,"))) > MOST_DIGITS:
         return None
-    if figures[0] == "." and match["before"] and match["before"].isalpha():
+    before, after = match["before"], match["after"]
+    if before in ("", "+", "-", "−") and after.lstrip() in ("", "%", "％") and not match["no_cents"]:
+        return Amount("percent" if after else "number", where, before.replace("−", "-"), None, marks)
+    scaled = _SCALED.match(after)
+    power, rest = (_POWERS.get(scaled[1].lower(), 0), after[scaled.end() :]) if scaled else (0, after)
+    lead, trail = _LEAD.match(before), _TRAIL.search(rest := rest.rstrip("* "))
+    signed = _SIGNED.fullmatch(before[lead.end() if lead else 0 :])
+    unit = rest[: trail.start() if trail else None].strip()
+    if signed and (currency := _currency(signed, unit, figures)):
+        sign = (signed["sign"] or signed["inner_sign"]).replace("−", "-")
+        return Amount("price", where, sign, currency, marks, power, bool(lead or trail))
+    if not loose or re.match(r"\s?(?:[mb]|billions?)\b", after, re.IGNORECASE):  # metres, or millions?
         return None
-    where, sign = slice(*match.span("figures")), (match["sign"] or match["inner_sign"]).replace("−", "-")
-    if unit and (currency := _currency(unit, has_cents=figures[-3:-2] in (".", ","))):
-        return Amount("price", where, sign, currency, marks)
-    if match["no_cents"] or match["footnote"] or unit not in (None, "%", "％"):
-        return None
-    if not unit and text[len(sign) :] != figures:  # "- 5" is an item of a list as often as a negative
-        return None
-    return Amount("percent" if unit else "number", where, sign, None, marks)
+    return Amount("number", where, "-" * bool(re.search(r"(?<!\w)[-−]$", before)), None, marks, power, True)
+
+
+def _currency(before: re.Match[str], after: str, figures: str) -> str | None:
+    """A currency may stand on both sides, as in "$1,190.00 AUD"."""
+    if (before["sign"] and before["inner_sign"]) or (not before["unit"] and before[0] != before["sign"]):
+        return None  # "- 5 €" is an item of a list as often as a negative
+    if after.startswith("р.") and re.fullmatch(r"\d{4}", figures):
+        return None  # a year in Ukrainian, as often as roubles
+    units, has_cents = [unit for unit in (after, before["unit"]) if unit], figures[-3:-2] in (".", ",")
+    found = [currency_of(unit) if has_cents or unit.rstrip(".") not in ALSO_WORDS else None for unit in units]
+    return found[0] if found and all(found) else None
 
 
 def amount_reader(
     shape: str, amount: Amount, mark: str, number: Callable[[str], float]
 ) -> Callable[[str], float]:
     """A function that reads any text of this shape, given its decimal mark."""
-    where, sign = amount.figures, amount.sign
-    if not (separator := re.search(rf"[^0-9{mark}]", shape[where])) and mark == ".":
+    where, sign, power = amount.figures, amount.sign, amount.power
+    if not (separator := re.search(rf"[^0-9{mark}]", shape[where])) and mark == "." and not power:
         return lambda text: number(sign + text[where])
-    group = separator[0] if separator else "."
-    return lambda text: number(sign + text[where].replace(group, "").replace(mark, "."))
+    group = separator[0] if separator else "_"
 
+    def plain(text: str) -> str:
+        return sign + text[where].replace(group, "").replace(mark, ".")
 
-def _currency(unit: str, has_cents: bool) -> str | None:
-    if known := _CURRENCIES.get(unit.removesuffix(".")):
-        return known
-    if re.fullmatch("[A-Z]{0,3}[^¢]", unit) and unicodedata.category(unit[-1]) == "Sc":
-        return unit
-    if re.fullmatch("[A-Z]{3}", unit) and (has_cents or unit not in _ALSO_WORDS) and unit in _codes_in_use():
-        return unit
-    return None
-
-
-@cache
-def _codes_in_use() -> frozenset[str]:
-    from babel.core import get_global
-
-    periods = (period for territory in get_global("territory_currencies").values() for period in territory)
-    return frozenset(code for code, _, end, tender in periods if tender and end is None)
+    if power:
+        return lambda text: number(f"{Decimal(plain(text)).scaleb(power):f}")
+    return lambda text: number(plain(text))

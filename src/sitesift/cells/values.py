@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sitesift.cells.dates import DAY_FIRST, read_date
 from sitesift.cells.numbers import amount_reader, find_amount, shapes
@@ -13,23 +13,32 @@ from sitesift.models import RawCell
 Cell: TypeAlias = RawCell | int | float | date
 
 
+class _Way(NamedTuple):
+    read: Callable[[str], Cell]
+    currency: str | None
+    worded: bool
+
+
 def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequence[Cell]]:
-    """One batch of a column, typed. Prices give a second sequence, of currencies."""
+    """One batch of a column, typed, and then a sequence for each of the type's companions."""
     if column_type.kind in ("text", "url"):
         return [cells]
     texts = [cell for cell in set(cells) if isinstance(cell, str)]
     if column_type.is_date:
         return [list(map(_dates(texts, column_type).get, cells, cells))]
     shaped = shapes(texts)
-    ways = {shape: _how_to_read(shape, column_type) for shape in set(shaped)}
-    values: dict[object, Cell] = {
-        text: ways[shape][0](text) for text, shape in zip(texts, shaped, strict=True)
-    }
-    amounts = list(map(values.get, cells))
-    if column_type.kind != "price":
-        return [amounts]
-    currencies: dict[object, Cell] = {text: ways[shape][1] for text, shape in zip(texts, shaped, strict=True)}
-    return [amounts, list(map(currencies.get, cells))]
+    by_shape = {shape: _how_to_read(shape, column_type) for shape in set(shaped)}
+    ways = list(zip(texts, map(by_shape.__getitem__, shaped), strict=True))
+    read: list[dict[object, Cell]] = [{text: way.read(text) for text, way in ways}]
+    if column_type.kind == "price":
+        read.append({text: way.currency for text, way in ways})
+    if column_type.worded:
+        read.append({text: text for text, way in ways if way.worded})
+    return [list(map(each.get, cells)) for each in read]
+
+
+def read_value(text: str, column_type: ColumnType) -> Cell:
+    return read_cells([text], column_type)[0][0]
 
 
 def _dates(texts: list[str], column_type: ColumnType) -> dict[object, Cell]:
@@ -39,11 +48,10 @@ def _dates(texts: list[str], column_type: ColumnType) -> dict[object, Cell]:
 
 
 @lru_cache(maxsize=8192)
-def _how_to_read(shape: str, column_type: ColumnType) -> tuple[Callable[[str], Cell], str | None]:
-    """A reader for texts of this shape, and their currency."""
-    mark = column_type.notation_for(form_of(shape, ()))
-    if mark is None or (amount := find_amount(shape)) is None:
-        return str, None
-    return amount_reader(
-        shape, amount, mark, int if column_type.kind == "integer" else float
-    ), amount.currency
+def _how_to_read(shape: str, column_type: ColumnType) -> _Way:
+    form = form_of(shape, (), column_type.loose)
+    mark = column_type.notation_for(form)
+    if mark is None or (amount := find_amount(shape, column_type.loose)) is None:
+        return _Way(str, None, True)
+    number = int if column_type.kind == "integer" else float
+    return _Way(amount_reader(shape, amount, mark, number), amount.currency, column_type.drops_words(form))

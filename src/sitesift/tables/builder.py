@@ -10,10 +10,11 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sitesift.cells.deciding import CellColumn, decide_types
+from sitesift.cells.types import ColumnType, Evidence, observe
 from sitesift.models import RawCell
 from sitesift.parallel import batched
 from sitesift.tables.table import RawBatch, Table, TableColumn
-from sitesift.tables.types import TEXT, ColumnType, Evidence, decide, observe
 
 BATCH_ROWS = 2000
 _IN_MEMORY_BYTES = 8 << 20
@@ -64,12 +65,20 @@ class TableBuilder:
 
     def table(self, known: Mapping[str, ColumnType] | None = None) -> Table:
         """`known` holds types from an earlier run, by column id."""
-        columns = []
-        for column in self._columns:
-            evidence = self._evidence[column.id]
-            verdict = decide(evidence, column.name, (known or {}).get(column.id, TEXT))
-            columns.append(replace(column, filled=evidence.filled, many=evidence.many, **verdict._asdict()))
+        asked = [CellColumn(c.id, c.name, c.chosen, c.structured) for c in self._columns]
+        evidence = self._evidence | {c.id: self._loosely(c.id) for c in asked if c.is_loose}
+        columns = (
+            replace(c, filled=evidence[c.id].filled, many=evidence[c.id].many, **verdict._asdict())
+            for c, verdict in zip(self._columns, decide_types(asked, evidence, known or {}), strict=True)
+        )
         return Table(self._id, self._name, tuple(columns), self._length, self._batches)
+
+    def _loosely(self, key: str) -> Evidence:
+        """A second look at a column that the user says holds numbers."""
+        first, evidence = self._evidence[key], Evidence()
+        for batch in self._batches():
+            evidence.add(observe(batch[key], first.languages, typed=bool(first.forms), loose=True))
+        return evidence
 
     def _batches(self) -> Iterator[RawBatch]:
         for start, size in self._spans:

@@ -5,15 +5,22 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from html import escape
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from sitesift.cells.types import Kind
+from sitesift.cells.values import Cell
 from sitesift.errors import SitesiftError
-from sitesift.tables.table import Table, as_text, unused_name
-from sitesift.tables.types import Kind
-from sitesift.tables.values import Cell
+from sitesift.tables.columns import Field, as_text, unused_name
 
-_NOTEBOOK_ROWS = 10
 _NOTEBOOK_CHARACTERS = 120
+
+
+class Batched(Protocol):
+    """What this module needs of a table."""
+
+    @property
+    def fields(self) -> list[Field]: ...
+    def batches(self) -> Iterator[list[Sequence[Cell]]]: ...
 
 
 class StrictField(NamedTuple):
@@ -24,18 +31,18 @@ class StrictField(NamedTuple):
     many: bool = False
 
 
-def strict_fields(table: Table) -> list[StrictField]:
+def strict_fields(table: Batched) -> list[StrictField]:
     """Values that a typed column cannot hold go in a `_text` column beside it."""
-    taken = {name.casefold() for name in table.names}
+    taken = {field.name.casefold() for field in table.fields}
     fields = []
     for field in table.fields:
         fields.append(StrictField(field.name, field.kind, field.column.many))
-        if field.has_strays:
+        if field.has_strays and not field.column.type.worded:  # which has that column already
             fields.append(StrictField(unused_name(f"{field.name}_text", taken), "text"))
     return fields
 
 
-def strict_batches(table: Table) -> Iterator[list[Sequence[Cell]]]:
+def strict_batches(table: Batched) -> Iterator[list[Sequence[Cell]]]:
     """Batches of cells for `strict_fields`."""
     fields = table.fields
     for batch in table.batches():
@@ -45,7 +52,8 @@ def strict_batches(table: Table) -> Iterator[list[Sequence[Cell]]]:
                 cells = [cell.astimezone(UTC) if isinstance(cell, datetime) else cell for cell in cells]
             if field.has_strays:
                 strict.append([None if isinstance(cell, str) else cell for cell in cells])
-                strict.append([cell if isinstance(cell, str) else None for cell in cells])
+                if not field.column.type.worded:
+                    strict.append([cell if isinstance(cell, str) else None for cell in cells])
             elif field.column.many:
                 strict.append([[cell] if isinstance(cell, str) else cell for cell in cells])
             else:
@@ -53,7 +61,7 @@ def strict_batches(table: Table) -> Iterator[list[Sequence[Cell]]]:
         yield strict
 
 
-def to_pandas(table: Table) -> Any:
+def to_pandas(table: Batched) -> Any:
     pandas = _library("pandas")
     dtypes = {"integer": "Int64", "number": "float64", "price": "float64", "percent": "float64"}
     dtypes |= {"date": "datetime64[us]", "datetime": "datetime64[us]", "instant": "datetime64[us, UTC]"}
@@ -65,7 +73,7 @@ def to_pandas(table: Table) -> Any:
     )
 
 
-def to_polars(table: Table) -> Any:
+def to_polars(table: Batched) -> Any:
     polars = _library("polars")
     dtypes = {"text": polars.String, "url": polars.String, "integer": polars.Int64, "date": polars.Date}
     dtypes |= {"datetime": polars.Datetime("us"), "instant": polars.Datetime("us", "UTC")}
@@ -79,11 +87,10 @@ def to_polars(table: Table) -> Any:
     )
 
 
-def to_html(table: Table) -> str:
-    head = "".join(f"<th>{escape(field.name)}<br><small>{field.kind}</small></th>" for field in table.fields)
-    rows = table.head(_NOTEBOOK_ROWS)
+def to_html(name: str, fields: Sequence[Field], rows: Sequence[Sequence[Cell]], length: int) -> str:
+    head = "".join(f"<th>{escape(field.name)}<br><small>{field.kind}</small></th>" for field in fields)
     body = "".join(f"<tr>{''.join(f'<td>{escape(_short(cell))}</td>' for cell in row)}</tr>" for row in rows)
-    caption = f"{escape(table.name)}: {len(rows)} of {len(table):,} rows"
+    caption = f"{escape(name)}: {len(rows)} of {length:,} rows"
     # The classes stop notebooks from reading the text between two dollar signs as mathematics.
     return (
         f'<table class="tex2jax_ignore mathjax_ignore"><caption>{caption}</caption>'
@@ -96,7 +103,7 @@ def _short(cell: Cell) -> str:
     return text if len(text) <= _NOTEBOOK_CHARACTERS else f"{text[:_NOTEBOOK_CHARACTERS]}…"
 
 
-def _whole_columns(table: Table) -> list[tuple[StrictField, list[Cell]]]:
+def _whole_columns(table: Batched) -> list[tuple[StrictField, list[Cell]]]:
     columns: list[tuple[StrictField, list[Cell]]] = [(field, []) for field in strict_fields(table)]
     for batch in strict_batches(table):
         for (_, whole), cells in zip(columns, batch, strict=True):

@@ -1,10 +1,10 @@
 """Pages through a template into typed tables. Worker processes import this module, so it stays light."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from sitesift.errors import SitesiftError
+from sitesift.cells.types import remembered_types
 from sitesift.extraction.misfits import Misfits
 from sitesift.extraction.schema import Drift, TableSpec
 from sitesift.extraction.template import Template
@@ -13,7 +13,6 @@ from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef
 from sitesift.tables.builder import Packed, TableBuilder, pack
 from sitesift.tables.table import Table, TableColumn
-from sitesift.tables.types import ColumnType
 
 EXTRACTING = "Extracting"  # the stage
 PAGE = TableColumn("_page", "_page")
@@ -82,7 +81,7 @@ def read_tables(
         read.problems += batch.problems
         read.pages += batch.pages
         on_progress(Progress(EXTRACTING, read.pages))
-    known = {} if raw else remembered_types(template)
+    known = {} if raw else remembered_types(template.notes)
     read.tables = [builder.table(known) for builder in builders.values()]
     return read
 
@@ -112,19 +111,7 @@ def read_batch(job: Job, refs: Sequence[PageRef]) -> Batch:
 
 
 def columns_of(spec: TableSpec) -> list[TableColumn]:
-    return [TableColumn(column.id, column.name, column.hidden) for column in spec.columns]
-
-
-def remember_types(template: Template, tables: Iterable[Table]) -> None:
-    """With these, a column stays numeric when a later page says "call us" in place of a price."""
-    typed = (
-        column for table in tables for column in table.columns if column.type.kind not in ("text", "url")
-    )
-    template.notes["types"] = {column.id: asdict(column.type) for column in typed}
-
-
-def remembered_types(template: Template) -> dict[str, ColumnType]:
-    try:
-        return {key: ColumnType.from_json(saved) for key, saved in template.notes.get("types", {}).items()}
-    except (AttributeError, KeyError, TypeError) as error:
-        raise SitesiftError('The "types" in the template\'s notes are damaged. Delete them there.') from error
+    return [
+        TableColumn(c.id, c.name, c.hidden, chosen=c.type, structured=c.source == "metadata")
+        for c in spec.columns
+    ]

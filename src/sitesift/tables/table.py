@@ -5,9 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeAlias
 
+from sitesift.cells.types import TEXT
+from sitesift.cells.values import Cell, read_cells
 from sitesift.models import RawCell
-from sitesift.tables.types import TEXT, ColumnType, Kind
-from sitesift.tables.values import Cell, read_cells
+from sitesift.tables import frames
+from sitesift.tables.columns import Field as Field
+from sitesift.tables.columns import TableColumn as TableColumn
+from sitesift.tables.columns import as_text as as_text
+from sitesift.tables.columns import unused_name as unused_name
 
 if TYPE_CHECKING:
     import pandas
@@ -17,47 +22,7 @@ if TYPE_CHECKING:
 RawBatch: TypeAlias = dict[str, Sequence[RawCell]]
 Row: TypeAlias = tuple[Cell, ...]
 
-
-@dataclass(frozen=True, slots=True)
-class TableColumn:
-    """A column as it is stored: displayed text, and the type to read it by."""
-
-    id: str
-    name: str
-    hidden: bool = False
-    type: ColumnType = TEXT
-    filled: int = 0
-    many: bool = False  # some cells hold lists
-    strays: int = 0  # values that the type cannot read
-    note: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Field:
-    """A column as it is written out. A price column gives two: the amount and the currency."""
-
-    name: str
-    kind: Kind
-    column: TableColumn
-
-    @property
-    def has_strays(self) -> bool:
-        return self.column.strays > 0 and self.kind != "text"
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind != "text" and self.column.type.is_numeric
-
-    @property
-    def is_ordered(self) -> bool:
-        """Whether its values are numbers or dates, which sort and compare by value."""
-        return self.kind not in ("text", "url")
-
-    def display(self, cell: Cell) -> str:
-        """A cell for people to read."""
-        if isinstance(cell, float) and self.kind == "price" and round(cell, 2) == cell:
-            return f"{cell:.2f}"
-        return as_text(cell) + ("%" if isinstance(cell, float) and self.kind == "percent" else "")
+_NOTEBOOK_ROWS = 10
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -80,8 +45,9 @@ class Table:
         fields = []
         for column in self.shown:
             fields.append(Field(column.name, column.type.kind, column))
-            if column.type.kind == "price":
-                fields.append(Field(unused_name(f"{column.name}_currency", taken), "text", column))
+            fields += [
+                Field(unused_name(column.name + end, taken), "text", column) for end in column.type.companions
+            ]
         return fields
 
     @property
@@ -123,14 +89,10 @@ class Table:
         return replace(self, columns=tuple(columns))
 
     def to_pandas(self) -> "pandas.DataFrame":
-        from sitesift.tables.frames import to_pandas
-
-        return to_pandas(self)
+        return frames.to_pandas(self)
 
     def to_polars(self) -> "polars.DataFrame":
-        from sitesift.tables.frames import to_polars
-
-        frame: polars.DataFrame = to_polars(self)
+        frame: polars.DataFrame = frames.to_polars(self)
         return frame
 
     def __iter__(self) -> Iterator[dict[str, Cell]]:
@@ -144,27 +106,4 @@ class Table:
         return f"<Table {self.name}: {self.length:,} rows of {', '.join(self.names)}>"
 
     def _repr_html_(self) -> str:
-        from sitesift.tables.frames import to_html
-
-        return to_html(self)
-
-
-def unused_name(name: str, taken: set[str]) -> str:
-    """`name`, numbered if need be, and added to `taken`. Case is ignored, as in spreadsheets and SQL."""
-    candidate, number = name, 1
-    while candidate.casefold() in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    taken.add(candidate.casefold())
-    return candidate
-
-
-def as_text(cell: Cell) -> str:
-    """A cell for places that hold only text."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, list):
-        return " | ".join(cell)
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    return "" if cell is None else str(cell)
+        return frames.to_html(self.name, self.fields, self.head(_NOTEBOOK_ROWS), self.length)

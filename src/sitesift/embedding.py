@@ -1,10 +1,11 @@
-"""Meaning as vectors, from the static English token embeddings in wordllama's wheel."""
+"""Meaning as vectors, from WordLlama's static English token embeddings."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
 from itertools import chain
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -12,8 +13,12 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from sitesift.errors import SitesiftError
+from sitesift.model_hub import hub_file
+
 Floats: TypeAlias = NDArray[np.float32]
 
+_MODEL = "dleemiller/word-llama-l2-supercat"
 # A page says what it is about at its start: the token at this place counts half as much as the first.
 _HALF_WEIGHT_AT = 100
 # A repeated token counts for less each time.
@@ -24,10 +29,8 @@ _WORD = re.compile(r"[A-Z]?[a-zß-ÿ]+|[^\W\d_a-z]+(?![a-z])|[^\W\d_]+")
 
 class Embedding:
     def __init__(self) -> None:
-        # wordllama's own loader goes to the network, and importing it configures the program's logging.
-        find = distribution("wordllama").locate_file
-        tokenizer = Tokenizer.from_file(str(find("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
-        weights = load_file(str(find("wordllama/weights/l2_supercat_256.safetensors")))
+        weights = load_file(_model_file("weights", "l2_supercat_256.safetensors"))
+        tokenizer = Tokenizer.from_file(str(_model_file("tokenizers", "l2_supercat_tokenizer_config.json")))
         self._tokenizer = tokenizer.compile()
         self.vectors: Floats = weights["embedding.weight"].astype(np.float32)
 
@@ -63,6 +66,19 @@ class Embedding:
 
 
 embedding = cache(Embedding)
+
+
+def _model_file(folder: str, name: str) -> Path:
+    """From wordllama's wheel, or from the hub on a platform that has no such wheel."""
+    try:  # it is never imported, since that configures the program's logging
+        return Path(str(distribution("wordllama").locate_file(f"wordllama/{folder}/{name}")))
+    except PackageNotFoundError:
+        if path := hub_file(_MODEL, [name]):
+            return path
+    raise SitesiftError(
+        f"The word model {_MODEL} (18 MB) is missing, and Hugging Face did not give it. Run this once "
+        "with huggingface.co in reach, or install the package wordllama, which needs a compiler here."
+    )
 
 
 def plain_words(text: str) -> list[str]:

@@ -40,6 +40,9 @@ def table(request, tmp_path, monkeypatch):
         (Query("20", within="price"), [3]),
         (Query(">= 20", within="price"), [2, 3]),
         (Query("<2024-05-02", within="added"), [1]),
+        (Query("£1,100.00"), [2]),
+        (Query("<£20", within="price"), [0]),
+        (Query("2 May 2024"), [0]),
         (Query("nowhere"), []),
     ],
 )
@@ -55,6 +58,12 @@ def test_a_page_of_rows_comes_with_the_total(table):
 def test_a_comparison_that_cannot_be_read_says_how_to_write_it(table):
     with pytest.raises(SitesiftError, match=">2024-03-01"):
         find_rows(table, Query(">May", within="added"), 0, 10)
+
+
+@pytest.mark.parametrize(("within", "advice"), [("name", "Set its type"), ("", "choose the column")])
+def test_a_comparison_with_text_is_not_an_empty_result(table, within, advice):
+    with pytest.raises(SitesiftError, match=advice):
+        find_rows(table, Query("<50", within=within), 0, 10)
 
 
 @given(st.lists(st.text("abя", min_size=1, max_size=12), max_size=30), st.text("abя", min_size=1, max_size=4))

@@ -22,11 +22,16 @@ def test_values_that_share_an_element_are_outlined_apart():
     assert page.select_one("[data-sift=chosen]").previous_sibling.data == "Parts: "
 
 
-def test_the_chosen_value_is_shown_even_where_the_page_hides_it():
-    page = marked(
-        '<div hidden><p style="display:none">Brass</p></div>', mark("finish", "Brass", "p", "chosen")
-    )
-    assert page.select("body [hidden], body [style]") == []
+def test_what_is_dropped_elsewhere_is_kept_around_a_value():
+    html = "<body><noscript>Turn on scripts</noscript><noscript><p>First post</p></noscript>"
+    assert marked(html, mark("text", "First post", "p")).select_one("body").text == "First posttext"
+
+
+def test_a_chosen_value_that_is_not_displayed_is_printed():
+    link = marked('<a href="/arc">Arc</a>', mark("url", "/arc", "a", "chosen", "href"))
+    assert link.select_one("[data-sift=chosen]").text == "Arcurl: /arc"
+    meta = marked('<meta name="sku" content="A7"><p>Arc', mark("sku", "A7", "meta", "chosen", "content"))
+    assert meta.select_one("body > :first-child").text == "sku: A7"
 
 
 def test_an_image_and_a_row_can_be_named():

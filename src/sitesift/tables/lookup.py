@@ -17,9 +17,9 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from sitesift.cells.values import Cell, read_cells
 from sitesift.files import replacing
 from sitesift.tables.table import Field, Table, TableColumn
-from sitesift.tables.values import Cell, read_cells
 
 # Texts that agree this far keep the order of their rows.
 _SORTED_BYTES = 160

@@ -1,7 +1,7 @@
 """A harvest that runs in the background while the page watches."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,11 @@ from sitesift.models import Progress
 
 
 class Job:
-    def __init__(self, folder: Path, urls: Sequence[str], options: dict[str, Any]) -> None:
+    def __init__(
+        self, folder: Path, urls: Sequence[str], options: dict[str, Any], form: Mapping[str, str]
+    ) -> None:
         self.urls, self.options = urls, options
+        self.form = form  # as it was filled in, to show again should the harvest fail
         self.progress = Progress("Starting", 0)
         self.result: HarvestResult | None = None
         self.error = ""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from sitesift.api.collection import Collection
 from sitesift.store import Store
+from sitesift.store.overview import failure_kinds
 from sitesift.store.site_map import Paths, SiteMap
 
 ONLY_BY = ("link", "ascent", "sitemap")  # feeds and OAI-PMH count as sitemaps: lists of pages
@@ -34,6 +35,7 @@ class MapData:
     relevance: NDArray[np.float64]  # NaN without a topic
     only_by: NDArray[np.int64]  # a place in ONLY_BY
     paths: Paths
+    referrers: dict[str, int]  # for a URL that failed, the id of a page that links to it
 
 
 def steps(url: str) -> list[str]:
@@ -49,7 +51,11 @@ def read_map(folder: Path) -> MapData:
     kinds = Collection(folder).kinds()
     with Store.open(folder) as store:
         pages = sorted(store.pages(), key=lambda page: page.url)
-        paths = SiteMap.of_store(store).shortest_paths([p.id for p in pages if p.found_by == "start"])
+        graph = SiteMap.of_store(store)
+        failed = {failure.url for failure in store.failures()}
+        failed_ids = {url_id: url for url_id, url in store.urls() if url in failed}
+    dead = np.flatnonzero(np.isin(graph.targets, list(failed_ids)))
+    paths = graph.shortest_paths([p.id for p in pages if p.found_by == "start"])
     urls = [page.url for page in pages]
     templates = [name for name, _ in Counter(kinds.values()).most_common()]
     places = {name: place for place, name in enumerate(templates)}
@@ -63,6 +69,7 @@ def read_map(folder: Path) -> MapData:
         np.array([page.relevance for page in pages], float),
         np.array([0 if paths.reaches(page.id) else unlinked.get(page.found_by, 0) for page in pages]),
         paths,
+        {failed_ids[graph.targets[edge]]: int(graph.sources[edge]) for edge in dead[::-1]},
     )
 
 
@@ -96,7 +103,7 @@ class MapCache:
     def _renew(self) -> None:
         tables = [(name, len(table)) for name, table in Collection(self._folder).tables.items()]
         with Store.open(self._folder) as store:
-            version = (store.sequence(), tables)
+            version = (store.sequence(), tables, failure_kinds(store))
             if version == self._version:
                 return
             small = store.page_count() <= _MAPPED_AT_ONCE

@@ -6,19 +6,22 @@ response's Content-Security-Policy stand behind that.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from importlib.resources import files
+from itertools import takewhile
 from typing import Literal
 from urllib.parse import quote
 
 from sitesift.extraction.schema import Location
 from sitesift.page.parse import Document, Element, Node, Text
-from sitesift.page.text import BLOCKS, UNSEEN, is_hidden
+from sitesift.page.text import BLOCKS, UNSEEN
+from sitesift.tables.table import as_text
 
-CHOSEN_ID = "sift-chosen"
 # A longer value is prose, which reads better with one outline around its element.
 _LONGEST_NARROWED = 80
+# Of a value that the page does not display, such as a link's address, this much is printed.
+_LONGEST_PRINTED = 300
 
 _KEPT = BLOCKS | {
     "abbr", "b", "bdi", "big", "body", "cite", "code", "col", "colgroup", "del", "dfn", "em", "font", "i",
@@ -39,6 +42,7 @@ _ATTRIBUTES = frozenset({
 _CSS_LOAD = re.compile(
     r"@import[^;]*;?|(?:url|image-set|src)\((?:\"[^\"]*\"|'[^']*'|[^)])*+\)?", re.IGNORECASE
 )
+_CSS_IMPORTANT = re.compile(r"!\s*important", re.IGNORECASE)
 _CSS_ESCAPED_LETTER = re.compile(r"\\(?:0{0,4}[4-7][0-9a-f]\s?|[g-z])", re.IGNORECASE)
 _NO_IMAGE = "data:image/svg+xml," + quote(
     '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="48" viewBox="0 0 64 48">'
@@ -52,15 +56,17 @@ class Mark:
     name: str
     href: str
     state: Literal["chosen", "shown", "hidden"]
+    in_row: bool = True  # only one row's names are printed, since a whole list's would crowd out the values
 
 
 def marked_page(document: Document, marks: Sequence[Mark], styled: bool) -> str:
     """Without `styled`, the page's own style sheets are left out. The document is changed."""
-    sheets = (
-        [_safe_css(style.text) for style in document.select("style:not([media=print])")] if styled else []
-    )
-    body = document.select_one("body")
-    return _framed("".join(_written(body, _placed(document, marks), styled)) if body else "", sheets)
+    sheets = [
+        f'<style media="{escape(style.attr("media") or "all")}">{_safe_css(style.text)}</style>'
+        for style in (document.select("style:not(noscript *, template *)") if styled else ())
+    ]
+    body = document.select_one("body") or Element("body")
+    return _framed("".join(_written(body, _placed(document, body, marks), styled)), sheets)
 
 
 def plain_page(text: str) -> str:
@@ -70,57 +76,56 @@ def plain_page(text: str) -> str:
 
 def _framed(content: str, sheets: list[str]) -> str:
     own = files("sitesift.web").joinpath("static/marks.css").read_text(encoding="utf-8")
-    head = "".join(f"<style>{sheet}</style>" for sheet in (own, *sheets))
-    return f'<!doctype html><meta charset="utf-8"><title>Stored page</title>{head}{content}'
+    head = f'<meta charset="utf-8"><title>Stored page</title><style>{own}</style>{"".join(sheets)}'
+    return f"<!doctype html>{head}{content}"
 
 
 def _safe_css(css: str) -> str:
     return _CSS_LOAD.sub("", _CSS_ESCAPED_LETTER.sub("_", css)).replace("<", r"\3c ")
 
 
-def _placed(document: Document, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
+def _placed(document: Document, body: Element, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
     # All are found before any is narrowed, since that adds elements and would shift the paths.
-    found = [(mark, document.select_one(path)) for mark in marks for path in mark.location.selectors]
+    found = [(mark, list(map(document.select_one, mark.location.selectors))) for mark in marks]
     placed: dict[Node, list[Mark]] = {}
-    for mark, element in found:
-        if element is not None:
-            holder = _narrowed(element, mark.location)
-            placed.setdefault(holder, []).append(mark)
-            if mark.state == "chosen":
-                _reveal(holder)
+    for mark, elements in found:
+        holders = [_narrowed(e, mark.location) for e in elements if e is not None and e.closest("body")]
+        if mark.state == "chosen" and not holders:  # from JSON or a `meta` tag: it is printed above the page
+            holders = [Element("p")]
+            body.insert(0, holders[0])
+        for place, holder in enumerate(holders):
+            placed.setdefault(holder, []).append(replace(mark, in_row=False) if place else mark)
     return placed
 
 
 def _narrowed(element: Element, location: Location) -> Element:
     """The element to outline: just the value where that is one run of text, as in "Price: 5"."""
     value = location.value
-    if not location.attribute and isinstance(value, str) and len(value) <= _LONGEST_NARROWED:
+    is_prose = len(value or "") > _LONGEST_NARROWED and element.text.split() == as_text(value).split()
+    if isinstance(value, str) and not (location.attribute or is_prose):
         pattern = re.compile(r"(?<!\d)" + r"\s+".join(map(re.escape, value.split())) + r"(?!\d)")
         for node in element.descendants:
-            if isinstance(node, Text) and (match := pattern.search(node.data)) and _is_shown(node):
+            if isinstance(node, Text) and (match := pattern.search(node.data)) and _is_shown(node, element):
                 span = Element("span")
                 span.set_text(match[0])
                 node.replace_with(Text(node.data[: match.start()]), span, Text(node.data[match.end() :]))
                 return span
-    if element.tag in ("img", "svg", "input", "hr"):  # these cannot hold a name
+    if _inert_tag(element, True) in (*_VOID, *_SHAPES):  # these cannot hold a name
         span = Element("span")
         element.wrap(span)
         return span
     return element
 
 
-def _is_shown(node: Text) -> bool:
-    return not any(isinstance(holder, Element) and not _inert_tag(holder, False) for holder in node.ancestors)
-
-
-def _reveal(element: Element) -> None:
-    for holder in (element, *element.ancestors):
-        if isinstance(holder, Element) and is_hidden(holder):
-            holder.attrs.pop("hidden", None)
-            holder.attrs.pop("style", None)
+def _is_shown(node: Text, within: Element) -> bool:
+    between = takewhile(lambda holder: holder != within, node.ancestors)
+    return all(_inert_tag(holder, False) for holder in between if isinstance(holder, Element))
 
 
 def _written(body: Element, placed: dict[Node, list[Mark]], styled: bool) -> Iterator[str]:
+    # What holds a value is kept even if its kind is dropped, as are posts in `noscript`.
+    valued = [holder for holder, marks in placed.items() if any(mark.state != "hidden" for mark in marks)]
+    needed = {each for holder in valued for each in (holder, *holder.ancestors)}
     pending: list[Node | str] = [body]  # a stack, since pages nest deeper than Python recurses
     while pending:
         node = pending.pop()
@@ -128,41 +133,46 @@ def _written(body: Element, placed: dict[Node, list[Mark]], styled: bool) -> Ite
             yield node
         elif isinstance(node, Text):
             yield escape(node.data, quote=False)
-        elif isinstance(node, Element) and (tag := _inert_tag(node, styled)):
+        elif isinstance(node, Element) and (tag := _inert_tag(node, styled, node in needed)):
             marks = placed.get(node, [])
             yield f"<{tag}{_attributes(node, marks, styled)}>"
             if tag not in _VOID:
-                names = _names(marks)
+                names = _names(marks, node) if marks else ""
                 pending.append(f"<td>{names}</td></tr>" if names and tag == "tr" else f"{names}</{tag}>")
                 pending.extend(reversed(list(node.children)))
 
 
-def _inert_tag(element: Element, styled: bool) -> str | None:
+def _inert_tag(element: Element, styled: bool, needed: bool = False) -> str | None:
     tag = element.tag
     if element.namespace.name != "HTML":
-        return tag if tag in _SHAPES and styled else None
+        return "span" if needed else tag if tag in _SHAPES and styled else None
     if tag in _DROPPED:
-        return None
+        return "span" if needed else None
     return "div" if tag in _AS_DIV else tag if tag in _KEPT else "span"
 
 
 def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
     kept = {name: element.attr(name) or "" for name in element.attrs if name.lower() in _ATTRIBUTES}
     for name in kept.keys() & {"style", "fill", "stroke"}:
-        kept[name] = _safe_css(kept[name]) if styled else ""
-    if kept.get("id") == CHOSEN_ID:
-        del kept["id"]
+        kept[name] = _safe_css(_CSS_IMPORTANT.sub("", kept[name])) if styled else ""
     if element.tag == "img":
         source = element.attr("src") or ""
         kept["src"] = source if source.startswith("data:image/") else _NO_IMAGE
     if marks:
         kept["data-sift"] = min((mark.state for mark in marks), key=("chosen", "shown", "hidden").index)
+        kept["title"] = ", ".join(mark.name for mark in marks)
     return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
 
 
-def _names(marks: list[Mark]) -> str:
-    anchor = f'<span id="{CHOSEN_ID}"></span>' if any(mark.state == "chosen" for mark in marks) else ""
-    return anchor + "".join(
-        f'<a data-sift-name="{mark.state}" href="{escape(mark.href)}" target="_top">{escape(mark.name)}</a>'
-        for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute)))
-    )
+def _names(marks: list[Mark], holder: Element) -> str:
+    """A link for each value. The first is the one that a click on the holder follows."""
+    names = []
+    for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute))):
+        label = mark.name
+        if mark.state == "chosen" and (mark.location.attribute or not holder.text.strip()):
+            label += f": {as_text(mark.location.value)[:_LONGEST_PRINTED]}"
+        attributes = (
+            f'data-sift-name="{mark.state}" href="{escape(mark.href)}"{" hidden" * (not mark.in_row)}'
+        )
+        names.append(f'<a {attributes} target="_top">{escape(label)}</a>')
+    return "".join(names)

@@ -1,5 +1,6 @@
 """What every view needs: the workspace, the request's parameters, and a page to answer with."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,10 +16,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from sitesift.errors import SitesiftError
 from sitesift.tables.table import Table, as_text
+from sitesift.urls import host_of
 from sitesift.web.workspace import Workspace
 from sitesift.wording import counted
 
 _LARGEST_FORM = 1 << 20
+# `user@` or `user:password@` in an address as it was typed, where the password may hold any character.
+_LOGIN = re.compile(r"^\s*(\w+:/+)?+(?:[^/:]*:(?!\d+/).*|[^/]*)@")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,9 @@ class Pager:
 def link(path: str, name: object = "", /, **parameters: object) -> str:
     """An address in this app. Parameters that are None or blank are left out."""
     query = urlencode({key: value for key, value in parameters.items() if value not in (None, "")})
-    return path + quote(str(name), safe="") + (f"?{query}" if query else "")
+    # A browser takes ".." for the folder above, however it is escaped. No table's name starts with "_".
+    step = f"_{name}" if name in (".", "..") else str(name)
+    return path + quote(step, safe="") + (f"?{query}" if query else "")
 
 
 def _count(number: int, noun: str = "") -> str:
@@ -67,7 +73,8 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.tests["own"] = lambda column: not column.id.startswith("_")  # not bookkeeping, such as `_page`
 _TEMPLATES.globals["link"] = link
-_TEMPLATES.filters.update(counted=_count, share=_share, local_time=_local_time, text=as_text)
+_TEMPLATES.filters["without_login"] = lambda address: _LOGIN.sub(r"\1", address)
+_TEMPLATES.filters.update(host=host_of, counted=_count, share=_share, local_time=_local_time, text=as_text)
 
 
 def workspace_of(request: Request) -> Workspace:
@@ -76,8 +83,10 @@ def workspace_of(request: Request) -> Workspace:
 
 
 def table_of(request: Request) -> Table:
-    name = request.path_params["name"]
-    if (table := workspace_of(request).tables().get(name)) is None:
+    """By the `id` in the address, which outlasts a renaming, or else by name."""
+    tables, name = workspace_of(request).tables(), request.path_params["name"].removeprefix("_")
+    by_id = {table.id: table for table in tables.values()}
+    if (table := by_id.get(request.query_params.get("id", ""), tables.get(name))) is None:
         raise HTTPException(404, f"There is no table '{name}'. It may have been renamed.")
     return table
 

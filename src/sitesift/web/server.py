@@ -16,12 +16,22 @@ from starlette.staticfiles import StaticFiles
 from sitesift.errors import SitesiftError
 from sitesift.web.guard import Guard
 from sitesift.web.rendering import show_error
-from sitesift.web.views import changes, columns, failed, overview, search, site_map, stored_page, tables
+from sitesift.web.views import (
+    changes,
+    columns,
+    failed,
+    overview,
+    search,
+    site_map,
+    start,
+    stored_page,
+    tables,
+)
 from sitesift.web.workspace import Workspace
 
 _ADDRESS = "127.0.0.1"
 _USUAL_PORT = 8377
-_VIEWS = (overview, tables, columns, stored_page, changes, search, site_map, failed)
+_VIEWS = (start, overview, tables, columns, stored_page, changes, search, site_map, failed)
 
 
 def make_app(workspace: Workspace, token: str) -> Starlette:

@@ -1,7 +1,7 @@
 """The folder that the page serves, and the work under way on it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,11 +41,14 @@ class Workspace:
     def tables(self) -> dict[str, Table]:
         return self.collection().tables if self.exists else {}
 
-    def start(self, urls: Sequence[str], options: dict[str, Any]) -> None:
+    def start(
+        self, urls: Sequence[str], options: dict[str, Any], form: Mapping[str, str] | None = None
+    ) -> None:
         with self._starting:
-            if self.busy:
+            if not (self.job and self.job.running):
+                self.job = Job(self.folder, urls, options, form or {})
+            elif (self.job.urls, self.job.options) != (urls, options):  # the same again is a double click
                 raise SitesiftError("A harvest is already running. Stop it first, or wait for it to end.")
-            self.job = Job(self.folder, urls, options)
 
     def close(self) -> None:
         self.maps.close()

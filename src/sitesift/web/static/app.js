@@ -26,10 +26,12 @@ function steer(grid) {
     const next = grid.rows[cell.parentNode.rowIndex + down]?.cells[cell.cellIndex + across]?.querySelector("a");
     if (!next) return;
     event.preventDefault();
+    next.focus();
+  });
+  grid.addEventListener("focusin", ({ target }) => {
     current.tabIndex = -1;
-    current = next;
+    current = target;
     current.tabIndex = 0;
-    current.focus();
   });
 }
 
@@ -40,7 +42,28 @@ function move(button) {
   else row.nextElementSibling && row.before(row.nextElementSibling);
 }
 
+// A sort loads the page again. The heading that was used gets the focus back, where it was on the screen.
+function restorePlace() {
+  const place = JSON.parse(sessionStorage.getItem("place"));
+  sessionStorage.removeItem("place");
+  const heading = [...document.querySelectorAll("[data-keeps-place]")].find((each) => each.dataset.keepsPlace === place?.column);
+  if (!heading) return;
+  heading.closest(".scroll").scrollLeft += heading.getBoundingClientRect().left - place.left;
+  heading.focus({ preventScroll: true });
+}
+
+// A form that changes something is sent once, however often its button is clicked.
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => document.querySelector("form[aria-busy]")?.removeAttribute("aria-busy"));
+
 document.addEventListener("click", ({ target }) => {
+  const heading = target.closest("[data-keeps-place]");
+  const place = heading && { column: heading.dataset.keepsPlace, left: heading.getBoundingClientRect().left };
+  if (place) sessionStorage.setItem("place", JSON.stringify(place));
   const mover = target.closest("[data-move]");
   if (mover) move(mover);
   if (!target.closest("summary")) document.querySelector(".menu[open]")?.removeAttribute("open");
@@ -61,5 +84,6 @@ document.addEventListener("keydown", (event) => {
 
 for (const region of document.querySelectorAll("[data-live]")) setTimeout(poll, POLL_MILLISECONDS, region);
 for (const grid of document.querySelectorAll("table.grid")) steer(grid);
+restorePlace();
 const [menu, here] = [document.querySelector(".side nav"), document.querySelector(".side [aria-current]")];
 if (here) menu.scrollLeft = here.offsetLeft - (menu.clientWidth - here.offsetWidth) / 2;

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from sitesift.api.site_map import whole_url
 from sitesift.store import Store
 from sitesift.web.map_data import ONLY_BY, MapData
 from sitesift.web.map_picture import common_folder, draw, outline, regions
@@ -75,7 +76,8 @@ def _chosen(request: Request, site: MapData) -> int | None:
     page_id = number_in(request, "id")
     if url := request.query_params.get("to", "").strip():
         with Store.open(workspace_of(request).folder) as store:
-            page_id = stored.id if (stored := store.page_at(url)) else 0
+            stored = store.page_at(whole_url(url, site.urls[0]))
+        page_id = stored.id if stored else 0
     return _place(site, page_id)
 
 

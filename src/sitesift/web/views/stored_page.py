@@ -1,5 +1,7 @@
 """Where a cell came from: the stored page, with its values outlined."""
 
+from collections.abc import Mapping
+
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -9,38 +11,68 @@ from starlette.routing import Route
 from sitesift.api.collection import Cell
 from sitesift.errors import SitesiftError
 from sitesift.extraction.schema import Location
-from sitesift.models import Page
+from sitesift.models import Page, RawCell
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf, read_text, title
 from sitesift.store import Store
 from sitesift.store.rows import StoredPage
-from sitesift.tables.query import Query, find_rows
-from sitesift.web.marked_page import CHOSEN_ID, Mark, marked_page, plain_page
+from sitesift.tables.query import row_with_key
+from sitesift.tables.upkeep.assembly import LIST_PAGE
+from sitesift.tables.upkeep.joins import LISTED
+from sitesift.web.marked_page import Mark, marked_page, plain_page
 from sitesift.web.rendering import link, number_in, render, see, table_of, takes_form, workspace_of
 
-# Following one of our own names to its column is all that the frame may do.
-_SANDBOX = "allow-top-navigation-by-user-activation"
+# No script runs in the frame. The page around it may look in, and our own names lead to their columns.
+_SANDBOX = "allow-same-origin allow-top-navigation-by-user-activation"
 _FRAME_POLICY = (
     f"sandbox {_SANDBOX}; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
+_NO_ROW = "none"
 
 
 def cell(request: Request) -> Response:
     """From a table's cell to its place in a page."""
-    table, workspace = table_of(request), workspace_of(request)
-    found = find_rows(table, Query(), number_in(request, "row"), 1)
-    column = request.query_params.get("column", "")
-    if not found.numbers or column not in found.cells:
+    table, workspace, asked = table_of(request), workspace_of(request), request.query_params
+    row, column = (
+        row_with_key(table, asked.get("key", ""), number_in(request, "row")),
+        asked.get("column", ""),
+    )
+    if row is None or column not in row:
         raise HTTPException(404, "That cell is no longer in the table. Open the table again.")
-    row = {key: cells[0] for key, cells in found.cells.items()}
-    url, location = workspace.collection().origin(row, column)
+    blank = next((each.name for each in table.columns if each.id == column and not row[column]), None)
     with Store.open(workspace.folder) as store:
-        stored = store.page_at(url)
+        stored = store.page_at(str(row[LIST_PAGE.id if column.startswith(LISTED) else "_page"]))
     if stored is None:
         raise HTTPException(404, "This row did not come from a stored page.")
-    blank = next((c.name for c in table.columns if c.id == column and not row[column]), None)
-    return see(link("/pages/", stored.id, cell=location and _key(location), blank=blank))
+    record = _record_of(row, workspace.collection().locate(stored.url))
+    # Where the item's own page was not fetched, its list gives the value under another id.
+    holders = sorted(
+        (each for each in record if each.location.value == row[column]),
+        key=lambda each: each.column.id != column.removeprefix(LISTED),
+    )
+    place = _key(holders[0].location) if holders else _row(record[0].location) if record else _NO_ROW
+    return see(link("/pages/", stored.id, cell=place, blank=blank))
+
+
+def _record_of(row: Mapping[str, RawCell], cells: list[Cell]) -> list[Cell]:
+    """The page's cells that make this row. None do where the item has left the page."""
+    records: dict[str, list[Cell]] = {}
+    for each in cells:
+        records.setdefault(_row(each.location), []).append(each)
+
+    def agreement(record: list[Cell]) -> int:
+        return sum(each.location.value in row.values() for each in record)
+
+    row = {LISTED + key: each for key, each in row.items()} | dict(row)
+    # A joined row has the key of the item's own page, so in the list it is known by all that it says.
+    alike = (
+        record
+        for record in records.values()
+        if (shared := [each for each in record if LISTED + each.column.id in row])
+        and all(each.location.value == row[LISTED + each.column.id] for each in shared)
+    )
+    return max(alike, key=agreement, default=[])
 
 
 def inspect(request: Request) -> Response:
@@ -50,8 +82,7 @@ def inspect(request: Request) -> Response:
 def _inspect(request: Request, error: str | None) -> Response:
     stored, page, cells = _located(request)
     chosen = next((c for c in cells if _key(c.location) == request.query_params.get("cell")), None)
-    first = chosen or next(iter(cells), None)
-    row = [c for c in cells if first and _row(c.location) == _row(first.location)]
+    row = _row_asked_for(request, cells)
     return render(
         request,
         "stored_page.html",
@@ -60,9 +91,9 @@ def _inspect(request: Request, error: str | None) -> Response:
         title=read_text(page)[0] if is_pdf(page) else title(parse(page)),
         chosen=chosen,
         row=row,
+        has_values=bool(cells),
         key=_key,
         sandbox=_SANDBOX,
-        anchor=CHOSEN_ID,
         error=error,
     )
 
@@ -70,12 +101,14 @@ def _inspect(request: Request, error: str | None) -> Response:
 def frame(request: Request) -> Response:
     stored, page, cells = _located(request)
     chosen, plain = request.query_params.get("cell"), request.query_params.get("plain")
+    row = {_key(each.location) for each in _row_asked_for(request, cells)}
     marks = [
         Mark(
             c.location,
             c.column.name,
             link("/pages/", stored.id, cell=_key(c.location), plain=plain),
             "chosen" if _key(c.location) == chosen else "hidden" if c.column.hidden else "shown",
+            _key(c.location) in row,
         )
         for c in cells
     ]
@@ -101,6 +134,12 @@ def _located(request: Request) -> tuple[StoredPage, Page, list[Cell]]:
             raise HTTPException(404, "There is no such page in this collection.")
         page = store.load(stored)
     return stored, page, workspace.collection().locate(stored.url)
+
+
+def _row_asked_for(request: Request, cells: list[Cell]) -> list[Cell]:
+    """`cell` names a cell or just a row. Without it, the first row."""
+    asked = request.query_params.get("cell") or (_row(cells[0].location) if cells else "")
+    return [each for each in cells if f"{asked}.".startswith(f"{_row(each.location)}.")]
 
 
 def _row(location: Location) -> str:

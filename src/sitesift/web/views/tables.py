@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from starlette.background import BackgroundTask
@@ -10,12 +11,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from sitesift.cells.values import read_cells
 from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
-from sitesift.tables.query import Query, find_rows
+from sitesift.tables.query import Query, find_rows, queried
 from sitesift.tables.table import Field, RawBatch, Table, TableColumn
-from sitesift.tables.values import read_cells
 from sitesift.web.rendering import Pager, number_in, render, table_of, workspace_of
 
 _ROWS_A_PAGE = 50
@@ -30,8 +31,7 @@ _MEDIA_TYPES = {
 
 
 def rows(request: Request) -> Response:
-    table, asked = table_of(request), request.query_params
-    query = Query(asked.get("q", ""), asked.get("in", ""), asked.get("sort", ""), "down" in asked)
+    table, query = table_of(request), _query(request)
     pager, problem = Pager(number_in(request, "page", 1), _ROWS_A_PAGE), None
     try:
         found = find_rows(table, query, pager.offset, pager.size)
@@ -43,10 +43,16 @@ def rows(request: Request) -> Response:
         "table.html",
         table=table,
         query=query,
-        rows=list(zip(found.numbers, cells, strict=False)),
+        rows=list(zip(found.numbers, found.cells["_key"], cells, strict=False)),
         pager=replace(pager, total=found.total),
         problem=problem,
+        has_parquet=find_spec("pyarrow") is not None,
     )
+
+
+def _query(request: Request) -> Query:
+    asked = request.query_params
+    return Query(asked.get("q", ""), asked.get("in", ""), asked.get("sort", ""), "down" in asked)
 
 
 def _displayed(column: TableColumn, batch: RawBatch) -> list[tuple[str, object]]:
@@ -58,7 +64,7 @@ def _displayed(column: TableColumn, batch: RawBatch) -> list[tuple[str, object]]
 
 
 def download_table(request: Request) -> Response:
-    table = table_of(request)
+    table = queried(table_of(request), _query(request))
     return download([table], table.name, request.query_params.get("format", "csv"))
 
 

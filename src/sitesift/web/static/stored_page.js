@@ -1,0 +1,76 @@
+// Works on the frame of a stored page from outside, since no script runs within it.
+
+// A click waits this long, in case it is the first half of a double click that selects a word.
+const DOUBLE_CLICK_MILLISECONDS = 300;
+const VALUES = "[data-sift=chosen], [data-sift=shown]";
+
+const frame = document.querySelector("iframe");
+
+// A style sheet cannot undo `display: none` and leave every other display as it is.
+function reveal(page) {
+  const holders = page.querySelectorAll(`html, body, :is(${VALUES}), :has(${VALUES})`);
+  const hidden = [...holders].filter((holder) => getComputedStyle(holder).display === "none");
+  for (const holder of hidden) {
+    holder.hidden = false;
+    holder.style.setProperty("display", "revert", "important");
+  }
+}
+
+// The box of the value's first characters, or of its name where it has no text of its own.
+function startOf(chosen) {
+  const page = chosen.ownerDocument;
+  const texts = page.createTreeWalker(chosen, NodeFilter.SHOW_TEXT);
+  const range = page.createRange();
+  while (texts.nextNode()) {
+    range.selectNode(texts.currentNode);
+    const box = texts.currentNode.data.trim() && range.getClientRects()[0];
+    if (box && box.height > 0) return box;
+  }
+}
+
+function bringIntoView(chosen) {
+  const box = startOf(chosen);
+  if (!box) return;
+  const { innerWidth, innerHeight } = frame.contentWindow;
+  const across = box.left < 0 || box.right > innerWidth ? box.left - innerWidth / 8 : 0;
+  frame.contentWindow.scrollBy(across, box.top - innerHeight / 3);
+}
+
+function isLegible(chosen) {
+  const box = startOf(chosen);
+  if (!box || box.height < 8) return false;
+  const width = Math.min(box.width, frame.contentWindow.innerWidth - 20 - box.left);
+  const hasText = (element) => [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+  return [0.05, 0.35, 0.65, 0.95].every((share) => {
+    const stack = chosen.ownerDocument.elementsFromPoint(box.left + share * width, box.top + box.height / 2);
+    const strangers = stack.filter((each) => !chosen.contains(each) && !each.contains(chosen));
+    return chosen.contains(stack[0]) && !strangers.some(hasText);
+  });
+}
+
+// If the page's own styles still get in the way of the value, they go.
+function show(page) {
+  reveal(page);
+  const chosen = page.querySelector("[data-sift=chosen]");
+  const rowStart = frame.dataset.row && page.querySelector("[data-sift-name=shown]:not([hidden])");
+  if (chosen || rowStart) bringIntoView(chosen ?? rowStart);
+  const plain = document.querySelector("#plain:not([aria-current])");
+  if (chosen && plain && !isLegible(chosen)) return location.replace(`${plain.href}&forced=1`);
+  frame.removeAttribute("aria-busy");
+}
+
+function follow({ target, detail }) {
+  const holder = target.closest("[data-sift]");
+  const name = holder?.querySelector(":scope > [data-sift-name], :scope > td:last-child > [data-sift-name]");
+  if (!name || target.closest("a") || detail > 1) return;
+  setTimeout(() => frame.contentDocument.getSelection().isCollapsed && location.assign(name.href), DOUBLE_CLICK_MILLISECONDS);
+}
+
+function takeUp() {
+  const page = frame.contentDocument;
+  show(page);
+  page.addEventListener("click", follow);
+}
+
+frame.addEventListener("load", takeUp);
+if (frame.contentDocument?.readyState === "complete" && frame.contentDocument.title) takeUp();

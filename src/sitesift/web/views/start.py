@@ -1,0 +1,49 @@
+"""The form that starts a harvest."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from sitesift.errors import SitesiftError
+from sitesift.urls import typed_url
+from sitesift.web.rendering import render, see, takes_form, workspace_of
+
+# What the form calls the flags that the library's messages name.
+_LABELS = {"--like": "Example page", "--topic": "Topic", "--max-pages": "Page limit"}
+
+
+def start_form(request: Request, entered: Mapping[str, str] | None = None, error: str = "") -> Response:
+    error = re.sub(
+        r"--[\w-]+", lambda flag: f"“{_LABELS[flag[0]]}”" if flag[0] in _LABELS else flag[0], error
+    )
+    code = 400 if request.method == "POST" else 200
+    return render(request, "start.html", code, entered=entered or {}, error=error)
+
+
+def start(request: Request, form: QueryParams) -> Response:
+    try:
+        url, like = form.get("url", "").strip(), form.get("like", "").strip()
+        options: dict[str, Any] = {"topic": form.get("topic", "").strip(), "max_pages": page_limit(form)}
+        if like:
+            options["like"] = typed_url(like)
+        workspace_of(request).start([typed_url(url or like)], options, form)
+    except SitesiftError as error:
+        return start_form(request, form, str(error))
+    return see("/")
+
+
+def page_limit(form: QueryParams) -> int | None:
+    text = form.get("max_pages", "").strip()
+    if text and not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise SitesiftError(
+            "The page limit must be a whole number, 1 or more. Leave it blank for the default."
+        )
+    return int(text) if text else None
+
+
+routes = [Route("/harvest", start_form), Route("/harvest", takes_form(start), methods=["POST"])]

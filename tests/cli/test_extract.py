@@ -146,3 +146,45 @@ def test_a_shell_whose_json_holds_only_settings_is_named_as_a_shell(call):
     shell = '<div id="root"></div><script>window.settings = {"build": "7"}</script><script src=a.js></script>'
     with pytest.raises(SitesiftError, match=r"empty JavaScript shell .*--render"):
         call([shell])
+
+
+def test_learning_again_keeps_the_edits_in_the_file(pages, template):
+    edits = ["--rename", "salary=pay", "--keep", "town,pay", "--type", "pay=integer", "--name", "posts"]
+    assert sitesift("columns", template, *edits).returncode == 0
+    assert sitesift("learn", *pages[1:], "-o", template).returncode == 0
+    first, *_ = jsonl(*pages, "--template", template)
+    assert (first["_table"], list(first)[2:], first["pay"]) == ("posts", ["town", "pay", "pay_text"], 1000)
+
+
+def test_an_input_or_a_file_of_the_users_is_not_written_over(pages, template, tmp_path):
+    (mine := tmp_path / "mine.csv").write_text("a,b\n1,2\n")
+    for command in ("learn", "extract"):
+        assert "--force" in sitesift(command, *pages, "-o", mine).stderr
+    assert "input" in sitesift("learn", *pages, "-o", pages[0], "--force").stderr
+    assert (
+        "input"
+        in sitesift("extract", *pages, "--template", template, "-o", template, "--format", "csv").stderr
+    )
+    assert mine.read_text() == "a,b\n1,2\n"
+    assert sitesift("extract", *pages, "-o", mine, "--force").returncode == 0
+    assert "Job 1" in mine.read_text()
+
+
+def test_every_table_that_has_the_columns_is_given(tmp_path):
+    paths = saved(tmp_path, [*map(recipe, range(2)), *map(job, range(3))])
+    assert list(extract(paths, columns=["title"]).tables) == ["jobs", "recipes"]
+    assert list(extract(paths, columns=["title", "salary"]).tables) == ["jobs"]
+
+
+def test_headers_and_cookies_go_with_a_url(site, template, tmp_path):
+    sent = []
+    site.pages = {"/jobs/1": lambda request: sent.append(request.headers) or job(1)}
+    (jar := tmp_path / "cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tuser\tanna\n")
+    jsonl(f"{site.url}/jobs/1", "--template", template, "--cookies", jar, "--header", "X-Team: blue")
+    assert (sent[0]["Cookie"], sent[0]["X-Team"]) == ("user=anna", "blue")
+
+
+def test_an_example_that_is_not_found_fails_the_run_but_costs_no_rows(pages):
+    done = sitesift("extract", *pages, "--example", "pay=$1002.00", "--example", "desk=walnut")
+    assert (done.returncode, "Job 4" in done.stdout) == (1, True)
+    assert "pay is filled in 100%" in done.stderr and "'walnut'" in done.stderr

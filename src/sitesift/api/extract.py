@@ -1,25 +1,29 @@
 """Rows from pages, with a template or by learning one for each kind of page."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from sitesift.api.given import Given, Source, as_list, given_pages
-from sitesift.cluster.partitions import Partitions, partitions
+from sitesift.cluster.partitions import partitions
 from sitesift.cluster.session import on_cluster
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import find
 from sitesift.extraction.misfits import explain_leftovers
-from sitesift.extraction.schema import Column, TableSpec
+from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.found import PageRef
-from sitesift.tables.examples import name_by_examples
+from sitesift.tables.hints import Examples, Learned, apply_hints, hints_of
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 from sitesift.wording import counted
+
+_Read: TypeAlias = Callable[[Template, Sequence[TableSpec], Iterable[PageRef]], list[Table]]
 
 
 @dataclass(slots=True)
@@ -27,6 +31,7 @@ class Extraction:
     tables: dict[str, Table] = field(default_factory=dict)  # by name, the main table first
     pages: int = 0
     notes: list[str] = field(default_factory=list)  # drift, pages left out, values that were not typed
+    missing: list[str] = field(default_factory=list)  # those of the notes that say an example was not found
 
 
 def extract(
@@ -35,44 +40,72 @@ def extract(
     *,
     table: str | None = None,
     columns: Sequence[str] = (),
+    fields: Sequence[str] = (),
     raw: bool = False,
-    examples: Mapping[str, str] | None = None,
+    examples: Examples | None = None,
+    selectors: Mapping[str, str] | None = None,
     cluster: str | None = None,
     parts_in: str | Path | None = None,
     parts_format: str = "parquet",
     on_progress: OnProgress = no_progress,
+    **fetch_options: Any,
 ) -> Extraction:
     """Each argument is the flag of the same name. Rows wait on disk, so memory stays flat.
 
     A harvested collection, given alone, is read with its own templates: its edits and joins apply.
     With `parts_in`, a folder or an fsspec address, workers write the rows there instead of sending them back.
+    `fetch_options` are for URLs: `headers`, `cookies` and other fields of `CrawlOptions`.
     """
-    sources = as_list(pages)
+    sources, hints, result = as_list(pages), hints_of(examples, selectors), Extraction()
+    if fields and (table or columns):
+        raise SitesiftError("--fields chooses the table and its columns. Leave out --table and --columns.")
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
-    result = Extraction()
     with on_cluster(cluster), partitions(parts_in, parts_format, on_progress) as parts:
-        if template is None and not examples and (folder := _harvested(sources)):
-            result = _from_collection(folder, table, columns, raw, on_progress)
-            if parts:
-                result.tables = {name: parts.write(each) for name, each in result.tables.items()}
-            return result
-        refs = given_pages(sources, result.notes, on_progress)
-        jobs: list[tuple[Template, Iterable[PageRef]]]
-        jobs = [(template, refs)] if template else _learned(list(refs), result, on_progress)
-        if examples:
-            jobs = [(each, list(its_pages)) for each, its_pages in jobs]
-            _apply_examples(examples, jobs)
-        chosen = choose_tables([spec for each, _ in jobs for spec in each.tables], table, columns)
-        for each, its_pages in jobs:
-            if specs := [part for whole, part in chosen if any(whole is spec for spec in each.tables)]:
-                _read_into(result, each, specs, its_pages, raw, parts, on_progress)
-        if not any(result.tables.values()) and result.notes:
-            raise SitesiftError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
+        if template is None and not (hints or fields) and (folder := _harvested(sources)):
+            tables = _of_collection(folder, table, columns, raw, result, on_progress)
+        else:
+            refs = given_pages(sources, result.notes, on_progress, **fetch_options)
+            reader = parts.read if parts and not fields else read_batches
+            read = partial(_read, result=result, raw=raw, reader=reader, on_progress=on_progress)
+            if template and not (hints or fields):
+                tables = read(template, [part for _, part in _chosen(template.tables, table, columns)], refs)
+            else:
+                learned = _learned(template, list(refs), hints, bool(fields), result, on_progress)
+                tables = (
+                    _of_fields(fields, learned, read, result)
+                    if fields
+                    else _of_kinds(learned, table, columns, read)
+                )
+            if not any(tables) and result.notes:
+                raise SitesiftError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
+        for each in tables:
+            result.tables[each.name] = parts.write(each) if parts else each
+            result.notes += each.notes
     return result
 
 
-def choose_tables(
+def narrowed(tables: Sequence[Table], table: str | None, columns: Sequence[str]) -> list[Table]:
+    """What `--table` and `--columns` leave of finished tables, with `_page` first."""
+    by_id = {each.id: each for each in tables}
+    specs = [
+        TableSpec(
+            t.id,
+            t.name,
+            "record",
+            [Column(c.id, c.name, hidden=c.hidden) for c in t.columns if c.id != PAGE.id],
+        )
+        for t in tables
+    ]
+    return [
+        by_id[spec.id].relabelled(
+            [(PAGE.id, PAGE.name, False), *((c.id, c.name, False) for c in spec.columns)]
+        )
+        for _, spec in _chosen(specs, table, columns)
+    ]
+
+
+def _chosen(
     specs: Sequence[TableSpec], table: str | None, columns: Sequence[str]
 ) -> list[tuple[TableSpec, TableSpec]]:
     """Each table that was asked for, beside the part of it to read. Naming a hidden one shows it."""
@@ -81,12 +114,18 @@ def choose_tables(
         raise SitesiftError("Every table in the template is hidden. Name one with --table.")
     if not columns:
         return [(spec, replace(spec, columns=spec.shown)) for spec in chosen]
-    wanted = {name.strip().casefold() for name in columns}
-    wanted -= {PAGE.name, "_table", *(f"{name}_currency" for name in wanted)}  # these come unasked
-    spec = max(chosen, key=lambda each: len(wanted & {column.name.casefold() for column in each.columns}))
-    found = (find(spec.columns, name, "column") for name in columns if name.strip().casefold() in wanted)
-    shown = {column.id: replace(column, hidden=False) for column in found}
-    return [(spec, replace(spec, columns=list(shown.values())))]
+    held = [{column.name.casefold() for column in spec.columns} for spec in chosen]
+    wanted = dict.fromkeys(name.strip().casefold() for name in columns)
+    unasked = {PAGE.name, "_table", *(name + end for name in wanted for end in ("_currency", "_text"))}
+    names = [name for name in wanted if name not in unasked or any(name in each for each in held)]
+    counts = [len(each.intersection(names)) for each in held]
+    parts = []
+    for spec in (spec for spec, count in zip(chosen, counts, strict=True) if count == max(counts)):
+        found = (find(spec.columns, name, "column") for name in names)
+        parts.append(
+            (spec, replace(spec, columns=list({c.id: replace(c, hidden=False) for c in found}.values())))
+        )
+    return parts
 
 
 def _harvested(sources: Sequence[Source | Page]) -> Path | None:
@@ -96,87 +135,82 @@ def _harvested(sources: Sequence[Source | Page]) -> Path | None:
     return folder if all(map(os.path.exists, (folder / "collection.sqlite", folder / "tables"))) else None
 
 
-def _from_collection(
-    folder: Path, table: str | None, columns: Sequence[str], raw: bool, on_progress: OnProgress
-) -> Extraction:
+def _of_collection(
+    folder: Path,
+    table: str | None,
+    columns: Sequence[str],
+    raw: bool,
+    result: Extraction,
+    on_progress: OnProgress,
+) -> list[Table]:
     from sitesift.api.publishing import current_tables
     from sitesift.store import Store
 
-    tables = {each.id: each for each in current_tables(folder, on_progress)}
-    if not tables:
+    if not (tables := current_tables(folder, on_progress)):
         raise SitesiftError(f"The pages in {folder} gave no table. To see why: sitesift harvest {folder}")
-    specs = [
-        TableSpec(
-            key,
-            each.name,
-            "record",
-            [Column(c.id, c.name, hidden=c.hidden) for c in each.columns if c.id != PAGE.id],
-        )
-        for key, each in tables.items()
-    ]
     with Store.open(folder) as store:
-        result = Extraction(pages=store.page_count())
-    for _, spec in choose_tables(specs, table, columns):
-        labels = [(column.id, column.name, False) for column in spec.columns]
-        chosen = tables[spec.id].relabelled([(PAGE.id, PAGE.name, False), *labels])
-        result.tables[spec.name] = chosen.raw() if raw else chosen
-        result.notes += result.tables[spec.name].notes
-    return result
+        result.pages = store.page_count()
+    return [each.raw() if raw else each for each in narrowed(tables, table, columns)]
 
 
 def _learned(
-    refs: list[PageRef], result: Extraction, on_progress: OnProgress
-) -> list[tuple[Template, Iterable[PageRef]]]:
-    # Imported here: extracting with a template is often over before these would have loaded.
-    from sitesift.extraction.kinds.sorting import sort_pages
-    from sitesift.tables.kinds import Kind, learn_groups, name_apart
+    template: Template | None,
+    refs: list[PageRef],
+    hints: Sequence[Hint],
+    lone: bool,
+    result: Extraction,
+    on_progress: OnProgress,
+) -> list[Learned]:
+    """The template, or one for each kind of page, with the hints taught. Those taught come first."""
+    # Imported here: extracting with a template is often over before this would have loaded.
+    from sitesift.tables.kinds import learn_kinds
 
-    sorting = sort_pages(refs, on_progress=on_progress)
-    kinds: list[Kind] = []
-    jobs: list[tuple[Template, Iterable[PageRef]]] = []
-    for group, learned in learn_groups(sorting.groups, refs, on_progress):
-        if isinstance(learned, str):
-            sorting.refused[learned] += group.pages
-        else:
-            name_apart(learned.kind, kinds)
-            kinds.append(learned.kind)
-            jobs.append((learned.kind.template, [refs[place] for place in sorted(group.pages)]))
-    left = {reason: [refs[place].url for place in places] for reason, places in sorting.refused.items()}
-    result.notes += explain_leftovers(left)
-    if not jobs:
+    if template:
+        learned = [Learned("", template, refs)]
+    else:
+        kinds, left = learn_kinds(refs, on_progress, lone=lone or bool(hints))
+        learned = [Learned(kind.site, kind.template, its) for kind, its in kinds]
+        result.notes += explain_leftovers(left)
+    if not learned:
         raise SitesiftError(
             f"Found no table in {counted(len(refs), 'page')}. {' '.join(result.notes[-2:])} "
             "Give two or more pages of one kind, or a page with a list."
         )
-    return jobs
+    teaching = apply_hints(hints, learned)
+    if teaching.missing and not teaching.taught:
+        raise SitesiftError(" ".join(teaching.missing))
+    result.notes += teaching.notes + teaching.missing
+    result.missing = teaching.missing
+    return sorted(learned, key=lambda each: -sum(taught is each.template for taught, _ in teaching.taught))
 
 
-def _apply_examples(examples: Mapping[str, str], jobs: Sequence[tuple[Template, Iterable[PageRef]]]) -> None:
-    tables = [
-        pair
-        for template, refs in jobs
-        for pair in zip(
-            template.tables, read_tables(template, template.tables, refs, raw=True).tables, strict=True
-        )
-    ]
-    if missing := name_by_examples(examples, tables)[1]:
-        raise SitesiftError(" ".join(missing.values()))
+def _of_kinds(
+    learned: Sequence[Learned], table: str | None, columns: Sequence[str], read: _Read
+) -> list[Table]:
+    chosen = _chosen([spec for each in learned for spec in each.template.tables], table, columns)
+    tables = []
+    for _, template, refs in learned:
+        if specs := [part for whole, part in chosen if any(whole is spec for spec in template.tables)]:
+            tables += read(template, specs, refs)
+    return tables
 
 
-def _read_into(
-    result: Extraction,
+def _of_fields(
+    fields: Sequence[str], learned: Sequence[Learned], read: _Read, result: Extraction
+) -> list[Table]:
+    raise SitesiftError("These pages hold none of the fields.")
+
+
+def _read(
     template: Template,
-    specs: list[TableSpec],
+    specs: Sequence[TableSpec],
     refs: Iterable[PageRef],
-    raw: bool,
-    parts: Partitions | None,
-    on_progress: OnProgress,
-) -> None:
-    reader = parts.read if parts else read_batches
-    read = read_tables(template, specs, refs, raw=raw, on_progress=on_progress, reader=reader)
+    *,
+    result: Extraction,
+    **options: Any,
+) -> list[Table]:
+    """The first table, and those of the others that have rows."""
+    read = read_tables(template, specs, refs, **options)
     result.pages += read.pages
     result.notes += read.problems + read.misfits.report(specs) + read.misfits.unfit_report(specs)
-    for table in read.tables:
-        if len(table) or table is read.tables[0]:
-            result.tables[table.name] = parts.write(table) if parts else table
-            result.notes += table.notes
+    return [table for table in read.tables if len(table) or table is read.tables[0]]

@@ -11,23 +11,29 @@ from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, no_progress
-from sitesift.tables.examples import name_by_examples
+from sitesift.tables.carry_edits import carry_template_edits
+from sitesift.tables.hints import Examples, apply_hints, hints_of
 from sitesift.tables.reading import read_tables
+from sitesift.wording import listed
 
 
 def learn(
     pages: Given,
     *,
     paper: bool = False,
-    examples: Mapping[str, str] | None = None,
+    examples: Examples | None = None,
+    selectors: Mapping[str, str] | None = None,
+    edits_from: Template | None = None,
     on_progress: OnProgress = no_progress,
     on_note: Callable[[str], object] = lambda _: None,
 ) -> Template:
     """Give two or more pages of one kind, or one list page.
 
-    `examples` maps a name to a value on one of the pages: the column that holds it takes that name.
-    `on_note` is told of each page that is left out.
+    `examples` maps a name to a value on one of the pages: it and its like become a column of that name.
+    `edits_from` is an earlier template of these pages, whose names, order, types and taught columns are kept.
+    `on_note` is told of each page that is left out, and of each column that is taught.
     """
+    hints = hints_of(examples, selectors)
     problems: list[str] = []
     refs = list(given_pages(pages, problems, on_progress))
     sample = {}
@@ -49,9 +55,13 @@ def learn(
             raise SitesiftError(f"There is nothing to learn from. {page.name}: {reason}.") from None
         raise
     name_tables(template.tables, list(sample.values()))
-    tables = read_tables(template, template.tables, refs if examples else sample).tables
-    _, missing = name_by_examples(examples or {}, list(zip(template.tables, tables, strict=True)))
-    if missing:
-        raise SitesiftError(" ".join(missing.values()))
+    if edits_from and (gone := carry_template_edits(edits_from, template, list(sample.values()))):
+        on_note(f"These columns of the earlier template are not on these pages: {listed(gone, 12)}.")
+    teaching = apply_hints(hints, [("", template, refs)])
+    if teaching.missing:
+        raise SitesiftError(" ".join(teaching.missing))
+    for note in teaching.notes:
+        on_note(note)
+    tables = read_tables(template, template.tables, sample).tables
     remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
     return template

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitesift.cli.table_options import example_option, names, pairs
-from sitesift.cli.terminal import printable, say
+from sitesift.cli.table_options import example_option, names, pairs, select_option
+from sitesift.cli.terminal import printable, progress_display, say
 
 if TYPE_CHECKING:
     from sitesift.api.columns import ColumnInfo
@@ -21,17 +21,38 @@ _EXAMPLE_WIDTH = 60
 @click.option("--hide", multiple=True, callback=names, metavar="A,B", help="Leave these out of the table.")
 @click.option("--show", multiple=True, callback=names, metavar="A,B", help="Bring hidden columns back.")
 @click.option("--order", multiple=True, callback=names, metavar="A,B", help="Put these first.")
+@click.option("--keep", multiple=True, callback=names, metavar="A,B", help="Show these, and hide the rest.")
+@click.option(
+    "--type",
+    "types",
+    multiple=True,
+    callback=pairs,
+    metavar="NAME=TYPE",
+    help="text, integer, number, price, percent, date, datetime, date-dmy, date-mdy, or auto. Repeatable.",
+)
+@click.option("--split", nargs=3, metavar="COLUMN SEPARATOR A,B", help="Split a column into these.")
+@click.option("--merge", nargs=2, metavar="A,B NAME", help="Merge these columns into one.")
 @click.option("--name", help="A new name for the table.")
 @example_option
-def command(target: Path, table: str | None, **edits: Any) -> None:
-    """List, rename, hide or reorder columns. Every later run keeps the change.
+@select_option
+def command(
+    target: Path,
+    table: str | None,
+    split: tuple[str, str, str] | None,
+    merge: tuple[str, str] | None,
+    **edits: Any,
+) -> None:
+    """List, add, rename, hide, split or type columns. Every later run keeps the change.
 
     Without TABLE, an edit goes to the first table that has the columns.
     """
-    from sitesift.api.columns import edit_columns, list_columns
+    from sitesift.api.columns import Merge, Split, edit_columns, list_columns
 
+    edits["split"] = split and Split(split[0], split[1], split[2].split(","))
+    edits["merge"] = merge and Merge(merge[0].split(","), merge[1])
     if any(edits.values()):
-        table = edit_columns(target, table, **edits)
+        with progress_display() as on_progress:
+            table = edit_columns(target, table, on_note=say, on_progress=on_progress, **edits)
         say(f"Saved {table} in {target}.")
     for name, columns in list_columns(target, table).items():
         print(printable(name))

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-from sitesift.cli.table_options import cluster_option, example_option, names, raw_option
+from sitesift.cli import table_options
+from sitesift.cli.crawl_options import cookies_option, header_option
+from sitesift.cli.output_options import force_option
 from sitesift.cli.terminal import progress_display, say
 from sitesift.export import FORMATS
 
@@ -23,29 +25,40 @@ from sitesift.export import FORMATS
     help="A file, or a folder for a file per table. With --cluster, "
     "a folder/ or an s3:// address gets Parquet or JSONL in parts.",
 )
-@click.option("--table", metavar="NAME", help="Only this table.")
-@click.option("--columns", multiple=True, callback=names, metavar="A,B", help="Only these, in this order.")
-@raw_option
-@example_option
-@cluster_option
-def command(pages: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
+@force_option
+@table_options.table_option
+@table_options.columns_option
+@table_options.fields_option
+@table_options.example_option
+@table_options.select_option
+@table_options.raw_option
+@header_option
+@cookies_option
+@table_options.cluster_option
+def command(
+    pages: tuple[str, ...], format: str | None, output: str | None, force: bool, **options: Any
+) -> None:
     """Get rows from saved pages, WARC files, collections or URLs."""
     from sitesift.api.extract import extract
     from sitesift.cli.forked import forked_workers
-    from sitesift.export.formats import choose_format, write
+    from sitesift.export.formats import check_tables_output, write_tables
     from sitesift.wording import counted, listed
 
     path = Path(output) if output else None
+    inputs = [*pages, options["template"], options["cookies"]]
     if in_parts := bool(output and _wants_parts(output, format, options["cluster"])):
         options |= {"parts_in": output, "parts_format": format or "parquet"}
     else:
-        format = choose_format(path, format)
+        format = check_tables_output(path, format, inputs, force=force)
     with forked_workers(options["cluster"]), progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
-    for note in result.notes + ([] if in_parts else write(list(result.tables.values()), path, format)):
+    written = [] if in_parts else write_tables(result.tables, path, format, force=force, inputs=inputs)
+    for note in result.notes + written:
         say(note)
     sizes = listed((f"{name} ({counted(len(table), 'row')})" for name, table in result.tables.items()), 10)
     say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output else ''}.")
+    if result.missing:
+        raise SystemExit(1)
 
 
 def _wants_parts(output: str, format: str | None, cluster: str | None) -> bool:

@@ -1,10 +1,12 @@
 """`sitesift learn`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from sitesift.cli.table_options import example_option
+from sitesift.cli.output_options import force_option
+from sitesift.cli.table_options import example_option, select_option
 from sitesift.cli.terminal import progress_display, say
 
 
@@ -13,19 +15,35 @@ from sitesift.cli.terminal import progress_display, say
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Where to save the template.")
 @click.option("--paper", is_flag=True, help="Use the Trinity paper's own tokens and settings.")
 @click.option("--regex", is_flag=True, help="Print the paper's regular expression. Implies --paper.")
+@force_option
 @example_option
+@select_option
 def command(
-    pages: tuple[str, ...], output: Path | None, paper: bool, regex: bool, examples: dict[str, str]
+    pages: tuple[str, ...], output: Path | None, paper: bool, regex: bool, force: bool, **hints: Any
 ) -> None:
-    """Learn a template from pages of one kind, or from one list page."""
+    """Learn a template from pages of one kind, or from one list page.
+
+    If FILE is a template already, its edits are kept. Delete it to start afresh.
+    """
     from sitesift.api.learn import learn
     from sitesift.errors import SitesiftError
+    from sitesift.export.overwriting import check_output
+    from sitesift.extraction.template import Template
     from sitesift.wording import listed
 
     if output is None and not regex:
         raise SitesiftError("Say where to save the template, as in -o template.json")
+    check_output(output, pages, force=force)
+    earlier = None
+    try:
+        earlier = Template.load(output) if output and output.is_file() and output.stat().st_size else None
+    except SitesiftError as error:
+        if not force:
+            raise SitesiftError(f"{error} To replace it, add --force.") from None
     with progress_display() as on_progress:
-        template = learn(pages, paper=paper or regex, examples=examples, on_progress=on_progress, on_note=say)
+        template = learn(
+            pages, paper=paper or regex, edits_from=earlier, on_progress=on_progress, on_note=say, **hints
+        )
     if regex:
         print(template.regex())
     if output:

@@ -1,11 +1,15 @@
 """`--example price=£51.77`: naming a column by one of its values."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from sitesift.extraction.edits import Edits, checked
-from sitesift.extraction.schema import TableSpec
-from sitesift.models import RawCell
+from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.template import Template
+from sitesift.models import Page, RawCell
+from sitesift.tables.builder import build_table
 from sitesift.tables.matching import gist
+from sitesift.tables.reading import columns_of
 from sitesift.tables.table import Table, as_text, unused_name
 
 # How well a cell matches: to the letter, but for punctuation and currency, or as one item of several.
@@ -66,3 +70,28 @@ def _bring_forward(spec: TableSpec, names: dict[str, str]) -> None:
     moved = {column.id: unused_name(column.name, taken) for column in in_the_way}
     Edits(rename=moved | names, show=list(names), order=list(names)).apply(spec)
     spec.hidden = False
+
+
+class Taught(NamedTuple):
+    name: str
+    table: str | None
+    column: str | None
+    values: list[str]
+    filled: float
+
+
+def teach(template: Template, pages: Sequence[Page], hints: Sequence[Hint]) -> list[Taught]:
+    """Name the columns that hold the examples."""
+    ids = frozenset(column.id for spec in template.tables for column in spec.columns)
+    readings = [template.read(page, ids).rows for page in pages]
+    rows = {s.id: [row for each in readings for row in each.get(s.id, ())] for s in template.tables}
+    tables = [(s, build_table(s.id, s.name, columns_of(s), rows[s.id])) for s in template.tables]
+    examples = {hint.name: hint.example for hint in hints if hint.example}
+    edited, missing = name_by_examples(examples, tables)
+    template.hints += [hint for hint in hints if hint.example and hint.name not in missing]
+    taught = []
+    for name in [name for name in examples if name not in missing]:
+        spec, key = next((s, c.id) for s in edited for c in s.columns if c.name == name)
+        values = [as_text(row[key]) for row in rows[spec.id] if row.get(key)]
+        taught.append(Taught(name, spec.id, key, values[:5], len(values) / len(rows[spec.id])))
+    return taught

@@ -31,7 +31,39 @@ def test_a_folder_gives_its_pages_in_natural_order_under_any_name(save):
         *pages.items(),
         ("s/z.html.gz", PAGE),
     ]
-    assert problems == []
+    assert list(map(str, problems)) == ["Left out 2 other files: 1 .css, 1 .svg"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "page", "is_read"),
+    [
+        ("shop-Dateien", PAGE, False),
+        ("shop_fichiers", PAGE, False),
+        ("shop.files", PAGE, False),
+        ("shop_ไฟล์", b'<iframe src="./shop_%E0%B9%84%E0%B8%9F%E0%B8%A5%E0%B9%8C/ad.html">', False),
+        ("shop_archive", PAGE, True),
+        ("shop-old", b"<img src=shop-old/a.png><a href=shop-old/ad.html>Old</a>", True),
+        ("other_files", PAGE, True),
+    ],
+)
+def test_a_browsers_resource_folder_is_left_out_in_any_language(save, folder, page, is_read):
+    save({"shop.html": page, f"{folder}/ad.html": PAGE})
+    assert len(list(find_pages(["."]))) == 1 + is_read
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "http://ann:s3cret@a.test/",
+        "https://ann:s3/cr@t@a.test",
+        "ann:s3cret@a.test",
+        "nope://ann:s3cret@a.test/x",
+    ],
+)
+def test_a_password_in_a_path_is_never_shown(path):
+    with pytest.raises(SitesiftError, match=r"a\.test") as raised:
+        next(find_pages([path]))
+    assert "s3" not in str(raised.value)
 
 
 def test_a_page_keeps_its_path_as_given_and_loads_from_anywhere(save, tmp_path, monkeypatch):

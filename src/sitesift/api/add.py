@@ -1,4 +1,4 @@
-"""Import saved pages, folders, WARC files and other collections."""
+"""Import saved pages, folders, archives and other collections."""
 
 import os
 from collections import Counter
@@ -9,6 +9,7 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
+from sitesift.sources.files import without_login
 from sitesift.sources.found import InputPage, Skipped
 from sitesift.sources.inputs import Paths, list_inputs, read_inputs
 from sitesift.sources.survey import Survey, survey_all
@@ -37,8 +38,12 @@ def add(
     with Store.open(folder, write=True) as store:
         result = add_into(store, paths, on_progress)
     if not result.added:
-        cause = result.problems[0] if result.problems else f"there are none in {', '.join(map(str, paths))}"
-        raise SitesiftError(f"No pages were added: {cause}. Give saved HTML pages, PDFs or WARC files.")
+        cause = (
+            result.problems[0]
+            if result.problems
+            else f"there are none in {', '.join(map(without_login, paths))}"
+        )
+        raise SitesiftError(f"No pages were added: {cause}. Give saved HTML pages, PDFs or archives of them.")
     return result
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page
+from sitesift.sources.files import without_login
 from sitesift.sources.found import PackedRef, PageRef
 from sitesift.sources.inputs import find_pages
 
@@ -54,7 +55,7 @@ def given_pages(
             )
     refs = chain.from_iterable(runs)
     if (first := next(refs, None)) is None:
-        cause = problems[0] if problems else f"there are none in {', '.join(map(str, sources[:3]))}"
+        cause = problems[0] if problems else f"there are none in {', '.join(map(without_login, sources[:3]))}"
         raise SitesiftError(f"No pages to read: {cause}. Give saved HTML pages, WARC files or URLs.")
     return chain([first], refs)
 

@@ -26,7 +26,10 @@ _PROBLEMS_SHOWN = 10
     help="The collection; made if it is new.",
 )
 def command(paths: tuple[str, ...], folder: Path) -> None:
-    """Import saved pages, folders and WARC files into a collection."""
+    """Import saved pages into a collection.
+
+    Each PATH is a page (HTML, MHTML, PDF), a folder, or a WARC, WACZ, HAR, zip or tar file.
+    """
     from sitesift.api.add import add
 
     with progress_display() as on_progress:
@@ -36,7 +39,7 @@ def command(paths: tuple[str, ...], folder: Path) -> None:
 
 def report(result: "AddResult") -> None:
     # Where an archive broke matters more than any one page in it.
-    for problem in sorted(result.problems, key=lambda each: each.kind != "broken WARC")[:_PROBLEMS_SHOWN]:
+    for problem in sorted(result.problems, key=lambda each: not each.kind.startswith("broken"))[:_PROBLEMS_SHOWN]:
         say(str(problem))
     say(f"Imported {counted(result.added, 'page')}. {result.folder} now holds {result.total:,}.")
     if result.skipped:

@@ -4,7 +4,7 @@ import hashlib
 from base64 import b32encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sitesift.models import Page
@@ -52,6 +52,7 @@ def settle(
     originals: dict[str, _Original] = {}
     latest: dict[str, str] = {}  # each URL's body hash
     waiting: list[Revisit] = []
+    saved_from: set[str] = set()
 
     def unless_repeated(found: InputPage, body_hash: str) -> Iterator[InputPage]:
         if latest.get(found.ref.url) != body_hash:
@@ -66,7 +67,10 @@ def settle(
         return next(filter(None, map(originals.get, revisit.refers_to)), None)
 
     for item in items:
-        if isinstance(item, InputPage | Skipped):
+        if isinstance(item, InputPage) and item.file_url:
+            yield _under_file_url(item) if item.ref.url in saved_from else item
+            saved_from.add(item.ref.url)
+        elif isinstance(item, InputPage | Skipped):
             yield item
         elif isinstance(item, Capture):
             originals.update(dict.fromkeys(item.names, _Original(item.found.ref, item.body_hash)))
@@ -81,6 +85,22 @@ def settle(
         else:
             reason = "a revisit record whose original is in another WARC file; give both together"
             yield Skipped(revisit.url, revisit.url, "revisit", reason, routine=not revisit.is_page)
+
+
+def utc_date(text: str, parse: Callable[[str], datetime] = datetime.fromisoformat) -> datetime | None:
+    try:
+        date = parse(text)
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _under_file_url(item: InputPage) -> InputPage:
+    """A list that is paged by script has one address for all its pages, and each was saved on purpose."""
+    page = item.ref.load()
+    mark = f"<!-- saved from url=({len(page.url):04}){page.url} -->\n".encode()
+    body = page.body if page.body.startswith((b"\xef\xbb", b"\xff\xfe", b"\xfe\xff")) else mark + page.body
+    return replace(item, ref=PackedRef.of(replace(page, url=item.file_url, body=body)))
 
 
 def _from_earlier(revisit: Revisit, earlier: Callable[[str], Page | None]) -> _Original | None:

@@ -1,20 +1,29 @@
 """Files on this machine, or wherever fsspec reaches (`s3://...`)."""
 
+import html
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote_from_bytes, unquote
 
 from sitesift.errors import SitesiftError, import_extra
+from sitesift.media.kinds import MAX_BYTES
 from sitesift.models import Page
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _NUMBERS = re.compile(r"([0-9]{1,18})")
+_LOGIN = re.compile(r"(?:(?<=://)|^)[^/\\:]*:(?!//|\\|\d+/)(?:[^/]*|.*)@")
+RESOURCES = "browser's resource folder"
+_STEM_AND_WORD = re.compile(r"(.+)[-_.]([^-_.\d\s]+)")
+_FILES_WORDS = """files file dateien fichiers bestanden archivos arquivos ficheiros fitxers fitxategiak filer
+    tiedostot pliki soubory súbory elemei fișiere dosyalar datoteke fajlovi failid fails bylos файлы файли
+    αρχεία ファイル 文件 檔案 파일""".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +31,11 @@ class File:
     name: str  # as the user gave it
     location: str  # absolute, since a worker has a folder of its own
     named: bool  # by the user, rather than met in a folder
+    left_out: str = ""  # what it is, where that is a reason not to read it
 
     @property
     def url(self) -> str:
-        return self.location if is_remote(self.location) else _file_url(self.location)
+        return without_login(self.location) if is_remote(self.location) else _file_url(self.location)
 
     def open(self, buffering: int = io.DEFAULT_BUFFER_SIZE) -> IO[bytes]:
         if is_remote(self.location):
@@ -70,11 +80,18 @@ def is_remote(path: str) -> bool:
     return "://" in path and bool(_REMOTE.match(path))
 
 
+def without_login(path: object) -> str:
+    """For showing a path, which may be `ftp://ann:secret@host/`, or a web address given by mistake."""
+    return _LOGIN.sub("", str(path))
+
+
 def file_system(url: str) -> tuple[Any, str]:
     try:
         system, path = import_extra("fsspec", "cluster").url_to_fs(url)
     except (ValueError, ImportError) as error:
-        raise SitesiftError(f"Cannot reach {url}: {error}. Check the address.") from error
+        raise SitesiftError(
+            f"Cannot reach {without_login(url)}: {without_login(error)}. Check the address."
+        ) from error
     return system, path
 
 
@@ -84,7 +101,7 @@ def list_files(path: str) -> Iterator[File | Path]:
         return _remote_files(path)
     if not Path(path).exists():
         raise SitesiftError(
-            f"{path} does not exist. Give a saved page, a folder, a WARC file or a collection."
+            f"{without_login(path)} does not exist. Give a saved page, a folder, an archive or a collection."
         )
     location = os.path.abspath(path)  # noqa: PTH100 (`resolve` would follow links)
     return _walk(path, location) if Path(path).is_dir() else iter([File(path, location, named=True)])
@@ -92,36 +109,58 @@ def list_files(path: str) -> Iterator[File | Path]:
 
 def _walk(name: str, location: str) -> Iterator[File | Path]:
     with os.scandir(location) as listing:
-        entries = {entry.name: entry for entry in listing if not entry.name.startswith(".")}
+        entries = {entry.name: entry for entry in listing}
     if "collection.sqlite" in entries:
         yield Path(name)
         return
+
+    def page_beside(short: str) -> bytes | None:
+        with suppress(KeyError, OSError), Path(entries[short]).open("rb") as page:
+            return page.read(MAX_BYTES["html"])
+        return None
+
     for short in sorted(entries, key=natural_order):
         entry = entries[short]
         shown = os.path.join(name, short)  # noqa: PTH118 (keeps the user's spelling)
-        if entry.is_file():
+        if short.startswith("."):
+            yield File(shown, entry.path, False, "hidden file")
+        elif entry.is_file():
             yield File(shown, entry.path, named=False)
-        elif entry.is_dir(follow_symlinks=False) and not _holds_parts(short, entries):
+        elif not entry.is_dir(follow_symlinks=False):
+            yield File(shown, entry.path, False, "linked folder or special file")
+        elif holds_resources(short, page_beside):
+            yield File(shown, entry.path, False, RESOURCES)
+        else:
             yield from _walk(shown, entry.path)
 
 
-def _holds_parts(folder: str, beside: dict[str, os.DirEntry[str]]) -> bool:
-    """A browser saves a page's frames and adverts in `NAME_files`."""
-    stem = folder.removesuffix("_files")
-    return stem != folder and (f"{stem}.html" in beside or f"{stem}.htm" in beside)
+def holds_resources(folder: str, page_beside: Callable[[str], bytes | None]) -> bool:
+    """A browser saves the frames and adverts of `NAME.html` in `NAME_files`, in the user's language."""
+    if not (parts := _STEM_AND_WORD.fullmatch(folder)):
+        return False
+    for ending in (".html", ".htm", ".xhtml"):
+        if (page := page_beside(parts[1] + ending)) is not None:
+            # In any other language, the page shows it: it embeds from the folder, and links to nothing there.
+            inside = rf"""\s*=\s*["']?(?:\./)?{re.escape(folder)}/"""
+            text = html.unescape(unquote(page.decode(errors="replace")))
+            return parts[2].lower() in _FILES_WORDS or bool(
+                re.search(f"src{inside}", text) and not re.search(rf"<a\s[^<>]*href{inside}", text)
+            )
+    return False
 
 
 def _remote_files(url: str) -> Iterator[File]:
+    name = without_login(url)
     if url.lower().startswith(("http://", "https://")):
-        raise SitesiftError(f"{url} is a web address, not a file. Fetch it with sitesift crawl or harvest.")
+        raise SitesiftError(f"{name} is a web address, not a file. Fetch it with sitesift crawl or harvest.")
     system, path = file_system(url)
     if system.isfile(path):
-        return iter([File(url, url, named=True)])
+        return iter([File(name, url, named=True)])
     paths = system.glob(path) if "*" in path else system.find(path)
     if not paths:
-        raise SitesiftError(f"There are no files at {url}. Check the address and your credentials.")
+        raise SitesiftError(f"There are no files at {name}. Check the address and your credentials.")
     urls = map(system.unstrip_protocol, sorted(paths, key=natural_order))
-    return (File(each, each, named=False) for each in urls)
+    return (File(without_login(each), each, named=False) for each in urls)
 
 
 def natural_order(name: str) -> list[str | int]:

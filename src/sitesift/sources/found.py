@@ -23,6 +23,7 @@ class InputPage:
     fetched_at: datetime | None = None
     status: int = 200
     headers: Sequence[tuple[str, str]] = ()
+    file_url: str = ""  # of an MHTML file, whose page goes by the web address that it was saved from
 
 
 @dataclass(frozen=True, slots=True)

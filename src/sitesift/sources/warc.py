@@ -3,13 +3,13 @@
 import io
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import IO
 
 from sitesift.media.body import BadBody, BodyReader
 from sitesift.media.kinds import BodyKind, declared_kind, true_type
 from sitesift.models import Page
-from sitesift.sources.captures import Capture, Revisit
+from sitesift.sources.captures import Capture, Revisit, utc_date
 from sitesift.sources.files import File
 from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import Unzipped, content_of
@@ -34,13 +34,21 @@ class RecordRef:
 
 
 def scan_warc(
-    file: File, content: IO[bytes], unzipped: Unzipped | None, seekable: bool, wanted: Collection[BodyKind]
+    file: File,
+    content: IO[bytes],
+    unzipped: Unzipped | None,
+    offset: int | None,
+    wanted: Collection[BodyKind],
 ) -> Iterator[Capture | Revisit | Skipped]:
+    """`offset` is where the records start in `file`, or None where they cannot be found there again."""
+
     def refer_to(page: Page, record: WarcRecord) -> PageRef:
-        if seekable and unzipped is None:
-            return RecordRef(file, page.url, record.start, record.end)
-        if seekable and unzipped and record.start in unzipped.members:
-            return RecordRef(file, page.url, unzipped.members[record.start], unzipped.consumed)
+        if offset is not None and unzipped is None:
+            return RecordRef(file, page.url, offset + record.start, offset + record.end)
+        if offset is not None and unzipped and record.start in unzipped.members:
+            return RecordRef(
+                file, page.url, offset + unzipped.members[record.start], offset + unzipped.consumed
+            )
         return PackedRef.of(page)  # a pipe, or a file gzipped in one piece, can be read only from its start
 
     try:
@@ -117,8 +125,4 @@ def _declared_length(record: WarcRecord) -> int:
 
 
 def _date_of(record: WarcRecord) -> datetime | None:
-    try:
-        date = datetime.fromisoformat(record.fields.get("warc-date", ""))
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
+    return utc_date(record.fields.get("warc-date", ""))

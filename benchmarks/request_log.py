@@ -33,5 +33,10 @@ def requests_of(origin: str, folder: Path, *arguments: object) -> list[str]:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if done.returncode:
         raise SystemExit(done.stderr)
+    return take_requests(origin)
+
+
+def take_requests(origin: str) -> list[str]:
+    """The paths asked of a `logged` site since this was last called."""
     with build_opener(ProxyHandler({})).open(origin + _LOG) as log:
         return log.read().decode().splitlines()

@@ -7,8 +7,11 @@ if TYPE_CHECKING:
     from sitesift.api.add import AddResult as AddResult
     from sitesift.api.add import add as add
     from sitesift.api.collection import Collection as Collection
+    from sitesift.api.columns import Merge as Merge
+    from sitesift.api.columns import Split as Split
     from sitesift.api.columns import edit_columns as edit_columns
     from sitesift.api.columns import list_columns as list_columns
+    from sitesift.api.columns import preview_column as preview_column
     from sitesift.api.crawl import crawl as crawl
     from sitesift.api.extract import extract as extract
     from sitesift.api.harvest import HarvestResult as HarvestResult
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from sitesift.export.formats import write_tables as write_tables
     from sitesift.extraction.template import Template as Template
     from sitesift.models import Page as Page
+    from sitesift.store.verdict import Verdict as Verdict
     from sitesift.tables.table import Table as Table
 
 # Each name is imported when first used, so that a command loads only what it needs.
@@ -33,6 +37,9 @@ _HOMES = {
     "Collection": "api.collection",
     "edit_columns": "api.columns",
     "list_columns": "api.columns",
+    "preview_column": "api.columns",
+    "Split": "api.columns",
+    "Merge": "api.columns",
     "crawl": "api.crawl",
     "extract": "api.extract",
     "HarvestResult": "api.harvest",
@@ -48,6 +55,7 @@ _HOMES = {
     "write_tables": "export.formats",
     "Template": "extraction.template",
     "Page": "models",
+    "Verdict": "store.verdict",
     "Table": "tables.table",
 }
 __all__ = list(_HOMES)

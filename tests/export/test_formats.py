@@ -11,6 +11,7 @@ import pandas
 import polars
 import pytest
 
+from sitesift.cells.types import ColumnType
 from sitesift.errors import SitesiftError
 from sitesift.export import xlsx
 from sitesift.export.formats import write
@@ -18,7 +19,6 @@ from sitesift.export.terminal import preview
 from sitesift.store import Store
 from sitesift.tables.builder import build_table
 from sitesift.tables.table import TableColumn
-from sitesift.tables.types import ColumnType
 
 HOSTILE = ["=1+1", "+SUM(A1)", "-2+3", "@A1", "<r><t>x</t></r>", "{=1}", 'a "b", c', "Grüße 日本", "_x0041_"]
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
+from sitesift.cells.values import Cell
 from sitesift.tables.table import Table, as_text
-from sitesift.tables.values import Cell
 
 # What OWASP lists as the start of a formula. A bare signed number, or a lone dash, is harmless.
 _FORMULA = re.compile(r"(?![-+][\d.,]*%?\Z)\s*[=+\-@＝＋－＠]|[\t\r]")

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 
+from sitesift.cells.values import Cell
 from sitesift.errors import SitesiftError
 from sitesift.export.files import check_width
 from sitesift.export.overwriting import SOURCE_COLUMN
 from sitesift.files import replacing
 from sitesift.tables.table import Field, Table, unused_name
-from sitesift.tables.values import Cell
 
 # As `_write` spells it. SQLite keeps that text, and adds any column that someone has added since.
 _OUR_TABLE = re.compile(

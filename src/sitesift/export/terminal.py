@@ -6,8 +6,8 @@ from itertools import islice
 
 from rich.cells import cell_len, set_cell_size
 
+from sitesift.cells.values import Cell
 from sitesift.tables.table import Field, Table
-from sitesift.tables.values import Cell
 from sitesift.wording import counted
 
 _GAP = "  "

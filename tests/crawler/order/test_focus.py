@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sitesift.crawler.order.base import Lead
-from sitesift.crawler.order.head import CAPACITY
+from sitesift.crawler.order.candidates import CAPACITY
 from sitesift.crawler.order.strategies import choose_order
 from sitesift.crawler.order.tunnel import Tunnel
 from tests.crawler.order.subjects import BAKING, VOLCANO, article, recipes

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesift.crawler.order.gist import text_gist
+from sitesift.crawler.order.page_summary import text_summary
 from sitesift.crawler.order.relevance import RELEVANT, Topic
 from sitesift.errors import SitesiftError
 from tests.crawler.order.subjects import BAKING, VOLCANO, article
@@ -19,8 +19,8 @@ def relevant(crawled):
 
 def test_a_page_is_relevant_by_its_meaning_without_the_topics_word():
     topic = Topic("volcanoes")
-    assert topic.relevance(text_gist("Etna", VOLCANO.replace("volcano", "mountain"))) >= RELEVANT
-    assert topic.relevance(text_gist("Sponge", BAKING)) < RELEVANT / 2
+    assert topic.relevance(text_summary("Etna", VOLCANO.replace("volcano", "mountain"))) >= RELEVANT
+    assert topic.relevance(text_summary("Sponge", BAKING)) < RELEVANT / 2
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_topics_in_other_languages_work_by_their_words(site, crawl, lang, topic,
 
 
 def test_stuffing_without_spaces_does_not_make_a_page_relevant():
-    assert Topic("火山").relevance(text_gist("パン", "生地を一時間寝かせる。" + "火山噴火" * 50)) == 0
+    assert Topic("火山").relevance(text_summary("パン", "生地を一時間寝かせる。" + "火山噴火" * 50)) == 0
 
 
 def test_the_weight_table_holds_the_topics_words_and_those_it_learned(site, crawl):
@@ -105,7 +105,7 @@ def test_a_topic_with_no_words_or_too_many_is_refused(topic):
 
 @given(st.text(), st.text())
 def test_any_text_has_a_relevance_from_0_to_1(heading, text):
-    assert 0 <= Topic("2024 volcanoes").relevance(text_gist(heading, text)) <= 1
+    assert 0 <= Topic("2024 volcanoes").relevance(text_summary(heading, text)) <= 1
 
 
 def test_the_embedding_loads_without_wordllamas_downloader_and_only_for_a_topic():

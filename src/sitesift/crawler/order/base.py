@@ -34,13 +34,13 @@ class Visit:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Rating:
     relevance: float | None = None  # 0 to 1
     relevant: bool | None = None
     link_scores: Sequence[float] | None = None  # 0 to 1, one for each of the visit's links
 
 
-NO_VERDICT = Verdict()
+NO_RATING = Rating()
 
 
 class Order:
@@ -58,9 +58,9 @@ class Order:
         """The priorities of URLs that are new to the frontier."""
         return [-lead.depth for lead in leads]
 
-    def visit(self, visit: Visit) -> Verdict:
+    def visit(self, visit: Visit) -> Rating:
         """Learn from a page, before its links are admitted."""
-        return NO_VERDICT
+        return NO_RATING
 
     def missed(self, lead: Lead) -> None:
         """A lead ended without a stored page, for whatever reason."""

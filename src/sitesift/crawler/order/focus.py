@@ -6,11 +6,11 @@ import numpy as np
 
 from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Lead, Visit
-from sitesift.crawler.order.gist import Gist
-from sitesift.crawler.order.head import CAPACITY, Head, Rows
-from sitesift.crawler.order.judged import JudgedSweep
+from sitesift.crawler.order.candidates import CAPACITY, Candidates, Rows
 from sitesift.crawler.order.link_score import contexts, label_of, link_scores
+from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.crawler.order.probes import Probes
+from sitesift.crawler.order.rating import RatingOrder
 from sitesift.crawler.order.relevance import RELEVANT, Topic
 from sitesift.crawler.order.tunnel import Tunnel
 from sitesift.embedding import Floats, embedding
@@ -27,14 +27,14 @@ _BATCH = CAPACITY // 4
 _START_PRIORITY, _PROBE_PRIORITY, _SPENT_PRIORITY = 2.0, -0.5, -2.0
 
 
-class Focus(JudgedSweep):
+class Focus(RatingOrder):
     """With an `Ascent` it is the paper's hybrid."""
 
     topic: Topic
 
     def __init__(self, topic: Topic, max_level: int, ascent: Ascent | None) -> None:
         super().__init__(ascent, topic)
-        self._head = Head()
+        self._candidates = Candidates()
         self._tunnel = Tunnel(max_level)
         self._probes = Probes()
         self._starts: dict[str, None] = {}
@@ -65,22 +65,22 @@ class Focus(JudgedSweep):
             batch = unscored[at : at + _BATCH]
             if self._parent and batch[0].found_by == "link":  # named in the page's metadata, like its PDF
                 rows = self._enter(batch, self._parent[1])
-                self._head.adopt(rows, self._parent[0])
+                self._candidates.adopt(rows, self._parent[0])
             else:
                 rows = self._enter(batch, level=1)
-            scores = link_scores(self._head.evidence(rows))
+            scores = link_scores(self._candidates.evidence(rows))
             priorities.update(zip((lead.key for lead in batch), scores.tolist(), strict=True))
             self._changes += _WIDEST_WINDOW
         return [priorities[lead.key] for lead in leads]
 
-    def follow(self, visit: Visit, gist: Gist, relevance: float) -> list[float]:
-        self._language = gist.language
+    def follow(self, visit: Visit, summary: PageSummary, relevance: float) -> list[float]:
+        self._language = summary.language
         self._pages += 1
         relevance = min(relevance, _AMPLE_RELEVANCE)
         level = self._fetched(visit.lead, relevance)
         self._probes.visited(visit.lead, relevance >= RELEVANT)
         self._parent = relevance, 0 if relevance >= RELEVANT else level + 1
-        scores = self._weigh_links(visit, gist, *self._parent)
+        scores = self._weigh_links(visit, summary, *self._parent)
         return [scores.get(link.key) or float(self._done.get(link.key, 0)) for link in visit.links]
 
     def ascents(self) -> list[str]:
@@ -89,8 +89,8 @@ class Focus(JudgedSweep):
     def missed(self, lead: Lead) -> None:
         self.taken(lead.key)
         self._parent = None
-        if (row := self._head.row_of.get(lead.key)) is not None:
-            self._head.remove(row)
+        if (row := self._candidates.row_of.get(lead.key)) is not None:
+            self._candidates.remove(row)
 
     def choices(self) -> Sequence[str]:
         if self._starts:
@@ -100,13 +100,13 @@ class Focus(JudgedSweep):
         return self._ranked
 
     def taken(self, key: str) -> None:
-        if key not in self._done and key not in self._head.row_of:
+        if key not in self._done and key not in self._candidates.row_of:
             self._evicted = max(0, self._evicted - 1)
         self._done.setdefault(key, False)
         self._starts.pop(key, None)
         self._probes.taken(key)
         self._ranked = [other for other in self._ranked if other != key]
-        self._head.take(key)
+        self._candidates.take(key)
 
     def window(self) -> int:
         return min(1 + self._pages // _PAGES_PER_REQUEST, _WIDEST_WINDOW)
@@ -116,36 +116,38 @@ class Focus(JudgedSweep):
         self.taken(lead.key)
         self._done[lead.key] = relevance >= RELEVANT
         self._changes += 1
-        row = self._head.row_of.get(lead.key)
+        row = self._candidates.row_of.get(lead.key)
         if row is None:
             return 0
-        level = int(self._head.levels[row])
+        level = int(self._candidates.levels[row])
         if relevance < RELEVANT and self._tunnel.demotes(level):
-            rows = np.append(self._head.rows(), row)
-            scores = link_scores(self._head.evidence(rows))
-            self._head.levels[rows] = self._tunnel.demoted(self._head.levels[rows], scores)
-        self._head.learn(row, relevance)
-        self._head.remove(row)
+            rows = np.append(self._candidates.rows(), row)
+            scores = link_scores(self._candidates.evidence(rows))
+            self._candidates.levels[rows] = self._tunnel.demoted(self._candidates.levels[rows], scores)
+        self._candidates.learn(row, relevance)
+        self._candidates.remove(row)
         return level
 
-    def _weigh_links(self, visit: Visit, gist: Gist, relevance: float, level: int) -> dict[str, float]:
+    def _weigh_links(
+        self, visit: Visit, summary: PageSummary, relevance: float, level: int
+    ) -> dict[str, float]:
         """Add a page's evidence to its links, and return their scores."""
         links: dict[str, Lead] = {}
         for link in visit.links:
             if link.key not in self._done and (link.key not in links or not links[link.key].text):
                 links[link.key] = link
         # A bare index is irrelevant for want of text, which is no mark against what it lists.
-        speaks = relevance >= RELEVANT or (visit.lead.found_by != "ascent" and len(gist.text) > len(links))
+        speaks = relevance >= RELEVANT or (visit.lead.found_by != "ascent" and len(summary.text) > len(links))
         scores: dict[str, float] = {}
-        own = [link for link in links.values() if link.element not in gist.menu_links]
-        menu = [link for link in links.values() if link.element in gist.menu_links]
+        own = [link for link in links.values() if link.element not in summary.menu_links]
+        menu = [link for link in links.values() if link.element in summary.menu_links]
         for group in (own, menu):
             for at in range(0, len(group), _BATCH):
                 batch = group[at : at + _BATCH]
                 rows = self._enter(batch, level if group is own else max(level, 1))
                 if group is own and speaks:
-                    self._inherit(rows, batch, gist, relevance)
-                batch_scores = link_scores(self._head.evidence(rows))
+                    self._inherit(rows, batch, summary, relevance)
+                batch_scores = link_scores(self._candidates.evidence(rows))
                 keys = [link.key for link in batch]
                 scores.update(zip(keys, batch_scores.tolist(), strict=True))
                 self._priorities.update(zip(keys, self._ranks(rows, batch_scores).tolist(), strict=True))
@@ -153,7 +155,7 @@ class Focus(JudgedSweep):
 
     def _enter(self, leads: Sequence[Lead], level: int) -> Rows:
         """The rows of these leads, which are added to the head if they are not in it."""
-        head = self._head
+        head = self._candidates
         if head.room < len(leads):
             self._evict()
         if new := [lead for lead in leads if lead.key not in head.row_of]:
@@ -173,31 +175,31 @@ class Focus(JudgedSweep):
         head.levels[rows] = np.where(direct, 0, np.minimum(head.levels[rows], level))
         return rows
 
-    def _inherit(self, rows: Rows, links: Sequence[Lead], gist: Gist, relevance: float) -> None:
-        known = self._head.known
-        self._head.adopt(rows, relevance)
+    def _inherit(self, rows: Rows, links: Sequence[Lead], summary: PageSummary, relevance: float) -> None:
+        known = self._candidates.known
+        self._candidates.adopt(rows, relevance)
         known["endorsement"][rows] += (relevance / _AMPLE_RELEVANCE) ** 3
         known["hub"][rows] += known["label"][rows].mean()
-        around = list(contexts(links, gist))
+        around = list(contexts(links, summary))
         known["mentions"][rows] += list(map(bool, around))
         known["context"][rows] += self.topic.closeness(around)
 
     def _ranks(self, rows: Rows, scores: Floats) -> Floats:
-        return np.where(self._tunnel.spent(self._head.levels[rows]), scores + _SPENT_PRIORITY, scores)
+        return np.where(self._tunnel.spent(self._candidates.levels[rows]), scores + _SPENT_PRIORITY, scores)
 
     def _rank(self) -> None:
         self._changes = 0
-        rows = self._head.rows()
-        scores = link_scores(self._head.evidence(rows))
-        best = self._head.best(rows, self._ranks(rows, scores), _CHOICES)
-        if self._evicted and self._head.levels[rows].all():  # better links wait in the frontier
+        rows = self._candidates.rows()
+        scores = link_scores(self._candidates.evidence(rows))
+        best = self._candidates.best(rows, self._ranks(rows, scores), _CHOICES)
+        if self._evicted and self._candidates.levels[rows].all():  # better links wait in the frontier
             best = []
         probe = self._probes.due(float(scores.max(initial=0)))
         self._ranked = [probe, *best] if probe else best
 
     def _evict(self) -> None:
-        rows = self._head.rows()
-        worst = rows[np.argsort(self._ranks(rows, link_scores(self._head.evidence(rows))))[:_BATCH]]
-        self._evicted += int(np.count_nonzero(self._head.levels[worst] == 0))
+        rows = self._candidates.rows()
+        worst = rows[np.argsort(self._ranks(rows, link_scores(self._candidates.evidence(rows))))[:_BATCH]]
+        self._evicted += int(np.count_nonzero(self._candidates.levels[worst] == 0))
         for row in worst.tolist():
-            self._head.remove(row)
+            self._candidates.remove(row)

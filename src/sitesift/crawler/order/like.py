@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Sequence
 
 from sitesift.crawler.order.ascent import Ascent
-from sitesift.crawler.order.base import Lead, Verdict, Visit
-from sitesift.crawler.order.judged import JudgedSweep
+from sitesift.crawler.order.base import Lead, Rating, Visit
+from sitesift.crawler.order.rating import RatingOrder
 from sitesift.crawler.order.relevance import Topic
 from sitesift.crawler.order.routes import Routes, slot_names
 from sitesift.extraction.kinds.signature import Signature, signature
@@ -21,7 +21,7 @@ _SURE = 0.9
 _ROUTES_PER_URL = 4
 
 
-class Like(JudgedSweep):
+class Like(RatingOrder):
     def __init__(self, examples: Sequence[str], ascent: Ascent | None, topic: Topic | None) -> None:
         super().__init__(ascent, topic)
         self._examples = set(examples)
@@ -45,8 +45,8 @@ class Like(JudgedSweep):
                 self._file(lead, lead.found_by)
         return super().admit(leads)
 
-    def visit(self, visit: Visit) -> Verdict:
-        verdict = super().visit(visit)
+    def visit(self, visit: Visit) -> Rating:
+        rating = super().visit(visit)
         requested = visit.lead.key in self._done  # rather than read again, as a crawl resumes
         self.taken(visit.lead.key)
         likeness = self._likeness(visit)
@@ -61,8 +61,8 @@ class Like(JudgedSweep):
         self._routes.learn(routes, alike, fresh)
         self._fruitless = self._fruitless + 1 if requested and not alike else 0
         if self.topic:
-            return verdict if alike else Verdict(0.0, False)
-        return Verdict(round(likeness, 3), alike)
+            return rating if alike else Rating(0.0, False)
+        return Rating(round(likeness, 3), alike)
 
     def missed(self, lead: Lead) -> None:
         self.taken(lead.key)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from sitesift.crawler.order.base import Lead
-from sitesift.crawler.order.gist import Gist
+from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.embedding import Floats
 from sitesift.page.parse import Node
 
@@ -102,12 +102,14 @@ def label_of(lead: Lead) -> str:
     return " ".join([text, *(word for word in named if word.lower() not in folded)])[:_LONGEST_LABEL]
 
 
-def contexts(links: Sequence[Lead], gist: Gist) -> Iterator[str]:
+def contexts(links: Sequence[Lead], summary: PageSummary) -> Iterator[str]:
     """The text around each link. For one that stands alone, as in a list, around a mention of its words."""
-    blocks: dict[Node | None, tuple[str, str]] = {None: (gist.text, gist.text.lower())}
+    blocks: dict[Node | None, tuple[str, str]] = {None: (summary.text, summary.text.lower())}
     cursors: dict[Node | None, int] = {}
     for link in links:
-        block = link.element.parent if link.element is not None and link.element in gist.prose_links else None
+        block = (
+            link.element.parent if link.element is not None and link.element in summary.prose_links else None
+        )
         if block is not None and block not in blocks:
             text = " ".join(block.text[:_LONGEST_BLOCK].split())
             blocks[block] = (text, text.lower())

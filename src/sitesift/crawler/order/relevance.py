@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sitesift.crawler.order.gist import Gist
+from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.embedding import Floats, embedding, plain_words, unit
 from sitesift.errors import SitesiftError
 from sitesift.page.stop_words import is_stop_word
@@ -53,17 +53,17 @@ class WeightTable:
     def weights(self) -> dict[str, float]:
         return dict.fromkeys(self.own, 1.0) | self._learned
 
-    def learn(self, gist: Gist, relevant: bool) -> None:
+    def learn(self, summary: PageSummary, relevant: bool) -> None:
         if sum(self._pages.values()) >= _LEARNING_PAGES:
             return
         self._pages[relevant] += 1
         self._having[relevant].update(
-            set(plain_words(f"{gist.heading} {gist.text[:_OPENING_CHARACTERS]}".lower()))
+            set(plain_words(f"{summary.heading} {summary.text[:_OPENING_CHARACTERS]}".lower()))
         )
-        self._languages.add(gist.language)
+        self._languages.add(summary.language)
         count = self._pages[True]
         if relevant and (count <= 4 or count.bit_count() <= 2):  # ever more rarely, as the table settles
-            self._learned = self._telling_words(gist.language)
+            self._learned = self._telling_words(summary.language)
 
     def _telling_words(self, language: str) -> dict[str, float]:
         inside, outside = self._having[True], self._having[False]
@@ -102,12 +102,12 @@ class Topic:
         vectors = embedding().vectors
         self._along, self._squares = vectors @ self.meaning, np.einsum("ij,ij->i", vectors, vectors)
 
-    def relevance(self, gist: Gist) -> float:
+    def relevance(self, summary: PageSummary) -> float:
         """From 0 to 1. By the user's words alone, so that it does not hang on what came before it."""
-        match = self._match(gist)
-        opening = f"{gist.heading} {gist.text} {gist.listed}"[:_EMBEDDED_CHARACTERS]
+        match = self._match(summary)
+        opening = f"{summary.heading} {summary.text} {summary.listed}"[:_EMBEDDED_CHARACTERS]
         foreign = len(opening) - len(opening.encode("ascii", "ignore")) > _FOREIGN_SHARE * len(opening)
-        if foreign or gist.language != ENGLISH:
+        if foreign or summary.language != ENGLISH:
             return round(_WORDS_ALONE_FOREIGN * match, 3)
         meaning = embedding().of_page(opening)
         relevance = max(float(meaning @ self.meaning) + _WORDS_BONUS * match, _WORDS_ALONE * match)
@@ -124,17 +124,17 @@ class Topic:
     def term_weights(self, language: str) -> dict[str, float]:
         return {stem(word, language): weight for word, weight in reversed(self.table.weights().items())}
 
-    def _match(self, gist: Gist) -> float:
+    def _match(self, summary: PageSummary) -> float:
         """From 0 to 1: halfway between how well the best word is matched and how well all are."""
-        text = " ".join([*[gist.heading] * _HEADING_COUNT, gist.text])
-        if gist.language == ENGLISH and self._beginnings:
+        text = " ".join([*[summary.heading] * _HEADING_COUNT, summary.text])
+        if summary.language == ENGLISH and self._beginnings:
             text = " ".join(self._beginnings.findall(text.lower()))
-        found = terms(text, gist.language)
-        own = [word for word in self.table.own if not is_stop_word(word, gist.language)] or self.table.own
-        joined = " ".join(found) if gist.language != ENGLISH else ""
+        found = terms(text, summary.language)
+        own = [word for word in self.table.own if not is_stop_word(word, summary.language)] or self.table.own
+        joined = " ".join(found) if summary.language != ENGLISH else ""
         counts = [
             joined.count(term) if joined and len(term) >= _COMPOUND_PART else found.count(term)
-            for term in (stem(word, gist.language) for word in own)
+            for term in (stem(word, summary.language) for word in own)
         ]
         matches = [count / (count + _HALF_COUNT) for count in counts]
         return (max(matches) + sum(matches) / len(matches)) / 2

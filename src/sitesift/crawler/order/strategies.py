@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sitesift.crawler.order import DEFAULT_MAX_LEVEL
 from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Order
+from sitesift.crawler.order.breadth_first import BreadthFirst
 from sitesift.crawler.order.coverage import Coverage
-from sitesift.crawler.order.sweep import Sweep
 from sitesift.errors import SitesiftError
 
 
@@ -17,16 +17,16 @@ def choose_order(
     ascent = Ascent() if strategy in ("hybrid", "path-ascending") else None
     steers = strategy in ("hybrid", "focused")
     if not topic and not like:
-        return Sweep(ascent, Coverage() if steers else None)
+        return BreadthFirst(ascent, Coverage() if steers else None)
 
     # These load numpy and an embedding, which a plain crawl does without.
     from sitesift.crawler.order.focus import Focus
-    from sitesift.crawler.order.judged import JudgedSweep
     from sitesift.crawler.order.like import Like
+    from sitesift.crawler.order.rating import RatingOrder
     from sitesift.crawler.order.relevance import Topic
 
     if topic and not like:
-        return Focus(Topic(topic), max_level, ascent) if steers else JudgedSweep(ascent, Topic(topic))
+        return Focus(Topic(topic), max_level, ascent) if steers else RatingOrder(ascent, Topic(topic))
     if not steers:
         raise SitesiftError(
             f"--like chooses its own order, so it cannot be {strategy}. Leave out --strategy."

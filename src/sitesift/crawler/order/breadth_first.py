@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from sitesift.crawler.order.ascent import Ascent
-from sitesift.crawler.order.base import NO_VERDICT, Lead, Order, Outcome, Verdict, Visit
+from sitesift.crawler.order.base import NO_RATING, Lead, Order, Outcome, Rating, Visit
 from sitesift.crawler.order.coverage import Coverage
 from sitesift.urls import folder_of
 
@@ -13,7 +13,7 @@ _AHEAD = 1e8
 _MOST_START_FOLDERS = 100
 
 
-class Sweep(Order):
+class BreadthFirst(Order):
     """Breadth-first, unless given a `Coverage`. With an `Ascent` it is the paper's path-ascending crawl."""
 
     def __init__(self, ascent: Ascent | None, coverage: Coverage | None = None) -> None:
@@ -29,12 +29,12 @@ class Sweep(Order):
                     self._note(lead, self._ascent)
         return [self._precedence(lead) - self._turn(lead) for lead in leads]
 
-    def visit(self, visit: Visit) -> Verdict:
+    def visit(self, visit: Visit) -> Rating:
         if self._ascent:
             if visit.lead.found_by == "start":
                 self._start(visit.page.url, self._ascent)
             self._ascent.stored(visit.lead, visit.page.url)
-        return NO_VERDICT
+        return NO_RATING
 
     def ascents(self) -> list[str]:
         return self._ascent.release() if self._ascent else []

@@ -35,7 +35,7 @@ class _Family:
     pages: int = 1
 
 
-class Head:
+class Candidates:
     def __init__(self) -> None:
         self.row_of: dict[str, int] = {}
         self.keys = [""] * CAPACITY

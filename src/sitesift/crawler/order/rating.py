@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from sitesift.crawler.order.ascent import Ascent
-from sitesift.crawler.order.base import Lead, Outcome, Verdict, Visit
-from sitesift.crawler.order.gist import Gist, Reader, text_gist
+from sitesift.crawler.order.base import Lead, Outcome, Rating, Visit
+from sitesift.crawler.order.breadth_first import BreadthFirst
+from sitesift.crawler.order.page_summary import PageSummary, Summariser, text_summary
 from sitesift.crawler.order.relevance import RELEVANT, Topic
-from sitesift.crawler.order.sweep import Sweep
 
 
-class JudgedSweep(Sweep):
+class RatingOrder(BreadthFirst):
     """By itself it gives each page its relevance, but does not steer by it."""
 
     reads_pages = True
@@ -17,18 +17,18 @@ class JudgedSweep(Sweep):
     def __init__(self, ascent: Ascent | None, topic: Topic | None) -> None:
         super().__init__(ascent)
         self.topic = topic
-        self._reader = Reader()
+        self._summariser = Summariser()
 
-    def visit(self, visit: Visit) -> Verdict:
+    def visit(self, visit: Visit) -> Rating:
         super().visit(visit)
         if self.topic is None:
-            return Verdict()
-        gist = self._reader.gist(visit)
-        relevance = self.topic.relevance(gist)
-        self.topic.table.learn(gist, relevance >= RELEVANT)
-        return Verdict(relevance, relevance >= RELEVANT, self.follow(visit, gist, relevance))
+            return Rating()
+        summary = self._summariser.summary(visit)
+        relevance = self.topic.relevance(summary)
+        self.topic.table.learn(summary, relevance >= RELEVANT)
+        return Rating(relevance, relevance >= RELEVANT, self.follow(visit, summary, relevance))
 
-    def follow(self, visit: Visit, gist: Gist, relevance: float) -> list[float] | None:
+    def follow(self, visit: Visit, summary: PageSummary, relevance: float) -> list[float] | None:
         """Weigh a judged page's links, and return their scores."""
         return None
 
@@ -44,7 +44,7 @@ class JudgedSweep(Sweep):
         self.admit(unlinked)
 
     def relevance_of(self, text: str) -> float | None:
-        return self.topic.relevance(text_gist(text, text)) if self.topic else None
+        return self.topic.relevance(text_summary(text, text)) if self.topic else None
 
     def weight_table(self) -> dict[str, float]:
         return self.topic.table.weights() if self.topic else {}

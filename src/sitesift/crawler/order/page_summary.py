@@ -38,7 +38,7 @@ _TITLE_SEPARATOR = re.compile(r"\s[-|–—·»:]+\s")
 
 
 @dataclass(frozen=True, slots=True)
-class Gist:
+class PageSummary:
     heading: str  # the title and the description
     text: str
     language: str
@@ -62,17 +62,17 @@ class _Template:
         self.shared = {piece for piece in present if self.counts[piece] >= _TEMPLATE_SHARE * self.pages}
 
 
-class Reader:
+class Summariser:
     """Knows a menu by its markup, or else by meeting its text on page after page."""
 
     def __init__(self) -> None:
         self._templates: dict[str, _Template] = {}
 
-    def gist(self, visit: Visit) -> Gist:
+    def summary(self, visit: Visit) -> PageSummary:
         document = visit.document
         if document is None:
             title, text = read_pdf(visit.page.body, _MOST_CHARACTERS)
-            return text_gist(title, text)
+            return text_summary(title, text)
         body = document.select_one("body") or Element("body")
         menus = list(_menus(body))
         unread = [*menus, *body.iter_elements(_UNSEEN), *filter(_is_aside, body.select(_HIDDEN))]
@@ -92,13 +92,13 @@ class Reader:
             )
         own = [piece for piece in pieces if piece not in shared]
         root = document.select_one("html")
-        gist = text_gist(
+        summary = text_summary(
             "".join(part for part in titles if part not in shared),
             " ".join(piece for piece in own if piece not in alone),
             root.attr("lang") if root else None,
         )
         return replace(
-            gist,
+            summary,
             listed=" ".join(filter(alone.__contains__, own)),
             menu_links=menu_links,
             prose_links=in_prose,
@@ -121,10 +121,10 @@ def _is_in_prose(link: Element) -> bool:
     return siblings > 3 or len(block.text.strip()) > len(link.text.strip())
 
 
-def text_gist(heading: str, text: str, declared: str | None = None) -> Gist:
+def text_summary(heading: str, text: str, declared: str | None = None) -> PageSummary:
     language = ENGLISH if text.count(" the ", 0, _OPENING) >= 3 else language_of(declared, text or heading)
     heading, text = heading[:_LONGEST_HEADING], text[:_MOST_CHARACTERS]
-    return Gist(unstuffed(heading, language), unstuffed(text, language), language)
+    return PageSummary(unstuffed(heading, language), unstuffed(text, language), language)
 
 
 def unstuffed(text: str, language: str) -> str:

@@ -19,7 +19,7 @@ from sitesift.page.markdown import to_markdown
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
 from sitesift.page.words import words
-from sitesift.searching.frames import SiteFrames
+from sitesift.searching.shared_text import SharedTexts
 from sitesift.store.store import Store
 
 RENDERER = MarkdownIt("commonmark").enable("table")
@@ -67,9 +67,9 @@ def compare(folder, selector):
         add(folder, scratch)
         with Store.open(scratch) as store:
             pages = [store.load(page) for page in store.pages() if "html" in page.content_type]
-            frames = SiteFrames(store)
+            sites = SharedTexts(store)
             tools = {
-                "sitesift": lambda page: to_markdown(page, frames.of(page.url)),
+                "sitesift": lambda page: to_markdown(page, sites.of(page.url)).markdown,
                 "trafilatura": lambda page: trafilatura.extract(page.body, url=page.url, **PEER_OPTIONS),
             }
             for tool, convert in tools.items():

@@ -1,7 +1,7 @@
 import pytest
 
 from sitesift.models import Page
-from sitesift.page.content import flat_text, learn_frame, own_content
+from sitesift.page.content import cut_to_content, flat_text, learn_shared_text
 from sitesift.page.parse import parse
 
 NAMES = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
@@ -15,8 +15,8 @@ def read(html):
 
 def content_of(layout, html=None):
     """The text of one page, after learning from a page for each name."""
-    frame = learn_frame(read(layout.format(name=name)) for name in NAMES)
-    return " ".join(flat_text(own_content(read(html or layout.format(name="amber")), frame)).split())
+    shared = learn_shared_text(read(layout.format(name=name)) for name in NAMES)
+    return " ".join(flat_text(cut_to_content(read(html or layout.format(name="amber")), shared)).split())
 
 
 def test_unmarked_menus_and_notices_go_because_pages_share_them():
@@ -27,7 +27,7 @@ def test_unmarked_menus_and_notices_go_because_pages_share_them():
 
 def test_landmarks_go_from_a_lone_page():
     page = read("<nav>Home</nav><p>Kept</p><footer>Acme</footer><script>x</script><p hidden>y</p>")
-    assert flat_text(own_content(page)).split() == ["Kept"]
+    assert flat_text(cut_to_content(page)).split() == ["Kept"]
 
 
 def test_labels_tables_and_code_stay_though_every_page_has_them():
@@ -59,8 +59,8 @@ def test_a_footer_goes_though_its_time_stamp_varies():
 
 
 def test_the_footer_of_each_card_stays():
-    card = '<div class="card-footer">£5 <a href="a">Buy</a> <a href="b">Save</a> <a href="c">Share</a></div>'
-    assert content_of("<h1>{name}</h1>" + card * 3).count("£5") == 3
+    card = '<div><h3>Lamp by {name}</h3><div class="card-footer">£5 <a href="a">Buy</a> <a href="b">Save</a> <a href="c">Share</a></div></div>'
+    assert content_of(f"{MENU}<main><h1>{{name}}</h1>{card * 3}</main>").count("£5") == 3
 
 
 def test_a_menu_left_open_does_not_take_the_page_with_it():
@@ -69,13 +69,13 @@ def test_a_menu_left_open_does_not_take_the_page_with_it():
 
 def test_copies_of_a_page_do_not_make_its_text_the_frame():
     html = "<div>One long sentence that all copies share.</div>"
-    frame = learn_frame(read(html) for _ in range(5))
-    assert "sentence" in flat_text(own_content(read(html), frame))
+    shared = learn_shared_text(read(html) for _ in range(5))
+    assert "sentence" in flat_text(cut_to_content(read(html), shared))
 
 
 def test_cells_and_buttons_do_not_run_together():
     page = read("<table><tr><td>a<td>b</table><button>c</button><button>d</button><ol><li>e</ol>")
-    assert flat_text(own_content(page)).split() == list("abcde")
+    assert flat_text(cut_to_content(page)).split() == list("abcde")
 
 
 def test_variants_of_one_page_keep_the_text_that_they_share():

@@ -3,15 +3,15 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitesift.export.markdown_folder import file_name, markdown_file
 from sitesift.models import Page
-from sitesift.page.content import NO_FRAME
-from sitesift.page.markdown import file_name, markdown_file, to_markdown
+from sitesift.page.markdown import to_markdown
 
 URL = "https://site.example/docs/page.html"
 
 
 def markdown(html):
-    return to_markdown(Page(URL, html.encode(), "text/html; charset=utf-8"), NO_FRAME)
+    return to_markdown(Page(URL, html.encode(), "text/html; charset=utf-8")).markdown
 
 
 def test_headings_and_code_survive_and_the_menu_does_not():
@@ -46,7 +46,7 @@ def test_a_power_does_not_read_as_more_digits():
 
 def test_a_title_cannot_break_out_of_the_front_matter():
     page = Page(URL, b'<title>a: "b"\n---\nurl: x</title><p>Text')
-    assert markdown_file(page, NO_FRAME, "2026-01-02T03:04:05Z").splitlines() == [
+    assert markdown_file(to_markdown(page), "2026-01-02T03:04:05Z").decode().splitlines() == [
         "---",
         f'url: "{URL}"',
         r'title: "a: \"b\" --- url: x"',

@@ -1,24 +1,29 @@
 """The pages of a collection, and the URLs that gave none."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from sitesift.errors import SitesiftError
 from sitesift.export import page_lists
 from sitesift.export.files import output
+from sitesift.export.markdown_folder import FolderChanges, file_name, markdown_file, write_folder
+from sitesift.export.overwriting import check_output
 from sitesift.export.page_lists import PageText
 from sitesift.models import Page
-from sitesift.page.content import Frame
-from sitesift.page.markdown import file_name, markdown_file, to_markdown
+from sitesift.page.content import NOTHING_SHARED, SharedText
+from sitesift.page.markdown import to_markdown
+from sitesift.page.passages import DEFAULT_SIZE, Passage, check_size
 from sitesift.page.text import read_text
 from sitesift.parallel import batched, parallel_map
-from sitesift.searching.frames import SiteFrames
+from sitesift.searching.shared_text import SharedTexts
 from sitesift.store.rows import Failure, StoredPage, StoredRef
 from sitesift.store.store import Store
 
 _SUFFIXES = {".txt": "table", ".jsonl": "jsonl", ".md": "markdown", ".warc": "warc"}
+_FORMATS = (*_SUFFIXES.values(), "chunks")
 _BATCH = 128
 
 
@@ -26,13 +31,24 @@ _BATCH = 128
 class _Job:
     stored: StoredPage
     ref: StoredRef
-    frame: Frame | None  # the site's menus and footers, where Markdown is wanted
+    shared: SharedText
 
 
 def pages(folder: str | Path, *, relevant: bool | None = None, markdown: bool = False) -> Iterator[PageText]:
     """Each stored page once. With `relevant`, only those that the topic judged so, best first."""
     with Store.open(folder) as store:
-        yield from chain.from_iterable(parallel_map(_texts, _batches(store, relevant, markdown)))
+        yield from chain.from_iterable(
+            parallel_map(partial(_texts, markdown), _batches(store, relevant, markdown))
+        )
+
+
+def passages(
+    folder: str | Path, *, size: int = DEFAULT_SIZE, relevant: bool | None = None
+) -> Iterator[Passage]:
+    """Markdown, cut by headings to at most `size` characters. Rows and code blocks stay whole."""
+    check_size(size)
+    with Store.open(folder) as store:
+        yield from chain.from_iterable(parallel_map(partial(_passages, size), _batches(store, relevant)))
 
 
 def failed_pages(folder: str | Path) -> Iterator[Failure]:
@@ -49,22 +65,44 @@ def export_pages(
     failed: bool = False,
     markdown: bool = False,
     warc_version: str = "1.0",
-) -> None:
-    """Write to `path`, or to standard output. Markdown goes to a folder, as a file for each page."""
+    size: int | None = None,
+    since: str | Path | Sequence[str | Path] = (),
+    force: bool = False,
+) -> FolderChanges | None:
+    """Write to `path`, or to standard output. Markdown goes to a folder, whose changes are returned.
+
+    With `since`, one or more earlier exports, JSONL and chunks hold only what changed after them.
+    """
+    earlier = [Path(each) for each in ([since] if isinstance(since, str | Path) else since)]
+    check_output(path, earlier, force=force)
     target = None if path is None else Path(path)
     format = _choose_format(target, format)
+    if size is not None and format != "chunks":
+        raise SitesiftError("Only passages have a size. Add --format chunks, or leave out --size.")
+    if earlier and (failed or format not in ("jsonl", "chunks")):
+        raise SitesiftError(
+            "--since takes --format jsonl or chunks. A folder of Markdown keeps up by itself."
+        )
     if failed:
         if format not in ("table", "jsonl") or relevant is not None or markdown:
             raise SitesiftError("A failed URL has no page, so --failed takes only --format table or jsonl.")
         failure_lines = page_lists.json_lines if format == "jsonl" else page_lists.failure_table
         _write(failure_lines(failed_pages(folder)), target)
     elif format == "markdown":
-        _write_markdown(folder, target, relevant)
+        return _write_markdown(folder, target, relevant, force)
     elif format == "warc":
         _write_warc(folder, target, relevant, warc_version)
+    elif format == "table":
+        _write(page_lists.page_table(pages(folder, relevant=relevant)), target)
     else:
-        page_lines = page_lists.json_lines if format == "jsonl" else page_lists.page_table
-        _write(page_lines(pages(folder, relevant=relevant, markdown=markdown)), target)
+        lines = page_lists.json_lines(
+            passages(folder, size=DEFAULT_SIZE if size is None else size, relevant=relevant)
+            if format == "chunks"
+            else pages(folder, relevant=relevant, markdown=markdown)
+        )
+        key = "id" if format == "chunks" else "url"
+        _write(page_lists.changed_lines(lines, key, earlier) if earlier else lines, target)
+    return None
 
 
 def _choose_format(path: Path | None, format: str | None) -> str:
@@ -72,8 +110,8 @@ def _choose_format(path: Path | None, format: str | None) -> str:
         if path is None:
             return "table"
         format = _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-    if format not in _SUFFIXES.values():
-        raise SitesiftError(f"Choose a format with --format: {', '.join(_SUFFIXES.values())}.")
+    if format not in _FORMATS:
+        raise SitesiftError(f"Choose a format with --format: {', '.join(_FORMATS)}.")
     if path and format != "markdown" and path.is_dir():
         raise SitesiftError(f"{path} is a folder. Name a file, or use --format markdown.")
     if path and format != "warc" and path.suffix.lower() == ".gz":
@@ -89,20 +127,20 @@ def _chosen(store: Store, relevant: bool | None) -> Iterable[StoredPage]:
     return sorted(store.pages(relevant=relevant), key=lambda stored: -(stored.relevance or 0))
 
 
-def _batches(store: Store, relevant: bool | None, framed: bool) -> Iterator[list[_Job]]:
-    frames = SiteFrames(store) if framed else None
+def _batches(store: Store, relevant: bool | None, with_shared: bool = True) -> Iterator[list[_Job]]:
+    sites = SharedTexts(store) if with_shared else None
     jobs = (
-        _Job(stored, store.ref(stored), frames.of(stored.url) if frames else None)
+        _Job(stored, store.ref(stored), sites.of(stored.url) if sites else NOTHING_SHARED)
         for stored in _chosen(store, relevant)
     )
     return batched(jobs, _BATCH)
 
 
-def _texts(batch: list[_Job]) -> list[PageText]:
-    return [_text(job.stored, job.ref.load(), job.frame) for job in batch]
+def _texts(markdown: bool, batch: list[_Job]) -> list[PageText]:
+    return [_text(job.stored, job.ref.load(), job.shared if markdown else None) for job in batch]
 
 
-def _text(stored: StoredPage, page: Page, frame: Frame | None) -> PageText:
+def _text(stored: StoredPage, page: Page, shared: SharedText | None) -> PageText:
     return PageText(
         page.url,
         *read_text(page),
@@ -112,15 +150,21 @@ def _text(stored: StoredPage, page: Page, frame: Frame | None) -> PageText:
         relevant=stored.relevant,
         content_type=stored.content_type,
         noindex=stored.noindex,
-        markdown=None if frame is None else to_markdown(page, frame),
+        markdown=None if shared is None else to_markdown(page, shared).markdown,
     )
+
+
+def _passages(size: int, batch: list[_Job]) -> list[Passage]:
+    return [passage for job in batch for passage in to_markdown(job.ref.load(), job.shared).passages(size)]
 
 
 def _markdown_files(batch: list[_Job]) -> list[tuple[str, bytes]]:
     return [
-        (file_name(job.stored.url), markdown_file(job.ref.load(), job.frame, job.stored.fetched_at).encode())
+        (
+            file_name(job.stored.url),
+            markdown_file(to_markdown(job.ref.load(), job.shared), job.stored.fetched_at),
+        )
         for job in batch
-        if job.frame is not None
     ]
 
 
@@ -129,15 +173,15 @@ def _write(lines: Iterable[bytes], path: Path | None) -> None:
         stream.writelines(lines)
 
 
-def _write_markdown(folder: str | Path, path: Path | None, relevant: bool | None) -> None:
+def _write_markdown(
+    folder: str | Path, path: Path | None, relevant: bool | None, force: bool
+) -> FolderChanges | None:
     with Store.open(folder) as store:
-        files = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant, framed=True)))
-        if path is None or (path.suffix.lower() == ".md" and not path.is_dir()):
-            _write((text + b"\n" for _, text in files), path)
-            return
-        path.mkdir(parents=True, exist_ok=True)
-        for name, text in files:
-            (path / name).write_bytes(text)
+        files = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant)))
+        if path and (path.suffix.lower() != ".md" or path.is_dir()):
+            return write_folder(store, path, files, force)
+        _write((text + b"\n" for _, text in files), path)
+    return None
 
 
 def _write_warc(folder: str | Path, path: Path | None, relevant: bool | None, version: str) -> None:

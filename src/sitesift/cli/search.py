@@ -19,6 +19,8 @@ from sitesift.wording import counted
 if TYPE_CHECKING:
     from sitesift.searching.results import Hit, Rank, Results
 
+_FIELDS = ("url", "title", "score", "snippet", "highlights", "passage_url", "headings", "passage")
+
 
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -107,7 +109,7 @@ def command(
 
 def _as_json(query_id: str, place: int, hit: Hit, explain: bool) -> str:
     fields: dict[str, object] = {"query_id": query_id, "rank": place}
-    fields |= {name: getattr(hit, name) for name in ("url", "title", "score", "snippet", "highlights")}
+    fields |= {name: getattr(hit, name) for name in _FIELDS}
     return json.dumps(
         fields | ({"explanation": dict(hit.explanation)} if explain else {}), ensure_ascii=False
     )
@@ -119,7 +121,9 @@ def _as_text(place: int, hit: Hit, explain: bool) -> str:
     def highlighted(text: str) -> str:
         return click.style(text, fg="yellow", bold=True) if sys.stdout.isatty() else f"**{text}**"
 
-    lines = [click.style(printable(hit.url), fg="green")]
+    lines = [click.style(printable(hit.passage_url), fg="green")]
+    if len(hit.headings) > 1:
+        lines.append(printable(" > ".join(hit.headings[1:])))
     if hit.snippet:
         lines.append(
             "".join(highlighted(printable(text)) if lit else printable(text) for text, lit in hit.pieces())

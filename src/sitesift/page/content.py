@@ -1,235 +1,224 @@
-"""A page's own content: what is left without the frame of menus and footers that its site puts around it.
+"""A page's main content: what is left without menus, footers, adverts and teasers.
 
-Only what is known to be frame is taken away, so text in an unexpected place stays.
+A fitted model judges each line from the page alone. Where a site's other pages are known, what they share
+with this one corrects it.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from sitesift.page.parse import Document, Element, Text
-from sitesift.page.text import UNSEEN, is_hidden, is_permalink
+import numpy as np
+from numpy.typing import NDArray
 
+from sitesift.page.blocks import Block, body_of, out_of_sight, read_blocks
+from sitesift.page.content_model import line_odds
+from sitesift.page.parse import Document, Element, Node
+from sitesift.page.text import HEADINGS, is_permalink
+from sitesift.page.widgets import simplify_widgets
+
+# Far below a half, as losing content is worse than keeping a menu. Hidden text has no such benefit of doubt.
+LEAST_LIKELIHOOD = 0.1
+_LEAST_IF_HIDDEN = 0.5
+_LEAST_IF_FIXED = 0.9
+# So much of `« previous | up | next »` is links.
+_LINK_SHARE = 0.5
 # Text on this share of a site's pages is the template's. Less than all, as a site has odd pages too.
 _FIXED_SHARE = 0.7
 # A section's own menu is on only some of the pages, so its labels need less.
 _COMMON_SHARE = 0.2
-# Two pages may be two versions of one text, so it takes three to call a sentence the template's.
+# Two pages may be two versions of one text, so it takes three to call a line the template's.
 _FEWEST_PAGES = 3
+# A line that a page has so often is part of each of its records.
+_FEWEST_RECORDS = 3
 # Fewer words than this make a label ("In stock", "Description"), which belongs to the content beside it.
 _SENTENCE_WORDS = 4
-# So many words are a text of their own, even where no other page shows what the frame is.
-_PARAGRAPH_WORDS = 40
-# So many links that other pages have too make a menu, wherever they stand.
-_MENU_LINKS = 5
-# A signpost ("Previous, Up, Next") may name this page, its chapter and its neighbours. More is content.
-_SIGNPOST_NAMES = frozenset({"nav", "breadcrumb", "pager", "pagination"})
-_MOST_SIGNS = 6
+# The main box is the smallest that holds this share of the content.
+_MAIN_SHARE = 0.98
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# Where the markup says that it is a menu, the model is not asked, unless a whole paragraph stands in it.
+_LANDMARK = "nav, [role=navigation], [role=contentinfo], :is(body, body > div) > footer"
+_MAYBE_MENU = f"{_LANDMARK}, [class^=nav], [class^=breadcrumb]"
+_MENU_CLASS = re.compile(r"(nav(bar|igation|header|footer)?|breadcrumbs?)(\s|$)")
+_MENU_ODDS, _PARAGRAPH = -6, 200
 
-_NOT_CONTENT = ", ".join((*UNSEEN, "select", "svg"))
-_BLOCKS = "address aside center div footer form header menu nav ol section table td:has(a[href]) ul".split()
-_CANDIDATES = ", ".join(
-    (*_BLOCKS, "p[class]", "p[id]", "body > p", "body > a", "body > span", "body > small")
-)
+# A table or a list with a row missing would mislead, so these stay if most of the rows beside them do.
+_ROWS = frozenset({"caption", "thead", "tbody", "tr", "td", "th", "li", "dt", "dd"})
+# So does a part of a text that has no links, where nearly all around it is content.
+_PROSE = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "details"}
+_AMID_CONTENT = 0.8
+_WITHIN_CONTENT = "main, article, [role=main], li, dl, pre, th ~ td"
+_ANY_PROSE = f":is({', '.join(_PROSE)})"
+_IN_FLOW = f"h2, h3, h4, h5, h6, tr, p:not([class]):is({_ANY_PROSE} + *, :has(+ {_ANY_PROSE}))"
 # The parser would pad these to columns, number them, or run their words into the next.
-_LAID_OUT = ("table", "caption", "tr", "td", "th", "ol", "ul", "li", "button", "label", "summary", "textarea")
-_MAIN = "main, article, [role=main]"
-_WITHIN_CONTENT = f"{_MAIN}, li, dd, th ~ td"
-_PROSE = ", ".join((*HEADINGS, "p", "pre", "table"))
-_LANDMARK_ROLES = frozenset({"navigation", "contentinfo", "search", "menubar"})
-_FRAME_NAME = re.compile(
-    r"(?<![a-z])(?:top|sub|main|site|side|page)?"
-    r"(nav|menu|header|banner|masthead|foot(?:er|(?![a-z]))|breadcrumb|sidebar|pager|pagination|cookie)"
-)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LAID_OUT = "table caption tr td th ol ul li pre button label summary textarea".split()
+_PERMALINKS = f":is({', '.join(HEADINGS)}, dt, caption) > a[href^='#']"
 _DIGITS = re.compile(r"\d+")
+
+_Mask = NDArray[np.bool_]
+
+
+class MainContent:
+    """The model's judgement of one page, which it does not change."""
+
+    def __init__(self, document: Document) -> None:
+        self.blocks = blocks = read_blocks(body_of(document))
+        self._first = np.array([block.first for block in blocks], np.intp)
+        self.is_line = self._first == np.arange(len(blocks))
+        self.sizes = np.array([len(block.text) + 1 for block in blocks]) * self.is_line
+        self._places = {each: at for at, b in enumerate(blocks) for each in (*b.nodes, *b.wrappers)}
+        odds = line_odds(blocks, document) if blocks else np.zeros(0)
+        for at in (self._places[each] for each in _declared_menus(document) if each in self._places):
+            lines = slice(blocks[at].first, at + 1)
+            if self.sizes[lines].max() < _PARAGRAPH:
+                odds[lines] = odds[lines].clip(max=_MENU_ODDS)
+        # By block. A box has the mean of its lines, by their length.
+        self.likelihoods = self.sums(self.sizes * (1 + np.tanh(odds / 2)) / 2) / self.sums(self.sizes)
+
+    def likelihood(self, node: Node) -> float:
+        """From 0 to 1. What is within a line, or has nothing to show, goes with what is around it."""
+        above: Node | None = node
+        while above is not None and above not in self._places:
+            above = above.parent
+        return 0.0 if above is None else float(self.likelihoods[self._places[above]])
+
+    def lines(self) -> list[tuple[Block, float]]:
+        """In the page's order, each with its likelihood."""
+        return [(self.blocks[at], float(self.likelihoods[at])) for at in np.flatnonzero(self.is_line)]
+
+    def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
+        """For each block, over itself and all that it holds."""
+        running = np.concatenate(([0.0], values.cumsum()))
+        return running[1:] - running[self._first]
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
-    """The pieces of text that a site's pages share."""
+class SharedText:
+    """The lines that a site's pages share."""
 
     fixed: frozenset[str] = frozenset()  # on most pages
     common: frozenset[str] = frozenset()  # on a good part of them
-    pages: int = 0  # how many different pages showed this
 
 
-NO_FRAME = Frame()
+NOTHING_SHARED = SharedText()
 
 
-def learn_frame(documents: Iterable[Document]) -> Frame:
-    """From a sample of one site's pages. The documents lose their scripts."""
-    samples = {frozenset(_visible_body(document).stripped_strings) for document in documents}
-    seen: Counter[str] = Counter()
-    for pieces in samples:
-        seen.update(pieces | {_without_numbers(piece) for piece in pieces if _is_sentence(piece)})
+def learn_shared_text(documents: Iterable[Document]) -> SharedText:
+    """From a sample of one site's pages."""
+    samples = {frozenset(block.text for block in read_blocks(body_of(each))) for each in documents}
+    seen = Counter(key for texts in samples for key in {*texts, *map(_key, texts)} if key)
     fewest = max(2, min(_FEWEST_PAGES, len(samples)))
 
     def on_share(share: float) -> frozenset[str]:
         needed = max(fewest, share * len(samples))
-        return frozenset(piece for piece, pages in seen.items() if pages >= needed)
+        return frozenset(key for key, pages in seen.items() if pages >= needed)
 
-    return Frame(on_share(_FIXED_SHARE), on_share(_COMMON_SHARE), len(samples))
+    return SharedText(on_share(_FIXED_SHARE), on_share(_COMMON_SHARE))
 
 
-def own_content(document: Document, frame: Frame = NO_FRAME) -> Element:
-    """Cut the frame out of the document, and return its body. With no frame, only landmarks go."""
-    body = _visible_body(document)
-    for link in body.select(f":is({', '.join(HEADINGS)}, dt, caption) > a[href^='#']"):
-        if is_permalink(link):
-            link.extract()
-    cut: set[Element] = set()
-    notices = []
-    for block in body.select(_CANDIDATES):
-        if block in cut:
-            continue
-        is_shared = frame.common.issuperset(block.stripped_strings)
-        if _is_marked_as_frame(block, body, frame) or (is_shared and _is_menu(block, body, frame)):
-            cut.update(block.select(_CANDIDATES))
-            block.insert_before(*_own_sentences(block, frame))
-            block.extract()
-        elif is_shared and _is_notice(block, body, frame):
-            notices.append(block)
-    if notices and _has_own_text(body, frame):  # or else the pages are variants of one, and share its content
-        for block in notices:
-            block.extract()
+def cut_to_content(document: Document, shared: SharedText = NOTHING_SHARED) -> Element:
+    """Remove all else from the document, and return its body."""
+    body = body_of(document)
+    simplify_widgets(body)
+    page = MainContent(document)
+    unseen, folded = out_of_sight(body)
+    if page.blocks:
+        kept = _kept_alone(page)
+        holds_content = page.sums(_kept_in_site(page, kept, shared) if shared.common else kept) > 0
+        for block, stays in zip(page.blocks, holds_content.tolist(), strict=True):
+            if not stays and holds_content[block.parent]:
+                _remove(block)
+    for element in (*unseen, *filter(is_permalink, body.select(_PERMALINKS))):
+        element.extract()
+    for element in folded:
+        element.tag = "div" if element.tag == "noscript" else element.tag
     return body
 
 
 def flat_text(content: Element) -> str:
-    """The words of `own_content`, with white space as it falls. Its tables and lists are undone."""
+    """The words of `cut_to_content`, with white space as it falls. Its tables and lists are undone."""
     for element in list(content.iter_elements(_LAID_OUT)):
         element.tag = "div"
     return content.to_text()
 
 
-def _visible_body(document: Document) -> Element:
-    body = (document.select_one("body") or Element("body")).remove(_NOT_CONTENT)
-    for element in body.select(":is([hidden], [style]):not([role=tabpanel])"):  # a tab is one click away
-        if is_hidden(element):
-            element.extract()
-    return body
+def _declared_menus(document: Document) -> Iterator[Element]:
+    """Not one that holds the page's main part or heading, as when its tag was left open."""
+    for each in document.select(_MAYBE_MENU):
+        is_menu = each.matches(_LANDMARK) or _MENU_CLASS.match(each.attr("class") or "")
+        if is_menu and not each.select_one("h1, main, [role=main]"):
+            yield each
 
 
-def _is_marked_as_frame(block: Element, body: Element, frame: Frame) -> bool:
-    tag, role = block.tag, block.attr("role")
-    if tag == "nav" or role in _LANDMARK_ROLES or (tag == "footer" and not _signs_content(block)):
-        return not _holds_content(block, frame)
-    names = _frame_names(f"{block.attr('class')} {block.attr('id')} {role} {tag}")
-    if not (names and _reads_as_frame(block, names, frame)):
-        return False
-    return not _holds_content(block, frame) and not _is_repeated(block, body)
+def _kept_alone(page: MainContent) -> _Mask:
+    likelihoods = page.likelihoods.copy()
+    for at, block in enumerate(page.blocks):
+        tag, around = block.wrappers[-1].tag if block.wrappers else "", page.likelihoods[block.parent]
+        if tag in _ROWS and around > 0.5 and block.first == at:
+            likelihoods[at] = 1
+        elif tag in _PROSE and around > _AMID_CONTENT and likelihoods[at] < _AMID_CONTENT:
+            lines = page.blocks[block.first : at + 1]
+            if not any(line.linked or line.hidden for line in lines):
+                likelihoods[block.first : at + 1] = 1
+    least = np.array([_LEAST_IF_HIDDEN if block.hidden else LEAST_LIKELIHOOD for block in page.blocks])
+    # Every page has some content, if only an index or a form.
+    kept: _Mask = page.is_line & (likelihoods >= least * page.likelihoods.max())
+    return kept
 
 
-def _signs_content(footer: Element) -> bool:
-    return footer.closest("main, article, blockquote, figure, section, li") is not None
+def _kept_in_site(page: MainContent, alone: _Mask, shared: SharedText) -> _Mask:
+    """In the main box, all stays but the site's own menus. Outside it, what the site repeats goes."""
+    blocks = page.blocks
+    own = page.is_line & [b.text != "" and not b.hidden and _key(b.text) not in shared.common for b in blocks]
+    content = page.sums(page.sizes * page.likelihoods * (own & alone))
+    if not content[-1]:
+        return alone
+    main = int(np.argmax((content >= _MAIN_SHARE * content[-1]) & ~page.is_line))
+    own_beside = page.sums(own)
+    uses = Counter(block.text for block in blocks)
+    kept = alone.copy()
+    for at in np.flatnonzero(page.is_line).tolist():
+        line = blocks[at]
+        if not line.text or line.hidden:
+            continue
+        is_inside = blocks[main].first <= at <= main
+        is_link, is_sentence = line.linked >= _LINK_SHARE * len(line.text), _is_sentence(line.text)
+        is_common = line.text in shared.common and uses[line.text] < _FEWEST_RECORDS
+        is_fixed = is_common and line.text in shared.fixed
+        if is_fixed and (is_link or is_sentence or line.parent == len(blocks) - 1) and _stands_apart(line):
+            kept[at] = False
+        elif is_inside and main < len(blocks) - 1:
+            kept[at] |= not ((is_link and is_common) or (is_sentence and is_fixed))
+        elif own[at]:
+            # `<footer>Acme <p>This lamp has been recalled.</p></footer>`
+            is_notice = is_sentence and not line.linked and own_beside[line.parent] == 1
+            kept[at] |= is_notice or (is_inside and not line.linked)
+        elif is_fixed and not is_inside:
+            kept[at] &= page.likelihoods[at] > _LEAST_IF_FIXED and not is_link
+    # Pages that differ only in their headings are variants of one, and share its content.
+    is_heading = [bool(block.wrappers) and block.wrappers[0].tag in HEADINGS for block in blocks]
+    return kept | alone if (is_heading | ~own).all() else kept
 
 
-def _holds_content(block: Element, frame: Frame) -> bool:
-    """Whether the page's main part or heading is inside, as when a tag was left open."""
-    return block.select_one("main, [role=main]") is not None or any(
-        not frame.fixed.issuperset(heading.stripped_strings) and (frame.fixed or not heading.find("a"))
-        for heading in block.iter_elements("h1")
-    )
+def _stands_apart(line: Block) -> bool:
+    """Whether it is out of the flow of a text. Labels, tables and code belong to each page that has them."""
+    node = line.wrappers[0] if line.wrappers else line.nodes[0].parent
+    return node is not None and not node.closest(_WITHIN_CONTENT) and not node.matches(_IN_FLOW)
 
 
-@lru_cache(maxsize=4096)
-def _frame_names(names: str) -> frozenset[str]:
-    return frozenset(_FRAME_NAME.findall(_CAMEL_HUMP.sub(" ", names).lower()))
+def _remove(block: Block) -> None:
+    if block.wrappers and block.wrappers[-1].tag in ("td", "th"):
+        block.wrappers[-1].clear()  # the other cells stay in their columns
+    else:
+        for node in block.wrappers[-1:] or block.nodes:
+            node.extract()
 
 
-def _reads_as_frame(block: Element, names: frozenset[str], frame: Frame) -> bool:
-    """A name is only a hint: a card has a footer too, and a restaurant a menu."""
-    pieces = [piece for piece in block.stripped_strings if any(map(str.isalnum, piece))]
-    labels = _link_labels(block)
-    if not pieces:
-        return False
-    if not frame.common:
-        return len(labels) >= 2 and 2 * sum(map(len, labels)) > sum(map(len, pieces))
-    shared = [piece for piece in pieces if _is_among(piece, frame.common)]
-    shared_links = sum(label in frame.common for label in labels)
-    own = set(pieces).difference(shared, labels)
-    if block.closest(_MAIN):
-        return not own and shared_links >= 2
-    if not own:
-        return shared_links > 0 or all(_is_among(piece, frame.fixed) for piece in pieces)
-    is_signpost = bool(names & _SIGNPOST_NAMES) and shared_links >= 2
-    return is_signpost and max(len(own), len(labels)) <= _MOST_SIGNS
+def _is_sentence(text: str) -> bool:
+    return len(text.split(None, _SENTENCE_WORDS)) >= _SENTENCE_WORDS
 
 
-def _is_repeated(block: Element, body: Element) -> bool:
-    """A frame has a part once, or at the top and the bottom. More often, it is part of each record."""
-    name = block.attr("class")
-    return bool(name) and len(body.find_all(block.tag, class_=(name or "").split()[0], limit=3)) > 2
-
-
-def _is_menu(block: Element, body: Element, frame: Frame) -> bool:
-    """Of a block whose every piece is common."""
-    pieces, labels = list(block.stripped_strings), _link_labels(block)
-    if len(labels) < 2 or 2 * sum(map(len, labels)) < sum(map(len, pieces)):
-        return False
-    if not frame.fixed.issuperset(Counter(pieces) - Counter(labels)) or _is_repeated(block, body):
-        return False
-    return len(labels) >= _MENU_LINKS or (
-        frame.fixed.issuperset(labels) and not block.closest(_WITHIN_CONTENT)
-    )
-
-
-def _is_notice(block: Element, body: Element, frame: Frame) -> bool:
-    """Text that the template prints, and that stands apart from the page's own."""
-    pieces = list(block.stripped_strings)
-    if frame.pages < _FEWEST_PAGES or not pieces or not frame.fixed.issuperset(pieces):
-        return False
-    if block.matches("table, td, ul, ol, :has(table, pre)") or block.closest(_WITHIN_CONTENT):
-        return False
-    if block.tag == "p" and not block.attrs and block.matches(f":is({_PROSE}) + *, :has(+ :is({_PROSE}))"):
-        return False
-    return (block.parent == body or any(map(_is_sentence, pieces))) and not _is_repeated(block, body)
-
-
-def _has_own_text(body: Element, frame: Frame) -> bool:
-    titles = {piece for heading in body.iter_elements(HEADINGS) for piece in heading.stripped_strings}
-    return any(piece not in frame.common and piece not in titles for piece in body.stripped_strings)
-
-
-def _link_labels(block: Element) -> list[str]:
-    links = block.iter_elements(("a", "button"), include_self=True)
-    return [piece for link in links for piece in link.stripped_strings]
-
-
-def _own_sentences(block: Element, frame: Frame) -> list[Element]:
-    """What a page says for itself in the midst of the frame, such as a notice in the side bar."""
-    fewest_words = _SENTENCE_WORDS if frame.pages >= _FEWEST_PAGES else _PARAGRAPH_WORDS
-    own = {
-        piece
-        for piece in block.stripped_strings
-        if len(piece.split()) >= fewest_words and not _is_among(piece, frame.common)
-    }
-    if not own or not (own := own.difference(_link_labels(block))):
-        return []
-    kept: dict[Element, None] = {}
-    for node in block.descendants:
-        if isinstance(node, Text) and (piece := node.data.strip()) in own:
-            paragraph = node.closest("p, pre, blockquote")
-            if paragraph and block in paragraph.ancestors:
-                kept[paragraph] = None
-            elif piece.endswith((".", "!", "。")) or not node.closest("td, th, li"):
-                kept[Element("p", children=[Text(piece)])] = None
-    return list(kept)
-
-
-def _is_sentence(piece: str) -> bool:
-    return len(piece.split(None, _SENTENCE_WORDS)) >= _SENTENCE_WORDS
-
-
-def _is_among(piece: str, shared: frozenset[str]) -> bool:
-    return piece in shared or _without_numbers(piece) in shared
-
-
-def _without_numbers(piece: str) -> str:
+def _key(text: str) -> str:
     """A footer's time stamp differs from page to page, yet is the template's."""
-    return _DIGITS.sub("0", piece)
+    return _DIGITS.sub("0", text) if _is_sentence(text) else text

@@ -18,15 +18,27 @@ BLOCKS = frozenset({
     "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre",
     "section", "summary", "table", "tr", "ul",
 })  # fmt: skip
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Boxes that share a line, but whose words never run together.
 _CELLS = frozenset({"td", "th", "button", "img", "input", "select", "svg", "text", "textarea"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|url)")
 _PERMALINK_SIGNS = frozenset("¶#§🔗◆")
 
 
 def is_permalink(link: Element) -> bool:
     """The sign beside a heading that links to that heading."""
     return link.text.strip() in _PERMALINK_SIGNS and (link.attr("href") or "").startswith("#")
+
+
+def image_source(image: Element) -> str:
+    """The picture that a browser would end up showing: `data-src` before a placeholder in `src`."""
+    lazy = (image.attr(name) or "" for name in image.attrs if _LAZY_SOURCE.fullmatch(name))
+    sources = [*(each for each in lazy if "." in each or "/" in each), image.attr("src") or ""]
+    choices = (image, *(picture.select("source") if (picture := image.closest("picture")) else ()))
+    sets = (each.attr("data-srcset") or each.attr("srcset") or "" for each in choices)
+    sources += [words[0].rstrip(",") for words in map(str.split, sets) if words]
+    return next((each for each in map(str.strip, sources) if each and each[:5].lower() != "data:"), "")
 
 
 def is_pdf(page: Page) -> bool:

@@ -9,7 +9,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from sitesift.searching.index import Index, Word
-from sitesift.searching.record import ZONES, Record
+from sitesift.searching.page_terms import ZONES, PageTerms
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
@@ -47,7 +47,7 @@ class Pool:
     def __init__(self, index: Index, matches: list[Match]) -> None:
         self.matches = matches
         self.documents = [index.searcher.doc(match.address) for match in matches]
-        self.records = [Record.from_bytes(document["record"][0]) for document in self.documents]
+        self.records = [PageTerms.from_bytes(document["record"][0]) for document in self.documents]
         self.lengths: Integers = np.array([record.lengths for record in self.records])  # pages by zones
         self._ends = np.cumsum(self.lengths)
         self._codes = np.frombuffer(b"".join(record.codes for record in self.records), np.uint32)

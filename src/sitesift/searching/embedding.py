@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitesift.errors import SitesiftError, import_extra
+from sitesift.model_hub import hub_file
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -67,13 +68,8 @@ def load_model(name: str) -> Model:
 
 
 def _download(name: str, choices: tuple[str, ...]) -> Path:
-    hub = import_extra("huggingface_hub", "semantic")
-    for cached_only in (True, False):
-        for file in choices:
-            try:
-                return Path(hub.hf_hub_download(name, file, local_files_only=cached_only))
-            except (OSError, ValueError, hub.errors.EntryNotFoundError):
-                continue
+    if file := hub_file(name, choices):
+        return file
     raise SitesiftError(
         f"Cannot get an ONNX model named '{name}' from Hugging Face. "
         "Check the name and the network, or give --model a folder."

@@ -3,16 +3,16 @@
 import numpy as np
 import tantivy
 
-from sitesift.searching.candidates import Match, Pool, best_matches
+from sitesift.page.anchors import anchored
+from sitesift.searching.candidates import Pool, best_matches
 from sitesift.searching.index import Index
 from sitesift.searching.matching import Sought, sought_in, tantivy_query
 from sitesift.searching.query import Query, parse_query
 from sitesift.searching.ranking import Scores, default_scores, likelihood_scores
-from sitesift.searching.record import Record
 from sitesift.searching.results import Hit, Rank, Results
-from sitesift.searching.schema import page_text, stored_text
+from sitesift.searching.schema import stored_text
 from sitesift.searching.semantic import Meanings
-from sitesift.searching.snippets import snippet
+from sitesift.searching.snippets import Excerpt, excerpt
 
 # So many of the best matches by BM25 are ranked in full. The rest follow them in BM25's order.
 POOL = 200
@@ -56,22 +56,29 @@ class Engine:
         hits = []
         for page in np.argsort(-totals, kind="stable")[offset : offset + limit].tolist():
             parts = _explanation(scores, page) if details else ()
-            hits.append(self._hit(best[page], pool.documents[page], totals[page], parts, sought))
+            hits.append(self._hit(pool.documents[page], totals[page], parts, sought))
         for match in rest[max(0, offset - len(best)) : max(0, offset + limit - len(best))]:
             score = totals.min() + match.first_score - matches[POOL - 1].first_score
             parts = ((f"BM25 alone, after the best {POOL}", float(score)),) if details else ()
-            hits.append(self._hit(match, self._index.searcher.doc(match.address), score, parts, sought))
+            hits.append(self._hit(self._index.searcher.doc(match.address), score, parts, sought))
         return Results(tuple(hits), total, query.note)
 
-    def _hit(
-        self, match: Match, document: tantivy.Document, score: float, parts: _Explanation, sought: Sought
-    ) -> Hit:
-        shown: tuple[str, tuple[tuple[int, int], ...]] = ("", ())
-        if parts:
-            text, language = page_text(document), stored_text(document, "language")
-            shown = snippet(text, language, Record.from_bytes(document["record"][0]), sought.words)
-        url, title = stored_text(document, "url"), stored_text(document, "shown_title")
-        return Hit(document["id"][0], url, title, float(score), *shown, parts)
+    def _hit(self, document: tantivy.Document, score: float, parts: _Explanation, sought: Sought) -> Hit:
+        rarities = [self._index.rarity(word.pages) for word in sought.words]
+        shown = excerpt(document, sought.words, rarities) if parts else Excerpt()
+        url = stored_text(document, "url")
+        return Hit(
+            page_id=document["id"][0],
+            url=url,
+            title=stored_text(document, "shown_title"),
+            score=float(score),
+            snippet=shown.snippet,
+            highlights=shown.highlights,
+            explanation=parts,
+            passage_url=anchored(url, shown.anchor),
+            headings=shown.headings,
+            passage=shown.passage,
+        )
 
     def _why_nothing(self, query: Query) -> str:
         statistics = self._index.statistics

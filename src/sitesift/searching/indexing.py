@@ -15,17 +15,17 @@ from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Progress, no_progress
 from sitesift.parallel import parallel_map
 from sitesift.searching.anchors import Anchors
-from sitesift.searching.entries import Entry, Source, entries
-from sitesift.searching.frames import SiteFrames
+from sitesift.searching.indexed_page import IndexedPage, PageToIndex, indexed_pages
 from sitesift.searching.manifest import Manifest, Statistics, index_folder, seals_of
-from sitesift.searching.record import Record
+from sitesift.searching.page_terms import PageTerms
 from sitesift.searching.schema import LENGTHS, schema, stored_text, term_query
+from sitesift.searching.shared_text import SharedTexts
 from sitesift.searching.sites import host_terms
 from sitesift.store.rows import StoredPage
 from sitesift.store.site_map import authority
 from sitesift.store.store import Store
 
-# New pages change the anchors, authority and frame of old ones, which only a rebuild brings in. So a small
+# New pages change the anchors, authority and menus of old ones, which only a rebuild brings in. So a small
 # index is always rebuilt, and a large one once this share has changed: a constant cost for each page.
 _ALWAYS_REBUILT = 500
 _MOST_PATCHED_SHARE = 0.2
@@ -90,7 +90,7 @@ def _patch(store: Store, old: Manifest, on_progress: OnProgress) -> Manifest:
     def standing(page_id: int) -> tuple[str, float]:
         for _, address in before.search(term_query("id", page_id), 1).hits:
             document = before.doc(address)
-            return stored_text(document, "anchor_text"), Record.from_bytes(document["record"][0]).authority
+            return stored_text(document, "anchor_text"), PageTerms.from_bytes(document["record"][0]).authority
         return anchors.to(page_id), 1.0
 
     changed = [page.id for page in store.pages(since=old.sequence)]
@@ -104,16 +104,16 @@ def _patch(store: Store, old: Manifest, on_progress: OnProgress) -> Manifest:
     )
 
 
-def _sources(store: Store, pages: Iterable[StoredPage], standing: _Standing) -> Iterator[list[Source]]:
-    frames = SiteFrames(store)
-    batch: list[Source] = []
+def _sources(store: Store, pages: Iterable[StoredPage], standing: _Standing) -> Iterator[list[PageToIndex]]:
+    sites = SharedTexts(store)
+    batch: list[PageToIndex] = []
     size = 0
     for stored in pages:
         if stored.gone or stored.noindex:
             continue
         page = store.load(stored)
         batch.append(
-            Source(stored.id, page, frames.of(page.url), *standing(stored.id), _changed(store, stored))
+            PageToIndex(stored.id, page, sites.of(page.url), *standing(stored.id), _changed(store, stored))
         )
         size += len(page.body)
         if size >= _BATCH_BYTES or len(batch) >= _BATCH_PAGES:
@@ -135,7 +135,7 @@ def _changed(store: Store, stored: StoredPage) -> float:
 def _write(
     index: tantivy.Index,
     outdated: Iterable[int],
-    batches: Iterator[list[Source]],
+    batches: Iterator[list[PageToIndex]],
     total: int,
     on_progress: OnProgress,
 ) -> None:
@@ -144,9 +144,9 @@ def _write(
         for page_id in outdated:
             writer.delete_documents_by_term("id", page_id)
         done = 0
-        for batch in parallel_map(entries, batches):
-            for entry in batch:
-                writer.add_document(_document(entry))
+        for batch in parallel_map(indexed_pages, batches):
+            for indexed in batch:
+                writer.add_document(_document(indexed))
             done += len(batch)
             on_progress(Progress("Indexing", done, total))
         writer.commit()
@@ -155,31 +155,32 @@ def _write(
     index.reload()
 
 
-def _document(entry: Entry) -> tantivy.Document:
+def _document(indexed: IndexedPage) -> tantivy.Document:
     document = tantivy.Document()
-    document.add_integer("id", entry.page_id)
-    document.add_integer("fingerprint", entry.fingerprint)
+    document.add_integer("id", indexed.page_id)
+    document.add_integer("fingerprint", indexed.fingerprint)
     texts: dict[str, Iterable[str]] = {
-        "content": (entry.title_terms, entry.body_terms),
-        "title": (entry.title_terms,),
-        "anchors": (entry.anchor_terms,),
-        "names": entry.names,
-        "hosts": host_terms(entry.url),
-        "spellings": entry.spellings,
-        "url": (entry.url,),
-        "language": (entry.language,),
+        "content": (indexed.title_terms, indexed.body_terms),
+        "title": (indexed.title_terms,),
+        "anchors": (indexed.anchor_terms,),
+        "names": indexed.names,
+        "hosts": host_terms(indexed.url),
+        "spellings": indexed.spellings,
+        "url": (indexed.url,),
+        "language": (indexed.language,),
     }
     for field, values in texts.items():
         for value in values:
             document.add_text(field, value)
-    document.add_bytes("shown_title", entry.title.encode())
-    document.add_bytes("packed_text", entry.packed_text)
-    document.add_bytes("anchor_text", entry.anchors.encode())
-    document.add_bytes("record", entry.record.to_bytes())
-    for field, length in zip(LENGTHS, entry.record.lengths, strict=True):
+    document.add_bytes("shown_title", indexed.title.encode())
+    document.add_bytes("packed_text", indexed.packed_text)
+    document.add_bytes("packed_sections", indexed.packed_sections)
+    document.add_bytes("anchor_text", indexed.anchors.encode())
+    document.add_bytes("record", indexed.record.to_bytes())
+    for field, length in zip(LENGTHS, indexed.record.lengths, strict=True):
         document.add_float(field, length)
-    document.add_float("distinct_terms", entry.distinct_terms)
-    document.add_float("date", entry.record.date)
+    document.add_float("distinct_terms", indexed.distinct_terms)
+    document.add_float("date", indexed.record.date)
     return document
 
 

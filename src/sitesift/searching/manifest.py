@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 from sitesift.store.store import Store
 
 # Raise this with any change to what is indexed, and older indexes are rebuilt.
-FORMAT = 2
+FORMAT = 3
 
 _NAME = "manifest"
 _CHUNK_BYTES = 1 << 20

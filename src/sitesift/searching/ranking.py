@@ -10,7 +10,7 @@ from sitesift.searching.candidates import Floats, Integers, Pool
 from sitesift.searching.index import Index, Word
 from sitesift.searching.likelihood import ZONE_WEIGHTS, log_likelihood, log_prior, mean_length
 from sitesift.searching.matching import Sought
-from sitesift.searching.record import NAMES
+from sitesift.searching.page_terms import NAMES
 
 # BM25's saturation and length normalisation, in the middle of their usual ranges.
 _K1 = 1.6

@@ -16,6 +16,10 @@ class Hit:
     snippet: str  # plain text
     highlights: tuple[tuple[int, int], ...]  # where the query's words are in it, as slices
     explanation: tuple[tuple[str, float], ...]  # the parts that add up to the score
+    # The part of the page that matches best. The snippet is from it.
+    passage_url: str = ""  # with its anchor, where the page has one
+    headings: tuple[str, ...] = ()
+    passage: str = ""  # plain text
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The snippet in order, each piece with whether it is highlighted."""

@@ -3,9 +3,9 @@
 from functools import cache
 
 import tantivy
-import zstandard
 
-from sitesift.searching.record import ZONES
+from sitesift.searching.page_terms import ZONES
+from sitesift.zstd import zstd
 
 LENGTHS = [f"length_{zone}" for zone in ZONES]
 
@@ -24,7 +24,7 @@ def schema() -> tantivy.Schema:
     # What is read back.
     for name in ("url", "language"):
         fields.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
-    for name in ("shown_title", "packed_text", "anchor_text", "record"):
+    for name in ("shown_title", "packed_text", "packed_sections", "anchor_text", "record"):
         fields.add_bytes_field(name, stored=True)
     # What the collection's statistics are summed from.
     for name in (*LENGTHS, "distinct_terms", "date"):
@@ -38,11 +38,11 @@ def term_query(field: str, value: str | int) -> tantivy.Query:
 
 def pack_text(text: str) -> bytes:
     """Every page that is ranked is loaded whole, but few are shown, so their text stays packed until then."""
-    return zstandard.compress(text.encode(), level=1)
+    return zstd.compress(text.encode(), 1)
 
 
-def page_text(document: tantivy.Document) -> str:
-    return zstandard.decompress(document["packed_text"][0]).decode()
+def page_text(document: tantivy.Document, field: str = "packed_text") -> str:
+    return zstd.decompress(document[field][0]).decode()
 
 
 def stored_text(document: tantivy.Document, field: str) -> str:

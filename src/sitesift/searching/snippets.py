@@ -1,41 +1,79 @@
-"""The few lines of a page that show best why it matched."""
+"""The section of a page that matches best, and the few lines of it that show why."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import tantivy
 
 from sitesift.page.words import word_spans
+from sitesift.searching.candidates import Integers
 from sitesift.searching.index import Word
-from sitesift.searching.record import BODY, Record
+from sitesift.searching.page_terms import BODY, PageTerms
+from sitesift.searching.schema import page_text, stored_text
 from sitesift.searching.vocabulary import index_terms
 
 _CHARACTERS = 240
 _LEAD_CHARACTERS = 50
+_PASSAGE_CHARACTERS = 1500
 # About as many terms as follow the lead.
 _WINDOW_TERMS = 25
+# A section's first terms are its heading, or the name that it defines.
+_HEADING_TERMS = 6
 _MORE = "…"
 
 
-def snippet(
-    text: str, language: str, record: Record, words: Sequence[Word]
-) -> tuple[str, tuple[tuple[int, int], ...]]:
-    """Plain text on one line, and where the words are in it."""
-    if not text:
-        return "", ()
-    term_starts, text_starts = np.frombuffer(record.passages, np.uint32).reshape(-1, 2).T.tolist()
-    best = _densest(record, words)
-    passage = int(np.searchsorted(term_starts, best, "right")) - 1 if best else 0
-    start = text_starts[passage]
-    end = text_starts[passage + 2] if passage + 2 < len(text_starts) else len(text)
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    snippet: str = ""  # on one line
+    highlights: tuple[tuple[int, int], ...] = ()
+    anchor: str = ""
+    headings: tuple[str, ...] = ()
+    passage: str = ""
+
+
+def excerpt(document: tantivy.Document, words: Sequence[Word], rarities: Sequence[float]) -> Excerpt:
+    if not (text := page_text(document)):
+        return Excerpt()
+    terms, language = PageTerms.from_bytes(document["record"][0]), stored_text(document, "language")
+    body = np.frombuffer(terms.zone(BODY), np.uint32)
+    places = [np.flatnonzero(np.isin(body, word.codes)) for word in words]
+    sections = json.loads(page_text(document, "packed_sections"))
+    sections.append((len(body), len(text), "", []))
+    chosen = _best_section(np.array([section[0] for section in sections]), places, rarities)
+    (first_term, first, anchor, headings), (last_term, last, *_) = sections[chosen : chosen + 2]
+    best = _densest([own[(own >= first_term) & (own < last_term)] for own in places], rarities)
+
+    term_starts, text_starts = np.frombuffer(terms.stretches, np.uint32).reshape(-1, 2).T.tolist()
+    stretch = int(np.searchsorted(term_starts, best, "right")) - 1 if best else 0
+    start = text_starts[stretch]
+    end = text_starts[stretch + 3] if stretch + 3 < len(text_starts) else len(text)
     near = " ".join(text[start:end].split())
-    at = next(islice(word_spans(near), best - term_starts[passage], None))[0] if best else 0
+    at = next(islice(word_spans(near), best - term_starts[stretch], None))[0] if best else 0
     left = _word_start(near, at)
     right = _word_end(near, left + _CHARACTERS)
     before = _MORE if left or start else ""
     after = _MORE if right < len(near) or end < len(text) else ""
     shown = before + near[left:right] + after
-    return shown, _highlights(shown, language, {term for word in words for term in word.terms})
+
+    first = first if last - first <= _PASSAGE_CHARACTERS else start
+    passage = text[first : min(last, _word_end(text, first + _PASSAGE_CHARACTERS))].strip()
+    lit = _highlights(shown, language, {term for word in words for term in word.terms})
+    return Excerpt(shown, lit, anchor, tuple(headings), passage)
+
+
+def _best_section(starts: Integers, places: list[Integers], rarities: Sequence[float]) -> int:
+    """BM25 among the page's sections, where a word in the heading counts extra."""
+    lengths = np.diff(starts)
+    scores = np.zeros(len(lengths))
+    for own, rarity in zip(places, rarities, strict=True):
+        before = np.searchsorted(own, starts)
+        uses = np.diff(before)
+        in_heading = np.searchsorted(own, starts[:-1] + np.minimum(lengths, _HEADING_TERMS)) > before[:-1]
+        scores += rarity * (uses / (uses + 0.5 + 0.5 * lengths / (lengths.mean() or 1)) + 0.5 * in_heading)
+    return int(np.argmax(scores))
 
 
 def _highlights(text: str, language: str, sought: set[str]) -> tuple[tuple[int, int], ...]:
@@ -47,12 +85,9 @@ def _highlights(text: str, language: str, sought: set[str]) -> tuple[tuple[int, 
     return tuple(spans)
 
 
-def _densest(record: Record, words: Sequence[Word]) -> int:
+def _densest(places: list[Integers], rarities: Sequence[float]) -> int:
     """Where the first window with most of the words starts, among the body's terms. Rare words break ties."""
-    body = np.frombuffer(record.zone(BODY), np.uint32)
-    places = [np.flatnonzero(body == code) for word in words for code in word.codes]
-    worth = [1 + 1 / word.pages for word in words for _ in word.terms]
-    present = [(own, value) for own, value in zip(places, worth, strict=True) if len(own)]
+    present = [(own, 1 + rarity / 100) for own, rarity in zip(places, rarities, strict=True) if len(own)]
     if not present:
         return 0
     starts = np.sort(np.concatenate([own for own, _ in present]))

@@ -1,10 +1,10 @@
-"""The frame of each site in a collection, learned from a sample of its pages when first asked for."""
+"""The text that the pages of each site in a collection share, learned from a sample when first asked for."""
 
 import heapq
 from collections import Counter, defaultdict
 from itertools import takewhile
 
-from sitesift.page.content import NO_FRAME, Frame, learn_frame
+from sitesift.page.content import NOTHING_SHARED, SharedText, learn_shared_text
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf
 from sitesift.store.store import Store
@@ -16,12 +16,12 @@ _SAMPLE = 32
 _FEWEST_IN_FOLDER = 6
 
 
-class SiteFrames:
+class SharedTexts:
     """A site is a host. Among saved pages, it is each of the topmost folders that differ."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._frames: dict[str, Frame] = {}
+        self._learned: dict[str, SharedText] = {}
         folders = Counter(folder_of(page.url) for page in store.pages() if page.url.startswith("file:"))
         self._root = _common_folder(list(folders))
         self._folder_sizes: Counter[str] = Counter()
@@ -35,15 +35,15 @@ class SiteFrames:
                 sample, (page.body_hash, page.id)
             )
 
-    def of(self, url: str) -> Frame:
+    def of(self, url: str) -> SharedText:
         site = self._site(url)
         if len(sample := self._samples.get(site, ())) < 2:
-            return NO_FRAME
-        if site not in self._frames:
+            return NOTHING_SHARED
+        if site not in self._learned:
             stored = filter(None, (self._store.page(page_id) for _, page_id in sample))
             pages = map(self._store.load, stored)
-            self._frames[site] = learn_frame(parse(page) for page in pages if not is_pdf(page))
-        return self._frames[site]
+            self._learned[site] = learn_shared_text(parse(page) for page in pages if not is_pdf(page))
+        return self._learned[site]
 
     def _site(self, url: str) -> str:
         if not url.startswith("file:"):

@@ -11,31 +11,33 @@ from sitesift.searching.vocabulary import term_codes
 
 TITLE, HEADINGS, BODY, ANCHORS, NAMES = ZONES = range(5)
 
-# Authority, link share and date; the length of each zone; the size of `passages`.
+# Authority, link share and date; the length of each zone; the size of `stretches`.
 _HEADER = struct.Struct(f"=3d{len(ZONES)}II")
 _CODE_BYTES = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class PageTerms:
     authority: float  # 1 for the average page
     link_share: float  # of its text: near 1 for an index page
     date: float
     lengths: tuple[int, ...]  # of each zone, in terms
-    passages: bytes  # for each, where it starts among the body's terms and then in its text
+    stretches: bytes  # for each, where it starts among the body's terms and then in its text
     codes: bytes  # of the terms in order, zone after zone
 
     @classmethod
     def of(
         cls,
         zones: Sequence[Sequence[str]],
-        passages: list[int],
+        stretches: list[int],
         authority: float,
         link_share: float,
         date: float,
     ) -> Self:
         codes = array("I", term_codes(chain.from_iterable(zones))).tobytes()
-        return cls(authority, link_share, date, tuple(map(len, zones)), array("I", passages).tobytes(), codes)
+        return cls(
+            authority, link_share, date, tuple(map(len, zones)), array("I", stretches).tobytes(), codes
+        )
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
@@ -46,8 +48,8 @@ class Record:
         )
 
     def to_bytes(self) -> bytes:
-        header = _HEADER.pack(self.authority, self.link_share, self.date, *self.lengths, len(self.passages))
-        return header + self.passages + self.codes
+        header = _HEADER.pack(self.authority, self.link_share, self.date, *self.lengths, len(self.stretches))
+        return header + self.stretches + self.codes
 
     def zone(self, zone: int) -> memoryview:
         start = sum(self.lengths[:zone]) * _CODE_BYTES

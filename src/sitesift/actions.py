@@ -7,9 +7,9 @@ its text or its class. A page that is only about such a verb, as `/manual/delete
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
-from sitesift.urls import is_paging, path_of
+from sitesift.urls import is_paging, parameters_of, path_of
 
 
 def _any_of(words: str) -> str:
@@ -95,7 +95,7 @@ def acts(url: str, text: str, attributes: Mapping[str, str]) -> bool:
 
 
 def url_acts(url: str) -> bool:
-    pairs = _parameters(url)
+    pairs = parameters_of(url.replace(";", "&"))
     for name, value in pairs:
         if _TOKEN.search(name.lower()) and len(value) >= _SHORTEST_TOKEN and not value.startswith("0x"):
             return True
@@ -111,7 +111,7 @@ def url_acts(url: str) -> bool:
 
 def may_act(url: str, harmless: Collection[tuple[str, str]] = ()) -> bool:
     """The stricter rule for a crawl with a login: any query but identifiers and paging, and any editor."""
-    for name, value in _parameters(url):
+    for name, value in parameters_of(url):
         if not (_ID_NAME.fullmatch(name) or is_paging(name, value) or (name, value) in harmless):
             return True
     steps = [_words(step) for step in _steps(url)[-2:]]
@@ -149,7 +149,7 @@ def has_command_class(classes: str | None) -> bool:
 def _is_about(url: str, text: str) -> bool:
     """Whether the URL names a document, as `/sql-delete.html` and `/wiki/Vote` do, and no thing to change."""
     if "?" in url:
-        pairs = _parameters(url)  # `index.php?title=Delete`
+        pairs = parameters_of(url)  # `index.php?title=Delete`
         return all(_SUBJECT_NAME.fullmatch(name) and _words(value) == _words(text) for name, value in pairs)
     path = path_of(url)
     if manual := _MANUAL.search(path):
@@ -169,12 +169,8 @@ def _is_about(url: str, text: str) -> bool:
 
 def _has_identifier(url: str) -> bool:
     return any(map(_ID.fullmatch, _steps(url)[-2:])) or any(
-        is_identifier(name) for name, _ in _parameters(url)
+        is_identifier(name) for name, _ in parameters_of(url)
     )
-
-
-def _parameters(url: str) -> list[tuple[str, str]]:
-    return parse_qsl(url.partition("?")[2].replace(";", "&"), keep_blank_values=True) if "?" in url else []
 
 
 def _steps(url: str) -> list[str]:

@@ -4,7 +4,9 @@ Apart from `resolve` and `typed_url`, these functions take a URL that one of tho
 """
 
 import re
-from urllib.parse import unquote
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, unquote
 
 from ada_url import join_url
 
@@ -40,7 +42,13 @@ _PAGE_NUMBER = re.compile(
 _CURSOR = re.compile(
     r"_?(?:next|after|before|continue)|.*cursor.*|(?:next|page|\$skip)\w*token", re.IGNORECASE
 )
+_PAGE_IN_PATH = re.compile(r"(?:/|(?<=\w)[_-])(?:page|seite|pagina|strona)[/_-]?(\d{1,9})(?:\.html?|/)?$")
 _DIGITS = re.compile(r"\d+")
+
+
+class ListPart(NamedTuple):
+    whole: str  # what the keys of all the list's parts share
+    number: int | None  # a page number or an offset; None for a cursor
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -63,7 +71,7 @@ def typed_url(text: str) -> str:
     except ValueError:
         url = ""
     if not url.startswith(_WEB):
-        shown = re.sub(r"[^/]*@", "", text)[:200]
+        shown = re.sub(r"^(\w+:/+)?.*@", r"\1", text)[:200]
         raise SitesiftError(f"'{shown}' is not a web address. Give one like https://example.com/.")
     if len(url) > LONGEST_URL:
         raise SitesiftError(f"A URL may have at most {LONGEST_URL:,} characters. Give a shorter one.")
@@ -122,8 +130,45 @@ def url_shape(url: str) -> str:
 
 def is_paging(name: str, value: str) -> bool:
     """Whether a parameter says which part of a list to show: `page=2`, `offset=40`, `cursor=x9`."""
-    is_number = value.isdecimal() and _PAGE_NUMBER.fullmatch(name) and not name.lower().endswith("per_page")
+    is_number = (
+        value.isdecimal()
+        and len(value) < 10
+        and _PAGE_NUMBER.fullmatch(name)
+        and not name.lower().endswith("per_page")
+    )
     return bool(is_number or _CURSOR.fullmatch(name))
+
+
+@lru_cache(maxsize=16_384)
+def split_paging(url: str) -> ListPart | None:
+    """For a URL that names a part of a list, as `/shop?page=2` and `/blog/page/2/` do."""
+    address, _, query = url_key(url).partition("?")
+    pairs = [pair.partition("=") for pair in query.split("&") if pair]
+    paging = [value for name, _, value in pairs if is_paging(unquote(name), value) and value]
+    is_cursor = any(_CURSOR.fullmatch(name) for name, _, _ in pairs)
+    if found := _PAGE_IN_PATH.search(address):
+        address, paging = address[: found.start()], [found[1]]
+    if not paging:
+        return None
+    rest = "&".join("".join(pair) for pair in pairs if not is_paging(unquote(pair[0]), pair[2]))
+    number = int(paging[0]) if paging[0].isdecimal() and not is_cursor else None
+    return ListPart(f"{address.rstrip('/')}?{rest}", number)
+
+
+def whole_list(url: str) -> str:
+    """Equal for every part of one list, and for its first page."""
+    address, _, query = url_key(url).partition("?")
+    return part.whole if (part := split_paging(url)) else f"{address.rstrip('/')}?{query}"
+
+
+def parameters_of(url: str) -> list[tuple[str, str]]:
+    return parse_qsl(url.partition("?")[2], keep_blank_values=True) if "?" in url else []
+
+
+def with_parameter(url: str, name: str, value: str) -> str:
+    address, _, query = url.partition("?")
+    others = [pair for pair in query.split("&") if pair and unquote(_name(pair)) != name]
+    return f"{address}?" + "&".join([*others, f"{quote(name)}={quote(value, safe='')}"])
 
 
 def _name(pair: str) -> str:

@@ -3,8 +3,9 @@
 import asyncio
 import contextvars
 import threading
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from sitesift.cluster.session import on_cluster, worker_for
 from sitesift.crawler.crawler import Crawler
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.result import CrawlResult
-from sitesift.crawler.run_setup import with_remembered
+from sitesift.crawler.run_setup import SETTINGS, last_starts, with_remembered
 from sitesift.crawler.starts import default_folder, read_starts
 from sitesift.crawler.verdict import judge_crawl
 from sitesift.crawler.worker import OpenWorker
@@ -21,8 +22,9 @@ from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access
 from sitesift.store import Store, is_collection
-from sitesift.store.verdict import save_verdict
-from sitesift.urls import typed_url
+from sitesift.store.addresses import Addresses
+from sitesift.store.verdict import last_verdict, save_verdict
+from sitesift.urls import origin_of, typed_url, without_userinfo
 
 Starts: TypeAlias = str | Path | Iterable[str | Path]
 
@@ -67,16 +69,39 @@ def crawl_into(
     if not starts:
         raise _nowhere_to_start()
     access = grant_access(starts, options.headers, options.cookies, public_only=options.public_only)
+    if goes_on:  # the headers are for the site that was named last
+        latest = set(map(origin_of, last_starts(store)))
+        access = replace(
+            access, headers={at: sent if at in latest else {} for at, sent in access.headers.items()}
+        )
     halt = stop or threading.Event()
-    with store.run("refresh" if options.refresh else "crawl") as run:
-        crawler = Crawler(store, run, starts, options, access)
-        result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
-    failure = crawler.failure(result)
-    verdict = judge_crawl(store, result, refresh=options.refresh, failure=failure)
-    save_verdict(store, verdict)
-    if failure:
-        raise failure
+    with _undoing_a_failed_start(store, starts):
+        with store.run("refresh" if options.refresh else "crawl") as run:
+            crawler = Crawler(store, run, starts, options, access, goes_on=goes_on)
+            result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
+        failure = crawler.failure(result)
+        verdict = judge_crawl(store, result, refresh=options.refresh, failure=failure)
+        save_verdict(store, verdict)
+        if failure:
+            raise failure
     return replace(result, verdict=verdict)
+
+
+@contextmanager
+def _undoing_a_failed_start(store: Store, starts: list[str]) -> Iterator[None]:
+    """New URLs that give no page leave a collection with the sites, flags and verdict that it had."""
+    settings = {name: store.setting(name) for name in SETTINGS}
+    pages, verdict = store.page_count(), last_verdict(store)
+    try:
+        yield
+    except SitesiftError:
+        is_new = not set(map(without_userinfo, starts)) <= set(settings["starts"] or ())
+        if verdict and is_new and 0 < pages == store.page_count():
+            Addresses(store.db, store.runs()[-1].id).forget_run()
+            for name, value in (settings | {"replan": True}).items():
+                store.set_setting(name, value)
+            save_verdict(store, verdict)
+        raise
 
 
 def _nowhere_to_start() -> SitesiftError:

@@ -61,6 +61,12 @@ _OPTIONS = (
         help="Seconds between requests to a host. [default: by its latency]",
     ),
     click.option("--per-host", type=int, metavar="N", help="Requests at once to a host. [default: 2]"),
+    click.option(
+        "--form",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Submit the start page's form with this field, and fetch its results. NAME=* is each option.",
+    ),
     header_option,
     cookies_option,
     click.option("--documents", is_flag=True, help="Store linked PDFs too, as a topic crawl does."),

@@ -53,7 +53,11 @@ def _scope(result: CrawlResult) -> Iterator[str]:
     if result.siblings:
         yield f"  Left out sibling hosts: {listed(result.siblings, _MOST_NAMED)} (--scope domain adds them)."
     if result.filtered:
-        yield f"  Left out {counted(result.filtered, 'link')} by pattern, or as a way to log out."
+        yield f"  Left out {counted(result.filtered, 'link')} by pattern."
+    if result.acting:
+        yield f"  Left alone {counted(result.acting, 'link')} that would change something on the site."
+    if result.risky:
+        yield f"  Left alone {counted(result.risky, 'link')} too risky with a login (--include adds them)."
 
 
 def _topic(result: CrawlResult) -> Iterator[str]:
@@ -73,6 +77,9 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         yield f"Repeats: {counted(result.repeats, 'URL')} had the same text as a stored page."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:
         yield f"Trap: {reason}; dropped {counted(count, 'URL')}."
+    for url, sign in list(result.more.items())[:_MOST_NAMED]:
+        advice = " Try --render, or --form for a search." if "button" in sign and not result.rendered else ""
+        yield f"More: {url} {sign}.{advice}"
     if result.overfull:
         yield f"Links: only the first {MOST_LINKS:,} were read on {counted(result.overfull, 'page')}."
     if result.shells:
@@ -92,5 +99,7 @@ def _manners(result: CrawlResult) -> Iterator[str]:
         yield f"Crawl-delay: kept to {listed(delays, _MOST_NAMED)}."
     if result.nofollow:
         yield f"nofollow: the links of {counted(result.nofollow, 'page')} were not followed."
+    if result.closed_starts:
+        yield "  The start page is one of them. Start from a page that lists the items, or from a sitemap."
     if result.noindex:
         yield f"noindex: {counted(result.noindex, 'page')} stored, but left out of search."

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from sitesift.crawler.form_search import FormSearch, search_of
 from sitesift.crawler.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.loop import Loop
@@ -21,28 +22,40 @@ from sitesift.crawler.traps import Traps
 from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
 from sitesift.errors import SitesiftError
+from sitesift.media.headers import is_secret
+from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
 from sitesift.net.access import Access
 from sitesift.page.walls import WALL_NAMES
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import origin_of, typed_url, url_key, without_userinfo
+from sitesift.urls import host_of, origin_of, typed_url, url_key, without_userinfo
 
 _BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
 # These leave out a URL for good reason, and say nothing about the health of a crawl.
-_HARMLESS = ("repeat", "trap", "not a page", "out of scope")
+_HARMLESS = ("repeat", "trap", "login", "not a page", "out of scope")
+# A crawl that ends with this many refusals, and no page between them, was shut out.
+_REFUSALS_IN_A_ROW = 5
+_LOG_IN = "Log in with a browser, and give its cookies with --cookies."
 _ADVICE = dict.fromkeys(
     _BLOCKS, "sitesift does not evade blocks. If you have a login, give it with --cookies."
 ) | {
     "robots.txt": "sitesift obeys robots.txt. Check the address, try later, or ask the site's owner.",
-    "not a page": "Give the address of a page, a sitemap or a feed.",
+    "not a page": "Give the address of a page, a sitemap, a feed or JSON.",
 }
 
 
 class Crawler:
     def __init__(
-        self, store: Store, run: RunWriter, starts: Sequence[str], options: CrawlOptions, access: Access
+        self,
+        store: Store,
+        run: RunWriter,
+        starts: Sequence[str],
+        options: CrawlOptions,
+        access: Access,
+        *,
+        goes_on: bool,
     ) -> None:
         self._began = time.monotonic()
         self._options = options
@@ -53,35 +66,53 @@ class Crawler:
             options.strategy, topic=options.topic or None, like=like, max_level=options.max_level
         )
         secrets = (name for sent in access.headers.values() for name in sent)
-        logged_in = bool(access.cookies) or any(name in ("Cookie", "Authorization") for name in secrets)
+        logged_in = bool(access.cookies) or any(map(is_secret, secrets))
         self._scope = Scope(options, logged_in=logged_in)
         addresses = Addresses(store.db, run.id)
-        setup = set_up_run(store, run.id, addresses, starts, options, self._scope, logged_in=logged_in)
-        frontier = Frontier(addresses)
-        intake = Intake(run, addresses, frontier, self._scope, self._order, options.keeps_documents)
-        self._recorder = Recorder(
-            store, run, addresses, frontier, intake, Traps(), setup, RunCounts(setup.stored)
+        setup = set_up_run(
+            store, run.id, addresses, starts, options, self._scope, logged_in=logged_in, goes_on=goes_on
         )
+        frontier = Frontier(addresses)
+        self._form = FormSearch([*options.form]) if options.form else None
+        intake = Intake(
+            run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form
+        )
+        counts = RunCounts(setup.stored, more=store.setting("more", {}))
+        self._recorder = Recorder(store, run, addresses, frontier, intake, Traps(), setup, counts)
 
     async def run(
         self, open_worker: OpenWorker, stop: threading.Event, on_progress: OnProgress
     ) -> CrawlResult:
         options, recorder = self._options, self._recorder
+        for page in filter(None, map(recorder.store.page_at, recorder.setup.starts.values())):
+            if declared_kind(page.content_type) == "json":
+                recorder.intake.discover(page.url, is_api=True)
         self._take_up_history(stop, on_progress)
         self._queue_starts()
         recorder.run.commit()
         settings = WorkerSettings(
-            self._access, options.per_host, options.delay, options.render, self._scope.serves
+            self._access,
+            options.per_host,
+            options.delay,
+            options.render,
+            self._scope.serves,
+            self._scope.logged_in,
         )
         async with open_worker(settings) as worker:
             visitor = Visitor(worker, recorder, self._scope, self._order, options.keeps_documents)
-            await Loop(visitor, options.budget).run(stop, on_progress)
+            await Loop(visitor, options.budget, self._examples_failed).run(stop, on_progress)
         if not stop.is_set():
-            answered = recorder.addresses.pages_seen_since(recorder.setup.revisit_since)
-            recorder.counts.gone = remove_the_gone(recorder.addresses, recorder.run, answered=answered)
+            searches = self._form.searches if self._form else set()
+            recorder.counts.gone, recorder.counts.held = remove_the_gone(
+                *(recorder.store, recorder.addresses, recorder.run, recorder.setup),
+                lambda url: search_of(url) in searches,
+            )
             recorder.store.set_setting("refresh", None)
         recorder.store.set_setting("weight_table", self._order.weight_table())
         result = self._result(stop.is_set())
+        recorder.store.set_setting("more", result.more)
+        if result.ending == "blocked":
+            recorder.addresses.defer_refused()
         recorder.run.complete = result.complete and not self.failure(result)
         return result
 
@@ -92,6 +123,12 @@ class Crawler:
             return None
         if self._like and not self._examples() and result.ending != "budget":
             return SitesiftError(f"The example {self._like[0]} gave no page. Give --like a page that loads.")
+        if self._lost_login():
+            login = next(self._recorder.store.failures("login"))
+            given = (
+                "The login has ended, or was refused" if self._scope.logged_in else "The site wants a login"
+            )
+            return SitesiftError(f"{given}: {login.url} {login.reason}. {_LOG_IN}")
         if counts.new or counts.changed or counts.unchanged or counts.listings:
             return None
         if not counts.first_failure or (counts.stored and not self._options.refresh):
@@ -99,6 +136,24 @@ class Crawler:
         kind, cause = counts.first_failure
         advice = _ADVICE.get(kind, "Check the address, its http:// or https://, and your connection.")
         return SitesiftError(f"No page could be fetched. {cause}. {advice}")
+
+    def _lost_login(self) -> bool:
+        counts, setup = self._recorder.counts, self._recorder.setup
+        if not next(self._recorder.store.failures("login"), None):
+            return False
+        if (self._scope.logged_in or setup.had_login) and counts.locked_out:
+            return True
+        starts = filter(None, map(self._recorder.addresses.find, setup.starts))
+        return all(start.kind == "login" for start in starts) or (
+            self._scope.logged_in and counts.refusals["login"] >= _REFUSALS_IN_A_ROW
+        )
+
+    def _examples_failed(self) -> bool:
+        """Whether every page given to `--like` has been asked for in vain."""
+        if not self._like or not self._recorder.counts.failures:
+            return False
+        known = map(self._recorder.addresses.find, map(url_key, self._like))
+        return all(each and each.state not in ("queued", "taken") for each in known) and not self._examples()
 
     def _take_up_history(self, stop: threading.Event, on_progress: OnProgress) -> None:
         """Tell the order and the traps of earlier runs, and read stored pages again where that is needed."""
@@ -166,6 +221,7 @@ class Crawler:
             changed=counts.changed,
             unchanged=counts.unchanged,
             gone=counts.gone,
+            held=counts.held,
             budget=self._options.budget,
             seconds=time.monotonic() - self._began,
             scope=kind,
@@ -173,6 +229,10 @@ class Crawler:
             siblings=scope.siblings(),
             outside_folder=scope.outside_folder,
             filtered=scope.filtered,
+            acting=len(scope.acting),
+            risky=len(scope.risky),
+            more={url: sign for url, sign in counts.more.items() if self._is_open_ended(url)},
+            closed_starts=counts.closed_starts,
             failures={kind: n for kind, n in failures.most_common() if kind not in ("repeat", "trap")},
             repeats=failures["repeat"],
             traps=dict(traps.most_common()),
@@ -190,6 +250,11 @@ class Crawler:
             weight_table=self._order.weight_table(),
         )
 
+    def _is_open_ended(self, url: str) -> bool:
+        address = self._recorder.addresses.find(url_key(url))
+        is_current = address and (self._recorder.store.page_at(url) or address.run == self._recorder.run.id)
+        return bool(is_current and self._scope.has_host(host_of(url)))
+
     def _ending(self) -> Ending:
         counts, left = self._recorder.counts, self._recorder.frontier.waiting
         if left and counts.stored >= (self._options.budget or float("inf")):
@@ -197,6 +262,8 @@ class Crawler:
         if left and self._order.finished():
             return "no more alike"
         failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
+        if sum(n for kind, n in counts.refusals.items() if kind != "login") >= _REFUSALS_IN_A_ROW:
+            return "blocked"
         if not left and failures.total() <= counts.stored:
             return "frontier empty"
         worst = max(failures, key=failures.__getitem__, default="")

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from sitesift.actions import url_acts
+from sitesift.crawler.form_search import FormSearch
 from sitesift.crawler.frontier import LAST, LISTING, Frontier, lead_of
 from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
@@ -35,32 +37,38 @@ class Intake:
         scope: Scope,
         order: Order,
         documents: bool,
+        form: FormSearch | None,
     ) -> None:
+        self.form = form
+        self._api_hosts: set[str] = set()
         self._run = run
         self._addresses = addresses
         self._frontier = frontier
-        self._scope = scope
+        self.scope = scope
         self._order = order
         self._documents = documents
         self._ids: dict[str, int] = {}  # by URL as linked
         self._sitemaps = 0
         self._feeds: Counter[str] = Counter()
 
-    def widen(self, typed: str, landed: str, *, listing: bool) -> None:
+    def widen(self, typed: str, landed: str, *, listing: bool, is_api: bool = False) -> None:
         """A start URL has come to rest."""
-        if self._scope.add_start(typed, landed, listing=listing):
+        if self.scope.add_start(typed, landed, listing=listing):
             self._ids.clear()
         if not listing:
-            self.discover(landed)
+            self.discover(landed, is_api=is_api)
 
-    def discover(self, url: str) -> None:
-        if self._order.discovers:
+    def discover(self, url: str, *, is_api: bool = False) -> None:
+        """An API or a search is all that is wanted of its site, so no sitemap or folder is looked for."""
+        if is_api:
+            self._api_hosts.add(host_of(url))
+        elif self._order.discovers and not self.form and host_of(url) not in self._api_hosts:
             self._add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
 
     def take_page(self, address: Address, lead: Address, facts: PageFacts) -> list[int]:
         """Have the order judge a stored page, and queue its links. Returns the ids of all those links."""
         depth = address.depth + 1
-        links, fresh = self._sort(facts.links.items(), "link", depth)
+        links, fresh = self._sort_links(address, facts)
         if self._documents:
             papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
             links |= self._sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
@@ -68,16 +76,23 @@ class Intake:
         self._admit(fresh)
         targets = {url_id: (url_id, anchor, scores.get(url, 0.0)) for url, (url_id, anchor) in links.items()}
         self._run.put_links(address.id, list(targets.values()))
-        if self._order.discovers:
+        if self._order.discovers and not self.form:
             for feed in facts.feeds:
                 self._add_feed(feed)
         return list(targets)
 
     def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
         """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
-        _, fresh = self._sort(facts.links.items(), "link", address.depth + 1)
+        _, fresh = self._sort_links(address, facts)
         self._admit(fresh)
         return [new.id for new in fresh.values()]
+
+    def take_form(self, facts: PageFacts) -> None:
+        """Queue the searches that a start page's form is to make."""
+        assert self.form
+        fresh: dict[str, Address] = {}
+        self._sort_searches(self.form.submissions(facts.page, facts.links), 1, fresh)
+        self._admit(fresh)
 
     def take_listing(self, address: Address, url: str, listing: Listing) -> None:
         # Landing pages lie behind handle and DOI servers, but only a repository that the user named vouches.
@@ -90,7 +105,7 @@ class Intake:
             self._run.put_record(Record(listing.repository, *fields, self._order.relevance_of(record.text)))
         for identifier in listing.deleted:
             self._run.delete_record(listing.repository, identifier)
-        if address.depth == 0 and not any(self._scope.has_host(host_of(entry)) for entry in entries):
+        if address.depth == 0 and not any(self.scope.has_host(host_of(entry)) for entry in entries):
             guests = True  # such as a feed that the user named, served apart from its site
         self._admit(self._sort(entries.items(), listing.kind, 1, guests=guests)[1])
         for more in listing.more:
@@ -98,7 +113,7 @@ class Intake:
             if (
                 address.role == "robots"
                 or host_of(more) == host_of(url)
-                or self._scope.has_host(host_of(more))
+                or self.scope.has_host(host_of(more))
             ):
                 self._add_listing(more, listing.kind, depth=address.depth)
         if address.role == "robots" and not listing.more:
@@ -106,10 +121,68 @@ class Intake:
 
     def ascend(self) -> None:
         while folders := self._order.ascents():
-            inside = (
-                url for url in folders if self._scope.holds(url, url_key(url)) and self._scope.passes(url)
-            )
+            wanted = (url for url in folders if not self.form and host_of(url) not in self._api_hosts)
+            inside = (url for url in wanted if self.scope.holds(url, url_key(url)) and self.scope.passes(url))
             self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
+
+    def _sort_links(
+        self, address: Address, facts: PageFacts
+    ) -> tuple[dict[str, tuple[int, str]], dict[str, Address]]:
+        scope, depth, named = self.scope, address.depth + 1, facts.links
+        if self.form and address.role == "page" and not scope.is_named(address.url):
+            return {}, {}  # a search ends at the pages of its results
+        scope.acting.update(hash(url) for url in facts.acting if scope.has_host(host_of(url)))
+        if risky := {url for url in facts.risky if not scope.is_named(url)}:
+            scope.risky.update(hash(url) for url in risky if scope.has_host(host_of(url)))
+            named = {url: anchor for url, anchor in named.items() if url not in risky}
+        if self.form:
+            named = self.form.results_among(named, facts.pagers)
+        fresh: dict[str, Address] = {}
+        pagers: dict[str, tuple[int, str]] = {}
+        for url, anchor in [*named.items(), (facts.probe or "", "")] if facts.pagers or facts.probe else ():
+            if url not in facts.pagers and url != facts.probe:
+                continue
+            if url in facts.endpoints or url == facts.probe or self.form:
+                is_allowed = (
+                    scope.has_host(host_of(url))
+                    and scope.passes(url)
+                    and (facts.is_json or not url_acts(url))
+                )
+            else:
+                is_allowed = self._ids.get(url) != _OUTSIDE and scope.allows(
+                    url, url_key(url), is_paging=True
+                )
+            if is_allowed:
+                role: Role = "probe" if url == facts.probe else "pager"
+                pagers[url] = self._id_of(url, "link", role, depth, anchor, fresh), anchor
+                self._ids[url] = pagers[url][0]
+        if self.form and not facts.is_json and (posted := self.form.next_page(facts.page)):
+            pagers |= self._sort_searches([posted], depth, fresh)
+        links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
+        if len(fresh) > 1 and pagers:  # in the page's own order
+            places = {url: place for place, url in enumerate(links)}
+            fresh = dict(sorted(fresh.items(), key=lambda item: places.get(item[1].url, 0)))
+        return links, fresh
+
+    def _sort_searches(
+        self, urls: list[str], depth: int, fresh: dict[str, Address]
+    ) -> dict[str, tuple[int, str]]:
+        assert self.form
+        roles: dict[str, Role] = {url: "post" if url_key(url) in self.form.posts else "form" for url in urls}
+        return {url: (self._id_of(url, "link", role, depth, "", fresh), "") for url, role in roles.items()}
+
+    def _id_of(
+        self, url: str, found_by: FoundBy, role: Role, depth: int, text: str, fresh: dict[str, Address]
+    ) -> int:
+        """A URL that is new is added to `fresh`, and one that was set aside is queued again."""
+        address = fresh.get(key := url_key(url)) or self._addresses.find(key)
+        if address is None:
+            place = (self._addresses.new_id(), key, url, origin_of(url))
+            address = fresh[key] = Address(*place, found_by, role, depth, 0, text, "queued")
+        elif address.state == "parked" and (address.role != "post" or role == "post"):
+            role = address.role if role == "page" else role
+            self._frontier.put_back(address._replace(url=url, origin=origin_of(url), role=role))
+        return address.id
 
     def _sort(
         self,
@@ -128,17 +201,9 @@ class Intake:
         for url, text in named:
             url_id = self._ids.get(url)
             if url_id is None or (guests and url_id == _OUTSIDE):
-                key = url_key(url)
-                if not self._scope.excludes(url) if guests else self._scope.allows(url, key):
-                    address = fresh.get(key) or self._addresses.find(key)
-                    if address is None:
-                        role: Role = "guest" if guests else "page"
-                        place = (self._addresses.new_id(), key, url, origin_of(url))
-                        address = fresh[key] = Address(*place, found_by, role, depth, 0, text, "queued")
-                    elif address.state == "parked":
-                        role = "guest" if guests else address.role
-                        self._frontier.put_back(address._replace(url=url, origin=origin_of(url), role=role))
-                    url_id = address.id
+                is_guest = guests and not (self.scope.excludes(url) or url_acts(url))
+                if is_guest or (not guests and self.scope.allows(url, url_key(url))):
+                    url_id = self._id_of(url, found_by, "guest" if guests else "page", depth, text, fresh)
                 self._ids[url] = url_id = url_id or _OUTSIDE
             if url_id != _OUTSIDE:
                 links[url] = url_id, text
@@ -191,13 +256,13 @@ class Intake:
 
     def _add_feed(self, url: str) -> None:
         host = host_of(url)
-        if self._feeds[host] < _FEEDS_PER_HOST and self._scope.holds(url, url_key(url)):
+        if self._feeds[host] < _FEEDS_PER_HOST and self.scope.holds(url, url_key(url)):
             self._feeds[host] += self._add_listing(url, "feed")
 
     def _add_listing(self, url: str, found_by: FoundBy, role: Role = "listing", depth: int = 1) -> bool:
         """A listing's depth is 0 where the user named it, or the listing that it continues."""
         known = self._addresses.find(key := url_key(url))
-        if (known and known.state != "parked") or (role == "listing" and self._scope.excludes(url)):
+        if (known and known.state != "parked") or (role == "listing" and self.scope.excludes(url)):
             return False
         self._sitemaps += found_by == "sitemap" and role == "listing"
         priority = LAST if found_by == "sitemap" and self._sitemaps > _EAGER_SITEMAPS else LISTING

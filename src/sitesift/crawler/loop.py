@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 
 from sitesift.crawler.frontier import LISTING, REVISIT, is_ordered, lead_of
 from sitesift.crawler.visitor import Visitor
@@ -13,14 +14,17 @@ from sitesift.store.addresses import Address
 
 # Seconds between looks at the stop signal, reports of progress, and commits on a slow crawl.
 _TICK = 0.2
-# Finished visits that may wait for a commit beyond a full load of requests. A kill loses both.
-_SPARE_FOR_COMMIT = 4
+# A kill loses the requests under way and the visits that wait for a commit. Together they stay below this,
+# unless many hosts keep more than that in flight. Then a few wait, for each commit to be worth its cost.
+_MOST_LOST = 60
+_WAITING_SHARE = 0.125
 # A request that has taken this many seconds is waiting for its host, and no longer holds up the order.
 _OVERDUE = 2.0
 
 
 class Loop:
-    def __init__(self, visitor: Visitor, budget: int | None) -> None:
+    def __init__(self, visitor: Visitor, budget: int | None, is_pointless: Callable[[], bool]) -> None:
+        self._is_pointless = is_pointless
         self._visitor = visitor
         self._worker = visitor.worker
         self._order = visitor.order
@@ -89,7 +93,7 @@ class Loop:
                 self._order.taken(address.key)
             if self._is_held(address):
                 continue
-            if self._uncommitted + len(self._running) >= self._worker.most_in_flight + _SPARE_FOR_COMMIT:
+            if self._uncommitted >= max(_MOST_LOST - len(self._running), _WAITING_SHARE * len(self._running)):
                 self._commit()
             task = asyncio.create_task(self._visitor.visit(address))
             task.add_done_callback(self._on_done)
@@ -107,7 +111,7 @@ class Loop:
             return address
         if self._revisits or self._counts.stored + len(self._running) >= self._budget:
             return None
-        if self._order.finished():
+        if self._order.finished() or self._is_pointless():
             return None
         if (window := self._order.window()) is not None:
             recent = time.monotonic() - _OVERDUE
@@ -146,7 +150,11 @@ class Loop:
         return self._busy[origin] < min(share, free, self._worker.slots(origin))
 
     def _is_held(self, address: Address) -> bool:
-        if address.role != "page" or address.found_by == "start" or address.priority >= REVISIT:
+        if (
+            address.role not in ("page", "pager", "probe")
+            or address.found_by == "start"
+            or address.priority >= REVISIT
+        ):
             return False
         if hold := self._recorder.traps.hold(address):
             self._recorder.fail(address, "skipped", *hold)

@@ -32,13 +32,18 @@ class CrawlOptions:
     documents: bool = False
     refresh: bool = False
     render: bool = False
+    form: Sequence[str] | Mapping[str, str] = ()  # each as NAME=VALUE
     fields: Sequence[str] = ()  # the columns that a harvest asks for, which steer the order
     public_only: bool = False  # not even a start URL may lead to a private address
 
     def __post_init__(self) -> None:
-        for name in ("like", "include", "exclude", "headers", "fields"):
+        for name in ("like", "include", "exclude", "headers", "fields", "form"):
             if isinstance(one := getattr(self, name), str):
                 object.__setattr__(self, name, (one,))
+        if isinstance(self.form, Mapping):
+            object.__setattr__(self, "form", tuple(f"{name}={value}" for name, value in self.form.items()))
+        if any(each.find("=") < 1 for each in self.form):
+            raise SitesiftError("--form takes NAME=VALUE, such as --form state=CA or --form 'state=*'.")
         if self.strategy not in STRATEGIES:
             raise SitesiftError(f"There is no strategy '{self.strategy}'. Try {', '.join(STRATEGIES)}.")
         if self.scope not in (None, *SCOPES):

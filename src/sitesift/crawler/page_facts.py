@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from sitesift.actions import ACTING_ATTRIBUTES, acts, has_command_class, is_command, text_may_act
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
+from sitesift.crawler.json_paging import load, next_page, record_count
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
-from sitesift.page.links import MOST_LINKS, read_head, read_links, refresh_target, robot_rules
-from sitesift.page.parse import Document, parse
+from sitesift.page.links import MOST_LINKS, Head, Link, read_head, read_links, refresh_target, robot_rules
+from sitesift.page.pagers import pager_controls, pager_links, sign_of_more
+from sitesift.page.parse import Document, Element, parse
 from sitesift.page.walls import Wall, wall_kind
-from sitesift.urls import url_key
+from sitesift.urls import is_paging, parameters_of, split_paging, url_key, with_parameter
 
 # Characters of text. A page that only forwards its reader says little more than "This page has moved".
 _LONGEST_STUB = 300
@@ -20,6 +23,8 @@ _LONGEST_APOLOGY = 500
 _AMPLE_TEXT = 1500
 _AMPLE_LINKS = 30
 _HIDING = "[hidden], [style*=none], [style*=hidden], noscript, template"
+_MARKED_LINKS = ",".join(f"a[{name}]" for name in ACTING_ATTRIBUTES)
+_WHOLE_PAGE = re.compile(rb"<(?:!doctype|html|head|title|body|h1)\b", re.IGNORECASE)
 _MISSING = re.compile(
     r"(?:^|[|:–—] ?|- )\W*(?:(?:oops|sorry|error)\W+)*(?:404\W+(?:error\W*)?)?"
     r"(?:(?:th\w+ )?(?:(?:page|file|product|item|article|listing) )?(?:is |was )?"
@@ -42,6 +47,18 @@ class PageFacts:
     wall: Wall | None = None
     forwards_to: str | None = None  # where a page that is nothing but a `meta` refresh leads
     heading: str = ""  # the title and the first `h1`, a line each
+    canonical: str | None = None  # where that is another URL
+    acting: list[str] = field(default_factory=list)  # links that change the site, which `links` lacks
+    risky: set[str] = field(default_factory=set)  # links that a crawl with a login leaves
+    pagers: set[str] = field(default_factory=set)  # links to other parts of the same list
+    endpoints: set[str] = field(default_factory=set)  # pagers that are no links, and may lie in any folder
+    probe: str | None = None  # the next part of the list, if there is one, where nothing names it
+    more: str | None = None  # what shows that the list goes on, where no pager leads on
+    is_empty: bool = False  # a JSON answer without records
+
+    @property
+    def is_json(self) -> bool:
+        return declared_kind(self.page.content_type) == "json"
 
     @property
     def says_missing(self) -> bool:
@@ -53,23 +70,26 @@ class PageFacts:
         return self.fingerprint.length < _LONGEST_APOLOGY and self.says_missing
 
 
-def read_page(page: Page, headers: Mapping[str, str]) -> PageFacts:
+def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False) -> PageFacts:
     """`headers` has lower-case names."""
     rules = robot_rules(headers["x-robots-tag"]) if "x-robots-tag" in headers else set()
-    if declared_kind(page.content_type) == "pdf":
+    if (kind := declared_kind(page.content_type)) == "pdf":
         return PageFacts(page, fingerprint_of_bytes(page), "noindex" in rules)
+    if kind == "json":
+        return _read_json(page, headers.get("link", ""), "noindex" in rules)
     document = parse(page)
     head = read_head(document, page.url)
     rules |= head.rules
-    links: dict[str, str] = {}
-    for url, anchor, _ in read_links(document, head):
-        if not links.get(url):
-            links[url] = anchor
-            if len(links) == MOST_LINKS:
-                break
+    links, acting, risky = _sort_links(document, head, logged_in)
     forward = head.refresh.url if head.refresh else refresh_target(page.url, headers.get("refresh", ""))
     if forward:
         links.setdefault(forward, "")
+    controls = [link for link in pager_controls(document, head.base) if not _acts(link)]
+    endpoints = {link.url for link in controls} - links.keys()
+    if "link" in headers and (named := next_page(page.url, headers["link"], None)):
+        endpoints.add(named.url)
+    pagers = pager_links(page.url, links) | endpoints | {link.url for link in controls}
+    links |= dict.fromkeys(endpoints, "")
     heading = _heading(document)
     marks = fingerprint(document, page.url, links)
     is_plainly_content = marks.length > _AMPLE_TEXT and (
@@ -81,11 +101,94 @@ def read_page(page: Page, headers: Mapping[str, str]) -> PageFacts:
     is_stub = len(links) == 1 and (wall == "shell" or marks.length < _LONGEST_STUB)
     if not (forward and is_stub and url_key(forward) != url_key(page.url)):
         forward = None
+    leads_on = "nofollow" not in rules and (head.neighbours or _leads_on(page.url, pagers))
+    # A script counts the pages of a "load more" button, so the rows that it fetches name no next one.
+    is_fragment = not (leads_on or heading or _WHOLE_PAGE.search(page.body))
+    canonical = head.canonical if head.canonical and url_key(head.canonical) != url_key(page.url) else None
+    more = None if leads_on else sign_of_more(document)
     if "nofollow" in rules:
-        return PageFacts(page, marks, "noindex" in rules, {}, [], [], bool(links), wall, forward, heading)
+        stated = (bool(links), wall, forward, heading, canonical)
+        return PageFacts(page, marks, "noindex" in rules, {}, [], [], *stated, more=more)
     return PageFacts(
-        page, marks, "noindex" in rules, links, head.feeds, head.documents, False, wall, forward, heading
+        *(page, marks, "noindex" in rules, links, head.feeds, head.documents, False, wall, forward, heading),
+        *(
+            canonical,
+            acting,
+            risky,
+            pagers,
+            endpoints,
+            _next_fragment(page.url, document) if is_fragment else None,
+            more,
+        ),
     )
+
+
+def _next_fragment(url: str, fragment: Document) -> str | None:
+    for name, value in parameters_of(url):
+        if value.isdecimal() and is_paging(name, value):
+            rows = len(fragment.select("tr") or fragment.select("li") or fragment.select("body > *"))
+            is_offset = re.search("offset|start|skip|from", name, re.IGNORECASE)
+            return with_parameter(url, name, str(int(value) + (rows if is_offset else 1)))
+    return None
+
+
+def _read_json(page: Page, link_header: str, noindex: bool) -> PageFacts:
+    data = load(page.body)
+    facts = PageFacts(page, fingerprint_of_bytes(page), noindex, is_empty=not record_count(data))
+    if not (onward := next_page(page.url, link_header, data)):
+        return facts
+    if not onward.is_promised:
+        return replace(facts, probe=onward.url)
+    return replace(facts, links={onward.url: ""}, pagers={onward.url}, endpoints={onward.url})
+
+
+def _sort_links(
+    document: Document, head: Head, logged_in: bool
+) -> tuple[dict[str, str], list[str], set[str]]:
+    """The anchor of each link that does not act, the links that do, and those too risky with a login."""
+    links: dict[str, str] = {}
+    is_suspect = logged_in or bool(document.select_one(_MARKED_LINKS))
+    for url, anchor, element in () if is_suspect else read_links(document, head):
+        if len(anchor) < 3 or is_command(anchor) or has_command_class(element.attr("class")):
+            is_suspect = _acts(Link(url, anchor, element))
+        if is_suspect or len(links) == MOST_LINKS:
+            break
+        if not links.get(url):
+            links[url] = anchor
+    if not is_suspect:
+        return links, [], set()
+    # "Show" and "Delete" may lead to one URL, so here every link is looked at, and one with words decides.
+    links, acting, risky, plain = {}, set[str](), set[str](), set[str]()
+    for link in read_links(document, head, repeats=True):
+        if _acts(link):
+            acting.add(link.url)
+        elif len(links) < MOST_LINKS:
+            links[link.url] = links.get(link.url) or link.anchor
+            is_nofollow = "nofollow" in (link.element.attr("rel") or "").lower()
+            is_risky = logged_in and (is_nofollow or text_may_act(link.url, link.anchor))
+            (risky if is_risky else plain).add(link.url)
+    kept = {url: anchor for url, anchor in links.items() if anchor or url not in acting}
+    return kept, sorted(acting - kept.keys()), risky - plain
+
+
+def _acts(link: Link) -> bool:
+    element = link.element
+    attributes = {name: element.attr(name) or "" for name in element.attrs}
+    if len(link.anchor) < 3:  # an icon: `<i class="fa fa-trash">`, `<img src="delete.png">`
+        attributes["class"] = " ".join(
+            [attributes.get("class", ""), *map(_icon_name, element.select("*")[:3])]
+        )
+    return acts(link.url, link.anchor, attributes)
+
+
+def _icon_name(icon: Element) -> str:
+    return f"{icon.attr('class') or ''} {(icon.attr('src') or '').rpartition('/')[2].partition('.')[0]}"
+
+
+def _leads_on(url: str, pagers: set[str]) -> bool:
+    """Whether any of them is a later part than this."""
+    here = part.number or 0 if (part := split_paging(url)) else 0
+    return any(not part or part.number is None or part.number > here for part in map(split_paging, pagers))
 
 
 def _heading(document: Document) -> str:

@@ -1,22 +1,27 @@
 """Write down how each URL ended: as a page, a repeat, a listing or a failure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sitesift.crawler.frontier import Frontier
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.page_facts import PageFacts, read_page
-from sitesift.crawler.removals import GONE_STATUSES, PERMANENT_REDIRECTS, is_above
+from sitesift.crawler.removals import PERMANENT_REDIRECTS, is_above
 from sitesift.crawler.result import RunCounts
 from sitesift.crawler.run_setup import RunSetup
+from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.traps import Traps
 from sitesift.crawler.worker import TaskResult
-from sitesift.models import FoundBy
+from sitesift.models import FoundBy, Page
 from sitesift.page.links import MOST_LINKS
 from sitesift.page.walls import WALL_NAMES
 from sitesift.sources.listing import Listing
 from sitesift.store import Store, StoredPage
-from sitesift.store.addresses import Address, Addresses, State
+from sitesift.store.addresses import GONE_STATUSES, Address, Addresses, State
+from sitesift.store.bodies import read_body
 from sitesift.store.writer import Fetch, RunWriter
+
+# A next page that ends so leaves the rest of its list out of reach.
+_DEAD_ENDS = ("HTTP 400", "HTTP 405", "HTTP 422")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Recorder:
     traps: Traps
     setup: RunSetup
     counts: RunCounts
+    notices: set[int] = field(default_factory=set)  # the hashes of texts that proved to be notices
 
     def previous(self, address: Address) -> StoredPage | None:
         """The live page that an earlier run stored for this URL."""
@@ -37,7 +43,7 @@ class Recorder:
 
     def read_stored(self, page: StoredPage) -> PageFacts:
         headers = {name.lower(): value for name, value in self.store.response(page)[1]}
-        return read_page(self.store.load(page), headers)
+        return read_page(self.store.load(page), headers, logged_in=self.intake.scope.logged_in)
 
     def record(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
         """`lead` is the URL first asked for, and `address` where it led. Says whether that is now a page."""
@@ -45,6 +51,12 @@ class Recorder:
         if facts and facts.wall and (facts.wall != "shell" or (previous and not previous.wall)):
             name = WALL_NAMES[facts.wall]
             self.fail(address, "deferred", name, f"a {name} stands in place of the page", fetch)
+        elif facts and self.intake.form and lead.key in self.setup.starts:
+            self.intake.take_form(facts)
+            self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
+            self.addresses.settle(address.id, "read")
+        elif facts and facts.is_empty and address.role == "probe" and not previous:
+            self.addresses.settle(address.id, "skipped")
         elif facts:
             return self._page(address, lead, fetch, facts, previous)
         elif outcome.listing:
@@ -57,6 +69,8 @@ class Recorder:
             if problem.kind == "not a page":
                 self.traps.note_not_a_page(address)
             self.fail(address, state, kind, problem.detail, fetch)
+            if fetch.status in (401, 403):
+                self.counts.refusals[kind] += 1
         elif previous:
             self.run.confirm_page(address.id, fetch)
             self.counts.unchanged += 1
@@ -81,31 +95,61 @@ class Recorder:
             self.counts.stored -= 1
         elif state == "skipped" and self.previous(address):
             state = "deferred"
-        elif (address.role == "guess" or address.found_by == "ascent") and not self.previous(address):
+        elif _is_guess(address, state) and not self.previous(address):
             self.addresses.settle(address.id, "skipped", same_as=same_as)  # nothing promised that it exists
             return
         status = fetch.status if fetch else None
+        if address.role in ("pager", "post") and state == "skipped" and kind in _DEAD_ENDS:
+            self.counts.more[address.url] = f"was named as the next page, but {reason}"
         self.addresses.settle(address.id, state, kind, reason, status=status, same_as=same_as)
         self.counts.failures[kind] += 1
         self.counts.first_failure = self.counts.first_failure or (kind, f"{address.url}: {reason}")
 
-    def vanished(self, address: Address, fetch: Fetch) -> None:
+    def vanished(self, address: Address, fetch: Fetch, *, says_so: bool) -> None:
         """A start page is never removed for this: it is how a whole site looks during maintenance."""
-        state: State = "doubtful" if self.previous(address) and address.found_by != "start" else "skipped"
+        state: State = "skipped"
+        if self.previous(address) and address.found_by != "start":
+            state = "missing" if says_so else "doubtful"
         self.fail(address, state, "soft 404", "answers as a missing page does, with status 200", fetch)
+
+    def notice(self, address: Address, fetch: Fetch | None) -> None:
+        state: State = "doubtful" if self.previous(address) and address.found_by != "start" else "deferred"
+        self.fail(address, state, "notice", "a short notice stands in place of the page", fetch)
+
+    def locked_out(self, address: Address, login_url: str, fetch: Fetch | None = None) -> None:
+        """Without a login of our own, a page that was never open is no failure that may pass."""
+        was_open = bool(self.previous(address))
+        self.counts.locked_out += was_open
+        self.counts.refusals["login"] += 1
+        state: State = "deferred" if was_open or self.intake.scope.logged_in else "skipped"
+        self.fail(address, state, "login", f"asks for a login at {login_url.partition('?')[0]}", fetch)
 
     def moved(self, address: Address, status: int | None, target: Address) -> None:
         """A redirect that ended at `target`, which is settled by now."""
         same_as = target.same_as or target.id
-        if not self.previous(address):
+        previous = self.previous(address)
+        landed = self.store.page(target.id) if previous or leads_back(target.url, address.url) else None
+        new = self.read_stored(landed) if landed else None
+        stands_in = bool(previous and new and is_notice(self.read_stored(previous), new))
+        if (
+            target.kind == "login"
+            or is_login_url(target.url) > is_login_url(address.url)
+            or (new and (stands_in or not previous) and asks_for_password(new))
+        ):
+            self.locked_out(address, target.url)
+            return
+        if not previous:
             self.addresses.settle(address.id, "moved", status=status, same_as=same_as)
             return
         lost = target.status in GONE_STATUSES or target.kind == "soft 404"
         arrived = target.state == "stored" or target.kind == "repeat"
-        if lost or (arrived and (status in PERMANENT_REDIRECTS or is_above(address.url, target.url))):
+        if arrived and stands_in and same_as > self.setup.last_url_id:
+            self.notice(address, None)
+        elif lost or (arrived and (status in PERMANENT_REDIRECTS or is_above(address.url, target.url))):
             self.counts.stored -= 1
-            self.addresses.settle(address.id, "doubtful", status=status, same_as=same_as)
-        else:  # to a login or an apology for an outage, perhaps
+            state: State = "missing" if target.status in GONE_STATUSES else "doubtful"
+            self.addresses.settle(address.id, state, status=status, same_as=same_as)
+        else:  # to an apology for an outage, perhaps
             self.fail(address, "deferred", "redirect", f"redirects to {target.url} for now")
 
     def _page(
@@ -146,10 +190,15 @@ class Recorder:
             (marks.text, marks.echo), other_than=address.id, since_run=self.setup.revisit_since
         )
         if facts.is_apology and lead.found_by != "start":
+            state = "missing" if previous else state
             self.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)
             self.traps.note_repeat(address, address, ())
+        elif original_id and self._is_shared_notice(original_id, facts, previous):
+            self.notice(address, fetch)
         elif original_id:
             original = self.addresses.get(original_id)
+            if facts.is_json and address.role == "pager" and not (previous or facts.is_empty):
+                self.counts.more[original.url] = "has more, but the way to ask for it was not found"
             is_suspect = self.traps.suspects(address)
             self.traps.note_repeat(address, original, self.intake.take_repeat(address, facts))
             if not (previous or is_suspect) and self._displaces(address, original):
@@ -167,6 +216,29 @@ class Recorder:
             return False
         return True
 
+    def _is_shared_notice(self, original_id: int, facts: PageFacts, previous: StoredPage | None) -> bool:
+        """Whether the page that it repeats has only now lost its content too. That one gets it back."""
+        original = self.store.page(original_id)
+        if not (original and self.setup.revisit_since and original.run == self.run.id):
+            return False
+        earlier = self.store.earlier_version(original, self.setup.revisit_since)
+        if not earlier or not earlier.body:
+            return bool(previous) and original.id > self.setup.last_url_id and self._loses(previous, facts)
+        page = Page(earlier.url, read_body(self.store.db, earlier.body.hash), earlier.content_type)
+        old = read_page(page, {}, logged_in=self.intake.scope.logged_in)
+        if earlier.body.hash == original.body_hash or not is_notice(old, facts, is_shared=True):
+            return False
+        address = self.addresses.get(original_id)
+        self._put(address, earlier, old, address.found_by)
+        self.intake.take_page(address, address, old)
+        self.counts.changed -= 1
+        self.notices.add(facts.fingerprint.text)
+        self.notice(address, None)
+        return True
+
+    def _loses(self, previous: StoredPage | None, facts: PageFacts) -> bool:
+        return previous is not None and is_notice(self.read_stored(previous), facts, is_shared=True)
+
     def _displaces(self, copy: Address, original: Address) -> bool:
         """One URL stands for a text, whichever answered first. But an earlier run's choice stays."""
         if _rank(copy) > _rank(original) or self.setup.revisit_since:
@@ -176,6 +248,14 @@ class Recorder:
 
     def _follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
         self.addresses.settle(address.id, "stored")
+        self.counts.refusals.clear()
+        self.counts.more.pop(address.url, None)
+        if facts.more and not (
+            self.intake.form and (address.role == "page" or self.intake.form.next_page(facts.page))
+        ):
+            self.counts.more[address.url] = facts.more
+        if facts.nofollow and lead.found_by == "start":
+            self.counts.closed_starts.append(address.url)
         self.counts.nofollow += facts.nofollow
         self.counts.overfull += len(facts.links) >= MOST_LINKS
         self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, facts)))
@@ -197,6 +277,15 @@ class Recorder:
         for address in map(self.addresses.get, url_ids):
             if address.state == "skipped":
                 self.frontier.put_back(address)
+
+
+def _is_guess(address: Address, state: State) -> bool:
+    """A list's next part that times out may exist, and is asked for again."""
+    return (
+        address.role == "guess"
+        or address.found_by == "ascent"
+        or (address.role == "probe" and state == "skipped")
+    )
 
 
 def _rank(address: Address) -> tuple[bool, int, int, str]:

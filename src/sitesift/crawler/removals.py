@@ -1,13 +1,25 @@
-"""Tell a page that is gone from one that merely failed."""
+"""Tell a page that is gone from one that merely failed. A removal needs evidence."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
 
-from sitesift.store.addresses import Addresses
+from sitesift.crawler.run_setup import RunSetup
+from sitesift.store import Store
+from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import folder_of
+from sitesift.urls import folder_of, split_paging
 
-GONE_STATUSES = (404, 410)
 PERMANENT_REDIRECTS = (301, 308)
+# Up to this share of a site may look gone, on weak evidence, and be believed.
+_FEW = 0.05
+_FEWEST_TO_DOUBT = 4
+
+
+class Removals(NamedTuple):
+    gone: int
+    held: int  # pages that look gone, but so many at once that a later refresh must agree
 
 
 def is_above(url: str, target: str) -> bool:
@@ -16,16 +28,57 @@ def is_above(url: str, target: str) -> bool:
     return folder_of(url).startswith(plain.rstrip("/") + "/")
 
 
-def remove_the_gone(addresses: Addresses, run: RunWriter, *, answered: int) -> int:
-    """At the end of a refresh in which this many pages came as usual. Returns how many pages it removed.
+def remove_the_gone(
+    store: Store, addresses: Addresses, run: RunWriter, setup: RunSetup, is_searched: Callable[[str], bool]
+) -> Removals:
+    """At the end of a run. `is_searched` tells the URLs of the posted searches that it has made again."""
+    answered = addresses.pages_seen_since(setup.revisit_since)
+    missing, doubtful = addresses.live_in_state("missing"), addresses.live_in_state("doubtful")
+    arrivals = Counter(page.same_as for page in doubtful)
+    moved = {
+        page for page in doubtful if (page.same_as or 0) > setup.last_url_id and arrivals[page.same_as] == 1
+    } - {page for page in doubtful if page.kind == "notice"}
+    # These redirect home, repeat another page, or answer as a URL that cannot exist does. So may an outage.
+    weak = {page for page in doubtful if page.kind != "notice"} - moved
+    gone = {*missing, *(weak if len(weak) <= max(1, _FEW * answered) else ())}
+    doubted = set(store.setting("doubted", [])) if setup.revisit_since else set()
+    if setup.revisit_since and (doubtful or addresses.has_pagers()) and (named := _named(store, addresses)):
+        unnamed = (page for page in doubtful if page.id not in named)
+        gone |= {page for page in unnamed if page.found_by == "link" or (page in weak and page.id in doubted)}
+        moved |= {page for page in _outdated_parts(addresses, is_searched) if page.id not in named}
+    gone -= moved
+    is_sudden = len(gone) >= _FEWEST_TO_DOUBT and len(gone) > answered
+    held = {page for page in gone if page.id not in doubted} if is_sudden else set()
+    gone = (gone - held) | moved if answered else set()
+    for page in (*missing, *doubtful):
+        addresses.mark(page.id, "deferred")
+    for page in gone:
+        run.mark_gone(page.id)
+        addresses.mark(page.id, "moved" if page.kind is None and page.same_as else "skipped")
+    if setup.revisit_since:
+        store.set_setting("doubted", sorted(page.id for page in {*missing, *doubtful} - gone))
+    return Removals(len(gone), len(held))
 
-    An outage or a lapsed login makes every page look gone at once, so a site must show signs of health.
-    """
-    missing, doubtful = addresses.in_state("missing"), addresses.in_state("doubtful")
-    gone = (missing if answered else []) + (doubtful if len(doubtful) <= 3 * answered else [])
-    for url_id in (*missing, *doubtful):
-        addresses.mark(url_id, "deferred")
-    for url_id in gone:
-        run.mark_gone(url_id)
-        addresses.mark(url_id, "moved" if addresses.get(url_id).kind is None else "skipped")
-    return len(gone)
+
+def _named(store: Store, addresses: Addresses) -> set[int]:
+    """The URLs that the site still leads to. Empty if a page on the way failed, since it may hide others."""
+    waiting = addresses.roots()
+    named = set(waiting)
+    while waiting:
+        address = addresses.get(waiting.pop())
+        if address.state in ("deferred", "queued", "taken") or address.kind == "notice":
+            return set()
+        targets = store.link_targets(address.id) if address.state == "stored" else [address.same_as or 0]
+        waiting += (fresh := set(targets) - named - {0})
+        named |= fresh
+    return named
+
+
+def _outdated_parts(addresses: Addresses, is_searched: Callable[[str], bool]) -> list[Address]:
+    """Parts of a list that count only while something leads to them: by a cursor, posted, or past its end."""
+    parts = [page for page in addresses.live_in_state("deferred") if page.is_pager]
+    parts += (
+        page for page in addresses.live_in_state("parked") if page.role == "post" and is_searched(page.url)
+    )
+    stored = (page for page in addresses.live_in_state("stored") if page.is_pager)
+    return parts + [page for page in stored if (part := split_paging(page.url)) and part.number is None]

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from sitesift.crawler.frontier import REVISIT, START
-from sitesift.crawler.removals import GONE_STATUSES
 from sitesift.crawler.scope import Scope
-from sitesift.store.addresses import Address, Addresses, Role
-from sitesift.urls import origin_of
+from sitesift.store.addresses import GONE_STATUSES, Address, Addresses, Role
+from sitesift.urls import host_of, origin_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,12 +16,22 @@ class Requeue:
     begins_refresh: bool
     rules_changed: bool
     resumes: bool  # the last run was cut short
+    vets_links: bool  # links were let in under laxer rules, so they wait until a page names them again
+    submits_forms: bool
 
     def apply(self, live: set[int]) -> int:
         """`live` holds the ids of the live pages. Returns how many of those are in scope."""
         stored = 0
         for address in self.addresses:
             is_live = address.id in live
+            if (
+                self.vets_links
+                and address.found_by == "link"
+                and not is_live
+                and address.key not in self.starts
+            ):
+                self.addresses.rewrite(address._replace(state="parked"))
+                continue
             if not self._is_inside(address):
                 if address.state in ("queued", "taken"):
                     self.addresses.mark(address.id, "stored" if is_live else "parked")
@@ -36,6 +45,8 @@ class Requeue:
             ):
                 # What named it will name it again, if it still holds: a resumption token will not.
                 self.addresses.rewrite(address._replace(state="parked"))
+            elif address.role == "post":  # only the page before it has what must be sent
+                self.addresses.rewrite(address._replace(state="parked", priority=REVISIT if is_live else 0))
             elif self._is_due(address):
                 self.addresses.rewrite(self._queued(address, is_live))
         return stored
@@ -47,11 +58,21 @@ class Requeue:
             return False
         if address.found_by == "start":  # where a start led, or an earlier command's start
             return self.scope.holds(address.url, address.key)
+        if address.role in ("form", "post"):
+            return self.submits_forms and self.scope.has_host(host_of(address.url))
+        if address.is_pager:  # a "load more" button's may lie in any folder
+            is_near = self.scope.has_host(host_of(address.url)) and not self.rules_changed
+            return (is_near or self.scope.holds(address.url, address.key)) and self.scope.passes(address.url)
         if address.role != "page":
             return not self.scope.excludes(address.url)
-        return self.scope.holds(address.url, address.key) and self.scope.passes(address.url)
+        is_wanted = self.scope.holds(address.url, address.key) and self.scope.passes(address.url)
+        return is_wanted and self.scope.is_safe(address.url)
 
     def _is_due(self, address: Address) -> bool:
+        if address.state == "parked" and address.found_by == "link" and address.key not in self.starts:
+            return False  # until a link to it is read again
+        if self.submits_forms and address.key in self.starts:
+            return True
         if self.begins_refresh or address.state in ("taken", "deferred"):
             return True
         if address.state == "read":
@@ -70,7 +91,13 @@ class Requeue:
             address = address._replace(priority=REVISIT)
         elif url := self.starts.get(address.key):  # as typed now, which may be with another scheme
             role: Role = "listing" if address.role == "listing" else "page"
-            address = address._replace(url=url, found_by="start", role=role, depth=0, priority=START)
+            address = address._replace(
+                url=url,
+                found_by="start",
+                role=role,
+                depth=0,
+                priority=REVISIT if self.submits_forms else START,
+            )
         elif address.priority >= START:
             address = address._replace(priority=0)
         return address._replace(origin=origin_of(address.url), state="queued")

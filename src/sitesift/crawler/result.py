@@ -23,7 +23,12 @@ class RunCounts:
     gone: int = 0
     listings: int = 0
     nofollow: int = 0
+    closed_starts: list[str] = field(default_factory=list)
     overfull: int = 0
+    held: int = 0
+    locked_out: int = 0  # stored pages that now ask for a login
+    refusals: Counter[str] = field(default_factory=Counter)  # by kind, since the last page that loaded
+    more: dict[str, str] = field(default_factory=dict)
     first_failure: tuple[str, str] | None = None  # its kind, and its URL with the reason
     failures: Counter[str] = field(default_factory=Counter)
     caveats: Counter[str] = field(default_factory=Counter)
@@ -41,6 +46,7 @@ class CrawlResult:
     changed: int
     unchanged: int
     gone: int
+    held: int  # pages that look gone, but are so many that a later refresh must agree
     budget: int | None
     seconds: float
     scope: str  # "folder", "host", "domain" or "web"
@@ -48,12 +54,16 @@ class CrawlResult:
     siblings: list[str]  # hosts of the same domain that were left out
     outside_folder: int  # links left out
     filtered: int  # links left out by --include and --exclude
+    acting: int  # links left because they would change the site
+    risky: int  # links left because, with a login, they might
+    more: dict[str, str]  # lists that go on beyond what was fetched, and the sign of it, by URL
     failures: dict[str, int]  # by kind, the commonest first
     repeats: int  # URLs that gave another page's text
     traps: dict[str, int]  # why URLs were dropped, and how many
     given_up: dict[str, str]  # why, by origin
     crawl_delays: dict[str, float]  # seconds, by origin
     nofollow: int  # pages whose links were left alone
+    closed_starts: list[str]  # the start pages among them
     overfull: int  # pages with more links than are read
     noindex: int
     shells: int  # pages that are empty without JavaScript

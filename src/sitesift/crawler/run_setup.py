@@ -10,7 +10,7 @@ from sitesift.crawler.requeue import Requeue
 from sitesift.crawler.scope import Scope
 from sitesift.store import Store
 from sitesift.store.addresses import Addresses
-from sitesift.urls import typed_url, url_key, without_userinfo
+from sitesift.urls import host_of, typed_url, url_key, without_userinfo
 
 # The options that decide which pages are wanted, and how they are judged.
 _RULES = (
@@ -24,9 +24,11 @@ _RULES = (
     "documents",
     "render",
     "fields",
+    "form",
 )
 # Headers and cookies are secret, so they are never saved.
 _SAVED = (*_RULES, "max_pages", "delay", "per_host")
+SETTINGS = ("options", "starts", "last_starts", "queued_for", "patterns", "logged_in", "refresh")
 # An unfinished refresh that is older than this starts afresh, since what it saw is stale by now.
 _REFRESH_RESUMES_FOR = 20 * 60 * 60
 
@@ -40,6 +42,13 @@ class RunSetup:
     revisit_since: int  # the run that began the refresh now under way, or 0
     conditional: bool  # whether a revisit may ask "only if changed"
     last_ended: int  # the latest run that was not killed, or 0
+    last_url_id: int  # of those known before this run
+    had_login: bool
+
+
+def last_starts(store: Store) -> list[str]:
+    """Those of the last command that gave any."""
+    return list(store.setting("last_starts") or store.setting("starts", []))
 
 
 def with_remembered(options: CrawlOptions, store: Store, *, all_options: bool) -> CrawlOptions:
@@ -60,26 +69,36 @@ def set_up_run(
     scope: Scope,
     *,
     logged_in: bool,
+    goes_on: bool,
 ) -> RunSetup:
-    """Also settles the scope, by where the start URLs led before."""
+    """Also settles the scope, by where the start URLs led before. `goes_on` if no URL was given."""
     by_key = {url_key(url): url for url in map(without_userinfo, starts)}
     chosen = {name: _plain(options, name) for name in _SAVED}
     chosen["like"] = [without_userinfo(typed_url(url)) for url in options.like]
     last = store.setting("options", {})
     *earlier, _ = store.runs()
+    had_login = bool(store.setting("logged_in"))
+    # Collections from before links were checked for acting have no "last_starts".
+    vets_links = bool(last) and (store.setting("last_starts") is None or logged_in > had_login)
     rules_changed = bool(earlier) and (
         earlier[-1].kind == "import"
+        or vets_links
+        or logged_in != had_login
         or store.setting("replan", False)
         or any(last.get(name, _plain(CrawlOptions(), name)) != chosen[name] for name in _RULES)
-        or store.setting("starts") != [*by_key.values()]
+        or store.setting("queued_for") != [*by_key.values()]
     )
     # Through a browser or a login every page may read otherwise, so all are fetched again.
-    sees_more = bool(last) and (options.render > last["render"] or logged_in > store.setting("logged_in"))
+    sees_more = bool(last) and (options.render > last["render"] or logged_in > had_login)
     refresh = store.setting("refresh")
     if refresh and time.time() - refresh["began"] > _REFRESH_RESUMES_FOR:
         refresh = None
     if begins_refresh := sees_more or (options.refresh and not refresh):
         refresh = {"run": run, "began": time.time(), "conditional": not sees_more}
+    patterns = store.setting("patterns", {})
+    latest = last_starts(store) if goes_on else [*by_key.values()]
+    patterns |= {host_of(url): [chosen["include"], chosen["exclude"]] for url in latest}
+    scope.keep_patterns(patterns)
     for key, url in by_key.items():
         _recall_start(addresses, scope, key, url)
     stored = Requeue(
@@ -89,14 +108,29 @@ def set_up_run(
         begins_refresh=begins_refresh,
         rules_changed=rules_changed,
         resumes=bool(earlier and not earlier[-1].complete),
+        vets_links=vets_links,
+        submits_forms=bool(options.form),
     ).apply({page.id for page in store.pages()})
-    settings = {"options": chosen, "starts": [*by_key.values()], "logged_in": logged_in, "refresh": refresh}
-    for name, value in (settings | {"replan": rules_changed}).items():
+    # The results of a form are no site to crawl, so another command does not take them along.
+    kept = [url for url in store.setting("starts", []) if not (last.get("form") or options.form)]
+    every_start = {url_key(url): url for url in kept} | by_key
+    values = (chosen, [*every_start.values()], latest, [*by_key.values()], patterns, logged_in, refresh)
+    for name, value in (*zip(SETTINGS, values, strict=True), ("replan", rules_changed)):
         store.set_setting(name, value)
     conditional = not options.render and (not refresh or refresh["conditional"])
     revisit_since = refresh["run"] if refresh else 0
     last_ended = max((past.id for past in earlier if past.ended_at), default=0)
-    return RunSetup(by_key, stored, bool(earlier), rules_changed, revisit_since, conditional, last_ended)
+    return RunSetup(
+        by_key,
+        stored,
+        bool(earlier),
+        rules_changed,
+        revisit_since,
+        conditional,
+        last_ended,
+        addresses.last_id,
+        had_login,
+    )
 
 
 def _plain(options: CrawlOptions, name: str) -> Any:

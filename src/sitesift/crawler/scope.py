@@ -2,38 +2,51 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+from sitesift.actions import may_act, url_acts
 from sitesift.crawler.options import CrawlOptions
 from sitesift.errors import SitesiftError
-from sitesift.urls import folder_of, host_of, origin_of, path_of, url_key
+from sitesift.urls import folder_of, host_of, origin_of, parameters_of, path_of, url_key
 
 _SIGNS_OF_REGEX = re.compile(r"[\\^$|(\[]|[.\])][*+]")
-_LOG_OUT = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.IGNORECASE)
 # Enough to find a site's siblings, however many other sites it links to.
 _MOST_OTHER_HOSTS = 10_000
+
+
+class _Patterns:
+    def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
+        self.include = [_compile(pattern) for pattern in include if pattern]
+        self.exclude = [_compile(pattern) for pattern in exclude if pattern]
 
 
 class Scope:
     def __init__(self, options: CrawlOptions, *, logged_in: bool = False) -> None:
         self._chosen = options.scope
         self._folders_bind = not options.ascends_past_folder
-        self._include = [_compile(pattern) for pattern in options.include if pattern]
-        self._exclude = [_compile(pattern) for pattern in options.exclude if pattern]
-        if logged_in:
-            self._exclude.append(_LOG_OUT)
+        self.logged_in = logged_in
+        self._patterns = _Patterns(options.include, options.exclude)
+        self._earlier_patterns: dict[str, _Patterns] = {}  # by host
+        self._harmless: set[tuple[str, str]] = set()  # the parameters of the start URLs
         self._folders: dict[str, set[str]] = defaultdict(set)  # by host, as URL keys
         self._domains: set[str] = set()
         self._other_hosts: Counter[str] = Counter()
         self.outside_folder = 0
         self.filtered = 0
+        self.acting: set[int] = set()  # the hashes of links that were left because they change the site
+        self.risky: set[int] = set()  # and of those left because, with a login, they might
+
+    def keep_patterns(self, by_host: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        """Sites from earlier commands keep their own `--include` and `--exclude`."""
+        self._earlier_patterns = {host: _Patterns(*patterns) for host, patterns in by_host.items()}
 
     def add_start(self, typed: str, landed: str | None, *, listing: bool = False) -> bool:
         """Take in a start URL and where its redirects led, if known yet. Says whether the scope grew."""
         landed = landed or (typed if _names_folder(typed) or "?" in typed else f"{typed}/")
+        self._harmless.update(parameters_of(typed), parameters_of(landed))
         grew = False
         # A sitemap or feed speaks for its whole host, whatever its own address.
         in_folder = self._chosen == "folder" or (
@@ -48,7 +61,7 @@ class Scope:
                 self._domains.add(_domain(host_of(url)))
         return grew
 
-    def allows(self, url: str, key: str) -> bool:
+    def allows(self, url: str, key: str, *, is_paging: bool = False) -> bool:
         """Whether a link may be followed. Counts those that may not, for the summary."""
         host = host_of(url)
         if not self.has_host(host):
@@ -58,9 +71,26 @@ class Scope:
             self.outside_folder += 1
         elif not self.passes(url):
             self.filtered += 1
+        elif url_acts(url):
+            self.acting.add(hash(url))
+        elif not is_paging and self._is_risky(url):
+            self.risky.add(hash(url))
         else:
             return True
         return False
+
+    def is_safe(self, url: str) -> bool:
+        return not (url_acts(url) or self._is_risky(url))
+
+    def is_named(self, url: str) -> bool:
+        """Whether `--include` asks for it."""
+        return _matches(self._patterns_for(url).include, url)
+
+    def _is_risky(self, url: str) -> bool:
+        return self.logged_in and may_act(url, self._harmless) and not self.is_named(url)
+
+    def _patterns_for(self, url: str) -> _Patterns:
+        return self._earlier_patterns.get(host_of(url), self._patterns)
 
     def holds(self, url: str, key: str) -> bool:
         """Whether it lies within the scope, whatever the patterns say."""
@@ -70,11 +100,11 @@ class Scope:
         )
 
     def passes(self, url: str) -> bool:
-        return not self.excludes(url) and (not self._include or _matches(self._include, url))
+        return not self.excludes(url) and (not self._patterns_for(url).include or self.is_named(url))
 
     def serves(self, url: str) -> bool:
         """Whether it may be fetched as a script, data or a sitemap, which seldom lie in the pages' folder."""
-        return self.has_host(host_of(url)) and not self.excludes(url)
+        return self.has_host(host_of(url)) and not self.excludes(url) and not url_acts(url)
 
     def has_host(self, host: str) -> bool:
         if host in self._folders or self._chosen == "web":
@@ -82,7 +112,7 @@ class Scope:
         return self._chosen == "domain" and _domain(host) in self._domains
 
     def excludes(self, url: str) -> bool:
-        return bool(self._exclude) and _matches(self._exclude, url)
+        return _matches(self._patterns_for(url).exclude, url)
 
     def describe(self) -> tuple[str, list[str]]:
         """The kind of scope, and the places in it."""
@@ -128,7 +158,9 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(parts + (r"(?:\?|$)" if has_ending else ""))
 
 
-def _matches(patterns: Iterable[re.Pattern[str]], url: str) -> bool:
+def _matches(patterns: Sequence[re.Pattern[str]], url: str) -> bool:
+    if not patterns:
+        return False
     from_path = url[len(origin_of(url)) :]
     forms = {url, from_path, unquote(url), unquote(from_path)}
     return any(pattern.search(form) for pattern in patterns for form in forms)

@@ -26,6 +26,8 @@ class Soft404s:
             return False
         if new.says_missing and not old.says_missing:
             return True
+        if new.is_json:
+            return False
         if is_start and len(new.links) > len(old.links) / 2:
             return False  # many sites answer every unknown URL with their home page
         shape = url_shape(sibling := _missing_sibling(new.page.url))

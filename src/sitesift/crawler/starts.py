@@ -41,7 +41,8 @@ def _from_source(source: str | Path) -> list[str]:
         return _from_file(Path(text))
     names_a_list = text.lower().endswith(_LIST_SUFFIXES) and not ("/" in text and _is_address(text))
     if isinstance(source, Path) or names_a_list or _PATH.match(text):
-        raise SitesiftError(f"There is no file {text}. Give a URL, or a text file with a URL on each line.")
+        shown = re.sub(r"[^/]*:[^/]*@", "", text)
+        raise SitesiftError(f"There is no file {shown}. Give a URL, or a text file with a URL on each line.")
     return [typed_url(text)]
 
 

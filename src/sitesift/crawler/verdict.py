@@ -30,6 +30,14 @@ def judge_crawl(
     reasons = [_STOPS.get(result.ending, "")]
     if failed:
         reasons.append(f"{counted(sum(failed.values()), 'page')} could not be checked: {causes}.")
+    if result.more:
+        url, sign = next(iter(result.more.items()))
+        others = (
+            f" So it is with {counted(len(result.more) - 1, 'more list')}." if len(result.more) > 1 else ""
+        )
+        reasons.append(f"There is more than was fetched: {url} {sign}.{others}")
+    if result.closed_starts and result.pages <= len(result.closed_starts):
+        reasons.append("The start page asks that its links not be followed.")
     reason = " ".join(filter(None, reasons))
     is_whole = not (reason or result.left)
     verdict = Verdict(
@@ -37,6 +45,11 @@ def judge_crawl(
     )
     if failure:
         return verdict.failing(result.ending, str(failure))
+    if result.held:
+        held = (
+            f"{counted(result.held, 'page')} vanished at once, and stay until another refresh finds the same."
+        )
+        return verdict.failing("vanished", f"{held} {reason}")
     stopped_short = result.left if result.ending in ("errors", "blocked") else 0
     if refresh and result.ending != "interrupted" and sum(failed.values()) + stopped_short > checked:
         return replace(verdict, state="failed", reason=f"Most pages failed to load. {reason}")

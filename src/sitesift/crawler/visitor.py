@@ -11,11 +11,13 @@ from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.recorder import Recorder
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.soft_404 import Soft404s
+from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.worker import Task, TaskResult, Worker
-from sitesift.net.answer import DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
+from sitesift.net.answer import DATA, DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
 from sitesift.store import body_hash
 from sitesift.store.addresses import Address
-from sitesift.urls import origin_of, path_of, url_key
+from sitesift.store.writer import Fetch
+from sitesift.urls import origin_of, path_of, url_key, whole_list
 
 # By key, each URL that redirected, and its status.
 Hops: TypeAlias = dict[str, tuple[Address, int | None]]
@@ -63,7 +65,8 @@ class Visitor:
             address, is_settled = await self._claim(lead.url, lead.key, lead, hops)
         for hop in itertools.count():
             if is_settled:
-                self._land(lead, address, is_listing=address.is_listing)
+                if address.kind != "login":
+                    self._land(lead, address, is_listing=address.is_listing)
                 break
             outcome = await self._ask(address, lead)
             if (url := outcome.location) is None:
@@ -87,12 +90,18 @@ class Visitor:
     def _may_follow(self, lead: Address, url: str, key: str) -> bool:
         if lead.key in self.recorder.setup.starts or key == lead.key:
             return True
-        return not self._scope.excludes(url) if lead.role == "guest" else self._scope.allows(url, key)
+        if lead.role in ("form", "post"):
+            return self._scope.serves(url)
+        return (
+            not self._scope.excludes(url)
+            if lead.role == "guest"
+            else self._scope.allows(url, key, is_paging=True)
+        )
 
-    def _land(self, lead: Address, address: Address, *, is_listing: bool) -> None:
+    def _land(self, lead: Address, address: Address, *, is_listing: bool, is_api: bool = False) -> None:
         """Where a start URL leads joins the scope. No other redirect widens it."""
         if typed := self.recorder.setup.starts.get(lead.key):
-            self.recorder.intake.widen(typed, address.url, listing=is_listing)
+            self.recorder.intake.widen(typed, address.url, listing=is_listing, is_api=is_api)
 
     async def _claim(self, url: str, key: str, lead: Address, hops: Hops) -> tuple[Address, bool]:
         """A redirect's target, and whether it has been settled already."""
@@ -103,7 +112,15 @@ class Visitor:
         known = recorder.addresses.find(key)
         if known is None:
             place = (recorder.addresses.new_id(), key, url, origin_of(url))
-            address = Address(*place, lead.found_by, lead.role, lead.depth, 0, lead.text, "taken")
+            address = Address(
+                *place,
+                lead.found_by,
+                "form" if lead.role == "post" else lead.role,
+                lead.depth,
+                0,
+                lead.text,
+                "taken",
+            )
             recorder.addresses.add([address])
             return address, False
         is_fresh_failure = (
@@ -115,7 +132,7 @@ class Visitor:
         if known.state == "queued":
             self.order.taken(key)
         address = known._replace(url=url, origin=origin_of(url), state="taken")
-        if address.role != "listing":
+        if address.role in ("page", "guest", "guess", "robots"):
             address = address._replace(role="guest" if lead.role == "guest" else "page")
         recorder.addresses.rewrite(address)
         return address, False
@@ -124,11 +141,20 @@ class Visitor:
         recorder = self.recorder
         wanted = self._wanted
         if lead.found_by == "start":
-            wanted |= DOCUMENTS | LISTINGS
+            wanted |= DOCUMENTS | LISTINGS | DATA
+        elif lead.role in ("pager", "probe", "form", "post"):
+            wanted |= DATA
         elif self.order.discovers:
             wanted |= LISTINGS if address.key.endswith(".xml.gz") else {"xml"}
         conditional = recorder.setup.conditional and recorder.previous(address)
-        task = Task(address.url, wanted, recorder.addresses.validators(address.id) if conditional else None)
+        validators = recorder.addresses.validators(address.id) if conditional else None
+        form = recorder.intake.form
+        task = Task(
+            address.url,
+            wanted,
+            validators,
+            form.posts[address.key] if form and address.role == "post" else None,
+        )
         waiting = self._under_way.setdefault(address.key, [])
         try:
             return await self._run(task)
@@ -149,12 +175,15 @@ class Visitor:
         return outcome
 
     async def _conclude(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
+        facts = outcome.facts
+        if facts and address.key != lead.key and _is_login(lead.url, facts):
+            self.recorder.locked_out(address, address.url, outcome.fetch)
+            return False
         # A home page that is closed to us may still have a sitemap, but a mistyped address starts nothing.
         is_home = bool(outcome.fetch.status) and path_of(address.url) == "/"
         if not outcome.problem or is_home or address.key != lead.key:
-            self._land(lead, address, is_listing=bool(outcome.listing))
-        if outcome.facts and await self._is_soft_404(address, outcome.facts):
-            self.recorder.vanished(address, outcome.fetch)
+            self._land(lead, address, is_listing=bool(outcome.listing), is_api=bool(facts and facts.is_json))
+        if facts and await self._stands_in(address, facts, outcome.fetch):
             return False
         if (
             address.depth > SHALLOW
@@ -167,18 +196,54 @@ class Visitor:
             return False
         return self.recorder.record(address, lead, outcome)
 
-    async def _is_soft_404(self, address: Address, facts: PageFacts) -> bool:
-        if not (previous := self.recorder.previous(address)):
-            return address.found_by == "ascent" and self._soft_404s.is_known(facts)
-        if facts.wall or previous.body_hash == body_hash(facts.page.body):
+    async def _stands_in(self, address: Address, new: PageFacts, fetch: Fetch) -> bool:
+        """Whether a soft 404, a notice or a login form stands in for the page. If so, it is recorded."""
+        recorder = self.recorder
+        if not (previous := recorder.previous(address)):
+            if address.found_by == "ascent" and self._soft_404s.is_known(new):
+                recorder.vanished(address, fetch, says_so=False)
+            elif new.fingerprint.text in recorder.notices or self._interrupts_list(address, new):
+                recorder.notice(address, fetch)
+            else:
+                return False
+            return True
+        if new.wall or previous.body_hash == body_hash(new.page.body):
             return False
-        old = self.recorder.read_stored(previous)
-        return await self._soft_404s.has_vanished(old, facts, is_start=address.found_by == "start")
+        old = recorder.read_stored(previous)
+        if (locks := asks_for_password(new) > asks_for_password(old)) and is_notice(old, new, is_shared=True):
+            recorder.locked_out(address, address.url, fetch)
+        elif not locks and await self._soft_404s.has_vanished(old, new, is_start=address.found_by == "start"):
+            recorder.vanished(address, fetch, says_so=new.says_missing)
+        elif new.fingerprint.text in recorder.notices or is_notice(old, new):
+            recorder.notices.add(new.fingerprint.text)
+            recorder.notice(address, fetch)
+        else:
+            return False
+        return True
+
+    def _interrupts_list(self, address: Address, new: PageFacts) -> bool:
+        """A list's new part has no earlier version, so it is compared with the list's first page."""
+        if address.role != "pager" or not new.heading or new.pagers:
+            return False
+        whole = whole_list(address.url).rstrip("?")
+        first = self.recorder.store.page_at(f"http://{whole}") or self.recorder.store.page_at(
+            f"http://{whole}/"
+        )
+        return bool(first and not new.says_missing and is_notice(self.recorder.read_stored(first), new))
 
     def _leave(self, address: Address, outcome: TaskResult) -> None:
-        self.recorder.fail(
-            address, "skipped", "out of scope", f"redirects to {outcome.location}", outcome.fetch
-        )
+        target = outcome.location or ""
+        if not address.is_listing and (is_login_url(target) or leads_back(target, address.url)):
+            self.recorder.locked_out(address, target, outcome.fetch)
+        else:
+            self.recorder.fail(address, "skipped", "out of scope", f"redirects to {target}", outcome.fetch)
 
     def _give_up(self, lead: Address) -> None:
         self.recorder.fail(lead, "skipped", "redirect loop", f"given up after {MOST_HOPS} redirects")
+
+
+def _is_login(asked: str, landed: PageFacts) -> bool:
+    url = landed.page.url
+    return not is_login_url(asked) and (
+        is_login_url(url) or (leads_back(url, asked) and asks_for_password(landed))
+    )

@@ -4,19 +4,23 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from typing import Protocol, Self, TypeAlias
+from typing import NamedTuple, Protocol, Self, TypeAlias
 
+from sitesift.crawler.json_paging import markup_in
 from sitesift.crawler.page_facts import PageFacts, read_page
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
 from sitesift.net.access import Access
 from sitesift.net.answer import Answer, Problem
+from sitesift.net.client import most_connections
 from sitesift.net.fetcher import Fetcher
 from sitesift.sources.listing import Listing
 from sitesift.store.bodies import pack
 from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
-from sitesift.urls import resolve
+from sitesift.urls import resolve, split_paging
+
+_UTF8_HTML = "text/html; charset=utf-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,13 @@ class WorkerSettings:
     delay: float | None
     render: bool
     in_scope: Callable[[str], bool]  # for what a rendered page asks for; it pickles
+    logged_in: bool = False
+
+
+class Post(NamedTuple):
+    url: str
+    data: bytes
+    referer: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +44,7 @@ class Task:
     url: str
     wanted: frozenset[BodyKind]  # empty to ask only for the sitemaps that the host's robots.txt names
     validators: Mapping[str, str] | None = None
+    post: Post | None = None  # what to send, where `url` is made up
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +75,10 @@ OpenWorker: TypeAlias = Callable[[WorkerSettings], AbstractAsyncContextManager[W
 
 
 class LocalWorker:
-    # With the pages that wait for a commit, a kill then costs at most 64 fetches.
-    most_in_flight = 56
-
     def __init__(self, settings: WorkerSettings) -> None:
         access, per_host, delay = settings.access, settings.per_host, settings.delay
+        self.most_in_flight = most_connections()
+        self._logged_in = settings.logged_in
         self.fetcher: Fetcher
         if settings.render:
             from sitesift.net.browser import RenderingFetcher
@@ -90,11 +101,17 @@ class LocalWorker:
 
     async def run(self, task: Task) -> TaskResult:
         if task.wanted:
-            answer = await self.fetcher.fetch(task.url, task.wanted, task.validators)
+            if post := task.post:
+                answer = await self.fetcher.fetch(
+                    post.url, task.wanted, {"Referer": post.referer}, data=post.data
+                )
+                answer = replace(answer, url=task.url)
+            else:
+                answer = await self.fetcher.fetch(task.url, task.wanted, task.validators)
             # Answers that came together are all read, and then all recorded, while the code for each step
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
-            outcome = _read(answer)
+            outcome = _read(answer, self._logged_in)
             await asyncio.sleep(0)
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
@@ -106,7 +123,7 @@ class LocalWorker:
         return outcome
 
 
-def _read(answer: Answer) -> TaskResult:
+def _read(answer: Answer, logged_in: bool) -> TaskResult:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
         return TaskResult(fetch, answer.problem)
@@ -114,7 +131,7 @@ def _read(answer: Answer) -> TaskResult:
         location = resolve(answer.url, answer.location)
         nowhere = Problem("bad url", "redirects to something that is not a web address")
         return TaskResult(fetch, None if location else nowhere, location)
-    if answer.kind not in ("html", "pdf"):
+    if answer.kind not in ("html", "pdf", "json"):
         from sitesift.sources.discovery import read_listing
 
         listing = read_listing(answer.url, answer.body)
@@ -123,7 +140,15 @@ def _read(answer: Answer) -> TaskResult:
     if not answer.body or answer.body.isspace():
         return TaskResult(fetch, Problem("not a page", "the answer is empty"))
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
-    facts = read_page(page, answer.headers)
+    facts = read_page(page, answer.headers, logged_in=logged_in)
+    if facts.is_empty and split_paging(page.url) and (rows := markup_in(page.body)):
+        # Its next page is kept as a header, so that the stored page still leads on.
+        link = {"link": f'<{min(facts.pagers)}>; rel="next"'} if facts.pagers else {}
+        page, fetch = (
+            Page(page.url, rows.encode(), _UTF8_HTML),
+            replace(fetch, headers=(*fetch.headers, *link.items())),
+        )
+        facts = read_page(page, link, logged_in=logged_in)
     if facts.forwards_to and facts.wall in (None, "shell"):
         return TaskResult(fetch, location=facts.forwards_to)
     fetch = Fetch(

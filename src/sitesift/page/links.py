@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -22,6 +22,15 @@ _REFRESH = re.compile(
 _AGENTS = ("robots", "sitesift")
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _ASCII = "".join(map(chr, range(128)))
+# The Encoding Standard gives these labels to supersets of Python's codecs of the same name.
+_WEB_CODECS = {
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "big5": "cp950",
+    "gbk": "gb18030",
+    "windows-874": "cp874",
+}
+_SHIFT_JIS_PAIR = re.compile(rb"[\x81-\x9f\xe0-\xfc].", re.DOTALL)
 _PATH_FIRST = re.compile(r"[\w./][^:]*(?:\?|$)")  # such a link needs only its base's folder
 
 
@@ -41,6 +50,7 @@ class Head:
     neighbours: list[Link]  # `rel=next` and `rel=prev`
     feeds: list[str]
     documents: list[str]  # `citation_pdf_url`
+    canonical: str | None
 
 
 def read_head(document: Document, url: str) -> Head:
@@ -49,7 +59,7 @@ def read_head(document: Document, url: str) -> Head:
     href = next((href for href in bases if href is not None), "")
     base = (href and resolve(url, href)) or url
     rules: set[str] = set()
-    refresh = None
+    refresh = canonical = None
     neighbours, feeds, documents = [], [], []
     for element in (*document.find_all("link"), *document.find_all("meta")):
         if element.tag == "link":
@@ -57,6 +67,8 @@ def read_head(document: Document, url: str) -> Head:
             if "next" in relations or "prev" in relations:
                 if target := _target(base, element.attr("href") or ""):
                     neighbours.append(Link(target, _anchor(element), element))
+            elif "canonical" in relations:
+                canonical = canonical or _target(base, element.attr("href") or "")
             elif "alternate" in relations and (element.attr("type") or "").lower().startswith(_FEED_TYPES):
                 feeds.append(resolve(base, element.attr("href") or ""))
         elif content := element.attr("content"):
@@ -69,7 +81,13 @@ def read_head(document: Document, url: str) -> Head:
                 target = None if element.closest("noscript") else refresh_target(base, content)
                 refresh = Link(target, "", element) if target else None
     return Head(
-        base, frozenset(rules), refresh, neighbours, [*filter(None, feeds)], [*filter(None, documents)]
+        base,
+        frozenset(rules),
+        refresh,
+        neighbours,
+        [*filter(None, feeds)],
+        [*filter(None, documents)],
+        canonical,
     )
 
 
@@ -81,7 +99,7 @@ def read_links(document: Document, head: Head, *, repeats: bool = False) -> Iter
         href = (element.attr(_TARGET[element.tag]) or "").partition("#")[0]
         if href in done:
             continue
-        url = _target(head.base, href if href.isascii() else _in_encoding(href, encoding))
+        url = _target(head.base, href if href.isascii() else _with_encoded_query(href, encoding))
         anchor = _anchor(element) if url else ""
         if not url or (anchor and not repeats):
             done.add(href)
@@ -130,13 +148,31 @@ def _anchor(element: Element) -> str:
     return " ".join(words)[:_LONGEST_ANCHOR]
 
 
-def _in_encoding(href: str, encoding: str | None) -> str:
+def in_encoding(text: str, encoding: str | None) -> bytes:
+    """As a browser sends a query or a form from a page in this encoding."""
+    name = (encoding or "utf-8").lower()
+    try:
+        written = text.encode(
+            "utf-8" if name.startswith("utf") else _WEB_CODECS.get(name, name), "xmlcharrefreplace"
+        )
+    except LookupError:
+        return text.encode(errors="replace")
+    return _SHIFT_JIS_PAIR.sub(_ibm_code, written) if name == "shift_jis" else written
+
+
+def _ibm_code(pair: re.Match[bytes]) -> bytes:
+    """Shift_JIS has two codes for some kanji. Python writes NEC's, and browsers IBM's, from 0xFA40 on."""
+    return _ibm_codes().get(pair[0].decode("cp932"), pair[0]) if pair[0][0] in (0xED, 0xEE) else pair[0]
+
+
+@cache
+def _ibm_codes() -> dict[str, bytes]:
+    codes = (bytes((lead, trail)) for lead in (0xFA, 0xFB, 0xFC) for trail in range(0x40, 0xFD))
+    return {code.decode("cp932", "replace"): code for code in codes}
+
+
+def _with_encoded_query(href: str, encoding: str | None) -> str:
     """Browsers write a link's query, though not its path, in the page's own encoding."""
     address, mark, query = href.partition("?")
-    if not encoding or encoding.lower().startswith("utf"):
-        return href
-    try:
-        written = quote(query, safe=_ASCII, encoding=encoding, errors="xmlcharrefreplace")
-    except LookupError:
-        return href
+    written = quote(in_encoding(query, encoding), safe=_ASCII)
     return address + mark + re.sub(r"&#(\d+);", r"%26%23\1%3B", written)

@@ -6,8 +6,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sitesift.models import FoundBy
 
+GONE_STATUSES = (404, 410)
+
 Role: TypeAlias = Literal[
     "page",
+    "pager",  # another part of a list
+    "probe",  # the part after the last that anything named, tried in case it exists
+    "form",  # the results of `--form`
+    "post",  # such results that must be posted for, under a made-up URL
     "guest",  # a page that may lie outside the scope, such as an OAI record's landing page
     "listing",  # a sitemap, feed or OAI-PMH answer
     "guess",  # a listing that nothing named
@@ -23,7 +29,7 @@ State: TypeAlias = Literal[
     "skipped",  # gave no page, and would not if asked again
     "deferred",  # failed in a way that may pass, so the next run asks again
     "missing",  # a stored page that the server now says it lacks
-    "doubtful",  # a stored page that now looks like a soft 404
+    "doubtful",  # a stored page that now looks like a soft 404 or a notice
 ]
 
 
@@ -46,6 +52,10 @@ class Address(NamedTuple):
     @property
     def is_listing(self) -> bool:
         return self.role in ("listing", "guess", "robots")
+
+    @property
+    def is_pager(self) -> bool:
+        return self.role in ("pager", "probe")
 
     @property
     def is_on_web(self) -> bool:
@@ -71,6 +81,10 @@ class Addresses:
             yield from map(
                 Address._make, self._db.execute(f"{_SELECT} WHERE id BETWEEN ? AND ?", span).fetchall()
             )
+
+    @property
+    def last_id(self) -> int:
+        return self._last_id
 
     def new_id(self) -> int:
         self._last_id += 1
@@ -133,6 +147,35 @@ class Addresses:
         return [
             row[0] for row in self._db.execute("SELECT id FROM urls WHERE state = ? ORDER BY id", (state,))
         ]
+
+    def live_in_state(self, state: State) -> list[Address]:
+        query = f"{_SELECT} WHERE state = ? AND id IN (SELECT id FROM pages WHERE NOT gone)"
+        return [*map(Address._make, self._db.execute(query, (state,)))]
+
+    def has_pagers(self) -> bool:
+        return bool(
+            self._db.execute("SELECT 1 FROM urls WHERE role IN ('pager', 'probe', 'post')").fetchone()
+        )
+
+    def roots(self) -> list[int]:
+        """The start URLs, and the pages that no link need lead to."""
+        query = """SELECT id FROM urls WHERE (found_by = 'start' AND state != 'parked')
+            OR (role IN ('form', 'post') AND state != 'parked')
+            OR (found_by != 'link' AND state = 'stored')"""
+        return [row[0] for row in self._db.execute(query)]
+
+    def defer_refused(self) -> None:
+        """Have the next run ask again for what the site refused in this one."""
+        query = "UPDATE urls SET state = 'deferred' WHERE run = ? AND status IN (401, 403) AND kind NOT NULL"
+        self._db.execute(query, (self._run,))
+
+    def forget_run(self) -> None:
+        """Set aside what this run met, none of which gave a page."""
+        self._db.execute(
+            """UPDATE urls SET state = 'parked', kind = NULL WHERE (run = ? OR state IN ('queued', 'taken'))
+            AND id NOT IN (SELECT id FROM pages)""",
+            (self._run,),
+        )
 
     def repoint(self, old: int, new: int) -> None:
         """What redirects to or repeats one page now stands for another."""

@@ -162,6 +162,23 @@ class Store:
             for target, anchor, score in orjson.loads(targets):
                 yield StoredLink(source, same_as.get(target, target), anchor, score)
 
+    def link_targets(self, source: int) -> list[int]:
+        row = self.db.execute("SELECT targets FROM links WHERE source = ?", (source,)).fetchone()
+        return [link[0] for link in orjson.loads(row[0])] if row else []
+
+    def earlier_version(self, stored: StoredPage, before_run: int) -> Fetch | None:
+        """The last body that its URL gave before that run."""
+        row = self.db.execute(
+            """SELECT fetched_at, status, headers, body_hash FROM fetches
+            WHERE url = ? AND run < ? AND body_hash NOT NULL ORDER BY id DESC""",
+            (stored.url, before_run),
+        ).fetchone()
+        if not row:
+            return None
+        headers = tuple((name, value) for name, value in json.loads(row[2]))
+        content_type = {name.lower(): value for name, value in headers}.get("content-type", "text/html")
+        return Fetch(stored.url, row[0], row[1], headers, content_type, pack(read_body(self.db, row[3])))
+
     def records(self) -> Iterator[Record]:
         rows = self.db.execute("SELECT * FROM records ORDER BY repository, identifier")
         for repository, identifier, datestamp, fields, landing_url, relevance in rows:
@@ -174,7 +191,7 @@ class Store:
     def setting(self, name: str, default: Any = None) -> Any:
         """A JSON value. The setting "id" tells this collection from every other."""
         row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else default
+        return default if not row or (value := json.loads(row[0])) is None else value
 
     def set_setting(self, name: str, value: object) -> None:
         """Inside a run it is committed with the run's pages; outside one, at once."""

@@ -1,0 +1,175 @@
+"""How a list goes on: by links, by controls whose target is in the markup, or by means that we lack."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from sitesift.page.forms import label_of, postback, submit
+from sitesift.page.links import Link
+from sitesift.page.parse import Document, Element
+from sitesift.page.text import is_hidden
+from sitesift.urls import is_paging, path_of, resolve, split_paging, whole_list, with_parameter
+
+_NEXT = re.compile(
+    r"\W*(?:next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|avanti"
+    r"|próxim[ao]|volgende|następna|далее|следующая|次へ|次のページ|下一页|다음)"
+    r"(?: (?:page|seite|posts|entries|results|\d+))?\W*|[>›»→]",
+    re.IGNORECASE,
+)
+_LOAD_MORE = re.compile(
+    r"\W*(?:load (?:\d+ )?more|(?:(?:show|view|see) )?(?:\d+ )?more (?:results|products|items|posts|articles)"
+    r"|next page|(?:mehr|weitere)(?: \w+)? laden|(?:charger|afficher) plus de|charger plus|cargar más"
+    r"|carica altr[io]|carregar mais|meer laden|(?:загрузить|показать) ещ[её]|加载更多|さらに読み込む)",
+    re.IGNORECASE,
+)
+# These also unfold a paragraph or a menu, so they count only below a long list.
+_SHOW_MORE = re.compile(
+    r"\W*(?:(?:(?:show|view|see) )?more|mehr(?: anzeigen)?|(?:voir|afficher) plus"
+    r"|(?:ver|mostrar) (?:más|mais)"
+    r"|mostra altr[io]|もっと見る|더\s?보기)\W*",
+    re.IGNORECASE,
+)
+_SHORTEST_LIST, _LIST_SHARE = 5, 0.4
+# The end of "1–20 of 480". Each starts with a sign or a word, which is far quicker to find than a digit.
+_NUMBER = r"\d{1,3}(?:[,.\xa0]\d{3})+|\d{1,9}"
+_OF_ALL = rf"\s?({_NUMBER})\s+(?:\w+ )?(?:of|von|sur|de|di|van|av|z|из)\s+(?:about )?({_NUMBER})"
+_RANGES = [re.compile(sign + _OF_ALL) for sign in ("-", "–", " to ")]
+_RANGE_START = re.compile(rf"(?<![\d/.-])({_NUMBER})\s?$")
+
+_TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next", "data-next-url", "data-next-page")
+_CARRIERS = (
+    ",".join(f"[{name}]" for name in (*_TARGETS, "onclick"))
+    + ", select, form button, form input[type=submit]"
+)
+_CONTROLS = "button, [role=button], [onclick], [type=button], [type=submit], [href^='#'], [href^=javascript]"
+_GOES_TO = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()\s*(['"])(.*?)\1\s*(\+)?""")
+_QUOTED_URL = re.compile(r"""['"]([^'"\s]*[/?][^'"\s]*)['"]""")
+_NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
+
+
+def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
+    """Those that lead to another part of the same list. `links` holds each URL's anchor."""
+    pagers = set()
+    for link, anchor in links.items():
+        if not (part := split_paging(link)) and "?" not in link:
+            continue
+        is_numbered = part and part.number is not None and anchor in (str(part.number), str(part.number + 1))
+        if (part and part.whole == whole_list(url)) or (
+            (is_numbered or is_onward(anchor)) and path_of(link) == path_of(url)
+        ):
+            pagers.add(link)
+    return pagers
+
+
+def is_onward(text: str) -> bool:
+    return bool(_NEXT.fullmatch(text) or _LOAD_MORE.match(text))
+
+
+def pager_controls(document: Document, base: str) -> Iterator[Link]:
+    """Pagers that are not links: a `select`, an `onclick`, an `hx-get`, a `data-url` or a GET form."""
+    for element in document.select(_CARRIERS):
+        if _is_off(element):
+            continue
+        label = label_of(element)
+        is_more = (
+            is_onward(label)
+            or _SHOW_MORE.fullmatch(label)
+            or "revealed" in (element.attr("hx-trigger") or "")
+        )
+        for target in _targets(element, base, document.encoding):
+            url = resolve(base, target)
+            if url and (split_paging(url) or (is_more and _leads_a_list(element, label))):
+                yield Link(url, "" if element.tag == "select" else label, element)
+
+
+def sign_of_more(document: Document) -> str | None:
+    """What shows that the list goes on, on a page where no way onward was found."""
+    text = document.text
+    for pattern in _RANGES:
+        for found in islice(pattern.finditer(text), 10):
+            if start := _RANGE_START.search(text, max(found.start() - 16, 0), found.start()):
+                first, last, total = (int(re.sub(r"\D", "", each)) for each in (start[1], *found.groups()))
+                # "1-2 of 3 cups" is too few for a page of a list.
+                if first + _SHORTEST_LIST - 1 <= last < total and (first - 1) % (last - first + 1) == 0:
+                    return f'says "{" ".join((start[0] + found[0]).split())}"'
+    for control in document.select(_CONTROLS):
+        label = label_of(control)
+        is_more = is_onward(label) or _SHOW_MORE.fullmatch(label)
+        if is_more and not _is_off(control) and _leads_a_list(control, label):
+            return f'has a button "{label}"'
+    return 'has a button "2"' if posted_pager(document, 2, numbered=True) else None
+
+
+def posted_pager(document: Document, number: int, *, numbered: bool = False) -> Element | None:
+    """The control that submits its form for the page of this number. With `numbered`, not a mere "Next"."""
+    onward = None
+    for control in document.select(
+        "form a[href^=javascript], form button, form input:is([type=submit], [type=image])"
+    ):
+        event, label = postback(control), label_of(control)
+        if _is_off(control) or (control.tag == "a" and not event):
+            continue
+        is_paging_button = is_paging(control.attr("name") or "", control.attr("value") or "")
+        if (event and (event[1] == f"Page${number}" or label == str(number))) or (
+            is_paging_button and control.attr("value") == str(number)
+        ):
+            return control
+        if not numbered and (is_onward(label) or (event and event[1] == "Page$Next")):
+            onward = onward or control
+    return onward
+
+
+def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]:
+    named = next(filter(None, map(element.attr, _TARGETS)), "")
+    form = element.closest("form")
+    if element.tag == "select":
+        name, script = element.attr("name") or "", _GOES_TO.search(element.attr("onchange") or "")
+        for option in element.select("option"):
+            value = str(option.field_value)
+            if script and script[3]:  # `location = '?page=' + this.value`
+                yield script[2] + value
+            elif "/" in value or "?" in value:
+                yield value
+            elif is_paging(name, value):
+                sent = form and submit(form, base, encoding, {name: value})
+                if not sent or sent.data is None:
+                    yield sent.url if sent else with_parameter(resolve(base, named) or base, name, value)
+    elif script := _GOES_TO.search(element.attr("onclick") or "") or _QUOTED_URL.search(
+        element.attr("onclick") or ""
+    ):
+        yield script[2] if script.re is _GOES_TO else script[1]
+    elif named and not named.isdecimal():
+        # `data-url="/more" data-page="2"`, or `hx-vals='{"page": 2}'`.
+        given = [
+            (name.removeprefix("data-").removeprefix("next-"), element.attr(name) or "")
+            for name in element.attrs
+        ]
+        url = resolve(base, named) or ""
+        for name, value in (*given, *_NUMBER_BY_NAME.findall(element.attr("hx-vals") or "")):
+            if url and value.isdecimal() and is_paging(name, value) and not split_paging(url):
+                url = with_parameter(url, name, value)
+        yield url
+    elif form and (is_onward(label := label_of(element)) or label.isdecimal()):
+        sent = submit(form, base, encoding, {}, element)
+        if sent and sent.data is None:
+            yield sent.url
+
+
+def _leads_a_list(control: Element, label: str) -> bool:
+    """Whether it belongs to the page's main list, and not to a gallery or a long paragraph."""
+    if _LOAD_MORE.match(label) or control.closest("[class*=pagin], [class*=pager], [hx-trigger*=revealed]"):
+        return True
+    steps = [control, *islice((each for each in control.ancestors if isinstance(each, Element)), 2)]
+    body = control.closest("body")
+    for step in steps:
+        for before in islice((each for each in step.previous_siblings if isinstance(each, Element)), 2):
+            rows = before.select(f":is(li, tr, div, article):nth-of-type({_SHORTEST_LIST})")
+            if body and rows and len(before.text) > _LIST_SHARE * len(body.text):
+                return not control.closest("[class*=carousel], [class*=slide], [class*=swiper]")
+    return False
+
+
+def _is_off(control: Element) -> bool:
+    return is_hidden(control) or bool(
+        control.closest("[disabled], [aria-disabled=true], .disabled, [hidden]")
+    )

@@ -74,7 +74,11 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in result.failures.items())
         yield f"Not stored: {kinds}. For the list: sitesift pages {result.folder} --failed"
     if result.repeats:
-        yield f"Repeats: {counted(result.repeats, 'URL')} had the same text as a stored page."
+        yield f"Repeats: {counted(result.repeats, 'URL')} were copies of a stored page."
+    if result.views:
+        named = listed((f"{group} ({count:,})" for group, count in result.views.items()), _MOST_NAMED)
+        yield f"Views: left {counted(sum(result.views.values()), 'URL')} that only show known items: {named}."
+        yield "  An --include that spells out the parameter or folder fetches them."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:
         yield f"Trap: {reason}; dropped {counted(count, 'URL')}."
     for url, sign in list(result.more.items())[:_MOST_NAMED]:

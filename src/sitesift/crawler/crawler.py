@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from sitesift.crawler.copies import Copies
 from sitesift.crawler.form_search import FormSearch, search_of
 from sitesift.crawler.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.loop import Loop
+from sitesift.crawler.novelty import plain_path
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.order.base import Lead, Order, Outcome
 from sitesift.crawler.order.strategies import choose_order
@@ -19,6 +21,7 @@ from sitesift.crawler.result import CrawlResult, Ending, RunCounts
 from sitesift.crawler.run_setup import set_up_run
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.traps import Traps
+from sitesift.crawler.views import Views
 from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
 from sitesift.errors import SitesiftError
@@ -26,6 +29,7 @@ from sitesift.media.headers import is_secret
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
 from sitesift.net.access import Access
+from sitesift.page.pagers import stated_total
 from sitesift.page.walls import WALL_NAMES
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
@@ -34,7 +38,7 @@ from sitesift.urls import host_of, origin_of, typed_url, url_key, without_userin
 
 _BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
 # These leave out a URL for good reason, and say nothing about the health of a crawl.
-_HARMLESS = ("repeat", "trap", "login", "not a page", "out of scope")
+_HARMLESS = ("repeat", "view", "trap", "login", "not a page", "out of scope")
 # A crawl that ends with this many refusals, and no page between them, was shut out.
 _REFUSALS_IN_A_ROW = 5
 _LOG_IN = "Log in with a browser, and give its cookies with --cookies."
@@ -78,7 +82,12 @@ class Crawler:
             run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form
         )
         counts = RunCounts(setup.stored, more=store.setting("more", {}))
-        self._recorder = Recorder(store, run, addresses, frontier, intake, Traps(), setup, counts)
+        tries_routes = not (options.budget or self._order.reads_pages)
+        views = Views(store, addresses, frontier, self._scope, counts, routes=tries_routes)
+        copies = Copies(store, self._scope, views.novelty)
+        self._recorder = Recorder(
+            store, run, addresses, frontier, intake, Traps(), views, copies, setup, counts
+        )
 
     async def run(
         self, open_worker: OpenWorker, stop: threading.Event, on_progress: OnProgress
@@ -108,6 +117,7 @@ class Crawler:
                 lambda url: search_of(url) in searches,
             )
             recorder.store.set_setting("refresh", None)
+        recorder.copies.save()
         recorder.store.set_setting("weight_table", self._order.weight_table())
         result = self._result(stop.is_set())
         recorder.store.set_setting("more", result.more)
@@ -171,6 +181,7 @@ class Crawler:
             if address.state != "stored" or not address.is_on_web:
                 continue
             recorder.traps.note_distinct(address)
+            recorder.views.note_stored(address)
             if rereads and (page := recorder.previous(address)):
                 on_progress(Progress("Reading stored pages", done))
                 facts = recorder.read_stored(page)
@@ -207,10 +218,13 @@ class Crawler:
         store, counts, scope = self._recorder.store, self._recorder.counts, self._scope
         failures: Counter[str] = Counter()
         traps: Counter[str] = Counter()
+        views: Counter[str] = Counter()
         for failure in store.failures():
             failures[failure.kind] += 1
             if failure.kind == "trap":
                 traps[failure.reason] += 1
+            elif failure.kind == "view" and failure.status is None:
+                views[failure.reason.split()[3]] += 1
         kind, places = scope.describe()
         return CrawlResult(
             folder=store.folder,
@@ -231,10 +245,13 @@ class Crawler:
             filtered=scope.filtered,
             acting=len(scope.acting),
             risky=len(scope.risky),
-            more={url: sign for url, sign in counts.more.items() if self._is_open_ended(url)},
+            more={url: sign for url, sign in counts.more.items() if self._is_open_ended(url, sign)},
             closed_starts=counts.closed_starts,
-            failures={kind: n for kind, n in failures.most_common() if kind not in ("repeat", "trap")},
+            failures={
+                kind: n for kind, n in failures.most_common() if kind not in ("repeat", "view", "trap")
+            },
             repeats=failures["repeat"],
+            views=dict(views.most_common()),
             traps=dict(traps.most_common()),
             given_up=counts.given_up,
             crawl_delays=counts.crawl_delays,
@@ -250,7 +267,10 @@ class Crawler:
             weight_table=self._order.weight_table(),
         )
 
-    def _is_open_ended(self, url: str) -> bool:
+    def _is_open_ended(self, url: str, sign: str) -> bool:
+        """Not if the page has gone, or if its filters have shown as many rows as it says there are."""
+        if plain_path(url) in self._recorder.counts.filtered_lists and (total := stated_total(sign)):
+            return self._recorder.views.novelty.rows_seen(url) < total
         address = self._recorder.addresses.find(url_key(url))
         is_current = address and (self._recorder.store.page_at(url) or address.run == self._recorder.run.id)
         return bool(is_current and self._scope.has_host(host_of(url)))

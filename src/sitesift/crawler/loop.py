@@ -46,6 +46,8 @@ class Loop:
             while not stop.is_set():
                 self._start_all()
                 if not self._running:
+                    if self._recorder.views.wake():
+                        continue
                     break
                 await self._wake.wait()
                 self._wake.clear()
@@ -60,6 +62,10 @@ class Loop:
                 task.cancel()
             await asyncio.gather(ticker, *self._running, return_exceptions=True)
         self._collect()
+        for address, group in self._recorder.views.close():
+            self._recorder.fail(
+                address, "skipped", "view", f"not fetched, as {group} only showed known items"
+            )
 
     async def _tick(self) -> None:
         while True:
@@ -76,6 +82,7 @@ class Loop:
                     self._frontier.put_back(address)
                 continue
             task.result()
+            self._recorder.views.finished(address.id)
             self._uncommitted += 1
             self._revisits -= address.priority >= REVISIT
             self._busy[address.origin] -= 1
@@ -159,7 +166,8 @@ class Loop:
         if hold := self._recorder.traps.hold(address):
             self._recorder.fail(address, "skipped", *hold)
             self._order.missed(lead_of(address))
-        return hold is not None
+            self._recorder.views.finished(address.id)
+        return hold is not None or self._recorder.views.holds(address)
 
     def _progress(self) -> Progress:
         counts = self._counts

@@ -55,6 +55,8 @@ class PageFacts:
     probe: str | None = None  # the next part of the list, if there is one, where nothing names it
     more: str | None = None  # what shows that the list goes on, where no pager leads on
     is_empty: bool = False  # a JSON answer without records
+    language: str = ""
+    translations: dict[str, str] = field(default_factory=dict)  # URLs by language
 
     @property
     def is_json(self) -> bool:
@@ -106,20 +108,28 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     is_fragment = not (leads_on or heading or _WHOLE_PAGE.search(page.body))
     canonical = head.canonical if head.canonical and url_key(head.canonical) != url_key(page.url) else None
     more = None if leads_on else sign_of_more(document)
-    if "nofollow" in rules:
-        stated = (bool(links), wall, forward, heading, canonical)
-        return PageFacts(page, marks, "noindex" in rules, {}, [], [], *stated, more=more)
+    root = document.find("html")
+    follows = "nofollow" not in rules
     return PageFacts(
-        *(page, marks, "noindex" in rules, links, head.feeds, head.documents, False, wall, forward, heading),
-        *(
-            canonical,
-            acting,
-            risky,
-            pagers,
-            endpoints,
-            _next_fragment(page.url, document) if is_fragment else None,
-            more,
-        ),
+        page=page,
+        fingerprint=marks,
+        noindex="noindex" in rules,
+        links=links if follows else {},
+        feeds=head.feeds if follows else [],
+        documents=head.documents if follows else [],
+        nofollow=not follows and bool(links),
+        wall=wall,
+        forwards_to=forward,
+        heading=heading,
+        canonical=canonical,
+        acting=acting,
+        risky=risky,
+        pagers=pagers if follows else set(),
+        endpoints=endpoints,
+        probe=_next_fragment(page.url, document) if is_fragment and follows else None,
+        more=more,
+        language=((root and root.attr("lang")) or "").lower(),
+        translations=head.translations,
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sitesift.crawler.copies import Copies
 from sitesift.crawler.frontier import Frontier
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.page_facts import PageFacts, read_page
@@ -10,6 +11,7 @@ from sitesift.crawler.result import RunCounts
 from sitesift.crawler.run_setup import RunSetup
 from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.traps import Traps
+from sitesift.crawler.views import Views
 from sitesift.crawler.worker import TaskResult
 from sitesift.models import FoundBy, Page
 from sitesift.page.links import MOST_LINKS
@@ -32,6 +34,8 @@ class Recorder:
     frontier: Frontier
     intake: Intake
     traps: Traps
+    views: Views
+    copies: Copies
     setup: RunSetup
     counts: RunCounts
     notices: set[int] = field(default_factory=set)  # the hashes of texts that proved to be notices
@@ -201,20 +205,40 @@ class Recorder:
                 self.counts.more[original.url] = "has more, but the way to ask for it was not found"
             is_suspect = self.traps.suspects(address)
             self.traps.note_repeat(address, original, self.intake.take_repeat(address, facts))
-            if not (previous or is_suspect) and self._displaces(address, original):
-                self._put(address, fetch, facts, address.found_by)
-                self.addresses.settle(address.id, "stored")
-                self.intake.take_page(address, lead, facts)
-                self.run.mark_gone(original_id)
-                self.addresses.repoint(original_id, address.id)
-                self.fail(original, state, "repeat", f"has the same text as {address.url}", None, address.id)
+            if not (previous or is_suspect) and self._displaces(address, original, facts):
+                self._replace(original, address, lead, fetch, facts, "has the same text as")
             else:
                 self.fail(
                     address, state, "repeat", f"has the same text as {original.url}", fetch, original_id
                 )
+        elif previous:
+            return False
+        elif original_id := self.copies.original_of(address, facts, self.read_stored):
+            self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
+        elif self.views.shows_nothing_new(lead, facts):
+            self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
         else:
             return False
         return True
+
+    def _copy(
+        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, original: Address
+    ) -> None:
+        """Its links are left too, since they lead to more such copies."""
+        if self.copies.is_canonical(address) and original.found_by != "start":
+            self._replace(original, address, lead, fetch, facts, "is a copy of")
+        else:
+            self.fail(address, "skipped", "repeat", f"is a copy of {original.url}", fetch, original.id)
+
+    def _replace(
+        self, old: Address, new: Address, lead: Address, fetch: Fetch, facts: PageFacts, why: str
+    ) -> None:
+        self._put(new, fetch, facts, new.found_by)
+        self.addresses.settle(new.id, "stored")
+        self.intake.take_page(new, lead, facts)
+        self.run.mark_gone(old.id)
+        self.addresses.repoint(old.id, new.id)
+        self.fail(old, "skipped", "repeat", f"{why} {new.url}", None, new.id)
 
     def _is_shared_notice(self, original_id: int, facts: PageFacts, previous: StoredPage | None) -> bool:
         """Whether the page that it repeats has only now lost its content too. That one gets it back."""
@@ -239,15 +263,18 @@ class Recorder:
     def _loses(self, previous: StoredPage | None, facts: PageFacts) -> bool:
         return previous is not None and is_notice(self.read_stored(previous), facts, is_shared=True)
 
-    def _displaces(self, copy: Address, original: Address) -> bool:
-        """One URL stands for a text, whichever answered first. But an earlier run's choice stays."""
-        if _rank(copy) > _rank(original) or self.setup.revisit_since:
+    def _displaces(self, copy: Address, original: Address, facts: PageFacts) -> bool:
+        """One URL stands for a text, whichever answered first. But a finished run's choice stays."""
+        is_better = self.copies.is_canonical(copy) or (not facts.canonical and _rank(copy) < _rank(original))
+        if not is_better or self.setup.revisit_since:
             return False
         page = self.store.page(original.id)
-        return page is not None and page.found_by != "start" and page.run > self.setup.last_ended
+        return page is not None and page.found_by != "start" and page.run > self.setup.last_complete
 
     def _follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
         self.addresses.settle(address.id, "stored")
+        self.views.note_stored(address._replace(found_by=lead.found_by), facts)
+        self.copies.note_stored(address, facts, is_start=lead.found_by == "start")
         self.counts.refusals.clear()
         self.counts.more.pop(address.url, None)
         if facts.more and not (

@@ -29,6 +29,7 @@ class RunCounts:
     locked_out: int = 0  # stored pages that now ask for a login
     refusals: Counter[str] = field(default_factory=Counter)  # by kind, since the last page that loaded
     more: dict[str, str] = field(default_factory=dict)
+    filtered_lists: set[str] = field(default_factory=set)  # paths where a view showed further rows
     first_failure: tuple[str, str] | None = None  # its kind, and its URL with the reason
     failures: Counter[str] = field(default_factory=Counter)
     caveats: Counter[str] = field(default_factory=Counter)
@@ -59,6 +60,7 @@ class CrawlResult:
     more: dict[str, str]  # lists that go on beyond what was fetched, and the sign of it, by URL
     failures: dict[str, int]  # by kind, the commonest first
     repeats: int  # URLs that gave another page's text
+    views: dict[str, int]  # parameters and routes that only showed known items, and how many URLs were left
     traps: dict[str, int]  # why URLs were dropped, and how many
     given_up: dict[str, str]  # why, by origin
     crawl_delays: dict[str, float]  # seconds, by origin

@@ -41,7 +41,7 @@ class RunSetup:
     rules_changed: bool  # and so stored pages must be read again
     revisit_since: int  # the run that began the refresh now under way, or 0
     conditional: bool  # whether a revisit may ask "only if changed"
-    last_ended: int  # the latest run that was not killed, or 0
+    last_complete: int  # the latest run that got to its end, or 0
     last_url_id: int  # of those known before this run
     had_login: bool
 
@@ -119,7 +119,7 @@ def set_up_run(
         store.set_setting(name, value)
     conditional = not options.render and (not refresh or refresh["conditional"])
     revisit_since = refresh["run"] if refresh else 0
-    last_ended = max((past.id for past in earlier if past.ended_at), default=0)
+    last_complete = max((past.id for past in earlier if past.complete), default=0)
     return RunSetup(
         by_key,
         stored,
@@ -127,7 +127,7 @@ def set_up_run(
         rules_changed,
         revisit_since,
         conditional,
-        last_ended,
+        last_complete,
         addresses.last_id,
         had_login,
     )

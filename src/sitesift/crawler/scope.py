@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -85,6 +85,11 @@ class Scope:
     def is_named(self, url: str) -> bool:
         """Whether `--include` asks for it."""
         return _matches(self._patterns_for(url).include, url)
+
+    def include_mentions(self, url: str, words: Iterable[str]) -> bool:
+        """Whether a pattern of `--include` that it matches spells out one of these."""
+        include = self._patterns_for(url).include
+        return any(word in each.pattern and _matches([each], url) for each in include for word in words)
 
     def _is_risky(self, url: str) -> bool:
         return self.logged_in and may_act(url, self._harmless) and not self.is_named(url)

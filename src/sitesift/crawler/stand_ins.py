@@ -21,7 +21,7 @@ _LOGIN_PATH = re.compile(
 def is_notice(old: PageFacts, new: PageFacts, *, is_shared: bool = False) -> bool:
     """Whether `new` lacks the old page's name and parts, and says little instead.
 
-    A new design keeps the name, and a renamed item keeps the parts. Text that several pages now share
+    A new design keeps the words, and a renamed item keeps the parts. Text that several pages now share
     need not lose the name, since that may be the site's.
     """
     kinds = [declared_kind(each.page.content_type) for each in (old, new)]
@@ -37,8 +37,13 @@ def is_notice(old: PageFacts, new: PageFacts, *, is_shared: bool = False) -> boo
     if not is_shared and name != new.heading.rpartition("\n")[2] and name and name in " ".join(lines):
         return False
     added = set(lines) - set(visible_lines(before))
-    parts = _parts(before)
-    return sum(map(len, added)) <= _LONGEST_NOTICE and len(parts - _parts(after)) >= min(2, len(parts) / 4)
+    parts, left = _parts(before), _parts(after)
+    if sum(map(len, added)) > _LONGEST_NOTICE or len(parts - left) < min(2, len(parts) / 4):
+        return False
+    # Only the innermost count, since the outer ones hold the site's menus too.
+    lost = (each for each in before.select("body *") if (each.tag, each.attr("class")) not in left)
+    words = {word for each in lost if not each.select_one("div, p, ul, table") for word in each.text.split()}
+    return 2 * len(words & set(" ".join(lines).split())) <= len(words)
 
 
 def asks_for_password(facts: PageFacts) -> bool:

@@ -23,7 +23,7 @@ def judge_crawl(
     store: Store, result: CrawlResult, *, refresh: bool, failure: SitesiftError | None = None
 ) -> Verdict:
     """Call it when the run has ended. `failure` is the error that the crawl is about to raise."""
-    failed = _failed(store)
+    failed = _failed(store) or (result.failures if result.ending in ("errors", "robots.txt") else {})
     states = dict(store.db.execute("SELECT state, count(*) FROM urls JOIN pages USING (id) GROUP BY 1"))
     checked = states.get("stored", 0) + result.gone
     causes = listed((f"{cause} ({count:,})" for cause, count in failed.items()), _MOST_CAUSES)

@@ -51,6 +51,7 @@ class Head:
     feeds: list[str]
     documents: list[str]  # `citation_pdf_url`
     canonical: str | None
+    translations: dict[str, str]  # URLs by language, from `hreflang`
 
 
 def read_head(document: Document, url: str) -> Head:
@@ -60,6 +61,7 @@ def read_head(document: Document, url: str) -> Head:
     base = (href and resolve(url, href)) or url
     rules: set[str] = set()
     refresh = canonical = None
+    translations = {}
     neighbours, feeds, documents = [], [], []
     for element in (*document.find_all("link"), *document.find_all("meta")):
         if element.tag == "link":
@@ -69,6 +71,8 @@ def read_head(document: Document, url: str) -> Head:
                     neighbours.append(Link(target, _anchor(element), element))
             elif "canonical" in relations:
                 canonical = canonical or _target(base, element.attr("href") or "")
+            elif "alternate" in relations and (language := element.attr("hreflang")):
+                translations[language.lower()] = _target(base, element.attr("href") or "") or url
             elif "alternate" in relations and (element.attr("type") or "").lower().startswith(_FEED_TYPES):
                 feeds.append(resolve(base, element.attr("href") or ""))
         elif content := element.attr("content"):
@@ -88,6 +92,7 @@ def read_head(document: Document, url: str) -> Head:
         [*filter(None, feeds)],
         [*filter(None, documents)],
         canonical,
+        translations,
     )
 
 

@@ -152,6 +152,13 @@ class Addresses:
         query = f"{_SELECT} WHERE state = ? AND id IN (SELECT id FROM pages WHERE NOT gone)"
         return [*map(Address._make, self._db.execute(query, (state,)))]
 
+    def stored_at(self, path: str, limit: int = -1) -> list[int]:
+        """The stored pages whose key is this path, with any query or a page number. The earliest first."""
+        query = """SELECT id FROM urls WHERE +state = 'stored' AND (key IN (?1, ?1 || '/')
+            OR key BETWEEN ?1 || '?' AND ?1 || '@' OR key BETWEEN ?1 || '/?' AND ?1 || '/@'
+            OR key BETWEEN ?1 || '/page/' AND ?1 || '/page0') ORDER BY +id LIMIT ?2"""
+        return [row[0] for row in self._db.execute(query, (path, limit))]
+
     def has_pagers(self) -> bool:
         return bool(
             self._db.execute("SELECT 1 FROM urls WHERE role IN ('pager', 'probe', 'post')").fetchone()

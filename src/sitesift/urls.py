@@ -4,8 +4,8 @@ Apart from `resolve` and `typed_url`, these functions take a URL that one of tho
 """
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
 from ada_url import join_url
@@ -43,6 +43,7 @@ _CURSOR = re.compile(
     r"_?(?:next|after|before|continue)|.*cursor.*|(?:next|page|\$skip)\w*token", re.IGNORECASE
 )
 _PAGE_IN_PATH = re.compile(r"(?:/|(?<=\w)[_-])(?:page|seite|pagina|strona)[/_-]?(\d{1,9})(?:\.html?|/)?$")
+_PORT = re.compile(r":\d+$")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -178,3 +179,21 @@ def _name(pair: str) -> str:
 def _plain_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if _UNRESERVED.match(character) else escape[0].upper()
+
+
+def is_ip_address(host: str) -> bool:
+    return host.startswith("[") or _PORT.sub("", host).rpartition(".")[2].isdigit()
+
+
+@lru_cache(maxsize=4096)
+def domain_of(host: str) -> str:
+    """The name that someone registered: `example.co.uk` for `shop.example.co.uk`."""
+    name = _PORT.sub("", host)
+    return name if is_ip_address(name) else _public_suffixes().privatesuffix(name) or name
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

@@ -16,8 +16,9 @@ from sitesift.errors import SitesiftError
 from sitesift.models import Page
 from sitesift.page.forms import SUBMIT_BUTTONS, encoded, label_of, postback, submit
 from sitesift.page.links import read_head
-from sitesift.page.pagers import is_onward, posted_pager
+from sitesift.page.pagers import posted_pager
 from sitesift.page.parse import Element, parse
+from sitesift.pager_labels import is_onward
 from sitesift.urls import host_of, parameters_of, path_of, url_key, url_shape, with_parameter
 from sitesift.wording import listed
 

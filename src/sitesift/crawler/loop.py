@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from sitesift.crawler.frontier import LISTING, REVISIT, is_ordered, lead_of
+from sitesift.crawler.traps import Hold
 from sitesift.crawler.visitor import Visitor
 from sitesift.models import OnProgress, Progress
 from sitesift.store.addresses import Address
@@ -163,11 +164,21 @@ class Loop:
             or address.priority >= REVISIT
         ):
             return False
-        if hold := self._recorder.traps.hold(address):
+        if hold := self._recorder.traps.hold(address) or self._export(address):
             self._recorder.fail(address, "skipped", *hold)
             self._order.missed(lead_of(address))
             self._recorder.views.finished(address.id)
         return hold is not None or self._recorder.views.holds(address)
+
+    def _export(self, address: Address) -> Hold | None:
+        path, _, suffix = address.key.partition("?")[0].rpartition(".")
+        if (
+            suffix in ("json", "csv", "tsv", "xlsx")
+            and address.role == "page"
+            and self._recorder.addresses.stored_at(path, 1)
+        ):
+            return Hold("view", f"not fetched, as *.{suffix} exports a page that is stored")
+        return None
 
     def _progress(self) -> Progress:
         counts = self._counts

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from sitesift.actions import is_identifier
 from sitesift.crawler.page_facts import PageFacts
@@ -16,7 +17,7 @@ from sitesift.store.addresses import Addresses
 from sitesift.urls import parameters_of, path_of, resolve, url_key, whole_list
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
-_FEWEST_ROWS = 3
+_FEWEST_ROWS, _LONG_LIST = 3, 10
 # What a printed or a reply view adds to its page: "Printed from our site", "Cancel reply".
 _FEW_WORDS = 8
 _MOST_LISTS, _MOST_COMPARED = 64, 100
@@ -30,7 +31,14 @@ class _List:
     unread: list[int]
     selector: str = ""  # of its rows
     marks: set[int] = field(default_factory=set)  # the hashes of the rows' texts and links
+    words: set[int] = field(default_factory=set)  # and of their words
     rows: int = 0
+
+
+class _Row(NamedTuple):
+    marks: set[int]  # the hashes of its text, and of the links that no other row of its page has
+    words: set[int]
+    links: set[str]
 
 
 class Novelty:
@@ -47,11 +55,20 @@ class Novelty:
     def rows_seen(self, url: str) -> int:
         return self._list(url).rows
 
-    def has_new_rows(self, facts: PageFacts, list_url: str) -> bool | None:
+    def has_new_rows(
+        self, facts: PageFacts, list_url: str, is_known_item: Callable[[str], bool] = lambda _: False
+    ) -> bool | None:
         """None unless it has rows in the markup of the list at that URL's path."""
-        known, document = self._list(list_url), parse(facts.page)
-        rows = list(_marks(document, facts.page.url, known.selector)) if known.selector else []
-        return any(known.marks.isdisjoint(marks) for marks in rows) if rows else None
+        known = self._list(list_url)
+        rows = list(_rows(parse(facts.page), facts.page.url, known.selector))
+        unknown = (row for row in rows if known.marks.isdisjoint(row.marks))
+        return not all(any(map(is_known_item, row.links)) for row in unknown) if rows else None
+
+    def repeats_list(self, facts: PageFacts, list_url: str) -> bool:
+        """Whether its own long list has no word that the other lacks, as a table's export or printout."""
+        document = parse(facts.page)
+        rows = list(_rows(document, facts.page.url, _row_selector(document)))
+        return len(rows) >= _LONG_LIST and all(row.words <= self._list(list_url).words for row in rows)
 
     def new_words(self, facts: PageFacts, page_ids: Iterable[int]) -> set[str]:
         """Outside its headings and links, and in none of these pages."""
@@ -98,9 +115,10 @@ class Novelty:
             if declared_kind(stored.content_type) == "html":
                 document = parse(self._store.load(stored))
                 known.selector = known.selector or _row_selector(document)
-                for marks in _marks(document, stored.url, known.selector) if known.selector else ():
-                    known.rows += known.marks.isdisjoint(marks)
-                    known.marks |= marks
+                for row in _rows(document, stored.url, known.selector):
+                    known.rows += known.marks.isdisjoint(row.marks)
+                    known.marks |= row.marks
+                    known.words |= row.words
         known.unread.clear()
         return known
 
@@ -114,7 +132,7 @@ def plain_path(url: str) -> str:
     return whole_list(url).partition("?")[0]
 
 
-def _words_in(document: Document) -> set[str]:
+def _words_in(document: Document | Element) -> set[str]:
     return set(_WORD.findall(" ".join(document.strings).lower()))
 
 
@@ -146,16 +164,22 @@ def _step(elements: list[Element]) -> str:
     return re.sub(r"[^\w-]", r"\\\g<0>", elements[0].tag) + (f".{shared}" if shared else "")
 
 
-def _marks(document: Document, url: str, selector: str) -> Iterator[set[int]]:
-    """For each row, what would show it to be a known one: its text, and the links that no other row has."""
+def _rows(document: Document, url: str, selector: str) -> Iterator[_Row]:
     base = read_head(document, url).base
-    rows = [row for row in document.select(selector) if row.tag != "tr" or row.select_one("td")]
+    rows = [
+        row
+        for row in (selector and document.select(selector)) or ()
+        if row.tag != "tr" or row.select_one("td")
+    ]
     links = [
-        {resolve(base, link.attr("href") or "") for link in row.select("a[href]")} - {None} for row in rows
+        set(filter(None, (resolve(base, a.attr("href") or "") for a in row.select("a[href]"))))
+        for row in rows
     ]
     # A link may carry the view along, as `/p/7?sort=name` does.
-    keys = [{each for link in row if link for each in (url_key(link), path_of(link))} for row in links]
+    keys = [{each for link in row for each in (url_key(link), path_of(link))} for row in links]
     counts = Counter(key for row in keys for key in row)
-    for row, own in zip(rows, keys, strict=True):
-        unique = (key for key in own if counts[key] == 1 and len(rows) > 1)
-        yield {hash("".join(row.text.split())), *map(hash, unique)}
+    for row, own_keys, own_links in zip(rows, keys, links, strict=True):
+        unique = (key for key in own_keys if counts[key] == 1 and len(rows) > 1)
+        yield _Row(
+            {hash("".join(row.text.split())), *map(hash, unique)}, set(map(hash, _words_in(row))), own_links
+        )

@@ -215,8 +215,12 @@ class Recorder:
             return False
         elif original_id := self.copies.original_of(address, facts, self.read_stored):
             self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
-        elif self.views.shows_nothing_new(lead, facts):
+        elif address.id != lead.id and self.views.is_early(lead):
+            return False
+        elif (verdict := self.views.judge(lead, facts)) == "view":
             self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
+        elif verdict == "later":
+            self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
         else:
             return False
         return True

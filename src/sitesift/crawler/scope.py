@@ -3,14 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import Any
 from urllib.parse import unquote
 
 from sitesift.actions import may_act, url_acts
 from sitesift.crawler.options import CrawlOptions
 from sitesift.errors import SitesiftError
-from sitesift.urls import folder_of, host_of, origin_of, parameters_of, path_of, url_key
+from sitesift.urls import (
+    domain_of,
+    folder_of,
+    host_of,
+    is_ip_address,
+    origin_of,
+    parameters_of,
+    path_of,
+    url_key,
+)
 
 _SIGNS_OF_REGEX = re.compile(r"[\\^$|(\[]|[.\])][*+]")
 # Enough to find a site's siblings, however many other sites it links to.
@@ -58,7 +65,7 @@ class Scope:
             grew |= folder not in self._folders[host_of(url)]
             self._folders[host_of(url)].add(folder)
             if self._chosen == "domain":
-                self._domains.add(_domain(host_of(url)))
+                self._domains.add(domain_of(host_of(url)))
         return grew
 
     def allows(self, url: str, key: str, *, is_paging: bool = False) -> bool:
@@ -114,7 +121,7 @@ class Scope:
     def has_host(self, host: str) -> bool:
         if host in self._folders or self._chosen == "web":
             return True
-        return self._chosen == "domain" and _domain(host) in self._domains
+        return self._chosen == "domain" and domain_of(host) in self._domains
 
     def excludes(self, url: str) -> bool:
         return _matches(self._patterns_for(url).exclude, url)
@@ -129,11 +136,11 @@ class Scope:
 
     def siblings(self) -> list[str]:
         """Hosts of the same domains that were linked to and left out, the most linked first."""
-        domains = {_domain(host) for host in self._folders} if self._other_hosts else set()
+        domains = {domain_of(host) for host in self._folders} if self._other_hosts else set()
         others = (host for host, _ in self._other_hosts.most_common() if not self.has_host(host))
-        if all(map(_is_address, domains)):  # which spares loading the list of suffixes
-            others = (host for host in others if _is_address(_without_port(host)))
-        return [host for host in others if _domain(host) in domains]
+        if all(map(is_ip_address, domains)):  # which spares loading the list of suffixes
+            others = (host for host in others if is_ip_address(host))
+        return [host for host in others if domain_of(host) in domains]
 
 
 def _names_folder(url: str) -> bool:
@@ -169,25 +176,3 @@ def _matches(patterns: Sequence[re.Pattern[str]], url: str) -> bool:
     from_path = url[len(origin_of(url)) :]
     forms = {url, from_path, unquote(url), unquote(from_path)}
     return any(pattern.search(form) for pattern in patterns for form in forms)
-
-
-def _without_port(host: str) -> str:
-    return re.sub(r":\d+$", "", host)
-
-
-def _is_address(name: str) -> bool:
-    return name.startswith("[") or name.rpartition(".")[2].isdigit()
-
-
-@lru_cache(maxsize=4096)
-def _domain(host: str) -> str:
-    """The name that someone registered: `example.co.uk` for `shop.example.co.uk`."""
-    name = _without_port(host)
-    return name if _is_address(name) else _public_suffixes().privatesuffix(name) or name
-
-
-@cache
-def _public_suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList
-
-    return PublicSuffixList()

@@ -25,7 +25,7 @@ from sitesift.urls import host_of, is_paging, origin_of, parameters_of, split_pa
 _TRIES_OF_SORTS, _TRIES_OF_FILTERS, _TRIES_OF_ROUTES, _TRIES_IF_CAPPED = 1, 2, 3, 30
 # So few lists cost little, and are often the categories of the items.
 _SMALL_ROUTE = 8
-_EARLY_AT_ONCE = 2
+_NO_CATEGORIES = re.compile(r"/(?:#|tags?|labels?|authors?|users?|archives?)/")
 _MOST_GROUPS = 20_000
 _ARRANGES = re.compile(
     r"sort|order|^_?(?:dir|direction|desc|asc|view|layout|display|limit|max|size|o)$|facet|per_?page|page_?size",
@@ -72,7 +72,7 @@ class Views:
         self._trials: dict[Group, _Trial] = {}
         self._left: dict[str, list[Group]] = {}  # by route
         self._on_trial: dict[int, Group] = {}  # by URL id
-        self._starts: dict[str, list[int]] = {}  # page ids, by host
+        self._starts: dict[str, dict[int, str]] = {}  # URLs by host and id
         self._given: set[tuple[str, str, str]] = set()  # the path, name and value of a list's own parameters
         # By host, how much text its paged lists have in their links to each route. The items have the most.
         self._listed: dict[str, Counter[str]] = {}
@@ -85,7 +85,7 @@ class Views:
         if address.found_by != "start" and not address.is_pager:
             return
         if address.found_by == "start":
-            self._starts.setdefault(host_of(address.url), []).append(address.id)
+            self._starts.setdefault(host_of(address.url), {})[address.id] = address.url
         self._given.update((plain_path(address.url), *pair) for pair in parameters_of(address.url))
         if facts and address.id not in self._on_trial:
             listed = self._listed.setdefault(host := host_of(address.url), Counter())
@@ -102,30 +102,33 @@ class Views:
         if not (trial := self._trials.get(group)):
             if len(self._trials) == _MOST_GROUPS:
                 return False
-            is_view = group.names and self._plain_page(address.url)
+            is_view = group.names and (host_of(address.url) in self._paged or self._plain_page(address.url))
             trial = self._trials[group] = _Trial("waiting" if is_view else "early")
         if trial.state == "open":
             return False
-        if trial.state == "early" and trial.running < _EARLY_AT_ONCE:
+        if trial.state == "early" and not trial.running:
             self._start(group, address.id)
             return False
         trial.held.append(address.id)
         return True
 
-    def shows_nothing_new(self, address: Address, facts: PageFacts) -> bool:
-        """Judges a page that is on trial."""
+    def judge(self, address: Address, facts: PageFacts) -> Literal["keep", "view", "later"]:
+        """A page whose items have yet to be fetched is asked for again later."""
         if not (group := self._on_trial.get(address.id)) or (trial := self._trials[group]).state == "open":
-            return False
-        is_new = self._is_new(address, facts, group, is_early=trial.state in ("early", "waiting"))
+            return "keep"
+        is_new = self._is_new(address, facts, group, is_early=trial.state == "early")
         if is_new:
             trial.state = "open"
         elif is_new is None:
             trial.state = "waiting"
-            trial.misses -= 1
+            trial.held.append(address.id)
         elif not trial.has_looked_deeper and not _arranges(group):
             parts = ((part.number or 0, url) for url in facts.pagers if (part := split_paging(url)))
             trial.deeper = max(parts, default=(0, None))[1]
-        return is_new is False
+        return "keep" if is_new else "later" if is_new is None else "view"
+
+    def is_early(self, address: Address) -> bool:
+        return address.id in self._on_trial and self._trials[self._on_trial[address.id]].state == "early"
 
     def finished(self, url_id: int) -> None:
         """A URL that was not held has been visited. Unless it opened its group, that counts against it."""
@@ -133,9 +136,7 @@ class Views:
             return
         trial, address = self._trials[group], self._addresses.get(url_id)
         trial.running -= 1
-        if address.state == "deferred" and not trial.misses and trial.state == "early":
-            trial.state = "open"
-        trial.misses += address.state != "deferred"
+        trial.misses += address.state != "taken" and not (address.state == "deferred" and trial.misses)
         if trial.state == "early":
             trial.state = "waiting" if address.kind in ("view", "repeat") else "open"
         if trial.state == "open":
@@ -151,7 +152,11 @@ class Views:
         for group in waiting:
             if _turn(group) == turn:
                 trial = self._trials[group]
-                is_small = not group.names and not trial.misses and len(trial.held) <= _SMALL_ROUTE
+                is_small = (
+                    not group.names
+                    and len(trial.held) <= _SMALL_ROUTE
+                    and not _NO_CATEGORIES.search(f"{group}/")
+                )
                 trial.state = "open" if is_small else "trying"
                 self._release(trial) if is_small else self._try_next(group)
         return bool(waiting)
@@ -182,6 +187,7 @@ class Views:
                 for name, value in pairs
                 if (path, name, value) not in self._given and not is_paging(name, value)
             }
+            names = names or {name for name, value in pairs if not is_paging(name, value)}
             group = Group(_route(path, of_views=True), frozenset(_DIGITS.sub("#", name) for name in names))
             if not names or all(map(is_identifier, names)):
                 return None
@@ -203,23 +209,30 @@ class Views:
 
     def _is_new(self, address: Address, facts: PageFacts, group: Group, *, is_early: bool) -> bool | None:
         """None where it is too early to say."""
+        host = host_of(address.url)
+        route, starts = self._items(host), self._starts.get(host, {})
+
+        def item(url: str) -> Address | None:
+            known = self._addresses.find(url_key(url)) if _item_route(url) == route else None
+            return known if known and known.state not in ("queued", "taken") else None
+
         plain = self._plain_page(address.url) if group.names else None
-        if plain and (has_new_rows := self.novelty.has_new_rows(facts, address.url)) is not None:
+        has_new_rows = (
+            self.novelty.has_new_rows(facts, address.url, lambda url: bool(item(url))) if plain else None
+        )
+        if has_new_rows is not None:
             if has_new_rows:
                 self._counts.filtered_lists.add(plain_path(address.url))
             return has_new_rows
         if plain and (facts.noindex or self.novelty.adds_little(facts, plain)):
             return False
-        route = self._items(host_of(address.url))
-        links = [url for url in facts.links if _item_route(url) == route and self._scope.passes(url)]
-        items = [self._addresses.find(url_key(url)) for url in links]
-        if not items:
-            return True
-        if not all(item and item.state not in ("queued", "taken") for item in items):
+        items = [item(url) for url in facts.links if _item_route(url) == route and self._scope.passes(url)]
+        if not all(items):
             return None if is_early and self._tries_routes else True
-        lists = self._starts.get(host_of(address.url), [])
-        return bool(
-            self.novelty.new_words(facts, [*lists, *(item.same_as or item.id for item in items if item)])
+        if group.names and any(self.novelty.repeats_list(facts, url) for url in starts.values()):
+            return False
+        return not items or bool(
+            self.novelty.new_words(facts, [*starts, *(each.same_as or each.id for each in items if each)])
         )
 
     def _try_next(self, group: Group) -> None:

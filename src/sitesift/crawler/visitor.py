@@ -223,7 +223,10 @@ class Visitor:
 
     def _interrupts_list(self, address: Address, new: PageFacts) -> bool:
         """A list's new part has no earlier version, so it is compared with the list's first page."""
-        if address.role != "pager" or not new.heading or new.pagers:
+        is_refresh = self.recorder.setup.revisit_since
+        if not (is_refresh and address.role == "pager" and new.heading) or new.pagers:
+            return False
+        if self.recorder.views.novelty.has_new_rows(new, address.url) is not None:
             return False
         whole = whole_list(address.url).rstrip("?")
         first = self.recorder.store.page_at(f"http://{whole}") or self.recorder.store.page_at(

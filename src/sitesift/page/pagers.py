@@ -8,27 +8,9 @@ from sitesift.page.forms import label_of, postback, submit
 from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
 from sitesift.page.text import is_hidden
+from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
 from sitesift.urls import is_paging, path_of, resolve, split_paging, whole_list, with_parameter
 
-_NEXT = re.compile(
-    r"\W*(?:next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|avanti"
-    r"|próxim[ao]|volgende|następna|далее|следующая|次へ|次のページ|下一页|다음)"
-    r"(?: (?:page|seite|posts|entries|results|\d+))?\W*|[>›»→]",
-    re.IGNORECASE,
-)
-_LOAD_MORE = re.compile(
-    r"\W*(?:load (?:\d+ )?more|(?:(?:show|view|see) )?(?:\d+ )?more (?:results|products|items|posts|articles)"
-    r"|next page|(?:mehr|weitere)(?: \w+)? laden|(?:charger|afficher) plus de|charger plus|cargar más"
-    r"|carica altr[io]|carregar mais|meer laden|(?:загрузить|показать) ещ[её]|加载更多|さらに読み込む)",
-    re.IGNORECASE,
-)
-# These also unfold a paragraph or a menu, so they count only below a long list.
-_SHOW_MORE = re.compile(
-    r"\W*(?:(?:(?:show|view|see) )?more|mehr(?: anzeigen)?|(?:voir|afficher) plus"
-    r"|(?:ver|mostrar) (?:más|mais)"
-    r"|mostra altr[io]|もっと見る|더\s?보기)\W*",
-    re.IGNORECASE,
-)
 _SHORTEST_LIST, _LIST_SHARE = 5, 0.4
 # The end of "1–20 of 480". Each starts with a sign or a word, which is far quicker to find than a digit.
 _NUMBER = r"\d{1,3}(?:[,.\xa0]\d{3})+|\d{1,9}"
@@ -61,10 +43,6 @@ def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
     return pagers
 
 
-def is_onward(text: str) -> bool:
-    return bool(_NEXT.fullmatch(text) or _LOAD_MORE.match(text))
-
-
 def pager_controls(document: Document, base: str) -> Iterator[Link]:
     """Pagers that are not links: a `select`, an `onclick`, an `hx-get`, a `data-url` or a GET form."""
     for element in document.select(_CARRIERS):
@@ -72,9 +50,7 @@ def pager_controls(document: Document, base: str) -> Iterator[Link]:
             continue
         label = label_of(element)
         is_more = (
-            is_onward(label)
-            or _SHOW_MORE.fullmatch(label)
-            or "revealed" in (element.attr("hx-trigger") or "")
+            is_onward(label) or SHOW_MORE.fullmatch(label) or "revealed" in (element.attr("hx-trigger") or "")
         )
         for target in _targets(element, base, document.encoding):
             url = resolve(base, target)
@@ -94,7 +70,7 @@ def sign_of_more(document: Document) -> str | None:
                     return f'says "{" ".join((start[0] + found[0]).split())}"'
     for control in document.select(_CONTROLS):
         label = label_of(control)
-        is_more = is_onward(label) or _SHOW_MORE.fullmatch(label)
+        is_more = is_onward(label) or SHOW_MORE.fullmatch(label)
         if is_more and not _is_off(control) and _leads_a_list(control, label):
             return f'has a button "{label}"'
     return 'has a button "2"' if posted_pager(document, 2, numbered=True) else None
@@ -163,7 +139,7 @@ def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]
 
 def _leads_a_list(control: Element, label: str) -> bool:
     """Whether it belongs to the page's main list, and not to a gallery or a long paragraph."""
-    if _LOAD_MORE.match(label) or control.closest("[class*=pagin], [class*=pager], [hx-trigger*=revealed]"):
+    if LOAD_MORE.match(label) or control.closest("[class*=pagin], [class*=pager], [hx-trigger*=revealed]"):
         return True
     steps = [control, *islice((each for each in control.ancestors if isinstance(each, Element)), 2)]
     body = control.closest("body")

@@ -2,21 +2,17 @@
 
 import hashlib
 import sqlite3
-import threading
 import weakref
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import zstandard
-
 from sitesift.store.database import connect_unchecked
+from sitesift.zstd import zstd
 
 # Level 1 packs HTML to within a twentieth of level 3's size, in two thirds of the time.
 _LEVEL = 1
-
-_per_thread = threading.local()  # a compressor is costly to make, and not thread-safe
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +45,9 @@ def body_hash(body: bytes) -> str:
 
 
 def pack(body: bytes) -> PackedBody:
-    if not hasattr(_per_thread, "compressor"):
-        _per_thread.compressor = zstandard.ZstdCompressor(level=_LEVEL)
-    return PackedBody(body_hash(body), _per_thread.compressor.compress(body))
+    return PackedBody(body_hash(body), zstd.compress(body, _LEVEL))
 
 
 def read_body(db: sqlite3.Connection, digest: str) -> bytes:
     (packed,) = db.execute("SELECT packed FROM bodies WHERE hash = ?", (digest,)).fetchone()
-    return zstandard.decompress(packed)
+    return zstd.decompress(packed)

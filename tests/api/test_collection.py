@@ -61,11 +61,7 @@ def test_the_command_lists_columns_with_their_types(board):
     assert ["salary", "price", "$1000.00"] in lines
 
 
-def test_a_cell_of_a_joined_table_says_which_page_and_element_it_came_from(board, site):
-    table = board.tables["jobs_joined"]
-    ids = {column.name: column.id for column in table.columns}
-    row = list(table.raw_rows())[3]
-    page, location = board.origin(row, ids["posted"])
-    assert (page, location.row, location.value) == (f"{site.url}/", 3, "5 days ago")
-    assert board.origin(row, ids["salary"])[0] == f"{site.url}/jobs/3"
+def test_a_page_says_which_table_it_fills_and_where_each_value_lies(board, site):
+    cells = [cell for cell in board.locate(f"{site.url}/") if cell.column.name == "posted"]
+    assert (cells[3].location.row, cells[3].location.value) == (3, "5 days ago")
     assert board.kinds()[f"{site.url}/jobs/3"] == "jobs"

@@ -28,7 +28,7 @@ def test_a_list_and_its_detail_pages_give_a_table_each_and_a_joined_one(site, tm
     site.pages = job_board(12) | {"/": job_list(range(8), "/2"), "/2": job_list(range(6, 12))}
     tables = harvest(site.url, tmp_path).tables
     joined, jobs, listed = tables.values()
-    assert (joined.name, jobs.name, len(listed)) == ("jobs_joined", "jobs", 14)
+    assert (joined.name, jobs.name, len(listed)) == ("jobs_joined", "jobs", 12)
     assert [(row["salary"], row["posted"]) for row in joined] == [
         (1000 + n, f"{n + 2} days ago") for n in range(12)
     ]

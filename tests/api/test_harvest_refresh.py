@@ -94,7 +94,7 @@ def test_a_new_product_is_added_and_those_it_pushes_along_have_not_changed(shop,
 
 
 def test_rows_of_a_page_that_fails_to_load_stay_with_their_old_date(shop, folder):
-    for name, update in [("collection", "pages SET fetched_at"), ("ledger", "pages SET seen")]:
+    for name, update in [("collection", "pages SET fetched_at"), ("ledger", "versions SET seen")]:
         with sqlite3.connect(folder / f"{name}.sqlite") as db:
             db.execute(f"UPDATE {update} = '2020-01-01'")
         db.close()
@@ -149,7 +149,7 @@ def test_an_outage_notice_on_every_page_leaves_the_last_good_rows(shop, folder):
     )
     result = harvest(shop.url, folder, refresh=True)
     assert {name: list(table) for name, table in result.tables.items()} == before
-    assert "price" in result.lost["products"]
+    assert (result.verdict.state, result.verdict.tables_up_to_date) == ("failed", False)
 
 
 def test_a_refresh_of_a_dead_site_leaves_the_tables_in_place(tmp_path):

@@ -1,13 +1,14 @@
 """The main job: from a site or saved pages to tables and a search index."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sitesift.api.add import AddResult, add_into
 from sitesift.api.crawl import crawl_into
+from sitesift.api.extract import narrowed
 from sitesift.api.harvest_plan import Sources, plan_harvest
 from sitesift.api.indexing import indexing_meanwhile
 from sitesift.api.publishing import TABLES, make_tables
@@ -21,9 +22,11 @@ from sitesift.export.formats import write_tables
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
 from sitesift.store.verdict import Verdict, last_verdict
+from sitesift.tables.hints import Examples, hints_of
 from sitesift.tables.table import Table
-from sitesift.tables.upkeep.catalogue import Catalogue
-from sitesift.tables.upkeep.changes import ChangeList
+from sitesift.tables.update.catalogue import Catalogue
+from sitesift.tables.update.changes import ChangeList
+from sitesift.tables.update.ledger import Ledger
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +65,10 @@ def harvest(
     sources: Sources = (),
     folder: str | Path | None = None,
     *,
-    examples: Mapping[str, str] | None = None,
+    examples: Examples | None = None,
+    selectors: Mapping[str, str] | None = None,
+    table: str | None = None,
+    columns: Sequence[str] = (),
     raw: bool = False,
     force: bool = False,
     cluster: str | None = None,
@@ -73,11 +79,13 @@ def harvest(
     """Sources are URLs, saved pages, folders, WARC files or collections. The same call again resumes.
 
     `crawl_options` are the fields of `CrawlOptions`. Setting `stop` ends the crawl; tables are still made.
+    `table` and `columns` choose what is returned and exported; the collection keeps everything.
     """
-    options = CrawlOptions(**crawl_options)
+    options, hints = CrawlOptions(**crawl_options), hints_of(examples, selectors)
     plan = plan_harvest(sources, folder, options, force=force)
     with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
-        Catalogue(store)  # a damaged template is better told now than after a long crawl
+        with Ledger.open(plan.folder):  # an older ledger is upgraded while the store is as it knew it
+            Catalogue(store)  # a damaged template is better told now than after a long crawl
         imported = add_into(store, plan.paths, on_progress) if plan.paths else None
         if imported and not imported.added and not plan.crawls:
             cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
@@ -85,33 +93,27 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
-        complete = crawl.complete if crawl else bool(imported)
         with indexing_meanwhile(plan.folder, on_progress):
-            kept = make_tables(
-                store,
-                refresh=options.refresh,
-                complete=complete,
-                raw=raw,
-                examples=examples,
-                on_progress=on_progress,
-            )
+            update = make_tables(store, raw=raw, hints=hints, on_progress=on_progress)
         verdict = last_verdict(store) or Verdict("complete", "imported")
-    notes = kept.report.notes
+    notes, tables = update.notes, update.tables
+    if tables and (table or columns):
+        tables = narrowed(tables, table, columns)
     if options.topic and not crawl:
         notes.append("A topic steers a crawl, so it did nothing here. To rank these pages, search for it.")
-    if plan.export and kept.tables:
+    if plan.export and tables:
         notes += [
-            *write_tables(kept.tables, plan.export, force=force, inputs=plan.inputs),
+            *write_tables(tables, plan.export, force=force, inputs=plan.inputs),
             f"Wrote {plan.export}.",
         ]
     return HarvestResult(
         folder=plan.folder,
         verdict=verdict,
-        tables={table.name: table for table in kept.tables},
+        tables={each.name: each for each in tables},
         crawl=crawl,
         imported=imported,
-        changes=kept.changes,
-        lost=kept.report.lost,
-        leftovers=kept.leftovers,
+        changes=update.changes,
+        lost=update.lost,
+        leftovers=update.leftovers,
         notes=notes,
     )

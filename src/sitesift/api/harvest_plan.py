@@ -19,7 +19,8 @@ Sources: TypeAlias = str | Path | Iterable[str | Path]
 _EXPORTS = (".xlsx", ".csv", ".jsonl", ".parquet", ".sqlite", ".db")
 # With no scheme, "shop.example/lamps" is an address, and "lamps.html" a file that is missing.
 _ADDRESS = re.compile(
-    r"https?://|(?:localhost|[\w-]+(?:\.[\w-]+)+(?<!\.html)(?<!\.htm)(?<!\.warc)(?<!\.gz)(?<!\.pdf))(?::\d+)?(?:[/?]|$)",
+    r"https?://|(?![\w.-]+\.(?:m?html?|mht|warc|wacz|har|pdf|zip|tar|t?gz|xz|bz2)$)"
+    r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)",
     re.IGNORECASE,
 )
 

@@ -147,7 +147,7 @@ def _template_names(folder: Path, pages: list[StoredPage], on_progress: OnProgre
     """A harvest's templates go by the names of their tables, and any others by number."""
     from sitesift.api.collection import Collection
     from sitesift.extraction.kinds.sorting import sort_pages
-    from sitesift.tables.upkeep.catalogue import Catalogue
+    from sitesift.tables.update.catalogue import Catalogue
 
     with Store.open(folder) as store:
         groups = {kind.empty_group(): kind.name for kind in Catalogue(store).kinds}

@@ -6,7 +6,14 @@ import click
 
 from sitesift.cli.crawl_options import crawl_options
 from sitesift.cli.output_options import force_option
-from sitesift.cli.table_options import cluster_option, example_option, raw_option
+from sitesift.cli.table_options import (
+    cluster_option,
+    columns_option,
+    example_option,
+    raw_option,
+    select_option,
+    table_option,
+)
 from sitesift.cli.terminal import progress_display, say
 from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
 from sitesift.errors import SitesiftError
@@ -19,6 +26,9 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @crawl_options
 @example_option
+@select_option
+@table_option
+@columns_option
 @raw_option
 @cluster_option
 @force_option

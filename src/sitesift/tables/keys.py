@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from hashlib import blake2b
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
 from typing import TypeAlias
+from urllib.parse import parse_qsl, urlsplit
 
 from sitesift.cells.types import form_of
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
+from sitesift.tables.relative_times import without_relative_times
 from sitesift.tables.table import as_text
+from sitesift.urls import url_key
 
 Cells: TypeAlias = Mapping[str, RawCell]
 
@@ -22,48 +24,102 @@ _SAME_ITEM = 0.8
 # Pairs are tried among this many of the first columns.
 _PAIRED = 6
 _IDENTIFIER = re.compile(r"(^|_)(id|sku|isbn|ean|upc|gtin|code|ref|reference)\d*(_|$)")
+# After a picture's file name, a query holds a size, a signature or a cache breaker.
+_PICTURE_QUERY = re.compile(r"(?<=\.(?:jpg|png|gif|svg))\?.*|(?<=\.(?:jpeg|webp|avif))\?.*", re.IGNORECASE)
 _YEAR_OR_CODE = re.compile(r"\d{4,}")
 
 
 @dataclass(frozen=True, slots=True)
 class KeyRule:
-    """With no columns, a row is known by its page, and a record by all that it says."""
+    """Which cells tell a list's items apart. With no columns, a record is known by all that it says."""
 
     columns: Sequence[str] = ()
     within_page: bool = True  # the columns tell apart only the rows of one page
+    idle_parameters: Sequence[str] = ()  # those of its link that say where it was clicked: `?from=sale`
+    counters: Sequence[str] = ()  # columns that count up the page, and so may be only a row's rank
 
-    def keys(self, spec: TableSpec, page: str, rows: Sequence[Cells]) -> list[str]:
-        if spec.per == "page":
-            return [page] * len(rows)
-        seen = Counter[str]()
-        keys = []
-        for row in rows:
-            key = " / ".join(filter(None, (as_text(row.get(column)) for column in self.columns)))
-            if not key:
-                key = blake2b(repr(sorted(map(as_text, row.values()))).encode(), digest_size=8).hexdigest()
-            elif self.within_page:
-                key = f"{page}#{key}"
-            seen[key] += 1
-            keys.append(key if seen[key] == 1 else f"{key} ({seen[key]})")
-        return keys
+    def is_unique(self, spec: TableSpec) -> bool:
+        """Whether it is a link or an identifier, so that two equal rows are one item listed twice."""
+        columns = [column for column in spec.columns if column.id in self.columns]
+        return any(column.source == "link" or _IDENTIFIER.search(column.name) for column in columns)
+
+    def link(self, spec: TableSpec) -> str | None:
+        """The id of the column that leads to each item's own page, if that is the key."""
+        links = (column.id for column in spec.columns if column.source == "link")
+        return None if self.within_page else next((id for id in links if [id] == list(self.columns)), None)
 
 
 def choose_key(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> KeyRule:
     """The simplest rule that tells apart the items on these pages."""
-    rows = [row for page in pages for row in page]
-    if spec.per == "page" or not rows:
+    if spec.per == "page" or not any(pages):
         return KeyRule()
+    pages = [[_steady_row(row) for row in page] for page in pages]
+    rows = [row for page in pages for row in page]
+    counters = [column.id for column in spec.columns if _counts_up(column.id, pages)]
     candidates = list(_candidates(spec, rows))
     for columns in candidates:
-        if _identifies(columns, rows) and _unique_within(columns, pages):
-            return KeyRule(columns, within_page=False)
-    return next((KeyRule(columns) for columns in candidates if _unique_within(columns, pages)), KeyRule())
+        if _identifies(columns, rows, counters) and _unique_within(columns, pages):
+            rule = KeyRule(columns, False, (), counters)
+            idle = _idle_parameters(columns[0], pages, counters) if rule.link(spec) else []
+            return replace(rule, idle_parameters=idle)
+    return KeyRule(next((each for each in candidates if _unique_within(each, pages)), ()), True, (), counters)
+
+
+def steady(cell: RawCell) -> str:
+    """A cell without what differs on each visit: tracking parameters, and times such as "2 days ago"."""
+    if isinstance(cell, list):
+        return as_text(list(map(steady, cell)))
+    text = cell or ""
+    if text.startswith(("http://", "https://")) and " " not in text:
+        address, mark, fragment = text.partition("#")
+        return _PICTURE_QUERY.sub("", url_key(address)) + mark + fragment
+    return without_relative_times(text)
+
+
+def without_parameters(link: str, names: Collection[str]) -> str:
+    if not names or "?" not in link:
+        return link
+    address, mark, fragment = link.partition("#")
+    path, _, query = address.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in names)
+    return path + "?" * bool(kept) + kept + mark + fragment
+
+
+def _steady_row(row: Cells) -> Cells:
+    return {column: steady(cell) if isinstance(cell, str) else cell for column, cell in row.items()}
+
+
+def _counts_up(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
+    numbers = ([as_text(row.get(column)).strip("#.)") for row in page] for page in pages if len(page) > 1)
+    steps = (pair for page in numbers for pair in pairwise(page))
+    return any(len(page) > 1 for page in pages) and all(
+        one.isdecimal() and len(one) < 10 and other == str(int(one) + 1) for one, other in steps
+    )
+
+
+def _idle_parameters(column: str, pages: Sequence[Sequence[Cells]], counters: Sequence[str]) -> list[str]:
+    """All of them where the paths are enough; otherwise those that change only from one page to the next."""
+    queries = [[dict(parse_qsl(urlsplit(as_text(row.get(column))).query)) for row in page] for page in pages]
+    names = sorted({name for page in queries for query in page for name in query})
+    values = {name: [{query.get(name) for query in page} for page in queries if page] for name in names}
+    by_page = [name for name, each in values.items() if max(map(len, each)) == 1 < len(set().union(*each))]
+    for idle in (names, by_page) if names else ():
+        bare = [
+            [{**row, column: without_parameters(as_text(row.get(column)), idle)} for row in page]
+            for page in pages
+        ]
+        distinct = (sum(len({row.get(column) for row in page}) for page in each) for each in (pages, bare))
+        if len(set(distinct)) == 1 and _identifies(
+            [column], [row for page in bare for row in page], counters
+        ):
+            return [name for name in idle if not _IDENTIFIER.search(name.lower())]
+    return []
 
 
 def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, ...]]:
     """Links, then identifiers, then names, then pairs. Never measures, which change."""
     links, identifiers, names, seconds = [], [], [], []
-    for column in spec.shown:
+    for column in (*spec.shown, *(c for c in spec.columns if c.hidden and c.source == "link")):
         values = [cell for row in rows if isinstance(cell := row.get(column.id), str)]
         if len(values) < _NEARLY_ALL * len(rows) or column.source == "image":
             continue
@@ -82,12 +138,13 @@ def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, .
     yield from combinations((identifiers + names + seconds)[:_PAIRED], 2)
 
 
-def _identifies(columns: Sequence[str], rows: Sequence[Cells]) -> bool:
+def _identifies(columns: Sequence[str], rows: Sequence[Cells], counters: Sequence[str]) -> bool:
     first: dict[tuple[str, ...], Cells] = {}
     alike = 0
     for row in rows:
         other = first.setdefault(_value(columns, row), row)
-        alike += sum(other.get(column) == cell for column, cell in row.items()) >= _SAME_ITEM * len(row)
+        agreeing = sum(other.get(column, cell) == cell or column in counters for column, cell in row.items())
+        alike += agreeing >= _SAME_ITEM * len(row)
     return alike >= _NEARLY_ALL * len(rows)
 
 

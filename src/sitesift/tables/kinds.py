@@ -1,8 +1,10 @@
 """A kind of page: its template, how to recognise its pages, and how its rows are known."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from hashlib import blake2b
 from typing import Self
 
@@ -13,7 +15,7 @@ from sitesift.extraction.kinds.sorting import layout_of, sort_pages, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress
 from sitesift.parallel import parallel_map
@@ -32,7 +34,7 @@ LONE = "like no other page, and with no list of its own"
 _COPIES = "alike, but with no data that differs from page to page"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Kind:
     template: Template
     site: str
@@ -41,6 +43,7 @@ class Kind:
     keys: dict[str, KeyRule]  # by the id of a table's spec
     learned_from: int
     id: str = ""  # the stem of its template's file
+    provisional: str = ""  # its `edits()` when it was learned from an unfinished crawl
 
     @property
     def specs(self) -> dict[str, TableSpec]:
@@ -52,18 +55,29 @@ class Kind:
         return min(self.template.tables, key=lambda spec: spec.hidden).name
 
     @property
-    def version(self) -> str:
-        """It changes when pages must be read again. Names and order are no part of it."""
-        ids = sorted((table, column.id) for table, spec in self.specs.items() for column in spec.columns)
-        return blake2b(
-            repr([ids, *self.template.hints] if self.template.hints else ids).encode(), digest_size=8
-        ).hexdigest()
+    def main(self) -> TableSpec | None:
+        return next(iter(self.specs.values()), None)
+
+    def reader(self) -> str:
+        """It changes whenever the template may read a page differently. Names and order are no part of it."""
+        ids = sorted((spec.id, column.id) for spec in self.specs.values() for column in spec.columns)
+        saved = json.loads(self.template.to_json()) | {"tables": ids, "notes": _release()}
+        return _digest(json.dumps(saved, sort_keys=True))
+
+    def edits(self) -> str:
+        """It changes with whatever the user can edit."""
+        tables = [
+            (spec.name, spec.hidden, [(c.id, c.name, c.hidden, c.type) for c in spec.columns])
+            for spec in self.template.tables
+        ]
+        return _digest(json.dumps([tables, repr(self.template.hints), self.template.notes.get("join")]))
 
     def table_id(self, spec: TableSpec) -> str:
         return f"{self.id}/{spec.id}"
 
     def empty_group(self) -> Group:
-        return Group(self.site, self.layout, dict.fromkeys(self.families))
+        # Every address is under "/", so that says nothing about a new page's kind.
+        return Group(self.site, self.layout, dict.fromkeys(sorted(self.families - {"/"})))
 
     def to_json(self) -> str:
         self.template.notes["pages"] = {
@@ -71,21 +85,32 @@ class Kind:
             "addresses": sorted(self.families),
             "learned_from": self.learned_from,
             "layout": self.layout.to_text(),
-        }
+        } | ({"provisional": self.provisional} if self.provisional else {})
         self.template.notes["keys"] = {table: asdict(rule) for table, rule in self.keys.items()}
+        self.template.notes["hints"] = list(map(asdict, self.template.hints))
         return self.template.to_json()
 
     @classmethod
     def of(cls, template: Template, stem: str) -> Self:
         try:
             pages, rules = template.notes["pages"], template.notes["keys"]
+            template.hints = template.hints or [Hint(**hint) for hint in template.notes.get("hints", ())]
             keys = {spec.id: KeyRule(**rules[spec.id]) for spec in template.tables}
             site, families, layout = (
                 pages["site"],
                 set(pages["addresses"]),
                 Signature.from_text(pages["layout"]),
             )
-            return cls(template, site, families, layout, keys, int(pages["learned_from"]), stem)
+            return cls(
+                template,
+                site,
+                families,
+                layout,
+                keys,
+                int(pages["learned_from"]),
+                stem,
+                pages.get("provisional", ""),
+            )
         except (KeyError, TypeError, ValueError) as error:
             raise SitesiftError(
                 f"The notes in the template {stem}.json are missing or damaged. "
@@ -102,21 +127,10 @@ class Lesson:
     sample: Sequence[PageRef]
     layout: Signature | None = None  # where it is known already
     must_list: bool = False  # a lone page among others is worth a table only for a list of some size
+    hints: Sequence[Hint] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Learned:
-    kind: Kind
-    sample: Sequence[PageRef]
-
-    def rows(self, specs: Sequence[TableSpec]) -> dict[str, list[list[Cells]]]:
-        """The rows of each page in the sample, by the id of their spec."""
-        wanted = frozenset(column.id for spec in specs for column in spec.columns)
-        readings = [self.kind.template.read(ref.load(), wanted).rows for ref in self.sample if wanted]
-        return {spec.id: [list(reading.get(spec.id, ())) for reading in readings] for spec in specs}
-
-
-def learn_kind(lesson: Lesson) -> Learned | str:
+def learn_kind(lesson: Lesson) -> Kind | str:
     """The kind, or why there is none."""
     pages = [ref.load() for ref in lesson.sample]
     layout = lesson.layout
@@ -129,32 +143,41 @@ def learn_kind(lesson: Lesson) -> Learned | str:
         template = learn(pages)
     except SitesiftError:
         return wall_of(pages[0]) or (LONE if len(pages) == 1 else _COPIES)
+    template.hints = list(lesson.hints)
     name_tables(template.tables, pages)
-    learned = Learned(Kind(template, lesson.site, lesson.families, layout, {}, len(pages)), lesson.sample)
-    rows = learned.rows([spec for spec in template.tables if spec.per == "record"])
-    learned.kind.keys = {spec.id: choose_key(spec, rows.get(spec.id, ())) for spec in template.tables}
-    has_data = any(_is_data(spec, rows.get(spec.id, ())) for spec in learned.kind.specs.values())
-    return LONE if lesson.must_list and not has_data else learned
+    lists = [spec for spec in template.tables if spec.per == "record"]
+    wanted = frozenset(column.id for spec in lists for column in spec.columns)
+    readings = [template.read(page, wanted).rows for page in pages if wanted]
+    rows = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
+    keys = {spec.id: choose_key(spec, rows[spec.id]) for spec in template.tables}
+    if lesson.must_list and not any(_is_data(spec, rows[spec.id]) for spec in lists if not spec.hidden):
+        return LONE
+    return Kind(template, lesson.site, lesson.families, layout, keys, len(pages))
 
 
 def learn_groups(
-    groups: Sequence[Group], refs: Sequence[PageRef], on_progress: OnProgress
-) -> Iterator[tuple[Group, Learned | str]]:
-    """Learn each group, largest first."""
+    groups: Sequence[Group],
+    refs: Sequence[PageRef],
+    on_progress: OnProgress,
+    *,
+    must_list: bool,
+    copies: Collection[str] = (),
+    hints_for: Callable[[Group], Sequence[Hint]] = lambda _: (),
+) -> Iterator[tuple[Group, Kind | str]]:
+    """Learn each group, largest first. `copies` teach only where the other pages are too few."""
+
+    def lesson(group: Group) -> Lesson:
+        originals = [place for place in group.pages if refs[place].url not in copies]
+        sample = [
+            refs[place] for place in spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
+        ]
+        is_lone = must_list and len(group.pages) == 1
+        return Lesson(group.site, set(group.families), sample, group.layout, is_lone, hints_for(group))
+
     tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
-    lessons = (
-        Lesson(
-            group.site,
-            set(group.families),
-            [refs[place] for place in spread(group.pages, SAMPLE_PAGES)],
-            group.layout,
-            must_list=len(group.pages) == 1 < len(refs),
-        )
-        for group in tried
-    )
-    for done, (group, learned) in enumerate(zip(tried, parallel_map(learn_kind, lessons), strict=True), 1):
+    for done, pair in enumerate(zip(tried, parallel_map(learn_kind, map(lesson, tried)), strict=True), 1):
         on_progress(Progress("Learning", done, len(tried)))
-        yield group, learned
+        yield pair
     yield from ((group, LONE) for group in groups[len(tried) :])
 
 
@@ -164,12 +187,12 @@ def learn_kinds(
     """Each kind with its pages, and the URLs of the other pages by the reason why they are in no table."""
     sorting = sort_pages(refs, on_progress=on_progress)
     kinds: list[tuple[Kind, list[PageRef]]] = []
-    for group, learned in learn_groups(sorting.groups, refs, on_progress):
+    for group, learned in learn_groups(sorting.groups, refs, on_progress, must_list=len(refs) > 1):
         if isinstance(learned, str):
             sorting.refused[learned] += group.pages
         else:
-            name_apart(learned.kind, (kind for kind, _ in kinds))
-            kinds.append((learned.kind, [refs[place] for place in sorted(group.pages)]))
+            name_apart(learned, (kind for kind, _ in kinds))
+            kinds.append((learned, [refs[place] for place in sorted(group.pages)]))
     return kinds, {
         reason: [refs[place].url for place in places] for reason, places in sorting.refused.items()
     }
@@ -183,13 +206,26 @@ def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
     return len(rows) >= _FEWEST_LONE_ROWS and len(texts) >= _FEWEST_LONE_COLUMNS
 
 
-def name_apart(kind: Kind, others: Iterable[Kind]) -> None:
-    """Give a new kind's tables names that no other table has."""
+def name_apart(kind: Kind, others: Iterable[Kind], keeping: Sequence[TableSpec] = ()) -> None:
+    """Give a new kind's tables names that no other table has, except for the specs in `keeping`."""
     sites = {spec.name.casefold(): other.site for other in others for spec in other.template.tables}
-    taken = set(sites)
+    taken = set(sites) | {spec.name.casefold() for spec in keeping}
     for spec in sorted(kind.template.tables, key=lambda spec: spec.hidden):
+        if any(spec is kept for kept in keeping):
+            continue
         if kind.site and sites.get(spec.name.casefold(), kind.site) != kind.site:
             spec.name += "_" + re.sub(r"\W+", "_", kind.site)
         elif spec.name.casefold() in taken:
             spec.name += "_list" if spec.per == "record" else "_details"
         spec.name = unused_name(spec.name, taken)
+
+
+@cache
+def _release() -> str:
+    from importlib.metadata import version
+
+    return version("sitesift")
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from sitesift.cells.numbers import find_amount
 from sitesift.cells.types import form_of
@@ -16,6 +17,7 @@ from sitesift.tables.table import as_text
 _AGREEING = 0.5
 # A column whose values have all changed is still known by being filled in the same rows.
 _FILLED_ALIKE = 0.8
+_FIGURES = re.compile(r"\d+(?:[.,]\d+)*")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -58,11 +60,69 @@ def pair_columns(old: TableSpec, new: TableSpec, rows: Sequence[tuple[Cells, Cel
             scored.append(((1, agreement, True), was.id, now.id))
         elif not was.hidden and not now.hidden and _changed_alike(was, now, rows):
             scored.append(((0, agreement, was.name == now.name), was.id, now.id))
+    return _best_pairs(scored)
+
+
+def pair_by_look(
+    old: TableSpec, old_rows: Sequence[Cells], new: TableSpec, new_rows: Sequence[Cells], *, by_values: bool
+) -> dict[str, str]:
+    """As `pair_columns`, for tables with no item in common: by name, where the values are of one kind.
+
+    With `by_values`, also the titles, and columns with the same stock of words or a pattern of their own.
+    """
+    before, after = (
+        {c.id: look for c in spec.columns if (look := _look(c, rows))}
+        for spec, rows in ((old, old_rows), (new, new_rows))
+    )
+    patterns = Counter(
+        (side, looks[c.id].pattern)
+        for side, (spec, looks) in enumerate(((old, before), (new, after)))
+        for c in spec.shown
+        if c.id in looks
+    )
+    scored = []
+    for was, now in product(old.columns, new.columns):
+        one, other = before.get(was.id), after.get(now.id)
+        if one is None or other is None or one.kind != other.kind:
+            continue
+        shared = len(one.values & other.values) / min(len(one.values), len(other.values))
+        is_own = bool(one.pattern) and one.pattern == other.pattern
+        is_own &= patterns[0, one.pattern] == patterns[1, one.pattern] == 1
+        are_titles = was is old.columns[0] and now is new.columns[0] and one.kind == "text"
+        is_alike = is_own or are_titles or (one.kind == "text" and shared >= _AGREEING)
+        is_named = was.name.casefold() == now.name.casefold()
+        if is_named or (by_values and is_alike and not now.hidden):
+            scored.append(((is_named, shared, is_own), was.id, now.id))
+    return _best_pairs(scored)
+
+
+class _Look(NamedTuple):
+    kind: str
+    values: set[str]
+    pattern: str  # what most values are with their figures taken out, such as "LW-#" or "£#"
+
+
+def _look(column: Column, rows: Sequence[Cells]) -> _Look | None:
+    if not (texts := [as_text(row[column.id]) for row in rows if column.id in row]):
+        return None
+    kind = column.source if column.source in ("link", "image") else _kind(column, rows) or ""
+    pattern, count = Counter(_FIGURES.sub("#", text) for text in texts).most_common(1)[0]
+    is_telling = "#" in pattern and pattern != "#" and kind != "date" and count >= _FILLED_ALIKE * len(texts)
+    return _Look(kind, set(map(gist, texts)), kind if kind == "image" else pattern * is_telling)
+
+
+def _best_pairs(scored: Iterable[tuple[tuple[float, ...], str, str]]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for _, was_id, now_id in sorted(scored, key=lambda pair: pair[0], reverse=True):
         if was_id not in pairs and now_id not in pairs.values():
             pairs[was_id] = now_id
     return pairs
+
+
+def has_figures(spec: TableSpec, ids: Collection[str], rows: Sequence[Cells]) -> bool:
+    """Whether one of these columns holds amounts or dates. Any two kinds of page have some text."""
+    columns = (column for column in spec.columns if column.id in ids)
+    return any(_kind(column, rows) not in (None, "text", "url") for column in columns)
 
 
 def _gists(column: Column, rows: Iterable[Cells]) -> set[tuple[int, str]]:

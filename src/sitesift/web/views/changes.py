@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sitesift.tables.upkeep.changes import ChangeList
+from sitesift.tables.update.changes import ChangeList
 from sitesift.web.rendering import Pager, number_in, render, workspace_of
 from sitesift.web.views.tables import download
 

@@ -17,8 +17,8 @@ from sitesift.page.text import is_pdf, read_text, title
 from sitesift.store import Store
 from sitesift.store.rows import StoredPage
 from sitesift.tables.query import row_with_key
-from sitesift.tables.upkeep.assembly import LIST_PAGE
-from sitesift.tables.upkeep.joins import LISTED
+from sitesift.tables.update.assembly import LIST_PAGE
+from sitesift.tables.update.joins import LISTED
 from sitesift.web.marked_page import Mark, marked_page, plain_page
 from sitesift.web.rendering import link, number_in, render, see, table_of, takes_form, workspace_of
 

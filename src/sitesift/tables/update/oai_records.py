@@ -1,13 +1,16 @@
 """The Dublin Core records of OAI-PMH repositories, as a table."""
 
 from dataclasses import asdict
+from typing import TypeAlias
 
 import orjson
 
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.store import Record, Store
-from sitesift.tables.upkeep.ledger import Ledger, Row
+from sitesift.tables.update.ledger import Ledger
+
+RecordRows: TypeAlias = dict[tuple[str, str], dict[str, RawCell]]  # by repository and identifier
 
 RECORDS = "oai"
 _SETTING = "record_table"
@@ -26,20 +29,27 @@ def save_records_spec(store: Store, spec: TableSpec) -> None:
     store.set_setting(_SETTING, asdict(spec))
 
 
-def update_records(store: Store, ledger: Ledger, spec: TableSpec | None) -> TableSpec | None:
-    """Put the records in the ledger, the most relevant first, and give each field a column."""
-    ledger.drop(RECORDS)
-    fields = set[str]()
-    for record in sorted(store.records(), key=lambda record: -(record.relevance or 0)):
-        cells = _cells(record)
-        fields.update(cells)
-        ledger.add([Row(RECORDS, record.repository, record.identifier, orjson.dumps(cells))])
-    if fields:
+def read_records(store: Store) -> RecordRows:
+    """The most relevant first."""
+    records = sorted(store.records(), key=lambda record: -(record.relevance or 0))
+    return {(record.repository, record.identifier): _cells(record) for record in records}
+
+
+def with_columns_for(records: RecordRows, spec: TableSpec | None) -> TableSpec | None:
+    if fields := {name for cells in records.values() for name in cells}:
         spec = spec or TableSpec(RECORDS, "records", "record", [])
         fields -= {column.id for column in spec.columns}
         ranked = dict.fromkeys([*_FIRST, *sorted(fields)])
         spec.columns += [Column(name, name, "metadata") for name in ranked if name in fields]
     return spec
+
+
+def swap_records(ledger: Ledger, records: RecordRows) -> RecordRows:
+    """Keep these for the next run to compare with. Returns the last run's."""
+    rows = ledger.db.execute("DELETE FROM records RETURNING *").fetchall()
+    packed = ((*key, orjson.dumps(cells)) for key, cells in records.items())
+    ledger.db.executemany("INSERT INTO records VALUES (?, ?, ?)", packed)
+    return {(repository, identifier): orjson.loads(cells) for repository, identifier, cells in rows}
 
 
 def _cells(record: Record) -> dict[str, RawCell]:

@@ -1,0 +1,285 @@
+"""Deciding which template reads each page, and learning the templates that are missing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from sitesift.extraction.kinds.grouping import Group
+from sitesift.extraction.kinds.sorting import sort_pages
+from sitesift.extraction.misfits import Misfits
+from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.models import OnProgress
+from sitesift.sources.found import PageRef
+from sitesift.tables.kinds import Kind, learn_groups, name_apart
+from sitesift.tables.matching import pair_columns
+from sitesift.tables.table import unused_name
+from sitesift.tables.update.catalogue import MergedTable, merge_tables
+from sitesift.tables.update.copies import COPY, Copies
+from sitesift.tables.update.designs import Match, Matcher, says_nothing_new, show_tables_as, take_names
+from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.readings import Readings
+from sitesift.tables.update.relearning import Relearner
+from sitesift.wording import counted, listed
+
+UNFIT = "like the pages of a table, but its template does not fit"
+_LONGEST_ID = 50  # it names a file
+
+# Edits the templates before they are read, as `--example` does.
+Teach = Callable[[list[tuple[Kind, list[PageRef]]]], None]
+
+
+@dataclass(slots=True)
+class Assignment:
+    """`run` edits `kinds`, and sets the `kind` or `reason` of each version."""
+
+    kinds: list[Kind]
+    old: Sequence[PageVersion]
+    current: dict[str, PageVersion]
+    readings: Readings
+    copies: Copies
+    on_progress: OnProgress
+    notes: list[str] = field(default_factory=list)
+    fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
+    former: dict[str, PageVersion] = field(default_factory=dict)  # what last gave rows for each page
+
+    def run(self, teach: Teach, *, walls: bool) -> None:
+        strangers = self._keep_kinds()
+        self.readings.read([*self.old, *self.current.values()])
+        self._choose_designs()
+        displaced = [version for version in self.current.values() if self._has_lost_cells(version)]
+        learned = self._learn(strangers, displaced, walls)
+        pages = self._pages()
+        teach(
+            [
+                (kind, [*map(self.readings.ref, pages[kind])])
+                for kind in (*self.kinds, *learned)
+                if pages[kind]
+            ]
+        )
+        self.readings.read([*self.old, *self.current.values()])
+        relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
+        for kind in learned:
+            relearner.refine_new(kind, pages[kind])
+        matcher = Matcher(pages, self.readings, self.copies)
+        for kind in learned:
+            self._admit(kind, pages[kind], matcher)
+        self._choose_designs()
+        for kind, own in self._pages().items():
+            if kind not in learned and (design := relearner.refine(kind, own, self.notes)):
+                self._add(design, kind.id)
+        self._finish()
+
+    def _keep_kinds(self) -> list[PageVersion]:
+        """A page keeps its kind, even at a new address. Returns the pages to be sorted."""
+        old_urls = {version.url for version in self.old}
+        for version in sorted(self.old, key=lambda version: version.url not in self.current):
+            url = version.url if version.url in self.current else self.copies.moved_to(version.url)
+            if url and version.is_read and (url == version.url or url not in old_urls):
+                self.former.setdefault(url, version)
+        reasons = {(version.url, version.body_hash): version.reason for version in self.old}
+        strangers = []
+        for url, version in self.current.items():
+            if url in self.copies.unread:
+                version.reason = COPY
+            elif url in self.former:
+                version.kind = self.former[url].kind
+            else:
+                version.reason = reasons.get((url, version.body_hash))
+                strangers.append(version)
+        # Pages that were in no table get another chance when others come or go.
+        has_gone = any(not version.held and version.url not in self.current for version in self.old)
+        return strangers if has_gone or not all(version.reason for version in strangers) else []
+
+    def _pages(self) -> defaultdict[Kind, list[PageVersion]]:
+        pages = defaultdict(list)
+        for version in self.current.values():
+            if version.kind:
+                pages[version.kind].append(version)
+        return pages
+
+    def _choose_designs(self) -> None:
+        """A page that its template reads badly goes to the design of the same table that reads it best."""
+        self.readings.read(self.current.values())
+        pages = self._pages()
+        for table in merge_tables(self.kinds):
+            if not table.is_main or len(table.designs) == 1:
+                continue
+            doubtful = [
+                version for kind in table.designs for version in pages[kind] if any(self._faults(version))
+            ]
+            trials = [[replace(version, kind=kind) for kind in table.designs] for version in doubtful]
+            self.readings.read(trial for each in trials for trial in each)
+            for version, each in zip(doubtful, trials, strict=True):
+                version.kind = min([version, *each], key=self._faults).kind
+
+    def _faults(self, version: PageVersion) -> tuple[bool, int]:
+        drift = self.readings.drift(version)
+        return not self.readings.fits(version), len(drift.lost) if drift else 0
+
+    def _has_lost_cells(self, version: PageVersion) -> bool:
+        """Whether it has changed, and its template no longer finds what it always found."""
+        was, drift = self.former.get(version.url), self.readings.drift(version)
+        if was is None or drift is None or was.body_hash == version.body_hash:
+            return False
+        return not drift.fits or not self.readings.filled(was).isdisjoint(drift.lost)
+
+    def _learn(self, strangers: list[PageVersion], displaced: list[PageVersion], walls: bool) -> list[Kind]:
+        """A new page tries the known kinds first. A displaced one has tried them."""
+        for version in strangers:
+            version.reason = None
+        known = [(kind, kind.empty_group()) for kind in self.kinds]
+        refs = [*map(self.readings.ref, strangers)]
+        sorting = sort_pages(refs, [group for _, group in known], self.on_progress, walls=walls)
+        for home, group in known:
+            for place in group.pages:
+                strangers[place].kind = home
+        if displaced:
+            strangers = displaced + [version for version in strangers if not version.kind]
+            refs = [*map(self.readings.ref, strangers)]
+            sorting = sort_pages(refs, on_progress=self.on_progress)
+
+        def hints_for(group: Group) -> Sequence[Hint]:
+            old = self._former_kind(strangers[place] for place in group.pages)
+            return old.template.hints if old else ()
+
+        kinds, must_list = [], len(self.current) > 1
+        for group, kind in learn_groups(
+            sorting.groups,
+            refs,
+            self.on_progress,
+            must_list=must_list,
+            copies=self.copies.declared,
+            hints_for=hints_for,
+        ):
+            if isinstance(kind, str):
+                sorting.refused[kind] += group.pages
+                continue
+            kinds.append(kind)
+            if old := self._former_kind(strangers[place] for place in group.pages):
+                show_tables_as(old, kind)
+            for place in group.pages:
+                strangers[place].kind = kind
+        for reason, places in sorting.refused.items():
+            for version in (strangers[place] for place in places):
+                version.reason = None if version.kind else reason
+        return kinds
+
+    def _former_kind(self, versions: Iterable[PageVersion]) -> Kind | None:
+        """The kind that most of these pages had, if most had one."""
+        kinds = Counter(was.kind if (was := self.former.get(version.url)) else None for version in versions)
+        return kinds.most_common(1)[0][0]
+
+    def _admit(self, kind: Kind, pages: list[PageVersion], matcher: Matcher) -> None:
+        """Make it a design of a table that exists, or a kind of its own, or refuse it."""
+        old = self._former_kind(pages)
+        tables = merge_tables(other for other in self.kinds if other.site == kind.site)
+        main = [table for table in tables if table.is_main and (old is None or old in table.designs)]
+        if old is None and self._only_copies(kind, pages, main, matcher):
+            return self._refuse(pages, COPY)
+        matches = filter(None, (self._match(table, kind, pages, matcher, bool(old)) for table in main))
+        best = max(matches, key=lambda match: match.carried, default=None)
+        if old and not (best and self._is_better(best, old, pages)):
+            return self._refuse(pages, UNFIT)
+        if best is None:
+            name_apart(kind, self.kinds)
+            self.fresh.add(kind)
+            return self._add(kind, re.sub(r"\W", "_", kind.name)[:_LONGEST_ID])
+        lead, found = best.table.lead, [best]
+        for table in tables:
+            if lead in table.designs and not table.is_main:
+                others = [spec for spec in kind.specs.values() if all(spec is not m.spec for m in found)]
+                found += filter(None, [self._match(table, kind, pages, matcher, True, others)])
+        added = take_names(kind, found)
+        name_apart(kind, self.kinds, keeping=[match.spec for match in found])
+        self._add(kind, lead.id)
+        if lead in self.fresh:
+            return self.fresh.add(kind)
+        self.notes.append(f"{kind.name}: a new design was learned for {counted(len(pages), 'page')}.")
+        if added:
+            self.notes.append(f"{kind.name}: new columns: {listed(added, 10)}.")
+        if best.missing and self._pages()[lead]:
+            self.notes.append(f"{kind.name}: the new design does not show {listed(best.missing, 10)}.")
+        return None
+
+    def _match(
+        self,
+        table: MergedTable,
+        kind: Kind,
+        pages: list[PageVersion],
+        matcher: Matcher,
+        is_related: bool,
+        specs: Iterable[TableSpec] | None = None,
+    ) -> Match | None:
+        urls = {version.url for version in pages}
+        left = [was for url, was in self.former.items() if url in urls]
+        left += [was for was in self.old if was.url not in self.current and was.kind in table.designs]
+        matches: list[Match | None] = []
+        for spec in kind.specs.values() if specs is None else specs:
+            if spec.per != table.spec.per:
+                continue
+            match = matcher.by_values(table, left, spec, pages) if left else None
+            if not match and (is_related or spec is kind.main):
+                if not (pairs := matcher.same_items(table, kind, spec)):
+                    match = matcher.by_look(table, kind, spec, is_related=is_related)
+                elif spec.per == "record":  # the same list in another layout, such as search results
+                    match = Match(table, spec, pair_columns(table.spec, spec, pairs))
+                    match = (
+                        match if 2 * match.carried >= min(len(spec.shown), len(table.spec.shown)) else None
+                    )
+            matches.append(match)
+        return max(filter(None, matches), key=lambda match: match.carried, default=None)
+
+    def _only_copies(
+        self, kind: Kind, pages: list[PageVersion], tables: Sequence[MergedTable], matcher: Matcher
+    ) -> bool:
+        if (spec := kind.main) is None or spec.per != "page":
+            return False
+        for table in (table for table in tables if table.spec.per == "page"):
+            items = {url for url, version in self.current.items() if version.kind in table.designs}
+            if all(self.copies.copies_item(version.url, items) for version in pages):
+                return True
+            pairs = matcher.same_items(table, kind, spec)
+            if len(pairs) >= min(len(pages), 100) and says_nothing_new(pairs, spec):
+                return True
+        return False
+
+    def _is_better(self, match: Match, old: Kind, pages: list[PageVersion]) -> bool:
+        """Whether it finds what the old design lost, or takes all its pages. If not, a value has gone."""
+        if not self._pages()[old]:
+            return True
+        ids = match.table.designs[old].ids
+        for version in pages:
+            as_before = replace(version, kind=old)
+            if version.url in self.former and (drift := self.readings.drift(as_before)):
+                found = self.readings.filled(version)
+                if not drift.fits or any(match.columns.get(ids.get(id, "")) in found for id in drift.lost):
+                    return True
+        return False
+
+    def _refuse(self, pages: Iterable[PageVersion], reason: str) -> None:
+        for version in pages:
+            was = self.former.get(version.url)
+            version.kind, version.reason = (was.kind, None) if was else (None, reason)
+
+    def _add(self, kind: Kind, stem: str) -> None:
+        kind.id = unused_name(stem, {other.id.casefold() for other in self.kinds})
+        self.kinds.append(kind)
+
+    def _finish(self) -> None:
+        """Old and new versions get one reader, unless the page's design has changed."""
+        self.readings.read(self.current.values())
+        for kind, pages in self._pages().items():
+            misfits = Misfits()
+            for version in pages:
+                was = self.former.get(version.url)
+                if not self.readings.fits(version):
+                    version.reason = UNFIT
+                elif was is None or was.body_hash != version.body_hash:
+                    misfits.add(version.url, self.readings.drift(version))
+            self.notes += misfits.report(list(kind.specs.values())) if kind.specs else []
+        for was in self.old:
+            now = self.current.get(was.url)
+            if now and (not was.kind or (now.body_hash == was.body_hash and now.is_read)):
+                was.kind, was.reason = now.kind, now.reason
+        self.readings.read(self.old)

@@ -1,0 +1,221 @@
+"""Which pages are copies of others, and the one address by which each item is known."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+from urllib.request import url2pathname
+
+import orjson
+
+from sitesift.page.parse import parse
+from sitesift.sources.found import PageRef
+from sitesift.store import StoredPage
+from sitesift.tables.keys import Cells, without_parameters
+from sitesift.tables.table import as_text
+from sitesift.urls import is_paging, resolve, url_key
+
+RowOf: TypeAlias = Callable[[str], Cells]  # the row of the page at a URL
+
+COPY = "a copy or translation of another page, whose row stands for both"
+
+_END_OF_HEAD = re.compile(rb"</head>|<body\b", re.IGNORECASE)
+_HEADING = re.compile(rb"<h1\b.{0,1000}?</h1>", re.IGNORECASE | re.DOTALL)
+_HEAD_BYTES = 4096  # of a page that does not say where its head ends
+PAGE_WORDS = r"(?:page|seite|pagina|página|strona|sida|страница)"
+_PAGE_IN_PATH = re.compile(
+    rf"[/_-](?:{PAGE_WORDS}|p)[/_-]?\d+(?=$|[/.])|/(?:index|default)\.\w+$", re.IGNORECASE
+)
+_EXTENSION = re.compile(r"\.\w{3,4}$|/$")
+_DIGITS = re.compile(r"\d+")
+# If more pages than this, with other paths and titles, name one original, the site names it by mistake.
+_MOST_COPIES = 2
+# Two pages at related addresses show one item if this share of their cells is equal, and no figure differs.
+_AGREEING = 0.75
+
+
+class PageHead(NamedTuple):
+    canonical: str | None
+    translations: list[str]
+    language: str
+    title: str
+    heading: str
+
+
+def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
+    """A packed `PageHead` for each. Only the head and the last `h1` are parsed."""
+    heads = []
+    for ref in refs:
+        page = ref.load()
+        end = _END_OF_HEAD.search(page.body)
+        start = page.body[: end.start() if end else _HEAD_BYTES]
+        document = parse(replace(page, body=b"".join([start, *_HEADING.findall(page.body)[-1:]])))
+        canonical, translations = None, []
+        for link in document.find_all("link"):
+            relation = (link.attr("rel") or "").lower()
+            if relation == "canonical":
+                canonical = resolve(page.url, link.attr("href") or "")
+            elif relation == "alternate" and link.attr("hreflang"):
+                translations.append(resolve(page.url, link.attr("href") or ""))
+        root = document.select_one("html")
+        language = (root.attr("lang") if root else "") or ""
+        texts = (
+            " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
+        )
+        heads.append(orjson.dumps([canonical, [*filter(None, translations)], language[:2].lower(), *texts]))
+    return heads
+
+
+@lru_cache(maxsize=1 << 12)
+def list_address(url: str) -> str:
+    """What the pages of one list share: `/lamps/page/2?sort=price&offset=20` gives `/lamps?sort=price`."""
+    path, pairs = _parts(url)
+    kept = (pair for pair in sorted(pairs) if not is_paging(*pair.partition("=")[::2]))
+    return f"{_EXTENSION.sub('', _PAGE_IN_PATH.sub('', path))}?{'&'.join(kept)}"
+
+
+def plainness(url: str) -> tuple[int, int, str]:
+    """Lowest for the address that a site would call its own."""
+    return len(_parts(url)[1]), len(url), url
+
+
+class Copies:
+    """Made from what the pages declare; `compare` then adds what their rows show."""
+
+    def __init__(
+        self, pages: Sequence[StoredPage], heads: Mapping[str, PageHead], aliases: Mapping[str, str]
+    ) -> None:
+        self.heads, self._aliases = heads, aliases
+        self._pages = {url_key(page.url): page.url for page in pages}
+        self._languages = {heads[page.url].language for page in pages if page.found_by == "start"}
+        self._originals = _moved_files(pages)
+        self._followed: dict[str, str] = {}
+        self.key = lru_cache(maxsize=1 << 16)(self._key)
+        self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
+        self._claims = Counter((named, heads[url].language) for url, named in self.declared.items())
+        self._originals |= {url: named for url, named in self.declared.items() if self._is_translated(url)}
+        self.unread = set(self._originals)  # copies that no template need read
+        self._rowless = set(self.unread)
+
+    def moved_to(self, url: str) -> str | None:
+        return self._originals.get(url) or self._aliases.get(url_key(url))
+
+    def is_copy(self, url: str) -> bool:
+        return url in self._rowless
+
+    def copies_item(self, url: str, items: Collection[str]) -> bool:
+        """Whether it names one of these as canonical. Lists are no items: page 2 often names page 1."""
+        if (named := self.declared.get(url)) not in items or named is None:
+            return False
+        own, other = self.heads[url], self.heads[named]
+        few = self._claims[named, own.language] <= _MOST_COPIES
+        return few or _parts(url)[0] == _parts(named)[0] or own.title == other.title
+
+    def compare(self, tables: Sequence[Mapping[str, str]], row_of: RowOf, earlier: Collection[str]) -> None:
+        """`tables` give the title of each item's own page, by URL. `earlier` were pages in the last run."""
+        titles = {url: title for table in tables for url, title in table.items()}
+        originals = [[url for url in table if url not in self.declared] for table in tables]
+        items = {url for urls in originals if len(urls) > 1 for url in urls}
+        for url in self.declared:
+            if self.copies_item(url, items):
+                self._note(url, self.declared[url])
+        for table in tables:
+            shared = {title for title, count in Counter(table.values()).items() if count > 1}
+            first: dict[tuple[str, str], str] = {}
+            for url in sorted((url for url in table if table[url] in shared), key=plainness):
+                *_, parent, name = ["", *_EXTENSION.sub("", _parts(list_address(url))[0]).split("/")]
+                near = filter(None, (first.get((table[url], step)) for step in (name, parent)))
+                if original := next((other for other in near if _is_view(url, other, row_of)), None):
+                    self._note(url, original)
+                first.setdefault((table[url], name), url)
+        known = set(map(url_key, earlier)) if self._aliases else set()
+        for key, target in self._aliases.items():
+            if key in known:  # a page that redirects to another old page has not moved, but gone
+                is_same = target not in earlier
+            else:
+                is_same = target in titles or key.partition("?")[0] == _parts(target)[0]
+            if is_same:
+                self._followed[key] = target
+        self.key.cache_clear()
+
+    def page_of(self, link: str) -> str | None:
+        """The stored page that stands for whatever is at this address."""
+        key = url_key(link.partition("#")[0])
+        page = self._pages.get(key) or self._followed.get(key)
+        return self._originals.get(page, page) if page else None
+
+    def without_additions(self, link: str, page: str) -> str:
+        """A list at `?locale=de` that names its plain address as canonical adds `locale=de` to each link."""
+        named = self.declared.get(page)
+        added = _parts(page)[1] - _parts(named)[1] if named and "?" in link else set()
+        return without_parameters(link, {pair.partition("=")[0] for pair in added & _parts(link)[1]})
+
+    def _key(self, link: str) -> str:
+        address, mark, fragment = link.partition("#")
+        page = self.page_of(address) or address
+        scheme, _, _ = page.partition("://")
+        return (f"{scheme}://{url_key(page)}" if scheme in ("http", "https") else page) + mark + fragment
+
+    def _note(self, url: str, original: str) -> None:
+        self._originals[url] = self._originals.get(original, original)
+        if list_address(url) != list_address(original):  # a further page has more of the item's comments
+            self._rowless.add(url)
+
+    def _stored(self, url: str | None) -> str | None:
+        return (self._pages.get(key := url_key(url)) or self._aliases.get(key)) if url else None
+
+    def _declared(self, url: str) -> str | None:
+        head = self.heads[url]
+        if (named := self._stored(head.canonical)) in self.heads and named != url:
+            return named
+        if head.language in self._languages:
+            return None
+        stored = (page for page in map(self._stored, head.translations) if page and page in self.heads)
+        return min(
+            [url, *stored],
+            key=lambda page: (self.heads[page].language not in self._languages, plainness(page)),
+        )
+
+    def _is_translated(self, url: str) -> bool:
+        named = self.declared[url]
+        own, other = self.heads[url].language, self.heads[named].language
+        is_sole = self._claims[named, own] <= _MOST_COPIES or _parts(url)[0] == _parts(named)[0]
+        return bool(own and other) and own != other and is_sole and named not in self.declared
+
+
+def _parts(url: str) -> tuple[str, set[str]]:
+    path, _, query = url_key(url).partition("?")
+    return path, set(query.split("&")) - {""}
+
+
+def _is_view(url: str, original: str, row_of: RowOf) -> bool:
+    """`/p/7?print=1`, `/p/7/print` or `/sale/7` beside `/p/7`; but never `?id=8` beside `?id=7`."""
+    if not _parts(original)[1] <= _parts(url)[1]:
+        return False
+    one, other = row_of(url), row_of(original)
+    pairs = [(as_text(one[column]), as_text(other[column])) for column in one.keys() & other.keys()]
+    pairs = [pair for pair in pairs if "://" not in pair[0]]  # links start from each page's own address
+    equal = sum(mine == theirs for mine, theirs in pairs)
+    same_figures = all(_DIGITS.findall(mine) == _DIGITS.findall(theirs) for mine, theirs in pairs)
+    return same_figures and equal >= max(2, _AGREEING * len(pairs))
+
+
+def _moved_files(pages: Iterable[StoredPage]) -> dict[str, str]:
+    """Saved pages that were imported again from another folder, each with its later copy."""
+    files = {page.url: page for page in pages if page.url.startswith("file:")}
+    latest: dict[tuple[str, str], str] = {}
+    moved, folders = {}, {}
+    for page in sorted(files.values(), key=lambda page: (-page.run, page.url)):
+        folder, _, name = page.url.rpartition("/")
+        if (later := latest.setdefault((name, page.body_hash), page.url)) != page.url:
+            moved[page.url] = later
+            folders[folder] = later.rpartition("/")[0]
+    for url, page in files.items():  # a page that was saved anew as well
+        folder, _, name = url.rpartition("/")
+        newer = files.get(f"{folders.get(folder)}/{name}")
+        if newer and newer.run > page.run and not Path(url2pathname(url.removeprefix("file://"))).exists():
+            moved[url] = newer.url
+    return moved

@@ -1,0 +1,96 @@
+"""What the collection's runs found out about each URL, as far as the tables depend on it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from sitesift.store import Store
+from sitesift.store.verdict import Verdict, last_verdict
+from sitesift.tables.update.ledger import Marks
+from sitesift.urls import url_key
+
+_NOT_FOUND = (404, 410)
+_LIMITS = ("budget", "no more alike")
+
+
+class CrawlState:
+    def __init__(self, store: Store, marks: Marks) -> None:
+        self._store, self._db, self._marks = store, store.db, marks
+        self.verdict = last_verdict(store) or Verdict("complete", "imported")
+        runs = [run for run in store.runs() if run.id >= marks.run]
+        self._run = runs[-1].id if runs else 0
+        self.has_run = self._run > marks.run  # as against an edit, which only makes the tables again
+        new = {run.kind for run in runs if run.id > marks.run}
+        resumes = bool(new) and runs[0].kind == "refresh" and not runs[0].complete
+        self.is_refresh = "refresh" in new or resumes
+        self.is_cut_short = self.verdict.ending == "unfinished" or (
+            self.verdict.ending not in _LIMITS and self.verdict.left > 0
+        )
+        self.can_confirm = bool(new & {"refresh", "import"}) and not self.is_cut_short
+        query = (
+            "SELECT pages.url, status FROM pages JOIN urls USING (id) WHERE state != 'stored' AND NOT gone"
+        )
+        statuses = dict(self._db.execute(query))
+        self.stale = statuses.keys()  # pages whose latest visit failed, or that await one
+        self.not_found = {url for url, status in statuses.items() if status in _NOT_FOUND}
+
+    def aliases(self) -> dict[str, str]:
+        """The page that each URL redirects to or repeats, by the URL's key."""
+        query = "SELECT key, pages.url FROM urls JOIN pages ON pages.id = same_as WHERE NOT gone"
+        return dict(self._db.execute(query))
+
+    def unloaded(self) -> Iterator[str]:
+        """URLs that are waiting or have failed, and so may hold anything."""
+        rows = self._db.execute(
+            """SELECT url FROM urls WHERE role = 'page' AND (state IN ('queued', 'taken', 'deferred')
+            OR state = 'skipped' AND status >= 400 AND status NOT IN (?, ?))""",
+            _NOT_FOUND,
+        )
+        return (url for (url,) in rows)
+
+    def has_just_failed(self, url: str) -> bool:
+        """Whether it is new to the site, and its first visit gave no page."""
+        query = "SELECT 1 FROM urls WHERE key = ? AND id > ? AND kind IS NOT NULL"
+        return bool(self._db.execute(query, (url_key(url), self._marks.last_url)).fetchone())
+
+    def is_linked(self, url: str) -> bool:
+        """Whether the site still leads to it. A list that has shrunk no longer links to its old last page."""
+        row = self._db.execute("SELECT id, found_by FROM urls WHERE key = ?", (url_key(url),)).fetchone()
+        return row is None or row[1] == "start" or row[1] == "import" or row[0] in self._targets
+
+    def is_partly_fetched(self, url: str) -> bool:
+        """Whether it is one of many views, such as tag pages, of which the crawl took only a sample."""
+        return any(re.search(pattern, url) for pattern in self._views_left)
+
+    @property
+    def has_backlog(self) -> bool:
+        return self._marks.backlog > 0
+
+    def backlog(self, known: set[str]) -> set[str]:
+        """Pages that are new to the collection but not to the site: a crawl had stopped short of them."""
+        if not self.has_backlog:
+            return set()
+        pages = {page.id: page.url for page in self._store.pages()}
+        links = self._store.links()
+        announced = {link.target for link in links if pages.get(link.source) in known}
+        return {
+            url
+            for number, url in pages.items()
+            if url not in known and (number <= self._marks.backlog or number not in announced)
+        }
+
+    def marks(self) -> Marks:
+        last_url = self._db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0]
+        if self.is_refresh and self.is_cut_short:
+            backlog = self._marks.backlog
+        else:
+            backlog = last_url if self.verdict.left or self.is_cut_short else 0
+        return Marks(self._run, last_url, backlog) if self.has_run else self._marks
+
+    @cached_property
+    def _targets(self) -> set[int]:
+        return {link.target for link in self._store.links() if link.target != link.source}
+
+    @cached_property
+    def _views_left(self) -> list[str]:
+        return list(self._store.setting("views_left", []))

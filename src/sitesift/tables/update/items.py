@@ -1,0 +1,252 @@
+"""One row for each item, however many pages show it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Self, TypeAlias
+
+import orjson
+
+from sitesift.models import RawCell
+from sitesift.sources.files import natural_order
+from sitesift.tables.keys import Cells, steady, without_parameters
+from sitesift.tables.kinds import Kind
+from sitesift.tables.matching import gist
+from sitesift.tables.relative_times import SOME_TIME_AGO
+from sitesift.tables.table import as_text
+from sitesift.tables.update.catalogue import Design, MergedTable
+from sitesift.tables.update.copies import Copies, list_address, plainness
+from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.readings import Readings
+
+# A row is compared cell by cell with at most this many others that have its key.
+_MOST_COMPARED = 8
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """A row of the table. Its cells stay in the ledger until they are needed."""
+
+    key: str  # rows that only look alike share it, and are numbered when the table is written
+    version: PageVersion
+    place: int  # among the page's rows
+    digest: int  # of its cells
+    extra: Cells | None = None  # cells that only another list shows
+    shown_on: list[str] = field(default_factory=list)  # a page of each list that shows it
+
+
+ItemsByKey: TypeAlias = dict[str, list[Item]]
+
+
+class TableItems:
+    def __init__(
+        self, table: MergedTable, versions: Iterable[PageVersion], readings: Readings, copies: Copies
+    ) -> None:
+        """`versions` are all that will be asked about, old and new, so that both get their keys alike."""
+        self._readings, self._copies = readings, copies
+        self.items: ItemsByKey = {}  # the table's rows, once they are decided
+        self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
+        self._define(table)
+        self._views = set() if self.is_inner else self._find_views(versions)
+
+    def _define(self, table: MergedTable) -> None:
+        self.table, self.spec, main = table, table.spec, table.lead.main
+        spec, rule, ids = table.designs[table.lead]
+        self.is_inner = spec.per == "record" and main is not None and main.per == "page"  # such as comments
+        # Whether a row may move from page to page.
+        self.is_list = spec.per == "record" and not self.is_inner and not (rule.columns and rule.within_page)
+        self.is_unique = spec.per == "page" or (not self.is_inner and rule.is_unique(spec))
+        # The column that leads to each item's own page, if that is its key.
+        self.link = ids.get(rule.link(spec) or "") if self.is_list else None
+        self._ignored = {ids.get(column) for column in (*rule.columns, *rule.counters)}
+
+    def moved_to(self, table: MergedTable) -> Self:
+        """The same rows, after one of the table's designs has been dropped."""
+        if table.spec != self.spec:
+            ids = {column.name: column.id for column in table.spec.columns}
+            moves = {column.id: ids[column.name] for column in self.spec.columns if column.name in ids}
+            for _, item in self.rows():
+                item.extra = item.extra and {
+                    moves[id]: cell for id, cell in item.extra.items() if id in moves
+                }
+        self._define(table)
+        return self
+
+    def rows(self) -> Iterator[tuple[str, Item]]:
+        """Each row with its `_key`."""
+        for key, alike in self.items.items():
+            for number, item in enumerate(alike, 1):
+                yield key if number == 1 else f"{key} ({number})", item
+
+    def at(self, link: str) -> Item | None:
+        """The row of the page that a link leads to."""
+        return next(iter(self.items.get(self._copies.key(link.partition("#")[0]), ())), None)
+
+    def design(self, version: PageVersion) -> Design | None:
+        return self.table.designs.get(version.kind) if version.kind and not version.reason else None
+
+    def cells(self, item: Item) -> Cells:
+        design = self.table.designs[item.version.kind]  # type: ignore[index]
+        row = design.translated(self._readings.rows(item.version, design.spec)[item.place])
+        return {**item.extra, **row} if item.extra else row
+
+    def language(self, item: Item) -> str | None:
+        return self._readings.language(item.version)
+
+    def on_page(self, version: PageVersion) -> list[Item]:
+        """In the page's order, with no repeats left out."""
+        keys, prefix = self._own_keys(version), ""
+        if keys and self.spec.per == "record" and not self.is_list:
+            prefix = self._copies.key(version.url)
+            prefix = (prefix.partition("?")[0] if list_address(version.url) in self._views else prefix) + "#"
+        return [Item(prefix + key, version, place, digest) for place, (key, digest) in enumerate(keys)]
+
+    def collect(self, versions: Iterable[PageVersion]) -> ItemsByKey:
+        """A key gets as many rows as any one list has of it: equal payments stay, and views add none."""
+        found: ItemsByKey = {}
+        if self.spec.per == "page":
+            for version in sorted(versions, key=lambda v: (v.url in self._copies.declared, plainness(v.url))):
+                for item in self.on_page(version):
+                    found.setdefault(item.key, [item])
+            return found
+        equal: defaultdict[tuple[str, int], list[Item]] = defaultdict(list)
+        for pages in self._lists(versions):
+            used, times = set[Item](), Counter[tuple[str, int]]()
+            for item in (item for page in pages for item in page):
+                alike, same = found.setdefault(item.key, []), equal[item.key, item.digest]
+                nth = 0 if self.is_unique else times[item.key, item.digest]
+                times[item.key, item.digest] += 1
+                row = same[nth] if nth < len(same) else self._find_same(item, alike, used)
+                if row is None:
+                    alike.append(row := item)
+                    same.append(item)
+                if row not in used and self.link:
+                    row.shown_on.append(item.version.url)
+                used.add(row)
+        return found
+
+    def differences(self, one: Item, other: Item) -> Iterator[tuple[str, RawCell, RawCell]]:
+        """The shown columns, of those that both rows' designs have, whose values really differ."""
+        if one.digest == other.digest and one.extra == other.extra and one.version.kind is other.version.kind:
+            return
+        first, second = self.cells(one), self.cells(other)
+        across = one.version.kind is not other.version.kind
+        designs = [
+            self.table.designs[kind] for item in (one, other) if across and (kind := item.version.kind)
+        ]
+        for column in self.spec.shown:
+            was, now = first.get(column.id), second.get(column.id)
+            is_shared = all(column.id in design.ids.values() for design in designs)
+            if was != now and is_shared and not self._is_same(was, now, across):
+                yield column.id, was, now
+
+    def _is_same(self, one: RawCell, other: RawCell, across_designs: bool) -> bool:
+        first, second = self._steady(one), self._steady(other)
+        if first == second or (across_designs and gist(first) == gist(second)):
+            return True
+        # "yesterday" becomes "3 May" in time.
+        pieces = first.split(SOME_TIME_AGO)
+        return len(pieces) > 1 and bool(re.fullmatch(".{1,40}".join(map(re.escape, pieces)), second))
+
+    def _steady(self, cell: RawCell) -> str:
+        if isinstance(cell, list):
+            return as_text(list(map(self._steady, cell)))
+        is_link = cell and cell.startswith(("http://", "https://", "file:")) and " " not in cell
+        return steady(self._copies.key(cell) if cell and is_link else cell)
+
+    def _find_same(self, item: Item, alike: Sequence[Item], used: set[Item]) -> Item | None:
+        """The row, among those with its key, that is this item shown a little differently."""
+        for row in alike[:_MOST_COMPARED]:
+            if row in used and not self.is_unique:
+                continue
+            held, shown = self.cells(row), self.cells(item)
+            common = [
+                c.id for c in self.spec.shown if c.id in held and c.id in shown and c.id not in self._ignored
+            ]
+            differing = [
+                c for c in common if held[c] != shown[c] and not self._is_same(held[c], shown[c], True)
+            ]
+            agrees = not differing or 2 * len(differing) < len(common)
+            if row in used:  # listed twice in one list, as a featured item is; unless its figures differ
+                texts = ((as_text(held[c]), as_text(shown[c])) for c in differing)
+                agrees &= all(
+                    "://" in one or _DIGITS.findall(one) == _DIGITS.findall(two) for one, two in texts
+                )
+            elif self.link:
+                is_view = (
+                    item.version.url in self._copies.declared or item.version.kind is not row.version.kind
+                )
+                agrees |= is_view or 2 * len(differing) == len(common) > 2
+            if agrees:
+                if extra := {column: cell for column, cell in shown.items() if column not in held}:
+                    row.extra = {**(row.extra or {}), **extra}
+                return row
+        return None
+
+    def _lists(self, versions: Iterable[PageVersion]) -> Iterator[Iterator[list[Item]]]:
+        """The pages of each list, the longest list first. Lists that are no views of others count as one."""
+        lists = defaultdict(list)
+        for version in sorted(versions, key=lambda version: natural_order(version.url)):
+            if self._own_keys(version):
+                address = list_address(version.url)
+                lists[address if self.is_unique or address in self._views else ""].append(version)
+
+        def rank(address: str) -> tuple[object, ...]:
+            keys = {key for version in lists[address] for key, _ in self._own_keys(version)}
+            is_copy = all(version.url in self._copies.declared for version in lists[address])
+            return is_copy, -len(keys), plainness(address)
+
+        for address in sorted(lists, key=rank):
+            yield self._distinct_pages(lists[address])
+
+    def _distinct_pages(self, versions: Iterable[PageVersion]) -> Iterator[list[Item]]:
+        """A list's first page is often at both `/` and `/page/1`."""
+        seen = set()
+        for version in versions:
+            items = self.on_page(version)
+            content = hash((list_address(version.url), *((item.key, item.digest) for item in items)))
+            if len(items) == 1 or content not in seen:
+                seen.add(content)
+                yield items
+
+    def _find_views(self, versions: Iterable[PageVersion]) -> set[str]:
+        """The lists that mostly show what other lists show."""
+        if self.is_unique and (self.is_list or self.spec.per == "page"):
+            return set()
+        keys: defaultdict[str, set[str]] = defaultdict(set)
+        for version in versions:
+            keys[list_address(version.url)].update(key for key, _ in self._own_keys(version))
+        lists = Counter(key for own in keys.values() for key in own)
+        return {address for address, own in keys.items() if 2 * sum(lists[key] > 1 for key in own) > len(own)}
+
+    def _own_keys(self, version: PageVersion) -> list[tuple[str, int]]:
+        if (design := self.design(version)) is None or self._copies.is_copy(version.url):
+            return []
+        if (keys := self._keys.get(known := (version.url, version.body_hash, version.kind))) is None:
+            rows = self._readings.rows(version, design.spec)
+            links = {column.id for column in design.spec.columns if column.source == "link"}
+            keys = self._keys[known] = [
+                (self._key(design, links, row, version.url), hash(orjson.dumps(row))) for row in rows
+            ]
+        return keys
+
+    def _key(self, design: Design, links: set[str], row: Cells, page: str) -> str:
+        if self.spec.per == "page":
+            return self._copies.key(page)
+        parts = (
+            self._link_key(design, as_text(row[column]), page) if column in links else steady(row[column])
+            for column in design.rule.columns
+            if column in row
+        )
+        if key := " / ".join(parts):
+            return key
+        said = sorted(self._steady(row[column.id]) for column in design.spec.shown if column.id in row)
+        return blake2b(repr(said).encode(), digest_size=8).hexdigest()
+
+    def _link_key(self, design: Design, link: str, page: str) -> str:
+        if "?" in link and not self._copies.page_of(link):
+            link = without_parameters(self._copies.without_additions(link, page), design.rule.idle_parameters)
+        return self._copies.key(link)

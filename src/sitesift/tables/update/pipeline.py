@@ -1,0 +1,236 @@
+"""From a collection's pages to its tables. Everything is decided first, and then saved in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from sitesift.extraction.misfits import Pages
+from sitesift.extraction.schema import Hint
+from sitesift.media.kinds import declared_kind
+from sitesift.models import OnProgress, Progress
+from sitesift.sources.found import PageRef
+from sitesift.store import Store, StoredPage
+from sitesift.store.verdict import Verdict, save_verdict
+from sitesift.tables.keys import Cells
+from sitesift.tables.kinds import Kind
+from sitesift.tables.table import Table, as_text
+from sitesift.tables.update.assembly import assemble
+from sitesift.tables.update.assignment import UNFIT, Assignment
+from sitesift.tables.update.catalogue import Catalogue, merge_tables
+from sitesift.tables.update.categories import lists_by_key
+from sitesift.tables.update.changes import Change, ChangeList, list_changes, record_changes, save_changes
+from sitesift.tables.update.comparison import Comparison, Snapshots
+from sitesift.tables.update.copies import COPY, Copies
+from sitesift.tables.update.crawl_state import CrawlState
+from sitesift.tables.update.items import TableItems
+from sitesift.tables.update.join_finding import find_joins
+from sitesift.tables.update.ledger import Held, Ledger, PageVersion
+from sitesift.tables.update.oai_records import read_records, swap_records, with_columns_for
+from sitesift.tables.update.readings import Readings
+from sitesift.wording import counted
+
+_EMPTY = "of a known kind, but its list is empty or its tables are hidden"
+_PDF = "a PDF, which is searched but has no template"
+
+# Edits the templates before they are read, as `--example` does. It is also given the hints of any templates
+# that were provisional and have been learned afresh.
+Teacher = Callable[[list[tuple[Kind, list[PageRef]]], list[Hint]], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    tables: list[Table]
+    changes: ChangeList | None
+    notes: list[str]
+    lost: dict[str, list[str]]  # names of columns, by their table's
+    leftovers: dict[str, list[str]]  # URLs, by the reason why they are in no table
+
+
+def update_tables(
+    store: Store, ledger: Ledger, earlier: Sequence[Table], teach: Teacher, on_progress: OnProgress
+) -> Update:
+    """`earlier` are the tables as they were last written."""
+    stored = sorted(store.pages(), key=lambda page: page.url)
+    pages = [page for page in stored if declared_kind(page.content_type) != "pdf"]
+    current = {p.url: PageVersion(p.url, p.body_hash, p.content_type, p.fetched_at[:10]) for p in pages}
+    with ledger.transaction():
+        catalogue, crawl = Catalogue(store), CrawlState(store, ledger.marks())
+        provisional = {kind for kind in catalogue.kinds if kind.provisional == kind.edits()}
+        discarded = provisional if _is_outdated(ledger, pages, crawl) else set()
+        catalogue.kinds = [kind for kind in catalogue.kinds if kind not in discarded]
+        hints = [hint for kind in sorted(discarded, key=lambda kind: kind.id) for hint in kind.template.hints]
+        earlier = [t for t in earlier if all(t.id.partition("/")[0] != kind.id for kind in discarded)]
+        old = ledger.versions(catalogue.kinds)
+
+        readings = Readings(store, ledger, on_progress)
+        copies = Copies(pages, readings.heads(list(current.values())), crawl.aliases())
+        assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
+        assignment.run(lambda kinds: teach(kinds, hints), walls=any(page.wall for page in pages))
+        _find_copies(catalogue, current, old, readings, copies)
+
+        on_progress(Progress("Writing tables", 0))
+        snapshots = Snapshots(old, current, crawl, copies, readings)
+        comparisons = _compare(catalogue, snapshots)
+        verdict = _judge(crawl.verdict, comparisons, snapshots, assignment)
+        versions = _settle(comparisons, snapshots, believed=verdict.state != "failed")
+        records = read_records(store)
+        catalogue.records = with_columns_for(records, catalogue.records)
+        old_records = swap_records(ledger, records)
+        changes = None
+        if crawl.has_run and (old_records or any(version.is_read for version in old)):
+            rows = _changes(comparisons, snapshots, is_refresh=crawl.is_refresh)
+            rows += record_changes(catalogue.records, old_records, records) if catalogue.records else ()
+            # A crawl that merely went further has added rows, but the site has not changed.
+            if crawl.is_refresh or any(row[0].change != "added" for row in rows):
+                changes = save_changes(ledger, rows, verdict)
+
+        lost = _retire_designs(catalogue, versions)
+        tables = _final_tables(catalogue, comparisons)
+        find_joins(catalogue, list(tables.values()), copies)
+        lists = lists_by_key(tables.values(), copies.heads, crawl)
+        made = assemble(catalogue, tables, records, pages, lists, earlier)
+        leftovers = _leftovers(stored, snapshots)
+
+        is_open = assignment.fresh | (set() if crawl.is_refresh else provisional)
+        for kind in catalogue.kinds:
+            kind.provisional = kind.edits() if kind in is_open and not crawl.verdict.complete else ""
+        catalogue.save(ledger)
+        ledger.save(versions, crawl.marks())
+        readings.keep_only([*versions, *current.values()])
+        if crawl.has_run:
+            save_verdict(store, verdict)
+    return Update(made, changes, assignment.notes, lost, leftovers)
+
+
+def _is_outdated(ledger: Ledger, pages: Sequence[StoredPage], crawl: CrawlState) -> bool:
+    """Whether provisional templates are learned afresh. A refresh keeps them, since they are in use."""
+    before = {(version.url, version.body_hash) for version in ledger.versions(())}
+    if crawl.is_refresh:
+        return len(pages) >= 2 * len(before)
+    return before != {(page.url, page.body_hash) for page in pages}
+
+
+def _find_copies(
+    catalogue: Catalogue,
+    current: dict[str, PageVersion],
+    old: Sequence[PageVersion],
+    readings: Readings,
+    copies: Copies,
+) -> None:
+    tables = [table for table in merge_tables(catalogue.kinds) if table.is_main and table.spec.per == "page"]
+    places = {kind: (place, design) for place, t in enumerate(tables) for kind, design in t.designs.items()}
+
+    def row_of(url: str) -> Cells:
+        design = places[current[url].kind][1]  # type: ignore[index]
+        return design.translated(next(iter(readings.rows(current[url], design.spec)), {}))
+
+    titles: list[dict[str, str]] = [{} for _ in tables]
+    firsts = [next((c.id for c in table.spec.columns if c.source == "text"), "") for table in tables]
+    for url, version in current.items():
+        if version.kind in places and version.kind and version.is_read:
+            place = places[version.kind][0]
+            titles[place][url] = as_text(row_of(url).get(firsts[place]))[:200]
+    copies.compare(titles, row_of, {version.url for version in old})
+
+
+def _compare(catalogue: Catalogue, snapshots: Snapshots) -> list[Comparison]:
+    comparisons = []
+    for table in merge_tables(catalogue.kinds):
+        old = [version for version in snapshots.old if version.kind in table.designs]
+        new = [version for version in snapshots.current.values() if version.kind in table.designs]
+        rows = TableItems(table, [*old, *new], snapshots.readings, snapshots.copies)
+        comparisons.append(Comparison(rows, snapshots, old, new))
+    return comparisons
+
+
+def _judge(
+    verdict: Verdict, comparisons: Sequence[Comparison], snapshots: Snapshots, assignment: Assignment
+) -> Verdict:
+    """The crawl's verdict, with what only the tables can show."""
+    unreadable = set[str]()
+    for comparison in comparisons:
+        name, urls = comparison.rows.spec.name, comparison.unreadable()
+        if vanished := comparison.vanished:
+            reason = (
+                f"{counted(vanished, 'row')} of {name} vanished at once, so they were kept. "
+                "If the next refresh finds the same, it removes them."
+            )
+            verdict = verdict if verdict.state == "failed" else verdict.failing("vanished", reason)
+        if urls - unreadable:
+            assignment.notes.append(
+                f"{name}: {Pages.of(sorted(urls))} no longer fit, so their last rows stay."
+            )
+        unreadable |= urls
+    if not unreadable:
+        return verdict
+    reason = f"{verdict.reason} {counted(len(unreadable), 'page')} no longer showed the data.".lstrip()
+    checked = max(0, verdict.checked - len(unreadable))
+    failed = verdict.failed | {"no longer shows the data": len(unreadable)}
+    verdict = replace(verdict, checked=checked, failed=failed, reason=reason)
+    if verdict.state != "failed" and sum(failed.values()) > checked:
+        return verdict.failing("unreadable", reason)
+    return replace(verdict, state="partial") if verdict.complete else verdict
+
+
+def _settle(comparisons: Sequence[Comparison], snapshots: Snapshots, *, believed: bool) -> list[PageVersion]:
+    """The versions to remember: those checked now, and the older ones whose rows stay."""
+    readers = snapshots.readings.readers
+    held = {
+        version: Held(readers[version.kind])
+        for version in snapshots.old
+        if version.is_read and (now := snapshots.current.get(version.url))
+        if (now.url in snapshots.stale and now.body_hash == version.body_hash) or now.reason == UNFIT
+    }
+    for comparison in comparisons:
+        for item, is_doubted in comparison.settle(believed=believed):
+            kept = held.setdefault(item.version, Held(readers[item.version.kind]))
+            if design := comparison.rows.design(item.version):
+                kept.places.setdefault(design.spec.id, []).append(item.place)
+            kept.doubted |= is_doubted
+    for version, kept in held.items():
+        version.held = kept
+    checked = [version for url, version in snapshots.current.items() if url not in snapshots.stale]
+    return checked + [version for version in snapshots.old if version in held]
+
+
+def _changes(
+    comparisons: Sequence[Comparison], snapshots: Snapshots, *, is_refresh: bool
+) -> list[list[Change]]:
+    if not is_refresh and not any(each.changed or each.removed for each in comparisons):
+        return []
+    not_new = snapshots.crawl.backlog({version.url for version in snapshots.old})
+    not_new = not_new.union(*(comparison.beyond_known() for comparison in comparisons))
+    return [row for comparison in comparisons for row in list_changes(comparison, not_new)]
+
+
+def _retire_designs(catalogue: Catalogue, versions: Sequence[PageVersion]) -> dict[str, list[str]]:
+    """Drop each design that has lost all its pages to others. Returns the columns that go with them."""
+    before, used = merge_tables(catalogue.kinds), {version.kind for version in versions}
+    for table in before:
+        heirs = [kind for kind in table.designs if kind in used]
+        if table.is_main and heirs:
+            catalogue.kinds = [kind for kind in catalogue.kinds if kind in used or kind not in table.designs]
+            if (lead := table.lead) not in used:
+                heirs[0].id, heirs[0].families = lead.id, heirs[0].families | lead.families
+                heirs[0].template.notes = lead.template.notes | heirs[0].template.notes
+    kept = {(spec.name, column.name) for spec in catalogue.specs.values() for column in spec.columns}
+    names = {t.spec.name: [c.name for c in t.spec.shown if (t.spec.name, c.name) not in kept] for t in before}
+    return {table: columns for table, columns in names.items() if columns}
+
+
+def _final_tables(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> dict[str, TableItems]:
+    by_name = {comparison.rows.spec.name.casefold(): comparison.rows for comparison in comparisons}
+    return {t.spec.id: by_name[t.spec.name.casefold()].moved_to(t) for t in merge_tables(catalogue.kinds)}
+
+
+def _leftovers(stored: Sequence[StoredPage], snapshots: Snapshots) -> dict[str, list[str]]:
+    leftovers = defaultdict(list)
+    kept = {version.url for version in snapshots.old if version.held and version.held.places}
+    for page in stored:
+        if (version := snapshots.current.get(page.url)) is None:
+            leftovers[_PDF].append(page.url)
+        elif snapshots.copies.is_copy(page.url):
+            leftovers[COPY].append(page.url)
+        elif page.url not in kept and (version.reason or not snapshots.readings.has_rows(version)):
+            leftovers[version.reason or _EMPTY].append(page.url)
+    return dict(leftovers)

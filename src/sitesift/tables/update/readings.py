@@ -1,0 +1,142 @@
+"""What each template finds in each version of a page. It is read once, and kept in the ledger."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
+from typing import Any, TypeVar
+
+import orjson
+
+from sitesift.extraction.kinds.signature import Signature
+from sitesift.extraction.kinds.similarity import SAME_KIND, similarity
+from sitesift.extraction.kinds.sorting import PAGES_PER_BATCH, layout_of
+from sitesift.extraction.schema import Drift, TableSpec
+from sitesift.models import OnProgress, Page, Progress
+from sitesift.parallel import batched, parallel_map
+from sitesift.sources.found import PageRef
+from sitesift.store import Store, StoredRef
+from sitesift.store.bodies import Bodies
+from sitesift.tables.keys import Cells
+from sitesift.tables.kinds import Kind
+from sitesift.tables.reading import EXTRACTING, loaded
+from sitesift.tables.update.copies import PageHead, read_heads
+from sitesift.tables.update.ledger import Ledger, PageVersion
+
+T = TypeVar("T")
+
+_HEAD = "head"  # the reader of what pages say about themselves
+_KEPT_IN_MEMORY = 128
+
+
+class Readings:
+    def __init__(self, store: Store, ledger: Ledger, on_progress: OnProgress) -> None:
+        self._bodies, self._db, self._on_progress = Bodies(store.folder.absolute()), ledger.db, on_progress
+        self._cached = set(self._db.execute("SELECT url, body_hash, reader FROM readings"))
+        self._drifts: dict[tuple[str, str, str], Drift] = {}
+        self._content = lru_cache(_KEPT_IN_MEMORY)(self._load)
+        self.readers: dict[Kind | None, str] = {}
+
+    def ref(self, version: PageVersion) -> PageRef:
+        return StoredRef(self._bodies, version.url, version.content_type, version.body_hash)
+
+    def read(self, versions: Iterable[PageVersion]) -> None:
+        """Make sure that each version's kind, as its template is now, has read it."""
+        by_kind = defaultdict(list)
+        for version in versions:
+            if version.kind:
+                by_kind[version.kind].append(version)
+        for kind, own in by_kind.items():
+            reader = self.readers[kind] = kind.reader()
+            unread = [version for version in own if self._key(version) not in self._drifts]
+            work = partial(_read_batch, kind.template.to_json(), kind.layout)
+            for key, (content, drift) in self._missing(work, reader, unread, EXTRACTING, kind.name):
+                if drift:
+                    self._drifts[key] = drift
+                if not drift or drift.fits:
+                    self._put(key, content)
+
+    def drift(self, version: PageVersion) -> Drift | None:
+        """None for a version that fitted in an earlier run."""
+        return self._drifts.get(self._key(version))
+
+    def fits(self, version: PageVersion) -> bool:
+        return version.kind is not None and self._key(version) in self._cached
+
+    def rows(self, version: PageVersion, spec: TableSpec) -> Sequence[Cells]:
+        return self._content(self._key(version))["rows"].get(spec.id, ()) if self.fits(version) else ()
+
+    def has_rows(self, version: PageVersion) -> bool:
+        return self.fits(version) and bool(self._content(self._key(version))["rows"])
+
+    def filled(self, version: PageVersion) -> set[str]:
+        """The ids of the columns that have a cell."""
+        specs = version.kind.template.tables if version.kind else ()
+        return {column for spec in specs for row in self.rows(version, spec) for column in row}
+
+    def language(self, version: PageVersion) -> str | None:
+        return self._content(self._key(version))["language"] or None
+
+    def heads(self, versions: Sequence[PageVersion]) -> dict[str, PageHead]:
+        for key, content in self._missing(read_heads, _HEAD, versions, "Reading pages"):
+            self._put(key, content)
+        contents = (self._load((version.url, version.body_hash, _HEAD)) for version in versions)
+        return {version.url: PageHead(*content) for version, content in zip(versions, contents, strict=True)}
+
+    def keep_only(self, versions: Iterable[PageVersion]) -> None:
+        used = {key for v in versions for key in (self._key(v), (v.url, v.body_hash, _HEAD))}
+        self._db.executemany(
+            "DELETE FROM readings WHERE url = ? AND body_hash = ? AND reader = ?", self._cached - used
+        )
+
+    def _missing(
+        self,
+        work: Callable[[Sequence[PageRef]], list[T]],
+        reader: str,
+        versions: Sequence[PageVersion],
+        stage: str,
+        note: str = "",
+    ) -> Iterator[tuple[tuple[str, str, str], T]]:
+        every = {(version.url, version.body_hash, reader): version for version in versions}
+        keys = [key for key in every if key not in self._cached]
+        batches = batched((self.ref(every[key]) for key in keys), PAGES_PER_BATCH)
+        for done, pair in enumerate(
+            zip(keys, chain.from_iterable(parallel_map(work, batches)), strict=True), 1
+        ):
+            if done % PAGES_PER_BATCH == 0 or done == len(keys):
+                self._on_progress(Progress(stage, done, len(keys), note))
+            yield pair
+
+    def _key(self, version: PageVersion) -> tuple[str, str, str]:
+        return version.url, version.body_hash, self.readers.get(version.kind, "")
+
+    def _put(self, key: tuple[str, str, str], content: bytes) -> None:
+        self._db.execute("INSERT INTO readings VALUES (?, ?, ?, ?)", (*key, content))
+        self._cached.add(key)
+
+    def _load(self, key: tuple[str, str, str]) -> Any:
+        query = "SELECT content FROM readings WHERE url = ? AND body_hash = ? AND reader = ?"
+        return orjson.loads(self._db.execute(query, key).fetchone()[0])
+
+
+def _read_batch(
+    template_json: str, layout: Signature, refs: Sequence[PageRef]
+) -> list[tuple[bytes, Drift | None]]:
+    """Hidden columns are read too, so that showing one needs no new reading."""
+    template = loaded(template_json)
+    specs = [spec for spec in template.tables if not spec.hidden]
+    wanted = frozenset(column.id for spec in specs for column in spec.columns)
+    results = []
+    for ref in refs:
+        page = ref.load()
+        reading = template.read(page, wanted)
+        rows = {spec.id: found for spec in specs if (found := reading.rows.get(spec.id))}
+        drift = reading.drift if rows or _is_like(page, layout) else Drift(fits=False)
+        results.append((orjson.dumps({"rows": rows, "language": reading.language}), drift))
+    return results
+
+
+def _is_like(page: Page, layout: Signature) -> bool:
+    """Tells a list that has become empty from a page that has become something else."""
+    own = layout_of(page)
+    return isinstance(own, Signature) and similarity(own, layout) >= SAME_KIND

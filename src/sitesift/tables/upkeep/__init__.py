@@ -1,1 +1,0 @@
-"""A collection's tables from one harvest to the next: what was read, what changed, what was redesigned."""

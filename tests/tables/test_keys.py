@@ -1,8 +1,7 @@
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
 from sitesift.extraction.schema import Column, TableSpec
-from sitesift.tables.keys import KeyRule, choose_key
+from sitesift.tables.keys import choose_key, steady
 
 
 def spec(*names):
@@ -33,10 +32,44 @@ def test_a_name_that_means_something_else_on_each_page_is_known_with_its_page():
     assert rule(["field", "size"], [("id", "4"), ("x", "1")], [("id", "8"), ("y", "1")]) == (("field",), True)
 
 
-@given(st.lists(st.dictionaries(st.sampled_from("ab"), st.sampled_from(["x", "y", "z"]))), st.randoms())
-def test_keys_are_distinct_within_a_page_and_owe_nothing_to_position(rows, random):
-    def keys(rows):
-        return sorted(KeyRule(["a"]).keys(spec("a", "b"), "page", rows))
+def test_a_rank_that_differs_from_list_to_list_does_not_part_an_item():
+    by_name, by_date = [("1", "A", "/a"), ("2", "B", "/b")], [("1", "B", "/b"), ("2", "A", "/a")]
+    assert rule(["rank", "name", "url"], by_name, by_date) == (("url",), False)
 
-    assert len(set(keys(rows))) == len(rows)
-    assert keys(random.sample(rows, len(rows))) == keys(rows)
+
+@pytest.mark.parametrize(
+    ("link", "idle"),
+    [("/p/{item}?from={page}&pos={place}", ["from", "pos"]), ("/show?n={item}&from={page}", ["from"])],
+)
+def test_parameters_that_say_where_a_link_was_clicked_are_no_part_of_its_key(link, idle):
+    pages = [
+        [{"name": name, "url": link.format(item=name, page=page, place=n)} for n, name in enumerate(names)]
+        for page, names in (("all", "ABC"), ("sale", "DE"))
+    ]
+    assert choose_key(spec("name", "url"), pages).idle_parameters == idle
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Opened 6 months ago by Ann", "Opened about a year ago by Ann"),
+        ("vor 3 Tagen", "vor einer Woche"),
+        ("il y a 2 heures", "il y a 1 semaine"),
+        ("hace 5 minutos", "ayer"),
+        ("3 дня назад", "2 недели назад"),
+        ("3日前", "2週間前"),
+        ("Today at 10:15", "Yesterday at 10:15"),
+        ("5h ago", "2 years, 3 months ago"),
+        ("https://a.example/p?id=1&utm_source=x", "https://a.example/p?PHPSESSID=9f&id=1"),
+        ("https://a.example/p.jpg?v=1", "https://a.example/p.jpg?v=2"),
+    ],
+)
+def test_what_only_time_or_tracking_changes_is_steady(before, after):
+    assert steady(before) == steady(after)
+
+
+@pytest.mark.parametrize(
+    "text", ["Ships in 3 days", "2 years", "USA Today Weekly", "5 ago 2024", "vor 3 Kunden"]
+)
+def test_other_spans_of_time_are_data(text):
+    assert steady(text) == text

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from sitesift.tables.update.copies import PAGE_WORDS, PageHead, list_address
 from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import TableItems
+from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.readings import Readings
 
 _PAGE_NUMBER = re.compile(rf"\W*\b{PAGE_WORDS}\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+[-|–—·»]+\s+")
@@ -15,34 +17,33 @@ _SORTED = re.compile(r"[?&][^=&]*(?:sort|order|desc)[^=&]*=", re.IGNORECASE)
 _NEARLY_ALL = 0.9
 
 
-def lists_by_key(
-    tables: Iterable[TableItems], heads: Mapping[str, PageHead], crawl: CrawlState
-) -> dict[str, list[str]]:
+def lists_by_key(tables: Iterable[TableItems], readings: Readings, crawl: CrawlState) -> dict[str, list[str]]:
     """The names of each item's lists. An item's key is the same in a list's table and in its own page's."""
-    names = defaultdict(list)
+    names = defaultdict(set)
     for table in tables:
-        pages = {url for _, item in table.rows() for url in item.shown_on if url in heads}
-        labels = _labels({url: heads[url] for url in pages})
-        members = defaultdict(set)
+        labels = _labels(readings.heads(list({page for _, item in table.rows() for page in item.shown_on})))
+        if len(set(labels.values())) < 2:
+            continue
         usable = {
-            url for url in pages if not (_SORTED.search(list_address(url)) or crawl.is_partly_fetched(url))
+            page
+            for page, label in labels.items()
+            if label and not (_SORTED.search(list_address(page.url)) or crawl.is_partly_fetched(page.url))
         }
+        members = defaultdict(set)
         for _, item in table.rows():
-            for url in usable.intersection(item.shown_on):
-                members[labels[url]].add(item.key)
-        for label in sorted(members) if len(set(labels.values())) > 1 else ():
-            for key in (
-                members[label] if label and len(members[label]) < _NEARLY_ALL * len(table.items) else ()
-            ):
-                names[key].append(label)
-    return {key: list(dict.fromkeys(labels)) for key, labels in names.items()}
+            for page in usable.intersection(item.shown_on):
+                members[labels[page]].add(item.key)
+        for label, keys in members.items():
+            for key in keys if len(keys) < _NEARLY_ALL * len(table.items) else ():
+                names[key].add(label)
+    return {key: sorted(labels) for key, labels in names.items()}
 
 
-def _labels(heads: Mapping[str, PageHead]) -> dict[str, str]:
+def _labels(heads: Mapping[PageVersion, PageHead]) -> dict[PageVersion, str]:
     """Each page's heading where the headings differ, and otherwise its title without the site's name."""
-    headings = {url: _PAGE_NUMBER.sub("", head.heading) for url, head in heads.items()}
+    headings = {page: _PAGE_NUMBER.sub("", head.heading) for page, head in heads.items()}
     if len(set(headings.values())) > 1:
         return headings
-    titles = {url: _TITLE_PARTS.split(_PAGE_NUMBER.sub("", head.title)) for url, head in heads.items()}
+    titles = {page: _TITLE_PARTS.split(_PAGE_NUMBER.sub("", head.title)) for page, head in heads.items()}
     counts = Counter(part for parts in titles.values() for part in set(parts))
-    return {url: " - ".join(p for p in parts if counts[p] < len(titles)) for url, parts in titles.items()}
+    return {page: " - ".join(p for p in parts if counts[p] < len(titles)) for page, parts in titles.items()}

@@ -99,7 +99,7 @@ class Comparison:
                 for item in items:
                     if item.key not in before or (is_exact and not self.rows.is_unique):
                         before.setdefault(item.key, []).append(item)
-                        item.shown_on = [version.url] if self.rows.link else []
+                        item.shown_on = [version] if self.rows.link else []
         return before
 
     def _pair(self, before: Sequence[Item], now: Sequence[Item]) -> None:

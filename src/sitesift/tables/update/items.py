@@ -35,7 +35,7 @@ class Item:
     place: int  # among the page's rows
     digest: int  # of its cells
     extra: Cells | None = None  # cells that only another list shows
-    shown_on: list[str] = field(default_factory=list)  # a page of each list that shows it
+    shown_on: list[PageVersion] = field(default_factory=list)  # a page of each list that shows it
 
 
 ItemsByKey: TypeAlias = dict[str, list[Item]]
@@ -124,7 +124,7 @@ class TableItems:
                     alike.append(row := item)
                     same.append(item)
                 if row not in used and self.link:
-                    row.shown_on.append(item.version.url)
+                    row.shown_on.append(item.version)
                 used.add(row)
         return found
 

@@ -63,7 +63,8 @@ def update_tables(
         old = ledger.versions(catalogue.kinds)
 
         readings = Readings(store, ledger, on_progress)
-        copies = Copies(pages, readings.heads(list(current.values())), crawl.aliases())
+        heads = {version.url: head for version, head in readings.heads([*current.values()]).items()}
+        copies = Copies(pages, heads, crawl.aliases())
         assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
         assignment.run(lambda kinds: teach(kinds, hints), walls=any(page.wall for page in pages))
         _find_copies(catalogue, current, old, readings, copies)
@@ -87,7 +88,7 @@ def update_tables(
         lost = _retire_designs(catalogue, versions)
         tables = _final_tables(catalogue, comparisons)
         find_joins(catalogue, list(tables.values()), copies)
-        lists = lists_by_key(tables.values(), copies.heads, crawl)
+        lists = lists_by_key(tables.values(), readings, crawl)
         made = assemble(catalogue, tables, records, pages, lists, earlier)
         leftovers = _leftovers(stored, snapshots)
 

@@ -77,11 +77,11 @@ class Readings:
     def language(self, version: PageVersion) -> str | None:
         return self._content(self._key(version))["language"] or None
 
-    def heads(self, versions: Sequence[PageVersion]) -> dict[str, PageHead]:
+    def heads(self, versions: Sequence[PageVersion]) -> dict[PageVersion, PageHead]:
         for key, content in self._missing(read_heads, _HEAD, versions, "Reading pages"):
             self._put(key, content)
         contents = (self._load((version.url, version.body_hash, _HEAD)) for version in versions)
-        return {version.url: PageHead(*content) for version, content in zip(versions, contents, strict=True)}
+        return {version: PageHead(*content) for version, content in zip(versions, contents, strict=True)}
 
     def keep_only(self, versions: Iterable[PageVersion]) -> None:
         used = {key for v in versions for key in (self._key(v), (v.url, v.body_hash, _HEAD))}

@@ -10,6 +10,7 @@ from sitesift.api.pages import export_pages, pages
 from sitesift.errors import SitesiftError
 from sitesift.store import Store
 from tests.loopback import sitesift
+from tests.searching.shelves import SITE, shelve
 from tests.sources.warcs import record
 
 LAMP = "<title>Lampe \x1b[31m</title><h1>Лампа</h1><a href=/b>Next</a>".encode("koi8-r")
@@ -48,7 +49,7 @@ def test_the_table_sends_no_control_codes_and_failures_come_apart(shop, capsys):
     assert "http://shop.test/gone  HTTP 404" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("format", ["table", "jsonl", "markdown", "warc"])
+@pytest.mark.parametrize("format", ["table", "jsonl", "markdown", "chunks", "warc"])
 def test_an_empty_collection_prints_nothing(tmp_path, capsys, format):
     with Store.open(tmp_path, write=True):
         pass
@@ -88,3 +89,39 @@ def test_a_warc_passes_the_check_and_imports_as_the_same_pages(shop, tmp_path, n
     assert read[1] == (f"WARC/{version}", LAMP)
     add(tmp_path / name, tmp_path / "copy")
     assert list(pages(tmp_path / "copy")) == list(pages(shop))
+
+
+def chunks(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def test_an_export_since_another_has_what_changed_and_names_what_went(tmp_path):
+    def manual(**texts):
+        return "".join(f"<h2 id={name}>{name}</h2><p>{text}</p>" for name, text in texts.items())
+
+    site, full, first, second = (tmp_path / name for name in ("site", "full", "first", "second"))
+    export_pages(shelve(site, {"a": manual(one="Same", two="Old", three="Goes")}), full, "chunks")
+    shelve(site, {"a": manual(new="Comes", one="Same", two="New")})
+    export_pages(site, first, "chunks", since=full)
+    (_, two, three), (new, changed, went) = chunks(full), chunks(first)
+    assert list(new) == ["id", "url", "title", "headings", "text"]
+    assert changed == two | {"text": "## two\n\nNew"}
+    assert went == {"id": three["id"], "url": f"{SITE}a#three", "removed": True}
+    export_pages(site, second, "chunks", since=[full, first])
+    assert chunks(second) == []
+    with pytest.raises(SitesiftError, match="is an input"):
+        export_pages(site, full, "chunks", since=full)
+    with pytest.raises(SitesiftError, match="Line 1 of"):
+        export_pages(site, second, "jsonl", since=full)
+
+
+def test_a_page_that_was_only_fetched_again_has_not_changed(shop, tmp_path):
+    export_pages(shop, tmp_path / "all.jsonl")
+    (tmp_path / "old.jsonl").write_bytes((tmp_path / "all.jsonl").read_bytes().replace(b"2020-", b"2019-"))
+    export_pages(shop, tmp_path / "new.jsonl", since=tmp_path / "old.jsonl")
+    assert chunks(tmp_path / "new.jsonl") == []
+
+
+def test_the_collection_is_never_written_over(shop):
+    with pytest.raises(SitesiftError, match="part of the collection"):
+        export_pages(shop, shop / "collection.sqlite", "jsonl", force=True)

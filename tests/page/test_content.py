@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 from sitesift.models import Page
-from sitesift.page.content import cut_to_content, flat_text, learn_shared_text
+from sitesift.page.content import MainContent, cut_to_content, flat_text, learn_shared_text
 from sitesift.page.parse import parse
+from sitesift.page.text import visible_text
 
 NAMES = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
 MENU = '<div class="x1"><a href="/">Home</a> <a href="/p">Pricing</a></div>'
@@ -67,7 +70,7 @@ def test_a_menu_left_open_does_not_take_the_page_with_it():
     assert "About amber" in content_of("<nav><a href='/'>Home</a><h1>{name}</h1><p>About {name}")
 
 
-def test_copies_of_a_page_do_not_make_its_text_the_frame():
+def test_copies_of_a_page_do_not_make_its_text_shared():
     html = "<div>One long sentence that all copies share.</div>"
     shared = learn_shared_text(read(html) for _ in range(5))
     assert "sentence" in flat_text(cut_to_content(read(html), shared))
@@ -84,3 +87,68 @@ def test_variants_of_one_page_keep_the_text_that_they_share():
 
 def test_a_shared_paragraph_stays_in_the_flow_of_text_and_goes_below_a_rule():
     assert content_of("<p>{name}</p><p>Ships in two days.</p><hr><p>© Acme</p>") == "amber Ships in two days."
+
+
+STORY = "".join(
+    f"<p>The {name} kiln was lit at dawn, and by noon the first cones had begun to lean.</p>"
+    for name in ("gas", "wood", "salt")
+)
+LINKS = "".join(f'<li><a href="/{name}">{name}</a>' for name in NAMES)
+AROUND = f'<div><ul>{LINKS}</ul></div><div>{{}}</div><div><a href="/t">Terms</a> © 2025 Acme. All rights reserved.</div>'
+
+
+def lone(html):
+    return flat_text(cut_to_content(read(html)))
+
+
+def test_a_lone_page_loses_menus_that_have_no_name():
+    text = lone(AROUND.format("<h1>Firing</h1>" + STORY))
+    assert (text.count("cones"), "birch" in text, "Acme" in text) == (3, False, False)
+
+
+def test_a_grid_is_content():
+    cards = "".join(
+        f'<div class="c"><a href="/p/{n}">Stoneware jug no. {n}</a><p>£{n}.50</p></div>' for n in range(12)
+    )
+    assert lone(AROUND.format(f"<h1>Jugs</h1><div>{cards}</div>")).count("£") == 12
+
+
+@pytest.mark.parametrize("wrapper", ["<div hidden id='S:0'>{}</div>", "<noscript>{}</noscript>"])
+def test_a_page_that_waits_for_its_scripts_is_read(wrapper):
+    assert lone(AROUND.format(wrapper.format("<h1>Firing</h1>" + STORY))).count("cones") == 3
+
+
+def test_hidden_keywords_and_a_plea_for_scripts_are_not_content():
+    hidden = f'<div style="display:none">{"cheap kilns best kilns buy kilns " * 9}</div>'
+    plea = "<noscript><p>This site works best with JavaScript enabled. Please turn it on in your browser, and then load this page again.</p></noscript>"
+    text = lone(plea + AROUND.format("<h1>Firing</h1>" + STORY) + hidden)
+    assert ("cheap" in text, "JavaScript" in text) == (False, False)
+
+
+def test_a_banner_is_not_the_first_heading():
+    layout = '<div><h1><a href="/">Acme manual</a></h1></div><div><h1>{name}</h1><p>About {name}.</p></div>'
+    assert content_of(layout) == "amber About amber."
+
+
+def test_any_element_has_a_likelihood_and_the_page_is_unchanged():
+    document = read(AROUND.format("<h1>Firing</h1>" + STORY))
+    before, page = document.html, MainContent(document)
+    assert (
+        page.likelihood(document.select_one("li a")) < 0.1 < 0.9 < page.likelihood(document.select_one("p"))
+    )
+    assert document.html == before
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_shown_word_is_in_exactly_one_line(seed):
+    chance = random.Random(seed)
+    tags = "div p a span ul li table tr td pre h2 b section br img".split()
+    html = "".join(f"<{chance.choice(['', '', '/'])}{chance.choice(tags)} href=x> w{n} " for n in range(80))
+    lines = MainContent(document := read(html)).lines()
+    assert " ".join(block.text for block, _ in lines).split() == visible_text(document).split()
+    assert all(0 <= likelihood <= 1.001 for _, likelihood in lines)
+
+
+@pytest.mark.parametrize("html", ["", "<frameset></frameset>", "<div><a href=x>a</a>" * 3000])
+def test_odd_pages_are_read(html):
+    assert set(lone(html).split()) <= {"a"}

@@ -1,9 +1,5 @@
-import re
+import pytest
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from sitesift.export.markdown_folder import file_name, markdown_file
 from sitesift.models import Page
 from sitesift.page.markdown import to_markdown
 
@@ -44,27 +40,112 @@ def test_a_power_does_not_read_as_more_digits():
     assert markdown("10<sup>3</sup> on the 1<sup>st</sup>") == "10^3 on the 1st"
 
 
-def test_a_title_cannot_break_out_of_the_front_matter():
-    page = Page(URL, b'<title>a: "b"\n---\nurl: x</title><p>Text')
-    assert markdown_file(to_markdown(page), "2026-01-02T03:04:05Z").decode().splitlines() == [
-        "---",
-        f'url: "{URL}"',
-        r'title: "a: \"b\" --- url: x"',
-        'fetched_at: "2026-01-02T03:04:05Z"',
-        "---",
-        "",
-        "Text",
-    ]
-
-
-@given(st.text())
-def test_file_names_are_safe_and_differ_even_where_case_is_ignored(path):
-    name = file_name(f"{URL}/../{path}a")
-    assert re.fullmatch(r"\w[\w-]*\.md", name)
-    assert len(name.encode()) < 128
-    assert name.lower() != file_name(f"{URL}/../{path}A").lower()
-
-
 def test_an_address_that_cannot_be_read_costs_only_its_own_link():
     html = '<base href="http://[x"><a href="http://[y">bad</a> <a href="a#b">good</a>'
     assert markdown(html).endswith("[good](https://site.example/docs/a#b)")
+
+
+@pytest.mark.parametrize(
+    ("html", "tex"),
+    [
+        ('<math alttext="a_1*b"><mi>a</mi></math>', "$a_1*b$"),
+        ("<math><mfrac><mn>3</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>", r"$\frac{3}{x^{2}}$"),
+        ('<math display="block"><msqrt><mi>x</mi></msqrt></math>', r"$$\sqrt{x}$$"),
+        ('<span class="katex"><span><math><semantics><mn>3</mn><annotation encoding="application/x-tex">\\pi</annotation></semantics></math></span><span aria-hidden="true">π</span></span>', r"$\pi$"),
+        ('<span class="MathJax_Preview">x2</span><script type="math/tex">x^2</script>', "$x^2$"),
+        (r'<span class="math notranslate">\(a * b\)</span>', "$a * b$"),
+    ],
+)  # fmt: skip
+def test_a_formula_is_tex_and_comes_once(html, tex):
+    assert markdown(f"<p>It is {html} of it.") == f"It is {tex} of it."
+
+
+@pytest.mark.parametrize(
+    ("icon", "text"),
+    [
+        ('<svg role="img" aria-label="Yes"></svg>', "Yes"),
+        ("<svg><title>Partly</title></svg>", "Partly"),
+        ('<i class="icon" title="No"></i>', "No"),
+        ('<i class="fa fa-check"></i>', "✓"),
+        ('<svg><use href="#icon-xmark"/></svg>', "✗"),
+        ('<svg><path d="M0 0"/></svg>', "(icon)"),
+        ('<input type="checkbox" checked>', "[x]"),
+        ("<span></span>", ""),
+    ],
+)
+def test_an_icon_in_a_cell_says_what_it_shows(icon, text):
+    table = markdown(f"<table><tr><th>Kiln<th>Timer<tr><td>Small<td>{icon}</table>")
+    assert table.splitlines()[-1] == f"| Small | {text} |"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<table><tr><td class="linenos"><pre>1\n2</pre><td><pre>warm(1)\n  hold(2)</pre></table>',
+        "<table><tr><td><pre><span>7</span><br><span>8</span></pre><td><pre>warm(1)\n  hold(2)</pre></table>",
+        '<div><div class="gutter"><div>1</div><div>2</div></div><pre>warm(1)\n  hold(2)</pre></div>',
+        '<pre><span class="ln">1</span>warm(1)\n<span class="ln">2</span>  hold(2)<button>Copy</button></pre>',
+        '<pre><span style="user-select:none"> 9</span>warm(1)\n<span style="user-select:none">10</span>  hold(2)</pre>',
+        '<pre><span class="line-number">1</span>warm(1)\n<span class="line-number">2</span>  hold(2)</pre>',
+        '<table><tr><td class="blob-num" data-line-number="1"><td>warm(1)<tr><td class="blob-num" data-line-number="2"><td>  hold(2)</table>',
+    ],
+)
+def test_code_loses_its_line_numbers(html):
+    assert markdown(html) == "```\nwarm(1)\n  hold(2)\n```"
+
+
+@pytest.mark.parametrize("kind", ["mi", "hljs-number"])
+def test_numbers_that_are_code_stay(kind):
+    html = f'<pre><span class="{kind}">1</span> tea\n<span class="{kind}">2</span> milk</pre>'
+    assert markdown(html) == "```\n1 tea\n2 milk\n```"
+
+
+@pytest.mark.parametrize(
+    ("html", "language"),
+    [
+        ('<div class="highlight-sql notranslate"><div class="highlight"><pre>x</pre></div></div>', "sql"),
+        ('<div class="highlight-default"><pre><span class="n">x</span></pre></div>', "python"),
+        ('<div class="highlight-none"><pre>x</pre></div>', ""),
+        ('<pre><code data-lang="go">x</code></pre>', "go"),
+        ('<pre class="brush: js">x</pre>', "js"),
+        ('<body class="lang-en"><div><pre>x</pre></div>', ""),
+    ],
+)
+def test_a_fence_names_its_language(html, language):
+    assert markdown(html) == f"```{language}\nx\n```"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div><input type="radio" id="a"><input type="radio" id="b"><div><label for="a">Linux</label><label for="b">Mac</label></div><div><div>apt</div><div>brew</div></div></div>',
+        '<ul role="tablist"><li role="tab">Linux<li role="tab">Mac</ul><div><div role="tabpanel">apt</div><div role="tabpanel" hidden>brew</div></div>',
+        '<ul><li><a data-toggle="tab" href="#a">Linux</a><li><a data-toggle="tab" href="#b">Mac</a></ul><div id="a">apt</div><div id="b" style="display:none">brew</div>',
+        '<div><input type="radio" id="a"><label for="a"><b>Linux</b></label><div>apt</div><input type="radio" id="b"><label for="b"><b>Mac</b></label><div>brew</div></div>',
+    ],
+)
+def test_each_tab_is_under_its_label(html):
+    assert markdown(html).split() == ["**Linux**", "apt", "**Mac**", "brew"]
+
+
+def test_a_task_keeps_its_box():
+    html = "<ul><li><label><input type=checkbox checked><span></span></label> IPv4<li><input type=checkbox>IPv6</ul>"
+    assert markdown(html) == "- [x] IPv4\n- [ ] IPv6"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<img alt="Kiln" src="data:image/gif;base64,R0" data-lazy-src="/k.jpg">',
+        '<img alt="Kiln" src="/blank.gif" data-original="/k.jpg">',
+        '<img alt="Kiln" data-srcset="/k.jpg 1x, /k2.jpg 2x">',
+        '<picture><source srcset="/k.jpg"><img alt="Kiln"></picture>',
+        '<img alt="Kiln" src="data:,"><noscript><img alt="Kiln" src="/k.jpg"></noscript>',
+    ],
+)
+def test_a_lazy_picture_has_its_real_address(html):
+    assert markdown(html) == "![Kiln](https://site.example/k.jpg)"
+
+
+def test_a_card_that_is_one_link_keeps_its_heading():
+    assert markdown('<a href="/k"><h3>Kiln</h3><p>£5</p></a>') == "### [Kiln](https://site.example/k)\n\n£5"

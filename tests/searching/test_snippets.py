@@ -28,3 +28,11 @@ def test_the_snippet_shows_the_words_as_the_page_has_them(tmp_path, text, query,
 def test_a_match_in_the_title_alone_shows_the_start(tmp_path, text):
     [hit] = search(shelve(tmp_path, {"a": page(text, "Lamp")}), "lamp")
     assert (hit.snippet, hit.highlights) == (text, ())
+
+
+def test_a_hit_leads_to_the_section_that_matches_best(tmp_path):
+    html = f"<h1>Kilns</h1><p>See vents. {FILLER}<section id=air><h2>Vents</h2><p>Open the vents first.</section>"
+    [hit] = search(shelve(tmp_path, {"a": html + f"<h2 id=end>Cooling</h2><p>{FILLER}"}), "vents")
+    assert (hit.passage_url, hit.headings) == (hit.url + "#air", ("Kilns", "Vents"))
+    assert hit.passage.split() == "Vents Open the vents first.".split()
+    assert "Nothing" not in hit.snippet

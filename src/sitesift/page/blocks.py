@@ -13,6 +13,7 @@ _MAYBE_HIDDEN = ":is([hidden], [style]):not([role=tabpanel])"  # a tab is one cl
 # A hidden box with so much text may be an answer that unfolds, or a page that shows once its scripts have
 # run. So may a `noscript`, in which some forums send their threads.
 _SHORTEST_PASSAGE = 100
+_LONGEST_PLEA = 600  # "Please enable JavaScript"
 _NEVER_UNFOLDS = UNSEEN - {"noscript"} | {"select", "svg", "p", "span", "a"}
 
 
@@ -37,12 +38,14 @@ def body_of(document: Document) -> Element:
 def out_of_sight(body: Element) -> tuple[set[Element], set[Element]]:
     """What is never content, and what is hidden yet may be."""
     hidden = {*body.select(_NO_PROSE), *filter(is_hidden, body.select(_MAYBE_HIDDEN))}
-    folded = {
-        each
-        for each in hidden
-        if each.tag not in _NEVER_UNFOLDS and sum(map(len, each.stripped_strings)) >= _SHORTEST_PASSAGE
-    }
+    folded = {each for each in hidden if each.tag not in _NEVER_UNFOLDS and _is_passage(each)}
     return hidden - folded, folded
+
+
+def _is_passage(element: Element) -> bool:
+    text = " ".join(element.stripped_strings)
+    is_plea = element.tag == "noscript" and "javascript" in text.lower()
+    return len(text) >= (_LONGEST_PLEA if is_plea else _SHORTEST_PASSAGE)
 
 
 def read_blocks(body: Element) -> list[Block]:
@@ -133,5 +136,5 @@ def _seen_strings(element: Element, unseen: set[Element]) -> Iterator[str]:
 
 
 def _linked(inline: list[Element], most: int) -> int:
-    labels = (each.text for each in inline if each.tag == "a" and "href" in each.attrs)
-    return min(most, len(" ".join(" ".join(labels).split())))
+    labels = [each.text for each in inline if each.tag == "a" and each.attr("href") is not None]
+    return min(most, len(" ".join(" ".join(labels).split()))) if labels else 0

@@ -68,7 +68,9 @@ class MainContent:
         self.is_line = self._first == np.arange(len(blocks))
         self.sizes = np.array([len(block.text) + 1 for block in blocks]) * self.is_line
         self._places = {each: at for at, b in enumerate(blocks) for each in (*b.nodes, *b.wrappers)}
-        odds = line_odds(blocks, document) if blocks else np.zeros(0)
+        # A page with no link is a plain document, in which only the markup can name a menu.
+        is_plain = not any(block.linked or block.hidden for block in blocks)
+        odds = np.full(len(blocks), -_MENU_ODDS) if is_plain else line_odds(blocks, document)
         for at in (self._places[each] for each in _declared_menus(document) if each in self._places):
             lines = slice(blocks[at].first, at + 1)
             if self.sizes[lines].max() < _PARAGRAPH:
@@ -161,7 +163,9 @@ def _kept_alone(page: MainContent) -> _Mask:
             lines = page.blocks[block.first : at + 1]
             if not any(line.linked or line.hidden for line in lines):
                 likelihoods[block.first : at + 1] = 1
-    least = np.array([_LEAST_IF_HIDDEN if block.hidden else LEAST_LIKELIHOOD for block in page.blocks])
+    hidden, content = np.array([block.hidden for block in page.blocks]), page.sizes * page.likelihoods
+    is_mostly_shown = content[hidden].sum() < content[~hidden].sum()
+    least = np.where(hidden & is_mostly_shown, _LEAST_IF_HIDDEN, LEAST_LIKELIHOOD)
     # Every page has some content, if only an index or a form.
     kept: _Mask = page.is_line & (likelihoods >= least * page.likelihoods.max())
     return kept

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,12 @@ ROUNDS = 3
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 _DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
-_DIGIT, _STOP = re.compile(r"\d"), re.compile(r"[.,;?!。，、]")
 _CONTROLS = frozenset({"button", "input", "label", "select", "textarea"})
 # How much of a line is read for its words and markup, and how much unlinked text makes it prose.
 _OPENING_CHARACTERS, _OPENING_ELEMENTS, _PROSE_BYTES = 70, 4, 80
-_COUNTS = 17
+_NAME_CHARACTERS = 300
+# Columns of `_line_counts`. Those before `_LINES` are parts of the first, the size.
+_LINES, _HEADING, _H1 = 9, 14, 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,8 @@ class Features:
 
 def line_odds(blocks: list[Block], document: Document) -> NDArray[np.float32]:
     """The log odds, for each block that is a line."""
-    weights, vocabulary = _model()
-    ids = [[0, *filter(None, map(vocabulary.get, each))] for each in tokens(blocks, document)]
+    weights, vocabulary = _model(WEIGHTS_FILE)
+    ids = [set(map(vocabulary.get, each, repeat(0))) | {0} for each in tokens(blocks, document)]
     lengths = np.array([len(each) for each in ids])
     sums = np.add.reduceat(weights["tokens"][list(chain.from_iterable(ids))], lengths.cumsum() - lengths)
     meanings = sums / np.sqrt(lengths, dtype=np.float32)[:, None]
@@ -58,8 +59,8 @@ def line_odds(blocks: list[Block], document: Document) -> NDArray[np.float32]:
 
 
 @cache
-def _model() -> tuple[dict[str, Any], dict[str, int]]:
-    with np.load(WEIGHTS_FILE) as file:
+def _model(path: Path) -> tuple[dict[str, Any], dict[str, int]]:
+    with np.load(path) as file:
         weights = {name: file[name].astype(np.float32) for name in file if name != "vocabulary"}
         return weights, {token: row for row, token in enumerate(file["vocabulary"].tolist())}
 
@@ -107,16 +108,16 @@ def _block_tokens(block: Block) -> list[str]:
     found = _WORD.findall(block.text[:_OPENING_CHARACTERS].lower())
     for each in block.wrappers:
         attr = each.attr
-        names = f"{attr('class', '')} {attr('id', '')} {attr('role', '')} {attr('itemprop', '')}"
-        found += _markup_tokens(each.tag, names, ".")
+        found += _markup_tokens(".", each.tag, attr("class"), attr("id"), attr("role"), attr("itemprop"))
     for each in block.inline[:_OPENING_ELEMENTS]:
-        found += _markup_tokens(each.tag, each.attr("class") or "", ">.")
-    return list(dict.fromkeys(found))
+        found += _markup_tokens(">.", each.tag, each.attr("class"))
+    return found
 
 
 @lru_cache(maxsize=8192)
-def _markup_tokens(tag: str, names: str, mark: str) -> tuple[str, ...]:
-    return f"<{tag}", *(mark + word.lower() for word in _NAME_WORD.findall(names[:300]))
+def _markup_tokens(mark: str, tag: str, *names: str | None) -> tuple[str, ...]:
+    words = _NAME_WORD.findall(" ".join(filter(None, names)), 0, _NAME_CHARACTERS)
+    return f"<{tag}", *[mark + word.lower() for word in words]
 
 
 def features(blocks: list[Block], document: Document) -> Features:
@@ -135,9 +136,9 @@ def features(blocks: list[Block], document: Document) -> Features:
         sums / (sums[-1] + 1),
         sums / (sums[parent] + 1),
         before / (sums[-1] + 1),
-        np.minimum(before[:, -2:], 1),
-        sums[:, 1:9] / (sums[:, :1] + 1),
-        np.log1p(sums / sums[:, 9:10]) / 3,
+        np.minimum(before[:, _H1:], 1),
+        sums[:, 1:_LINES] / (sums[:, :1] + 1),
+        np.log1p(sums / sums[:, _LINES, None]) / 3,
         np.log([[twins[shape]] for shape in shapes]) / 2,
     ))  # fmt: skip
 
@@ -145,11 +146,11 @@ def features(blocks: list[Block], document: Document) -> Features:
     previous = np.where(is_first, places, first - 1)
     following = places.copy()
     following[previous[~is_first]] = places[~is_first]
-    heading = np.maximum.accumulate(np.where(counts[:, -3] > 0, places, 0))[first]
+    heading = np.maximum.accumulate(np.where(counts[:, _HEADING] > 0, places, 0))[first]
     tour = np.lexsort((np.r_[-places, places], np.r_[2 * first, 2 * places + 1]))
     return Features(
         np.hstack((numbers, is_first[:, None], is_last[:, None]), dtype=np.float32),
-        np.sqrt(counts[:, :1] + counts[:, 9:10], dtype=np.float32),
+        np.sqrt(counts[:, :1] + counts[:, _LINES, None], dtype=np.float32),
         first,
         np.array([parent, previous, following, heading]),
         np.full(count, count - 1),
@@ -176,23 +177,21 @@ def _line_counts(blocks: list[Block], document: Document) -> NDArray[np.float64]
     subject = {word for word in f"{heading} {summary}".split() if len(word) > 3}
     seen: set[str] = set()
     rows = []
-    for place, block in enumerate(blocks):
-        if block.first < place:
-            rows.append((0,) * _COUNTS)
-            continue
+    lines = [place for place, block in enumerate(blocks) if block.first == place]
+    for block in map(blocks.__getitem__, lines):
         text = block.text
-        size = len(text.encode(errors="replace"))
+        size = len(encoded := text.encode(errors="replace"))
         linked = size * block.linked // (len(text) or 1)
         lower = text.lower()
-        tags = [each.tag for each in (*block.inline, *block.wrappers)]
+        tags = [each.tag for each in block.inline + block.wrappers]
         rows.append((
             size,
             linked,
             size - linked if size - linked >= _PROSE_BYTES else 0,
             size * (uses[text] > 1),
             size * (text in seen),
-            len(_DIGIT.findall(text)),
-            len(_STOP.findall(text)),
+            size - len(encoded.translate(None, b"0123456789")),
+            size - len(encoded.translate(None, b".,;?!")) + text.count("。"),
             size * block.hidden,
             8 * len(subject.intersection(lower.split())),
             1,
@@ -205,4 +204,6 @@ def _line_counts(blocks: list[Block], document: Document) -> NDArray[np.float64]
             4 * len(text) > len(heading) and lower in heading,
         ))  # fmt: skip
         seen.add(text)
-    return np.array(rows, np.float64)
+    counts = np.zeros((len(blocks), len(rows[0])))
+    counts[lines] = rows
+    return counts

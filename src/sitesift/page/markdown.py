@@ -95,7 +95,7 @@ def _language(code: Element) -> str:
     """Highlighters name it on the code, or on a wrapper: `<div class="highlight-python"><div><pre>`."""
     wrappers = (each for each in islice(code.ancestors, 7) if isinstance(each, Element))
     for each in (*code.select(":scope > code"), code, *wrappers):
-        if len(each.find_all("pre", limit=2)) > 1:
+        if each.tag in ("body", "main", "article") or len(each.find_all("pre", limit=2)) > 1:
             break
         found = _LANGUAGE.search(each.attr("class") or "")
         name = each.attr("data-language") or each.attr("data-lang") or (found[1] if found else "")

@@ -30,7 +30,7 @@ _ICON_SIGNS = {
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], input[type=radio] + * > label[for]"
 _GUTTER = re.compile(r"line-?n|gutter|\blnt?\b|blob-num|ln-n", re.IGNORECASE)
 # How highlighters mark a number that is part of the code.
-_LITERAL = re.compile(r"\b(m[a-z]?|il|dv|num|literal|numeric)\b|number")
+_LITERAL = re.compile(r"\b(m[a-z]?|il|dv|num|literal|numeric)\b|(?<!line)(?<!line-)number")
 
 
 def simplify_widgets(body: Element) -> None:
@@ -123,6 +123,8 @@ def _tabs(body: Element) -> None:
             for tab, panel in zip(tabs, choices[0], strict=True):
                 panel.attrs[TAB_LABEL] = " ".join(tab.extract().text.split())
                 panel.attrs["role"] = "tabpanel"
+            if not strip.text.strip():
+                strip.clear()
 
 
 def _numbers_beside_code(body: Element) -> None:

@@ -45,17 +45,18 @@ def excerpt(document: tantivy.Document, words: Sequence[Word], rarities: Sequenc
     chosen = _best_section(np.array([section[0] for section in sections]), places, rarities)
     (first_term, first, anchor, headings), (last_term, last, *_) = sections[chosen : chosen + 2]
     best = _densest([own[(own >= first_term) & (own < last_term)] for own in places], rarities)
+    best = max(best, first_term)
 
     term_starts, text_starts = np.frombuffer(terms.stretches, np.uint32).reshape(-1, 2).T.tolist()
-    stretch = int(np.searchsorted(term_starts, best, "right")) - 1 if best else 0
+    stretch = int(np.searchsorted(term_starts, best, "right")) - 1 if len(body) else 0
     start = text_starts[stretch]
-    end = text_starts[stretch + 3] if stretch + 3 < len(text_starts) else len(text)
+    end = min(last, text_starts[stretch + 2]) if stretch + 2 < len(text_starts) else last
     near = " ".join(text[start:end].split())
-    at = next(islice(word_spans(near), best - term_starts[stretch], None))[0] if best else 0
+    at = next(islice(word_spans(near), best - term_starts[stretch], None), (0,))[0]
     left = _word_start(near, at)
     right = _word_end(near, left + _CHARACTERS)
-    before = _MORE if left or start else ""
-    after = _MORE if right < len(near) or end < len(text) else ""
+    before = _MORE if left or start > first else ""
+    after = _MORE if right < len(near) or end < last else ""
     shown = before + near[left:right] + after
 
     first = first if last - first <= _PASSAGE_CHARACTERS else start

@@ -73,7 +73,7 @@ def extract(
             else:
                 learned = _learned(template, list(refs), hints, bool(fields), result, on_progress)
                 tables = (
-                    _of_fields(fields, learned, read, result)
+                    _of_fields(fields, learned, read, raw, result)
                     if fields
                     else _of_kinds(learned, table, columns, read)
                 )
@@ -196,9 +196,23 @@ def _of_kinds(
 
 
 def _of_fields(
-    fields: Sequence[str], learned: Sequence[Learned], read: _Read, result: Extraction
+    fields: Sequence[str], learned: Sequence[Learned], read: _Read, raw: bool, result: Extraction
 ) -> list[Table]:
-    raise SitesiftError("These pages hold none of the fields.")
+    from sitesift.tables.fields import fields_table, match_fields
+
+    matches = match_fields(fields, learned)
+    result.notes += [match.note for match in matches]
+    if not any(match.taken for match in matches):
+        raise SitesiftError(
+            f"No field was found in these pages. Point one out with --example {fields[0]}=VALUE"
+        )
+    tables = {
+        (id(match), table.id): table
+        for match in matches
+        if match.taken
+        for table in read(match.template, match.specs, match.pages)
+    }
+    return [fields_table(fields, matches, lambda match, spec: tables[id(match), spec.id], raw)]
 
 
 def _read(

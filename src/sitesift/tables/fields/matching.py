@@ -1,0 +1,191 @@
+"""Choosing, for each kind of page, the table and the columns that hold the fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from urllib.parse import urlsplit
+
+from sitesift.errors import SitesiftError
+from sitesift.extraction.edits import checked
+from sitesift.extraction.learning import learn
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.template import Template
+from sitesift.models import Page
+from sitesift.sources.found import PageRef
+from sitesift.tables.carry_edits import sample_rows
+from sitesift.tables.fields.candidates import Candidate, candidates_of
+from sitesift.tables.fields.scoring import has_embedding, likelihoods
+from sitesift.tables.matching import gist
+
+SAMPLE_PAGES = 12
+# Under this likelihood a field stays blank.
+LIKELY = 0.25
+# A match this likely lends its values to other sites.
+_SURE = 0.6
+# Another kind of page on the same site must hold this share of what the best one does.
+_AS_GOOD = 0.7
+# Two tables of one site that share this much of a field's values list the same items.
+_SAME_ITEMS = 0.3
+
+Scores = dict[str, list[float]]  # by field, for each candidate
+
+
+@dataclass(slots=True)
+class Match:
+    """One kind of page's part of the table."""
+
+    site: str
+    template: Template
+    pages: Sequence[PageRef]
+    spec: TableSpec  # the table that gives the rows
+    taken: dict[str, Candidate]  # by field; with a row for each page, also columns of that page's lists
+    score: float
+    note: str = field(default="", repr=False)
+
+    @property
+    def specs(self) -> list[TableSpec]:
+        return list({spec.id: spec for spec in (self.spec, *(c.spec for c in self.taken.values()))}.values())
+
+
+def match_fields(
+    fields: Sequence[str], learned: Sequence[tuple[str, Template, Sequence[PageRef]]]
+) -> list[Match]:
+    """The best kinds of page of each site, or for a site that holds no field, a match with nothing taken.
+
+    The choices are noted in the templates, and hold in later runs.
+    """
+    if len({checked(name).casefold() for name in fields}) < len(fields):
+        raise SitesiftError("A field is named twice in --fields. Name each once.")
+    learned = [each for each in learned if each[2]]
+    scored = [
+        _scored(fields, template, [ref.load() for ref in spread(refs, SAMPLE_PAGES)])
+        for _, template, refs in learned
+    ]
+
+    def choose() -> list[Match]:
+        return [
+            Match(site or _place(refs[0]), template, refs, *best_table(template, *pair))
+            for (site, template, refs), pair in zip(learned, scored, strict=True)
+        ]
+
+    first = choose()
+    for own, (candidates, scores) in zip(first, scored, strict=True):
+        for name in fields:
+            others = [
+                m.taken[name]
+                for m in first
+                if m is not own and name in m.taken and m.score >= _SURE * len(m.taken)
+            ]
+            lent = {value for each in others for value in _words(each)}
+            scores[name] = [
+                1 - (1 - p) * (1 - _overlap(_words(c), lent))
+                for c, p in zip(candidates, scores[name], strict=True)
+            ]
+    known = {site for site, _, _ in learned}
+    kept: list[Match] = []
+    for match in sorted(choose(), key=lambda each: (-len(each.taken), -each.score)):
+        if not any(
+            _is_covered(match, other, match.site in known) for other in kept if other.site == match.site
+        ):
+            _settle(match, fields)
+            kept.append(match)
+    return sorted(kept, key=lambda match: match.site)
+
+
+def share_held(fields: Sequence[str], page: Page) -> float:
+    """How many of the fields one page seems to hold, from 0 to 1."""
+    try:
+        template = learn([page])
+    except SitesiftError:
+        return 0
+    return len(best_table(template, *_scored(fields, template, [page]))[1]) / len(fields)
+
+
+def best_table(
+    template: Template, candidates: Sequence[Candidate], scores: Mapping[str, Sequence[float]]
+) -> tuple[TableSpec, dict[str, Candidate], float]:
+    """The table whose columns are likeliest, with each column going to one field at most."""
+    pairs = [(p, name, place) for name, each in scores.items() for place, p in enumerate(each) if p >= LIKELY]
+    choices = []
+    for spec in template.tables:
+        taken: dict[str, Candidate] = {}
+        total = 0.0
+        for likelihood, name, place in sorted(pairs, key=lambda pair: -pair[0]):
+            each = candidates[place]
+            in_reach = each.spec is spec or (spec.per == "page" and any(c.spec is spec for c in candidates))
+            if in_reach and name not in taken and not any(each.values == o.values for o in taken.values()):
+                taken[name] = each
+                total += likelihood
+        own = sum(each.spec is spec for each in taken.values())
+        # A page's one row may gather a list or two, but a list page's rows are those of its list.
+        if own and 3 * own >= len(taken):
+            choices.append((total - LIKELY * (len(taken) - own), own, spec, taken))
+    total, _, spec, taken = max(
+        choices, key=lambda choice: choice[:2], default=(0, 0, template.tables[0], {})
+    )
+    return spec, taken, total
+
+
+def _scored(
+    fields: Sequence[str], template: Template, pages: Sequence[Page]
+) -> tuple[list[Candidate], Scores]:
+    candidates = candidates_of(template, pages, sample_rows(template, pages))
+    taught, earlier = {hint.name.casefold() for hint in template.hints}, template.notes.get("fields", {})
+    scores = {}
+    for name in fields:
+        if name.casefold() in taught:
+            settled = [each.column.name.casefold() == name.casefold() for each in candidates]
+        else:
+            settled = [[each.spec.name, each.column.name] == earlier.get(name) for each in candidates]
+        # A taught column outweighs all the other fields, so its table is the one that is taken.
+        weight = len(fields) if name.casefold() in taught else 1
+        scores[name] = (
+            [weight * float(each) for each in settled] if any(settled) else likelihoods(name, candidates)
+        )
+    return candidates, scores
+
+
+def _settle(match: Match, fields: Sequence[str]) -> None:
+    chosen = {name: match.taken[name] for name in fields if name in match.taken}
+    for each in chosen.values():
+        each.spec.hidden = False
+    match.template.notes["fields"] = {
+        name: [each.spec.name, each.column.name] for name, each in chosen.items()
+    }
+    said = [f"{name} from {each.column.name} ({each.values[0][:30]!r})" for name, each in chosen.items()]
+    match.note = f"{match.site}, table {match.spec.name}: {'; '.join(said) or 'no field was found'}."
+    if blank := [name for name in fields if name not in chosen]:
+        match.note += f" Left blank: {', '.join(blank)}. To point one out: --example {blank[0]}=VALUE"
+        match.note += "" if has_embedding() else " (the model of word meanings could not be loaded)"
+
+
+def _is_covered(match: Match, better: Match, one_site: bool) -> bool:
+    """Whether a kind of page adds nothing to a better one. Saved pages in one folder may be of many sites."""
+    if not match.taken or (
+        one_site and (match.spec.per != better.spec.per or match.score < _AS_GOOD * better.score)
+    ):
+        return True
+    shared = [
+        name
+        for name, each in match.taken.items()
+        if name in better.taken and each.features["distinct"] > _SURE
+    ]
+    return match.spec.per != better.spec.per and any(
+        _overlap(_words(match.taken[name]), _words(better.taken[name])) >= _SAME_ITEMS for name in shared
+    )
+
+
+def _words(candidate: Candidate) -> set[str]:
+    """Its values, less short figures, which are equal by chance."""
+    return {each for each in map(gist, candidate.values) if len(each) > 7 or not each[0].isdigit()}
+
+
+def _overlap(own: set[str], others: set[str]) -> float:
+    return len(own & others) / (len(own) + 1)
+
+
+def _place(ref: PageRef) -> str:
+    """What to call a site whose saved pages do not name it: their folder."""
+    parts = urlsplit(ref.url)
+    return parts.netloc or PurePath(parts.path).parent.name or ref.url

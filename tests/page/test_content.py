@@ -121,7 +121,7 @@ def test_a_page_that_waits_for_its_scripts_is_read(wrapper):
 def test_hidden_keywords_and_a_plea_for_scripts_are_not_content():
     hidden = f'<div style="display:none">{"cheap kilns best kilns buy kilns " * 9}</div>'
     plea = "<noscript><p>This site works best with JavaScript enabled. Please turn it on in your browser, and then load this page again.</p></noscript>"
-    text = lone(plea + AROUND.format("<h1>Firing</h1>" + STORY) + hidden)
+    text = lone("<body>" + plea + AROUND.format("<h1>Firing</h1>" + STORY) + hidden)
     assert ("cheap" in text, "JavaScript" in text) == (False, False)
 
 

@@ -5,12 +5,12 @@ import zlib
 
 import brotlicffi
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesift.media.body import BadBody, BodyReader
 from sitesift.media.kinds import kind_of, true_type
+from sitesift.zstd import zstd
 
 CODINGS = [
     ("gzip", gzip.compress),
@@ -18,7 +18,8 @@ CODINGS = [
     ("deflate", zlib.compress),
     ("deflate", lambda body: zlib.compress(body, wbits=-15)),
     ("br", lambda body: brotlicffi.compress(body, quality=2)),
-    ("zstd", zstandard.compress),
+    ("zstd", lambda body: zstd.compress(body[:5]) + zstd.compress(body[5:])),
+    ("gzip, br", lambda body: brotlicffi.compress(gzip.compress(body), quality=2)),
 ]
 
 
@@ -43,7 +44,7 @@ def test_a_compressed_body_that_ends_early_is_not_whole(coding, compress):
         read(compress(b"<p>" + random.Random(0).randbytes(3000).hex().encode())[:-30], coding)
 
 
-@pytest.mark.parametrize(("coding", "compress"), [CODINGS[0], *CODINGS[-2:]])
+@pytest.mark.parametrize(("coding", "compress"), [CODINGS[0], *CODINGS[-3:]])
 def test_a_bomb_is_cut_off_near_the_limit(coding, compress):
     bomb = compress(b"<p>" + b" " * 80_000_000)
     tracemalloc.start()
@@ -68,6 +69,13 @@ def test_a_bomb_is_cut_off_near_the_limit(coding, compress):
         ("application/octet-stream", b"%PDF-1.7", "pdf"),
         ("text/html", b"\x89PNG\r\n", "other"),
         ("text/html", random.Random(0).randbytes(2000), "other"),
+        ("application/force-download", b"<?xml version='1.0'?><urlset>", "xml"),
+        ("application/x-download", b"%PDF-1.7", "pdf"),
+        ("application/msword", b"<html>", "other"),
+        ("application/xml", "<rss>".encode("utf-16-be"), "xml"),
+        ("text/html", b"https://shop.test/a\nhttps://shop.test/b", "text"),
+        ("application/vnd.api+json", b"[]", "json"),
+        ("text/html", b'[{"id": 1}]', "json"),
         ("image/svg+xml", b"<svg>", "other"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -3,7 +3,7 @@ import pytest
 from sitesift.errors import SitesiftError
 from sitesift.net.access import grant_access
 from tests.loopback import Site
-from tests.net.fetching import fake_dns, fetch
+from tests.net.fetching import fake_dns, fetch, fetch_all
 
 
 def echo(*names):
@@ -45,6 +45,7 @@ def test_a_cookie_file_is_read_as_people_save_it(site, tmp_path, monkeypatch):
     lines = [
         "\ufeff# Netscape HTTP Cookie File",
         "",
+        "an odd line",
         "#HttpOnly_.shop.test\tTRUE\t/\tFALSE\t4102444800\ta\t1",
         "www.shop.test  false  /  false  0  b  x=y",
         "www.shop.test\tFALSE\t/\tFALSE\t\tempty\t",
@@ -64,10 +65,40 @@ def test_a_cookie_file_is_read_as_people_save_it(site, tmp_path, monkeypatch):
     ]
 
 
+def test_cookies_go_back_as_they_came_by_rfc_6265(site, tmp_path, monkeypatch):
+    fake_dns(monkeypatch, {"www.shop.co.uk": ["127.0.0.1"]})
+    url = f"http://www.shop.co.uk:{site.server.server_port}"
+    sent = [
+        *(
+            'user="2|1:0"',
+            "id=1; Path=/",
+            "id=2; path=/a",
+            "old=; Max-Age=0; Path=/",
+            "up=1; Domain=.Shop.co.uk",
+        ),
+        *(
+            "no=1; Domain=co.uk",
+            "no=2; Domain=other.co.uk",
+            "no=3; Path=/a/b",
+            "no=4; Secure",
+            "no",
+            "no=\xff",
+        ),
+        "no=5; Expires=Thu, 01-Jan-1970 00:00:00 GMT",
+    ]
+    site.pages["/in"] = (200, "<p>In", {"Set-Cookie": "\r\nSet-Cookie: ".join(sent)})
+    site.pages["/a/bc"] = echo("Cookie")
+    saved = 'www.shop.co.uk\tFALSE\t/\tFALSE\t0\told\t1\nshop.co.uk\tTRUE\t/\tFALSE\t0\tq\t"a\\|b"'
+    _, answer = fetch_all(
+        f"{url}/in", f"{url}/a/bc", access=grant_access([url], (), cookie_file(tmp_path, saved))
+    )
+    assert answer.body == b'<p>id=2; user="2|1:0"; id=1; q="a\\|b"; up=1'
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('[{"name": "s3cret"}]', "Line 1"),
+        ('[{"name": "s3cret"}]', "no cookie"),
         ("", "no cookie"),
         ("a.test\tTRUE\t/\tFALSE\t1\ts3cret\t1", "no cookie"),
         ("#" * 11_000_000, "larger than"),

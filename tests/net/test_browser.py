@@ -35,10 +35,10 @@ def browser():
     require_chromium()
 
 
-def render(site, *paths, access=None, in_scope=None):
+def render(site, *paths, access=None, **options):
     async def run():
-        own = in_scope or (lambda url: url.startswith(f"{site.url}/"))
-        async with RenderingFetcher(access or grant_access([site.url]), in_scope=own) as fetcher:
+        options.setdefault("in_scope", lambda url: url.startswith(f"{site.url}/"))
+        async with RenderingFetcher(access or grant_access([site.url]), **options) as fetcher:
             return await asyncio.gather(*(fetcher.fetch(site.url + path) for path in paths))
 
     return asyncio.run(run())
@@ -60,7 +60,7 @@ def test_a_lazy_list_is_scrolled_to_its_end_and_its_script_fetched_once(site):
     assert [site.requests.count(path) for path in ("/a", "/app.js", "/a.png")] == [1, 1, 0]
 
 
-def test_a_page_reaches_nothing_out_of_scope_or_forbidden_by_any_means(site):
+def test_a_page_reaches_nothing_excluded_or_forbidden_by_any_means(site):
     with socket.create_server(("127.0.0.1", 0)) as outside:
         away = f"127.0.0.1:{outside.getsockname()[1]}"
         site.pages["/robots.txt"] = "User-agent: *\nDisallow: /secret"
@@ -74,13 +74,13 @@ def test_a_page_reaches_nothing_out_of_scope_or_forbidden_by_any_means(site):
             Promise.allSettled(["/secret", "/away", "http://{away}/"].map((url) => fetch(url)))
               .then((all) => document.body.append(all.map((one) => one.status).join()));
             </script>"""
-        (answer,) = render(site, "/")
+        (answer,) = render(site, "/", excluded=lambda url: away in url)
         outside.setblocking(False)
         with pytest.raises(BlockingIOError):
             outside.accept()
     assert lines(answer) == ["rejected,rejected,rejected"]
     assert "/secret" not in site.requests
-    assert f"scripts or data from {away} were left out (out of scope)" in answer.caveats
+    assert "robots.txt" in answer.caveats[0]
 
 
 def test_the_address_guard_holds_for_a_pages_own_requests(site):
@@ -118,6 +118,57 @@ def test_endless_lists_and_endless_loops_end(site, monkeypatch):
     assert loop.problem.kind == "timeout"
     assert set(lines(feed)) == {"More"}
     assert "still growing" in feed.caveats[0]
+    assert feed.has_more
+
+
+def test_scripts_and_data_come_from_any_host_which_gets_no_login(site, tmp_path):
+    told = []
+
+    def serve(*answer):
+        return lambda request: told.append(str(request.headers)) or answer
+
+    (tmp_path / "cookies.txt").write_text("127.0.0.1 FALSE / FALSE 0 session s3cret")
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        dead = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    with Site() as cdn:
+        open_to_all = {"Access-Control-Allow-Origin": "*"}
+        cdn.pages["/m.js"] = serve(302, "", {"Location": "/v2/m.js"} | open_to_all)
+        cdn.pages["/v2/m.js"] = serve(200, "import { show } from './dep.js'; show()", SCRIPT | open_to_all)
+        shows = f"""export const show = async () => document.body.append(await (await fetch("{cdn.url}/open")).text(),
+            await fetch("{cdn.url}/closed").then(() => " Read", () => ""), document.cookie)"""
+        cdn.pages["/v2/dep.js"] = serve(200, shows, SCRIPT | open_to_all)
+        cdn.pages |= {"/open": serve(200, "Lamp", open_to_all), "/closed": serve(200, "Private")}
+        site.pages["/"] = (
+            f"<body><script src={dead}/t.js></script><script type=module src={cdn.url}/m.js></script>"
+        )
+        access = grant_access([site.url, cdn.url], ["X-Key: s3cret"], tmp_path / "cookies.txt")
+        (answer,) = render(site, "/", access=access)
+    assert (lines(answer), answer.has_more) == (["Lamp"], False)
+    assert len(told) == 5
+    assert "s3cret" not in "".join(told)
+
+
+def test_data_that_fails_on_another_host_leaves_the_page_with_more_to_come(site):
+    with Site({"/items": (500, "")}) as api:
+        site.pages["/"] = f"<h1>Lamps</h1><script>fetch('{api.url}/items')</script>"
+        assert render(site, "/")[0].has_more
+
+
+def test_scripts_and_the_server_see_each_others_cookies(site):
+    page = "<body><script>document.cookie = 'zone=1'; fetch(`/data?${document.cookie.length}`).then((r) => r.text()).then((t) => document.body.append(t))</script>"
+    site.pages["/"] = (200, page, {"Set-Cookie": "csrftoken=t"})
+    site.pages["/data?19"] = lambda request: request.headers["Cookie"]
+    assert lines(render(site, "/")[0]) == ["zone=1; csrftoken=t"]
+
+
+@pytest.mark.parametrize(("head", "encoding"), [("", "utf-8"), ("<meta charset=latin1>", "latin-1")])
+def test_text_reads_as_it_does_without_the_browser(site, head, encoding):
+    site.pages["/"] = (
+        200,
+        f"{head}<p>Größe<script></script>".encode(encoding),
+        {"Content-Type": "text/html"},
+    )
+    assert lines(render(site, "/")[0]) == ["Größe"]
 
 
 def test_a_missing_browser_is_named(site, monkeypatch):

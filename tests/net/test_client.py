@@ -38,6 +38,15 @@ def test_the_url_is_sent_as_written_under_an_honest_name(site):
     assert site.requests[-1] == "/a%2Fb/%7e?q=a%20b+c|d"
 
 
+def test_codings_in_two_header_lines_are_both_undone(site):
+    site.pages["/"] = (
+        200,
+        gzip.compress(gzip.compress(PAGE)),
+        {"Content-Encoding": "gzip", "content-encoding": "gzip"},
+    )
+    assert fetch(f"{site.url}/").body == PAGE
+
+
 def test_large_and_odd_headers_are_read(site):
     site.pages["/"] = (200, PAGE, {"Content-Security-Policy": "x" * 60_000, "X-Name": "caf\xe9"})
     assert fetch(f"{site.url}/").headers["x-name"] == "café"
@@ -84,6 +93,21 @@ def test_a_trickling_answer_meets_the_deadline_and_is_retried_once(site):
     site.pages["/slow"] = trickle
     assert asyncio.run(run()).problem.kind == "timeout"
     assert site.requests.count("/slow") == 2
+
+
+def test_a_download_that_keeps_coming_outlasts_the_deadline(site):
+    def steady(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 300000\r\n\r\n")
+        for _ in range(15):
+            request.wfile.write(b"x" * 20_000)
+            time.sleep(0.1)
+
+    async def run():
+        async with Fetcher(grant_access([site.url])) as fetcher:
+            return await fetcher.send(Request(f"{site.url}/large", deadline=1))
+
+    site.pages["/large"] = steady
+    assert len(asyncio.run(run()).body) == 300_000
 
 
 def test_an_unknown_host_is_named_as_such(monkeypatch):

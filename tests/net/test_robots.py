@@ -27,11 +27,17 @@ NO_SECRETS = "User-agent: *\nDisallow: /secret"
         ("User-agent: *\nDisallow: /\n\nUser-agent: SiteSift\nDisallow: /b", "/a", True),
         ("User-agent: site\nDisallow: /\n\nUser-agent: *\nDisallow: /b", "/a", True),
         ("User-agent: *\rDisallow: /\rUser-agent: sitesift/1.0 # us\rDisallow: /b", "/a", True),
+        ("User-agent: *\nCrawl-delay: 1\nUser-agent: Other\nDisallow: /p", "/p1", False),
+        ("User-agent: *\nSitemap: /s.xml\n\nUser-agent: Other\nDisallow: /p", "/p1", False),
         ("<html><body>Not found</body></html>", "/a", True),
     ],
 )
 def test_rules_are_read_as_the_standard_says(rules, path, allowed):
     assert parse_robots(rules.encode()).allows(f"http://shop.test{path}") is allowed
+
+
+def test_another_crawlers_delay_is_not_ours():
+    assert parse_robots(b"User-agent: Other\nCrawl-delay: 900\nUser-agent: *\nDisallow: /p").crawl_delay == 0
 
 
 def test_a_forbidden_page_is_never_requested_and_the_file_is_read_once(site):

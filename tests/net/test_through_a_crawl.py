@@ -95,7 +95,7 @@ def test_input_past_every_limit_is_cut_off_under_a_cap_on_memory_and_time(site, 
         timeout=120,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap)),
     )
-    assert run.returncode == 0, run.stderr
+    assert run.returncode == 4, run.stderr  # partial
     assert sorted(page.url for page in pages(tmp_path)) == [f"{site.url}/", f"{site.url}/good"]
     expected = dict.fromkeys(("bomb", "page", "paper", "big.xml"), "too large")
     expected |= {"video": "not a page", "disguised": "not a page", "header": "damaged", "headers": "damaged"}

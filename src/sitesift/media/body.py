@@ -13,11 +13,10 @@ from sitesift.media.kinds import (
     kind_of,
     media_type,
 )
+from sitesift.zstd import zstd
 
 # The most that one step of decompression gives, so that a bomb is noticed before it fills memory.
 _STEP = 256 * 1024
-# zstandard cannot bound its output, but this much input gives at most 8 MiB.
-_ZSTD_SLICE = 256
 _MOST_CODINGS = 3
 
 
@@ -74,23 +73,21 @@ class _Brotli:
 
 
 class _Zstd:
-    def __init__(self) -> None:
-        import zstandard
+    """In any number of frames."""
 
-        self._new_frame = zstandard.ZstdDecompressor().decompressobj
-        self._stream = self._new_frame()
-        self._error = zstandard.ZstdError
+    def __init__(self) -> None:
+        self._stream = zstd.ZstdDecompressor()
 
     def decode(self, data: bytes) -> Iterator[bytes]:
         try:
-            for start in range(0, len(data), _ZSTD_SLICE):
-                piece = data[start : start + _ZSTD_SLICE]
-                while piece:
-                    if self._stream.eof:
-                        self._stream = self._new_frame()
-                    yield self._stream.decompress(piece)
-                    piece = self._stream.unused_data
-        except self._error as error:
+            while data:
+                if self._stream.eof:
+                    self._stream = zstd.ZstdDecompressor()
+                yield self._stream.decompress(data, _STEP)
+                while not (self._stream.eof or self._stream.needs_input):
+                    yield self._stream.decompress(b"", _STEP)
+                data = self._stream.unused_data
+        except zstd.ZstdError as error:
             raise BadBody("damaged", "the compressed body is damaged") from error
 
     def complete(self) -> bool:

@@ -75,7 +75,7 @@ def kind_of(content_type: str, body: bytes) -> BodyKind:
         return "gzip"
     if head.startswith(_UTF16_MARKS):
         head = head.decode("utf-16", "ignore").encode()
-    elif "utf-16" in content_type.lower():
+    elif "utf-16" in content_type.lower() or head.startswith((b"<\0", b"\0<")):
         head = head.replace(b"\0", b"")
     if tag := _FIRST_TAG.match(head):
         root = tag[1].lower()

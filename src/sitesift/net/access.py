@@ -11,7 +11,7 @@ from urllib.parse import unquote_to_bytes
 from ada_url import URL
 
 from sitesift.errors import SitesiftError
-from sitesift.net.cookies import SavedCookie, read_cookie_file
+from sitesift.net.cookies import Cookie, read_cookie_file
 from sitesift.net.guard import Reach, addresses_of, reach_of
 
 USER_AGENT = "sitesift/0.1 (a crawler run by its user; obeys robots.txt)"
@@ -29,7 +29,7 @@ class Access:
     trusted: frozenset[str] = frozenset()
     user_agent: str = USER_AGENT
     headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)  # by start origin
-    cookies: tuple[SavedCookie, ...] = field(default=(), repr=False)
+    cookies: tuple[Cookie, ...] = field(default=(), repr=False)
 
     def reach_for(self, origin: str) -> Reach:
         return Reach.ANY if origin in self.trusted else self.reach
@@ -38,7 +38,7 @@ class Access:
         """As much of it as concerns one host."""
         origins = {f"http://{host}", f"https://{host}"}
         headers = {origin: self.headers[origin] for origin in origins if origin in self.headers}
-        cookies = tuple(cookie for cookie in self.cookies if cookie.host in host)
+        cookies = tuple(cookie for cookie in self.cookies if cookie.domain in host)
         return replace(self, trusted=self.trusted & origins, headers=headers, cookies=cookies)
 
     def headers_for(self, origin: str) -> Mapping[str, str]:

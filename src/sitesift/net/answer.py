@@ -24,6 +24,7 @@ ProblemKind: TypeAlias = Literal[
     "crawl-delay",
     "browser",
     "out of scope",
+    "acts",
 ]
 
 PAGES: frozenset[BodyKind] = frozenset({"html"})
@@ -70,6 +71,7 @@ class Answer:
     problem: Problem | None = None
     latency: float = 0.0  # seconds until the headers came
     caveats: tuple[str, ...] = ()  # what a rendered page may lack, for the summary
+    has_more: bool = False  # a rendered list goes on past what was read; `caveats` says why
 
     @property
     def content_type(self) -> str:

@@ -8,16 +8,14 @@ import asyncio
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from typing import Any, Self
 
 from sitesift.errors import import_extra
 from sitesift.media.kinds import BodyKind
 from sitesift.net.access import Access
-from sitesift.net.answer import ANYTHING, MOST_HOPS, PAGES, Answer, Problem, Request
+from sitesift.net.answer import PAGES, Answer, Problem, Request
 from sitesift.net.chromium import launch
 from sitesift.net.fetcher import Fetcher
-from sitesift.urls import host_of, resolve
 
 _TABS = 4
 _CACHE_BYTES = 64 * 1024 * 1024
@@ -25,13 +23,14 @@ _SCRIPTED = re.compile(rb"<script|\bonload\s*=|\A\xff\xfe|\A\xfe\xff", re.IGNORE
 
 
 class RenderingFetcher(Fetcher):
-    """`in_scope` says whether a page may load a script, a style sheet or data from a URL."""
+    """A page loads from any host, unless a URL is `excluded`. Only those `in_scope` get the login."""
 
     def __init__(
         self,
         access: Access,
         *,
         in_scope: Callable[[str], bool],
+        excluded: Callable[[str], bool] = lambda _: False,
         per_host: int | None = None,
         delay: float | None = None,
     ) -> None:
@@ -39,6 +38,7 @@ class RenderingFetcher(Fetcher):
         self._playwright = import_extra("playwright.async_api", "browser")
         self._user_agent = access.user_agent
         self._in_scope = in_scope
+        self._excluded = excluded
         self._tabs = asyncio.Semaphore(_TABS)
         self._starting = asyncio.Lock()
         self._running = AsyncExitStack()
@@ -67,11 +67,13 @@ class RenderingFetcher(Fetcher):
         if answer.problem or answer.kind != "html" or not _SCRIPTED.search(answer.body):
             return answer
         from sitesift.net.tab import Tab  # not before the extra is known to be there
+        from sitesift.net.tab_requests import Network
 
+        network = Network(self._load, self.client.cookies_for, self._in_scope, self._excluded)
         async with self._tabs:
             browser = await self._running_browser()
             try:
-                return await Tab(answer, self._load).render(browser, self._user_agent)
+                return await Tab(answer, network).render(browser, self._user_agent)
             except TimeoutError:
                 problem = Problem("timeout", "its scripts kept the browser busy", may_pass=True)
             except self._playwright.Error as error:
@@ -89,27 +91,13 @@ class RenderingFetcher(Fetcher):
     async def _load(self, request: Request, is_asset: bool) -> Answer:
         """Scripts and style sheets are the same for every page, so each is fetched once."""
         if not is_asset:
-            return await self._follow(request)
+            return await self.send(request)
         async with self._asset_locks.setdefault(request.url, asyncio.Lock()):
             if (answer := self._assets.get(request.url)) is None:
-                answer = await self._follow(request)
+                answer = await self.send(request)
                 if sum(len(asset.body) for asset in self._assets.values()) > _CACHE_BYTES:
                     self._assets.clear()
                 if not (answer.problem and answer.problem.may_pass):
                     self._assets[request.url] = answer
         self._asset_locks.pop(request.url, None)
         return answer
-
-    async def _follow(self, request: Request) -> Answer:
-        """Given a redirect, Chromium would follow it by itself, unchecked."""
-        for _ in range(MOST_HOPS + 1):
-            if not self._in_scope(request.url):
-                return Answer(request.url, problem=Problem("out of scope", "out of scope"))
-            answer = await self.send(request)
-            if answer.location is None:
-                return answer
-            if not (target := resolve(request.url, answer.location)):
-                break
-            keeps_method = answer.status in (307, 308) and host_of(target) == host_of(request.url)
-            request = replace(request, url=target) if keeps_method else Request(target, ANYTHING)
-        return Answer(request.url)

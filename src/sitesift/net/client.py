@@ -17,7 +17,7 @@ from sitesift.media.body import BadBody, BodyReader
 from sitesift.net import guard
 from sitesift.net.access import Access
 from sitesift.net.answer import BYTES_A_SECOND, REDIRECTS, Answer, Problem, Request
-from sitesift.net.cookies import SentCookie
+from sitesift.net.cookies import Cookie, CookieJar, SentCookie, read_set_cookies
 from sitesift.net.proxies import Proxies
 from sitesift.urls import origin_of
 
@@ -37,7 +37,7 @@ class _Route:
 
     session: aiohttp.ClientSession
     headers: Mapping[str, str]
-    jar: aiohttp.CookieJar
+    jar: CookieJar
     proxy: str | None
     reach: guard.Reach
 
@@ -62,16 +62,18 @@ class Client:
         self._proxies = Proxies()
         self._routes: dict[str, _Route] = {}
         self._sessions: dict[guard.Reach, aiohttp.ClientSession] = {}
-        self._jars: dict[int | None, aiohttp.CookieJar] = {}
+        self._jars: dict[int | None, CookieJar] = {}
         self._received: list[SentCookie] | None = None
 
     def take_over(self, cookies: Iterable[SentCookie]) -> list[SentCookie]:
         """Go on from another client's cookies. Those that come from now on are added to the list returned."""
-        for cookie in cookies:
-            url = URL(cookie.url, encoded=True)
-            self._jar(url).update_cookies_from_headers([cookie.set_cookie], url)
+        for origin, cookie in cookies:
+            self._jar(origin).add([cookie])
         self._received = []
         return self._received
+
+    def cookies_for(self, url: str) -> list[Cookie]:
+        return self._jar(origin_of(url)).for_url(url)
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -98,25 +100,23 @@ class Client:
             # The socket hook sees only the proxy, so the target is checked here.
             for address in await asyncio.to_thread(guard.addresses_of, url.raw_host or ""):
                 guard.check(address, route.reach)
-        headers = {**request.headers, **route.headers} if request.headers else route.headers
-        if cookies := route.jar.filter_cookies(url):
-            pairs = [f"{cookie.key}={cookie.coded_value}" for cookie in cookies.values()]
-            headers = {**headers, "Cookie": "; ".join(filter(None, [headers.get("Cookie"), *pairs]))}
+        headers = request.headers if request.anonymous else _with_login(request, route)
         began = time.monotonic()
         async with route.session.request(
             request.method, url, headers=headers, data=request.data, proxy=route.proxy, allow_redirects=False
         ) as response:
-            if set_cookies := response.headers.getall("Set-Cookie", ()):
-                route.jar.update_cookies_from_headers(set_cookies, url)
+            if "Set-Cookie" in response.headers and not request.anonymous:
+                cookies = list(read_set_cookies(request.url, response.headers.getall("Set-Cookie")))
+                route.jar.add(cookies)
                 if self._received is not None:
-                    self._received += [SentCookie(request.url, each) for each in set_cookies]
+                    self._received += [SentCookie(origin, cookie) for cookie in cookies]
             return await _read(request, response, time.monotonic() - began, timeout)
 
     def _open_route(self, origin: str) -> _Route:
         proxy = self._proxies.for_origin(origin)
         reach = self._access.reach_for(origin)
         session = self._session(guard.Reach.ANY if proxy else reach)
-        route = _Route(session, self._access.headers_for(origin), self._jar(URL(origin)), proxy, reach)
+        route = _Route(session, self._access.headers_for(origin), self._jar(origin), proxy, reach)
         self._routes[origin] = route
         return route
 
@@ -144,18 +144,24 @@ class Client:
             )
         return self._sessions[reach]
 
-    def _jar(self, origin: URL) -> aiohttp.CookieJar:
+    def _jar(self, origin: str) -> CookieJar:
         """Cookies know nothing of ports, but another port is another service, so each has its own jar."""
-        port = origin.explicit_port
+        port = URL(origin).explicit_port
         if port not in self._jars:
-            jar = self._jars[port] = aiohttp.CookieJar(
-                unsafe=True, quote_cookie=False
-            )  # unsafe: IP hosts too
-            if port is None or any(URL(start).explicit_port == port for start in self._access.headers):
-                for cookie in self._access.cookies:
-                    sender = URL.build(scheme="https", host=cookie.host, encoded=True)
-                    jar.update_cookies_from_headers([cookie.set_cookie], sender)
+            is_start = port is None or any(URL(start).explicit_port == port for start in self._access.headers)
+            self._jars[port] = CookieJar(self._access.cookies if is_start else ())
         return self._jars[port]
+
+
+def _with_login(request: Request, route: _Route) -> Mapping[str, str]:
+    """The user's headers win over the request's own, but cookies add up."""
+    own = request.headers or {}
+    headers = {**own, **route.headers} if own else route.headers
+    pairs = [f"{cookie.name}={cookie.value}" for cookie in route.jar.for_url(request.url)]
+    if pairs or "Cookie" in own:
+        given = route.headers.get("Cookie"), own.get("Cookie")
+        return {**headers, "Cookie": "; ".join(filter(None, [*given, *pairs]))}
+    return headers
 
 
 async def _read(

@@ -33,12 +33,12 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     try:
         seconds = float(value)
     except ValueError:
-        return (_moment(value) or 0) - (_moment(headers.get("date", "")) or time.time())
+        return (http_date(value) or 0) - (http_date(headers.get("date", "")) or time.time())
     return seconds if math.isfinite(seconds) else 0.0
 
 
-def _moment(http_date: str) -> float | None:
+def http_date(text: str) -> float | None:
     try:
-        return mktime_tz(parts) if (parts := parsedate_tz(http_date)) else None
+        return mktime_tz(parts) if (parts := parsedate_tz(text)) else None
     except (ValueError, OverflowError):
         return None

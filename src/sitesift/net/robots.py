@@ -22,12 +22,15 @@ _LIFETIME = 24 * 60 * 60  # 2.4
 LAST_TRY = 35.0
 _DEADLINE = 20.0
 _AGENT_LINE = re.compile(r"(?<![^\r\n])([ \t]*user[- ]?agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.IGNORECASE)
+_GROUP_LINE = re.compile(r"\s*(?:user[- ]?agent|allow|di\w+w)\b", re.IGNORECASE)  # with misspellings
 
 
 @dataclass(frozen=True, slots=True)
 class Robots:
     rules: "Protego | None" = None  # None allows everything
     problem: Problem | None = None  # why the file could not be had, which forbids everything
+    sitemaps: tuple[str, ...] = ()  # as written in the file, so possibly relative
+    crawl_delay: float = 0.0
     read_at: float = field(default_factory=time.time)
 
     def allows(self, url: str) -> bool:
@@ -37,23 +40,18 @@ class Robots:
     def stale(self) -> bool:
         return time.time() - self.read_at > _LIFETIME
 
-    @property
-    def sitemaps(self) -> list[str]:
-        """As written in the file, so possibly relative."""
-        return list(self.rules.sitemaps) if self.rules else []
-
-    @property
-    def crawl_delay(self) -> float:
-        delay = self.rules and self.rules.crawl_delay(_AGENT)
-        return delay if delay and 0 < delay < math.inf else 0.0
-
 
 def parse_robots(body: bytes) -> Robots:
     from protego import Protego
 
     if len(body) > _MAX_BYTES:  # half a rule could say the opposite of the whole
         body = body[: max(body.rfind(end, 0, _MAX_BYTES + 1) for end in b"\r\n") + 1]
-    return Robots(Protego.parse(_AGENT_LINE.sub(_whole_token, body.decode("utf-8-sig", "replace"))))
+    text = _AGENT_LINE.sub(_whole_token, body.decode("utf-8-sig", "replace"))
+    whole = Protego.parse(text)
+    delay = whole.crawl_delay(_AGENT) or 0.0
+    # 2.2.4: no other record ends a group. To Protego one does, which suits only Crawl-delay itself.
+    rules = Protego.parse("\n".join(filter(_GROUP_LINE.match, text.splitlines())))
+    return Robots(rules, None, tuple(whole.sitemaps), delay if 0 < delay < math.inf else 0.0)
 
 
 def _whole_token(line: re.Match[str]) -> str:

@@ -4,14 +4,23 @@
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) delete window[name];
 
   const LONGEST_TIMER_MS = 3000;
-  const MOST_STEPS = 40;
+  const LONGEST_DEBOUNCE_MS = 250;
+  const LONGEST_LABEL = 60;
+  const CONTROLS = "a, button, [role=button], [onclick], input[type=button], input[type=submit], [class*=more i], [class*=next i]";
+  const OFF = ":disabled, [disabled], [aria-disabled=true], .disabled";
+  const NO_PAGER = ["carousel", "slider", "slick", "swiper", "gallery", "calendar", "datepicker", "wizard"]
+    .map((word) => `:not(html, body, main)[class*=${word} i]`)
+    .join();
+  const rows = window.__sitesiftRows;
   const { setTimeout: set, clearTimeout: clear } = window;
-  const timers = new Set();
+  const timers = new Map(); // each one's delay
+  let controls = new Map(); // the last element seen under each key
+  let unclicked = null; // the page before the first click
 
   window.setTimeout = (callback, delay, ...rest) => {
     const id = set(callback, delay, ...rest);
     if (delay > 0 && delay <= LONGEST_TIMER_MS) {
-      timers.add(id);
+      timers.set(id, delay);
       set(() => timers.delete(id), delay);
     }
     return id;
@@ -29,34 +38,93 @@
     });
   const scrolls = (element) =>
     element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY);
+  const size = () => document.getElementsByTagName("*").length + (document.body?.textContent.length ?? 0);
+  // Without "page 2" or "21-40".
+  const heading = () => document.querySelector("h1")?.textContent.replace(/(page|seite|p[aá]gina)\s*\d+|\d+\s*([-–/]|of)\s*\d+/gi, "");
+  const hasLeft = () => unclicked && heading() && heading() !== unclicked.heading;
+
+  // A link with an address of its own is left to the crawl.
+  function isLink(element) {
+    const link = element.closest("a[href]") ?? element.querySelector("a[href]");
+    return link && /^http/.test(link.href) && link.href.split("#")[0] !== location.href.split("#")[0];
+  }
+
+  function describe(element) {
+    const text = (element.tagName === "INPUT" ? element.value : element.textContent).replace(/\s+/g, " ").trim();
+    const named = element.getAttribute("aria-label") ?? element.getAttribute("title") ?? "";
+    const form = /submit|image/.test(element.type) && element.form;
+    const method = element.getAttribute("formmethod") ?? (form && form.getAttribute("method"));
+    const pager = element.closest("[class*=pagin i], [class*=pager i], [class*=pages i], [id*=pag i], nav");
+    return {
+      text,
+      label: /\p{L}/u.test(text) ? text : named || text,
+      attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
+      isNext:
+        element.matches("[rel~=next]") ||
+        /load.?more/i.test(element.id + element.className) ||
+        Boolean(!text && pager && element.closest("[class*=next i]")),
+      number: pager && /^\d+$/.test(text) ? Number(text) : null,
+      posts: /post/i.test(method) || /postback/i.test(element.getAttribute("href") + element.getAttribute("onclick")),
+    };
+  }
 
   window.__sitesift = {
-    state: () => [
-      document.getElementsByTagName("*").length + (document.body?.textContent.length ?? 0),
-      timers.size,
-      document.readyState === "complete",
-    ],
+    state: () => [size(), timers.size, document.readyState === "complete"],
+    look: rows.look,
 
-    // A screen at a time, since parts in the middle of a page also wait until they are seen.
-    async scroll() {
+    // Most of a screen down, since parts in the middle of a page also wait until they are seen.
+    // Says whether to go on: false at the end, and once the page has grown to twice `settled`.
+    async scroll(settled) {
+      rows.look("scroll");
       const page = document.scrollingElement ?? document.documentElement;
-      for (let step = 0; step < MOST_STEPS && scrollY + innerHeight < page.scrollHeight - 1; step++) {
-        const from = scrollY;
-        scrollBy({ top: innerHeight, behavior: "instant" });
-        await painted();
-        if (scrollY === from) break;
-      }
+      const earlier = new Set(timers.keys());
+      let moved = false;
       for (const box of [page, ...[...document.querySelectorAll("body, body *")].filter(scrolls)]) {
-        box.scrollTo({ top: box.scrollHeight, behavior: "instant" });
+        const from = box.scrollTop;
+        box.scrollBy({ top: 0.9 * Math.min(box.clientHeight, box === page ? innerHeight : Infinity), behavior: "instant" });
+        moved ||= box.scrollTop > from;
       }
       // A list shorter than the window cannot scroll, yet may be waiting for this.
       if (scrollY === 0) document.dispatchEvent(new Event("scroll", { bubbles: true }));
       await painted();
+      const waits = [...timers].filter(([id, delay]) => !earlier.has(id) && delay <= LONGEST_DEBOUNCE_MS);
+      if (waits.length) await new Promise((done) => set(done, Math.max(...waits.map(([, delay]) => delay))));
+      return moved && size() < 2 * settled;
     },
 
-    html(longest) {
+    // What could be a pager: the innermost things to click that are shown, switched on and beside a list.
+    controls() {
+      controls = new Map();
+      const found = [];
+      for (const element of document.querySelectorAll(CONTROLS)) {
+        if (element.textContent.trim().length > LONGEST_LABEL || isLink(element)) continue;
+        if (element.querySelector("a, button, input, [onclick]") || element.parentElement?.closest("a, button")) continue;
+        if (!element.checkVisibility() || element.closest(OFF) || element.closest(NO_PAGER)) continue;
+        const control = describe(element);
+        const stem = control.label.replace(/\d+/g, ""); // "Load 20 more", and later "Load 7 more"
+        let key = `${control.number ?? stem}`;
+        while (controls.has(key)) key += "'";
+        controls.set(key, element);
+        if (rows.isNearList(element)) found.push({ ...control, key });
+      }
+      return found;
+    },
+
+    click(key) {
+      unclicked ??= { html: document.documentElement.outerHTML, heading: heading() };
+      controls.get(key).click();
+    },
+
+    // "Next" may lead to the next item, whose values must not be mixed with this one's. Gives its address.
+    otherPage: () => (hasLeft() ? location.href : null),
+    remove: (keys) => keys.forEach((key) => controls.get(key)?.remove()),
+
+    html(longest, nextPages) {
+      rows.restore();
+      const link = (href) => Object.assign(document.createElement("a"), { href, rel: "next", text: "Next" }).outerHTML;
+      const markup = hasLeft() ? unclicked.html : (document.documentElement?.outerHTML ?? "");
       const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-      return (doctype + (document.documentElement?.outerHTML ?? "")).slice(0, longest);
+      return (doctype + markup + nextPages.map(link).join("")).slice(0, longest);
     },
   };
 })();

@@ -1,48 +1,42 @@
-"""One page in the browser: run its scripts, scroll until nothing more comes, and read the result."""
+"""One page in the browser: run its scripts, scroll and turn its list until nothing new comes, and read it."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Error
+from sitesift.actions import acts
+from sitesift.media.kinds import MAX_BYTES
+from sitesift.net.answer import DEADLINE, Answer, Problem
+from sitesift.net.tab_requests import Network, TabRequests
+from sitesift.pager_labels import NEXT, SHOW_MORE, is_onward
 
-from sitesift.media.kinds import MAX_BYTES, true_type
-from sitesift.net.answer import ANYTHING, DEADLINE, Answer, Problem, Request
-from sitesift.urls import host_of, resolve
-
-# An endless feed is kept as it stands after either of these.
-MAX_SCROLLS = 100
-MAX_SECONDS = 120.0
-_MAX_REQUESTS = 1000
+# An endless list is kept as it stands after any of these.
+MAX_SCROLLS = 100  # to the end of the page
+MAX_CLICKS = 500
+MAX_SECONDS = 300.0
 # A page has settled once it has neither grown nor asked for anything new for this long.
 _QUIET = 0.3
 # Lists often wait on a timer before they grow. Clocks and carousels never run out of timers, hence a limit.
 _QUIET_WITH_TIMERS = 3.0
 _POLL = 0.05
+# A pager may stand above and below its list. A button that comes more often belongs to each item.
+_MOST_PAGERS = 2
 
-_ASSETS = ("script", "stylesheet")
-_DATA = ("xhr", "fetch")
-_SET_BY_THE_CLIENT = ("accept-encoding", "content-length", "host", "user-agent")
-_HELPERS = Path(__file__).with_name("tab.js").read_text(encoding="utf-8")
+_HELPERS = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("tab_rows.js", "tab.js")]
 
 
 class Tab:
-    def __init__(self, source: Answer, load: Callable[[Request, bool], Awaitable[Answer]]) -> None:
+    def __init__(self, source: Answer, network: Network) -> None:
         self._source = source
-        self._load = load
+        self._requests = TabRequests(source, network)
         self._page: Any = None
-        self._served = False
-        self._moved_to: str | None = None
-        self._requests = 0
-        self._asked: set[tuple[str, bytes | None]] = set()
-        self._loading: dict[asyncio.Future[Answer], bool] = {}  # whether each is asked for the first time
         self._size = 0
-        self._caveats: set[str] = set()
-        self._failure: Problem | None = None
+        self._next_pages: list[str] = []  # where a click tried to take the tab
+        self._is_endless = False
+        self._number = 1  # of the page shown, for a pager with only numbers; 0 once "next" has been used
         self._ends_at = time.monotonic() + MAX_SECONDS
 
     async def render(self, browser: Any, user_agent: str) -> Answer:
@@ -51,118 +45,124 @@ class Tab:
             user_agent=user_agent, service_workers="block", accept_downloads=False
         )
         try:
-            await context.add_init_script(_HELPERS)
-            await context.route("**/*", self._route)
+            await context.add_init_script("".join(_HELPERS))
             self._page = await context.new_page()
+            await self._requests.attach(await context.new_cdp_session(self._page))
             await self._page.goto(self._source.url, wait_until="commit")
             await self._settle()
-            for _ in range(MAX_SCROLLS):
-                before = self._size
-                await self._evaluate("__sitesift.scroll()")
-                await self._settle()
-                if self._size == before:
-                    break
-            if self._size > before or time.monotonic() > self._ends_at:
-                self._caveats.add(f"still growing after {MAX_SCROLLS} scrolls or {MAX_SECONDS:g} s")
+            await self._scroll()
+            if self._requests.moved_to:  # the crawl checks the target, as for any redirect
+                return Answer(self._source.url, 302, {"location": self._requests.moved_to})
+            await self._click_through()
             return await self._result()
         finally:
-            for loading in self._loading:
+            for loading in self._requests.loading:
                 loading.cancel()
             await context.close()
 
-    async def _result(self) -> Answer:
-        if self._moved_to:  # the crawl checks the target, as for any redirect
-            return Answer(self._source.url, 302, {"location": self._moved_to})
-        if self._failure:
-            return Answer(self._source.url, self._source.status, problem=self._failure)
-        html = await self._evaluate(f"__sitesift.html({MAX_BYTES['html'] + 1})")
-        body = html.encode(errors="replace")
-        if len(body) > MAX_BYTES["html"]:
-            problem = Problem(
-                "too large", f"larger than the limit of {MAX_BYTES['html'] >> 20} MiB once rendered"
-            )
-            return Answer(self._source.url, self._source.status, problem=problem)
-        headers = {**self._source.headers, "content-type": "text/html; charset=utf-8"}
-        return replace(self._source, body=body, headers=headers, caveats=tuple(sorted(self._caveats)))
+    async def _scroll(self) -> None:
+        for _ in range(MAX_SCROLLS):
+            before = await self._progress()
+            while self._goes_on() and await self._call("scroll", self._size):
+                if self._requests.loading:
+                    await self._settle()
+            await self._settle()
+            if await self._progress() == before or not self._goes_on():
+                return
+        self._give_up(f"{MAX_SCROLLS} scrolls")
 
-    async def _evaluate(self, expression: str) -> Any:
+    async def _click_through(self) -> None:
+        requests, spent, stuck = self._requests, set[str](), set[str]()
+        for _ in range(MAX_CLICKS):
+            if not self._goes_on() or not (control := await self._pager(spent | stuck)):
+                await self._call("remove", list(spent))  # nothing more lies behind them
+                return
+            before, refused, name = (
+                await self._progress(),
+                requests.refused,
+                f'the button "{control["label"]}"',
+            )
+            if control["posts"] or acts("", control["text"], control["attributes"]):
+                requests.lack(f"{name} was not pressed, since it posts a form or may change the site")
+                stuck.add(control["key"])
+                continue
+            await self._call("click", control["key"])
+            await self._settle()
+            if other := requests.moved_to or await self._call("otherPage"):
+                self._next_pages.append(other)
+                if other.partition("#")[0] == self._source.url:
+                    requests.lack(f"{name} shows another page, which has no address of its own")
+                return
+            if await self._progress("click") != before:
+                await self._scroll()
+            elif requests.refused > refused:
+                requests.lack(f"{name} asks for data that was refused")
+                stuck.add(control["key"])
+            else:
+                spent.add(control["key"])
+        self._give_up(f"{MAX_CLICKS} clicks")
+
+    async def _pager(self, tried: set[str]) -> dict[str, Any] | None:
+        every = await self._call("controls")
+        controls = [
+            control
+            for control in every
+            if control["isNext"] or is_onward(control["label"]) or SHOW_MORE.fullmatch(control["label"])
+        ]
+        times = Counter(control["label"] for control in controls)
+        pagers = [c for c in controls if times[c["label"]] <= _MOST_PAGERS and c["key"] not in tried]
+        if pagers:  # more of this page comes before the next page
+            pager: dict[str, Any] = min(pagers, key=lambda control: bool(NEXT.fullmatch(control["label"])))
+            self._number = 0 if NEXT.fullmatch(pager["label"]) or pager["isNext"] else self._number
+            return pager
+        if self._number and str(self._number) not in tried:
+            self._number += 1
+            return next((control for control in every if control["number"] == self._number), None)
+        return None
+
+    def _goes_on(self) -> bool:
+        if time.monotonic() > self._ends_at:
+            self._give_up(f"{MAX_SECONDS:g} s")
+        return not (self._is_endless or self._requests.moved_to or self._requests.failure)
+
+    def _give_up(self, limit: str) -> None:
+        self._is_endless = True
+        self._requests.lack(f"still growing after {limit}")
+
+    async def _progress(self, after: str = "scroll") -> tuple[int, int]:
+        """It changes when something new has come, even in place of something old."""
+        return self._size, await self._call("look", after)
+
+    async def _result(self) -> Answer:
+        source, requests, most = self._source, self._requests, MAX_BYTES["html"]
+        if requests.failure:
+            return Answer(source.url, source.status, problem=requests.failure)
+        body = (await self._call("html", most + 1, self._next_pages)).encode(errors="replace")
+        if len(body) > most:
+            problem = Problem("too large", f"larger than the limit of {most >> 20} MiB once rendered")
+            return Answer(source.url, source.status, problem=problem)
+        return replace(
+            source,
+            body=body,
+            headers={**source.headers, "content-type": "text/html; charset=utf-8"},
+            caveats=tuple(sorted(requests.caveats)),
+            has_more=requests.lacks_data,
+        )
+
+    async def _call(self, name: str, *arguments: object) -> Any:
         async with asyncio.timeout(DEADLINE):
-            return await self._page.evaluate(expression)
+            return await self._page.evaluate(f"(given) => __sitesift.{name}(...given)", list(arguments))
 
     async def _settle(self) -> None:
         grew_at = waited_at = time.monotonic()
-        while not self._moved_to and time.monotonic() < self._ends_at:
-            size, waiting, loaded = await self._evaluate("__sitesift.state()")
+        while not self._requests.moved_to and time.monotonic() < self._ends_at:
+            size, waiting, loaded = await self._call("state")
             now = time.monotonic()
-            if size > self._size or not loaded or any(self._loading.values()):
+            if size > self._size or not loaded or any(self._requests.loading.values()):
                 self._size = max(size, self._size)
                 grew_at = waited_at = now
-            elif waiting or self._loading:
+            elif waiting or self._requests.loading:
                 waited_at = now
             if now - waited_at > _QUIET or now - grew_at > _QUIET_WITH_TIMERS:
                 return
             await asyncio.sleep(_POLL)
-
-    async def _route(self, route: Any) -> None:
-        with suppress(Error):  # the tab has closed meanwhile
-            await self._answer(route)
-
-    async def _answer(self, route: Any) -> None:
-        request = route.request
-        url = resolve(request.url, request.url)
-        self._requests += 1
-        if request.is_navigation_request():
-            await self._navigate(route, url)
-        elif (
-            url
-            and request.resource_type in _ASSETS + _DATA
-            and request.method in ("GET", "POST")  # searches and GraphQL read by POST
-            and self._requests <= _MAX_REQUESTS
-        ):
-            await self._fulfil(route, url)
-        else:
-            await route.abort()
-
-    async def _navigate(self, route: Any, url: str | None) -> None:
-        if not self._served:
-            self._served = True
-            content_type = true_type(self._source.content_type, "html")
-            await route.fulfill(content_type=content_type, body=self._source.body)
-            return
-        if url != self._source.url and route.request.method == "GET" and self._is_own(route.request):
-            self._moved_to = self._moved_to or url
-        await route.fulfill(status=204)  # the browser stays where it is; frames are crawled as links
-
-    def _is_own(self, request: Any) -> bool:
-        try:
-            return bool(request.frame == self._page.main_frame)
-        except Error:  # a pop-up has no frame yet
-            return False
-
-    async def _fulfil(self, route: Any, url: str) -> None:
-        asked = route.request
-        headers = {
-            name.title(): value for name, value in asked.headers.items() if name not in _SET_BY_THE_CLIENT
-        }
-        request = Request(url, ANYTHING, headers, asked.method, asked.post_data_buffer)
-        loading = asyncio.ensure_future(self._load(request, asked.resource_type in _ASSETS))
-        self._loading[loading] = (url, request.data) not in self._asked
-        self._asked.add((url, request.data))
-        await asyncio.wait([loading])
-        try:
-            answer = Answer(url) if loading.cancelled() else loading.result()
-            if answer.problem and asked.resource_type != "stylesheet":
-                self._note(answer.url, answer.problem)
-            if answer.status and (answer.problem is None or answer.status >= 400):
-                await route.fulfill(status=answer.status, headers=dict(answer.headers), body=answer.body)
-            else:
-                await route.abort()
-        finally:
-            del self._loading[loading]
-
-    def _note(self, url: str, problem: Problem) -> None:
-        if problem.may_pass:  # half a list, kept as whole, would read as rows removed
-            detail = f"it needs {url.partition('?')[0]}, which failed: {problem.detail}"
-            self._failure = self._failure or replace(problem, detail=detail)
-        elif problem.kind in ("out of scope", "robots.txt", "private address"):
-            self._caveats.add(f"scripts or data from {host_of(url)} were left out ({problem.kind})")

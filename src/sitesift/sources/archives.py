@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import IO, Any
 
-import zstandard
+from sitesift.zstd import zstd
 
 # Against bombs, an archive may unpack to this much, and `_MOST_GROWTH` times its own size besides.
 FREE_BYTES = 256 * 1024 * 1024
 _MOST_GROWTH = 300
 # What a damaged archive raises, from `members` or from a member's content.
 DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zstandard.ZstdError, zlib.error, struct.error),
+    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zstd.ZstdError, zlib.error, struct.error),
     *(EOFError, NotImplementedError, OverflowError, ValueError),
 )
 
@@ -73,8 +73,8 @@ def _in_tar(stream: Any, head: bytes, room: int) -> Iterator[Member]:
         stream = bz2.BZ2File(stream)
     elif head.startswith(b"\xfd7zXZ"):
         stream = lzma.LZMAFile(stream)  # noqa: SIM115 (it holds no file of its own)
-    elif head.startswith(zstandard.FRAME_HEADER):
-        stream = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    elif head.startswith(b"\x28\xb5\x2f\xfd"):
+        stream = zstd.ZstdFile(stream)
     with tarfile.open(fileobj=_Limited(stream, room), mode="r|") as opened:
         for info in opened:
             if (room := room - info.size) < 0:

@@ -5,7 +5,7 @@ from sitesift.sources.feed import read_feed
 from sitesift.sources.listing import Listing
 from sitesift.sources.oai import read_oai
 from sitesift.sources.sitemap import read_sitemap, read_text_sitemap
-from sitesift.sources.xml import repaired, root_name
+from sitesift.sources.xml import as_utf8, repaired, root_name
 
 _READERS = {
     "urlset": read_sitemap,
@@ -26,6 +26,7 @@ def read_listing(url: str, body: bytes) -> Listing | None:
             _, body = reader.finish()
         except BadBody as bad:
             return None if bad.kind == "not a page" else Listing("sitemap", problem=str(bad))
+    body = as_utf8(body)
     if listing := read_text_sitemap(url, body):
         return listing
     xml = repaired(body)

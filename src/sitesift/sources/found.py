@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from sitesift.models import Page
+from sitesift.zstd import zstd
 
 
 class PageRef(Protocol):
@@ -55,6 +56,4 @@ class PackedRef:
         return cls(page.url, page.content_type, pack(page.body).packed, page.path)
 
     def load(self) -> Page:
-        import zstandard
-
-        return Page(self.url, zstandard.decompress(self.packed), self.content_type, self.path)
+        return Page(self.url, zstd.decompress(self.packed), self.content_type, self.path)

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
+from sitesift.media.charsets import decode, guess_encoding
+
 XmlElement: TypeAlias = Any
 
 _PIECE = 64 * 1024
@@ -18,13 +20,22 @@ _SPECIAL = re.compile(
 )
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _DECLARATION = re.compile(rb"\A<\?xml[^>]*>")
+_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w-]+)""")
+
+
+def as_utf8(body: bytes) -> bytes:
+    """libxml2 ends a document, with no word, at the first character that its declared charset lacks."""
+    if body.startswith((b"\xff\xfe", b"<\0", b"\xfe\xff", b"\0<")):
+        return decode(body, "utf-16le" if body[0] in b"\xff<" else "utf-16be").encode()
+    label = declared[1].decode().lower() if (declared := _ENCODING.match(body)) else "utf-8"
+    if label.startswith("utf"):  # a declaration that reads as ASCII is not in UTF-16
+        label = "utf-8"
+    return decode(body, guess_encoding(body) if label.endswith("ascii") else label).encode()
 
 
 def repaired(body: bytes) -> bytes:
-    """Mends the common faults. Entities become numbers: after any fault, libxml2 drops even `&amp;`."""
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        body = _DECLARATION.sub(b"", body.decode("utf-16", "replace").lstrip().encode())
-    body = body[max(body.find(b"<"), 0) :].translate(None, _CONTROLS)
+    """Mends common faults in UTF-8. Entities become numbers: after a fault, libxml2 drops even `&amp;`."""
+    body = _DECLARATION.sub(b"", body[max(body.find(b"<"), 0) :]).translate(None, _CONTROLS)
     if doctype := _DOCTYPE.match(body, max(body.find(b"<!DOCTYPE", 0, 1024), 0), _PROLOGUE_BYTES):
         body = body[: doctype.start()] + body[doctype.end() :]
     return _SPECIAL.sub(_escaped, body)

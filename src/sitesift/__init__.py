@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from sitesift.api.pages import export_pages as export_pages
     from sitesift.api.pages import failed_pages as failed_pages
     from sitesift.api.pages import pages as pages
+    from sitesift.api.pages import passages as passages
+    from sitesift.api.read import read as read
     from sitesift.api.search import search as search
     from sitesift.api.site_map import Map as Map
     from sitesift.crawler.result import CrawlResult as CrawlResult
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from sitesift.export.formats import write_tables as write_tables
     from sitesift.extraction.template import Template as Template
     from sitesift.models import Page as Page
+    from sitesift.page.markdown import MarkdownPage as MarkdownPage
+    from sitesift.page.passages import Passage as Passage
     from sitesift.store.verdict import Verdict as Verdict
     from sitesift.tables.table import Table as Table
 
@@ -48,6 +52,8 @@ _HOMES = {
     "export_pages": "api.pages",
     "failed_pages": "api.pages",
     "pages": "api.pages",
+    "passages": "api.pages",
+    "read": "api.read",
     "search": "api.search",
     "Map": "api.site_map",
     "CrawlResult": "crawler.result",
@@ -55,6 +61,8 @@ _HOMES = {
     "write_tables": "export.formats",
     "Template": "extraction.template",
     "Page": "models",
+    "MarkdownPage": "page.markdown",
+    "Passage": "page.passages",
     "Verdict": "store.verdict",
     "Table": "tables.table",
 }

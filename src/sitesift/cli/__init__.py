@@ -18,10 +18,12 @@ _COMMANDS = (
     "learn",
     "extract",
     "columns",
+    "read",
     "pages",
     "search",
     "map",
     "serve",
+    "mcp",
     "demo",
 )
 

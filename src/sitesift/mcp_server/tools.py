@@ -1,0 +1,165 @@
+"""The five tools. Their signatures and docstrings are what the agent is told."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Annotated, Any, TypeAlias
+
+import anyio
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+import sitesift
+from sitesift.crawler.starts import default_folder
+from sitesift.errors import SitesiftError
+from sitesift.extraction.edits import find
+from sitesift.mcp_server.answers import items_from, rows_of, shortened, text_from
+from sitesift.mcp_server.workspace import Workspace
+from sitesift.models import Progress
+from sitesift.tables.query import Query, find_rows
+from sitesift.tables.table import Table
+from sitesift.wording import counted, listed
+
+DEFAULT_PAGES = 100
+_PROGRESS_SECONDS = 0.5
+
+Answer: TypeAlias = dict[str, Any]
+Url: TypeAlias = Annotated[str, Field(description="An http(s) URL, or a saved page in the server's folder")]
+Offset: TypeAlias = Annotated[int, Field(ge=0, description="Where to go on from, as the last answer said")]
+Limit: TypeAlias = Annotated[int, Field(ge=1, description="At most this many; fewer if they do not fit")]
+Columns: TypeAlias = Annotated[Sequence[str], Field(description="Only these columns")]
+Fields: TypeAlias = Annotated[Sequence[str], Field(description='The columns you want, as ["title", "price"]')]
+Examples: TypeAlias = Annotated[
+    dict[str, str] | None, Field(description='Column names with a value from a page, as {"price": "£51.77"}')
+]
+
+
+class Tools:
+    def __init__(self, workspace: Workspace, *, public_only: bool) -> None:
+        self._workspace, self._public_only = workspace, public_only
+        self._recent: Callable[[str], list[Any]] = lru_cache(maxsize=8)(lambda _: [])
+
+    def read(self, url: Url, offset: Offset = 0) -> str:
+        """One page or PDF as Markdown, without its menus."""
+        source = self._workspace.source(url)
+        page = self._continued(partial(sitesift.read, source, public_only=self._public_only), offset)
+        return text_from(page.markdown, offset)
+
+    def extract(
+        self,
+        url: Url,
+        fields: Fields = (),
+        examples: Examples = None,
+        table: str = "",
+        columns: Columns = (),
+        offset: Offset = 0,
+        limit: Limit = 50,
+    ) -> Answer:
+        """The rows of one page's list, table or grid, with no selectors. For many pages, use harvest."""
+        options: dict[str, Any] = {"fields": fields, "examples": examples, "public_only": self._public_only}
+        result = self._continued(partial(sitesift.extract, self._workspace.source(url), **options), offset)
+        chosen = _table(result.tables, table)
+        answer = rows_of(chosen, islice(chosen, offset, offset + limit), offset, limit, len(chosen), columns)
+        return answer | {"tables": _sizes(result.tables), "notes": shortened(result.notes)}
+
+    async def harvest(
+        self,
+        context: Context[Any, Any],
+        url: Annotated[str | list[str], Field(description="Where to start; none to resume or refresh")] = "",
+        collection: Annotated[str, Field(description="Its name; by default, after the site")] = "",
+        max_pages: Annotated[int, Field(ge=1, description="In all, counting earlier calls")] = DEFAULT_PAGES,
+        topic: Annotated[str | None, Field(description="A few words; pages about this come first")] = None,
+        include: Annotated[Sequence[str], Field(description="Only URLs that match these regexes")] = (),
+        fields: Fields = (),
+        examples: Examples = None,
+        refresh: Annotated[bool, Field(description="Visit stored pages again, and list changes")] = False,
+    ) -> Answer:
+        """Crawl a site into a collection, with tables for `rows` and an index for `search`."""
+        given = [url] if isinstance(url, str) else url
+        sources = [self._workspace.source(each) for each in given if each]
+        urls = [source for source in sources if isinstance(source, str)]
+        name = collection or (default_folder(urls[0]).name if urls else "pages")
+        stop, steps, last = threading.Event(), 0, 0.0
+        token = anyio.lowlevel.current_token()
+
+        def report(step: Progress) -> None:
+            nonlocal steps, last
+            if time.monotonic() - last >= _PROGRESS_SECONDS and not stop.is_set():
+                steps, last = steps + 1, time.monotonic()  # a stage counts from 0, and progress must rise
+                message = f"{step.stage}: {step.done}" + (f" of {step.total}" if step.total else "")
+                with suppress(anyio.RunFinishedError):
+                    anyio.from_thread.run(context.report_progress, steps, None, message, token=token)
+
+        run = partial(
+            sitesift.harvest,
+            sources,
+            self._workspace.collection(name, new=bool(sources)),
+            topic=topic,
+            include=include,
+            fields=fields,
+            examples=examples,
+            refresh=refresh,
+            max_pages=max_pages,
+            public_only=self._public_only,
+            on_progress=report,
+            stop=stop,
+        )
+        try:
+            result = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+        finally:
+            stop.set()
+        answer: Answer = {"collection": name} | shortened(result.summary())
+        if result.verdict.left:
+            answer["more"] = "Pages are left. Call again with this collection and a larger max_pages."
+        return answer
+
+    def search(self, collection: str, query: str, offset: Offset = 0, limit: Limit = 5) -> Answer:
+        """A collection's best passages, for plain words or with AND, OR, NOT, "phrases" and title:."""
+        results = sitesift.search(self._workspace.collection(collection), query, limit=limit, offset=offset)
+        hits = (
+            shortened({"url": hit.passage_url or hit.url, "title": hit.title, "headings": hit.headings}, 500)
+            | {"passage": shortened(hit.passage or hit.snippet, 2000)}
+            for hit in results
+        )
+        return items_from("hits", hits, offset, results.total) | {"note": shortened(results.note)}
+
+    def rows(
+        self,
+        collection: str,
+        table: Annotated[str, Field(description="By default, the main table")] = "",
+        filter: Annotated[str, Field(description='Text in a cell; with filter_column, also "<50"')] = "",
+        filter_column: str = "",
+        sort: Annotated[str, Field(description="A column")] = "",
+        descending: bool = False,
+        columns: Columns = (),
+        offset: Offset = 0,
+        limit: Limit = 50,
+    ) -> Answer:
+        """Page through, filter or sort a collection's table."""
+        tables = sitesift.Collection(self._workspace.collection(collection)).tables
+        chosen = _table(tables, table)
+        within, by = (name and find(chosen.shown, name, "column").id for name in (filter_column, sort))
+        found = find_rows(chosen, Query(filter, within, by, descending), offset, min(limit, 1000))
+        rows = replace(chosen, source=lambda: iter([found.cells]))
+        return rows_of(chosen, rows, offset, limit, found.total, columns) | {"tables": _sizes(tables)}
+
+    def _continued(self, call: "partial[Any]", offset: int) -> Any:
+        """The rest of an answer comes from the same fetch as its beginning."""
+        held = self._recent(repr(call))
+        if not (offset and held):
+            held[:] = [call()]
+        return held[0]
+
+
+def _table(tables: dict[str, Table], name: str) -> Table:
+    if not tables:
+        raise SitesiftError("These pages gave no table. Use read or search for their text.")
+    return find(list(tables.values()), name or next(iter(tables)), "table")
+
+
+def _sizes(tables: dict[str, Table]) -> str:
+    return listed((f"{name} ({counted(len(table), 'row')})" for name, table in tables.items()), 30)

@@ -5,13 +5,15 @@ import subprocess
 import sys
 import threading
 
+import openpyxl
 import pytest
 
 from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.errors import SitesiftError
 from tests.crawler.test_intake import repository
-from tests.loopback import sitesift
+from tests.generated_shop import GeneratedShop
+from tests.loopback import Site, sitesift
 from tests.made_up import framed, job, job_board, job_list, recipe, saved
 
 
@@ -151,7 +153,7 @@ def test_a_deleted_template_is_learned_again_and_derived_files_come_back(site, t
     assert files(harvest(tmp_path).folder) == before
 
 
-@pytest.mark.parametrize("source", ["missing.html", "./missing", "missing.warc.gz"])
+@pytest.mark.parametrize("source", ["missing.html", "./missing", "missing.warc.gz", "pages.zip"])
 def test_a_missing_file_is_named_and_leaves_no_collection(tmp_path, source):
     with pytest.raises(SitesiftError, match="does not exist"):
         harvest(source, tmp_path / "out")
@@ -166,3 +168,47 @@ def test_a_signal_ends_the_commands_workers_too(site, tmp_path, signal_number):
         errors = process.communicate(timeout=120)[1]  # a worker left behind would hold the pipe open
     assert process.returncode in (-signal.SIGKILL, 130)
     assert "Traceback" not in errors
+
+
+def test_fields_give_one_table_from_every_site_and_a_refresh_makes_it_again(site, tmp_path):
+    shop = GeneratedShop(8)
+    site.pages = shop.pages()
+    with Site(job_board(5)) as board:
+        first = harvest([site.url, board.url], tmp_path, fields=["title", "maker"])
+        shop.products.pop()
+        site.pages = shop.pages()
+        name, table = next(iter(harvest(tmp_path, refresh=True).tables.items()))
+    assert (name, table.names[:3]) == ("fields", ["title", "maker", "_site"])
+    assert (len(first.tables["fields"]), len(table), len(set(column(table, "_site")))) == (13, 12, 2)
+
+
+def test_table_and_columns_choose_what_is_exported_and_the_collection_keeps_all(site, tmp_path):
+    site.pages = job_board(5)
+    done = sitesift(
+        "harvest", site.url, "-o", tmp_path / "out.csv", "--table", "jobs", "--columns", "town,title"
+    )
+    assert done.returncode == 0
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[0] == "_page,town,title"
+    assert "salary" in Collection(tmp_path / "out").tables["jobs"].names
+
+
+def test_an_export_replaces_a_workbook_of_the_users_only_when_forced(site, tmp_path):
+    site.pages = job_board(5)
+    openpyxl.Workbook().save(tmp_path / "budget.xlsx")
+    with pytest.raises(SitesiftError, match="--force"):
+        harvest(site.url, tmp_path / "budget.xlsx")
+    assert not site.requests
+    harvest(site.url, tmp_path / "budget.xlsx", force=True)
+    assert "jobs" in openpyxl.load_workbook(tmp_path / "budget.xlsx").sheetnames
+
+
+def test_a_columns_notation_holds_from_run_to_run(site, tmp_path):
+    def board(views):
+        row = "<tr><th>Views</th><td>{}</td></tr>"
+        return job_board(4) | {f"/jobs/{n}": job(n, row.format(text)) for n, text in enumerate(views)}
+
+    site.pages = board(["1,234", "2,500", "12,000", "1,200,000"])
+    harvest(site.url, tmp_path)
+    site.pages = board(["1,234", "2,500", "12,000", "1,00"])
+    for _ in range(2):
+        assert column(harvest(tmp_path, refresh=True).tables["jobs"], "views") == [1234, 2500, 12000, "1,00"]

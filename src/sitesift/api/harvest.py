@@ -27,6 +27,7 @@ from sitesift.tables.table import Table
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.changes import ChangeList
 from sitesift.tables.update.ledger import Ledger
+from sitesift.tables.update.pipeline import FIELDS_SETTING
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,6 +83,8 @@ def harvest(
     `table` and `columns` choose what is returned and exported; the collection keeps everything.
     """
     options, hints = CrawlOptions(**crawl_options), hints_of(examples, selectors)
+    if options.fields and (table or columns):
+        raise SitesiftError("--fields chooses the table and its columns. Leave out --table and --columns.")
     plan = plan_harvest(sources, folder, options, force=force)
     with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
         with Ledger.open(plan.folder):  # an older ledger is upgraded while the store is as it knew it
@@ -93,6 +96,8 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
+        if options.fields:
+            store.set_setting(FIELDS_SETTING, list(options.fields))
         with indexing_meanwhile(plan.folder, on_progress):
             update = make_tables(store, raw=raw, hints=hints, on_progress=on_progress)
         verdict = last_verdict(store) or Verdict("complete", "imported")

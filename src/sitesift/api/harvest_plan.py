@@ -53,14 +53,8 @@ def plan_harvest(
     paths = [path for path in paths if Path(path).resolve() != folder.resolve()]
     if not (urls or paths or options.like or is_collection(folder)):
         raise SitesiftError(f"{folder} is not a collection. Give a URL to harvest, or another folder for -o.")
-    return HarvestPlan(
-        folder,
-        urls,
-        paths,
-        bool(urls or options.like or (not paths and options != CrawlOptions())),
-        export,
-        inputs,
-    )
+    asks_for_a_crawl = not paths and options != CrawlOptions(fields=options.fields)
+    return HarvestPlan(folder, urls, paths, bool(urls or options.like or asks_for_a_crawl), export, inputs)
 
 
 def _is_start(source: str | Path) -> bool:

@@ -12,11 +12,9 @@ from sitesift.export.files import file_name
 from sitesift.export.formats import write
 from sitesift.extraction.schema import Hint
 from sitesift.models import OnProgress, no_progress
-from sitesift.sources.found import PageRef
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
-from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import Table
 from sitesift.tables.update.catalogue import TEMPLATES, Catalogue
@@ -33,19 +31,12 @@ def make_tables(
     """Group, learn and extract whatever is new in the store, and write the tables and any change list."""
     for torn in store.folder.glob("*/.*.partial"):  # left by a kill
         torn.unlink(missing_ok=True)
-    notes: list[str] = []
-
-    def teach(kinds: list[tuple[Kind, list[PageRef]]], earlier_hints: list[Hint]) -> None:
-        learned = [Learned(kind.site, kind.template, refs) for kind, refs in kinds]
-        teaching = apply_hints(list(dict.fromkeys([*earlier_hints, *hints])), learned)
-        notes.extend(teaching.notes + teaching.missing)
-
     with Ledger.open(store.folder) as ledger:
         ledger.deliver()
         earlier = _earlier_tables(store.folder)
-        update = update_tables(store, ledger, earlier, teach, on_progress)
+        update = update_tables(store, ledger, earlier, hints, on_progress)
         tables = [table.raw() for table in update.tables] if raw else update.tables
-        notes += update.notes + _write_csv_files(store.folder / TABLES, tables, earlier)
+        notes = update.notes + _write_csv_files(store.folder / TABLES, tables, earlier)
         tables = save_tables(store.folder, tables)
         for changes in change_lists(ledger, unwritten=True):
             changes.path.parent.mkdir(exist_ok=True)

@@ -10,6 +10,7 @@ from sitesift.cli.table_options import (
     cluster_option,
     columns_option,
     example_option,
+    fields_option,
     raw_option,
     select_option,
     table_option,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @crawl_options
 @example_option
 @select_option
+@fields_option
 @table_option
 @columns_option
 @raw_option

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from sitesift.extraction.kinds.grouping import Group
@@ -10,7 +10,8 @@ from sitesift.extraction.kinds.sorting import sort_pages
 from sitesift.extraction.misfits import Misfits
 from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.models import OnProgress
-from sitesift.sources.found import PageRef
+from sitesift.tables import fields as fields_
+from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.kinds import Kind, learn_groups, name_apart
 from sitesift.tables.matching import pair_columns
 from sitesift.tables.table import unused_name
@@ -24,9 +25,6 @@ from sitesift.wording import counted, listed
 
 UNFIT = "like the pages of a table, but its template does not fit"
 _LONGEST_ID = 50  # it names a file
-
-# Edits the templates before they are read, as `--example` does.
-Teach = Callable[[list[tuple[Kind, list[PageRef]]]], None]
 
 
 @dataclass(slots=True)
@@ -43,20 +41,15 @@ class Assignment:
     fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
     former: dict[str, PageVersion] = field(default_factory=dict)  # what last gave rows for each page
 
-    def run(self, teach: Teach, *, walls: bool) -> None:
+    def run(self, hints: Sequence[Hint], *, walls: bool) -> None:
         strangers = self._keep_kinds()
         self.readings.read([*self.old, *self.current.values()])
         self._choose_designs()
         displaced = [version for version in self.current.values() if self._has_lost_cells(version)]
         learned = self._learn(strangers, displaced, walls)
         pages = self._pages()
-        teach(
-            [
-                (kind, [*map(self.readings.ref, pages[kind])])
-                for kind in (*self.kinds, *learned)
-                if pages[kind]
-            ]
-        )
+        teaching = apply_hints(hints, self._with_pages([*self.kinds, *learned]) if hints else [])
+        self.notes += teaching.notes + teaching.missing
         self.readings.read([*self.old, *self.current.values()])
         relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
         for kind in learned:
@@ -69,6 +62,17 @@ class Assignment:
             if kind not in learned and (design := relearner.refine(kind, own, self.notes)):
                 self._add(design, kind.id)
         self._finish()
+
+    def match_fields(self, fields: Sequence[str]) -> list[fields_.Match]:
+        """It may show hidden tables, which are then read."""
+        matches = fields_.match_fields(fields, self._with_pages(self.kinds))
+        self.notes += [match.note for match in matches]
+        self.readings.read([*self.old, *self.current.values()])
+        return matches
+
+    def _with_pages(self, kinds: Sequence[Kind]) -> list[Learned]:
+        pages = self._pages()
+        return [Learned(k.site, k.template, [*map(self.readings.ref, pages[k])]) for k in kinds if pages[k]]
 
     def _keep_kinds(self) -> list[PageVersion]:
         """A page keeps its kind, even at a new address. Returns the pages to be sorted."""

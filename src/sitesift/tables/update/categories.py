@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from sitesift.tables.update.copies import PAGE_WORDS, PageHead, list_address
+from sitesift.tables.update.copies import PageHead, list_address
 from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 
-_PAGE_NUMBER = re.compile(rf"\W*\b{PAGE_WORDS}\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\W*\b(?:page|seite|p[aá]gina|strona)\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+[-|–—·»]+\s+")
 _SORTED = re.compile(r"[?&][^=&]*(?:sort|order|desc)[^=&]*=", re.IGNORECASE)
 # A list with this share of the items is the whole stock, and says nothing about any of them.

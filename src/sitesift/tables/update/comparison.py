@@ -129,26 +129,25 @@ class Comparison:
             return page is None or self._pages.is_checked(page)
         return item.key in self._pages.gone or self.saw_whole_list
 
-    @cached_property
+    @property
     def saw_whole_list(self) -> bool:
-        """Whether every page that a missing item could have moved to has been loaded and read."""
+        return not (self._pages.crawl.is_cut_short or self.unchecked_lists)
+
+    @cached_property
+    def unchecked_lists(self) -> list[str]:
+        """The pages that a missing item could have moved to, and that were not loaded or not read."""
         pages, crawl = self._pages, self._pages.crawl
-        if crawl.is_cut_short:
-            return False
-        unchecked = [version.url for version in self._own if not pages.is_checked(version)]
-        if any(map(crawl.is_linked, [*unchecked, *self._blank])):
-            return False
         lists = {_letters(version.url) for version in self._own}
-        known = {version.url for version in pages.old}
-        leftovers = [url for url, version in pages.current.items() if not version.kind and url not in known]
-        return not any(
-            (_letters(url) in lists or crawl.has_just_failed(url))
-            and not (url in pages.current and url in known)
-            and pages.copies.key(url) not in self.items
-            and not pages.copies.is_copy(url)
-            and crawl.is_linked(url)
+        known = {version.url for version in pages.old} & pages.current.keys()
+        leftovers = (url for url, version in pages.current.items() if not version.kind)
+        new = (
+            url
             for url in (*crawl.unloaded(), *leftovers)
+            if url not in known and (_letters(url) in lists or crawl.has_just_failed(url))
+            if pages.copies.key(url) not in self.items and not pages.copies.is_copy(url)
         )
+        unchecked = (version.url for version in self._own if not pages.is_checked(version))
+        return list(filter(crawl.is_linked, (*unchecked, *self._blank, *new)))
 
     @cached_property
     def _blank(self) -> set[str]:

@@ -11,12 +11,13 @@ from urllib.request import url2pathname
 
 import orjson
 
+from sitesift.page.links import read_head
 from sitesift.page.parse import parse
 from sitesift.sources.found import PageRef
 from sitesift.store import StoredPage
 from sitesift.tables.keys import Cells, without_parameters
 from sitesift.tables.table import as_text
-from sitesift.urls import is_paging, resolve, url_key
+from sitesift.urls import resolve, url_key, whole_list
 
 RowOf: TypeAlias = Callable[[str], Cells]  # the row of the page at a URL
 
@@ -25,11 +26,7 @@ COPY = "a copy or translation of another page, whose row stands for both"
 _END_OF_HEAD = re.compile(rb"</head>|<body\b", re.IGNORECASE)
 _HEADING = re.compile(rb"<h1\b.{0,1000}?</h1>", re.IGNORECASE | re.DOTALL)
 _HEAD_BYTES = 4096  # of a page that does not say where its head ends
-PAGE_WORDS = r"(?:page|seite|pagina|página|strona|sida|страница)"
-_PAGE_IN_PATH = re.compile(
-    rf"[/_-](?:{PAGE_WORDS}|p)[/_-]?\d+(?=$|[/.])|/(?:index|default)\.\w+$", re.IGNORECASE
-)
-_EXTENSION = re.compile(r"\.\w{3,4}$|/$")
+_EXTENSION = re.compile(r"(?:/index|/default)?\.\w{3,4}$|/$")
 _DIGITS = re.compile(r"\d+")
 # If more pages than this, with other paths and titles, name one original, the site names it by mistake.
 _MOST_COPIES = 2
@@ -53,28 +50,21 @@ def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
         end = _END_OF_HEAD.search(page.body)
         start = page.body[: end.start() if end else _HEAD_BYTES]
         document = parse(replace(page, body=b"".join([start, *_HEADING.findall(page.body)[-1:]])))
-        canonical, translations = None, []
-        for link in document.find_all("link"):
-            relation = (link.attr("rel") or "").lower()
-            if relation == "canonical":
-                canonical = resolve(page.url, link.attr("href") or "")
-            elif relation == "alternate" and link.attr("hreflang"):
-                translations.append(resolve(page.url, link.attr("href") or ""))
+        head = read_head(document, page.url)
         root = document.select_one("html")
         language = (root.attr("lang") if root else "") or ""
         texts = (
             " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
         )
-        heads.append(orjson.dumps([canonical, [*filter(None, translations)], language[:2].lower(), *texts]))
+        heads.append(orjson.dumps([head.canonical, [*head.translations.values()], language[:2].lower(), *texts]))
     return heads
 
 
 @lru_cache(maxsize=1 << 12)
 def list_address(url: str) -> str:
     """What the pages of one list share: `/lamps/page/2?sort=price&offset=20` gives `/lamps?sort=price`."""
-    path, pairs = _parts(url)
-    kept = (pair for pair in sorted(pairs) if not is_paging(*pair.partition("=")[::2]))
-    return f"{_EXTENSION.sub('', _PAGE_IN_PATH.sub('', path))}?{'&'.join(kept)}"
+    path, _, query = whole_list(url).partition("?")
+    return f"{_EXTENSION.sub('', path)}?{query}"
 
 
 def plainness(url: str) -> tuple[int, int, str]:
@@ -91,17 +81,16 @@ class Copies:
         self.heads, self._aliases = heads, aliases
         self._pages = {url_key(page.url): page.url for page in pages}
         self._languages = {heads[page.url].language for page in pages if page.found_by == "start"}
-        self._originals = _moved_files(pages)
-        self._followed: dict[str, str] = {}
+                self._followed: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
         self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
         self._claims = Counter((named, heads[url].language) for url, named in self.declared.items())
-        self._originals |= {url: named for url, named in self.declared.items() if self._is_translated(url)}
+        self._originals = {url: named for url, named in self.declared.items() if self._is_translated(url)}
         self.unread = set(self._originals)  # copies that no template need read
         self._rowless = set(self.unread)
 
     def moved_to(self, url: str) -> str | None:
-        return self._originals.get(url) or self._aliases.get(url_key(url))
+        return self._aliases.get(url_key(url))
 
     def is_copy(self, url: str) -> bool:
         return url in self._rowless
@@ -203,7 +192,7 @@ def _is_view(url: str, original: str, row_of: RowOf) -> bool:
     return same_figures and equal >= max(2, _AGREEING * len(pairs))
 
 
-def _moved_files(pages: Iterable[StoredPage]) -> dict[str, str]:
+def moved_files(pages: Iterable[StoredPage]) -> dict[str, str]:
     """Saved pages that were imported again from another folder, each with its later copy."""
     files = {page.url: page for page in pages if page.url.startswith("file:")}
     latest: dict[tuple[str, str], str] = {}

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sitesift.store import Store
+from sitesift.store.addresses import GONE_STATUSES
 from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.tables.update.ledger import Marks
 from sitesift.urls import url_key
 
-_NOT_FOUND = (404, 410)
 _LIMITS = ("budget", "no more alike")
 
 
@@ -32,7 +32,7 @@ class CrawlState:
         )
         statuses = dict(self._db.execute(query))
         self.stale = statuses.keys()  # pages whose latest visit failed, or that await one
-        self.not_found = {url for url, status in statuses.items() if status in _NOT_FOUND}
+        self.not_found = {url for url, status in statuses.items() if status in GONE_STATUSES}
 
     def aliases(self) -> dict[str, str]:
         """The page that each URL redirects to or repeats, by the URL's key."""
@@ -41,16 +41,14 @@ class CrawlState:
 
     def unloaded(self) -> Iterator[str]:
         """URLs that are waiting or have failed, and so may hold anything."""
-        rows = self._db.execute(
-            """SELECT url FROM urls WHERE role = 'page' AND (state IN ('queued', 'taken', 'deferred')
-            OR state = 'skipped' AND status >= 400 AND status NOT IN (?, ?))""",
-            _NOT_FOUND,
-        )
-        return (url for (url,) in rows)
+        query = """SELECT url FROM urls WHERE role NOT IN ('guess', 'robots', 'probe') AND (
+            state IN ('queued', 'taken', 'deferred') OR state = 'skipped' AND status >= 400
+        ) AND coalesce(status, 0) NOT IN (?, ?)"""
+        return (url for (url,) in self._db.execute(query, GONE_STATUSES))
 
     def has_just_failed(self, url: str) -> bool:
         """Whether it is new to the site, and its first visit gave no page."""
-        query = "SELECT 1 FROM urls WHERE key = ? AND id > ? AND kind IS NOT NULL"
+        query = "SELECT 1 FROM urls WHERE key = ? AND id > ? AND (state = 'deferred' OR status >= 400)"
         return bool(self._db.execute(query, (url_key(url), self._marks.last_url)).fetchone())
 
     def is_linked(self, url: str) -> bool:

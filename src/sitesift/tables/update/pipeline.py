@@ -1,26 +1,25 @@
 """From a collection's pages to its tables. Everything is decided first, and then saved in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sitesift.extraction.misfits import Pages
 from sitesift.extraction.schema import Hint
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
-from sitesift.sources.found import PageRef
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import Verdict, save_verdict
+from sitesift.tables.fields import fields_table
 from sitesift.tables.keys import Cells
-from sitesift.tables.kinds import Kind
-from sitesift.tables.table import Table, as_text
+from sitesift.tables.table import Table, as_text, unused_name
 from sitesift.tables.update.assembly import assemble
 from sitesift.tables.update.assignment import UNFIT, Assignment
 from sitesift.tables.update.catalogue import Catalogue, merge_tables
 from sitesift.tables.update.categories import lists_by_key
 from sitesift.tables.update.changes import Change, ChangeList, list_changes, record_changes, save_changes
 from sitesift.tables.update.comparison import Comparison, Snapshots
-from sitesift.tables.update.copies import COPY, Copies
+from sitesift.tables.update.copies import COPY, Copies, moved_files
 from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
@@ -29,12 +28,9 @@ from sitesift.tables.update.oai_records import read_records, swap_records, with_
 from sitesift.tables.update.readings import Readings
 from sitesift.wording import counted
 
+FIELDS_SETTING = "fields"  # those of the last `--fields`
 _EMPTY = "of a known kind, but its list is empty or its tables are hidden"
 _PDF = "a PDF, which is searched but has no template"
-
-# Edits the templates before they are read, as `--example` does. It is also given the hints of any templates
-# that were provisional and have been learned afresh.
-Teacher = Callable[[list[tuple[Kind, list[PageRef]]], list[Hint]], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,32 +43,37 @@ class Update:
 
 
 def update_tables(
-    store: Store, ledger: Ledger, earlier: Sequence[Table], teach: Teacher, on_progress: OnProgress
+    store: Store, ledger: Ledger, earlier: Sequence[Table], hints: Sequence[Hint], on_progress: OnProgress
 ) -> Update:
-    """`earlier` are the tables as they were last written."""
+    """`earlier` are the tables as they were last written. `hints` are this command's examples."""
     stored = sorted(store.pages(), key=lambda page: page.url)
-    pages = [page for page in stored if declared_kind(page.content_type) != "pdf"]
+    moved = moved_files(stored)
+    pages = [p for p in stored if declared_kind(p.content_type) != "pdf" and p.url not in moved]
     current = {p.url: PageVersion(p.url, p.body_hash, p.content_type, p.fetched_at[:10]) for p in pages}
     with ledger.transaction():
         catalogue, crawl = Catalogue(store), CrawlState(store, ledger.marks())
         provisional = {kind for kind in catalogue.kinds if kind.provisional == kind.edits()}
         discarded = provisional if _is_outdated(ledger, pages, crawl) else set()
         catalogue.kinds = [kind for kind in catalogue.kinds if kind not in discarded]
-        hints = [hint for kind in sorted(discarded, key=lambda kind: kind.id) for hint in kind.template.hints]
+        taught = [
+            hint for kind in sorted(discarded, key=lambda kind: kind.id) for hint in kind.template.hints
+        ]
         earlier = [t for t in earlier if all(t.id.partition("/")[0] != kind.id for kind in discarded)]
         old = ledger.versions(catalogue.kinds)
 
         readings = Readings(store, ledger, on_progress)
         heads = {version.url: head for version, head in readings.heads([*current.values()]).items()}
-        copies = Copies(pages, heads, crawl.aliases())
+        copies = Copies(pages, heads, crawl.aliases() | moved)
         assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
-        assignment.run(lambda kinds: teach(kinds, hints), walls=any(page.wall for page in pages))
+        assignment.run(list(dict.fromkeys([*taught, *hints])), walls=any(page.wall for page in pages))
+        fields = store.setting(FIELDS_SETTING, [])
+        matches = assignment.match_fields(fields) if fields else []
         _find_copies(catalogue, current, old, readings, copies)
 
         on_progress(Progress("Writing tables", 0))
         snapshots = Snapshots(old, current, crawl, copies, readings)
         comparisons = _compare(catalogue, snapshots)
-        verdict = _judge(crawl.verdict, comparisons, snapshots, assignment)
+        verdict = _judge(crawl.verdict, comparisons, assignment.notes)
         versions = _settle(comparisons, snapshots, believed=verdict.state != "failed")
         records = read_records(store)
         catalogue.records = with_columns_for(records, catalogue.records)
@@ -90,6 +91,11 @@ def update_tables(
         find_joins(catalogue, list(tables.values()), copies)
         lists = lists_by_key(tables.values(), readings, crawl)
         made = assemble(catalogue, tables, records, pages, lists, earlier)
+        if any(match.taken for match in matches):
+            named = {table.name: table for table in made}
+            matches = [match for match in matches if all(spec.name in named for spec in match.specs)]
+            gathered = fields_table(fields, matches, lambda _, spec: named[spec.name])
+            made.insert(0, replace(gathered, name=unused_name(gathered.name, set(named))))
         leftovers = _leftovers(stored, snapshots)
 
         is_open = assignment.fresh | (set() if crawl.is_refresh else provisional)
@@ -144,33 +150,35 @@ def _compare(catalogue: Catalogue, snapshots: Snapshots) -> list[Comparison]:
     return comparisons
 
 
-def _judge(
-    verdict: Verdict, comparisons: Sequence[Comparison], snapshots: Snapshots, assignment: Assignment
-) -> Verdict:
+def _judge(verdict: Verdict, comparisons: Sequence[Comparison], notes: list[str]) -> Verdict:
     """The crawl's verdict, with what only the tables can show."""
-    unreadable = set[str]()
+    unreadable, unloaded = set[str](), set[str]()
     for comparison in comparisons:
         name, urls = comparison.rows.spec.name, comparison.unreadable()
-        if vanished := comparison.vanished:
-            reason = (
-                f"{counted(vanished, 'row')} of {name} vanished at once, so they were kept. "
-                "If the next refresh finds the same, it removes them."
+        if (vanished := comparison.vanished) and verdict.state != "failed":
+            verdict = verdict.failing(
+                "vanished",
+                f"{counted(vanished, 'row')} of {name} vanished at once, "
+                "and stay until another refresh finds the same.",
             )
-            verdict = verdict if verdict.state == "failed" else verdict.failing("vanished", reason)
         if urls - unreadable:
-            assignment.notes.append(
-                f"{name}: {Pages.of(sorted(urls))} no longer fit, so their last rows stay."
-            )
+            notes.append(f"{name}: {Pages.of(sorted(urls))} no longer fit, so their last rows stay.")
         unreadable |= urls
-    if not unreadable:
-        return verdict
-    reason = f"{verdict.reason} {counted(len(unreadable), 'page')} no longer showed the data.".lstrip()
-    checked = max(0, verdict.checked - len(unreadable))
-    failed = verdict.failed | {"no longer shows the data": len(unreadable)}
-    verdict = replace(verdict, checked=checked, failed=failed, reason=reason)
-    if verdict.state != "failed" and sum(failed.values()) > checked:
-        return verdict.failing("unreadable", reason)
-    return replace(verdict, state="partial") if verdict.complete else verdict
+        if comparison.held and comparison.rows.is_list and verdict.complete:
+            unloaded.update(comparison.unchecked_lists)
+    for cause, urls in (("no longer shows the data", unreadable), ("list not loaded", unloaded - unreadable)):
+        if urls:
+            reason = f"{verdict.reason} {counted(len(urls), 'page')} could not be checked: {cause}."
+            verdict = replace(
+                verdict,
+                state="partial" if verdict.complete else verdict.state,
+                reason=reason.lstrip(),
+                checked=max(0, verdict.checked - len(urls & unreadable)),
+                failed=verdict.failed | {cause: len(urls)},
+            )
+    if unreadable and verdict.state != "failed" and sum(verdict.failed.values()) > verdict.checked:
+        return verdict.failing("unreadable", verdict.reason)
+    return verdict
 
 
 def _settle(comparisons: Sequence[Comparison], snapshots: Snapshots, *, believed: bool) -> list[PageVersion]:
@@ -229,7 +237,7 @@ def _leftovers(stored: Sequence[StoredPage], snapshots: Snapshots) -> dict[str, 
     kept = {version.url for version in snapshots.old if version.held and version.held.places}
     for page in stored:
         if (version := snapshots.current.get(page.url)) is None:
-            leftovers[_PDF].append(page.url)
+            leftovers[_PDF if declared_kind(page.content_type) == "pdf" else COPY].append(page.url)
         elif snapshots.copies.is_copy(page.url):
             leftovers[COPY].append(page.url)
         elif page.url not in kept and (version.reason or not snapshots.readings.has_rows(version)):

@@ -1,3 +1,0 @@
-"""Moved to `sitesift.cells`."""
-
-from sitesift.cells.numbers import *  # noqa: F403

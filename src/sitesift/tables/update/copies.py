@@ -17,7 +17,7 @@ from sitesift.sources.found import PageRef
 from sitesift.store import StoredPage
 from sitesift.tables.keys import Cells, without_parameters
 from sitesift.tables.table import as_text
-from sitesift.urls import resolve, url_key, whole_list
+from sitesift.urls import url_key, whole_list
 
 RowOf: TypeAlias = Callable[[str], Cells]  # the row of the page at a URL
 
@@ -56,7 +56,9 @@ def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
         texts = (
             " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
         )
-        heads.append(orjson.dumps([head.canonical, [*head.translations.values()], language[:2].lower(), *texts]))
+        heads.append(
+            orjson.dumps([head.canonical, [*head.translations.values()], language[:2].lower(), *texts])
+        )
     return heads
 
 
@@ -81,7 +83,7 @@ class Copies:
         self.heads, self._aliases = heads, aliases
         self._pages = {url_key(page.url): page.url for page in pages}
         self._languages = {heads[page.url].language for page in pages if page.found_by == "start"}
-                self._followed: dict[str, str] = {}
+        self._followed: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
         self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
         self._claims = Counter((named, heads[url].language) for url, named in self.declared.items())

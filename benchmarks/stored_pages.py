@@ -17,12 +17,12 @@ import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from playwright.sync_api import Page, sync_playwright
 from timing import SITESIFT, print_table
+from web_server import served
 
 from sitesift.api.collection import Collection
 from sitesift.net.chromium import QUIET_FLAGS, find_chromium
@@ -35,16 +35,6 @@ INK = """() => {
     for (const each of page.querySelectorAll("[data-sift=chosen], [data-sift=chosen] *"))
         each.style.setProperty("-webkit-text-fill-color", "transparent", "important");
 }"""
-
-
-@contextmanager
-def served(folder: Path) -> Iterator[str]:
-    command = [*SITESIFT, "serve", folder, "--port", "0"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+", server.stderr.readline())[0]
-        finally:
-            server.terminate()
 
 
 def letters(text: str) -> str:

@@ -7,8 +7,6 @@ If FOLDER holds no tables, a generated site is first harvested into it. That tak
 
 import argparse
 import random
-import socket
-import subprocess
 import time
 import urllib.request
 from functools import partial
@@ -16,13 +14,15 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from serve import NOT_FOUND, Site, response, serving
-from timing import SITESIFT, print_table
+from timing import print_table
+from web_server import served
 
 from sitesift.api.collection import Collection
 from sitesift.api.crawl import crawl
 from sitesift.api.harvest import harvest
 from sitesift.store import Store
 from sitesift.tables.database import load_tables
+from sitesift.tables.query import Query, find_rows
 
 WORDS = ("brass", "desk", "lamp", "floor", "arc", "steel", "tall", "warm", "linen", "shade", "glass", "oak")
 ROWS_A_PAGE, LINKS_A_PAGE, REPEATS = 10, 8, 5
@@ -77,6 +77,8 @@ def views(folder: Path) -> dict[str, str]:
     def rows(**query: object) -> str:
         return f"/tables/{table.name}?{urlencode(query)}"
 
+    last = find_rows(table, Query(), len(table) - 1, 1).cells
+    cell = {"row": len(table) - 1, "column": ids["price"], "key": last["_key"][0]}
     print(f"{len(table):,} rows\n")
     return {
         "Overview": "/",
@@ -88,7 +90,9 @@ def views(folder: Path) -> dict[str, str]:
         "Filtered by one common letter": rows(q="e"),
         "Filtered by price": rows(q=">1000", **{"in": ids["price"]}),
         "Columns": f"/columns/{table.name}",
-        "A cell in its page": f"/cell/{table.name}?row={len(table) - 1}&column={ids['price']}",
+        "A cell in its page": f"/cell/{table.name}?{urlencode(cell)}",
+        "A cell whose row has moved": f"/cell/{table.name}?{urlencode(cell | {'row': 0})}",
+        "A new column's preview": "/pages/1/preview?example=0-3",
         "The marked page": "/pages/1/frame",
         "Search": "/search?q=brass+desk+lamp",
         "Site map": "/map",
@@ -122,19 +126,12 @@ def main() -> None:
     if not load_tables(args.folder):
         make_collection(args.folder, args.pages)
     paths = views(args.folder)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [*SITESIFT, "serve", args.folder, "--port", str(port)]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
-        try:
-            server.stderr.readline()
-            origin = f"http://127.0.0.1:{port}"
-            mapped = seconds_until_mapped(origin)
-            times = {
-                name: [milliseconds(origin + path) for _ in range(REPEATS)] for name, path in paths.items()
-            }
-        finally:
-            server.terminate()
+    with served(args.folder) as address:
+        urllib.request.install_opener(urllib.request.build_opener(urllib.request.HTTPCookieProcessor()))
+        milliseconds(address)  # for the cookie
+        origin = address.partition("/?")[0]
+        mapped = seconds_until_mapped(origin)
+        times = {name: [milliseconds(origin + path) for _ in range(REPEATS)] for name, path in paths.items()}
     print_table(
         ["View", "First request, ms", "Median, ms"],
         ([name, f"{each[0]:.0f}", f"{sorted(each)[REPEATS // 2]:.0f}"] for name, each in times.items()),

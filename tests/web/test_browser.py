@@ -3,32 +3,13 @@
 import threading
 
 import openpyxl
-import pytest
 
 from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.demo.shop import Shop
-from tests.chromium import QUIET_FLAGS, require_chromium
 from tests.loopback import Site
+from tests.web.conftest import PATIENCE
 from tests.web.served import served
-
-PATIENCE = 120_000  # milliseconds; a harvest on a busy machine
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = require_chromium()
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=list(QUIET_FLAGS))
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        context.set_default_timeout(PATIENCE)
-        yield context.new_page()
 
 
 def headings(page):
@@ -46,7 +27,7 @@ def test_an_empty_folder_leads_to_a_corrected_workbook(page, tmp_path):
         page.goto(f"{server.origin}/columns/products")
         page.get_by_label("Name of sku").fill("article")
         page.get_by_label("Show finish").uncheck()
-        page.get_by_label("Move price up").click()
+        page.get_by_label("Put price first").click()
         page.get_by_role("button", name="Save columns").click()
         assert headings(page)[0] == "price"
         assert "finish" not in headings(page)
@@ -56,7 +37,7 @@ def test_an_empty_folder_leads_to_a_corrected_workbook(page, tmp_path):
         page.locator("thead a").first.focus()
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        page.locator("thead a").first.focus()
+        page.locator("[aria-sort] a:focus").wait_for()
         page.keyboard.press("ArrowDown")
         page.keyboard.press("Enter")
         stored = page.frame_locator("iframe")

@@ -6,6 +6,7 @@ import pytest
 
 from sitesift.api.crawl import crawl
 from sitesift.api.harvest import harvest
+from tests.loopback import Site
 from tests.web.served import served
 from tests.web.shop import stock
 
@@ -20,7 +21,7 @@ def test_a_site_that_starts_to_block_is_not_complete_and_can_be_retried(tmp_path
     with served(tmp_path / "shop") as server:
         page = server.run("/harvest", {"url": site.url})
         assert badge(page)[1] == "Partial"
-        assert "blocked" in re.search(r'id="verdict">[^<]*', page)[0]
+        assert "403" in re.search(r'id="verdict">[^<]*', page)[0]
         assert "Retry" in page
         site.pages = whole
         assert badge(server.run("/resume", {})) == ("good", "Complete")
@@ -34,7 +35,8 @@ def test_a_refresh_that_checked_few_pages_never_says_that_nothing_changed(tmp_pa
         page = server.run("/resume", {"refresh": ""})
         assert badge(page)[0] == "bad"
         assert "checked 3 of 13 pages" in page
-        assert "every row as it was" not in server.ask("/changes").text
+        changes = server.ask("/changes").text
+        assert ("every row as it was" in changes, "checked 3 of 13 pages" in changes) == (False, True)
 
 
 def test_tables_that_lag_behind_the_pages_are_unfinished(tmp_path, site):
@@ -58,7 +60,22 @@ def test_a_failed_start_goes_back_to_the_form_in_its_words(tmp_path, site):
         assert "--like" not in page
 
 
-@pytest.mark.parametrize("login", ["me:s3cret@", "me:s3@cret@"])
+def test_a_refresh_covers_every_site_and_none_that_failed_to_start(tmp_path, site):
+    stock(site, 6)
+    with Site() as other, served(tmp_path / "shop") as server:
+        stock(other, 5)
+        for url in (site.url, other.url):
+            server.run("/harvest", {"url": url})
+        with Site() as dead:
+            assert "Start harvest" in server.run("/harvest", {"url": dead.url})
+        assert badge(server.ask("/").text) == ("good", "Complete")
+        site.requests.clear()
+        other.requests.clear()
+        assert badge(server.run("/resume", {"refresh": ""})) == ("good", "Complete")
+        assert (len(site.requests) > 6, len(other.requests) > 5) == (True, True)
+
+
+@pytest.mark.parametrize("login", ["me:s3/cret@", "me:s3cret@", "me:s3@cret@"])
 def test_a_password_is_never_shown(tmp_path, site, login):
     stock(site, 6)
     url = site.url.replace("//", f"//{login}")

@@ -5,7 +5,6 @@ from html import unescape
 
 import pytest
 
-from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.demo.shop import Shop
 from tests.loopback import sitesift
@@ -87,16 +86,6 @@ def test_every_link_of_every_view_answers_and_stays_on_this_host(server):
 def test_odd_requests_get_a_page_that_explains(server, path, status, words):
     answer = server.ask(path)
     assert (answer.status, words in answer.text) == (status, True)
-
-
-def test_a_name_that_is_taken_is_refused(server, folder):
-    before = Collection(folder).tables["products"]
-    first, second = before.shown[:2]
-    answer = server.ask(
-        "/columns/products", {"column": first.id, f"name:{first.id}": second.name, "shown": first.id}
-    )
-    assert answer.status == 400
-    assert Collection(folder).tables["products"].names == before.names
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.cells.values import read_cells
+from sitesift.cells.values import read_value
 from sitesift.errors import SitesiftError
 from sitesift.models import RawCell
 from sitesift.parallel import batched
@@ -113,4 +113,4 @@ def _compared(lookup: Lookup, column: TableColumn, sign: str, bound: str) -> NDA
 
 def _as_written(text: str, column: TableColumn) -> float:
     """The sort key of a value written as the column's pages write it, or NaN."""
-    return sort_key(read_cells([text], column.type)[0][0])
+    return sort_key(read_value(text, column.type))

@@ -155,6 +155,8 @@ def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
     kept = {name: element.attr(name) or "" for name in element.attrs if name.lower() in _ATTRIBUTES}
     for name in kept.keys() & {"style", "fill", "stroke"}:
         kept[name] = _safe_css(_CSS_IMPORTANT.sub("", kept[name])) if styled else ""
+    if element.tag == "a" and (anchor := element.attr("name")):
+        kept.setdefault("id", anchor)
     if element.tag == "img":
         source = element.attr("src") or ""
         kept["src"] = source if source.startswith("data:image/") else _NO_IMAGE
@@ -168,11 +170,11 @@ def _names(marks: list[Mark], holder: Element) -> str:
     """A link for each value. The first is the one that a click on the holder follows."""
     names = []
     for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute))):
-        label = mark.name
-        if mark.state == "chosen" and (mark.location.attribute or not holder.text.strip()):
+        label, attributes = mark.name, f'data-sift-name="{mark.state}" href="{escape(mark.href)}"'
+        if not mark.in_row:
+            attributes += " hidden"
+        elif mark.state == "chosen" and (mark.location.attribute or not holder.text.strip()):
             label += f": {as_text(mark.location.value)[:_LONGEST_PRINTED]}"
-        attributes = (
-            f'data-sift-name="{mark.state}" href="{escape(mark.href)}"{" hidden" * (not mark.in_row)}'
-        )
+            attributes += " data-sift-printed"
         names.append(f'<a {attributes} target="_top">{escape(label)}</a>')
     return "".join(names)

@@ -96,6 +96,11 @@ def number_in(request: Request, name: str, least: int = 0) -> int:
     return max(int(text), least) if text.isdecimal() and len(text) < 10 else least
 
 
+def names_in(text: str) -> list[str]:
+    """Those that commas part."""
+    return list(filter(None, map(str.strip, text.split(","))))
+
+
 def render(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
     def here(**changes: object) -> str:
         return link(quote(request.scope["path"]), **(dict(request.query_params) | changes))

@@ -1,4 +1,4 @@
-// Every view is rendered by the server. This adds live progress, keys and reordering.
+// Every view is rendered by the server. This adds live progress and keys.
 
 const POLL_MILLISECONDS = 700;
 
@@ -35,13 +35,6 @@ function steer(grid) {
   });
 }
 
-// The neighbour moves, so that the button keeps the focus.
-function move(button) {
-  const row = button.closest("tr");
-  if (button.dataset.move === "up") row.previousElementSibling && row.after(row.previousElementSibling);
-  else row.nextElementSibling && row.before(row.nextElementSibling);
-}
-
 // A sort loads the page again. The heading that was used gets the focus back, where it was on the screen.
 function restorePlace() {
   const place = JSON.parse(sessionStorage.getItem("place"));
@@ -64,8 +57,6 @@ document.addEventListener("click", ({ target }) => {
   const heading = target.closest("[data-keeps-place]");
   const place = heading && { column: heading.dataset.keepsPlace, left: heading.getBoundingClientRect().left };
   if (place) sessionStorage.setItem("place", JSON.stringify(place));
-  const mover = target.closest("[data-move]");
-  if (mover) move(mover);
   if (!target.closest("summary")) document.querySelector(".menu[open]")?.removeAttribute("open");
 });
 
@@ -76,7 +67,7 @@ document.addEventListener("keydown", (event) => {
     menu.querySelector("summary").focus();
   }
   const box = document.querySelector("input[type=search]");
-  if (event.key === "/" && box && !event.target.matches("input, select")) {
+  if (event.key === "/" && box && !event.target.matches("input, select, textarea")) {
     event.preventDefault();
     box.select();
   }
@@ -85,5 +76,6 @@ document.addEventListener("keydown", (event) => {
 for (const region of document.querySelectorAll("[data-live]")) setTimeout(poll, POLL_MILLISECONDS, region);
 for (const grid of document.querySelectorAll("table.grid")) steer(grid);
 restorePlace();
+document.querySelector("th.new")?.scrollIntoView({ block: "nearest", inline: "center" });
 const [menu, here] = [document.querySelector(".side nav"), document.querySelector(".side [aria-current]")];
 if (here) menu.scrollLeft = here.offsetLeft - (menu.clientWidth - here.offsetWidth) / 2;

@@ -2,9 +2,15 @@
 
 // A click waits this long, in case it is the first half of a double click that selects a word.
 const DOUBLE_CLICK_MILLISECONDS = 300;
+// A selection or a typed text is previewed once it has rested this long.
+const RESTING_MILLISECONDS = 250;
 const VALUES = "[data-sift=chosen], [data-sift=shown]";
 
 const frame = document.querySelector("iframe");
+const newColumn = document.querySelector("#new-column");
+const form = newColumn.querySelector("form");
+const preview = document.querySelector("#preview");
+let resting;
 
 // A style sheet cannot undo `display: none` and leave every other display as it is.
 function reveal(page) {
@@ -16,14 +22,15 @@ function reveal(page) {
   }
 }
 
-// The box of the value's first characters, or of its name where it has no text of its own.
+// The box of the value's first line.
 function startOf(chosen) {
   const page = chosen.ownerDocument;
   const texts = page.createTreeWalker(chosen, NodeFilter.SHOW_TEXT);
   const range = page.createRange();
   while (texts.nextNode()) {
     range.selectNode(texts.currentNode);
-    const box = texts.currentNode.data.trim() && range.getClientRects()[0];
+    const isName = texts.currentNode.parentElement.matches("[data-sift-name]") && texts.currentNode.parentElement !== chosen;
+    const box = !isName && texts.currentNode.data.trim() && range.getClientRects()[0];
     if (box && box.height > 0) return box;
   }
 }
@@ -51,7 +58,7 @@ function isLegible(chosen) {
 // If the page's own styles still get in the way of the value, they go.
 function show(page) {
   reveal(page);
-  const chosen = page.querySelector("[data-sift=chosen]");
+  const chosen = page.querySelector("[data-sift-printed]") ?? page.querySelector("[data-sift=chosen]");
   const rowStart = frame.dataset.row && page.querySelector("[data-sift-name=shown]:not([hidden])");
   if (chosen || rowStart) bringIntoView(chosen ?? rowStart);
   const plain = document.querySelector("#plain:not([aria-current])");
@@ -66,11 +73,42 @@ function follow({ target, detail }) {
   setTimeout(() => frame.contentDocument.getSelection().isCollapsed && location.assign(name.href), DOUBLE_CLICK_MILLISECONDS);
 }
 
+async function showPreview() {
+  const example = form.example.value;
+  if (!example.trim()) return;
+  preview.ariaBusy = "true";
+  const answer = await fetch(`${form.dataset.preview}?${new URLSearchParams({ example })}`);
+  const html = await answer.text();
+  if (example !== form.example.value) return;
+  preview.innerHTML = html;
+  preview.ariaBusy = null;
+}
+
+function whenAtRest(work) {
+  clearTimeout(resting);
+  resting = setTimeout(work, RESTING_MILLISECONDS);
+}
+
+function takeSelection() {
+  const text = frame.contentDocument.getSelection().toString().replace(/\s+/g, " ").trim();
+  if (!text) return;
+  newColumn.open = true;
+  form.example.value = text;
+  showPreview();
+}
+
 function takeUp() {
   const page = frame.contentDocument;
   show(page);
   page.addEventListener("click", follow);
+  page.addEventListener("selectionchange", () => whenAtRest(takeSelection));
 }
 
+form.example.addEventListener("input", () => whenAtRest(showPreview));
+form.addEventListener("reset", () => {
+  newColumn.open = false;
+  preview.replaceChildren();
+  frame.contentDocument.getSelection().removeAllRanges();
+});
 frame.addEventListener("load", takeUp);
 if (frame.contentDocument?.readyState === "complete" && frame.contentDocument.title) takeUp();

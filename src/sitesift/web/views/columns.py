@@ -1,57 +1,81 @@
-"""Renaming, hiding and reordering a table's columns."""
+"""Renaming, hiding, reordering, typing, splitting and merging a table's columns."""
+
+from difflib import SequenceMatcher
+from typing import Any
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from sitesift.api.columns import Merge, Split, edit_columns
+from sitesift.cells.types import USER_TYPES
 from sitesift.errors import SitesiftError
 from sitesift.tables.query import Query, find_rows
 from sitesift.tables.table import Table
-from sitesift.web.rendering import link, render, see, table_of, takes_form, workspace_of
+from sitesift.web.rendering import link, names_in, render, see, table_of, takes_form, workspace_of
 
 _EXAMPLE_ROWS = 200
 
 
-def editor(request: Request) -> Response:
-    return _editor(request, table_of(request), None)
-
-
-def _editor(request: Request, table: Table, error: str | None) -> Response:
+def editor(request: Request, form: QueryParams | None = None, error: str = "") -> Response:
+    """With a form that was refused, it is shown again as it was filled in."""
+    table = table_of(request)
     cells = find_rows(table, Query(), 0, _EXAMPLE_ROWS).cells
     examples = {key: next(filter(None, column), None) for key, column in cells.items()}
-    return render(
-        request,
-        "columns.html",
-        400 if error else 200,
-        table=table,
-        examples=examples,
-        error=error,
-    )
+    own = {column.id: column for column in table.columns if not column.id.startswith("_")}
+    columns = [own[key] for key in (form.getlist("column") if form else own) if key in own]
+    values = {"table": table, "columns": columns, "examples": examples, "types": USER_TYPES}
+    return render(request, "columns.html", 400 if error else 200, form=form or {}, error=error, **values)
 
 
 def save(request: Request, form: QueryParams) -> Response:
     table = table_of(request)
-    before = {column.id: column for column in table.columns}
-    names = {key: form.get(f"name:{key}", "").strip() for key in form.getlist("column") if key in before}
-    shown = set(form.getlist("shown"))
     try:
-        edited = (
-            workspace_of(request)
-            .collection()
-            .edit_columns(
-                table.name,
-                rename={key: name for key, name in names.items() if name != before[key].name},
-                hide=[key for key in names if key not in shown and not before[key].hidden],
-                show=[key for key in names if key in shown and before[key].hidden],
-                order=list(names) if list(names) != [key for key in before if key in names] else [],
-                name=None if form.get("table", table.name) == table.name else form["table"].strip(),
-            )
-        )
+        name = edit_columns(workspace_of(request).folder, table.id, **_edits(table, form), **_reshaping(form))
     except SitesiftError as error:
-        entered = table.relabelled((key, name, key not in shown) for key, name in names.items())
-        return _editor(request, entered, str(error))
-    return see(link("/tables/", edited.name))
+        return editor(request, form, str(error))
+    return see(link("/tables/", name))
+
+
+def _edits(table: Table, form: QueryParams) -> dict[str, Any]:
+    """Only what differs from the form as it was loaded, so that an older tab undoes nothing."""
+    present = [column.id for column in table.columns if not column.id.startswith("_")]
+
+    def changed(field: str) -> dict[str, str]:
+        pairs = ((key, form.get(f"{field}:{key}", "").strip()) for key in present)
+        return {key: value for key, value in pairs if value != form.get(f"was {field}:{key}", "")}
+
+    order = with_moves(present, form.getlist("was column"), form.getlist("column"))
+    return {
+        "rename": changed("name"),
+        "hide": [key for key, ticked in changed("shown").items() if not ticked],
+        "show": [key for key, ticked in changed("shown").items() if ticked],
+        "types": {key: kind or None for key, kind in changed("type").items()},
+        "order": order if order != present else [],
+        "name": form.get("table") if form.get("table") != form.get("was table") else None,
+    }
+
+
+def with_moves(present: list[str], before: list[str], after: list[str]) -> list[str]:
+    """`present`, with the moves that turned `before` into `after`."""
+    blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    moved = set(after).difference(*(after[start : start + size] for _, start, size in blocks))
+    order, place = [key for key in present if key not in moved], 0
+    for key in after:
+        if key in moved and key in present:
+            order.insert(place, key)
+        place = order.index(key) + 1 if key in order else place
+    return order
+
+
+def _reshaping(form: QueryParams) -> dict[str, Any]:
+    edits: dict[str, Any] = {}
+    if column := form.get("split"):
+        edits["split"] = Split(column, form.get("separator") or " ", names_in(form.get("parts", "")))
+    if columns := list(filter(None, (form.get("first"), form.get("second")))):
+        edits["merge"] = Merge(columns, form.get("merged", "").strip())
+    return edits
 
 
 routes = [

@@ -11,10 +11,17 @@ from starlette.routing import Route
 
 from sitesift.errors import SitesiftError
 from sitesift.urls import typed_url
-from sitesift.web.rendering import render, see, takes_form, workspace_of
+from sitesift.web.rendering import names_in, render, see, takes_form, workspace_of
 
 # What the form calls the flags that the library's messages name.
-_LABELS = {"--like": "Example page", "--topic": "Topic", "--max-pages": "Page limit"}
+_LABELS = {
+    "--like": "Example page",
+    "--topic": "Topic",
+    "--max-pages": "Page limit",
+    "--fields": "Columns you want",
+    "--example": "Example values",
+    "--form": "Search form values",
+}
 
 
 def start_form(request: Request, entered: Mapping[str, str] | None = None, error: str = "") -> Response:
@@ -31,6 +38,12 @@ def start(request: Request, form: QueryParams) -> Response:
         options: dict[str, Any] = {"topic": form.get("topic", "").strip(), "max_pages": page_limit(form)}
         if like:
             options["like"] = typed_url(like)
+        if fields := names_in(form.get("fields", "")):
+            options["fields"] = fields
+        if values := _pairs(form, "form"):
+            options["form"] = [f"{name}={value}" for name, value in values]
+        for name, value in _pairs(form, "examples"):
+            options.setdefault("examples", {}).setdefault(name, []).append(value)
         workspace_of(request).start([typed_url(url or like)], options, form)
     except SitesiftError as error:
         return start_form(request, form, str(error))
@@ -44,6 +57,14 @@ def page_limit(form: QueryParams) -> int | None:
             "The page limit must be a whole number, 1 or more. Leave it blank for the default."
         )
     return int(text) if text else None
+
+
+def _pairs(form: QueryParams, field: str) -> list[tuple[str, str]]:
+    """From a NAME=VALUE on each line."""
+    lines = [line.partition("=") for line in form.get(field, "").splitlines() if line.strip()]
+    if odd := [name for name, equals, _ in lines if not (equals and name.strip())]:
+        raise SitesiftError(f"Write each line as name=value. '{odd[0]}' is not.")
+    return [(name.strip(), value.strip()) for name, _, value in lines]
 
 
 routes = [Route("/harvest", start_form), Route("/harvest", takes_form(start), methods=["POST"])]

@@ -1,4 +1,4 @@
-"""Where a cell came from: the stored page, with its values outlined."""
+"""Where a cell came from: the stored page, with its values outlined; and columns made from its text."""
 
 from collections.abc import Mapping
 
@@ -9,18 +9,18 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from sitesift.api.collection import Cell
+from sitesift.api.columns import edit_columns, preview_column
 from sitesift.errors import SitesiftError
 from sitesift.extraction.schema import Location
-from sitesift.models import Page, RawCell
+from sitesift.models import Page
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf, read_text, title
 from sitesift.store import Store
 from sitesift.store.rows import StoredPage
 from sitesift.tables.query import row_with_key
-from sitesift.tables.update.assembly import LIST_PAGE
-from sitesift.tables.update.joins import LISTED
 from sitesift.web.marked_page import Mark, marked_page, plain_page
 from sitesift.web.rendering import link, number_in, render, see, table_of, takes_form, workspace_of
+from sitesift.web.row_in_page import find_row, page_of
 
 # No script runs in the frame. The page around it may look in, and our own names lead to their columns.
 _SANDBOX = "allow-same-origin allow-top-navigation-by-user-activation"
@@ -29,57 +29,27 @@ _FRAME_POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
 _NO_ROW = "none"
+_UNNAMED = "selected text"  # a preview comes before the user has chosen a name
 
 
 def cell(request: Request) -> Response:
     """From a table's cell to its place in a page."""
     table, workspace, asked = table_of(request), workspace_of(request), request.query_params
-    row, column = (
-        row_with_key(table, asked.get("key", ""), number_in(request, "row")),
-        asked.get("column", ""),
-    )
+    row = row_with_key(table, asked.get("key", ""), number_in(request, "row"))
+    column = asked.get("column", "")
     if row is None or column not in row:
         raise HTTPException(404, "That cell is no longer in the table. Open the table again.")
     blank = next((each.name for each in table.columns if each.id == column and not row[column]), None)
     with Store.open(workspace.folder) as store:
-        stored = store.page_at(str(row[LIST_PAGE.id if column.startswith(LISTED) else "_page"]))
+        stored = store.page_at(page_of(row, column))
     if stored is None:
         raise HTTPException(404, "This row did not come from a stored page.")
-    record = _record_of(row, workspace.collection().locate(stored.url))
-    # Where the item's own page was not fetched, its list gives the value under another id.
-    holders = sorted(
-        (each for each in record if each.location.value == row[column]),
-        key=lambda each: each.column.id != column.removeprefix(LISTED),
-    )
-    place = _key(holders[0].location) if holders else _row(record[0].location) if record else _NO_ROW
+    record, holder = find_row(row, column, workspace.collection().locate(stored.url))
+    place = _key(holder.location) if holder else _row(record[0].location) if record else _NO_ROW
     return see(link("/pages/", stored.id, cell=place, blank=blank))
 
 
-def _record_of(row: Mapping[str, RawCell], cells: list[Cell]) -> list[Cell]:
-    """The page's cells that make this row. None do where the item has left the page."""
-    records: dict[str, list[Cell]] = {}
-    for each in cells:
-        records.setdefault(_row(each.location), []).append(each)
-
-    def agreement(record: list[Cell]) -> int:
-        return sum(each.location.value in row.values() for each in record)
-
-    row = {LISTED + key: each for key, each in row.items()} | dict(row)
-    # A joined row has the key of the item's own page, so in the list it is known by all that it says.
-    alike = (
-        record
-        for record in records.values()
-        if (shared := [each for each in record if LISTED + each.column.id in row])
-        and all(each.location.value == row[LISTED + each.column.id] for each in shared)
-    )
-    return max(alike, key=agreement, default=[])
-
-
-def inspect(request: Request) -> Response:
-    return _inspect(request, None)
-
-
-def _inspect(request: Request, error: str | None) -> Response:
+def inspect(request: Request, error: str = "", new_column: Mapping[str, str] | None = None) -> Response:
     stored, page, cells = _located(request)
     chosen = next((c for c in cells if _key(c.location) == request.query_params.get("cell")), None)
     row = _row_asked_for(request, cells)
@@ -95,6 +65,7 @@ def _inspect(request: Request, error: str | None) -> Response:
         key=_key,
         sandbox=_SANDBOX,
         error=error,
+        new_column=new_column or {},
     )
 
 
@@ -116,24 +87,43 @@ def frame(request: Request) -> Response:
     return HTMLResponse(html, headers={"Content-Security-Policy": _FRAME_POLICY})
 
 
-def name_column(request: Request, form: QueryParams) -> Response:
-    """Rename the chosen cell's column, and show or hide it."""
-    column, name = form.get("column", ""), form.get("name", "").strip()
-    edit = {"hide": [column]} if "hide" in form else {"rename": {column: name}, "show": [column]}
+def preview(request: Request) -> Response:
+    """What a column of the selected text would hold. The page's script puts this beside the frame."""
+    url, example = _stored(request)[0].url, request.query_params.get("example", "")
     try:
-        workspace_of(request).collection().edit_columns(form.get("table", ""), **edit)
+        column = preview_column(workspace_of(request).folder, _UNNAMED, example=example, page=url)
     except SitesiftError as error:
-        return _inspect(request, str(error))
+        return render(request, "preview.html", 400, column=None, error=str(error), tables={})
+    return render(request, "preview.html", column=column, url=url, error="", tables={})
+
+
+def save_column(request: Request, form: QueryParams) -> Response:
+    """Make a column of the selected text; or rename the chosen cell's column, and show or hide it."""
+    folder, column = workspace_of(request).folder, form.get("column", "")
+    try:
+        if "example" in form:
+            name = form.get("new", "").strip()
+            table = edit_columns(folder, examples={name: form["example"]}, page=_stored(request)[0].url)
+            return see(link("/tables/", table, new=name))
+        if "hide" in form:
+            edit_columns(folder, form.get("table"), hide=[column])
+        else:
+            edit_columns(folder, form.get("table"), rename={column: form.get("name", "")}, show=[column])
+    except SitesiftError as error:
+        return inspect(request, str(error), form if "example" in form else None)
     return see(link("/pages/", request.path_params["id"], **dict(request.query_params) | {"saved": 1}))
 
 
-def _located(request: Request) -> tuple[StoredPage, Page, list[Cell]]:
-    workspace = workspace_of(request)
-    with Store.open(workspace.folder) as store:
+def _stored(request: Request) -> tuple[StoredPage, Page]:
+    with Store.open(workspace_of(request).folder) as store:
         if (stored := store.page(min(request.path_params["id"], 2**62))) is None:
             raise HTTPException(404, "There is no such page in this collection.")
-        page = store.load(stored)
-    return stored, page, workspace.collection().locate(stored.url)
+        return stored, store.load(stored)
+
+
+def _located(request: Request) -> tuple[StoredPage, Page, list[Cell]]:
+    stored, page = _stored(request)
+    return stored, page, workspace_of(request).collection().locate(stored.url)
 
 
 def _row_asked_for(request: Request, cells: list[Cell]) -> list[Cell]:
@@ -153,6 +143,7 @@ def _key(location: Location) -> str:
 routes = [
     Route("/cell/{name:path}", cell),
     Route("/pages/{id:int}", inspect),
-    Route("/pages/{id:int}", takes_form(name_column), methods=["POST"]),
+    Route("/pages/{id:int}", takes_form(save_column), methods=["POST"]),
     Route("/pages/{id:int}/frame", frame),
+    Route("/pages/{id:int}/preview", preview),
 ]

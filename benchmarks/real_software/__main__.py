@@ -2,7 +2,8 @@
 
     apt-get install wordpress wordpress-theme-twentytwentyone mediawiki cgit php-cli php-mysql php-sqlite3 \\
         mariadb-server
-    pip install trac 'setuptools<80' datasette      # in any environment whose programs are on the PATH
+    pipx install trac --preinstall 'setuptools<80'  # apart, since Trac trips on Datasette's python-multipart
+    pipx install datasette
     python benchmarks/real_software                 # every case
     python benchmarks/real_software trac-form cgit  # some
     python benchmarks/real_software --serve trac    # only serve it, until Ctrl-C

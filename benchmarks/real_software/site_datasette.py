@@ -34,6 +34,6 @@ def serve(folder: Path) -> Iterator[Site]:
             "datasette": Case("/travel/airports", airports, r"^/travel/airports(/\d+|\?_next=\d+)$"),
             "datasette-api": Case("/travel/airports.json", airports),
         }
-        command = [need("datasette", "pip install datasette"), folder / "travel.db", "--port", port]
+        command = [need("datasette", "pipx install datasette"), folder / "travel.db", "--port", port]
         with running(command, port, folder / "datasette.log"):
             yield Site(forward_to(port), cases)

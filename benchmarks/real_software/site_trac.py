@@ -9,7 +9,7 @@ from pathlib import Path
 from hosting import Case, Site, forward_to, free_port, need, run, running
 from made_up import PEOPLE, moment, prose, titles
 
-_INSTALL = "pip install trac 'setuptools<80'"
+_INSTALL = "pipx install trac --preinstall 'setuptools<80'"
 _LOGINS = [name.split()[0].lower() for name in PEOPLE]
 _EVERY_STATUS = "status=accepted&status=assigned&status=closed&status=new&status=reopened"
 _LISTED = "summary, id, status, type, owner, priority"

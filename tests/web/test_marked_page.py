@@ -8,12 +8,17 @@ from sitesift.web.marked_page import Mark, marked_page
 
 
 def marked(html, *marks):
-    written = marked_page(parse(Page("", html.encode())), marks, styled=True)
+    document = parse(Page("", html.encode()))
+    written = marked_page(document, [make(document) for make in marks], styled=True)
     return parse(Page("", written.encode()))
 
 
 def mark(name, value, selector, state="shown", attribute=None):
-    return Mark(Location("t", 0, name, value, (selector,), attribute), name, f"/{name}", state)
+    def make(document):
+        paths = (document.select_one(selector).css_path(),)
+        return Mark(Location("t", 0, name, value, paths, attribute), name, f"/{name}", state)
+
+    return make
 
 
 def test_values_that_share_an_element_are_outlined_apart():

@@ -66,7 +66,7 @@ def marked_page(document: Document, marks: Sequence[Mark], styled: bool) -> str:
         for style in (document.select("style:not(noscript *, template *)") if styled else ())
     ]
     body = document.select_one("body") or Element("body")
-    return _framed("".join(_written(body, _placed(document, body, marks), styled)), sheets)
+    return _framed("".join(_written(body, _placed(body, marks), styled)), sheets)
 
 
 def plain_page(text: str) -> str:
@@ -84,12 +84,14 @@ def _safe_css(css: str) -> str:
     return _CSS_LOAD.sub("", _CSS_ESCAPED_LETTER.sub("_", css)).replace("<", r"\3c ")
 
 
-def _placed(document: Document, body: Element, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
-    # All are found before any is narrowed, since that adds elements and would shift the paths.
-    found = [(mark, list(map(document.select_one, mark.location.selectors))) for mark in marks]
+def _placed(body: Element, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
+    # Selecting each path would take time that grows with the square of a long list.
+    by_path = {element.css_path(): element for element in (body, *body.select("*"))} if marks else {}
+    for path in {path for mark in marks for path in mark.location.selectors} - by_path.keys():
+        by_path |= {path: element for element in body.select(path)[:1]}
     placed: dict[Node, list[Mark]] = {}
-    for mark, elements in found:
-        holders = [_narrowed(e, mark.location) for e in elements if e is not None and e.closest("body")]
+    for mark in marks:
+        holders = [_narrowed(by_path[at], mark.location) for at in mark.location.selectors if at in by_path]
         if mark.state == "chosen" and not holders:  # from JSON or a `meta` tag: it is printed above the page
             holders = [Element("p")]
             body.insert(0, holders[0])

@@ -88,7 +88,8 @@ def _placed(body: Element, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
     # Selecting each path would take time that grows with the square of a long list.
     by_path = {element.css_path(): element for element in (body, *body.select("*"))} if marks else {}
     for path in {path for mark in marks for path in mark.location.selectors} - by_path.keys():
-        by_path |= {path: element for element in body.select(path)[:1]}
+        if (element := body.select_one(path)) is not None:
+            by_path[path] = element
     placed: dict[Node, list[Mark]] = {}
     for mark in marks:
         holders = [_narrowed(by_path[at], mark.location) for at in mark.location.selectors if at in by_path]

@@ -11,7 +11,7 @@ from sitesift.store.overview import failure_kinds
 from sitesift.web.rendering import Pager, number_in, render, workspace_of
 
 _FAILURES_A_PAGE = 50
-_BY_CHOICE = ("repeat", "trap")  # the crawl left these out, and nothing failed
+_BY_CHOICE = ("repeat", "view", "trap")  # the crawl left these out, and nothing failed
 
 
 def errors_by_kind(store: Store) -> dict[str, int]:

@@ -56,11 +56,12 @@ def _query(request: Request) -> Query:
 
 
 def _displayed(column: TableColumn, batch: RawBatch) -> list[tuple[str, object]]:
-    """Each cell's text, and its currency if it has one."""
-    cells, *currencies = read_cells(batch[column.id], column.type)
+    """Each cell's text, and its currency if it has one. One with wording, as in "From €5", is as written."""
+    cells, *beside = read_cells(batch[column.id], column.type)
+    companions, blanks = dict(zip(column.type.companions, beside, strict=True)), [None] * len(cells)
     texts = map(Field(column.name, column.type.kind, column).display, cells)
-    units = currencies[0] if currencies else [None] * len(cells)
-    return [(text[:_CELL_CHARACTERS], unit) for text, unit in zip(texts, units, strict=True)]
+    parts = zip(texts, companions.get("_currency", blanks), companions.get("_text", blanks), strict=True)
+    return [(str(worded or text)[:_CELL_CHARACTERS], not worded and unit) for text, unit, worded in parts]
 
 
 def download_table(request: Request) -> Response:

@@ -105,6 +105,12 @@ def test_har_gives_its_pages_and_names_what_it_lacks(read):
     assert [problem.kind for problem in problems] == ["no body", "truncated", "damaged"]
 
 
+def test_json_is_read_from_a_capture_that_has_no_pages(read):
+    answer = entry(f"{URL}.json", mime="application/json", text='[{"name": "Lamp"}]')
+    assert [page.url for page in read({"a.har": har(answer)})[0]] == [f"{URL}.json"]
+    assert [page.url for page in read({"a.har": har(answer, entry(URL, text="<p>Lamp"))})[0]] == [URL]
+
+
 def test_no_secret_in_a_har_file_is_stored_or_exported(tmp_path):
     secrets = [
         (name, "s3cret") for name in ("Set-Cookie", "X-Auth-Token", "x-csrf-token", "X-WP-Nonce", "X-Api-Key")

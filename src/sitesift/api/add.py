@@ -11,8 +11,8 @@ from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.files import without_login
 from sitesift.sources.found import InputPage, Skipped
+from sitesift.sources.imported_page import ImportedPage, read_for_import
 from sitesift.sources.inputs import Paths, list_inputs, read_inputs
-from sitesift.sources.survey import Survey, survey_all
 from sitesift.store.imported_links import ImportedLinks
 from sitesift.store.rows import timestamp
 from sitesift.store.store import Store
@@ -51,7 +51,7 @@ def add_into(store: Store, paths: Paths, on_progress: OnProgress = no_progress) 
     result = AddResult(store.folder)
     with store.run("import") as run:
         links = ImportedLinks(store.db)
-        for batch in parallel_map(survey_all, batched(_inputs(store, paths), _BATCH)):
+        for batch in parallel_map(read_for_import, batched(_inputs(store, paths), _BATCH)):
             for item in batch:
                 if isinstance(item, Skipped):
                     store.add_failure(item.url, item.kind, item.reason, item.status)
@@ -87,7 +87,7 @@ def _has_newer(store: Store, item: InputPage) -> bool:
     return stored is not None and stored.fetched_at > timestamp(item.fetched_at)
 
 
-def _put(store: Store, item: Survey) -> int:
+def _put(store: Store, item: ImportedPage) -> int:
     return store.add_page(
         item.found.ref.load(),
         fetched_at=item.found.fetched_at,

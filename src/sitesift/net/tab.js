@@ -5,6 +5,7 @@
 
   const LONGEST_TIMER_MS = 3000;
   const LONGEST_DEBOUNCE_MS = 250;
+  const MOST_IDLE_STEPS = 30; // screens that bring no change, before a jump to the end
   const LONGEST_LABEL = 60;
   const CONTROLS = "a, button, [role=button], [onclick], input[type=button], input[type=submit], [class*=more i], [class*=next i]";
   const OFF = ":disabled, [disabled], [aria-disabled=true], .disabled";
@@ -15,6 +16,7 @@
   const { setTimeout: set, clearTimeout: clear } = window;
   const timers = new Map(); // each one's delay
   let controls = new Map(); // the last element seen under each key
+  let idleSteps = 0;
   let unclicked = null; // the page before the first click
 
   window.setTimeout = (callback, delay, ...rest) => {
@@ -75,13 +77,15 @@
     // Most of a screen down, since parts in the middle of a page also wait until they are seen.
     // Says whether to go on: false at the end, and once the page has grown to twice `settled`.
     async scroll(settled) {
+      idleSteps = rows.hasChanged() ? 0 : idleSteps + 1;
       rows.look("scroll");
       const page = document.scrollingElement ?? document.documentElement;
       const earlier = new Set(timers.keys());
       let moved = false;
       for (const box of [page, ...[...document.querySelectorAll("body, body *")].filter(scrolls)]) {
         const from = box.scrollTop;
-        box.scrollBy({ top: 0.9 * Math.min(box.clientHeight, box === page ? innerHeight : Infinity), behavior: "instant" });
+        const screen = box === page ? innerHeight : box.clientHeight;
+        box.scrollBy({ top: idleSteps < MOST_IDLE_STEPS ? 0.9 * screen : box.scrollHeight, behavior: "instant" });
         moved ||= box.scrollTop > from;
       }
       // A list shorter than the window cannot scroll, yet may be waiting for this.

@@ -101,6 +101,8 @@ window.__sitesiftRows = (() => {
   }
 
   return {
+    hasChanged: () => changed,
+
     // How many different rows have been seen.
     look(after) {
       if (document.body && (changed || changes.takeRecords().length)) visit(document.body, "", after);

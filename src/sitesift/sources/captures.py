@@ -16,6 +16,7 @@ class Capture:
     found: InputPage
     body_hash: str
     names: tuple[str, ...]  # by which a revisit may refer to it: record id, payload digest, URL
+    is_json: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,21 @@ class _Moved:
 
     def load(self) -> Page:
         return replace(self.original.load(), url=self.url)
+
+
+def pages_or_else_json(items: Iterable[Capture | Revisit | Skipped]) -> Iterator[Capture | Revisit | Skipped]:
+    """Beside pages, JSON is mostly their settings and adverts. Alone, it is an API's answers."""
+    held: list[Capture] = []
+    has_pages = False
+    for item in items:
+        if isinstance(item, Capture) and item.is_json:
+            held.append(item)
+        else:
+            has_pages |= isinstance(item, Capture) or (isinstance(item, Revisit) and item.is_page)
+            yield item
+    for item in held:
+        url = item.found.ref.url
+        yield Skipped(url, url, "not a page", "JSON, in a file of pages", routine=True) if has_pages else item
 
 
 def settle(

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 
 from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, kind_of, true_type
 from sitesift.models import Page
-from sitesift.sources.captures import Capture, Revisit
+from sitesift.sources.captures import Capture, Revisit, pages_or_else_json
 from sitesift.sources.files import RESOURCES, File, FileRef, holds_resources, natural_order
 from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import content_of
@@ -51,7 +51,8 @@ def scan_file(
             if head.lstrip().startswith(b"WARC/"):
                 from sitesift.sources.warc import scan_warc
 
-                yield from scan_warc(archive or file, content, unzipped, offset, wanted)
+                records = scan_warc(archive or file, content, unzipped, offset, wanted | {"json"})
+                yield from pages_or_else_json(records)
             elif _ARCHIVE.match(head) and (file.named or _ARCHIVE_NAME.search(file.name)):
                 if member:
                     raise OSError(0, "it is an archive within an archive. Unpack the outer one")
@@ -80,8 +81,10 @@ def _read_whole(file: File, data: bytes, wanted: set[BodyKind]) -> Iterator[Scan
 
     if len(data) > _MAX_WHOLE_FILE:
         yield _too_large(file, _MAX_WHOLE_FILE)
+    elif _is_har(file, data):
+        yield from pages_or_else_json(read_har(file, data, wanted | {"json"}))
     else:
-        yield from read_har(file, data, wanted) if _is_har(file, data) else [read_mhtml(file, data)]
+        yield read_mhtml(file, data)
 
 
 def _scan_archive(archive: File, content: IO[bytes], head: bytes, wanted: set[BodyKind]) -> Iterator[Scanned]:

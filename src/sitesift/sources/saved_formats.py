@@ -79,7 +79,8 @@ def _har_entry(url: str, entry: Any, wanted: Collection[BodyKind]) -> Iterator[C
             return
         headers = [pair for pair in pairs if not pair[0].startswith(":")]  # HTTP/2's `:status`
         date = utc_date(entry.get("startedDateTime") or "")
-        yield Capture(InputPage(PackedRef.of(page), date, 200, headers), body_hash(page.body), ())
+        is_json = declared_kind(page.content_type) == "json"
+        yield Capture(InputPage(PackedRef.of(page), date, 200, headers), body_hash(page.body), (), is_json)
 
 
 def _page(

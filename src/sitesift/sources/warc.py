@@ -28,7 +28,7 @@ class RecordRef:
     def load(self) -> Page:
         content, _ = content_of(io.BytesIO(self.file.read_range(self.start, self.end)))
         try:
-            return _page(self.url, next(read_records(content)), ("html", "pdf"))
+            return _page(self.url, next(read_records(content)), ("html", "pdf", "json"))
         except (BrokenWarc, BadBody, StopIteration) as error:
             raise OSError(0, "the file changed while it was being read", self.file.name) from error
 
@@ -59,10 +59,8 @@ def scan_warc(
             if status >= 400:
                 yield Skipped(url, url, f"HTTP {status}", f"HTTP {status}", status, routine=True)
             elif kind == "revisit":
-                if (status < 300 or status == 304) and declared_kind(record.content_type) not in (
-                    "other",
-                    "json",
-                ):
+                may_be_page = declared_kind(record.content_type) not in ("other", "json")
+                if (status < 300 or status == 304) and may_be_page:
                     yield _revisit(url, record)
             elif kind == "resource" or 200 <= status < 300:
                 try:
@@ -74,7 +72,8 @@ def scan_warc(
                     continue
                 found = InputPage(refer_to(page, record), _date_of(record), status or 200, record.headers)
                 names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), url)
-                yield Capture(found, body_hash(page.body), tuple(filter(None, names)))
+                is_json = declared_kind(page.content_type) == "json"
+                yield Capture(found, body_hash(page.body), tuple(filter(None, names)), is_json)
     except BrokenWarc as error:
         yield Skipped(file.name, file.url, "broken WARC", str(error))
 

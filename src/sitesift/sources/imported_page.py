@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sitesift.media.kinds import declared_kind
 from sitesift.page.links import read_head, read_links, robot_rules
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf
@@ -14,21 +15,21 @@ _STAND_IN = "saved.invalid"
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class ImportedPage:
     found: InputPage  # not the page itself: a batch of large PDFs would fill memory
     noindex: bool = False
     wall: Wall | None = None
     anchors: dict[str, str] = field(default_factory=dict)  # by the URL key of each link's target
 
 
-def survey_all(items: list[InputPage | Skipped]) -> list[Survey | Skipped]:
-    return [_survey(item) if isinstance(item, InputPage) else item for item in items]
+def read_for_import(items: list[InputPage | Skipped]) -> list[ImportedPage | Skipped]:
+    return [_read(item) if isinstance(item, InputPage) else item for item in items]
 
 
-def _survey(found: InputPage) -> Survey | Skipped:
+def _read(found: InputPage) -> ImportedPage | Skipped:
     page = found.ref.load()
-    if is_pdf(page):
-        return Survey(found)
+    if is_pdf(page) or declared_kind(page.content_type) == "json":
+        return ImportedPage(found)
     document = parse(page)
     wall = wall_kind(document)
     if wall and wall != "shell":  # a shell may still hold its records as JSON
@@ -42,4 +43,4 @@ def _survey(found: InputPage) -> Survey | Skipped:
             key = link.url.replace(f"http://{_STAND_IN}", "file://", 1).partition("?")[0]
         anchors[key] = anchors.get(key) or link.anchor
     rules = head.rules.union(*(robot_rules(v) for name, v in found.headers if name.lower() == "x-robots-tag"))
-    return Survey(found, "noindex" in rules, wall, anchors)
+    return ImportedPage(found, "noindex" in rules, wall, anchors)

@@ -1,12 +1,13 @@
 import asyncio
 import json
 import socket
+import threading
 
 import pytest
 
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
-from sitesift.net import chromium, tab
+from sitesift.net import chromium, tab, tab_requests
 from sitesift.net.access import Access, grant_access
 from sitesift.net.browser import RenderingFetcher
 from sitesift.net.guard import Reach
@@ -152,6 +153,17 @@ def test_data_that_fails_on_another_host_leaves_the_page_with_more_to_come(site)
     with Site({"/items": (500, "")}) as api:
         site.pages["/"] = f"<h1>Lamps</h1><script>fetch('{api.url}/items')</script>"
         assert render(site, "/")[0].has_more
+
+
+def test_a_poll_that_another_host_never_answers_does_not_hold_the_page(site, monkeypatch):
+    monkeypatch.setattr(tab_requests, "OTHERS_SECONDS", 0.2)
+    monkeypatch.setattr(tab, "_QUIET_WITH_TIMERS", 0.5)
+    done = threading.Event()
+    with Site({"/poll": lambda _: done.wait() and "Late"}) as chat:
+        site.pages["/"] = f"<p>Lamps<script>fetch('{chat.url}/poll')</script>"
+        (answer,) = render(site, "/")
+        done.set()
+    assert (lines(answer), answer.has_more, chat.requests.count("/poll")) == (["Lamps"], False, 1)
 
 
 def test_scripts_and_the_server_see_each_others_cookies(site):

@@ -12,6 +12,7 @@ from sitesift.media.kinds import MAX_BYTES
 from sitesift.net.answer import DEADLINE, Answer, Problem
 from sitesift.net.tab_requests import Network, TabRequests
 from sitesift.pager_labels import NEXT, SHOW_MORE, is_onward
+from sitesift.urls import host_of
 
 # An endless list is kept as it stands after any of these.
 MAX_SCROLLS = 100  # to the end of the page
@@ -64,7 +65,7 @@ class Tab:
         for _ in range(MAX_SCROLLS):
             before = await self._progress()
             while self._goes_on() and await self._call("scroll", self._size):
-                if self._requests.loading:
+                if self._requests.is_awaiting(time.monotonic()):
                     await self._settle()
             await self._settle()
             if await self._progress() == before or not self._goes_on():
@@ -137,6 +138,7 @@ class Tab:
         source, requests, most = self._source, self._requests, MAX_BYTES["html"]
         if requests.failure:
             return Answer(source.url, source.status, problem=requests.failure)
+        requests.caveats.update(f"an answer from {host_of(url)} never came" for url in requests.awaited)
         body = (await self._call("html", most + 1, self._next_pages)).encode(errors="replace")
         if len(body) > most:
             problem = Problem("too large", f"larger than the limit of {most >> 20} MiB once rendered")
@@ -154,11 +156,11 @@ class Tab:
             return await self._page.evaluate(f"(given) => __sitesift.{name}(...given)", list(arguments))
 
     async def _settle(self) -> None:
-        grew_at = waited_at = time.monotonic()
+        began = grew_at = waited_at = time.monotonic()
         while not self._requests.moved_to and time.monotonic() < self._ends_at:
             size, waiting, loaded = await self._call("state")
             now = time.monotonic()
-            if size > self._size or not loaded or any(self._requests.loading.values()):
+            if size > self._size or not loaded or self._requests.is_awaiting(began):
                 self._size = max(size, self._size)
                 grew_at = waited_at = now
             elif waiting or self._requests.loading:

@@ -4,7 +4,9 @@ It speaks the DevTools protocol itself, since Playwright's own routing never see
 """
 
 import asyncio
+import math
 import re
+import time
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -23,6 +25,8 @@ from sitesift.net.cookies import Cookie
 from sitesift.urls import domain_of, host_of, resolve
 
 MAX_REQUESTS = 5000
+# Data from another host may be the list itself, or a chat widget's poll that never answers.
+OTHERS_SECONDS = 15.0
 _ASSETS = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch", "Preflight")
 _METHODS = ("GET", "POST", "OPTIONS")  # searches and GraphQL read by POST
@@ -49,7 +53,8 @@ class TabRequests:
         self.lacks_data = False
         self.caveats: set[str] = set()
         self.refused = 0  # requests for the site's own data that got none
-        self.loading: dict[asyncio.Task[None], bool] = {}  # whether each is asked for the first time
+        self.loading: dict[asyncio.Task[None], float] = {}  # until when each is worth waiting for
+        self.awaited: list[str] = []
         self._source = source
         self._network = network
         self._session: Any = None
@@ -63,10 +68,26 @@ class TabRequests:
         await session.send("Fetch.enable")
         await self._share_cookies()
 
+    def is_awaiting(self, since: float) -> bool:
+        """Whether something new is on its way. Trackers cannot prolong a wait that began at `since`."""
+        now = time.monotonic()
+        is_patient = now < since + OTHERS_SECONDS
+        return any(until == math.inf or (is_patient and now < until) for until in self.loading.values())
+
+    def _is_own(self, url: str) -> bool:
+        is_web = url.startswith(("http://", "https://"))
+        return (
+            is_web
+            and self._network.in_scope(url)
+            and domain_of(host_of(url)) == domain_of(host_of(self._source.url))
+        )
+
     def _on_request(self, event: dict[str, Any]) -> None:
         key = event["request"]["url"], event["request"].get("postData", "")
         task = asyncio.create_task(self._answer(event))
-        self.loading[task] = key not in self._asked
+        is_others_data = event["resourceType"] in _DATA and not self._is_own(key[0])
+        patience = 0 if key in self._asked else OTHERS_SECONDS if is_others_data else math.inf
+        self.loading[task] = time.monotonic() + patience
         self._asked.add(key)
         task.add_done_callback(self.loading.pop)
 
@@ -109,9 +130,7 @@ class TabRequests:
             return None
         self._count += 1
         data = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
-        is_own = self._network.in_scope(url) and domain_of(host_of(url)) == domain_of(
-            host_of(self._source.url)
-        )
+        is_own = self._is_own(url)
         if self._count > MAX_REQUESTS:
             self.lack(f"stopped after {MAX_REQUESTS:,} requests")
             return None
@@ -120,7 +139,9 @@ class TabRequests:
         else:
             headers = self._headers(url, asked["headers"], is_own)
             request = Request(url, ANYTHING, headers, asked["method"], data or None, anonymous=not is_own)
+            self.awaited.append(url)
             answer = await self._network.load(request, kind in _ASSETS)
+            self.awaited.remove(url)
         if answer.problem and kind != "Stylesheet":
             self._note(answer, answer.problem, is_own, kind in _DATA)
         if is_own and kind in _DATA:

@@ -82,9 +82,9 @@ def test_the_tools_are_listed_with_their_arguments(agent):
 def test_a_long_page_is_read_whole_in_parts_from_one_fetch(agent, site):
     paragraphs = [f"Paragraph {n} tells of the lamps that were made in the town." for n in range(900)]
     site.pages["/"] = "<title>Lamps</title><main><p>" + "<p>".join(paragraphs)
-    parts = [agent("read", url=f"{site.url}/")]
+    parts = [agent("read", url=site.url)]
     while more := re.search(r"offset=(\d+)\.\]$", parts[-1]):
-        parts.append(agent("read", url=f"{site.url}/", offset=int(more[1])))
+        parts.append(agent("read", url=site.url, offset=int(more[1])))
     assert len(parts) == 3
     assert re.findall(r"Paragraph.*", "".join(parts)) == paragraphs
     assert site.requests.count("/") == 1
@@ -92,11 +92,13 @@ def test_a_long_page_is_read_whole_in_parts_from_one_fetch(agent, site):
 
 def test_a_pages_rows_come_in_parts_under_the_names_asked_for(agent, site):
     site.pages["/"] = lamp_list(400)
-    ask = partial(agent, "extract", url=f"{site.url}/", examples={"cost": "£3.50"}, limit=1000)
+    ask = partial(agent, "extract", url=site.url, examples={"cost": "£3.50"}, limit=1000)
     answers = [ask()]
     while "next_offset" in answers[-1]:
         answers.append(ask(offset=answers[-1]["next_offset"]))
     assert [row["cost"] for answer in answers for row in answer["rows"]] == [n + 1.5 for n in range(400)]
+    first = agent("extract", url=site.url, fields=["title", "price"], limit=1)["rows"]
+    assert [(row["title"], row["price"]) for row in first] == [("Lamp 0 in brass", 1.5)]
 
 
 def test_a_long_cell_is_cut_and_can_be_asked_for_alone(agent):
@@ -115,7 +117,7 @@ def test_a_harvest_reports_progress_resumes_and_is_searched_and_filtered(agent, 
     async def on_progress(progress, _total, message):
         steps.append(progress)
 
-    first = agent("harvest", url=f"{site.url}/", collection="lamps", max_pages=10, progress_callback=on_progress)
+    first = agent("harvest", url=site.url, collection="lamps", max_pages=10, progress_callback=on_progress)
     assert (first["complete"], "max_pages" in first["more"]) == (False, True)
     assert steps and steps == sorted(set(steps))
     assert agent("harvest", collection="lamps")["complete"]
@@ -159,7 +161,7 @@ def test_no_file_outside_the_folder_is_touched(agent, site):
         for tool in ("read", "extract", "harvest"):
             assert re.search("leads outside|no file", agent.refusal(tool, url=url))
     for name in ("../out", str(outside / "out"), "book.xlsx", ".tmp"):
-        assert "cannot name" in agent.refusal("harvest", url=f"{site.url}/", collection=name)
+        assert "cannot name" in agent.refusal("harvest", url=site.url, collection=name)
     assert sorted(path.name for path in outside.iterdir()) == ["secret.html", "work"]
 
 

@@ -63,8 +63,8 @@ def test_a_field_that_no_page_has_stays_blank():
 
 def test_a_page_is_judged_by_the_share_of_the_fields_that_it_holds():
     about = page("https://one.example/about", "<h1>About us</h1><p>We sell books, and have since spring.</p>")
-    assert share_held(["title", "price"], german_list()) == 1
-    assert share_held(["price", "isbn"], about) == 0
+    assert share_held(["title", "price"], [german_list()]) == 1
+    assert share_held(["price", "isbn"], [about]) == 0
 
 
 @pytest.mark.parametrize(

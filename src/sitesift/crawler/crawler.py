@@ -67,7 +67,11 @@ class Crawler:
         self._like = [without_userinfo(typed_url(url)) for url in options.like]
         like = [*map(url_key, self._like)]
         self._order: Order = choose_order(
-            options.strategy, topic=options.topic or None, like=like, max_level=options.max_level
+            options.strategy,
+            topic=options.topic or None,
+            like=like,
+            fields=options.fields if options.budget else (),
+            max_level=options.max_level,
         )
         secrets = (name for sent in access.headers.values() for name in sent)
         logged_in = bool(access.cookies) or any(map(is_secret, secrets))

@@ -49,7 +49,7 @@ class Like(RatingOrder):
         rating = super().visit(visit)
         requested = visit.lead.key in self._done  # rather than read again, as a crawl resumes
         self.taken(visit.lead.key)
-        likeness = self._likeness(visit)
+        likeness = self.likeness(visit)
         alike = likeness >= SAME_KIND
         routes = self._filed.pop(visit.lead.key, None) or [self._routes.find(visit.lead.key, "start")]
         fresh = []
@@ -97,7 +97,7 @@ class Like(RatingOrder):
     def finished(self) -> bool:
         return self._fruitless >= _PATIENCE
 
-    def _likeness(self, visit: Visit) -> float:
+    def likeness(self, visit: Visit) -> float:
         is_example = visit.lead.key in self._examples
         self._examples.discard(visit.lead.key)
         if visit.document is None:

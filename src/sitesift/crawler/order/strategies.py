@@ -11,11 +11,20 @@ from sitesift.errors import SitesiftError
 
 
 def choose_order(
-    strategy: str, *, topic: str | None = None, like: Sequence[str] = (), max_level: int = DEFAULT_MAX_LEVEL
+    strategy: str,
+    *,
+    topic: str | None = None,
+    like: Sequence[str] = (),
+    fields: Sequence[str] = (),
+    max_level: int = DEFAULT_MAX_LEVEL,
 ) -> Order:
     """`like` holds the keys of the example pages, which are start URLs too."""
     ascent = Ascent() if strategy in ("hybrid", "path-ascending") else None
     steers = strategy in ("hybrid", "focused")
+    if fields and steers and not topic and not like:
+        from sitesift.crawler.order.by_fields import ByFields
+
+        return ByFields(fields, ascent)
     if not topic and not like:
         return BreadthFirst(ascent, Coverage() if steers else None)
 

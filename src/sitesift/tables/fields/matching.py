@@ -93,13 +93,13 @@ def match_fields(
     return sorted(kept, key=lambda match: match.site)
 
 
-def share_held(fields: Sequence[str], page: Page) -> float:
-    """How many of the fields one page seems to hold, from 0 to 1."""
+def share_held(fields: Sequence[str], pages: Sequence[Page]) -> float:
+    """How many of the fields these pages, which are of one kind, seem to hold, from 0 to 1."""
     try:
-        template = learn([page])
+        template = learn(pages)
     except SitesiftError:
         return 0
-    return len(best_table(template, *_scored(fields, template, [page]))[1]) / len(fields)
+    return len(best_table(template, *_scored(fields, template, pages))[1]) / len(fields)
 
 
 def best_table(

@@ -18,6 +18,8 @@ CLICKED = {
         more.onclick = async () => { await fetch(`/data?${++page}`); list.insertAdjacentHTML("beforeend", shown()); };""",
     "next, all drawn anew": """function draw() { app.innerHTML = `<div><ul>${shown()}</ul></div><div><p>Page ${page + 1}</p></div>
         <div><a href="#" class="${page > 2 ? "disabled" : ""}" onclick="page++; setTimeout(draw, 100)">Weiter »</a></div>`; } draw();""",
+    "next, in a layout of like parts": """function draw() { app.innerHTML = `<div><div><label>Size <select><option>4</select></label></div></div><div><div><ul>${shown()}</ul></div></div>
+        <div><div><p>Page ${page + 1}</p><nav><button ${page > 2 ? "disabled" : ""} onclick="page++; draw()">Next</button>${"<span>.</span>".repeat(9)}</nav></div></div>`; } draw();""",
     "next that wraps round": """app.innerHTML = `<ul id=list>${shown()}</ul><button aria-label="Next page" id=on><svg></svg></button>`;
         on.onclick = () => { page = (page + 1) % 4; list.innerHTML = shown(); };""",
     "next that ends in nothing": """function draw() { app.innerHTML = (shown() ? `<table><tr><th>Name<th>Stock${shown().replaceAll("<li>", "<tr><td>").replaceAll("<i>", "<td>")}</table>`
@@ -53,6 +55,7 @@ def test_every_row_is_kept_once(site, scripts):
     found = {
         name: (sorted(items(answer)), answer.has_more) for name, answer in zip(scripts, answers, strict=True)
     }
+    assert all(answer.body.partition(b"<script")[0].count(b"<ul") <= 1 for answer in answers)
     assert found == dict.fromkeys(scripts, (sorted(ALL), False))
 
 
@@ -89,3 +92,10 @@ def test_next_to_another_item_mixes_nothing_in(site):
     (answer,) = render(site, "/")
     assert items(answer) == ALL[:4]
     assert f'<a href="{site.url}/1" rel="next">'.encode() in answer.body
+
+
+def test_text_that_a_click_takes_away_for_good_is_told(site):
+    site.pages["/"] = (
+        f"""{SHARED}app.innerHTML = `<ul>${{shown()}}</ul><p id=text>${{[...'abcdefghij'].join('zz ')}}</p><button onclick="text.innerText = 'Other'">Next</button>`</script>"""
+    )
+    assert render(site, "/")[0].has_more

@@ -6,8 +6,10 @@
   const LONGEST_TIMER_MS = 3000;
   const LONGEST_DEBOUNCE_MS = 250;
   const MOST_IDLE_STEPS = 30; // screens that bring no change, before a jump to the end
+  const MOST_LOST_WORDS = 8; // those of the pager itself
   const LONGEST_LABEL = 60;
-  const CONTROLS = "a, button, [role=button], [onclick], input[type=button], input[type=submit], [class*=more i], [class*=next i]";
+  const CONTROLS =
+    "a, button, [role=button], [onclick], input[type=button], input[type=submit], [class*=more i], [class*=next i]";
   const OFF = ":disabled, [disabled], [aria-disabled=true], .disabled";
   const NO_PAGER = ["carousel", "slider", "slick", "swiper", "gallery", "calendar", "datepicker", "wizard"]
     .map((word) => `:not(html, body, main)[class*=${word} i]`)
@@ -42,7 +44,11 @@
     element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY);
   const size = () => document.getElementsByTagName("*").length + (document.body?.textContent.length ?? 0);
   // Without "page 2" or "21-40".
-  const heading = () => document.querySelector("h1")?.textContent.replace(/(page|seite|p[aá]gina)\s*\d+|\d+\s*([-–/]|of)\s*\d+/gi, "");
+  const heading = () =>
+    document
+      .querySelector("h1")
+      ?.textContent.replace(/(page|seite|p[aá]gina)\s*\d+|\d+\s*([-–/]|of)\s*\d+/gi, "");
+  const words = () => new Set(document.body.innerText.match(/\p{L}+/gu));
   const hasLeft = () => unclicked && heading() && heading() !== unclicked.heading;
 
   // A link with an address of its own is left to the crawl.
@@ -52,7 +58,9 @@
   }
 
   function describe(element) {
-    const text = (element.tagName === "INPUT" ? element.value : element.textContent).replace(/\s+/g, " ").trim();
+    const text = (element.tagName === "INPUT" ? element.value : element.textContent)
+      .replace(/\s+/g, " ")
+      .trim();
     const named = element.getAttribute("aria-label") ?? element.getAttribute("title") ?? "";
     const form = /submit|image/.test(element.type) && element.form;
     const method = element.getAttribute("formmethod") ?? (form && form.getAttribute("method"));
@@ -66,7 +74,9 @@
         /load.?more/i.test(element.id + element.className) ||
         Boolean(!text && pager && element.closest("[class*=next i]")),
       number: pager && /^\d+$/.test(text) ? Number(text) : null,
-      posts: /post/i.test(method) || /postback/i.test(element.getAttribute("href") + element.getAttribute("onclick")),
+      posts:
+        /post/i.test(method) ||
+        /postback/i.test(element.getAttribute("href") + element.getAttribute("onclick")),
     };
   }
 
@@ -85,7 +95,10 @@
       for (const box of [page, ...[...document.querySelectorAll("body, body *")].filter(scrolls)]) {
         const from = box.scrollTop;
         const screen = box === page ? innerHeight : box.clientHeight;
-        box.scrollBy({ top: idleSteps < MOST_IDLE_STEPS ? 0.9 * screen : box.scrollHeight, behavior: "instant" });
+        box.scrollBy({
+          top: idleSteps < MOST_IDLE_STEPS ? 0.9 * screen : box.scrollHeight,
+          behavior: "instant",
+        });
         moved ||= box.scrollTop > from;
       }
       // A list shorter than the window cannot scroll, yet may be waiting for this.
@@ -102,7 +115,11 @@
       const found = [];
       for (const element of document.querySelectorAll(CONTROLS)) {
         if (element.textContent.trim().length > LONGEST_LABEL || isLink(element)) continue;
-        if (element.querySelector("a, button, input, [onclick]") || element.parentElement?.closest("a, button")) continue;
+        if (
+          element.querySelector("a, button, input, [onclick]") ||
+          element.parentElement?.closest("a, button")
+        )
+          continue;
         if (!element.checkVisibility() || element.closest(OFF) || element.closest(NO_PAGER)) continue;
         const control = describe(element);
         const stem = control.label.replace(/\d+/g, ""); // "Load 20 more", and later "Load 7 more"
@@ -115,7 +132,7 @@
     },
 
     click(key) {
-      unclicked ??= { html: document.documentElement.outerHTML, heading: heading() };
+      unclicked ??= { html: document.documentElement.outerHTML, heading: heading(), words: words() };
       controls.get(key).click();
     },
 
@@ -123,9 +140,19 @@
     otherPage: () => (hasLeft() ? location.href : null),
     remove: (keys) => keys.forEach((key) => controls.get(key)?.remove()),
 
-    html(longest, nextPages) {
+    // Puts back the rows that left. Says whether that is all that the first page showed, but for a few words.
+    restore() {
       rows.restore();
-      const link = (href) => Object.assign(document.createElement("a"), { href, rel: "next", text: "Next" }).outerHTML;
+      if (!unclicked || hasLeft()) return true;
+      const text = document.body.textContent.toLowerCase();
+      return (
+        [...unclicked.words].filter((word) => !text.includes(word.toLowerCase())).length <= MOST_LOST_WORDS
+      );
+    },
+
+    html(longest, nextPages) {
+      const link = (href) =>
+        Object.assign(document.createElement("a"), { href, rel: "next", text: "Next" }).outerHTML;
       const markup = hasLeft() ? unclicked.html : (document.documentElement?.outerHTML ?? "");
       const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
       return (doctype + markup + nextPages.map(link).join("")).slice(0, longest);

@@ -138,6 +138,8 @@ class Tab:
         source, requests, most = self._source, self._requests, MAX_BYTES["html"]
         if requests.failure:
             return Answer(source.url, source.status, problem=requests.failure)
+        if not await self._call("restore"):
+            requests.lack("a click replaced text that could not be kept as rows")
         requests.caveats.update(f"an answer from {host_of(url)} never came" for url in requests.awaited)
         body = (await self._call("html", most + 1, self._next_pages)).encode(errors="replace")
         if len(body) > most:

@@ -13,9 +13,11 @@ window.__sitesiftRows = (() => {
   const tags = (element) => [...element.querySelectorAll("*")].map((each) => each.tagName).join();
   const isShown = (element) => getComputedStyle(element).display !== "none";
   const linkOf = (element) => (element.matches("a") ? element : element.querySelector("a[href]"))?.href ?? "";
-  const keyOf = (element) => element.textContent.trim() + (linkOf(element) || (element.querySelector("img")?.alt ?? ""));
+  const keyOf = (element) =>
+    element.textContent.trim() + (linkOf(element) || (element.querySelector("img")?.alt ?? ""));
   const firstText = (element) =>
-    document.createTreeWalker(element, NodeFilter.SHOW_TEXT, (node) => (node.data.trim() ? 1 : 3)).nextNode()?.data;
+    document.createTreeWalker(element, NodeFilter.SHOW_TEXT, (node) => (node.data.trim() ? 1 : 3)).nextNode()
+      ?.data;
 
   // Each child with its path. `DIVrow.1` is the second `<div class=row>`.
   function* children(parent, path) {
@@ -29,7 +31,9 @@ window.__sitesiftRows = (() => {
   // The tags of children that come three times in one shape, or twice with the same parts.
   function rowTags(parent) {
     const groups = [...Map.groupBy(parent.children, shape).values()];
-    const alike = groups.filter((group) => group.length > 2 || (group[1] && tags(group[0]) === tags(group[1])));
+    const alike = groups.filter(
+      (group) => group.length > 2 || (group[1] && tags(group[0]) === tags(group[1])),
+    );
     return new Set(alike.map((group) => group[0].tagName).filter((tag) => !/SCRIPT|STYLE|BR/.test(tag)));
   }
 
@@ -49,6 +53,14 @@ window.__sitesiftRows = (() => {
     return isPlaced ? rows.sort((a, b) => a.top - b.top) : rows;
   }
 
+  // A table and its pager may be alike on the outside, and both change. Rows are alike inside too.
+  function areAlike(gone, before) {
+    const parts = before.map((row) => new Set(["", ...[...row.copy.querySelectorAll("*")].map(name)]));
+    const isClose = (one, other) => other && one.intersection(other).size > 0.6 * one.union(other).size;
+    const hasTwin = (index) => [-2, -1, 1, 2].some((step) => isClose(parts[index], parts[index + step]));
+    return gone.filter((row) => hasTwin(before.indexOf(row))).length > gone.length / 2;
+  }
+
   // The rows of `before` that have left, as against those that merely changed: a price, "3 minutes ago".
   function dropped(before, now, after, isKnown) {
     const keys = new Set(now.map((row) => row.key));
@@ -64,11 +76,8 @@ window.__sitesiftRows = (() => {
     const front = before.filter((row, index) => row === gone[index]);
     const earlier = new Set(before.map((row) => row.key));
     const endsAnew = now.length > 0 && !earlier.has(now.at(-1).key);
-    if (!isKnown) {
-      const sizes = gone.map((row) => row.size);
-      const isLayout = Math.max(...sizes) > 3 * (before.reduce((sum, row) => sum + row.size, 0) - Math.max(...sizes));
-      if (isLayout || earlier.size < 2 || !now.length) return []; // the list lies deeper; or rows of "Loading"
-    }
+    // Rows that all say "Loading" are no rows.
+    if (!gone.length || (!isKnown && (earlier.size < 2 || !now.length || !areAlike(gone, before)))) return [];
     if (after === "scroll") return isKnown || (before.length > 2 && endsAnew) ? front : [];
     if (front.length === gone.length && front.length < before.length && endsAnew) return front;
     return gone.length > before.length / 2 ? before : []; // with any row that the next page happens to share
@@ -87,17 +96,16 @@ window.__sitesiftRows = (() => {
       const isBack = fresh.size && new Set(list.dropped.map((row) => row.key)).isSupersetOf(fresh);
       list.dropped = [...list.dropped.filter((row) => !(isBack && fresh.has(row.key))), ...left];
       if (left.length || now.length > list.rows.length) for (const key of fresh) seen.add(key);
-      for (const row of now) {
-        row.copy = earlier.get(row.key)?.copy ?? row.element.cloneNode(true);
-        row.size = row.element.getElementsByTagName("*").length + 1;
-      }
+      for (const row of now) row.copy = earlier.get(row.key)?.copy ?? row.element.cloneNode(true);
       lists.set(path, Object.assign(list, { rows: now, element: parent }));
       if (list.dropped.length) {
-        if (left.length === list.dropped.length) for (const inner of lists.keys()) if (inner.startsWith(`${path}/`)) lists.delete(inner);
+        if (left.length === list.dropped.length)
+          for (const inner of lists.keys()) if (inner.startsWith(`${path}/`)) lists.delete(inner);
         return;
       }
     }
-    for (const [child, inner] of children(parent, path)) if (child.firstElementChild || lists.has(inner)) visit(child, inner, after);
+    for (const [child, inner] of children(parent, path))
+      if (child.firstElementChild || lists.has(inner)) visit(child, inner, after);
   }
 
   return {
@@ -112,9 +120,13 @@ window.__sitesiftRows = (() => {
 
     // Whether a list comes shortly before or after it.
     isNearList(control) {
-      const has = (part) => [...lists.values()].some((list) => list.rows.length + list.dropped.length > 1 && part.contains(list.element));
+      const has = (part) =>
+        [...lists.values()].some(
+          (list) => list.rows.length + list.dropped.length > 1 && part.contains(list.element),
+        );
       let part = control;
-      for (let step = 0; step < 6 && part.parentElement; step++) if (has((part = part.parentElement))) return true;
+      for (let step = 0; step < 6 && part.parentElement; step++)
+        if (has((part = part.parentElement))) return true;
       return false;
     },
 
@@ -125,8 +137,10 @@ window.__sitesiftRows = (() => {
         // The last page may say "No results" in the list's place.
         if (!parent.isConnected) document.body.append(parent.closest("table") ?? parent);
         // A page that is turned by hiding its rows still holds them.
-        for (const { element, key } of list.dropped) if (!isShown(element) && keyOf(element) === key) element.remove();
-        const first = [...parent.children].find((child) => list.rows.some((row) => row.element === child)) ?? null;
+        for (const { element, key } of list.dropped)
+          if (!isShown(element) && keyOf(element) === key) element.remove();
+        const first =
+          [...parent.children].find((child) => list.rows.some((row) => row.element === child)) ?? null;
         for (const row of list.dropped) parent.insertBefore(row.copy, first);
       }
     },

@@ -85,13 +85,13 @@
     look: rows.look,
 
     // Most of a screen down, since parts in the middle of a page also wait until they are seen.
-    // Says whether to go on: false at the end, and once the page has grown to twice `settled`.
-    async scroll(settled) {
+    // Gives whether anything moved, and how many screens there are in all.
+    async scroll() {
       idleSteps = rows.hasChanged() ? 0 : idleSteps + 1;
       rows.look("scroll");
       const page = document.scrollingElement ?? document.documentElement;
       const earlier = new Set(timers.keys());
-      let moved = false;
+      let [moved, screens] = [false, 0];
       for (const box of [page, ...[...document.querySelectorAll("body, body *")].filter(scrolls)]) {
         const from = box.scrollTop;
         const screen = box === page ? innerHeight : box.clientHeight;
@@ -100,13 +100,14 @@
           behavior: "instant",
         });
         moved ||= box.scrollTop > from;
+        screens += box.scrollHeight / Math.max(screen, 1);
       }
       // A list shorter than the window cannot scroll, yet may be waiting for this.
       if (scrollY === 0) document.dispatchEvent(new Event("scroll", { bubbles: true }));
       await painted();
       const waits = [...timers].filter(([id, delay]) => !earlier.has(id) && delay <= LONGEST_DEBOUNCE_MS);
       if (waits.length) await new Promise((done) => set(done, Math.max(...waits.map(([, delay]) => delay))));
-      return moved && size() < 2 * settled;
+      return [moved, screens];
     },
 
     // What could be a pager: the innermost things to click that are shown, switched on and beside a list.

@@ -15,7 +15,7 @@ from sitesift.pager_labels import NEXT, SHOW_MORE, is_onward
 from sitesift.urls import host_of
 
 # An endless list is kept as it stands after any of these.
-MAX_SCROLLS = 100  # to the end of the page
+MAX_SCROLLS = 100  # that lengthen the page
 MAX_CLICKS = 500
 MAX_SECONDS = 300.0
 # A page has settled once it has neither grown nor asked for anything new for this long.
@@ -62,13 +62,16 @@ class Tab:
             await context.close()
 
     async def _scroll(self) -> None:
+        """Each round goes on to the end, or until the page has grown by a screen."""
         for _ in range(MAX_SCROLLS):
-            before = await self._progress()
-            while self._goes_on() and await self._call("scroll", self._size):
+            before, moved, screens, first = await self._progress(), True, 0.0, None
+            while moved and screens < (first or 0) + 1 and self._goes_on():
+                moved, screens = await self._call("scroll")
+                first = first or screens
                 if self._requests.is_awaiting(time.monotonic()):
                     await self._settle()
             await self._settle()
-            if await self._progress() == before or not self._goes_on():
+            if not self._goes_on() or (not moved and await self._progress() == before):
                 return
         self._give_up(f"{MAX_SCROLLS} scrolls")
 
@@ -78,11 +81,8 @@ class Tab:
             if not self._goes_on() or not (control := await self._pager(spent | stuck)):
                 await self._call("remove", list(spent))  # nothing more lies behind them
                 return
-            before, refused, name = (
-                await self._progress(),
-                requests.refused,
-                f'the button "{control["label"]}"',
-            )
+            before, refused = await self._progress(), requests.refused
+            name = f'the button "{control["label"]}"'
             if control["posts"] or acts("", control["text"], control["attributes"]):
                 requests.lack(f"{name} was not pressed, since it posts a form or may change the site")
                 stuck.add(control["key"])

@@ -73,6 +73,8 @@ _MANUAL = re.compile(
     r"|wiki|glossary|dictionary|tags?|category|topics?|blog)(?:/v?[\d.]+(?=/.*[a-z]))?/",
     re.IGNORECASE,
 )
+# The front page of an administration area runs its widgets, which may start drafts or send reports.
+_DASHBOARD = re.compile(r"admin\w*/(?:index\.\w+)?$")
 _METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "formmethod")
 _CONFIRMATIONS = ("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "data-nonce", "hx-confirm")
 _SENDING = ("hx-post", "hx-put", "hx-patch", "hx-delete")
@@ -110,10 +112,12 @@ def url_acts(url: str) -> bool:
 
 
 def may_act(url: str, harmless: Collection[tuple[str, str]] = ()) -> bool:
-    """The stricter rule for a crawl with a login: any query but identifiers and paging, and any editor."""
+    """The stricter rule for a crawl with a login: any query but identifiers and paging, any editor or dashboard."""
     for name, value in parameters_of(url):
         if not (_ID_NAME.fullmatch(name) or is_paging(name, value) or (name, value) in harmless):
             return True
+    if _DASHBOARD.search(path_of(url)):
+        return True
     steps = [_words(step) for step in _steps(url)[-2:]]
     if len(steps) == 2 and not _ID.fullmatch(steps[1]):
         del steps[0]

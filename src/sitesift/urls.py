@@ -35,7 +35,7 @@ _PATH_SESSION = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\(S\([a-z0-9]{{24}}\)\
 # The column links of a server's folder listing: `?C=N;O=D`, and the older `?N=D`.
 _LISTING_SORT = re.compile(r"C=[NMSD](?:[;&][OFV]=\w)*|[NMSD]=[AD]")
 _PAGE_NUMBER = re.compile(
-    r"(?:\w*[_-])?(?:page|paged|pg|seite|pagina|strona|offset|start|skip)|p|from|startindex|pagen_\d"
+    r"(?:\w*[_-])?(?:page|paged|pg|seite|pagina|strona|offset|ofs|start|skip)|p|from|startindex|pagen_\d"
     r"|(?:current|c)page|page[_-]?(?:n[or]|num|number|index|\[(?:number|offset)\])|\$skip|limitstart",
     re.IGNORECASE,
 )
@@ -160,6 +160,11 @@ def whole_list(url: str) -> str:
     """Equal for every part of one list, and for its first page."""
     address, _, query = url_key(url).partition("?")
     return part.whole if (part := split_paging(url)) else f"{address.rstrip('/')}?{query}"
+
+
+def plain_path(url: str) -> str:
+    """Its key without the query, the paging and the last slash."""
+    return whole_list(url).partition("?")[0]
 
 
 def parameters_of(url: str) -> list[tuple[str, str]]:

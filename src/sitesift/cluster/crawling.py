@@ -91,7 +91,7 @@ class ClusterWorker:
         """Without what concerns other hosts, which would grow with their number. A browser needs it all."""
         if self._settings.render:
             return self._settings
-        return replace(self._settings, access=self._settings.access.only(host), in_scope=bool)
+        return replace(self._settings, access=self._settings.access.only(host), in_scope=bool, excluded=bool)
 
 
 def fetch_batch(

@@ -11,7 +11,6 @@ from sitesift.crawler.form_search import FormSearch, search_of
 from sitesift.crawler.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.loop import Loop
-from sitesift.crawler.novelty import plain_path
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.order.base import Lead, Order, Outcome
 from sitesift.crawler.order.strategies import choose_order
@@ -34,7 +33,7 @@ from sitesift.page.walls import WALL_NAMES
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import host_of, origin_of, typed_url, url_key, without_userinfo
+from sitesift.urls import host_of, origin_of, plain_path, typed_url, url_key, without_userinfo
 
 _BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
 # These leave out a URL for good reason, and say nothing about the health of a crawl.
@@ -279,6 +278,13 @@ class Crawler:
         is_current = address and (self._recorder.store.page_at(url) or address.run == self._recorder.run.id)
         return bool(is_current and self._scope.has_host(host_of(url)))
 
+    def _gone_again(self) -> int:
+        """How many of this run's failures are pages that are gone, which is no error."""
+        query = (
+            "SELECT count(*) FROM urls JOIN pages USING (id) WHERE gone AND urls.run = ? AND kind NOT NULL"
+        )
+        return int(self._recorder.store.db.execute(query, (self._recorder.run.id,)).fetchone()[0])
+
     def _ending(self) -> Ending:
         counts, left = self._recorder.counts, self._recorder.frontier.waiting
         if left and counts.stored >= (self._options.budget or float("inf")):
@@ -288,7 +294,7 @@ class Crawler:
         failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
         if sum(n for kind, n in counts.refusals.items() if kind != "login") >= _REFUSALS_IN_A_ROW:
             return "blocked"
-        if not left and failures.total() <= counts.stored:
+        if not left and failures.total() - self._gone_again() <= counts.stored:
             return "frontier empty"
         worst = max(failures, key=failures.__getitem__, default="")
         if worst == "robots.txt" or any("robots.txt" in reason for reason in counts.given_up.values()):

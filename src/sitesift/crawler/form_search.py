@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
-from sitesift.actions import acts, is_identifier, url_acts
+from sitesift.actions import acts, is_command, is_identifier, url_acts
 from sitesift.crawler.worker import Post
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
@@ -26,8 +26,10 @@ _MOST_SEARCHES = 10_000
 _MOST_NAMED = 12
 _PAGE = "_page"
 _FIELDS = "input[name]:not([type=submit], [type=button], [type=image]), select[name], textarea[name]"
-_SEARCH = re.compile(
-    r"search|find|filter|go\b|show|update|such|cherch|busca|cerca|zoek|поиск|検索|搜索", re.I
+# The button to press, by its label or else its name. "Update" is a search's only where no other is.
+_SEARCH_WORDS = (
+    "search|find|\\bgo\\b|such|cherch|busca|cerca|zoek|поиск|検索|搜索",
+    "^(?:show|filter|apply|update|submit)",
 )
 
 
@@ -46,9 +48,9 @@ class FormSearch:
         document = parse(page)
         form, fields = self._choose(document.select("form"), page.url)
         buttons = [button for button in form.select(SUBMIT_BUTTONS) if not is_onward(label_of(button))]
-        buttons = buttons or [link for link in form.select("a") if postback(link) and _is_search(link)]
-        safe = [button for button in buttons if not acts("", label_of(button), _attributes(button))]
-        button = next(filter(_is_search, safe), None) or next(iter(safe), None)
+        buttons = buttons or [link for link in form.select("a") if postback(link) and _unlikeness(link) < 2]
+        safe = [button for button in buttons if not _acts(button)]
+        button = min(safe, key=_unlikeness, default=None)
         choices = [_choices(form, name, self._values[given]) for given, name in fields.items()]
         if math.prod(map(len, choices)) > _MOST_SEARCHES:
             raise SitesiftError(
@@ -94,11 +96,7 @@ class FormSearch:
         given = dict(parameters_of(page.url)).get(_PAGE, "")
         number = int(given) + 1 if given.isdecimal() else 2
         control = posted_pager(document, number)
-        if (
-            not control
-            or not (form := control.closest("form"))
-            or acts("", label_of(control), _attributes(control))
-        ):
+        if not control or not (form := control.closest("form")) or _acts(control):
             return None
         post = self.posts.get(url_key(page.url))
         real_url = post.url if post else page.url
@@ -159,9 +157,15 @@ def _names_item(url: str) -> bool:
     return any(is_identifier(name) for name, _ in parameters_of(url))
 
 
-def _is_search(control: Element) -> bool:
-    return bool(_SEARCH.search(f"{label_of(control)} {control.attr('name') or ''}"))
+def _unlikeness(control: Element) -> int:
+    """Lowest for a plain search button, and highest for one with a sign for its label."""
+    names = (label_of(control), control.attr("name") or "")
+    matches = (re.search(words, name, re.IGNORECASE) for words in _SEARCH_WORDS for name in names)
+    return next((place for place, found in enumerate(matches) if found), 4 if len(names[0]) > 1 else 5)
 
 
-def _attributes(control: Element) -> dict[str, str]:
-    return {name: control.attr(name) or "" for name in control.attrs if name != "formmethod"}
+def _acts(control: Element) -> bool:
+    attributes = {name: control.attr(name) or "" for name in control.attrs if name != "formmethod"}
+    return acts("", label_of(control), attributes) or is_command(
+        attributes.get("name", "").rpartition("$")[2]
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from sitesift.page.links import read_head
 from sitesift.page.parse import Document, Element, parse
 from sitesift.store import Store
 from sitesift.store.addresses import Addresses
-from sitesift.urls import parameters_of, path_of, resolve, url_key, whole_list
+from sitesift.urls import parameters_of, path_of, plain_path, resolve, url_key
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_MOMENT = re.compile(r"\d+(?::\d\d){1,2}|\d+(?:[/-]\d+){2}")  # each view writes times and dates its own way
 _FEWEST_ROWS, _LONG_LIST = 3, 10
 # What a printed or a reply view adds to its page: "Printed from our site", "Cancel reply".
 _FEW_WORDS = 8
@@ -38,7 +39,6 @@ class _List:
 class _Row(NamedTuple):
     marks: set[int]  # the hashes of its text, and of the links that no other row of its page has
     words: set[int]
-    links: set[str]
 
 
 class Novelty:
@@ -55,14 +55,11 @@ class Novelty:
     def rows_seen(self, url: str) -> int:
         return self._list(url).rows
 
-    def has_new_rows(
-        self, facts: PageFacts, list_url: str, is_known_item: Callable[[str], bool] = lambda _: False
-    ) -> bool | None:
+    def has_new_rows(self, facts: PageFacts, list_url: str) -> bool | None:
         """None unless it has rows in the markup of the list at that URL's path."""
         known = self._list(list_url)
         rows = list(_rows(parse(facts.page), facts.page.url, known.selector))
-        unknown = (row for row in rows if known.marks.isdisjoint(row.marks))
-        return not all(any(map(is_known_item, row.links)) for row in unknown) if rows else None
+        return any(known.marks.isdisjoint(row.marks) for row in rows) if rows else None
 
     def repeats_list(self, facts: PageFacts, list_url: str) -> bool:
         """Whether its own long list has no word that the other lacks, as a table's export or printout."""
@@ -70,21 +67,22 @@ class Novelty:
         rows = list(_rows(document, facts.page.url, _row_selector(document)))
         return len(rows) >= _LONG_LIST and all(row.words <= self._list(list_url).words for row in rows)
 
-    def new_words(self, facts: PageFacts, page_ids: Iterable[int]) -> set[str]:
-        """Outside its headings and links, and in none of these pages."""
+    def new_words(self, facts: PageFacts, page_ids: Iterable[int]) -> tuple[set[str], int]:
+        """Those of its words outside headings and links that none of these pages has, and how many it has."""
         document = parse(facts.page)
         for element in document.select(f"{_NOT_CONTENT}, title, h1, a"):
             element.clear()
         words = _words_in(document) - set(_WORD.findall(facts.heading.lower()))
+        count = len(words)
         for page_id in list(page_ids)[:_MOST_COMPARED]:
             words -= self._words(page_id)
             if not words:
                 break
-        return words
+        return words, count
 
     def adds_little(self, facts: PageFacts, page_id: int) -> bool:
         """A few words, and no number: another price or size is data."""
-        words = self.new_words(facts, [page_id])
+        words, _ = self.new_words(facts, [page_id])
         return len(words) <= _FEW_WORDS and all(map(str.isalpha, words))
 
     def is_copy(self, facts: PageFacts, original_id: int, original: PageFacts) -> bool:
@@ -127,13 +125,8 @@ class Novelty:
         return _words_in(parse(self._store.load(stored))) if stored else set()
 
 
-def plain_path(url: str) -> str:
-    """Without its query, its paging and its last slash."""
-    return whole_list(url).partition("?")[0]
-
-
 def _words_in(document: Document | Element) -> set[str]:
-    return set(_WORD.findall(" ".join(document.strings).lower()))
+    return set(_WORD.findall(_MOMENT.sub("", " ".join(document.strings).lower())))
 
 
 def _row_selector(document: Document) -> str:
@@ -141,7 +134,7 @@ def _row_selector(document: Document) -> str:
     for element in document.select(f"{_NOT_CONTENT}, body > header, body > footer, aside"):
         element.clear()
     best, selector = 0, ""
-    thirds = document.select(f"body :nth-of-type({_FEWEST_ROWS}):not(td, th, br, span, option)")
+    thirds = document.select(f"body :nth-of-type({_FEWEST_ROWS}):not(td, th, dd, br, span, option)")
     for parent, tag in dict.fromkeys((third.parent, third.tag) for third in thirds):
         if isinstance(parent, Element):
             rows = [row for row in parent.children if isinstance(row, Element) and row.tag == tag]
@@ -178,8 +171,6 @@ def _rows(document: Document, url: str, selector: str) -> Iterator[_Row]:
     # A link may carry the view along, as `/p/7?sort=name` does.
     keys = [{each for link in row for each in (url_key(link), path_of(link))} for row in links]
     counts = Counter(key for row in keys for key in row)
-    for row, own_keys, own_links in zip(rows, keys, links, strict=True):
-        unique = (key for key in own_keys if counts[key] == 1 and len(rows) > 1)
-        yield _Row(
-            {hash("".join(row.text.split())), *map(hash, unique)}, set(map(hash, _words_in(row))), own_links
-        )
+    for row, own in zip(rows, keys, strict=True):
+        unique = (key for key in own if counts[key] == 1 and len(rows) > 1)
+        yield _Row({hash("".join(row.text.split())), *map(hash, unique)}, set(map(hash, _words_in(row))))

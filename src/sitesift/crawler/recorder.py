@@ -214,12 +214,11 @@ class Recorder:
         elif previous:
             return False
         elif original_id := self.copies.original_of(address, facts, self.read_stored):
+            self.views.note_copy(lead.id)
             self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
-        elif address.id != lead.id and self.views.is_early(lead):
-            return False
-        elif (verdict := self.views.judge(lead, facts)) == "view":
+        elif (finding := self.views.judge(lead, facts, can_wait=address.id == lead.id)) == "nothing":
             self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
-        elif verdict == "later":
+        elif finding == "later":
             self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
         else:
             return False

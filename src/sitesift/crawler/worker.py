@@ -29,8 +29,9 @@ class WorkerSettings:
     per_host: int | None
     delay: float | None
     render: bool
-    in_scope: Callable[[str], bool]  # for what a rendered page asks for; it pickles
-    logged_in: bool = False
+    in_scope: Callable[[str], bool]  # this and the next are for what a rendered page asks for; they pickle
+    excluded: Callable[[str], bool]
+    logged_in: bool
 
 
 class Post(NamedTuple):
@@ -84,7 +85,7 @@ class LocalWorker:
             from sitesift.net.browser import RenderingFetcher
 
             self.fetcher = RenderingFetcher(
-                access, per_host=per_host, delay=delay, in_scope=settings.in_scope
+                access, per_host=per_host, delay=delay, in_scope=settings.in_scope, excluded=settings.excluded
             )
         else:
             self.fetcher = Fetcher(access, per_host=per_host, delay=delay)
@@ -149,6 +150,8 @@ def _read(answer: Answer, logged_in: bool) -> TaskResult:
             replace(fetch, headers=(*fetch.headers, *link.items())),
         )
         facts = read_page(page, link, logged_in=logged_in)
+    if answer.has_more:
+        facts = replace(facts, more="goes on beyond what the browser could load")
     if facts.forwards_to and facts.wall in (None, "shell"):
         return TaskResult(fetch, location=facts.forwards_to)
     fetch = Fetch(

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 
 def sitesift(*args, **options):
@@ -23,6 +24,10 @@ class Handler(BaseHTTPRequestHandler):
             answer = answer(self)
         if answer is not None:
             self.answer(*(answer if isinstance(answer, tuple) else (200, answer)))
+
+    def do_POST(self):
+        self.form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        self.do_GET()
 
     def answer(self, status, body="", headers=None):
         body = body.encode() if isinstance(body, str) else body

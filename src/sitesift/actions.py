@@ -20,7 +20,7 @@ def _any_of(words: str) -> str:
 _VERBS = _any_of(r"""
     delete del remove destroy erase purge (?:un)?trash discard (?:un)?approve reject (?:un|de)activate
     activate disable enable (?:un)?publish (?:un)?subscribe (?:un|up|down)?vote (?:un|dis)?like unfollow
-    (?:un)?watch unstar (?:un)?ban unblock revoke revert rollback cancel toggle uninstall
+    unwatch unstar (?:un)?ban unblock revoke revert rollback cancel toggle uninstall
     (?:mark|flag|report).(?:\w+.)?(?:as.\w+|read|unread|done|spam|abuse) (?:empty|clear).(?:cart|basket|cache)
     add.?(?:to|2).?(?:my.)?(?:cart|basket|bag|wish.?list|favou?rites|compare) (?:cart|basket|wishlist).add
     buy.now (?:log|sign).?(?:out|off)
@@ -55,7 +55,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+(?=[A-Z])|[^\W_]+")
 _LONGEST_COMMAND = 60
 
 _TOKEN = re.compile(
-    r"nonce|[cx]srf|sesskey|^_*(?:(?:authenticity|form|security|request\w+)_?)?token$|form_key"
+    r"(?<!an)nonce|[cx]srf|sesskey|^_*(?:(?:authenticity|form|security|request\w+)_?)?token$|form_key"
 )
 _SHORTEST_TOKEN = 6
 _ACTION_NAME = re.compile(r"_*(?:\w*action\d?|act|a|do|op|operation|cmd|command|task|mode|method|func|route)")
@@ -106,13 +106,14 @@ def url_acts(url: str) -> bool:
         if len(pairs) > 1 and is_command(value) and not _SUBJECT_NAME.fullmatch(name.lower()):
             return True
     steps = _steps(url)
-    if not any(map(is_command, (*steps, " ".join(steps[-2:]), " ".join(steps[-3:-1])))):
+    del steps[: -3 if steps and _ID.fullmatch(steps[-1]) else -2]
+    if not any(map(is_command, (*steps, " ".join(steps[-2:]), " ".join(steps[:2])))):
         return False
     return not _is_about(url, "")
 
 
 def may_act(url: str, harmless: Collection[tuple[str, str]] = ()) -> bool:
-    """The stricter rule for a crawl with a login: any query but identifiers and paging, any editor or dashboard."""
+    """The stricter rule with a login: any query but identifiers and paging, and any editor or dashboard."""
     for name, value in parameters_of(url):
         if not (_ID_NAME.fullmatch(name) or is_paging(name, value) or (name, value) in harmless):
             return True
@@ -158,7 +159,8 @@ def _is_about(url: str, text: str) -> bool:
     path = path_of(url)
     if manual := _MANUAL.search(path):
         rest = path[manual.end() :].strip("/")
-        if "/" not in rest and not rest.isdigit():
+        is_numbered = manual[0][-2].isdigit() and text.istitle()  # a version, or else a document to delete
+        if "/" not in rest and not rest.isdigit() and not is_numbered:
             return True
         # Under `/wiki/` or `/blog/`, what follows a page's name is something to do to that page.
         is_manual = not re.search("wiki|blog|tag|categor|topic", manual[0])

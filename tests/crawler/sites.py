@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from urllib.parse import parse_qsl
 
 from sitesift.api.crawl import crawl
 from sitesift.cli.crawl_summary import crawl_summary
@@ -72,3 +73,24 @@ def run_crawl(site, folder, *starts, **options):
         assert len(pages) == result.pages
     requests = [path for path in site.requests if path != "/robots.txt"]
     return Crawled(result, "\n".join(crawl_summary(result)), pages, failures, requests)
+
+
+def listing(numbers, *links, extra="", linked_items=True):
+    """A table of lamps, and links given as `(href, text)`."""
+    name = '<a href="/p/{0}">Lamp {1}</a>' if linked_items else "Lamp {1}"
+    rows = "".join(f"<tr><td>{name.format(n, prose(n)[:13])}<td>{n}9.50" for n in numbers)
+    anchors = " ".join(f'<a href="{href}">{text}</a>' for href, text in links)
+    return (
+        f"<!doctype html><title>Lamps</title><h1>Lamps</h1><table class=lamps>{rows}</table>{anchors}{extra}"
+    )
+
+
+def lamp(number, *links, head="", lang="en"):
+    anchors = "".join(f'<a href="{link}">more</a>' for link in links)
+    name = f"Lamp {prose(number)[:13]}"
+    body = f"<h1>{name}</h1><p class=price>{number}9.50<p class=about>{prose((lang, number))}</p>{anchors}"
+    return f"<!doctype html><html lang={lang}><title>{name}</title>{head}{body}"
+
+
+def query_of(request):
+    return dict(parse_qsl(request.path.partition("?")[2]))

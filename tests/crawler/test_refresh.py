@@ -1,11 +1,12 @@
 import threading
+import time
 from hashlib import sha256
 
 import pytest
 
 from sitesift.errors import SitesiftError
 from sitesift.store import Store
-from tests.crawler.sites import linked, page, redirect, tree, urlset
+from tests.crawler.sites import lamp, linked, listing, page, redirect, tree, urlset
 
 ITEMS = [f"/item/{name}" for name in ("ant", "bee", "cat", "dog", "eel", "fox")]
 
@@ -126,3 +127,71 @@ def test_an_interrupted_refresh_resumes(site, crawl):
     resumed = crawl(refresh=True)
     assert "/p/1" not in resumed.requests
     assert resumed.paths == set(pages) - {"/p/5"}
+
+
+def shop(count):
+    pages = {f"/p/{number}": lamp(number) for number in range(count)}
+    for part in range(4):
+        pager = [(f"/page/{number}", number) for number in (2, 3, 4)]
+        pages[f"/page/{part + 1}" if part else "/"] = listing(
+            range(part * 10, min(part * 10 + 10, count)), *pager
+        )
+    return pages
+
+
+NOTICES = [
+    "<h1>Palaamme pian</h1><p>Huoltokatko.",
+    lambda request: f"<title>メンテナンス</title><p>{request.path} は {time.time()} まで休止中",
+    redirect("/huolto", 301),
+]
+
+
+@pytest.mark.parametrize("notice", NOTICES)
+@pytest.mark.parametrize(
+    "down", [["/p/3"], [f"/p/{n}" for n in range(15)], ["/page/2", "/page/3", "/page/4"]]
+)
+def test_a_notice_in_any_language_and_at_any_share_removes_and_replaces_nothing(site, crawl, notice, down):
+    site.pages = shop(40)
+    before = crawl()
+    site.pages |= dict.fromkeys(down, notice) | {"/huolto": NOTICES[0]}
+    for _ in range(2):
+        after = crawl(refresh=True)
+        assert all(after.pages[path].body_hash == each.body_hash for path, each in before.pages.items())
+        assert (after.result.verdict.state, after.result.verdict.failed) == ("partial", {"notice": len(down)})
+
+
+def test_a_notice_under_the_pages_own_heading_is_known_by_coming_twice(site, crawl):
+    site.pages = shop(40)
+    before = crawl()
+    site.pages |= dict.fromkeys(
+        ("/page/2", "/page/3", "/page/4"), "<title>Lamps</title><h1>Lamps</h1><p>Pian."
+    )
+    after = crawl(refresh=True)
+    assert all(after.pages[path].body_hash == each.body_hash for path, each in before.pages.items())
+    assert after.result.verdict.failed == {"notice": 3}
+
+
+def test_a_notice_on_a_new_part_of_a_list_is_not_stored(site, crawl):
+    site.pages = shop(40)
+    crawl()
+    site.pages |= {"/page/4": listing(range(30, 40), ("/page/5", 5)), "/page/5": NOTICES[0]}
+    assert crawl(refresh=True).result.verdict.failed == {"notice": 1}
+
+
+@pytest.mark.parametrize("answer", [NOTICES[0], redirect("/")])
+def test_pages_that_nothing_lists_any_more_are_gone_whatever_stands_in_for_them(site, crawl, answer):
+    site.pages = shop(40)
+    crawl()
+    site.pages = shop(32) | {f"/p/{number}": answer for number in range(32, 40)}
+    after = crawl(refresh=True)
+    assert (after.paths, after.result.verdict.complete) == (set(shop(32)), True)
+
+
+def test_a_site_that_mostly_vanishes_fails_one_refresh_and_is_believed_by_the_next(site, crawl):
+    site.pages = shop(40)
+    before = crawl()
+    site.pages = {path: site.pages[path] for path in ("/", "/p/1")}
+    first = crawl(refresh=True)
+    assert (first.paths, first.result.verdict.state) == (before.paths, "failed")
+    second = crawl(refresh=True)
+    assert (second.paths, second.result.verdict.complete) == ({"/", "/p/1"}, True)

@@ -1,7 +1,11 @@
 """A second command on the same collection."""
 
+import pytest
+
+import sitesift
 from sitesift.models import Page
 from sitesift.store import Store
+from sitesift.store.verdict import last_verdict
 from tests.chromium import require_chromium
 from tests.crawler.sites import linked, page, tree
 
@@ -87,3 +91,42 @@ def test_adding_render_fetches_the_shells_again_and_follows_the_links_that_scrip
     assert crawl("/app/").result.shells == 1
     rendered = crawl("/app/", render=True)
     assert (rendered.paths, rendered.result.shells) == ({"/app/", "/app/lamp"}, 0)
+
+
+def test_a_refresh_covers_every_site_by_its_own_patterns_and_sends_headers_to_the_last(
+    site, other, crawl, folder
+):
+    sent = []
+    site.pages = linked("/a", "/b") | {
+        "/a": lambda request: sent.append(request.headers["X-Shop"]) or page("a")
+    }
+    other.pages = {"/": page("other", "/b", "/c"), "/b": page("b"), "/c": page("c")}
+    crawl(exclude="/b")
+    crawl(other.url, include="/b")
+    result = sitesift.crawl([], folder, refresh=True, headers="X-Shop: 7")
+    assert (result.unchanged, result.pages, sent) == (4, 4, [None, None])
+
+
+def test_a_start_that_gives_nothing_leaves_the_collection_as_it_was(site, other, crawl, folder):
+    site.pages, other.otherwise = tree(20), (404, "")
+    first = crawl(max_pages=5)
+    with pytest.raises(sitesift.SitesiftError):
+        crawl(other.url, exclude="/p/")
+    with Store.open(folder) as store:
+        assert (store.setting("starts"), last_verdict(store)) == ([f"{site.url}/"], first.result.verdict)
+    assert sitesift.crawl([], folder, max_pages=50).verdict.checked == 20
+
+
+def test_pages_that_a_block_refused_are_counted_and_asked_for_again(site, crawl):
+    site.pages = pages = linked(*(f"/{number}" for number in range(20)))
+    site.pages = pages | {f"/{number}": (403, "") for number in range(12, 20)}
+    assert crawl(per_host=1).result.verdict.failed == {"HTTP 403": 8}
+    site.pages = pages
+    assert crawl().paths == set(pages)
+
+
+def test_an_example_that_is_missing_ends_the_crawl_at_once(site, crawl):
+    site.pages = tree(200)
+    with pytest.raises(sitesift.SitesiftError, match=r"The example .* gave no page"):
+        crawl(like=f"{site.url}/lost")
+    assert len(site.requests) < 20

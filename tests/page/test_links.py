@@ -66,3 +66,8 @@ def test_a_meta_refresh_is_followed_except_inside_noscript(meta):
 )
 def test_only_rules_meant_for_us_count(content, rules):
     assert robot_rules(content) & {"noindex", "nofollow"} == rules
+
+
+def test_a_query_in_shift_jis_has_the_codes_of_the_encoding_standard():
+    document = parse(Page(URL, '<a href="?q=髙橋①">x</a>'.encode("cp932"), "text/html; charset=shift_jis"))
+    assert next(read_links(document, read_head(document, URL))).url.endswith("?q=%FB%FC%8B%B4%87@")

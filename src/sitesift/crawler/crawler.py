@@ -81,12 +81,12 @@ class Crawler:
         )
         frontier = Frontier(addresses)
         self._form = FormSearch([*options.form]) if options.form else None
+        is_whole = not (options.budget or self._order.reads_pages)  # so the order matters little
         intake = Intake(
-            run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form
+            run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form, is_whole
         )
         counts = RunCounts(setup.stored, more=store.setting("more", {}))
-        tries_routes = not (options.budget or self._order.reads_pages)
-        views = Views(store, addresses, frontier, self._scope, counts, routes=tries_routes)
+        views = Views(store, addresses, frontier, self._scope, counts, routes=is_whole)
         copies = Copies(store, self._scope, views.novelty)
         self._recorder = Recorder(
             store, run, addresses, frontier, intake, Traps(), views, copies, setup, counts
@@ -107,7 +107,8 @@ class Crawler:
             options.per_host,
             options.delay,
             options.render,
-            self._scope.serves,
+            self._scope.has_url,
+            self._scope.excludes,
             self._scope.logged_in,
         )
         async with open_worker(settings) as worker:

@@ -13,6 +13,7 @@ from sitesift.store.addresses import Address, Addresses
 REVISIT = 3e9
 START = 2e9
 LISTING = 1e9
+PAGER = 5e8
 LAST = -1e9
 
 

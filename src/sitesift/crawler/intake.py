@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sitesift.actions import url_acts
 from sitesift.crawler.form_search import FormSearch
-from sitesift.crawler.frontier import LAST, LISTING, Frontier, lead_of
+from sitesift.crawler.frontier import LAST, LISTING, PAGER, Frontier, lead_of
 from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.scope import Scope
@@ -38,7 +38,9 @@ class Intake:
         order: Order,
         documents: bool,
         form: FormSearch | None,
+        lists_first: bool,
     ) -> None:
+        self._lists_first = lists_first
         self.form = form
         self._api_hosts: set[str] = set()
         self._run = run
@@ -87,12 +89,13 @@ class Intake:
         self._admit(fresh)
         return [new.id for new in fresh.values()]
 
-    def take_form(self, facts: PageFacts) -> None:
-        """Queue the searches that a start page's form is to make."""
+    def take_form(self, facts: PageFacts) -> bool:
+        """Queue the searches of a start page's form. Says whether the page itself is one's result."""
         assert self.form
         fresh: dict[str, Address] = {}
-        self._sort_searches(self.form.submissions(facts.page, facts.links), 1, fresh)
+        urls = self._sort_searches(self.form.submissions(facts.page, facts.links), 1, fresh)
         self._admit(fresh)
+        return url_key(facts.page.url) in map(url_key, urls)
 
     def take_listing(self, address: Address, url: str, listing: Listing) -> None:
         # Landing pages lie behind handle and DOI servers, but only a repository that the user named vouches.
@@ -159,9 +162,6 @@ class Intake:
         if self.form and not facts.is_json and (posted := self.form.next_page(facts.page)):
             pagers |= self._sort_searches([posted], depth, fresh)
         links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
-        if len(fresh) > 1 and pagers:  # in the page's own order
-            places = {url: place for place, url in enumerate(links)}
-            fresh = dict(sorted(fresh.items(), key=lambda item: places.get(item[1].url, 0)))
         return links, fresh
 
     def _sort_searches(
@@ -212,12 +212,16 @@ class Intake:
     def _admit(self, fresh: dict[str, Address]) -> None:
         if fresh:
             priorities = self._order.admit([lead_of(address) for address in fresh.values()])
+            for_now = zip(fresh.values(), priorities, strict=True)
             self._frontier.add(
                 [
                     Address(
-                        *address[:7], priority, "" if address.found_by == "link" else address.text, "queued"
+                        *address[:7],
+                        PAGER if self._lists_first and address.is_pager else priority,
+                        "" if address.found_by == "link" else address.text,
+                        "queued",
                     )
-                    for address, priority in zip(fresh.values(), priorities, strict=True)
+                    for address, priority in for_now
                 ]
             )
 

@@ -21,7 +21,7 @@ _MOMENT = re.compile(r"\d+(?::\d\d){1,2}|\d+(?:[/-]\d+){2}")  # each view writes
 _FEWEST_ROWS, _LONG_LIST = 3, 10
 # What a printed or a reply view adds to its page: "Printed from our site", "Cancel reply".
 _FEW_WORDS = 8
-_MOST_LISTS, _MOST_COMPARED = 64, 100
+_MOST_LISTS, _MOST_COMPARED = 64, 300
 _NOT_CONTENT = "script, style, nav, select"
 
 
@@ -46,7 +46,7 @@ class Novelty:
         self._store = store
         self._addresses = addresses
         self._lists: dict[str, _List] = {}
-        self._words = lru_cache(maxsize=4 * _MOST_COMPARED)(self._stored_words)
+        self._words = lru_cache(maxsize=2 * _MOST_COMPARED)(self._stored_words)
 
     def note_stored(self, url: str, page_id: int) -> None:
         if self._lists and (known := self._lists.get(plain_path(url))):

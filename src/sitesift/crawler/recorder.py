@@ -56,11 +56,13 @@ class Recorder:
             name = WALL_NAMES[facts.wall]
             self.fail(address, "deferred", name, f"a {name} stands in place of the page", fetch)
         elif facts and self.intake.form and lead.key in self.setup.starts:
-            self.intake.take_form(facts)
+            if self.intake.take_form(facts):
+                return self._page(address._replace(role="form"), lead, fetch, facts, previous)
             self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
             self.addresses.settle(address.id, "read")
-        elif facts and facts.is_empty and address.role == "probe" and not previous:
-            self.addresses.settle(address.id, "skipped")
+        elif facts and facts.is_empty and address.is_pager and not facts.pagers:  # past the end
+            self.counts.stored -= bool(previous)
+            self.addresses.settle(address.id, "missing" if previous else "skipped")
         elif facts:
             return self._page(address, lead, fetch, facts, previous)
         elif outcome.listing:
@@ -147,7 +149,7 @@ class Recorder:
             return
         lost = target.status in GONE_STATUSES or target.kind == "soft 404"
         arrived = target.state == "stored" or target.kind == "repeat"
-        if arrived and stands_in and same_as > self.setup.last_url_id:
+        if target.kind == "notice":
             self.notice(address, None)
         elif lost or (arrived and (status in PERMANENT_REDIRECTS or is_above(address.url, target.url))):
             self.counts.stored -= 1
@@ -201,7 +203,7 @@ class Recorder:
             self.notice(address, fetch)
         elif original_id:
             original = self.addresses.get(original_id)
-            if facts.is_json and address.role == "pager" and not (previous or facts.is_empty):
+            if facts.is_json and address.role == "pager" and not previous:
                 self.counts.more[original.url] = "has more, but the way to ask for it was not found"
             is_suspect = self.traps.suspects(address)
             self.traps.note_repeat(address, original, self.intake.take_repeat(address, facts))

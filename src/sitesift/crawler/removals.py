@@ -9,7 +9,7 @@ from sitesift.crawler.run_setup import RunSetup
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import folder_of, split_paging
+from sitesift.urls import folder_of
 
 PERMANENT_REDIRECTS = (301, 308)
 # Up to this share of a site may look gone, on weak evidence, and be believed.
@@ -45,7 +45,7 @@ def remove_the_gone(
     if setup.revisit_since and (doubtful or addresses.has_pagers()) and (named := _named(store, addresses)):
         unnamed = (page for page in doubtful if page.id not in named)
         gone |= {page for page in unnamed if page.found_by == "link" or (page in weak and page.id in doubted)}
-        moved |= {page for page in _outdated_parts(addresses, is_searched) if page.id not in named}
+        moved |= {page for page in _parts(addresses, setup, is_searched) if page.id not in named}
     gone -= moved
     is_sudden = len(gone) >= _FEWEST_TO_DOUBT and len(gone) > answered
     held = {page for page in gone if page.id not in doubted} if is_sudden else set()
@@ -74,11 +74,9 @@ def _named(store: Store, addresses: Addresses) -> set[int]:
     return named
 
 
-def _outdated_parts(addresses: Addresses, is_searched: Callable[[str], bool]) -> list[Address]:
-    """Parts of a list that count only while something leads to them: by a cursor, posted, or past its end."""
-    parts = [page for page in addresses.live_in_state("deferred") if page.is_pager]
-    parts += (
-        page for page in addresses.live_in_state("parked") if page.role == "post" and is_searched(page.url)
-    )
-    stored = (page for page in addresses.live_in_state("stored") if page.is_pager)
-    return parts + [page for page in stored if (part := split_paging(page.url)) and part.number is None]
+def _parts(addresses: Addresses, setup: RunSetup, is_searched: Callable[[str], bool]) -> list[Address]:
+    """Later parts of lists count only while something leads to them: an old cursor may answer for ever."""
+    visited = (*addresses.live_in_state("stored"), *addresses.live_in_state("deferred"))
+    parts = [page for page in visited if page.is_pager and (page.run or 0) >= setup.revisit_since]
+    posted = (page for page in addresses.live_in_state("parked") if page.role == "post")
+    return parts + [page for page in posted if is_searched(page.url)]

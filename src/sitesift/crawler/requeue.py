@@ -71,6 +71,8 @@ class Requeue:
     def _is_due(self, address: Address) -> bool:
         if address.state == "parked" and address.found_by == "link" and address.key not in self.starts:
             return False  # until a link to it is read again
+        if address.state == "skipped" and address.kind == "notice":
+            return False  # only redirects led there
         if self.submits_forms and address.key in self.starts:
             return True
         if self.begins_refresh or address.state in ("taken", "deferred"):

@@ -115,7 +115,7 @@ class Scope:
         return not self.excludes(url) and (not self._patterns_for(url).include or self.is_named(url))
 
     def serves(self, url: str) -> bool:
-        """Whether it may be fetched as a sitemap or as search results, which seldom lie in the pages' folder."""
+        """Whether it may be fetched as a sitemap or as search results, which may lie in any folder."""
         return self.has_host(host_of(url)) and not self.excludes(url) and not url_acts(url)
 
     def has_url(self, url: str) -> bool:

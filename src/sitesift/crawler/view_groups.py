@@ -11,7 +11,7 @@ from sitesift.actions import is_identifier
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.scope import Scope
 from sitesift.store import Store
-from sitesift.store.addresses import Address
+from sitesift.store.addresses import Address, Addresses
 from sitesift.urls import host_of, is_paging, parameters_of, plain_path
 
 _EMPHASIS = 4
@@ -48,8 +48,8 @@ class Group(NamedTuple):
 
 
 class ViewGroups:
-    def __init__(self, store: Store, scope: Scope) -> None:
-        self._store, self._scope = store, scope
+    def __init__(self, store: Store, addresses: Addresses, scope: Scope) -> None:
+        self._store, self._addresses, self._scope = store, addresses, scope
         self.starts: dict[str, dict[int, str]] = defaultdict(dict)  # URLs by host and id
         self.paged: set[str] = set(store.setting("paged_hosts", []))  # hosts that have a list with a pager
         self._given: set[tuple[str, str, str]] = set()  # the path, name and value of a list's own parameters
@@ -66,11 +66,12 @@ class ViewGroups:
         self._store.set_setting("paged_hosts", sorted(self.paged))
 
     def note_list(self, address: Address, facts: PageFacts | None) -> None:
-        """A start page or a later part of a list is stored. An earlier run's comes without `facts`."""
+        """A start page or a part of a paged list is stored. An earlier run's comes without `facts`."""
         host, path = host_of(address.url), plain_path(address.url)
         if address.found_by == "start" and len(self.starts[host]) < _EMPHASIS:
             self.starts[host][address.id] = address.url
-        self._given.update((path, *pair) for pair in parameters_of(address.url))
+        if address.found_by == "start" or address.is_pager:
+            self._given.update((path, *pair) for pair in parameters_of(address.url))
         if not facts:
             return
         # The list that the user started at speaks loudest, and a link to a filter least.
@@ -79,7 +80,8 @@ class ViewGroups:
         for url, anchor in facts.links.items():
             if url not in facts.pagers and host_of(url) == host and self._scope.is_safe(url):
                 kind = _kind_of(url)
-                listed[str(kind)] += len(anchor) * weight * (1 if kind.filters else _EMPHASIS)
+                if not (kind.filters and plain_path(url) == path):
+                    listed[str(kind)] += len(anchor) * weight * (1 if kind.filters else _EMPHASIS)
         if listed:
             self._items[host] = max(listed, key=listed.__getitem__)
         if facts.pagers:
@@ -87,6 +89,13 @@ class ViewGroups:
 
     def is_item(self, url: str) -> bool:
         return str(_kind_of(url)) == self._items.get(host_of(url))
+
+    def items_beside(self, url: str) -> str | None:
+        """The items' path, where they are picked by a parameter that this URL has with an item's value."""
+        path, _, name = self._items.get(host_of(url), "").partition("?")
+        pairs = (pair for pair in url.partition("?")[2].split("&") if name and pair.startswith(name))
+        keys = (f"{path}{slash}?{pair}" for pair in pairs for slash in ("", "/"))
+        return path if any(map(self._addresses.find, keys)) else None
 
     def group_of(self, address: Address, *, routes: bool) -> Group | None:
         """None for an item, or for a URL that has no kin. Without `routes`, only filters have groups."""

@@ -29,6 +29,7 @@ _SMALL_ROUTE = 8
 _NO_CATEGORIES = re.compile(r"/(?:#|tags?|labels?|authors?|users?|archives?)/")
 # The share of a filter's words that may be new, such as a word that an excerpt cuts short.
 _NOISE = 0.03
+_FEWEST_ON_A_SIDE = 2
 _MOST_GROUPS = 20_000
 
 Finding: TypeAlias = Literal[
@@ -62,7 +63,7 @@ class Views:
     ) -> None:
         """Without `routes`, only filters are tried: a topic or a budget chooses among routes itself."""
         self.novelty = Novelty(store, addresses)
-        self._groups = ViewGroups(store, scope)
+        self._groups = ViewGroups(store, addresses, scope)
         self._store, self._addresses, self._frontier, self._scope = store, addresses, frontier, scope
         self._counts = counts
         self._tries_routes = routes
@@ -72,7 +73,11 @@ class Views:
 
     def note_stored(self, address: Address, facts: PageFacts | None = None) -> None:
         self.novelty.note_stored(address.url, address.id)
-        if address.found_by == "start" or address.is_pager:
+        if (
+            address.found_by == "start"
+            or address.is_pager
+            or (facts and facts.pagers and address.id not in self._on_trial)
+        ):
             self._groups.note_list(address, facts)
 
     def holds(self, address: Address) -> bool:
@@ -148,7 +153,8 @@ class Views:
 
     def wake(self) -> bool:
         """Nothing else can start. Says whether any URL was queued."""
-        waiting = [group for group, trial in self._trials.items() if trial.held and trial.state != "left"]
+        idle = ((group, trial) for group, trial in self._trials.items() if not trial.is_running)
+        waiting = [group for group, trial in idle if trial.held and trial.state != "left"]
         turn = min(map(_turn, waiting), default=None)
         for group in (group for group in waiting if _turn(group) == turn):
             trial = self._trials[group]
@@ -180,6 +186,8 @@ class Views:
 
     def _look_at(self, address: Address, facts: PageFacts, group: Group, *, can_wait: bool) -> Finding:
         novelty, trial, starts = self.novelty, self._trials[group], self._groups.starts[host_of(address.url)]
+        if facts.noindex and facts.nofollow:  # an editor, a history or a login form
+            return "nothing"
         plain = self._plain_page(address) if group.filters else None
         has_new_rows = novelty.has_new_rows(facts, address.url) if plain else None
         if has_new_rows is False:
@@ -193,15 +201,21 @@ class Views:
             self._counts.filtered_lists.add(plain_path(address.url))
             return "items"
         if group.filters and (
-            (facts.noindex and (plain or facts.nofollow))
+            (facts.noindex and plain)
             or (plain and not has_new_rows and novelty.adds_little(facts, plain))
             or any(novelty.repeats_list(facts, url) for url in starts.values())
         ):
             return "nothing"
+        # `/tree?id=7` is a side of the item `/commit?id=7`, and may repeat what any item says.
+        if side := self._groups.items_beside(address.url):
+            if can_wait:
+                return "later"
+            items += self._addresses.stored_at(side)
         if not items:
             return "items"
         words, count = novelty.new_words(facts, [*starts, *([plain] if plain else []), *items])
-        if len(words - (trial.words or set())) <= (_NOISE * count if group.filters else 0):
+        noise = max(_NOISE * count, _FEWEST_ON_A_SIDE if side else 0) if group.filters or side else 0
+        if len(words - (trial.words or set())) <= noise:
             return "nothing"
         if trial.words is not None:
             return "items"

@@ -126,6 +126,8 @@ class Visitor:
         is_fresh_failure = (
             known.kind is not None and known.run == recorder.run.id and known.status is not None
         )
+        if lead.role == "post" and known.state == "read" and key in recorder.setup.starts:
+            known = known._replace(state="taken", role="form")  # the form's own page shows these results
         if known.state in ("stored", "read") or (is_fresh_failure and key not in hops):
             return known, True
         recorder.frontier.take(known)
@@ -146,7 +148,8 @@ class Visitor:
             wanted |= DATA
         elif self.order.discovers:
             wanted |= LISTINGS if address.key.endswith(".xml.gz") else {"xml"}
-        conditional = recorder.setup.conditional and recorder.previous(address)
+        is_form = recorder.intake.form and lead.key in recorder.setup.starts  # whose tokens must be fresh
+        conditional = recorder.setup.conditional and recorder.previous(address) and not is_form
         validators = recorder.addresses.validators(address.id) if conditional else None
         form = recorder.intake.form
         task = Task(
@@ -183,7 +186,7 @@ class Visitor:
         is_home = bool(outcome.fetch.status) and path_of(address.url) == "/"
         if not outcome.problem or is_home or address.key != lead.key:
             self._land(lead, address, is_listing=bool(outcome.listing), is_api=bool(facts and facts.is_json))
-        if facts and await self._stands_in(address, facts, outcome.fetch):
+        if facts and await self._stands_in(address, lead, facts, outcome.fetch):
             return False
         if (
             address.depth > SHALLOW
@@ -196,12 +199,15 @@ class Visitor:
             return False
         return self.recorder.record(address, lead, outcome)
 
-    async def _stands_in(self, address: Address, new: PageFacts, fetch: Fetch) -> bool:
+    async def _stands_in(self, address: Address, lead: Address, new: PageFacts, fetch: Fetch) -> bool:
         """Whether a soft 404, a notice or a login form stands in for the page. If so, it is recorded."""
         recorder = self.recorder
         if not (previous := recorder.previous(address)):
             if address.found_by == "ascent" and self._soft_404s.is_known(new):
                 recorder.vanished(address, fetch, says_so=False)
+            elif (moved := recorder.previous(lead)) and is_notice(recorder.read_stored(moved), new):
+                kind = "login" if asks_for_password(new) else "notice"
+                recorder.addresses.settle(address.id, "skipped", kind, "stands in for other pages", status=fetch.status)
             elif new.fingerprint.text in recorder.notices or self._interrupts_list(address, new):
                 recorder.notice(address, fetch)
             else:

@@ -36,8 +36,10 @@ def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
         if not (part := split_paging(link)) and "?" not in link:
             continue
         is_numbered = part and part.number is not None and anchor in (str(part.number), str(part.number + 1))
-        if (part and part.whole == whole_list(url)) or (
-            (is_numbered or is_onward(anchor)) and path_of(link) == path_of(url)
+        if (
+            (part and part.whole == whole_list(url))
+            or ((is_numbered or is_onward(anchor)) and path_of(link) == path_of(url))
+            or LOAD_MORE.match(anchor)
         ):
             pagers.add(link)
     return pagers

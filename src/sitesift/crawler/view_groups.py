@@ -15,6 +15,8 @@ from sitesift.store.addresses import Address, Addresses
 from sitesift.urls import host_of, is_paging, parameters_of, plain_path
 
 _EMPHASIS = 4
+_LEAD = 2.5  # by which another route must be ahead, to be taken for the items' own
+_MOST_STARTS = 4
 _ARRANGES = re.compile(
     r"sort|order|^_?(?:dir|direction|desc|asc|view|layout|display|limit|max|size|o)$|facet|per_?page|page_?size",
     re.IGNORECASE,
@@ -68,11 +70,15 @@ class ViewGroups:
     def note_list(self, address: Address, facts: PageFacts | None) -> None:
         """A start page or a part of a paged list is stored. An earlier run's comes without `facts`."""
         host, path = host_of(address.url), plain_path(address.url)
-        if address.found_by == "start" and len(self.starts[host]) < _EMPHASIS:
+        if address.found_by == "start" and len(self.starts[host]) < _MOST_STARTS:
             self.starts[host][address.id] = address.url
         if address.found_by == "start" or address.is_pager:
             self._given.update((path, *pair) for pair in parameters_of(address.url))
-        if not facts:
+        if not facts or (
+            _kind_of(address.url).filters
+            and path not in map(plain_path, self.starts[host].values())
+            and host in self.paged
+        ):
             return
         # The list that the user started at speaks loudest, and a link to a filter least.
         weight = _EMPHASIS if path in map(plain_path, self.starts[host].values()) else 1
@@ -82,8 +88,9 @@ class ViewGroups:
                 kind = _kind_of(url)
                 if not (kind.filters and plain_path(url) == path):
                     listed[str(kind)] += len(anchor) * weight * (1 if kind.filters else _EMPHASIS)
-        if listed:
-            self._items[host] = max(listed, key=listed.__getitem__)
+        best = max(listed, key=listed.__getitem__, default=None)
+        if best and listed[best] > _LEAD * listed[self._items.get(host, "")]:
+            self._items[host] = best
         if facts.pagers:
             self.paged.add(host)
 

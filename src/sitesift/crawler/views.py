@@ -45,7 +45,8 @@ class _Trial:
     is_running: bool = False
     missed: list[int] = field(default_factory=list)  # the URLs that showed nothing new
     errors: int = 0
-    words: set[str] | None = None  # those of its first page, among which are its template's
+    wordy: int = 0  # pages that had new words, but no new items
+    words: set[str] = field(default_factory=set)
     deeper: str | None = None  # the last part of a view whose first part was all known
     has_looked_deeper: bool = False
 
@@ -144,7 +145,7 @@ class Views:
             trial.state = "waiting" if trial.state == "early" else trial.state
         elif address.state == "skipped" and address.status and address.status >= 400:
             trial.errors += 1
-        elif address.state != "taken" and (address.state != "stored" or trial.words is None):
+        elif address.state != "taken" and (address.state != "stored" or not trial.wordy):
             trial.state = "open" if trial.state == "early" else trial.state
         if trial.state == "open":
             self._release(trial, trial.missed)
@@ -215,12 +216,11 @@ class Views:
             return "items"
         words, count = novelty.new_words(facts, [*starts, *([plain] if plain else []), *items])
         noise = max(_NOISE * count, _FEWEST_ON_A_SIDE if side else 0) if group.filters or side else 0
-        if len(words - (trial.words or set())) <= noise:
+        if len(words - trial.words) <= noise:
             return "nothing"
-        if trial.words is not None:
-            return "items"
-        trial.words = words  # they may be labels, which the next page will have too
-        return "words"
+        trial.words |= words  # they may be labels, which the next page will have too
+        trial.wordy += 1
+        return "items" if trial.wordy > len(trial.missed) + 2 else "words"
 
     def _try_next(self, group: Group) -> None:
         trial = self._trials[group]
@@ -230,7 +230,7 @@ class Views:
             self._frontier.add([deeper := Address(*place, "link", "page", 1, 0, "", "queued")])
             self._start(group, deeper.id)
         elif (
-            len(trial.missed) - trial.has_looked_deeper >= self._tries(group)
+            len(trial.missed) - trial.has_looked_deeper >= max(self._tries(group), trial.wordy)
             or trial.errors >= _MOST_ERRORS
             or any(names < group.names for names in self._left.get(group.route, ()))
         ):

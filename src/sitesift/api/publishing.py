@@ -10,13 +10,13 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
-from sitesift.extraction.schema import Hint
+from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
 from sitesift.tables.kinds import Kind
-from sitesift.tables.table import Table
+from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.update.catalogue import TEMPLATES, Catalogue
 from sitesift.tables.update.changes import change_lists, mark_written
 from sitesift.tables.update.ledger import Ledger
@@ -60,10 +60,18 @@ def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[Cat
     """Edit the templates in the block. They are saved when it ends, and the tables are made again."""
     with Store.open(folder, write=True) as store:
         catalogue = Catalogue(store)
+        before = _contents(catalogue) if store.setting(TABLES_MADE_FROM) == _stamp(store) else None
         yield catalogue
         with Ledger.open(folder) as ledger, ledger.transaction():
             catalogue.save(ledger)
-        make_tables(store, on_progress=on_progress)
+        if before != _contents(catalogue) or not (earlier := _earlier_tables(folder)):
+            make_tables(store, on_progress=on_progress)
+            return
+        specs = catalogue.all_specs
+        tables = [_relabelled(table, specs[table.id]) if table.id in specs else table for table in earlier]
+        _write_csv_files(folder / TABLES, tables, earlier)
+        save_tables(folder, tables)
+        store.set_setting(TABLES_MADE_FROM, _stamp(store))
 
 
 def kinds_with_pages(store: Store) -> list[tuple[Kind, list[StoredPage]]]:
@@ -76,12 +84,23 @@ def kinds_with_pages(store: Store) -> list[tuple[Kind, list[StoredPage]]]:
     return [(kind, pages[kind]) for kind in kinds]
 
 
+def _contents(catalogue: Catalogue) -> object:
+    """It stays the same through an edit that only renames, hides or moves columns."""
+    types = {(key, c.id, c.type) for key, spec in catalogue.all_specs.items() for c in spec.columns}
+    return [kind.reader() for kind in catalogue.kinds], types
+
+
+def _relabelled(table: Table, spec: TableSpec) -> Table:
+    columns: list[Column | TableColumn] = [*spec.columns, *(c for c in table.columns if c.id[0] == "_")]
+    return replace(table.relabelled((c.id, c.name, c.hidden) for c in columns), name=spec.name)
+
+
 def _write_csv_files(home: Path, tables: Sequence[Table], earlier: Sequence[Table]) -> list[str]:
     for name in {table.name for table in earlier} - {table.name for table in tables}:
         with suppress(PermissionError):  # open in Excel
             (home / f"{file_name(name)}.csv").unlink(missing_ok=True)
     home.mkdir(exist_ok=True)
-    return write(tables, home, "csv")
+    return write([table for table in tables if table not in earlier], home, "csv")
 
 
 def _stamp(store: Store) -> list[object]:

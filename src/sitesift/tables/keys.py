@@ -57,8 +57,9 @@ def choose_key(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> KeyRule:
     rows = [row for page in pages for row in page]
     counters = [column.id for column in spec.columns if _counts_up(column.id, pages)]
     candidates = list(_candidates(spec, rows))
+    links = {column.id for column in spec.columns if column.source == "link"}
     for columns in candidates:
-        if _identifies(columns, rows, counters) and _unique_within(columns, pages):
+        if _identifies(columns, rows, counters, columns[0] in links) and _unique_within(columns, pages):
             rule = KeyRule(columns, False, (), counters)
             idle = _idle_parameters(columns[0], pages, counters) if rule.link(spec) else []
             return replace(rule, idle_parameters=idle)
@@ -110,7 +111,7 @@ def _idle_parameters(column: str, pages: Sequence[Sequence[Cells]], counters: Se
         ]
         distinct = (sum(len({row.get(column) for row in page}) for page in each) for each in (pages, bare))
         if len(set(distinct)) == 1 and _identifies(
-            [column], [row for page in bare for row in page], counters
+            [column], [row for page in bare for row in page], counters, True
         ):
             return [name for name in idle if not _IDENTIFIER.search(name.lower())]
     return []
@@ -121,7 +122,10 @@ def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, .
     links, identifiers, names, seconds = [], [], [], []
     for column in (*spec.shown, *(c for c in spec.columns if c.hidden and c.source == "link")):
         values = [cell for row in rows if isinstance(cell := row.get(column.id), str)]
-        if len(values) < _NEARLY_ALL * len(rows) or column.source == "image":
+        if (
+            len(values) < (0.5 if column.source == "link" else _NEARLY_ALL) * len(rows)
+            or column.source == "image"
+        ):
             continue
         kind = Counter(form_of(value, ()).kind for value in values[:50]).most_common(1)[0][0]
         if column.source == "link":
@@ -132,25 +136,37 @@ def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, .
             names.append(column.id)
         elif kind == "date" or all(map(_YEAR_OR_CODE.fullmatch, values)):
             seconds.append(column.id)
-    yield from ((column,) for column in links + identifiers + names[:1])
+    full = [link for link in links if sum(link in row for row in rows) >= _NEARLY_ALL * len(rows)]
+    partial = [link for link in links if link not in full and link == links[0]]  # the item's own comes first
+    yield from ((column,) for column in full + identifiers + partial + names[:1])
     yield from ((name, second) for name in names[:1] for second in seconds[:_PAIRED])
     yield from ((column,) for column in names[1:] + seconds)
     yield from combinations((identifiers + names + seconds)[:_PAIRED], 2)
 
 
-def _identifies(columns: Sequence[str], rows: Sequence[Cells], counters: Sequence[str]) -> bool:
+def _identifies(
+    columns: Sequence[str], rows: Sequence[Cells], counters: Sequence[str], is_link: bool
+) -> bool:
+    """Whether rows with one key are one item. A link is better evidence than a name, so less must agree."""
     first: dict[tuple[str, ...], Cells] = {}
-    alike = 0
+    rows, alike = _with_key(columns, rows), 0
     for row in rows:
         other = first.setdefault(_value(columns, row), row)
-        agreeing = sum(other.get(column, cell) == cell or column in counters for column, cell in row.items())
-        alike += agreeing >= _SAME_ITEM * len(row)
+        compared = (row.keys() & other.keys()).difference(counters)
+        differing = sum(other[column] != row[column] for column in compared)
+        share = differing / max(1, len(compared) - is_link)
+        alike += share < 0.5 if is_link else 1 - share >= _SAME_ITEM
     return alike >= _NEARLY_ALL * len(rows)
 
 
 def _unique_within(columns: Sequence[str], pages: Sequence[Sequence[Cells]]) -> bool:
+    pages = [_with_key(columns, page) for page in pages]
     distinct = sum(len({_value(columns, row) for row in page}) for page in pages)
     return distinct >= _NEARLY_ALL * sum(map(len, pages))
+
+
+def _with_key(columns: Sequence[str], rows: Sequence[Cells]) -> list[Cells]:
+    return [row for row in rows if any(_value(columns, row))]
 
 
 def _value(columns: Sequence[str], row: Cells) -> tuple[str, ...]:

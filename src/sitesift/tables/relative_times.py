@@ -22,9 +22,15 @@ _RELATIVE = re.compile(
     | \d+\s?(?:[秒分時间間小时钟天日週周个个月年ヶかカ]{{1,3}}前|(?:초|분|시간|일|주|개월|년)\s?전)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# The pattern is slow, so it is tried only on text with one of these.
+_SIGNS = """ago fa geleden temu sedan siden önce atrás назад vor y hace há před acum now eben что 前 전
+    yesterday gestern ayer ieri ontem gisteren wczoraj вчера today heute hui hoy oggi hoje сегодня last"""
+_SIGN_WORDS, _WORD = frozenset(_SIGNS.split()), re.compile(r"[a-zà-žа-я]+|[前전]")
 # Longer text is prose, where such words are the author's.
 _LONGEST = 400
 
 
 def without_relative_times(text: str) -> str:
-    return _RELATIVE.sub(SOME_TIME_AGO, text) if len(text) <= _LONGEST else text
+    if len(text) > _LONGEST or _SIGN_WORDS.isdisjoint(_WORD.findall(text.lower())):
+        return text
+    return _RELATIVE.sub(SOME_TIME_AGO, text)

@@ -18,6 +18,7 @@ from sitesift.tables.update.joins import LISTED
 from sitesift.tables.update.oai_records import RECORDS, RecordRows
 
 LISTS, KEY, SEEN, RELEVANCE = (TableColumn(name, name) for name in ("_lists", "_key", "_seen", "_relevance"))
+_NOT_INDEXED = 0.1  # the weight of such a page, when tables are ranked
 LIST_PAGE = TableColumn("_list_page", "_list_page", hidden=True)
 
 
@@ -110,20 +111,22 @@ def assemble(
         for (repository, identifier), cells in records.items():
             sheet.add(cells | {PAGE.id: repository, KEY.id: identifier}, None)
             sheet.pages.add(identifier)
-    return _finished(sheets, specs, earlier, relevance)
+    # Forms and logins ask not to be indexed, and should not lead.
+    weights = {page.url: _NOT_INDEXED for page in pages if page.noindex} | relevance
+    return _finished(sheets, specs, earlier, weights)
 
 
 def _finished(
     sheets: Mapping[str, _Sheet],
     specs: Mapping[str, TableSpec],
     earlier: Sequence[Table],
-    relevance: Mapping[str, float],
+    page_weights: Mapping[str, float],
 ) -> list[Table]:
     """The kind with most pages comes first, with its tables in its template's order."""
     weights: dict[str, float] = {}
     for table_id, sheet in sheets.items():
         kind = table_id.partition("/")[0]
-        weights[kind] = max(weights.get(kind, 0), sum(relevance.get(page, 1) for page in sheet.pages))
+        weights[kind] = max(weights.get(kind, 0), sum(page_weights.get(page, 1) for page in sheet.pages))
     before = {label: table for table in earlier for label in (table.name, table.id)}
     # A join that is new takes the types of the columns that it is made of.
     known = {side + c.id: c.type for table in earlier for c in table.columns for side in ("", LISTED)}

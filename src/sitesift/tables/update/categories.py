@@ -12,7 +12,8 @@ from sitesift.tables.update.readings import Readings
 
 _PAGE_NUMBER = re.compile(r"\W*\b(?:page|seite|p[aá]gina|strona)\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+[-|–—·»]+\s+")
-_SORTED = re.compile(r"[?&][^=&]*(?:sort|order|desc)[^=&]*=", re.IGNORECASE)
+# A sorted view or a month's archive says nothing that the row does not.
+_SORTED = re.compile(r"[?&][^=&]*(?:sort|order|desc)[^=&]*=|/(?:19|20)\d\d(?:/\d\d?)*\?", re.IGNORECASE)
 # A list with this share of the items is the whole stock, and says nothing about any of them.
 _NEARLY_ALL = 0.9
 
@@ -29,12 +30,15 @@ def lists_by_key(tables: Iterable[TableItems], readings: Readings, crawl: CrawlS
             for page, label in labels.items()
             if label and not (_SORTED.search(list_address(page.url)) or crawl.is_partly_fetched(page.url))
         }
+        # The list at the site's root shows the latest or the favourites.
+        front = {label for page, label in labels.items() if "/" not in list_address(page.url)}
+        usable = {page for page in usable if labels[page] not in front}
         members = defaultdict(set)
         for _, item in table.rows():
             for page in usable.intersection(item.shown_on):
                 members[labels[page]].add(item.key)
         for label, keys in members.items():
-            for key in keys if len(keys) < _NEARLY_ALL * len(table.items) else ():
+            for key in keys if 1 < len(keys) < _NEARLY_ALL * len(table.items) else ():
                 names[key].add(label)
     return {key: sorted(labels) for key, labels in names.items()}
 

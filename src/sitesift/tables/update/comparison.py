@@ -54,13 +54,15 @@ class Comparison:
         self.rows, self._pages = rows, pages
         self._own = new
         self.items = rows.items = rows.collect(filter(pages.is_checked, self._own))
-        self._before = self._as_last_written(old)
+        was, now = ({(v.url, v.body_hash, v.kind, v.reason) for v in each} for each in (old, new))
+        is_same = was == now and not any(version.held or version.url in pages.stale for version in old)
+        self._before = self.items if is_same else self._as_last_written(old)
         self.added: list[Item] = []
         self.changed: list[tuple[Item, Item]] = []
         self.removed: list[Item] = []
         self.held: list[Item] = []
-        for key, now in self.items.items():
-            self._pair(self._before.get(key, []), now)
+        for key, alike in () if is_same else self.items.items():
+            self._pair(self._before.get(key, ()), alike)
         for key, before in self._before.items():
             if key not in self.items:
                 self._pair(before, [])
@@ -99,11 +101,14 @@ class Comparison:
                 for item in items:
                     if item.key not in before or (is_exact and not self.rows.is_unique):
                         before.setdefault(item.key, []).append(item)
-                        item.shown_on = [version] if self.rows.link else []
+                        item.shown_on = (version,) if self.rows.link else ()
         return before
 
     def _pair(self, before: Sequence[Item], now: Sequence[Item]) -> None:
         """Among rows with one key, the equal ones go together first."""
+        if not before:
+            self.added += now
+            return
         if len(before) > 1 or len(now) > 1:
             waiting = defaultdict(list)
             for item in reversed(now):

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from urllib.request import url2pathname
 
 import orjson
@@ -15,11 +15,8 @@ from sitesift.page.links import read_head
 from sitesift.page.parse import parse
 from sitesift.sources.found import PageRef
 from sitesift.store import StoredPage
-from sitesift.tables.keys import Cells, without_parameters
-from sitesift.tables.table import as_text
+from sitesift.tables.keys import without_parameters
 from sitesift.urls import url_key, whole_list
-
-RowOf: TypeAlias = Callable[[str], Cells]  # the row of the page at a URL
 
 COPY = "a copy or translation of another page, whose row stands for both"
 
@@ -27,11 +24,8 @@ _END_OF_HEAD = re.compile(rb"</head>|<body\b", re.IGNORECASE)
 _HEADING = re.compile(rb"<h1\b.{0,1000}?</h1>", re.IGNORECASE | re.DOTALL)
 _HEAD_BYTES = 4096  # of a page that does not say where its head ends
 _EXTENSION = re.compile(r"(?:/index|/default)?\.\w{3,4}$|/$")
-_DIGITS = re.compile(r"\d+")
 # If more pages than this, with other paths and titles, name one original, the site names it by mistake.
 _MOST_COPIES = 2
-# Two pages at related addresses show one item if this share of their cells is equal, and no figure differs.
-_AGREEING = 0.75
 
 
 class PageHead(NamedTuple):
@@ -62,7 +56,7 @@ def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
     return heads
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 16)
 def list_address(url: str) -> str:
     """What the pages of one list share: `/lamps/page/2?sort=price&offset=20` gives `/lamps?sort=price`."""
     path, _, query = whole_list(url).partition("?")
@@ -71,11 +65,11 @@ def list_address(url: str) -> str:
 
 def plainness(url: str) -> tuple[int, int, str]:
     """Lowest for the address that a site would call its own."""
-    return len(_parts(url)[1]), len(url), url
+    return len(path_and_query(url)[1]), len(url), url
 
 
 class Copies:
-    """Made from what the pages declare; `compare` then adds what their rows show."""
+    """Made from what the pages declare; `item_pages.py` then adds what their rows show."""
 
     def __init__(
         self, pages: Sequence[StoredPage], heads: Mapping[str, PageHead], aliases: Mapping[str, str]
@@ -103,31 +97,16 @@ class Copies:
             return False
         own, other = self.heads[url], self.heads[named]
         few = self._claims[named, own.language] <= _MOST_COPIES
-        return few or _parts(url)[0] == _parts(named)[0] or own.title == other.title
+        return few or path_and_query(url)[0] == path_and_query(named)[0] or own.title == other.title
 
-    def compare(self, tables: Sequence[Mapping[str, str]], row_of: RowOf, earlier: Collection[str]) -> None:
-        """`tables` give the title of each item's own page, by URL. `earlier` were pages in the last run."""
-        titles = {url: title for table in tables for url, title in table.items()}
-        originals = [[url for url in table if url not in self.declared] for table in tables]
-        items = {url for urls in originals if len(urls) > 1 for url in urls}
-        for url in self.declared:
-            if self.copies_item(url, items):
-                self._note(url, self.declared[url])
-        for table in tables:
-            shared = {title for title, count in Counter(table.values()).items() if count > 1}
-            first: dict[tuple[str, str], str] = {}
-            for url in sorted((url for url in table if table[url] in shared), key=plainness):
-                *_, parent, name = ["", *_EXTENSION.sub("", _parts(list_address(url))[0]).split("/")]
-                near = filter(None, (first.get((table[url], step)) for step in (name, parent)))
-                if original := next((other for other in near if _is_view(url, other, row_of)), None):
-                    self._note(url, original)
-                first.setdefault((table[url], name), url)
+    def follow_aliases(self, items: Collection[str], earlier: Collection[str]) -> None:
+        """`items` are the URLs of items' own pages, and `earlier` those of the last run's pages."""
         known = set(map(url_key, earlier)) if self._aliases else set()
         for key, target in self._aliases.items():
             if key in known:  # a page that redirects to another old page has not moved, but gone
                 is_same = target not in earlier
             else:
-                is_same = target in titles or key.partition("?")[0] == _parts(target)[0]
+                is_same = target in items or key.partition("?")[0] == path_and_query(target)[0]
             if is_same:
                 self._followed[key] = target
         self.key.cache_clear()
@@ -141,8 +120,8 @@ class Copies:
     def without_additions(self, link: str, page: str) -> str:
         """A list at `?locale=de` that names its plain address as canonical adds `locale=de` to each link."""
         named = self.declared.get(page)
-        added = _parts(page)[1] - _parts(named)[1] if named and "?" in link else set()
-        return without_parameters(link, {pair.partition("=")[0] for pair in added & _parts(link)[1]})
+        added = path_and_query(page)[1] - path_and_query(named)[1] if named and "?" in link else set()
+        return without_parameters(link, {pair.partition("=")[0] for pair in added & path_and_query(link)[1]})
 
     def _key(self, link: str) -> str:
         address, mark, fragment = link.partition("#")
@@ -150,7 +129,8 @@ class Copies:
         scheme, _, _ = page.partition("://")
         return (f"{scheme}://{url_key(page)}" if scheme in ("http", "https") else page) + mark + fragment
 
-    def _note(self, url: str, original: str) -> None:
+    def note(self, url: str, original: str) -> None:
+        """Call `follow_aliases` after the last of these."""
         self._originals[url] = self._originals.get(original, original)
         if list_address(url) != list_address(original):  # a further page has more of the item's comments
             self._rowless.add(url)
@@ -173,25 +153,15 @@ class Copies:
     def _is_translated(self, url: str) -> bool:
         named = self.declared[url]
         own, other = self.heads[url].language, self.heads[named].language
-        is_sole = self._claims[named, own] <= _MOST_COPIES or _parts(url)[0] == _parts(named)[0]
+        is_sole = (
+            self._claims[named, own] <= _MOST_COPIES or path_and_query(url)[0] == path_and_query(named)[0]
+        )
         return bool(own and other) and own != other and is_sole and named not in self.declared
 
 
-def _parts(url: str) -> tuple[str, set[str]]:
+def path_and_query(url: str) -> tuple[str, set[str]]:
     path, _, query = url_key(url).partition("?")
     return path, set(query.split("&")) - {""}
-
-
-def _is_view(url: str, original: str, row_of: RowOf) -> bool:
-    """`/p/7?print=1`, `/p/7/print` or `/sale/7` beside `/p/7`; but never `?id=8` beside `?id=7`."""
-    if not _parts(original)[1] <= _parts(url)[1]:
-        return False
-    one, other = row_of(url), row_of(original)
-    pairs = [(as_text(one[column]), as_text(other[column])) for column in one.keys() & other.keys()]
-    pairs = [pair for pair in pairs if "://" not in pair[0]]  # links start from each page's own address
-    equal = sum(mine == theirs for mine, theirs in pairs)
-    same_figures = all(_DIGITS.findall(mine) == _DIGITS.findall(theirs) for mine, theirs in pairs)
-    return same_figures and equal >= max(2, _AGREEING * len(pairs))
 
 
 def moved_files(pages: Iterable[StoredPage]) -> dict[str, str]:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import chain
 from typing import Self, TypeAlias
 
 import orjson
@@ -35,7 +36,7 @@ class Item:
     place: int  # among the page's rows
     digest: int  # of its cells
     extra: Cells | None = None  # cells that only another list shows
-    shown_on: list[PageVersion] = field(default_factory=list)  # a page of each list that shows it
+    shown_on: tuple[PageVersion, ...] = ()  # a page of each list that shows it
 
 
 ItemsByKey: TypeAlias = dict[str, list[Item]]
@@ -43,7 +44,7 @@ ItemsByKey: TypeAlias = dict[str, list[Item]]
 
 class TableItems:
     def __init__(
-        self, table: MergedTable, versions: Iterable[PageVersion], readings: Readings, copies: Copies
+        self, table: MergedTable, versions: Sequence[PageVersion], readings: Readings, copies: Copies
     ) -> None:
         """`versions` are all that will be asked about, old and new, so that both get their keys alike."""
         self._readings, self._copies = readings, copies
@@ -51,6 +52,8 @@ class TableItems:
         self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
         self._define(table)
         self._views = set() if self.is_inner else self._find_views(versions)
+        if self.link:
+            self._unite_routes(versions)
 
     def _define(self, table: MergedTable) -> None:
         self.table, self.spec, main = table, table.spec, table.lead.main
@@ -90,7 +93,8 @@ class TableItems:
 
     def cells(self, item: Item) -> Cells:
         design = self.table.designs[item.version.kind]  # type: ignore[index]
-        row = design.translated(self._readings.rows(item.version, design.spec)[item.place])
+        row = self._readings.rows(item.version, design.spec)[item.place]
+        row = row if len(self.table.designs) == 1 else design.translated(row)
         return {**item.extra, **row} if item.extra else row
 
     def language(self, item: Item) -> str | None:
@@ -112,19 +116,28 @@ class TableItems:
                 for item in self.on_page(version):
                     found.setdefault(item.key, [item])
             return found
-        equal: defaultdict[tuple[str, int], list[Item]] = defaultdict(list)
+        equal: dict[tuple[str, int], list[Item]] = {}  # only for keys that come more than once
         for pages in self._lists(versions):
             used, times = set[Item](), Counter[tuple[str, int]]()
-            for item in (item for page in pages for item in page):
-                alike, same = found.setdefault(item.key, []), equal[item.key, item.digest]
-                nth = 0 if self.is_unique else times[item.key, item.digest]
-                times[item.key, item.digest] += 1
-                row = same[nth] if nth < len(same) else self._find_same(item, alike, used)
-                if row is None:
-                    alike.append(row := item)
-                    same.append(item)
-                if row not in used and self.link:
-                    row.shown_on.append(item.version)
+            for item in chain.from_iterable(pages):
+                row = item
+                if (alike := found.get(item.key)) is None:
+                    found[item.key] = [item]
+                else:
+                    first = alike[0]
+                    same = equal.setdefault((item.key, item.digest), [first] * (first.digest == item.digest))
+                    nth = (
+                        0
+                        if self.is_unique
+                        else times[item.key, item.digest] + (first in used and first in same[:1])
+                    )
+                    row = (same[nth] if nth < len(same) else self._find_same(item, alike, used)) or item
+                    times[item.key, item.digest] += row is not first
+                    if row is item:
+                        alike.append(item)
+                        same.append(item)
+                if self.link and row not in used:
+                    row.shown_on += (item.version,)
                 used.add(row)
         return found
 
@@ -163,13 +176,8 @@ class TableItems:
             if row in used and not self.is_unique:
                 continue
             held, shown = self.cells(row), self.cells(item)
-            common = [
-                c.id for c in self.spec.shown if c.id in held and c.id in shown and c.id not in self._ignored
-            ]
-            differing = [
-                c for c in common if held[c] != shown[c] and not self._is_same(held[c], shown[c], True)
-            ]
-            agrees = not differing or 2 * len(differing) < len(common)
+            common, differing = self._compare(held, shown)
+            agrees = not differing or 2 * len(differing) < common
             if row in used:  # listed twice in one list, as a featured item is; unless its figures differ
                 texts = ((as_text(held[c]), as_text(shown[c])) for c in differing)
                 agrees &= all(
@@ -179,7 +187,7 @@ class TableItems:
                 is_view = (
                     item.version.url in self._copies.declared or item.version.kind is not row.version.kind
                 )
-                agrees |= is_view or 2 * len(differing) == len(common) > 2
+                agrees |= is_view or 2 * len(differing) == common > 2
             if agrees:
                 if extra := {column: cell for column, cell in shown.items() if column not in held}:
                     row.extra = {**(row.extra or {}), **extra}
@@ -199,7 +207,7 @@ class TableItems:
             is_copy = all(version.url in self._copies.declared for version in lists[address])
             return is_copy, -len(keys), plainness(address)
 
-        for address in sorted(lists, key=rank):
+        for address in sorted(lists, key=rank) if len(lists) > 1 else lists:
             yield self._distinct_pages(lists[address])
 
     def _distinct_pages(self, versions: Iterable[PageVersion]) -> Iterator[list[Item]]:
@@ -207,7 +215,7 @@ class TableItems:
         seen = set()
         for version in versions:
             items = self.on_page(version)
-            content = hash((list_address(version.url), *((item.key, item.digest) for item in items)))
+            content = hash((list_address(version.url), items[0].key, *self._own_keys(version)))
             if len(items) == 1 or content not in seen:
                 seen.add(content)
                 yield items
@@ -220,7 +228,37 @@ class TableItems:
         for version in versions:
             keys[list_address(version.url)].update(key for key, _ in self._own_keys(version))
         lists = Counter(key for own in keys.values() for key in own)
-        return {address for address, own in keys.items() if 2 * sum(lists[key] > 1 for key in own) > len(own)}
+        shared = {key for key, count in lists.items() if count > 1}
+        return {address for address, own in keys.items() if 2 * len(own & shared) > len(own)}
+
+    def _unite_routes(self, versions: Iterable[PageVersion]) -> None:
+        """`/sale/products/elm` and `/products/elm` lead to one item, if its rows say the same."""
+        routes: defaultdict[str, dict[str, Item]] = defaultdict(dict)
+        for version in versions:
+            for place, (key, digest) in enumerate(self._own_keys(version)):
+                path, _, query = key.partition("?")
+                if key not in (alike := routes[query or path.rstrip("/").rpartition("/")[2]]):
+                    alike[key] = Item(key, version, place, digest)
+        moves = {}
+        for alike in (alike for alike in routes.values() if len(alike) > 1):
+            first, *others = sorted(alike, key=lambda key: (not self._copies.page_of(key), plainness(key)))
+            for key in others:
+                if not self._copies.page_of(key) and alike[key].version is not alike[first].version:
+                    common, differing = self._compare(self.cells(alike[first]), self.cells(alike[key]))
+                    if common and not differing:
+                        moves[key] = first
+        for keys in self._keys.values() if moves else ():
+            keys[:] = [(moves.get(key, key), digest) for key, digest in keys]
+
+    def _compare(self, one: Cells, other: Cells) -> tuple[int, list[str]]:
+        """How many shown cells both rows have beside their key, and the columns in which they differ."""
+        common = [
+            c.id for c in self.spec.shown if c.id in one and c.id in other and c.id not in self._ignored
+        ]
+        differing = [
+            id for id in common if one[id] != other[id] and not self._is_same(one[id], other[id], True)
+        ]
+        return len(common), differing
 
     def _own_keys(self, version: PageVersion) -> list[tuple[str, int]]:
         if (design := self.design(version)) is None or self._copies.is_copy(version.url):
@@ -229,12 +267,16 @@ class TableItems:
             rows = self._readings.rows(version, design.spec)
             links = {column.id for column in design.spec.columns if column.source == "link"}
             keys = self._keys[known] = [
-                (self._key(design, links, row, version.url), hash(orjson.dumps(row))) for row in rows
+                (self._key(design, links, row, version.url, len(rows) == 1), hash(orjson.dumps(row)))
+                for row in rows
             ]
         return keys
 
-    def _key(self, design: Design, links: set[str], row: Cells, page: str) -> str:
-        if self.spec.per == "page":
+    def _key(self, design: Design, links: set[str], row: Cells, page: str, is_alone: bool) -> str:
+        # A blog shows a post on its own page as it does in a list, but with no link.
+        if self.spec.per == "page" or (
+            is_alone and self.link and design.rule.columns[:1] and design.rule.columns[0] not in row
+        ):
             return self._copies.key(page)
         parts = (
             self._link_key(design, as_text(row[column]), page) if column in links else steady(row[column])

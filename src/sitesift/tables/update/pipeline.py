@@ -11,8 +11,7 @@ from sitesift.models import OnProgress, Progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import Verdict, save_verdict
 from sitesift.tables.fields import fields_table
-from sitesift.tables.keys import Cells
-from sitesift.tables.table import Table, as_text, unused_name
+from sitesift.tables.table import Table, unused_name
 from sitesift.tables.update.assembly import assemble
 from sitesift.tables.update.assignment import UNFIT, Assignment
 from sitesift.tables.update.catalogue import Catalogue, merge_tables
@@ -21,6 +20,7 @@ from sitesift.tables.update.changes import Change, ChangeList, list_changes, rec
 from sitesift.tables.update.comparison import Comparison, Snapshots
 from sitesift.tables.update.copies import COPY, Copies, moved_files
 from sitesift.tables.update.crawl_state import CrawlState
+from sitesift.tables.update.item_pages import find_copies
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import Held, Ledger, PageVersion
@@ -68,7 +68,7 @@ def update_tables(
         assignment.run(list(dict.fromkeys([*taught, *hints])), walls=any(page.wall for page in pages))
         fields = store.setting(FIELDS_SETTING, [])
         matches = assignment.match_fields(fields) if fields else []
-        _find_copies(catalogue, current, old, readings, copies)
+        find_copies(catalogue.kinds, current, old, readings, copies)
 
         on_progress(Progress("Writing tables", 0))
         snapshots = Snapshots(old, current, crawl, copies, readings)
@@ -115,29 +115,6 @@ def _is_outdated(ledger: Ledger, pages: Sequence[StoredPage], crawl: CrawlState)
     if crawl.is_refresh:
         return len(pages) >= 2 * len(before)
     return before != {(page.url, page.body_hash) for page in pages}
-
-
-def _find_copies(
-    catalogue: Catalogue,
-    current: dict[str, PageVersion],
-    old: Sequence[PageVersion],
-    readings: Readings,
-    copies: Copies,
-) -> None:
-    tables = [table for table in merge_tables(catalogue.kinds) if table.is_main and table.spec.per == "page"]
-    places = {kind: (place, design) for place, t in enumerate(tables) for kind, design in t.designs.items()}
-
-    def row_of(url: str) -> Cells:
-        design = places[current[url].kind][1]  # type: ignore[index]
-        return design.translated(next(iter(readings.rows(current[url], design.spec)), {}))
-
-    titles: list[dict[str, str]] = [{} for _ in tables]
-    firsts = [next((c.id for c in table.spec.columns if c.source == "text"), "") for table in tables]
-    for url, version in current.items():
-        if version.kind in places and version.kind and version.is_read:
-            place = places[version.kind][0]
-            titles[place][url] = as_text(row_of(url).get(firsts[place]))[:200]
-    copies.compare(titles, row_of, {version.url for version in old})
 
 
 def _compare(catalogue: Catalogue, snapshots: Snapshots) -> list[Comparison]:
@@ -235,11 +212,12 @@ def _final_tables(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> di
 def _leftovers(stored: Sequence[StoredPage], snapshots: Snapshots) -> dict[str, list[str]]:
     leftovers = defaultdict(list)
     kept = {version.url for version in snapshots.old if version.held and version.held.places}
+    empty = set(snapshots.readings.without_rows(snapshots.current.values()))
     for page in stored:
         if (version := snapshots.current.get(page.url)) is None:
             leftovers[_PDF if declared_kind(page.content_type) == "pdf" else COPY].append(page.url)
         elif snapshots.copies.is_copy(page.url):
             leftovers[COPY].append(page.url)
-        elif page.url not in kept and (version.reason or not snapshots.readings.has_rows(version)):
+        elif page.url not in kept and version in empty:
             leftovers[version.reason or _EMPTY].append(page.url)
     return dict(leftovers)

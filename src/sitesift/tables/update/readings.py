@@ -26,6 +26,7 @@ from sitesift.tables.update.ledger import Ledger, PageVersion
 T = TypeVar("T")
 
 _HEAD = "head"  # the reader of what pages say about themselves
+_NO_ROWS = b'{"rows":{}'
 _KEPT_IN_MEMORY = 128
 
 
@@ -64,10 +65,13 @@ class Readings:
         return version.kind is not None and self._key(version) in self._cached
 
     def rows(self, version: PageVersion, spec: TableSpec) -> Sequence[Cells]:
-        return self._content(self._key(version))["rows"].get(spec.id, ()) if self.fits(version) else ()
+        key = self._key(version)
+        return self._content(key)["rows"].get(spec.id, ()) if key in self._cached else ()
 
-    def has_rows(self, version: PageVersion) -> bool:
-        return self.fits(version) and bool(self._content(self._key(version))["rows"])
+    def without_rows(self, versions: Iterable[PageVersion]) -> list[PageVersion]:
+        query = "SELECT url, body_hash, reader FROM readings WHERE substr(content, 1, ?) = ?"
+        empty = set(self._db.execute(query, (len(_NO_ROWS), _NO_ROWS)))
+        return [version for version in versions if not self.fits(version) or self._key(version) in empty]
 
     def filled(self, version: PageVersion) -> set[str]:
         """The ids of the columns that have a cell."""

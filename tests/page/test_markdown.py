@@ -149,3 +149,8 @@ def test_a_lazy_picture_has_its_real_address(html):
 
 def test_a_card_that_is_one_link_keeps_its_heading():
     assert markdown('<a href="/k"><h3>Kiln</h3><p>£5</p></a>') == "### [Kiln](https://site.example/k)\n\n£5"
+
+
+def test_emphasis_that_markdown_cannot_mark_is_dropped_but_not_from_code():
+    html = "<p><b>Price:</b>5 ` <code>&lt;em></code><pre>&lt;strong></pre>"
+    assert markdown(html) == "Price:5 \\` `<em>`\n\n```\n<strong>\n```"

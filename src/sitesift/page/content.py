@@ -16,7 +16,7 @@ from sitesift.page.blocks import Block, body_of, out_of_sight, read_blocks
 from sitesift.page.content_model import line_odds
 from sitesift.page.parse import Document, Element, Node
 from sitesift.page.text import HEADINGS, is_permalink
-from sitesift.page.widgets import simplify_widgets
+from sitesift.page.widgets import VERBATIM, simplify_widgets
 
 # Far below a half, as losing content is worse than keeping a menu. Hidden text has no such benefit of doubt.
 LEAST_LIKELIHOOD = 0.1
@@ -45,9 +45,8 @@ _MENU_ODDS, _PARAGRAPH = -6, 200
 
 # A table or a list with a row missing would mislead, so these stay if most of the rows beside them do.
 _ROWS = frozenset({"caption", "thead", "tbody", "tr", "td", "th", "li", "dt", "dd"})
-# So does a part of a text that has no links, where nearly all around it is content.
+# So does a part of a text that has no links, beside a line that is content.
 _PROSE = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "details"}
-_AMID_CONTENT = 0.8
 _WITHIN_CONTENT = "main, article, [role=main], li, dl, pre, th ~ td"
 _ANY_PROSE = f":is({', '.join(_PROSE)})"
 _IN_FLOW = f"h2, h3, h4, h5, h6, tr, p:not([class]):is({_ANY_PROSE} + *, :has(+ {_ANY_PROSE}))"
@@ -155,13 +154,18 @@ def _declared_menus(document: Document) -> Iterator[Element]:
 
 def _kept_alone(page: MainContent) -> _Mask:
     likelihoods = page.likelihoods.copy()
-    for at, block in enumerate(page.blocks):
-        tag, around = block.wrappers[-1].tag if block.wrappers else "", page.likelihoods[block.parent]
-        if tag in _ROWS and around > 0.5 and block.first == at:
+    is_likely = page.likelihoods > 0.5
+    lines = np.flatnonzero(page.is_line)
+    for at in np.flatnonzero(~is_likely).tolist():
+        block = page.blocks[at]
+        if not (block.wrappers and is_likely[block.parent]):
+            continue
+        if block.wrappers[-1].tag in _ROWS and block.first == at:
             likelihoods[at] = 1
-        elif tag in _PROSE and around > _AMID_CONTENT and likelihoods[at] < _AMID_CONTENT:
-            lines = page.blocks[block.first : at + 1]
-            if not any(line.linked or line.hidden for line in lines):
+        elif block.wrappers[0].tag in _PROSE or block.wrappers[0].select_one(f":scope > {VERBATIM}"):
+            around = lines.take(np.searchsorted(lines, (block.first, at + 1)) - (1, 0), mode="clip")
+            inner = page.blocks[block.first : at + 1]
+            if is_likely[around].any() and not any(line.linked or line.hidden for line in inner):
                 likelihoods[block.first : at + 1] = 1
     hidden, content = np.array([block.hidden for block in page.blocks]), page.sizes * page.likelihoods
     is_mostly_shown = content[hidden].sum() < content[~hidden].sum()

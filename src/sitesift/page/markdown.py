@@ -25,6 +25,9 @@ _STYLE = Markdown(
     escaping=Markdown.Escaping(underscores=False),
     converters={VERBATIM: lambda element, _: element.text},
 )
+# Where `**Price:**5` would not be bold, the parser falls back on HTML. Code and escapes (group 1) stay.
+_EMPHASIS_TAG = re.compile(r"(\\.|(`+)(?s:.*?)(?<!`)\2(?!`))|</?(?:strong|em)>")
+_WIDE_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 _LANGUAGE = re.compile(
     r"(?:(?<!\S)(?:lang|language|highlight(?:-source)?|src)-|brush: ?|sourceCode )([\w+#.-]+)"
 )
@@ -64,8 +67,11 @@ def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED) -> MarkdownPage
 
 
 def _render(content: Element) -> str:
+    text = content.to_markdown(_STYLE)
+    if "<strong>" in text or "<em>" in text:
+        text = _EMPHASIS_TAG.sub(r"\1", text)
     # A rule at either end only parted the content from the menus, and would read as front matter.
-    return content.to_markdown(_STYLE).removeprefix("---\n\n").removesuffix("\n\n---")
+    return text.removeprefix("---\n\n").removesuffix("\n\n---")
 
 
 def _spell_out(content: Element) -> None:
@@ -80,15 +86,17 @@ def _spell_out(content: Element) -> None:
     for box in content.select(":is(li, td) input[type=checkbox i]"):
         box.replace_with(verbatim("[x]" if box.checked else "[ ]"), Text(" "))
     for control in content.select("button, label, textarea"):
-        if control.text.strip():
+        if control.text.strip() or control.find("img"):
             control.insert_after(Text(" "))
+        else:
+            control.extract()
     for power in content.select("sup"):
         if power.text.lstrip("-−").isdigit() and not power.select_one("a") and not power.closest("a"):
             power.insert_adjacent_html("afterbegin", "^")  # else 10³ would read 103
-    if "\xa0" in content.text:
+    if _WIDE_SPACE.search(content.text):  # else it is written as an entity
         for piece in content.descendants:
-            if type(piece) is Text and "\xa0" in piece.data:
-                piece.data = piece.data.replace("\xa0", " ")  # else it is written as an entity
+            if type(piece) is Text and not piece.data.isascii():
+                piece.data = _WIDE_SPACE.sub(" ", piece.data)
 
 
 def _language(code: Element) -> str:

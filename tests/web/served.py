@@ -49,9 +49,8 @@ class Server:
 @contextmanager
 def served(folder, **options):
     command = [sys.executable, "-m", "sitesift", "serve", str(folder), "--port", "0"]
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
-    ) as server:
+    options = {"stdin": subprocess.DEVNULL} | options
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as server:
         try:
             yield Server(re.search(r"http://\S+", server.stderr.readline())[0])
         finally:

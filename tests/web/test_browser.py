@@ -125,3 +125,24 @@ def test_a_stored_page_neither_runs_nor_loads_anything(page, tmp_path):
             assert page.title() == "Stored page"
     assert other.requests == []
     assert [url for url in requested if not url.startswith((server.origin, "data:"))] == []
+
+
+def test_the_focus_stays_in_sight_after_a_sort_and_above_the_save_bar(page, tmp_path, site):
+    heads = "".join(f"<th>Measure {letter}" for letter in "abcdefghijklmnopqrstuvwx")
+    rows = "".join("<tr>" + "".join(f"<td>{n * 37 + k * n * n}" for k in range(24)) for n in range(1, 9))
+    site.pages = {"/": f"<table><thead><tr>{heads}</thead>{rows}</table>"}
+    (name,) = harvest(site.url, tmp_path / "wide").tables
+    is_in_sight = """() => {
+        const box = document.activeElement.getBoundingClientRect();
+        return document.activeElement.contains(document.elementFromPoint(box.x + 9, box.bottom - 2));
+    }"""
+    with served(tmp_path / "wide") as server:
+        page.goto(server.address)
+        page.goto(f"{server.origin}/tables/{name}")
+        page.get_by_role("link", name="measure_w").click()
+        page.locator("[aria-sort] a:focus").wait_for()
+        assert page.evaluate(is_in_sight)
+        page.goto(f"{server.origin}/columns/{name}")
+        for box in page.locator(".editor [type=text]").all():
+            box.focus()
+            assert page.evaluate(is_in_sight)

@@ -2,6 +2,7 @@ import os
 import re
 import socket
 from html import unescape
+from pathlib import Path
 
 import pytest
 
@@ -115,3 +116,17 @@ def test_a_port_in_use_or_a_foreign_folder_is_named(tmp_path):
         assert "in use" in sitesift("serve", tmp_path, "--port", taken.getsockname()[1]).stderr
     (tmp_path / "notes.txt").touch()
     assert "not a collection" in sitesift("serve", tmp_path, "--port", 0).stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
+def test_the_token_reaches_the_browser_in_a_private_file(tmp_path):
+    os.mkfifo(opened := tmp_path / "opened")
+    environment = os.environ | {"BROWSER": f"sh -c 'echo $0 > {opened}' %s"}
+    near, far = os.openpty()
+    with served(tmp_path / "new", env=environment, stdin=far, stdout=far) as server:
+        opener = Path(opened.read_text().strip().removeprefix("file://"))
+        assert server.address in opener.read_text()
+        assert opener.parent.stat().st_mode & 0o077 == 0
+    os.close(near)
+    os.close(far)
+    assert not opener.exists()

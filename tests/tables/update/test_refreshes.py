@@ -210,3 +210,12 @@ def test_a_failed_start_changes_nothing_and_a_refresh_covers_every_site(watched)
         second.pages["/jobs/1"] = job(1).replace("$1001", "$7")
         watched.shop.products[2].cents += 1
         assert {table for table, *_ in watched.refresh()} == {"jobs", "listed", "products"}
+
+
+def test_products_that_first_answered_with_a_notice_join_their_table_later(site, tmp_path):
+    shop = GeneratedShop(12, 12)
+    shop.answers = {f"/p/{n}": notice("Busy", f"Reference {n * 7919}") for n in range(3)}
+    watched = Watched(site, tmp_path, shop)
+    shop.answers = {}
+    assert watched.refresh() == [("products", "added", n, None) for n in range(3)]
+    assert watched.is_as_the_shop() and watched.result.complete

@@ -8,22 +8,24 @@ from dataclasses import dataclass, field, replace
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.sorting import sort_pages
 from sitesift.extraction.misfits import Misfits
-from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.schema import Hint
 from sitesift.models import OnProgress
 from sitesift.tables import fields as fields_
 from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.kinds import Kind, learn_groups, name_apart
-from sitesift.tables.matching import pair_columns
-from sitesift.tables.table import unused_name
-from sitesift.tables.update.catalogue import MergedTable, merge_tables
+from sitesift.tables.table import as_text, unused_name
+from sitesift.tables.update.catalogue import merge_tables
 from sitesift.tables.update.copies import COPY, Copies
-from sitesift.tables.update.designs import Match, Matcher, says_nothing_new, show_tables_as, take_names
+from sitesift.tables.update.designs import Match, Matcher, show_tables_as, take_names
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner
 from sitesift.wording import counted, listed
 
 UNFIT = "like the pages of a table, but its template does not fit"
+_ECHO = "a notice that only repeats its own address"
+# A page whose row has no more cells and characters than these may have been a notice, stored by mistake.
+_SLIGHT_CELLS, _SLIGHT_LENGTH = 2, 80
 _LONGEST_ID = 50  # it names a file
 
 
@@ -46,6 +48,11 @@ class Assignment:
         self.readings.read([*self.old, *self.current.values()])
         self._choose_designs()
         displaced = [version for version in self.current.values() if self._has_lost_cells(version)]
+        for version in [version for version in displaced if self._was_slight(version)]:
+            was = self.former.pop(version.url)
+            was.kind = was.held = version.kind = None
+            displaced.remove(version)
+            strangers.append(version)
         learned = self._learn(strangers, displaced, walls)
         pages = self._pages()
         teaching = apply_hints(hints, self._with_pages([*self.kinds, *learned]) if hints else [])
@@ -128,6 +135,18 @@ class Assignment:
             return False
         return not drift.fits or not self.readings.filled(was).isdisjoint(drift.lost)
 
+    def _was_slight(self, version: PageVersion) -> bool:
+        was = self.former[version.url]
+        if self.readings.fits(version) or not (spec := was.kind and was.kind.main) or spec.per != "page":
+            return False
+        cells = [
+            as_text(row.get(c.id))
+            for row in self.readings.rows(was, spec)
+            for c in spec.columns
+            if c.id in row
+        ]
+        return len(cells) <= _SLIGHT_CELLS and sum(map(len, cells)) <= _SLIGHT_LENGTH
+
     def _learn(self, strangers: list[PageVersion], displaced: list[PageVersion], walls: bool) -> list[Kind]:
         """A new page tries the known kinds first. A displaced one has tried them."""
         for version in strangers:
@@ -179,74 +198,39 @@ class Assignment:
         old = self._former_kind(pages)
         tables = merge_tables(other for other in self.kinds if other.site == kind.site)
         main = [table for table in tables if table.is_main and (old is None or old in table.designs)]
-        if old is None and self._only_copies(kind, pages, main, matcher):
-            return self._refuse(pages, COPY)
-        matches = filter(None, (self._match(table, kind, pages, matcher, bool(old)) for table in main))
-        best = max(matches, key=lambda match: match.carried, default=None)
-        if old and not (best and self._is_better(best, old, pages)):
-            return self._refuse(pages, UNFIT)
-        if best is None:
+        left = [self.former[version.url] for version in pages if version.url in self.former]
+        left += [was for was in self.old if was.url not in self.current]
+        matches = (
+            matcher.match(table, kind, kind.specs.values(), left, is_related=bool(old)) for table in main
+        )
+        if old is None and matcher.only_copies(kind, main):
+            self._refuse(pages, COPY)
+        elif best := max(filter(None, matches), key=lambda match: match.carried, default=None):
+            if old and not self._is_better(best, old, pages):
+                self._refuse(pages, UNFIT)
+            else:
+                self._add_design(kind, matcher.with_other_tables(best, kind, tables, left), len(pages))
+        elif old or matcher.only_echoes(kind):
+            self._refuse(pages, UNFIT if old else _ECHO)
+        else:
+            self._refuse([version for version in pages if version.url in self.former], UNFIT)
             name_apart(kind, self.kinds)
             self.fresh.add(kind)
-            return self._add(kind, re.sub(r"\W", "_", kind.name)[:_LONGEST_ID])
-        lead, found = best.table.lead, [best]
-        for table in tables:
-            if lead in table.designs and not table.is_main:
-                others = [spec for spec in kind.specs.values() if all(spec is not m.spec for m in found)]
-                found += filter(None, [self._match(table, kind, pages, matcher, True, others)])
-        added = take_names(kind, found)
-        name_apart(kind, self.kinds, keeping=[match.spec for match in found])
+            self._add(kind, re.sub(r"\W", "_", kind.name)[:_LONGEST_ID])
+
+    def _add_design(self, kind: Kind, matches: Sequence[Match], pages: int) -> None:
+        lead, missing = matches[0].table.lead, matches[0].missing
+        added = take_names(kind, matches)
+        name_apart(kind, self.kinds, keeping=[match.spec for match in matches])
         self._add(kind, lead.id)
         if lead in self.fresh:
-            return self.fresh.add(kind)
-        self.notes.append(f"{kind.name}: a new design was learned for {counted(len(pages), 'page')}.")
+            self.fresh.add(kind)
+            return
+        self.notes.append(f"{kind.name}: a new design was learned for {counted(pages, 'page')}.")
         if added:
             self.notes.append(f"{kind.name}: new columns: {listed(added, 10)}.")
-        if best.missing and self._pages()[lead]:
-            self.notes.append(f"{kind.name}: the new design does not show {listed(best.missing, 10)}.")
-        return None
-
-    def _match(
-        self,
-        table: MergedTable,
-        kind: Kind,
-        pages: list[PageVersion],
-        matcher: Matcher,
-        is_related: bool,
-        specs: Iterable[TableSpec] | None = None,
-    ) -> Match | None:
-        urls = {version.url for version in pages}
-        left = [was for url, was in self.former.items() if url in urls]
-        left += [was for was in self.old if was.url not in self.current and was.kind in table.designs]
-        matches: list[Match | None] = []
-        for spec in kind.specs.values() if specs is None else specs:
-            if spec.per != table.spec.per:
-                continue
-            match = matcher.by_values(table, left, spec, pages) if left else None
-            if not match and (is_related or spec is kind.main):
-                if not (pairs := matcher.same_items(table, kind, spec)):
-                    match = matcher.by_look(table, kind, spec, is_related=is_related)
-                elif spec.per == "record":  # the same list in another layout, such as search results
-                    match = Match(table, spec, pair_columns(table.spec, spec, pairs))
-                    match = (
-                        match if 2 * match.carried >= min(len(spec.shown), len(table.spec.shown)) else None
-                    )
-            matches.append(match)
-        return max(filter(None, matches), key=lambda match: match.carried, default=None)
-
-    def _only_copies(
-        self, kind: Kind, pages: list[PageVersion], tables: Sequence[MergedTable], matcher: Matcher
-    ) -> bool:
-        if (spec := kind.main) is None or spec.per != "page":
-            return False
-        for table in (table for table in tables if table.spec.per == "page"):
-            items = {url for url, version in self.current.items() if version.kind in table.designs}
-            if all(self.copies.copies_item(version.url, items) for version in pages):
-                return True
-            pairs = matcher.same_items(table, kind, spec)
-            if len(pairs) >= min(len(pages), 100) and says_nothing_new(pairs, spec):
-                return True
-        return False
+        if missing and self._pages()[lead]:
+            self.notes.append(f"{kind.name}: the new design does not show {listed(missing, 10)}.")
 
     def _is_better(self, match: Match, old: Kind, pages: list[PageVersion]) -> bool:
         """Whether it finds what the old design lost, or takes all its pages. If not, a value has gone."""

@@ -1,9 +1,10 @@
 """Whether a new template is another design of a table that exists, and handing it the table's names."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import TableSpec
@@ -48,6 +49,69 @@ class Matcher:
         self._pages, self._readings, self._copies = pages, readings, copies
         self._named: dict[tuple[Kind, str], dict[str, tuple[PageVersion, int]]] = {}
 
+    def match(
+        self,
+        table: MergedTable,
+        kind: Kind,
+        specs: Iterable[TableSpec],
+        left: Sequence[PageVersion],
+        *,
+        is_related: bool,
+    ) -> Match | None:
+        """The best of the new kind's specs for a table. `left` are old versions that it may have replaced."""
+        matches = []
+        for spec in (spec for spec in specs if spec.per == table.spec.per):
+            match = self.by_values(table, left, spec, self._pages[kind]) if left else None
+            if match is None and (is_related or spec is kind.main):
+                if not (pairs := self._same_items(table, kind, spec)):
+                    match = self._by_look(table, kind, spec, is_related=is_related)
+                elif spec.per == "record":  # the same list in another layout, such as search results
+                    match = Match(table, spec, pair_columns(table.spec, spec, pairs))
+                    match = (
+                        match if 2 * match.carried >= min(len(spec.shown), len(table.spec.shown)) else None
+                    )
+            matches.append(match)
+        return max(filter(None, matches), key=lambda match: match.carried, default=None)
+
+    def with_other_tables(
+        self, main: Match, kind: Kind, tables: Iterable[MergedTable], left: Sequence[PageVersion]
+    ) -> list[Match]:
+        """The match, then those for the other tables of the same pages."""
+        found = [main]
+        for table in (table for table in tables if main.table.lead in table.designs and not table.is_main):
+            free = [spec for spec in kind.specs.values() if all(spec is not match.spec for match in found)]
+            found += filter(None, [self.match(table, kind, free, left, is_related=True)])
+        return found
+
+    def only_copies(self, kind: Kind, tables: Iterable[MergedTable]) -> bool:
+        """Whether its pages show a table's items again and nothing more, as pages for printing do."""
+        if (spec := kind.main) is None or spec.per != "page":
+            return False
+        texts = [column.id for column in spec.shown if column.source == "text"]
+        for table in (table for table in tables if table.spec.per == "page"):
+            items = {version.url for design in table.designs for version in self._pages.get(design, ())}
+            if all(self._copies.copies_item(version.url, items) for version in self._pages[kind]):
+                return True
+            pairs = self._same_items(table, kind, spec)
+            if len(pairs) >= min(len(self._pages[kind]), _ROWS_COMPARED) and all(
+                {gist(copy[id]) for id in texts if id in copy} <= set(map(gist, original.values()))
+                for original, copy in pairs
+            ):
+                return True
+        return False
+
+    def only_echoes(self, kind: Kind) -> bool:
+        """Whether all that differs from page to page is a line with the page's own path."""
+        if (spec := kind.main) is None or spec.per != "page":
+            return False
+        pages = spread(self._pages[kind], SAMPLE_PAGES)
+        rows = [(version.url, row) for version in pages for row in self._readings.rows(version, spec)]
+        varying = [c.id for c in spec.shown if len({as_text(row.get(c.id)) for _, row in rows}) > 1]
+        texts = [(url, as_text(row[id])) for url, row in rows for id in varying if id in row]
+        return bool(texts) and all(
+            urlsplit(url).path in text and len(text) < 2 * len(url) for url, text in texts
+        )
+
     def by_values(
         self, table: MergedTable, old: Sequence[PageVersion], spec: TableSpec, new: Sequence[PageVersion]
     ) -> Match | None:
@@ -62,7 +126,7 @@ class Matcher:
         match = Match(table, spec, pair_columns(table.spec, spec, pairs))
         return match if match.carried >= _FEWEST_CARRIED * len(table.spec.shown) else None
 
-    def by_look(self, table: MergedTable, kind: Kind, spec: TableSpec, *, is_related: bool) -> Match | None:
+    def _by_look(self, table: MergedTable, kind: Kind, spec: TableSpec, *, is_related: bool) -> Match | None:
         """Other items, with the same columns."""
         pages = [version for design in table.designs for version in self._pages.get(design, ())]
         names = {column.name.casefold() for column in spec.columns}
@@ -80,7 +144,7 @@ class Matcher:
         )
         return match if match.carried >= fewest and has_figures(table.spec, match.columns, before) else None
 
-    def same_items(self, table: MergedTable, kind: Kind, spec: TableSpec) -> list[tuple[Cells, Cells]]:
+    def _same_items(self, table: MergedTable, kind: Kind, spec: TableSpec) -> list[tuple[Cells, Cells]]:
         """Rows of the table and of the spec with the same link, or title, if most of the spec's have one."""
         design = table.designs[table.lead]
         theirs, own = self._by_name(table.lead, design.spec), self._by_name(kind, spec)
@@ -121,15 +185,6 @@ class Matcher:
             row for version in spread(versions, SAMPLE_PAGES) for row in self._readings.rows(version, spec)
         ]
         return spread(rows, _ROWS_COMPARED)
-
-
-def says_nothing_new(pairs: Sequence[tuple[Cells, Cells]], spec: TableSpec) -> bool:
-    """Whether the second row of each pair only repeats the first, as a page for printing does."""
-    texts = [column.id for column in spec.shown if column.source == "text"]
-    return all(
-        {gist(copy[column]) for column in texts if column in copy} <= set(map(gist, original.values()))
-        for original, copy in pairs
-    )
 
 
 def show_tables_as(old: Kind, new: Kind) -> None:

@@ -152,3 +152,9 @@ def test_every_shown_word_is_in_exactly_one_line(seed):
 @pytest.mark.parametrize("html", ["", "<frameset></frameset>", "<div><a href=x>a</a>" * 3000])
 def test_odd_pages_are_read(html):
     assert set(lone(html).split()) <= {"a"}
+
+
+def test_two_versions_of_a_text_keep_what_they_share():
+    first, second = (f"<div>The lamp is made of solid brass.</div><div>Draft {n}</div>" for n in (1, 2))
+    shared = learn_shared_text(map(read, (first, second)))
+    assert "solid brass" in flat_text(cut_to_content(read(first), shared))

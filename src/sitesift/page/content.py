@@ -16,7 +16,7 @@ from sitesift.page.blocks import Block, body_of, out_of_sight, read_blocks
 from sitesift.page.content_model import line_odds
 from sitesift.page.parse import Document, Element, Node
 from sitesift.page.text import HEADINGS, is_permalink
-from sitesift.page.widgets import VERBATIM, simplify_widgets
+from sitesift.page.widgets import VERBATIM, label_tabs, simplify_widgets
 
 # Far below a half, as losing content is worse than keeping a menu. Hidden text has no such benefit of doubt.
 LEAST_LIKELIHOOD = 0.1
@@ -109,13 +109,12 @@ def learn_shared_text(documents: Iterable[Document]) -> SharedText:
     """From a sample of one site's pages."""
     samples = {frozenset(block.text for block in read_blocks(body_of(each))) for each in documents}
     seen = Counter(key for texts in samples for key in {*texts, *map(_key, texts)} if key)
-    fewest = max(2, min(_FEWEST_PAGES, len(samples)))
 
-    def on_share(share: float) -> frozenset[str]:
-        needed = max(fewest, share * len(samples))
-        return frozenset(key for key, pages in seen.items() if pages >= needed)
+    def on_share(share: float, fewest: int) -> frozenset[str]:
+        return frozenset(key for key, pages in seen.items() if pages >= max(fewest, share * len(samples)))
 
-    return SharedText(on_share(_FIXED_SHARE), on_share(_COMMON_SHARE))
+    fewest_common = 2 if len(samples) == 2 else _FEWEST_PAGES
+    return SharedText(on_share(_FIXED_SHARE, _FEWEST_PAGES), on_share(_COMMON_SHARE, fewest_common))
 
 
 def cut_to_content(document: Document, shared: SharedText = NOTHING_SHARED) -> Element:
@@ -134,6 +133,7 @@ def cut_to_content(document: Document, shared: SharedText = NOTHING_SHARED) -> E
         element.extract()
     for element in folded:
         element.tag = "div" if element.tag == "noscript" else element.tag
+    label_tabs(body)
     return body
 
 

@@ -17,7 +17,7 @@ from sitesift.page.passages import DEFAULT_SIZE, Passage, cut_passages
 from sitesift.page.pdf import read_pdf
 from sitesift.page.sections import Section, split_sections
 from sitesift.page.text import image_source, is_pdf, title
-from sitesift.page.widgets import TAB_LABEL, VERBATIM, verbatim
+from sitesift.page.widgets import VERBATIM, verbatim
 
 _STYLE = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
@@ -80,9 +80,6 @@ def _spell_out(content: Element) -> None:
         if language := _language(code):
             for each in (code, *code.select(":scope > code")):
                 each.attrs["class"] = f"language-{language}"
-    for panel in content.select(f"[{TAB_LABEL}]"):
-        if panel.text.strip() and (label := panel.attr(TAB_LABEL)):
-            panel.insert_before(Element("p", children=[Element("strong", children=[Text(label)])]))
     for box in content.select(":is(li, td) input[type=checkbox i]"):
         box.replace_with(verbatim("[x]" if box.checked else "[ ]"), Text(" "))
     for control in content.select("button, label, textarea"):

@@ -9,7 +9,7 @@ from sitesift.page.parse import Element, Node, Text
 # Markdown prints the text of this element as it is, with nothing escaped.
 VERBATIM = "sitesift-verbatim"
 # The attribute in which a panel keeps its tab's label.
-TAB_LABEL = "data-sitesift-tab"
+_TAB_LABEL = "data-sitesift-tab"
 
 _TEX_SIGNS = re.compile(r"\s*(?:\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
 _MATHML = {
@@ -43,6 +43,13 @@ def simplify_widgets(body: Element) -> None:
     for picture in body.select("img + noscript > img:only-child"):  # what a script would have loaded
         if (stand_in := picture.parent) and (lazy := _element_before(stand_in)):
             lazy.replace_with(picture)
+
+
+def label_tabs(content: Element) -> None:
+    """Last of all, so that a label stays just where its panel did."""
+    for panel in content.select(f"[{_TAB_LABEL}]"):
+        if panel.text.strip() and (label := panel.attr(_TAB_LABEL)):
+            panel.insert_before(Element("p", children=[Element("strong", children=[Text(label)])]))
 
 
 def verbatim(text: str) -> Element:
@@ -121,7 +128,7 @@ def _tabs(body: Element) -> None:
         choices.sort(key=lambda panels: panels is not named and not panels[0].matches("[role=tabpanel]"))
         if choices and all(each.matches("div, section, article, li, pre") for each in choices[0]):
             for tab, panel in zip(tabs, choices[0], strict=True):
-                panel.attrs[TAB_LABEL] = " ".join(tab.extract().text.split())
+                panel.attrs[_TAB_LABEL] = " ".join(tab.extract().text.split())
                 panel.attrs["role"] = "tabpanel"
             if not strip.text.strip():
                 strip.clear()

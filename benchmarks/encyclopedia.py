@@ -28,10 +28,10 @@ def read_articles(data: Path) -> list[dict]:
         return list(map(json.loads, lines))
 
 
-def read_subjects(data: Path) -> list[Subject]:
+def read_subjects(data: Path, topics: Path | None = None) -> list[Subject]:
     labels = {path_of(article["name"]): article["subjects"] for article in read_articles(data)}
     subjects = []
-    for topic in map(json.loads, (data / "topics.jsonl").read_text(encoding="utf-8").splitlines()):
+    for topic in map(json.loads, (topics or data / "topics.jsonl").read_text(encoding="utf-8").splitlines()):
         prefix = f"{topic['subject']}."
         wanted = (path for path, names in labels.items() if any(f"{n}.".startswith(prefix) for n in names))
         subjects.append(Subject(topic["topic"], list(map(path_of, topic["starts"])), frozenset(wanted)))

@@ -1,4 +1,4 @@
-"""The head of the frontier: the most promising URLs, with the evidence that their scores come from."""
+"""The most promising URLs of the frontier, with the evidence that their scores come from."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sitesift.crawler.order.feedback import DIRECTIONS
 from sitesift.crawler.order.link_score import EVIDENCE
 from sitesift.crawler.order.relevance import RELEVANT
 from sitesift.embedding import Floats, unit
@@ -18,21 +19,24 @@ Rows: TypeAlias = NDArray[np.intp]
 CAPACITY = 4096
 _MOST_TAKEN = 256
 # The embedding was trained so that its first dimensions work alone, and comparing labels needs no more.
-_DIMENSIONS = 64
-# Later parents still add their evidence, but no longer hear how their other links turned out.
-_MOST_FAMILIES = 12
+_DIMENSIONS = 128
+# A URL hears how the other links of this many lists turned out.
+_MOST_LISTS = 12
+# In a list of this length, one link says half as much of the others as in a short list.
+_LIST_LENGTH = 12
+# A list gains by a page that is more relevant than this.
+_PROMISING = 0.22
 # How many fetched labels a new one is compared with.
 _REMEMBERED_LABELS = 256
 
 
 @dataclass(slots=True)
-class _Family:
-    """The links of one page, and the relevance of that page and of those that they have led to."""
+class _List:
+    """Links that stand in one list on some page."""
 
     rows: Rows
     serials: NDArray[np.int64]
-    relevance: float
-    pages: int = 1
+    weight: float
 
 
 class Candidates:
@@ -49,7 +53,8 @@ class Candidates:
         self._used = 0
         self._labels = np.zeros((CAPACITY, _DIMENSIONS), dtype=np.float32)
         self._folders = np.zeros(CAPACITY, dtype=np.int64)
-        self._families: list[list[_Family]] = [[] for _ in range(CAPACITY)]
+        self._lists: list[list[_List]] = [[] for _ in range(CAPACITY)]
+        self._directions = np.zeros((_DIMENSIONS, len(DIRECTIONS)), dtype=np.float32)
         self._fetched = 0
         self._fetched_labels = np.zeros((_REMEMBERED_LABELS, _DIMENSIONS), dtype=np.float32)
         self._fetched_folders = np.zeros(_REMEMBERED_LABELS, dtype=np.int64)
@@ -63,7 +68,15 @@ class Candidates:
         return np.flatnonzero(self._waiting)
 
     def evidence(self, rows: Rows) -> dict[str, Floats]:
-        return {name: column[rows] for name, column in self.known.items()}
+        along = (self._labels[: self._used] @ self._directions)[rows]
+        known = {name: column[rows] for name, column in self.known.items()}
+        return known | dict(zip(DIRECTIONS, along.T, strict=True))
+
+    def aim(self, directions: Floats) -> None:
+        self._directions = np.ascontiguousarray(directions[:, :_DIMENSIONS].T)
+
+    def raise_to(self, name: str, rows: Rows, value: float) -> None:
+        self.known[name][rows] = np.maximum(self.known[name][rows], value)
 
     def add(self, keys: Sequence[str], labels: Floats, level: int) -> Rows:
         """New URLs, for which there must be room, with what the pages fetched so far say of them."""
@@ -90,22 +103,22 @@ class Candidates:
 
     def adopt(self, rows: Rows, relevance: float) -> None:
         """Note that a page of this relevance links to these."""
-        family = _Family(rows, self._serials[rows], relevance)
-        for row in rows.tolist():
-            if len(self._families[row]) < _MOST_FAMILIES:
-                self._families[row].append(family)
         self.known["parents"][rows] += 1
         self.known["parent_relevance"][rows] += relevance
-        self.known["siblings"][rows] += relevance
+        self.raise_to("best_parent", rows, relevance)
+
+    def list_together(self, rows: Rows, fetched: Sequence[float]) -> None:
+        """Note that these stand in one list, with pages already fetched that had these relevances."""
+        together = _List(rows, self._serials[rows], 1 / (1 + (len(rows) + len(fetched)) / _LIST_LENGTH))
+        for row in rows.tolist():
+            if len(self._lists[row]) < _MOST_LISTS:
+                self._lists[row].append(together)
+        self._tell(together, fetched)
 
     def learn(self, row: int, relevance: float) -> None:
         """Pass a fetched page's relevance to its siblings, its lookalikes and its neighbours."""
-        for family in self._families[row]:
-            before = family.relevance / family.pages
-            family.relevance += relevance
-            family.pages += 1
-            present = family.rows[self._serials[family.rows] == family.serials]
-            self.known["siblings"][present] += family.relevance / family.pages - before
+        for together in self._lists[row]:
+            self._tell(together, [relevance])
         surprise = relevance - RELEVANT
         used = slice(self._used)
         likeness = _likeness(self._labels[used] @ self._labels[row])
@@ -139,8 +152,16 @@ class Candidates:
         del self.row_of[self.keys[row]]
         self._serials[row] = 0
         self._waiting[row] = False
-        self._families[row] = []
+        self._lists[row] = []
         self._free.append(row)
+
+    def _tell(self, together: _List, relevances: Sequence[float]) -> None:
+        if relevances:
+            present = together.rows[self._serials[together.rows] == together.serials]
+            self.known["siblings"][present] += together.weight * len(relevances)
+            self.known["sibling_relevance"][present] += together.weight * (
+                sum(relevances) - _PROMISING * len(relevances)
+            )
 
 
 def _likeness(cosines: Floats) -> Floats:

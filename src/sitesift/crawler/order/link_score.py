@@ -1,4 +1,4 @@
-"""How promising a link is: the chance that it leads to a relevant page."""
+"""How promising a link is: the chance that it leads to a relevant page, or reveals some."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,55 +7,83 @@ from urllib.parse import unquote
 import numpy as np
 
 from sitesift.crawler.order.base import Lead
+from sitesift.crawler.order.feedback import DIRECTIONS, Feedback
 from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.embedding import Floats
 from sitesift.page.parse import Node
 
-# What is known of a waiting URL. Each page that links to it adds to the sums.
+# What is known of a waiting URL. Each page that links to it adds to the sums, or raises the greatest values.
 EVIDENCE = (
     "label",  # closeness to the topic of its anchor and URL, or of its metadata
-    "words",  # the weights of the table's words in those
+    "best_anchor",  # of any link to it, such as one to a section
+    "words",  # the weights of the table's words in its label
     "strangeness",  # how little the embedding knows of those words
+    "below",  # closeness of a list that it is the caption of: a chapter's sections
     "parents",
     "parent_relevance",
+    "best_parent",
     "endorsement",  # from relevant parents only: its authority within the topic
     "hub",  # closeness of the parents' other links
-    "siblings",  # relevance of the pages that its parents' other links led to
+    "listed_by",  # the relevance of a page that lists it and says little else
+    "sequence",  # the relevance of a page that has it as the next, the previous or the one above
+    "siblings",  # fetched pages that stand in one list with it
+    "sibling_relevance",
     "mentions",
     "context",  # closeness of the text around each mention
     "lookalikes",  # fetched pages whose labels were like its own
     "lookalike_relevance",
     "neighbours",  # fetched pages in its folder
     "neighbour_relevance",
+    "contents",  # whether it is called a table of contents or the like
+    "ancestor",  # whether it is a folder above a fetched page; most for the highest
+    "folder_index",
     "under_start",
 )
 
 # The relevance assumed of a page that nothing is known about.
-_UNKNOWN_RELEVANCE = 0.15
+UNKNOWN_RELEVANCE = 0.15
+# A page that is more relevant than this is the topic's own overview, which says no more of its like.
+AMPLE_RELEVANCE = 0.5
 
 # A label this close to the topic is evidence by itself, for a URL that no page with text links to.
 _TELLING_LABEL = 0.2
 _TOPIC_WORD = 0.1  # what one of the topic's own words adds to that
-# Lookalikes and neighbours are averaged with this much that was neither relevant nor irrelevant.
-_LOOKALIKE_DOUBT, _NEIGHBOUR_DOUBT = 0.2, 3
+# Fetched pages are averaged with this much that was neither relevant nor irrelevant.
+_LOOKALIKE_DOUBT, _NEIGHBOUR_DOUBT, _SIBLING_DOUBT = 0.2, 3, 0.5
 
-# Log odds for each of `features`, tuned on crawls of a labelled encyclopedia for 43 topics.
-_WEIGHTS = {
-    "label": 3.0,
-    "label_alone": 12.0,
-    "words": 0.15,
-    "parents": 0.9,
-    "strange": 0.6,
-    "endorsement": 0.52,
-    "hub": 3.0,
-    "siblings": 1.8,
-    "context": 0.7,
-    "mentions": -0.15,
-    "lookalikes": 4.5,
-    "neighbours": 0.5,
-    "under_start": 0.015,
+# Log odds for each of `features`, from benchmarks/fit_link_scores.py. The first is for a closed site such as
+# a manual, where structure tells most. The second is for an open web, where each page brings many new links.
+WEIGHTS = {
+    "base": (-2.73, -3.32),
+    "label": (2.5, 2.83),
+    "best_label": (1.84, 0.3),
+    "best_label_squared": (1.5, 0.0),
+    "label_alone": (2.72, 2.72),
+    "words": (0.18, 0.18),
+    "below": (0.0, 0.75),
+    "label_when_scarce": (0.36, 1.16),
+    "parents": (0.6, 1.08),
+    "best_parent": (1.05, 0.58),
+    "strange": (0.1, 0.6),
+    "endorsement": (0.0, 0.59),
+    "hub": (0.0, 2.1),
+    "popular": (-0.03, -0.38),
+    "listed_by": (2.82, 0.0),
+    "sequence": (4.46, 1.34),
+    "siblings": (0.0, 2.36),
+    "sibling_total": (0.78, 0.55),
+    "context": (0.78, 1.86),
+    "mentions": (-0.39, -0.18),
+    "lookalikes": (0.47, 5.69),
+    "neighbours": (0.82, 0.36),
+    "like_relevant": (0.24, 1.7),
+    "like_irrelevant": (0.93, -5.35),
+    "commonplace": (-6.45, -2.26),
+    "contents": (2.5, 2.0),
+    "ancestor": (1.2, 1.0),
+    "folder_index": (1.0, 1.0),
+    "under_start": (0.015, 0.015),
 }
-_BASE = -4.0
 
 _CONTEXT_CHARACTERS = 80
 _LONGEST_BLOCK = 20_000
@@ -64,30 +92,44 @@ _ENDING = re.compile(r"(?:index)?\.[a-z][a-z0-9]{1,4}$")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
-def features(known: Mapping[str, Floats]) -> dict[str, Floats]:
-    parents = np.maximum(known["parents"], 1)
-    inherited = np.where(known["parents"] > 0, known["parent_relevance"] / parents, _UNKNOWN_RELEVANCE)
+def features(known: Mapping[str, Floats], site: Feedback) -> dict[str, Floats]:
+    """`known` has the `EVIDENCE`, and each label's closeness to the feedback's `DIRECTIONS`."""
+    parents, scarcity = np.maximum(known["parents"], 1), site.scarcity
+    inherited = np.where(known["parents"] > 0, known["parent_relevance"] / parents, UNKNOWN_RELEVANCE)
     telling = np.maximum(known["label"] - _TELLING_LABEL, 0) + _TOPIC_WORD * (known["words"] >= 1)
-    return {
-        "label": known["label"],
+    best_label = np.maximum(np.maximum(known["label"], known["best_anchor"]), known["below"])
+    as_known = ("label", "below", "best_parent", "listed_by", "under_start")
+    return {name: known[name] for name in (*as_known, *DIRECTIONS)} | {
+        "base": np.ones_like(parents),
+        "best_label": best_label,
+        "best_label_squared": best_label**2,
         "label_alone": telling * (known["parents"] == 0),
         "words": np.minimum(known["words"], 1),
         "parents": inherited,
         "strange": inherited * known["strangeness"],  # a name that says nothing leans on its parents
         "endorsement": np.log1p(known["endorsement"]),
+        "popular": np.log1p(known["parents"]),
+        "sequence": known["sequence"] * site.sequence_trust,
         "hub": known["hub"] / parents,
-        "siblings": np.where(known["parents"] > 0, known["siblings"] / parents, _UNKNOWN_RELEVANCE),
+        "siblings": known["sibling_relevance"] / (known["siblings"] + _SIBLING_DOUBT),
+        "sibling_total": np.tanh(known["sibling_relevance"]),
         "context": known["context"] / (known["mentions"] + 1),
         "mentions": np.log1p(known["mentions"]),  # what every page mentions is a general subject
         "lookalikes": known["lookalike_relevance"] / (known["lookalikes"] + _LOOKALIKE_DOUBT),
         "neighbours": known["neighbour_relevance"] / (known["neighbours"] + _NEIGHBOUR_DOUBT),
-        "under_start": known["under_start"],
+        # Looking ahead: while relevant pages are scarce, a link is worth what it may reveal.
+        "label_when_scarce": best_label * scarcity,
+        **{name: known[name] * scarcity for name in ("contents", "ancestor", "folder_index")},
     }
 
 
-def link_scores(known: Mapping[str, Floats]) -> Floats:
-    """From 0 to 1, for each row of `EVIDENCE`."""
-    odds = sum((_WEIGHTS[name] * value for name, value in features(known).items()), np.float32(_BASE))
+def link_scores(known: Mapping[str, Floats], site: Feedback) -> Floats:
+    """From 0 to 1, for each row of the evidence."""
+    weights = np.array(list(WEIGHTS.values()), np.float32) @ np.array(
+        [1 - site.openness, site.openness], np.float32
+    )
+    values = features(known, site)
+    odds = weights @ np.array([values[name] for name in WEIGHTS], np.float32)
     return np.asarray(1 / (1 + np.exp(-odds)))
 
 

@@ -11,6 +11,7 @@ from sitesift.crawler.order.base import Visit
 from sitesift.page.parse import Document, Element
 from sitesift.page.pdf import read_pdf
 from sitesift.page.stop_words import is_stop_word
+from sitesift.page.text import UNSEEN
 from sitesift.page.words import ENGLISH, language_of
 from sitesift.urls import host_of
 
@@ -27,7 +28,7 @@ _STUFFED_RUN, _ECHO_DISTANCE = re.compile(b"\x01{6,}"), 8
 # Sentences need stop words; with fewer than this share, a run of repeats is a list of keywords.
 _PROSE_STOP_SHARE = 0.15
 
-_UNSEEN = frozenset({"script", "style", "noscript", "template", "svg", "select"})
+_UNREAD = UNSEEN | {"svg", "select"}
 _LANDMARKS = frozenset({"nav", "footer", "aside", "header"})
 _BOXES = frozenset({"div", "ul", "section", "table"})
 _HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
@@ -75,7 +76,7 @@ class Summariser:
             return text_summary(title, text)
         body = document.select_one("body") or Element("body")
         menus = list(_menus(body))
-        unread = [*menus, *body.iter_elements(_UNSEEN), *filter(_is_aside, body.select(_HIDDEN))]
+        unread = [*menus, *body.iter_elements(_UNREAD), *filter(_is_aside, body.select(_HIDDEN))]
         skipped = {piece for block in unread for piece in block.stripped_strings}
         pieces = _opening(body, skipped)
         # A site's name recurs in its titles, which are told from the body's text by a mark in front.

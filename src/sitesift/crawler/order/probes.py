@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sitesift.crawler.order.base import Lead
+from sitesift.crawler.order.hubs import folder_indexed
 from sitesift.urls import folder_of
 
 # Links have run dry after this many irrelevant pages in a row, or the fewer if the best link is poor too.
@@ -29,6 +30,7 @@ class Probes:
         self._waiting: dict[str, str] = {}  # URLs by key
         self._promise: Counter[str] = Counter()  # by folder
         self._tried: set[str] = set()
+        self._indexed: set[str] = set()  # `docs/` would only repeat `docs/index.html`
         self._drought = 0
         self._pages = 0
         self._last_probe = self._last_wish = 0  # in pages
@@ -37,7 +39,8 @@ class Probes:
         self._pays = False  # whether the last probe found a listing
 
     def add(self, lead: Lead) -> None:
-        self._waiting[lead.key] = lead.url
+        if lead.key not in self._indexed:
+            self._waiting[lead.key] = lead.url
         self._tried.add(lead.url)
 
     def linked(self, leads: Iterable[Lead]) -> None:
@@ -46,6 +49,9 @@ class Probes:
 
     def visited(self, lead: Lead, relevant: bool) -> None:
         self._pages += 1
+        if indexed := folder_indexed(lead.key):
+            self._indexed.add(indexed)
+            self._waiting.pop(indexed, None)
         if lead.found_by == "ascent":
             self._gap, self._pays = min(1 + _STEP * self._listings, _LONGEST_GAP), True
             self._listings += 1

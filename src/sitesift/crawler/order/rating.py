@@ -7,6 +7,7 @@ from sitesift.crawler.order.base import Lead, Outcome, Rating, Visit
 from sitesift.crawler.order.breadth_first import BreadthFirst
 from sitesift.crawler.order.page_summary import PageSummary, Summariser, text_summary
 from sitesift.crawler.order.relevance import RELEVANT, Topic
+from sitesift.embedding import Floats
 
 
 class RatingOrder(BreadthFirst):
@@ -24,11 +25,13 @@ class RatingOrder(BreadthFirst):
         if self.topic is None:
             return Rating()
         summary = self._summariser.summary(visit)
-        relevance = self.topic.relevance(summary)
+        relevance, meaning = self.topic.judge(summary)
         self.topic.table.learn(summary, relevance >= RELEVANT)
-        return Rating(relevance, relevance >= RELEVANT, self.follow(visit, summary, relevance))
+        return Rating(relevance, relevance >= RELEVANT, self.follow(visit, summary, relevance, meaning))
 
-    def follow(self, visit: Visit, summary: PageSummary, relevance: float) -> list[float] | None:
+    def follow(
+        self, visit: Visit, summary: PageSummary, relevance: float, meaning: Floats | None
+    ) -> list[float] | None:
         """Weigh a judged page's links, and return their scores."""
         return None
 

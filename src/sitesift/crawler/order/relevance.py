@@ -103,15 +103,21 @@ class Topic:
         self._along, self._squares = vectors @ self.meaning, np.einsum("ij,ij->i", vectors, vectors)
 
     def relevance(self, summary: PageSummary) -> float:
-        """From 0 to 1. By the user's words alone, so that it does not hang on what came before it."""
+        return self.judge(summary)[0]
+
+    def judge(self, summary: PageSummary) -> tuple[float, Floats | None]:
+        """The page's relevance, from 0 to 1, and its meaning if it is in English.
+
+        Only the user's words count, so that a relevance does not hang on what came before it.
+        """
         match = self._match(summary)
         opening = f"{summary.heading} {summary.text} {summary.listed}"[:_EMBEDDED_CHARACTERS]
         foreign = len(opening) - len(opening.encode("ascii", "ignore")) > _FOREIGN_SHARE * len(opening)
         if foreign or summary.language != ENGLISH:
-            return round(_WORDS_ALONE_FOREIGN * match, 3)
+            return round(_WORDS_ALONE_FOREIGN * match, 3), None
         meaning = embedding().of_page(opening)
         relevance = max(float(meaning @ self.meaning) + _WORDS_BONUS * match, _WORDS_ALONE * match)
-        return round(min(relevance, 1.0), 3)
+        return round(min(relevance, 1.0), 3), meaning
 
     def closeness(self, passages: Sequence[str]) -> Floats:
         """Nearly the cosine of each passage and the topic, at two look-ups a token."""

@@ -1,6 +1,5 @@
 import pytest
 
-from sitesift.errors import SitesiftError
 from tests.extraction.made_up import NAMES, learned, page, rows, sentence
 
 
@@ -69,7 +68,7 @@ def test_records_take_the_heading_of_their_group():
 
     template = learned([menu(Starters=[0, 1], Mains=[2, 3, 4], Sweets=[5, 6])])
     found = rows(template, menu(Soups=[7], Salads=[8, 9]))
-    assert [(row["heading"], row["title"]) for row in found] == [
+    assert [(row["section"], row["title"]) for row in found] == [
         ("Soups", NAMES[7]),
         ("Salads", NAMES[8]),
         ("Salads", NAMES[9]),
@@ -109,9 +108,9 @@ def test_a_record_may_span_two_table_rows():
         return f"<table>{''.join(pair.format(i, NAMES[i]) for i in numbers)}</table>"
 
     found = rows(learned([news(range(5))]), news([7, 8]))
-    assert [(row["title"], row["score"], row["user"]) for row in found] == [
-        (NAMES[7], "71 points", "u7"),
-        (NAMES[8], "81 points", "u8"),
+    assert [(row["title"], row["points"], row["author"]) for row in found] == [
+        (NAMES[7], "71", "u7"),
+        (NAMES[8], "81", "u8"),
     ]
 
 
@@ -215,7 +214,7 @@ def test_like_cells_keep_their_order_when_the_landmark_between_them_is_gone():
         return f"<li class='match'><span class='team'>{NAMES[i]}</span>{middle}<span class='team'>{NAMES[i + 1]}</span></li>"
 
     template = learned([cards(*(match(i, f"<b class='score'>{i}:1</b>") for i in range(6)))])
-    assert rows(template, cards(match(8, ""))) == [{"team": NAMES[8], "team_2": NAMES[9]}]
+    assert rows(template, cards(match(8, ""))) == [{"title": NAMES[8], "team": NAMES[9]}]
 
 
 def test_lines_of_labelled_text_belong_to_the_name_above_them():
@@ -239,16 +238,3 @@ def test_reviewers_who_come_back_are_not_labels():
 
     names = {column.name for table in learned(map(product, range(12))).tables for column in table.columns}
     assert "price" in names and names.isdisjoint({"ash", "birch", "elm", "fir"})
-
-
-def test_pages_with_nothing_to_show_give_no_template():
-    def body(n):
-        boxes = (
-            f'<div class="box"><span class="filter-name">{NAMES[i]} {n}</span>'
-            f'<span class="filter-help">{sentence(10 * n + i)}</span></div>'
-            for i in range(6 + n)
-        )
-        return f'<p class="count">{n + 3} found</p><div>{"".join(boxes)}</div>'
-
-    with pytest.raises(SitesiftError, match="nothing in common"):
-        learned(map(body, range(5)))

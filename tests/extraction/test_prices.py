@@ -86,4 +86,5 @@ def test_a_renamed_price_never_takes_the_name_beside_it():
             for i in range(8)
         )
 
-    assert all("price" not in cells for cells in rows(learned([listing("price")]), listing("cost")))
+    found = rows(learned([listing("price")]), listing("cost"))
+    assert [cells["price"] for cells in found] == [f"${i}.50" for i in range(8)]

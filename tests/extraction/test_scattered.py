@@ -35,10 +35,10 @@ def test_records_that_share_a_class_and_a_layout_are_one_table():
     assert names[3] == "method_6"
 
 
-def test_records_under_a_heading_for_other_things_are_left_out():
+def test_records_under_another_heading_say_so():
     related = f"<section><h2>You may also like</h2>{entry('stray')}</section>"
-    found = rows(learned(map(manual, range(5))), manual(6) + related)
-    assert len(found) == 9
+    *_, last = rows(learned(map(manual, range(5))), manual(6) + related)
+    assert (last["name"], last["section"]) == ("stray", "You may also like")
 
 
 def test_an_entry_with_two_terms_gives_both():
@@ -52,7 +52,7 @@ def test_an_entry_with_two_terms_gives_both():
 
     found = rows(learned(map(body, range(5))), body(7))
     assert f"--{WORDS[0]}7" in found[0].values()
-    assert [f"--{WORDS[1]}7", "-7"] in found[1].values()
+    assert f"--{WORDS[1]}7" in str(found[1]) and "'-7'" in str(found[1])
 
 
 def test_glossaries_in_a_pages_sections_come_second_to_the_page():

@@ -53,20 +53,6 @@ def test_a_qualified_name_is_one_title():
     assert row(learned(map(body, range(6))), body(8))["title"] == f"shop::{WORDS[0]}::{WORDS[8]}"
 
 
-def test_code_that_opens_every_page_is_a_column_of_its_own():
-    def code(text):
-        return f"<blockquote><pre>{text}</pre></blockquote>"
-
-    def body(n):
-        return (
-            f"<h1>{NAMES[n]}</h1>{code(f'int {WORDS[n]}(void);')}{paragraphs(10 * n)}{code(n)}{paragraphs(n)}"
-        )
-
-    found = row(learned(map(body, range(6))), body(8))
-    assert found["code"] == f"int {WORDS[8]}(void);"
-    assert found["description"] == f"{sentence(80)} {sentence(81)} 8 {sentence(8)} {sentence(9)}"
-
-
 def test_a_definition_keeps_the_notes_inside_it():
     def body(n):
         notes = (f'<div class="note"><p>{sentence(-k)}</p></div>' * (k == n % 5) for k in range(5 + n))

@@ -1,36 +1,38 @@
 """Putting a template together from the tables and columns chosen."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sitesift.extraction.choosing.candidates import Candidate
-from sitesift.extraction.choosing.drafts import Draft
 from sitesift.extraction.choosing.naming import numbered
-from sitesift.extraction.choosing.tables import list_name
+from sitesift.extraction.choosing.tables import Draft
+from sitesift.extraction.choosing.vocabulary import THINGS, class_words
 from sitesift.extraction.drift import Expectation
-from sitesift.extraction.engines import EmbeddedTable, LayoutEngine, TableRecipe
+from sitesift.extraction.engines import EmbeddedTable, LayoutEngine, TableLayout, route_of
 from sitesift.extraction.markup.embedded import RecordSet
-from sitesift.extraction.markup.fields import make_id
-from sitesift.extraction.matching.layout import Slot
-from sitesift.extraction.schema import Column, Source, TableSpec
+from sitesift.extraction.markup.features import as_css, is_wordy
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import select
+from sitesift.extraction.matching.slots import Slot
+from sitesift.extraction.schema import Column, TableSpec
+from sitesift.extraction.structure.alignment import Node, make_id
 from sitesift.extraction.template import Template
 
-_MOST_HIDDEN = 40
-_SOURCES: dict[str, Source] = {"@href": "link", "@src": "image", "metadata": "metadata"}
+_MOST_CORE, _CORE_FILL = 4, 0.7
+_ONE_ROUTE = 0.8
 
 
-def assemble(
-    root: Slot, drafts: Sequence[Draft], record_sets: Sequence[RecordSet], expects: Expectation
-) -> Template:
-    engine = LayoutEngine(root, {}, {}, expects)
-    tables = [_table(draft, engine) for draft in drafts]
+def assemble(drafts: Sequence[Draft], record_sets: Sequence[RecordSet], expects: Expectation) -> Template:
+    engine = LayoutEngine({}, {}, expects)
+    tables = [add_table(draft, engine) for draft in drafts]
     embedded = [_embedded_table(record_set, engine) for record_set in record_sets]
-    kept = [column for draft in drafts for column in _kept(draft)]
-    if embedded and sum(column.field.is_text and not column.hidden for column in kept) < 3:
+    shown = [column for draft in drafts if not draft.hidden for column in draft.shown]
+    if embedded and sum(column.source == "text" for column in shown) < 2:
         # The markup shows next to nothing, so the data that its scripts would show is the main table.
         tables.insert(0, embedded.pop(0))
         tables[0].hidden = False
-    payable = {name for column in kept if column.payable for name in column.recipe.fields}
-    _prune(root, {name for column in kept for name in column.recipe.reads}, payable)
     taken: set[str] = set()
     for table in (*tables, *embedded):
         table.name = numbered(table.name, taken)
@@ -38,27 +40,79 @@ def assemble(
     return Template(tables + embedded, engine)
 
 
-def _kept(draft: Draft) -> list[Candidate]:
-    return draft.candidates[: sum(not column.hidden for column in draft.candidates) + _MOST_HIDDEN]
-
-
-def _table(draft: Draft, engine: LayoutEngine) -> TableSpec:
-    table_id = make_id("table", *draft.paths[0])
-    chosen = {make_id(table_id, column.id): column for column in _kept(draft)}
-    usual = [id_ for id_, column in chosen.items() if column.fill == 1 and not column.hidden]
-    engine.tables[table_id] = TableRecipe(
-        draft.paths, {id_: c.recipe for id_, c in chosen.items()}, usual, draft.optional
+def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
+    finder = draft.finder
+    table_id = make_id("table", *([finder.selector, finder.extent] if finder else ()))
+    while table_id in engine.tables:
+        table_id = make_id(table_id)
+    rows = len(draft.pages)
+    chosen = {make_id(table_id, column.id): column for column in draft.columns}
+    full = {id_: c for id_, c in chosen.items() if not c.hidden and len(c.values) >= _CORE_FILL * rows}
+    core = sorted(
+        (id_ for id_ in full if full[id_].node),
+        key=lambda id_: -len(full[id_].values) * (1 + full[id_].score),
     )
-    columns = [_column(id_, column) for id_, column in chosen.items()]
-    if draft.per_page:
-        return TableSpec(table_id, "pages", "page", columns, draft.hidden)
-    return TableSpec(table_id, list_name(draft), "record", columns, draft.hidden)
+    link = next((id_ for id_, column in full.items() if column.name == "url" and finder), "")
+    routes = Counter(route_of(each[0]) for each in chosen[link].values.values()) if link else Counter[str]()
+    engine.tables[table_id] = TableLayout(
+        finder,
+        [slots_for(draft.root, draft.columns)],
+        {id_: column.recipe for id_, column in chosen.items()},
+        usual=[id_ for id_, column in full.items() if len(column.values) == rows],
+        core=core[:_MOST_CORE],
+        link=link,
+        route=next((route for route, count in routes.items() if count >= _ONE_ROUTE * rows), ""),
+        optional=0 in draft.counts,
+    )
+    columns = [as_column(id_, column) for id_, column in chosen.items()]
+    name = _list_name(draft.root) if finder else "pages"
+    return TableSpec(table_id, name, "record" if finder else "page", columns, draft.hidden)
 
 
-def _column(id_: str, candidate: Candidate) -> Column:
-    source = "text" if candidate.field.is_text else _SOURCES.get(candidate.field.reads, "attribute")
-    examples = [text[:80] for text in list(dict.fromkeys(candidate.filled))[:2]]
-    return Column(id_, candidate.name, source, candidate.hidden, examples)
+def slots_for(root: Node, columns: Sequence[Candidate]) -> Slot:
+    """A tree with only the ways to these columns, and the siblings that must not be mistaken for them."""
+    reads: dict[Node, dict[str, str]] = defaultdict(dict)
+    for column in columns:
+        for each, name in zip((column, *column.variants), column.recipe.fields, strict=False):
+            if each.node:
+                reads[each.node][each.read] = name
+    below: dict[Node, int] = {}
+    slots: dict[Slot, Slot] = {}
+    for node in reversed(list(root.walk())):
+        own, inner = reads.get(node, {}), sum(below[child] for child in node.children)
+        below[node] = bool(own) + inner
+        slot = slots[node.slot] = replace(node.slot, reads=own, children=[], positions=[], labels={})
+        if inner:
+            slot.labels = node.slot.labels
+            slot.children = [slots[each] for each in node.slot.children]
+            slot.positions = [slots.get(each, each) for each in node.slot.positions]
+        if below[node] and node.parent and not slot.many and len(node.items) >= 0.8 * len(root.items):
+            slot.anchor = _anchor(node, root, below[node])
+    return slots[root.slot]
+
+
+def _anchor(node: Node, root: Node, fields: int) -> str:
+    """A selector that finds it in each row. A lone value is known only by an id: its class may be a stranger's too."""
+    marks = (f for f in sorted(node.features) if is_wordy(f) and (f[0] == "#" or fields > 1))
+    for selector in (node.tag + as_css(feature) for feature in marks):
+        rows = spread(list(node.items), 6)
+        if all(select(root.items[row][0], selector) == node.items[row] for row in rows):
+            return selector
+    return ""
+
+
+def as_column(id_: str, candidate: Candidate) -> Column:
+    examples = [text[:80].replace("\n", " ") for text in list(dict.fromkeys(candidate.texts))[:2]]
+    return Column(id_, candidate.name, candidate.source, candidate.hidden, examples)
+
+
+def _list_name(root: Node) -> str:
+    """What the markup calls a record, as in <li class="product-card">."""
+    nodes = [root, *(child for child in root.children if len(root.children) == 1)]
+    thing = next(
+        (w for node in nodes for words in class_words(node.features) for w in words if w in THINGS), "record"
+    )
+    return re.sub(r"(?<=[^aeiou])y$", "ie", thing) + "s"
 
 
 def _embedded_table(records: RecordSet, engine: LayoutEngine) -> TableSpec:
@@ -67,16 +121,3 @@ def _embedded_table(records: RecordSet, engine: LayoutEngine) -> TableSpec:
     engine.embedded[table_id] = EmbeddedTable(records, keys)
     columns = [Column(id_, records["fields"][key], "metadata") for id_, key in keys.items()]
     return TableSpec(table_id, records["name"], records["per"], columns, hidden=True)
-
-
-def _prune(slot: Slot, used: set[str], payable: set[str]) -> bool:
-    """Forget what no column reads, and mark the price to pay. Returns whether anything is left."""
-    reads = ((read, id_) for read, id_ in slot.fields.items() if id_ in used)
-    slot.fields = {"payable" if id_ in payable else read: id_ for read, id_ in reads}
-    slot.scattered = [each for each in slot.scattered if _prune(each, used, payable)]
-    if slot.layout:
-        slot.layout.slots = [each for each in slot.layout.slots if _prune(each, used, payable)]
-        if not slot.layout.slots:
-            slot.layout = None
-    positions = [each for each in slot.positions if _prune(each, used, payable)]
-    return bool(positions or slot.fields or slot.layout)

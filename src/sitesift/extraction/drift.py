@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sitesift.extraction.markup.features import SELECTOR
-from sitesift.extraction.markup.fields import Trail
-from sitesift.extraction.markup.furniture import shared_steps
 from sitesift.extraction.schema import Drift
 from sitesift.page.parse import Element
 
-_MOST_WITNESSES = 8
 _WITNESSES_NEEDED = 0.25
 _FILLED_SHARE = 0.5  # of the usual columns: with this many, a page fits whatever its markup
 
@@ -61,14 +57,3 @@ class Expectation:
 
 def text_length(body: Element) -> int:
     return sum(map(len, body.text.split()))
-
-
-def witnesses_for(trails: Sequence[Trail]) -> list[str]:
-    """Marks near these values. Above where their ways part, all a site's pages are alike."""
-    fork = min((shared_steps(trails[0], trail) for trail in trails), default=0)
-    marks = (
-        next((feature for feature in step.features if SELECTOR.fullmatch(feature)), None)
-        for trail in trails
-        for step in trail[max(0, fork - 1) :][::-1][:2]
-    )
-    return list(dict.fromkeys(filter(None, marks)))[:_MOST_WITNESSES]

@@ -1,5 +1,6 @@
 """The learned part of a template, and how it turns a page into rows: in the default mode, or the paper's."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -8,22 +9,32 @@ from sitesift.extraction import paper
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.markup.embedded import RecordSet, read_record_sets
 from sitesift.extraction.markup.metadata import LD, META, read_metadata
-from sitesift.extraction.markup.parts import elements_of, shown_body, text_of
-from sitesift.extraction.matching.layout import Slot
-from sitesift.extraction.matching.reader import Found, Reader, Visit
-from sitesift.extraction.matching.recipes import Recipe, table_rows
+from sitesift.extraction.markup.parts import Item, elements_of, parts_of, shown_body
+from sitesift.extraction.markup.text import text_of, text_of_markup
+from sitesift.extraction.markup.values import CSS, split_selector
+from sitesift.extraction.matching.reader import Origin, Reader, Visit
+from sitesift.extraction.matching.recipes import Found, Recipe
+from sitesift.extraction.matching.records import HEADING, Records, headings_over
+from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.schema import Drift, Location, Reading
 from sitesift.models import Page, RawCell
-from sitesift.page.parse import Document, Element, base_url, parse, source_text
+from sitesift.page.parse import Document, Element, base_url, is_fragment, parse, source_text
 
-Rows = dict[str, list[dict[str, RawCell]]]
+Cells = dict[str, RawCell]
+Rows = dict[str, list[Cells]]
+
+_ROUTE = re.compile(r"(?:\w+://[^/]*)?/([^/?#.]+)/")
 
 
 @dataclass(slots=True)
-class TableRecipe:
-    paths: list[list[str]]  # the lists whose records are its rows; [[]] where the page is the row
+class TableLayout:
+    records: Records | None  # None where the page is the row
+    roots: list[Slot]  # the first was learned, and the others taught
     columns: dict[str, Recipe]
-    usual: list[str]  # the columns that every row learned from filled
+    usual: list[str] = field(default_factory=list)  # the columns that every row learned from filled
+    core: list[str] = field(default_factory=list)  # a row has at least half of these
+    link: str = ""  # the column with each record's own address
+    route: str = ""  # the folder that nearly all of those lead into
     optional: bool = False  # some pages had no rows
 
 
@@ -33,86 +44,166 @@ class EmbeddedTable:
     keys: dict[str, str]  # column id -> key in the JSON
 
 
-class _Choice:
-    """The chosen columns of one table."""
+def route_of(url: str) -> str:
+    found = _ROUTE.match(url)
+    return found[1] if found else ""
 
-    def __init__(self, table: TableRecipe, columns: frozenset[str] | None) -> None:
+
+class _TableReader:
+    """Reads some columns of one table. Its core is always read, so the choice of columns changes no row."""
+
+    def __init__(self, table: TableLayout, columns: frozenset[str] | None) -> None:
         self.table = table
-        self.recipes = {
-            id_: recipe for id_, recipe in table.columns.items() if columns is None or id_ in columns
-        }
+        self.chosen = [id_ for id_ in table.columns if columns is None or id_ in columns]
+        self.recipes = {id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link) if id_}
         self.usual = [id_ for id_ in table.usual if id_ in self.recipes]
-        self._plain = [(id_, recipe.fields[0]) for id_, recipe in self.recipes.items() if recipe.is_plain]
-        self._made = [(id_, recipe.cell) for id_, recipe in self.recipes.items() if not recipe.is_plain]
+        self._unasked = self.recipes.keys() - self.chosen
+        wanted = {name for recipe in self.recipes.values() for name in recipe.reads}
+        self._readers = [Reader(root, wanted) for root in table.roots]
+        self._needs_headings = HEADING in wanted
+        self.needs_metadata = any(name.startswith((LD, META)) for name in wanted)
 
-    def rows(self, page: Found) -> list[dict[str, RawCell]]:
-        """A page is a row even if it is blank. A record is not."""
-        if self.table.paths == [[]]:
-            return [self.row(page)]
-        return list(filter(None, map(self.row, table_rows(page, self.table.paths))))
+    def rows(self, body: Element, metadata: Found, visit: Visit) -> Iterator[Cells]:
+        """A page is a row even if it is blank. An advert, a spacer or a header among records is not."""
+        records: list[Item] = self.table.records.find(body) if self.table.records else [body]
+        if not records and self.table.records and visit.is_fragment:
+            records = self.table.records.find_in_fragment(body)
+        headings = headings_over(records, body) if self._needs_headings else ()
+        seen: set[str] = set()
+        visit.records = {record for record in records if type(record) is Element}
+        for number, record in enumerate(records):
+            found = dict(metadata)
+            labels = len(visit.new_labels)
+            if visit.origins is not None:
+                visit.origins = {}
+            for reader in self._readers:
+                reader.read_record(record, body, found, visit)
+            if headings and (heading := headings[number]) is not None:
+                found[HEADING] = [text_of(heading)]
+                if visit.origins is not None:
+                    visit.origins[HEADING] = [(heading, "text", heading)]
+            row = {id_: cell for id_, recipe in self.recipes.items() if (cell := recipe.cell(found))}
+            if self.table.records is None or (self._is_record(row) and not self._is_copy(row, seen)):
+                yield row
+            else:
+                del visit.new_labels[labels:]
 
-    def row(self, record: Found) -> dict[str, RawCell]:
-        row = {id_: record[name] for id_, name in self._plain if name in record}
-        for id_, make in self._made:
-            if cell := make(record):
-                row[id_] = cell
-        return row
+    def _is_record(self, row: Cells) -> bool:
+        core = self.table.core
+        filled = sum(id_ in row for id_ in core)
+        if filled == len(core):
+            return bool(row)
+        link, route = row.get(self.table.link), self.table.route
+        elsewhere = route and link and route_of(str(link)) != route
+        return 2 * filled >= len(core) and not elsewhere
+
+    def _is_copy(self, row: Cells, seen: set[str]) -> bool:
+        """A page may show an item again, for phones or in a carousel. Rows with no link only look alike."""
+        if self.table.link not in row:
+            return False
+        count = len(seen)
+        seen.add(repr([row.get(id_) for id_ in (self.table.link, *self.table.core)]))
+        return len(seen) == count
+
+    def as_asked(self, rows: list[Cells]) -> list[Cells]:
+        if not self._unasked:
+            return rows
+        return [{id_: row[id_] for id_ in self.chosen if id_ in row} for row in rows]
 
 
 class _Job:
     """All that reading one choice of columns needs."""
 
     def __init__(self, engine: "LayoutEngine", columns: frozenset[str] | None) -> None:
-        choices = {id_: _Choice(table, columns) for id_, table in engine.tables.items()}
-        self.tables = {id_: choice for id_, choice in choices.items() if choice.recipes}
+        readers = {id_: _TableReader(table, columns) for id_, table in engine.tables.items()}
+        self.tables = {id_: reader for id_, reader in readers.items() if reader.chosen}
         embedded = {
             table_id: {id_: key for id_, key in table.keys.items() if columns is None or id_ in columns}
             for table_id, table in engine.embedded.items()
         }
         self.embedded = {table_id: keys for table_id, keys in embedded.items() if keys}
-        wanted = {
-            name for choice in choices.values() for recipe in choice.recipes.values() for name in recipe.reads
-        }
-        self._reader = Reader(engine.root, wanted)
-        self._needs_metadata = any(name.startswith((LD, META)) for name in wanted)
+        self._record_sets = [engine.embedded[table_id].records for table_id in self.embedded]
+        self._needs_metadata = any(reader.needs_metadata for reader in self.tables.values())
 
-    def find(self, document: Document, visit: Visit) -> tuple[Element, Found]:
-        metadata = read_metadata(document, visit.base_url) if self._needs_metadata else {}
-        body = shown_body(document)
-        return body, self._reader.read(body, visit) | metadata
+    def open(self, document: Document, base: str) -> tuple[Rows, Found, Element]:
+        """What the scripts hold, as rows and as metadata, and then the body without them."""
+        sets = read_record_sets(document, base, self._record_sets) if self.embedded else []
+        rows = {
+            table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
+            for (table_id, keys), records in zip(self.embedded.items(), sets, strict=True)
+        }
+        return rows, read_metadata(document, base) if self._needs_metadata else {}, shown_body(document)
 
 
 @dataclass(slots=True)
 class LayoutEngine:
-    root: Slot
-    tables: dict[str, TableRecipe]
+    tables: dict[str, TableLayout]
     embedded: dict[str, EmbeddedTable]
     expects: Expectation = field(default_factory=Expectation)
     _jobs: dict[frozenset[str] | None, _Job] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[type["LayoutEngine"], tuple[object, ...]]:
-        return LayoutEngine, (self.root, self.tables, self.embedded, self.expects)
+        return LayoutEngine, (self.tables, self.embedded, self.expects)
+
+    def changed(self) -> None:
+        """Call this after an edit to its tables."""
+        self._jobs.clear()
+
+    def check_patterns(self) -> None:
+        """Raises ValueError or re.error for a selector or a cut that a damaged file has."""
+        selectors = list(self.expects.witnesses)
+        for table in self.tables.values():
+            slots = [slot for root in table.roots for slot in root.walk()]
+            selectors += [table.records.selector] if table.records else []
+            selectors += (slot.anchor for slot in slots if slot.anchor)
+            selectors += (
+                split_selector(r[len(CSS) :])[0] for slot in slots for r in slot.reads if r.startswith(CSS)
+            )
+            for cut in (cut for recipe in table.columns.values() for cut in recipe.cuts):
+                re.compile(cut.pattern).groupindex["cut"]
+        for selector in selectors:
+            try:
+                Element("p").matches(selector)
+            except ValueError:
+                raise ValueError(f'"{selector}" is not a CSS selector') from None
 
     def read(self, page: Page, columns: frozenset[str] | None) -> Reading:
         job = self._job(columns)
         document = parse(page)
-        visit = Visit(base_url(document, page))
-        rows = self._embedded_rows(job, document, visit) if job.embedded else {}
-        from_scripts = any(rows.values())
-        body, found = job.find(document, visit)
-        shown = {id_: choice.rows(found) for id_, choice in job.tables.items()}
-        drift = None if from_scripts and not any(shown.values()) else self._drift(job, shown, body, visit)
+        visit = Visit(base_url(document, page), is_fragment(page))
+        embedded, metadata, body = job.open(document, visit.base_url)
+        from_scripts = any(embedded.values())
+        rows = {id_: list(reader.rows(body, metadata, visit)) for id_, reader in job.tables.items()}
+        drift = (
+            None if from_scripts and not any(map(any, rows.values())) else self._drift(job, rows, body, visit)
+        )
         language = document.root.attr("lang") if document.root else None
-        return Reading(shown | rows if drift is None or drift.fits or from_scripts else {}, drift, language)
+        if drift and not drift.fits and not from_scripts:
+            return Reading({}, drift, language)
+        return Reading(
+            {id_: job.tables[id_].as_asked(each) for id_, each in rows.items()} | embedded, drift, language
+        )
 
     def locate(self, page: Page) -> Iterator[Location]:
         job = self._job(None)
         document = parse(page)
-        _, found = job.find(document, Visit(base_url(document, page), trace=True))
-        for table_id, choice in job.tables.items():
-            for number, record in enumerate(filter(choice.row, table_rows(found, choice.table.paths))):
-                for id_, value in choice.row(record).items():
-                    yield Location(table_id, number, id_, value, *_origin(choice.recipes[id_], record, value))
+        visit = Visit(base_url(document, page), is_fragment(page), origins={})
+        embedded, metadata, body = job.open(document, visit.base_url)
+        for table_id, reader in job.tables.items():
+            for number, row in enumerate(reader.rows(body, metadata, visit)):
+                for id_, value in row.items():
+                    yield Location(
+                        table_id,
+                        number,
+                        id_,
+                        value,
+                        *_origin(reader.recipes[id_], value, visit.origins or {}),
+                    )
+        for table_id, rows in embedded.items():
+            for number, row in enumerate(rows):
+                yield from (
+                    Location(table_id, number, c, v, (), job.embedded[table_id][c]) for c, v in row.items()
+                )
 
     def column_ids(self, table_id: str) -> set[str]:
         if table_id in self.embedded:
@@ -122,40 +213,44 @@ class LayoutEngine:
     def _job(self, columns: frozenset[str] | None) -> _Job:
         return self._jobs.get(columns) or self._jobs.setdefault(columns, _Job(self, columns))
 
-    def _embedded_rows(self, job: _Job, document: Document, visit: Visit) -> Rows:
-        sets = read_record_sets(
-            document, visit.base_url, [self.embedded[id_].records for id_ in job.embedded]
-        )
-        return {
-            table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
-            for (table_id, keys), records in zip(job.embedded.items(), sets, strict=True)
-        }
-
     def _drift(self, job: _Job, rows: Rows, body: Element, visit: Visit) -> Drift | None:
         main = next(iter(job.tables), "")
         usual: list[str] = []
         lost: list[str] = []
-        for id_, choice in job.tables.items():
+        for id_, reader in job.tables.items():
             # A list that some pages lacked is missed only where nothing else was found either.
-            if rows[id_] or (id_ == main and not (choice.table.optional and any(map(any, rows.values())))):
-                usual += choice.usual
+            if rows[id_] or (id_ == main and not (reader.table.optional and any(map(any, rows.values())))):
+                usual += reader.usual
                 filled = set().union(*rows[id_])
-                lost += [column for column in choice.usual if column not in filled]
+                lost += [column for column in reader.usual if column not in filled]
         return self.expects.judge(
             body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
         )
 
 
-def _origin(recipe: Recipe, record: Found, value: RawCell) -> tuple[tuple[str, ...], str | None]:
-    selectors: list[str] = []
-    attribute = recipe.fields[0] if recipe.fields[0].startswith((LD, META)) else None
-    for text, item, read, parent in recipe.origins(record):
-        if isinstance(value, list) or text == value:
-            bare = isinstance(item, list) and any(isinstance(part, str) and part.strip() for part in item)
-            placed = [] if bare else [each for each in elements_of(item) if each.parent is not None]
-            selectors += (element.css_path() for element in placed or [parent])
-            attribute = read[1:] if read[0] == "@" else None
-    return tuple(selectors), attribute
+def _origin(
+    recipe: Recipe, value: RawCell, origins: dict[str, list[Origin]]
+) -> tuple[tuple[str, ...], str | None]:
+    """The elements that hold a cell, and the attribute or metadata key where it is not displayed text."""
+    names = [name for name in recipe.reads if name in origins]
+    places = [
+        origin
+        for name in (names if recipe.pick in ("price", "old_price", "joined") else names[:1])
+        for origin in origins[name]
+    ]
+    if not places:
+        return (), next((name for name in recipe.reads if name.startswith((LD, META))), None)
+    if recipe.pick in ("price", "old_price"):
+        places = [origin for origin in places if str(value) in text_of(origin[0])][:1] or places
+    selectors = []
+    for item, _, around in places:
+        bare = not isinstance(item, Element) and any(isinstance(p, str) and p.strip() for p in parts_of(item))
+        elements = [each for each in elements_of(item) if each.parent is not None]
+        if bare and elements and isinstance(elements[0].parent, Element):
+            around = elements[0].parent
+        selectors += [element.css_path() for element in ([around] if bare or not elements else elements)]
+    read = places[0][1]
+    return tuple(dict.fromkeys(selectors)), read[1:] if read[0] == "@" else None
 
 
 @dataclass(slots=True)
@@ -172,7 +267,7 @@ class PaperEngine:
         row: dict[str, RawCell] = {}
         for group, captures in groups.items():
             if (columns is None or group in columns) and (
-                texts := list(filter(None, map(_displayed, captures)))
+                texts := list(filter(None, map(text_of_markup, captures)))
             ):
                 row[group] = texts[0] if len(texts) == 1 else texts
         return Reading({self.TABLE: [row]})
@@ -183,7 +278,3 @@ class PaperEngine:
 
     def column_ids(self, table_id: str) -> set[str]:
         return {part.group for part in self.parts} if table_id == self.TABLE else set()
-
-
-def _displayed(markup: str) -> str:
-    return text_of(shown_body(parse(Page("", f"<body>{markup}".encode(), "text/html; charset=utf-8"))))

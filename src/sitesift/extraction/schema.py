@@ -23,11 +23,15 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """A column that the user asked for, by one of its values or by a CSS selector within each record."""
+    """A column that the user asked for: by one of its values, by a CSS selector, or out of other columns."""
 
     name: str
     example: str = ""
     selector: str = ""
+    columns: str = ""  # the ids of those that it merges, or of the one that it is a part of
+    separator: str = ""
+    part: int = 0
+    parts: int = 1
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from sitesift.extraction import paper, template_file
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.schema import Hint, Location, Reading, TableSpec
 from sitesift.files import replacing
-from sitesift.models import Page, RawCell
+from sitesift.models import Page
 
 
 @dataclass
@@ -21,11 +21,25 @@ class Template:
     hints: list[Hint] = field(default_factory=list)  # the columns that the user taught
     migrated: bool = False  # it was saved in an earlier format, and translated when loaded
 
-    def extract(self, page: Page | str | bytes, url: str = "") -> list[dict[str, RawCell]]:
-        """The main table's rows on one page, by column name. `url` makes its links absolute."""
+    def extract(
+        self, page: Page | str | bytes, url: str = "", *, typed: bool = False
+    ) -> list[dict[str, Any]]:
+        """The main table's rows on one page, by column name. `url` makes its links absolute.
+
+        Cells are displayed text, or with `typed`, numbers, dates and so on, as in an exported table.
+        """
         table = next((table for table in self.tables if not table.hidden), self.tables[0])
-        rows = self.read(_as_page(page, url), frozenset(column.id for column in table.shown)).rows
-        return [{column.name: row.get(column.id) for column in table.shown} for row in rows.get(table.id, ())]
+        shown = table.shown
+        reading = self.read(_as_page(page, url), frozenset(column.id for column in shown))
+        rows = reading.rows.get(table.id, ())
+        if typed:
+            from sitesift.cells.rows import CellColumn, typed_rows
+
+            columns = [
+                CellColumn(c.id, c.name, chosen=c.type, structured=c.source == "metadata") for c in shown
+            ]
+            return typed_rows(rows, columns, self.notes, reading.language)
+        return [{column.name: row.get(column.id) for column in shown} for row in rows]
 
     def read(self, page: Page | str | bytes, columns: frozenset[str] | None = None) -> Reading:
         """Every table's rows by id, and any drift. `columns` are ids; the default is those shown."""
@@ -46,7 +60,7 @@ class Template:
         return paper.regex(self.engine.parts)
 
     def to_json(self) -> str:
-        return template_file.dump(template_file.Contents(self.tables, self.engine, self.notes))
+        return template_file.dump(template_file.Contents(self.tables, self.engine, self.notes, self.hints))
 
     @classmethod
     def from_json(cls, text: str | bytes, source_name: str) -> "Template":

@@ -1,6 +1,7 @@
 """A template as JSON. The tables come first, and are the user's to edit; the learned part follows."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
@@ -9,9 +10,9 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 
 from sitesift.errors import SitesiftError
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
-from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.schema import Hint, TableSpec
 
-FORMAT = 1
+FORMAT = 2
 _LINE = 110
 _ENGINES: dict[str, type[LayoutEngine | PaperEngine]] = {"default": LayoutEngine, "paper": PaperEngine}
 
@@ -20,6 +21,8 @@ class Contents(NamedTuple):
     tables: list[TableSpec]
     engine: LayoutEngine | PaperEngine
     notes: dict[str, Any]
+    hints: list[Hint]
+    migrated: bool = False
 
 
 def dump(contents: Contents) -> str:
@@ -30,7 +33,7 @@ def dump(contents: Contents) -> str:
     ]
     mode = "paper" if isinstance(contents.engine, PaperEngine) else "default"
     whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": _plain(contents.engine)}
-    return _lay_out(whole | {"notes": contents.notes}, "") + "\n"
+    return _lay_out(whole | {"hints": _plain(contents.hints), "notes": contents.notes}, "") + "\n"
 
 
 def _plain(value: Any) -> Any:
@@ -72,15 +75,21 @@ def load(text: str | bytes, source_name: str) -> Contents:
         whole = json.loads(text)
         if not isinstance(whole, dict) or "sitesift_template" not in whole:
             raise SitesiftError(f"{source_name} is not a sitesift template. Make one with `sitesift learn`.")
-        if whole["sitesift_template"] != FORMAT:
+        version = _build(int, whole["sitesift_template"], "sitesift_template")
+        if version > FORMAT:
             raise SitesiftError(
-                f"{source_name} was saved by another version of sitesift. Upgrade, or learn it again."
+                f"{source_name} was saved by a later version of sitesift. Upgrade to read it."
             )
+        if migrated := version == 1 and whole["mode"] == "default":
+            from sitesift.extraction.migration import from_format_1
+
+            whole["learned"] = from_format_1(whole["learned"])
         tables = _build(list[TableSpec], whole["tables"], "tables")
         engine = _build(_ENGINES[whole["mode"]], whole["learned"], "learned")
         _check(tables, engine)
-        return Contents(tables, engine, _build(dict[str, Any], whole.get("notes", {}), "notes"))
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        notes = _build(dict[str, Any], whole.get("notes", {}), "notes")
+        return Contents(tables, engine, notes, _build(list[Hint], whole.get("hints", []), "hints"), migrated)
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, re.error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise SitesiftError(
             f"The template {source_name} is damaged: {cause}. Mend it, or learn it again."
@@ -111,7 +120,7 @@ def _build(kind: Any, value: Any, name: str) -> Any:
         return origin(_build(arguments[0], each, name) for each in value)
     if origin is dict and isinstance(value, dict):
         return {key: _build(arguments[1], each, name) for key, each in value.items()}
-    if type(value) is kind:
+    if type(value) is kind or (kind is float and type(value) is int):
         return value
     raise ValueError(f'"{name}" cannot be {json.dumps(value)[:40]}')
 
@@ -126,3 +135,5 @@ def _check(tables: list[TableSpec], engine: LayoutEngine | PaperEngine) -> None:
     for table in tables:
         if unknown := {column.id for column in table.columns} - engine.column_ids(table.id):
             raise ValueError(f'the id "{min(unknown)}" is not one that was learned')
+    if isinstance(engine, LayoutEngine):
+        engine.check_patterns()

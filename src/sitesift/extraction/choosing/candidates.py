@@ -1,142 +1,210 @@
-"""A column that might be: its recipe, and what it gives on the pages learned from."""
+"""A column that a table may have, with its values in the sample."""
 
-import dataclasses
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from statistics import fmean
 
-from sitesift.extraction.markup.fields import Field, Step
-from sitesift.extraction.markup.parts import HEADINGS, has_words
+from sitesift.extraction.choosing.vocabulary import class_roles
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import HEADINGS, first
 from sitesift.extraction.markup.shapes import shape_of
-from sitesift.extraction.matching.layout import HEADING
-from sitesift.extraction.matching.reader import Found
+from sitesift.extraction.markup.text import is_unseen
+from sitesift.extraction.markup.values import (
+    ELLIPSIS,
+    FULL_TITLE,
+    ICON,
+    IMAGE,
+    LINK,
+    RATING,
+    TEXT,
+    reader_for,
+)
 from sitesift.extraction.matching.recipes import Recipe
-from sitesift.models import RawCell
+from sitesift.extraction.matching.slots import PROSE
+from sitesift.extraction.schema import Source
+from sitesift.extraction.structure.alignment import Node, make_id
+from sitesift.page.parse import Element
 
-_NOT_ALPHANUMERIC = re.compile(r"(?<!\d)[\W_]+(?!\d)|[^\w.,+-]+|(?<!\d)[.,]|[.,](?!\d)")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_VALUE_ATTRIBUTES = ("datetime", "content", "title", "aria-label", "alt", "value")
+_LONGEST_ATTRIBUTE = 300
 
 
 @dataclass(eq=False)
 class Candidate:
-    field: Field
+    node: Node | None  # None for what the page's metadata says
+    read: str  # or the metadata's key
+    values: dict[int, list[str]]  # by row. Blank rows are left out
     recipe: Recipe
-    cells: list[RawCell]
-    depth: int = 0  # the steps of the field's trail that lead to the table's row
-    id: str = ""
+    variants: list["Candidate"] = field(default_factory=list)  # the same column in other places
+    before: str = ""  # unchanging words around its values
+    after: str = ""
     name: str = ""
-    role: str = ""  # a name that its part in the record settles: title, price, old_price, url...
+    declared: str = ""  # the key under which the page's metadata has the same values
+    features: dict[str, float] = field(default_factory=dict)  # by which it was scored
     score: float = 0.0
-    aside: bool = False  # in a menu, an advert or a list of other things
+    spare: bool = False  # another column has its values, whole or in parts
     hidden: bool = False
-    payable: bool = False
-    alone: int = 1  # how many of its last steps hold no other text that varies
-    leads: int = 1  # and in how many it is the first
-    twins: list["Candidate"] = dataclasses.field(default_factory=list)  # other places with the same values
-
-    @property
-    def steps(self) -> Sequence[Step]:
-        return self.field.trail[self.depth :]
-
-    @property
-    def label(self) -> str:
-        """The nearest label over it, unless much lies between."""
-        for up, step in enumerate(self.steps[::-1][:5]):
-            if step.label:
-                if up >= (self.alone if step.tag in HEADINGS else max(self.leads, 3)):
-                    break
-                return "" if step.label.startswith("#") and step.label[1:].isdigit() else step.label
-        return ""
 
     @cached_property
+    def id(self) -> str:
+        return make_id(
+            *self.recipe.fields[:1],
+            self.recipe.pick * (self.recipe.pick in ("old_price", "category")),
+            *[str(self.recipe.part)] * bool(self.recipe.cuts),
+        )
+
+    @property
+    def source(self) -> Source:
+        if self.node is None:
+            return "metadata"
+        if self.read[0] != "@":
+            return "text"
+        return "link" if self.read == LINK else "image" if self.read == IMAGE else "attribute"
+
+    @property
     def texts(self) -> list[str]:
-        """Each row's cell as one string."""
-        return [" ".join(cell) if isinstance(cell, list) else cell or "" for cell in self.cells]
+        return [" ".join(each) for each in self.values.values()]
 
     @cached_property
-    def keys(self) -> list[str]:
-        """The cells as they are compared: by letters and figures."""
-        return [comparable(text) for text in self.texts]
-
-    @cached_property
-    def filled(self) -> list[str]:
-        return [text for text in self.texts if text]
-
-    @property
-    def fill(self) -> float:
-        return len(self.filled) / len(self.cells)
-
-    @cached_property
-    def distinct(self) -> int:
-        return len(set(self.filled))
-
-    @property
-    def variety(self) -> float:
-        """0 where every cell is the same, 1 where no two are."""
-        return (self.distinct - 1) / (len(self.filled) - 1) if len(self.filled) > 1 else 0.0
+    def letters(self) -> dict[int, str]:
+        """For comparing with another column."""
+        return {row: letters_of("".join(each)[:2000]) for row, each in self.values.items()}
 
     @cached_property
     def length(self) -> float:
-        return sum(map(len, self.filled)) / len(self.filled) if self.filled else 0.0
+        return fmean(map(len, self.texts))
+
+    @property
+    def varies(self) -> bool:
+        return len(set(self.texts)) > 1
 
     @cached_property
     def shape(self) -> str:
-        shapes = [shape_of(text) for text in self.filled[:40]]
-        usual = max(sorted(set(shapes)), key=shapes.count, default="")
-        return usual if shapes.count(usual) >= 0.7 * len(shapes) else ""
+        """The kind of value that most are."""
+        sample = spread([each[0] for each in self.values.values()], 20)
+        shape, count = Counter(map(shape_of, sample)).most_common(1)[0]
+        return shape if count >= 0.6 * len(sample) else ""
 
-    @property
-    def is_metadata(self) -> bool:
-        return self.field.reads == "metadata"
+    @cached_property
+    def wrappers(self) -> list[Node]:
+        """Its node, those above it that hold little else, and those below that hold all of it."""
+        if self.node is None:
+            return []
+        own = sum(map(len, self.node.texts.values()))
+        found = [self.node]
+        while (inner := [c for c in found[-1].children if c.texts]) and len(inner) == 1:
+            found.append(inner[0])
+        for node in self.node.trail():
+            if node is not self.node:
+                others = (c for c in node.children if c not in found and len(set(c.texts.values())) > 1)
+                if node.parent is None or sum(sum(map(len, c.texts.values())) for c in others) > 0.15 * own:
+                    break
+                found.append(node)
+        return found
 
-    def remade(self, rows: Sequence[Found], **changes: Any) -> "Candidate":
-        """A copy with these changes to its recipe."""
-        recipe = replace(self.recipe, **changes)
-        return replace(self, recipe=recipe, cells=[recipe.cell(row) for row in rows])
+    @cached_property
+    def label(self) -> str:
+        return next((node.label for node in self.wrappers if node.label and node.label[0] != "#"), "")
+
+    @cached_property
+    def roles(self) -> set[str]:
+        return {role for node in self.wrappers for role in class_roles(node.features)}
+
+    @cached_property
+    def heading(self) -> int:
+        """The rank of the heading that it is, or 0."""
+        element = self.node and self.node.element
+        around = element.closest(",".join(HEADINGS)) if element else None
+        tags = [node.tag for node in self.wrappers] + [around.tag if around else ""]
+        return next((int(tag[1]) for tag in tags if tag in HEADINGS), 0)
+
+    @cached_property
+    def link(self) -> Element | None:
+        """The link that it is the text of."""
+        elements = [node.sample for node in self.wrappers if node.tag == "a"]
+        return next((each for each in elements if isinstance(each, Element)), None)
+
+    @cached_property
+    def unseen(self) -> bool:
+        """Hidden in every row, though the row is not."""
+        nodes = [node for node in self.node.trail() if node.parent] if self.node else []
+        return any(
+            node.tag
+            and all(
+                isinstance(i[0], Element) and is_unseen(i[0]) for i in spread(list(node.items.values()), 8)
+            )
+            for node in nodes
+        )
+
+    @cached_property
+    def control(self) -> bool:
+        nodes = self.node.trail() if self.node else ()
+        return any(
+            node.parent and isinstance(node.sample, Element) and node.sample.matches(_CONTROLS)
+            for node in nodes
+        )
 
 
-def is_section(candidate: Candidate) -> bool:
-    """Whether it holds the heading over each row's part of the page."""
-    return bool(candidate.label) and candidate.steps[-1].key == HEADING
+_CONTROLS = "button,[role=button],[role=menu],[role=tooltip],[class*=btn i],a[class*=button i]"
 
 
-def note_company(candidates: Sequence[Candidate]) -> None:
-    """Set `alone` and `leads`. An ancestor's name is a value's own only as far up as it has no company."""
-    under: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
-    paths = {c: tuple(step.key for step in c.field.trail) for c in candidates}
-    for candidate, path in paths.items():
-        if candidate.field.is_text and candidate.distinct > 1 and not candidate.hidden:
-            for up in range(min(len(path), 6)):
-                under[path[: len(path) - up]].append(candidate)
-    for candidate, path in paths.items():
-        candidate.alone = candidate.leads = 1
-        for up in range(1, min(len(path), 6)):
-            others = [c for c in under[path[: len(path) - up]] if paths[c] != path]
-            candidate.alone += not others
-            candidate.leads += all(c.field.order > candidate.field.order for c in others)
+def letters_of(text: str) -> str:
+    return _NOT_LETTERS.sub("", text.casefold())
 
 
-def comparable(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", text[:300].casefold()) + (str(len(text)) if len(text) > 400 else "")
+def candidate(node: Node, read: str) -> Candidate | None:
+    reader = reader_for(read)
+    values = {}
+    for row in node.items:
+        found = [value for item in node.values(row) if (value := reader(item))]
+        if flat := [each for value in found for each in ([value] if isinstance(value, str) else value)]:
+            values[row] = flat
+    several = sum(len(each) > 1 for each in values.values())
+    recipe = Recipe(
+        [make_id(node.id, TEXT if read in (FULL_TITLE, ICON) else read)],
+        "array" if several > 0.1 * len(values) else "one",
+    )
+    if node.is_list and read == TEXT and node.tag in ("", "p"):
+        recipe.pick, values = "joined", {row: ["\n".join(each)] for row, each in values.items()}
+    return Candidate(node, read, values, recipe) if values else None
 
 
-def candidates_for(
-    fields: Sequence[Field], paths: list[list[str]], rows: Sequence[Found]
-) -> Iterator[Candidate]:
-    """One for each field of the table's records, of those around them, and of lists inside them."""
-    for each in fields:
-        lists = list(each.lists)
-        for path in paths:
-            inside, around = lists[: len(path)] == path, bool(lists) and path[: len(lists)] == lists
-            if inside or around:
-                own = path[-1:] if inside else lists[-1:]
-                depth = next((i for i, step in enumerate(each.trail) if [step.list_id] == own), 0)
-                recipe = Recipe([each.id], lists[len(path) :])
-                candidate = Candidate(each, recipe, [recipe.cell(row) for row in rows], depth, each.id)
-                if any(map(has_words, candidate.filled)) or (
-                    candidate.filled and (candidate.label or candidate.distinct > 1)
-                ):
-                    yield candidate
-                break
+def text_candidate(node: Node) -> Candidate | None:
+    is_cut_short = any(text.endswith(ELLIPSIS) for text in node.texts.values()) and first(
+        node.sample, "[title]"
+    )
+    has_icons = (
+        node.tag == "td" and len(node.texts) < len(node.items) and node.parent and node.parent.tag != "tr"
+    )
+    return candidate(node, FULL_TITLE if is_cut_short else ICON if has_icons else TEXT)
+
+
+def markup_candidates(node: Node) -> Iterator[Candidate]:
+    """Its links, pictures and the attributes that hold a value."""
+    if node.slot.key == PROSE or not isinstance(element := node.sample, Element):
+        return
+    is_list = node.is_list and (not node.children or not node.texts)
+    reads = [
+        read
+        for read, tag in ((LINK, "a"), (IMAGE, "img"))
+        if element.tag == tag or (is_list and element.select_one(tag))
+    ]
+    if not node.is_list:
+        reads += [
+            f"@{name}"
+            for name in _VALUE_ATTRIBUTES
+            if name in element.attrs or (name == "content" and element.tag == "link")
+        ]
+        reads += [RATING] * (not node.texts and bool(reader_for(RATING)(element)))
+        reads += [ICON] * (element.tag == "input" and element.attr("type") == "checkbox")
+    for read in reads:
+        if (
+            (found := candidate(node, read))
+            and found.varies
+            and (read in (LINK, IMAGE) or found.length < _LONGEST_ATTRIBUTE)
+        ):
+            yield found

@@ -1,92 +1,317 @@
-"""From the fields of a table's rows to its columns."""
+"""From aligned rows to a table's columns: read, merge, cut, rank and name."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
 
-from sitesift.extraction.choosing.arrays import category_of, is_crumb, shape_arrays
-from sitesift.extraction.choosing.candidates import Candidate, note_company
-from sitesift.extraction.choosing.discounts import settle_prices
-from sitesift.extraction.choosing.merging import drop_duplicates, merge_variants
-from sitesift.extraction.choosing.naming import metadata_name, name_columns, own_name
-from sitesift.extraction.choosing.ranking import hide_the_least, in_reading_order
-from sitesift.extraction.choosing.sections import settle_sections
-from sitesift.extraction.choosing.titles import find_title
-from sitesift.extraction.choosing.worth import rank
-from sitesift.extraction.markup.fields import Trail
-from sitesift.extraction.markup.furniture import is_aside, is_beside, is_fact, is_furniture, shared_steps
-from sitesift.extraction.matching.reader import Found
+from sitesift.extraction.choosing.candidates import Candidate, candidate, markup_candidates, text_candidate
+from sitesift.extraction.choosing.column_ranking import column_features
+from sitesift.extraction.choosing.merging import mark_copies, merge_variants
+from sitesift.extraction.choosing.model import likelihood
+from sitesift.extraction.choosing.naming import name_columns
+from sitesift.extraction.choosing.price_columns import price_columns
+from sitesift.extraction.choosing.roles import title_of
+from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.whole_or_parts import Splitter
+from sitesift.extraction.markup.metadata import LD
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import INLINE, first, has_words
+from sitesift.extraction.markup.shapes import shape_of
+from sitesift.extraction.markup.text import trimmed
+from sitesift.extraction.markup.values import CSS, IMAGE, LINK, PRICES, RATING
+from sitesift.extraction.matching.cuts import Cut, cut_text
+from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.structure.alignment import Node
+from sitesift.extraction.structure.cut_learning import Cutting, learn_cuts
+from sitesift.page.content import LEAST_LIKELIHOOD
+from sitesift.page.parse import Element
 
-# Metadata that is about the page or its markup, not about its subject.
-_SAYS_LITTLE = frozenset(
-    "url keywords type locale site_name best_rating worst_rating width height alt".split()
-)
-_DESCRIPTION_LENGTH = 100
-
-
-def choose_columns(
-    candidates: list[Candidate], rows: Sequence[Found], page_titles: Sequence[str] | None, content: Trail
-) -> list[Candidate]:
-    """Merged, named and in order. `page_titles` is given where each row is a page."""
-    per_page = page_titles is not None
-    for candidate in candidates:
-        candidate.aside = _is_aside(candidate, content, per_page)
-    note_company(candidates)
-    candidates = settle_sections(shape_arrays(candidates, rows))
-    note_company(candidates)
-    candidates = merge_variants(candidates, rows)
-    title = find_title(candidates, page_titles)
-    if title and not title.label:
-        title.role = "name" if own_name(title)[0].endswith("name") else "title"
-    if per_page:
-        candidates += category_of(candidates, title, rows)
-    ranked = settle_prices(rank(candidates, title, per_page), rows)
-    _mark_image(ranked)
-    if not per_page:
-        _mark_link(ranked, title)
-    ranked = drop_duplicates(sorted(ranked, key=lambda c: (c.hidden, not c.role)))
-    hide_the_least(ranked)
-    columns = in_reading_order(ranked)
-    _prefer_displayed_text(columns, has_title=title is not None)
-    name_columns(columns)
-    return sorted(columns, key=lambda column: column.hidden)
+MOST_SHOWN = 40
+_MOST_HIDDEN = 40
+_WANTED = 0.25  # columns this likely to be wanted come first
+_LIKELY, _UNLIKELY = 0.08, 0.01
+_LONGEST_FACT = 200
+_NO_WORDING = "a[href],button,label,[role=button],[class*=btn]"
+_CRUMBS = "[class*=crumb i],[id*=crumb i],[aria-label*=crumb i]"
 
 
-def _is_aside(candidate: Candidate, content: Trail, per_page: bool) -> bool:
-    if not per_page:
-        return any(map(is_furniture, candidate.steps[1:]))
-    # A box of labelled facts is content, even in a side column.
-    trail = candidate.field.trail
-    return is_aside(trail, content) and not (
-        is_crumb(candidate) or is_fact(trail) or is_beside(trail, content)
+def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> list[Candidate]:
+    """The shown ones first. `pages` are the rows, in a table that has one for each page."""
+    rows = len(root.items)
+    columns = candidates_of(root, pages)
+    for column, features in zip(columns, column_features(columns, root, pages), strict=True):
+        column.features, column.score = features, likelihood("wanted", features)
+    columns = price_columns(columns)
+    wording = {
+        trimmed(words) for c in columns if c.varies and c.shape != "price" for words in (c.before, c.after)
+    }
+    for column in columns:
+        column.hidden = column.spare or not _is_shown(column, rows, pages is not None, wording)
+    title = title_of(columns, pages is not None)
+    _show_links(columns, title, rows, pages is not None)
+    if pages:
+        columns += _breadcrumb(root, title, columns)
+        _hide_rival_metadata(columns)
+    shown = sorted((column for column in columns if not column.hidden), key=lambda column: -column.score)
+    for column in shown[MOST_SHOWN:]:
+        column.hidden = True
+    hidden = sorted((column for column in columns if column.hidden), key=lambda column: -column.score)
+    columns = _in_order(shown[:MOST_SHOWN], root, title) + hidden[:_MOST_HIDDEN]
+    name_columns(columns, title)
+    return columns
+
+
+def candidates_of(root: Node, pages: Sequence[SamplePage] | None) -> list[Candidate]:
+    rows = len(root.items)
+    wholes = list(Splitter(root, pages is not None).whole_nodes())
+    texts = [found for node in wholes if (found := text_candidate(node)) and any(map(has_words, found.texts))]
+    texts += [
+        found
+        for node in root.children
+        if node.tag == "td" and not node.texts and (found := text_candidate(node))
+    ]
+    for column in texts:
+        _take_wording(column)
+    if pages and rows > 1:
+        texts = [column for column in texts if column.varies or column.label or len(column.values) < rows]
+    columns = [part for column in merge_variants(texts, rows) for part in _cut(column, pages is not None)]
+    inside = {inner: whole for whole in wholes for inner in whole.walk() if inner is not whole}
+    # Under a value that stays whole, only markup that nearly every row has is a column: not the links in a text.
+    nodes = [
+        node for node in root.walk() if node not in inside or len(node.items) >= 0.8 * len(inside[node].items)
+    ]
+    columns += merge_variants([found for node in nodes for found in markup_candidates(node)], rows)
+    columns += metadata_candidates(pages or ())
+    mark_copies(sorted((c for c in columns if not c.spare), key=_preference))
+    return columns
+
+
+def _preference(column: Candidate) -> tuple[bool, bool, bool, int, bool, bool]:
+    is_text = column.source == "text"
+    return (
+        is_text and column.unseen,
+        not is_text,
+        column.control,
+        -len(column.values),
+        column.heading != 1,
+        not column.label,
     )
 
 
-def _mark_link(ranked: Sequence[Candidate], title: Candidate | None) -> None:
-    """A record's own link is the one on its title."""
-    own = (c for c in ranked if c.field.reads == "@href" and not c.recipe.within)
-    if links := [c for c in own if c.fill > 0.7 and c.variety > 0.3]:
-        trail = title.field.trail if title else ()
-        max(
-            links, key=lambda c: (c.variety > 0.7, shared_steps(c.field.trail, trail), -c.field.order)
-        ).role = "url"
+def metadata_candidates(pages: Sequence[SamplePage]) -> Iterator[Candidate]:
+    for key in dict.fromkeys(key for page in pages for key in page.metadata):
+        values = {row: page.metadata[key] for row, page in enumerate(pages) if key in page.metadata}
+        several = any(len(set(each)) > 1 for each in values.values())
+        values = values if several else {row: each[:1] for row, each in values.items()}
+        yield Candidate(None, key, values, Recipe([key], "array" if several else "one"))
 
 
-def _mark_image(ranked: Sequence[Candidate]) -> None:
-    images = (c for c in ranked if c.field.reads == "@src" and not c.aside and c.recipe.pick != "aligned")
-    if image := next((c for c in images if c.fill > 0.5 and c.variety > 0.5), None):
-        image.role = "image"
+def _take_wording(column: Candidate) -> None:
+    """Note the unchanging words that stand right before and after it."""
+    for node in (each for each in column.wrappers if each.parent):
+        siblings = [each for each in node.parent.children if each.texts]  # type: ignore[union-attr]
+        at = siblings.index(node) if node in siblings else -1
+        for side, beside in (
+            ("before", siblings[max(0, at - 1) : max(0, at)]),
+            ("after", siblings[at + 1 : at + 2]),
+        ):
+            for each in beside if at >= 0 and not getattr(column, side) else ():
+                texts = {text.rstrip("s") for text in each.texts.values()}
+                plain = (
+                    (not each.tag or each.tag in INLINE or each.slot.key == node.slot.key)
+                    and first(each.sample, _NO_WORDING) is None
+                    and len(each.texts) >= 0.8 * len(node.texts)
+                    and len(each.texts) > 1
+                )
+                if (
+                    plain
+                    and len(texts) == 1
+                    and len(text := max(each.texts.values())) < 30
+                    and not shape_of(text)
+                ):
+                    setattr(column, side, text)
 
 
-def _prefer_displayed_text(columns: Sequence[Candidate], *, has_title: bool) -> None:
-    """Hide metadata whose name a displayed column has, even where the two disagree."""
-    displayed = [column for column in columns if not column.is_metadata and not column.hidden]
-    name_columns(displayed)
-    taken = {column.name for column in displayed} | _SAYS_LITTLE
-    if has_title:
-        taken |= {"title", "name", "headline"}
-    if any(column.field.is_text and column.length > _DESCRIPTION_LENGTH for column in displayed):
-        taken.add("description")
+def _cut(column: Candidate, per_page: bool) -> Iterator[Candidate]:
+    """Its parts, and the whole as a spare; or the column as it is."""
+    yield column
+    if (
+        column.recipe.pick == "array"
+        or column.shape
+        or any(node.tag in ("pre", "code") for node in column.wrappers)
+    ):
+        return
+    is_title = bool(column.heading or column.link or "title" in column.roles)
+    texts = (
+        () if per_page and column.label else spread(column.texts, 60)
+    )  # a page's label names all of its value
+    cutting = learn_cuts(texts, is_title=is_title, is_labelled=bool(column.label))
+    if not cutting.cuts and (words := _closing_link(column)):
+        cutting = Cutting([Cut(rf"(?P<cut>\s*{re.escape(words)}\W*$)")], [""])
+    if not cutting.cuts:
+        return
+    column.spare = True
+    cut = {row: [cut_text(text, cutting.cuts) for text in texts] for row, texts in column.values.items()}
+    wording = [column.before, *cutting.wording, column.after]
+    for part in range(len(cutting.cuts) + 1):
+        values = {
+            row: found
+            for row, each in cut.items()
+            if (found := [parts[part] for parts in each if parts[part]])
+        }
+        if any(has_words(text) for texts in values.values() for text in texts):
+            recipe = replace(column.recipe, cuts=cutting.cuts, part=part)
+            yield replace(
+                column,
+                values=values,
+                recipe=recipe,
+                before=wording[part],
+                after=wording[part + 1],
+                spare=False,
+            )
+
+
+def _closing_link(column: Candidate) -> str:
+    """The words of a link that ends most of the texts, such as "Read more"."""
+    links = [
+        node
+        for node in column.wrappers[0].walk()
+        if node.tag == "a" and node.texts and node not in column.wrappers
+    ]
+    for words in (min(node.texts.values()) for node in links[::-1][:3] if len(set(node.texts.values())) == 1):
+        ending = sum(len(text) > len(words) + 2 and words in text[-len(words) - 3 :] for text in column.texts)
+        if ending >= max(2, len(column.texts) / 2):
+            return words
+    return ""
+
+
+def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -> bool:
+    if column.read in (LINK, IMAGE):
+        return False
+    if column.score >= _WANTED * (1 + 2 * column.features["beside"]) and (
+        column.varies or column.source == "text"
+    ):
+        return True
+    if column.source == "attribute":
+        is_value = column.read in ("@datetime", "@content", RATING) or column.shape == "date"
+        return is_value and column.shape != "url" and 2 * len(column.values) > rows
+    if per_page:
+        its = column.features
+        if column.node is None:
+            return (
+                column.varies
+                and column.read.startswith(LD)
+                and column.shape != "url"
+                and column.score >= _UNLIKELY
+            )
+        is_fact = (
+            bool(column.label) and column.length < _LONGEST_FACT and not its["beside"] and not column.unseen
+        )
+        is_content = its["content"] >= LEAST_LIKELIHOOD and not (
+            its["beside"] or column.unseen or column.control
+        )
+        return (is_fact and (column.varies or is_content or _is_among_facts(column))) or (
+            column.varies and (is_content or (column.score >= _LIKELY and not its["beside"]))
+        )
+    if column.unseen or (column.control and not column.varies):
+        return False
+    # The same words in every record, or beside another value, are the template's. In only some, they are a badge.
+    is_badge = (
+        len(column.values) < rows
+        and column.link is None
+        and 3 <= column.length < 40
+        and column.texts[0] not in wording
+    )
+    return column.varies or bool(column.label) or is_badge
+
+
+def _is_among_facts(column: Candidate) -> bool:
+    sheet = next(node.parent for node in column.wrappers if node.label)
+    return sheet is not None and any(
+        each.label and len(set(each.texts.values())) > 1 for each in sheet.children
+    )
+
+
+def _show_links(columns: Sequence[Candidate], title: Candidate | None, rows: int, per_page: bool) -> None:
+    """The row's own link and picture, and the links that are a cell of their own."""
+    for read in (IMAGE,) if per_page else (LINK, IMAGE):
+        found = [c for c in columns if c.read == read and not c.spare and not c.unseen]
+        own = title.node.trail() if title and title.node else ()
+        nodes = {*own, *(title.wrappers if title else ())}
+        best = max(
+            found, key=lambda c: len(set(c.texts)) * (1 + (c.node in nodes)) * (1 + c.score), default=None
+        )
+        if best and len(set(best.texts)) >= (0.8 if per_page else 0.3) * rows:
+            best.hidden = False
+            best.name = "url" if read == LINK else "image"
+        for column in found if read == LINK else ():
+            column.hidden &= not (
+                len(set(column.texts)) > 0.5 * rows and any(node.label for node in column.wrappers)
+            )
+
+
+def _hide_rival_metadata(columns: Sequence[Candidate]) -> None:
+    """What a page shows beats what its metadata says. Where it shows no picture, the metadata's will do."""
+    shown = [column for column in columns if not column.hidden and column.node]
+    pictures = [
+        column for column in columns if column.node is None and column.read.endswith(("image", "image.url"))
+    ]
     for column in columns:
-        if column.is_metadata and not column.hidden:
-            name = metadata_name(column.field.id)
-            column.hidden = name in taken
-            taken.add(name)
+        column.hidden |= (
+            column.node is None and column.read.endswith(".price") and any(c.read == PRICES for c in shown)
+        )
+    if not any(c.read == IMAGE for c in shown) and (picture := next((c for c in pictures if c.varies), None)):
+        picture.hidden, picture.name = False, "image"
+
+
+def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[Candidate]:
+    node = next(
+        (
+            n
+            for n in root.walk()
+            if n.texts
+            and isinstance(n.sample, Element)
+            and n.parent
+            and n.sample.matches(_CRUMBS)
+            and len(n.sample.text) < 2000
+        ),
+        None,
+    )
+    if node is None or not isinstance(node.sample, Element):
+        return
+    steps = candidate(node, CSS + ("li" if node.sample.select_one("li") else "a"))
+    if steps and steps.varies and fmean(map(len, steps.values.values())) > 1:
+        inside = set(node.walk())
+        for column in columns:
+            column.hidden |= column.node in inside and column is not title and column.score < _WANTED
+        steps.name, steps.score = "breadcrumb", _WANTED / 2
+        yield steps
+        recipe = Recipe(steps.recipe.fields, "category", merged=[title.recipe] if title else [])
+        titles = dict.fromkeys(title.recipe.fields[:1], title.values) if title else {}
+        cells = {
+            row: recipe.cell({recipe.fields[0]: each} | {k: v.get(row, []) for k, v in titles.items()})
+            for row, each in steps.values.items()
+        }
+        if values := {row: [cell] for row, cell in cells.items() if isinstance(cell, str)}:
+            yield replace(steps, values=values, recipe=recipe, name="category")
+
+
+def _in_order(shown: Sequence[Candidate], root: Node, title: Candidate | None) -> list[Candidate]:
+    """A table keeps the order of its header. Else: the title, what is likely wanted, the rest, then addresses."""
+    order = {node: place for place, node in enumerate(root.walk())}
+    is_grid = (
+        all(node.label for node in root.children)
+        and root.element is not None
+        and root.element.tag in ("td", "th")
+    )
+
+    def place(column: Candidate) -> tuple[int, float, int]:
+        at = order[column.node] if column.node else len(order)
+        if column.read in (LINK, IMAGE):
+            return 3, column.read == LINK, at
+        if is_grid or column.score >= _WANTED or column is title:
+            return int(is_grid or column is not title), at, column.recipe.part
+        return 2, -round(column.score, 2), at
+
+    return sorted(shown, key=place)

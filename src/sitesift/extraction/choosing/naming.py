@@ -1,4 +1,4 @@
-"""Column names, from the page's own words."""
+"""Column names: the page's label or header, else what its markup declares, else the value's role."""
 
 import re
 import unicodedata
@@ -6,250 +6,217 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from sitesift.extraction.choosing.candidates import Candidate
-from sitesift.extraction.markup.features import is_opaque
-from sitesift.extraction.markup.fields import Step
-from sitesift.extraction.markup.furniture import words_of
-from sitesift.extraction.markup.metadata import LD, META
-from sitesift.extraction.markup.parts import HEADINGS
-from sitesift.extraction.markup.prices import STRUCK_TAGS
+from sitesift.extraction.choosing.roles import fitted_role, is_identifier, is_time, route_role
+from sitesift.extraction.choosing.vocabulary import FIELD_WORDS, ROLE_OF, THINGS, class_words
+from sitesift.extraction.markup.features import words_of
+from sitesift.extraction.markup.metadata import LD
+from sitesift.extraction.markup.values import ICON, IMAGE, LINK, RATING
 
-# Words that fields are commonly called by. A class that has one is a name, not a style.
-FIELD_WORDS = frozenset(
-    "title name headline subtitle price brand author byline date time description summary snippet "
-    "excerpt abstract rating score rank reviews votes category genre tag tags sku isbn code "
-    "availability stock location address street city locality region country postal zip phone tel "
-    "email website company employer salary team position year type status size color colour weight "
-    "height volume unit quantity duration publisher director model version discount percentage "
-    "deposit shipping delivery comments points synopsis ingredients breadcrumb signature".split()
-)
-# Words that records are commonly called by.
-THINGS = frozenset(
-    "product article post job event result review comment quote team player book movie film game offer "
-    "listing recipe course member method directive question car hotel restaurant paper project store".split()
-)
-# Words of layout and style, which say nothing about a value.
-_NOISE = frozenset(
-    "col cols row rows column grid cell flex block inline container wrapper wrap inner outer box "
-    "panel module section content contents main body item items entry list card tile pod info detail "
-    "details data field value val label txt text font bold italic small large big medium light dark "
-    "left right center centre middle top bottom first last second pull float clear clearfix xs sm md "
-    "lg xl xxl mt mb ml mr mx my pt pb pl pr px py js ui btn button link links icon muted primary "
-    "secondary default normal hidden visible show display style styled styles layout page ctl lbl uc "
-    "div span table td tr el elem element component widget header heading head hd bd ft product "
-    "products class id itemprop testid test qa cy stat the gray grey black white red green blue "
-    "semibold base tight relative absolute rounded border shadow truncate uppercase justify between "
-    "gap space full auto none responsive fluid quiet sub holder area view tiny sect copy".split()
-)
-_SIGNS = {
-    "%": " pct ",
-    "#": " number ",
-    "+/-": " plus minus ",
-    "+ / -": " plus minus ",
-    "&": " and ",
-    "±": " plus minus ",
-}
-_UTILITY = re.compile(
-    r"\.-?(?:[mp][trblxy]?|[wh]|gap|text|bg|flex|items|justify|self|font|border|rounded|leading|tracking|space|min|max"
-    r"|grid|col|shrink|line|align|fa|icon|btn|u|whitespace|overflow|object|ring|list|visually|sr)-(?!price|title|name)"
-)
-_TAG_NAMES = {
-    "figcaption": "caption",
-    "del": "old_price",
-    "s": "old_price",
-    "address": "address",
-    "time": "date",
-    "blockquote": "quote",
-    "pre": "code",
-    "cite": "source",
-}
+_SIGNS = {"%": " pct ", "#": " number ", "+/-": " plus minus ", "&": " and ", "±": " plus minus "}
 _LONGEST_NAME = 48
+_TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "pre": "code", "cite": "source"}
+_SHAPE_NAMES = {"date": "date", "price": "price", "email": "email", "phone": "phone", "url": "website"}
+# schema.org's own words, where a person would use another.
+_DECLARED = {
+    "name": "title", "headline": "title", "date_published": "date", "published_time": "date", "date_created": "date",
+    "rating_value": "rating", "review_count": "reviews", "rating_count": "ratings", "article_body": "body",
+    "ingredient": "ingredients", "text": "body",
+}  # fmt: skip
+_BYLINE = re.compile(r"\b(?:by|von|par|por|door)\W*$", re.IGNORECASE)
+# After the word for a thing in a class, these add nothing: `author-name`, `price-wrapper`.
+_FILLER = frozenset(
+    "name text value link label count num number wrap wrapper container box item inner list s".split()
+)
+_STYLE_PREFIXES = frozenset("text font bg fa icon btn has is typography".split())
+_LOOKS = (_FILLER - {"name"}) | frozenset(
+    "col row column grid cell flex block inline outer panel section content main body entry card tile info detail "
+    "details data field val txt font bold italic small smaller large big medium light dark left right center centre "
+    "middle top bottom first last second clear btn button icon muted primary secondary default normal hidden "
+    "visible show header head footer meta gray grey black white red green blue relative absolute rounded truncate "
+    "nowrap ellipsis underline uppercase full lead active".split()
+)
+_SPELLED_OUT = {
+    "desc": "description",
+    "cat": "category",
+    "eyebrow": "category",
+    "kicker": "category",
+    "byline": "author",
+}
+_SENTENCE = 70  # a text this long is a description, unless it is the title
 
 
 def snake_case(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text)
+    text = re.sub(r"\s*/\s*", "/", unicodedata.normalize("NFKC", text))
     for sign, word in _SIGNS.items():
         text = text.replace(sign, word)
     kept = "".join(
         c if unicodedata.category(c)[0] in "LMN" else "" if c in "'’" else " " for c in text.lower()
     )
-    return "_".join(kept.split())[:_LONGEST_NAME].rstrip("_")
-
-
-def class_name(step: Step) -> tuple[str, bool]:
-    """The best name in a step's classes, and whether it has one of the words that fields are called by."""
-    best, best_rank = "", (False, False, -9)
-    generated = sum(map(is_opaque, step.features)) >= max(1, len(step.features) / 3)
-    for feature in step.features:
-        if (
-            is_opaque(feature)
-            or (generated and FIELD_WORDS.isdisjoint(words_of(feature)))
-            or (feature[0] == "." and re.search(r"[:\[/]", feature))
-        ):
-            continue
-        if _UTILITY.match(feature):
-            continue
-        every = words_of(feature.rpartition("__")[2])
-        declared = feature.startswith("[itemprop")
-        words = [
-            w
-            for w in dict.fromkeys(every[declared:])
-            if declared or (w not in _NOISE and len(w) > 2) or w in FIELD_WORDS
-        ]
-        if "price" in words and "list" in every:
-            words.insert(0, "list")
-        if len(words) > 1 and words[-1] in ("color", "colour", "size") and words[0] in FIELD_WORDS:
-            words.pop()
-        if not words:
-            continue
-        rank = (declared, not FIELD_WORDS.isdisjoint(words), -abs(len(words) - 1))
-        if rank > best_rank:
-            best, best_rank = "_".join(words[-3:]), rank
-    return best, best_rank[0] or best_rank[1]
-
-
-def own_name(candidate: Candidate) -> tuple[str, bool]:
-    """What the markup calls this value, and whether that is sure to be a name."""
-    steps = list(candidate.steps)
-    labelled = max((i for i, step in enumerate(steps) if step.label), default=-1)
-    near = steps[max(labelled + 1, 1 if candidate.depth and len(steps) > 1 else 0) :][::-1]
-    if near and "[itemprop=name]" in near[0].features:
-        # The name of a brand or an author.
-        owners = (
-            f
-            for step in near[1:3]
-            for f in step.features
-            if f.startswith("[itemprop=") and f != "[itemprop=url]"
-        )
-        if owner := next(owners, None):
-            return snake_case(" ".join(words_of(owner.split()[0])[1:])), True
-    named = [class_name(step) for step in near[: min(3, candidate.alone)]]
-    caption = next((step.caption for step in near[: candidate.leads][:2] if _is_caption(step.caption)), "")
-    if caption.endswith(":") and not named[0][1]:
-        return snake_case(caption), True
-    for name, sure in named:
-        if sure:
-            return name, True
-    if len(caption) > 3:
-        return snake_case(caption), True
-    if name := next((name for name, _ in named if name), ""):
-        return name, False
-    # The first value in an element may go by that element's name, if it is sure to be one.
-    name, sure = next(
-        (each for step in near[: min(2, candidate.leads)] if (each := class_name(step))[1]), ("", False)
-    )
-    return name, sure
-
-
-def _is_caption(text: str) -> bool:
-    return 0 < len(text) <= 30 and len(text.split()) <= 3 and text.lstrip("([")[:1].isalpha()
-
-
-def metadata_name(key: str) -> str:
-    path = (
-        key.removeprefix(LD).split(".")[1:]
-        if key.startswith(LD)
-        else re.split("[:.]", key.removeprefix(META))
-    )
-    path = [
-        part for part in path if part not in ("og", "offers", "product", "article", "amount", "dc")
-    ] or path
-    if len(path) > 1 and path[-1] in ("name", "url", "value"):
-        path.pop()
-    return (
-        snake_case(" ".join(words_of(path[-1]) + tuple(re.findall(r"\d+$", path[-1])))) if path else "value"
-    )
-
-
-def _choices(candidate: Candidate, text_names: dict[tuple[Step, ...], str], folder: str) -> Iterator[str]:
-    """Names for it, the best first."""
-    if candidate.is_metadata:
-        yield metadata_name(candidate.field.id)
-        return
-    name, sure = own_name(candidate)
-    label, reads = snake_case(candidate.label), candidate.field.reads
-    if candidate.role and not (candidate.role == "price" and name in ("salary", "fee", "rent", "fare")):
-        yield candidate.role
-    if not candidate.field.is_text:
-        owner = text_names.get(candidate.field.trail) or label or name
-        ending = {"@href": "url", "@src": "image", "@class": "rating"}.get(
-            reads, snake_case(reads.removeprefix("@data-"))
-        )
-        if reads == "@content" or (
-            reads in ("@title", "@aria-label") and candidate.field.trail not in text_names
-        ):
-            yield owner
-        if reads in ("@src", "@class", "@datetime") or reads.startswith("@data-"):
-            yield ending
-        yield ending if not owner or owner.endswith(ending) else f"{owner}_{ending}"
-        return
-    twin = next((metadata_name(t.field.id) for t in candidate.twins if t.field.id.startswith(LD)), "")
-    shape = candidate.shape if candidate.shape not in ("number", "percent") else ""
-    if label:
-        if candidate.leads >= len(candidate.steps) - max(i for i, s in enumerate(candidate.steps) if s.label):
-            yield label
-            above = [snake_case(step.label) for step in candidate.field.trail if step.label][:-1]
-            yield f"{above[-1]}_{label}"[:_LONGEST_NAME] if above else ""
-        yield from (name if sure else "", f"{label}_{name or shape}" if name or shape else label)
-        return
-    if sure:
-        yield name
-        yield f"{section}_{name}" if (section := _section(candidate)) else ""
-        return
-    yield from (twin, name if shape == "price" else "", shape)
-    if candidate.length > 30 and any(step.tag in ("p", "") for step in candidate.steps[-1:]):
-        yield from (_section(candidate), "description", "summary")
-    yield from (
-        name,
-        _section(candidate),
-        folder,
-        *(
-            _TAG_NAMES.get(step.tag, "")
-            for step in candidate.steps[:-3:-1]
-            if step.tag not in STRUCK_TAGS or candidate.shape
-        ),
-    )
-    if {step.tag for step in candidate.steps[-2:] if not step.label} & HEADINGS:
-        yield "heading"
-    yield "description" if candidate.length > 80 else candidate.shape or "text"
-
-
-def _folder(links: Candidate) -> str:
-    """Links that all lead into /authors/ are authors."""
-    urls = (url for cell in links.cells for url in ([cell] if isinstance(cell, str) else cell or ()) if url)
-    folders = {
-        tuple(url.partition("?")[0].rstrip("/").split("/")[3:-1][-1:])
-        for url in urls
-        if url.startswith("http")
-    }
-    (name,) = folders.pop() or ("",) if len(folders) == 1 else ("",)
-    return snake_case(name) if name.isalpha() and len(name) > 2 else ""
-
-
-def _section(candidate: Candidate) -> str:
-    return next((snake_case(step.label) for step in candidate.steps[::-1][:4] if step.label), "")
-
-
-def name_columns(candidates: Sequence[Candidate]) -> None:
-    """Give each a name of its own. The earlier in the sequence, the better its claim."""
-    taken: set[str] = set()
-    text_names: dict[tuple[Step, ...], str] = {}
-    folders = {c.field.trail: _folder(c) for c in candidates if c.field.reads == "@href"}
-    by_claim = sorted(candidates, key=lambda c: (c.hidden, not c.role, not c.field.is_text, not c.label))
-    for candidate in by_claim:
-        choices = [
-            choice
-            for choice in _choices(candidate, text_names, folders.get(candidate.field.trail, ""))
-            if choice
-        ] or ["value"]
-        fallback = choices[-1] if candidate.field.is_text and not candidate.role else choices[0]
-        name = next((choice for choice in choices if choice not in taken), None) or numbered(fallback, taken)
-        taken.add(name)
-        candidate.name = name
-        if candidate.field.is_text:
-            text_names.setdefault(candidate.field.trail, name)
+    return "_".join(dict.fromkeys(kept.split()))[:_LONGEST_NAME].rstrip("_")
 
 
 def numbered(name: str, taken: set[str]) -> str:
-    return next(
-        each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken
+    return next(each for each in (name if n == 1 else f"{name}_{n}" for n in count(1)) if each not in taken)
+
+
+def name_columns(columns: Sequence[Candidate], title: Candidate | None) -> None:
+    """Columns that come first choose first."""
+    taken = {column.name for column in columns if column.name}
+    for column in sorted(
+        columns, key=lambda column: (column.hidden, not column.label, column is not title, -column.score)
+    ):
+        if not column.name:
+            names = [name for name in map(snake_case, _names(column, title, columns)) if name]
+            column.name = next((name for name in names[:-1] if name not in taken), None) or numbered(
+                names[0], taken
+            )
+            taken.add(column.name)
+
+
+def _names(column: Candidate, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[str]:
+    """The best first. The last says nothing."""
+    if column.node is None:
+        yield from _declared_names(column.read)
+    elif column.read in (LINK, IMAGE):
+        kind = "url" if column.read == LINK else "image"
+        beside = next((c for c in columns if c.name and c.source == "text" and _is_text_of(c, column)), None)
+        owner = beside.name if beside and beside is not title else column.label or _class_name(column)
+        yield from [f"{owner}_{kind}"] * bool(beside and beside is not title and title and title.link)
+        yield from (kind, f"{owner}_{kind}")
+    elif column.read == RATING:
+        yield "rating"
+    else:
+        yield from _value_names(column, title, columns)
+    yield "text" if column.shape != "number" else "number"
+
+
+def _is_text_of(text: Candidate, link: Candidate) -> bool:
+    return link.node in text.wrappers
+
+
+def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[str]:
+    assert column.node
+    before, after = (" ".join(words_of(each.rpartition("\n")[2])) for each in (column.before, column.after))
+    if before and column.before.rstrip().endswith((":", "：")):
+        yield before
+    siblings = [each for each in columns if each.node is column.node and each.recipe.cuts and not each.hidden]
+    # Of the parts of a text, the label and the class name the first.
+    is_named = all(column.recipe.part <= each.recipe.part for each in siblings) or not column.recipe.cuts
+    if is_named and column.source == "text":
+        yield column.label
+    if column is title:
+        yield "name" if _only_class(column) == "name" else "title"
+    elif column.declared.startswith(LD):
+        yield from _declared_names(column.declared)[:1]
+        yield "name" * column.declared.endswith(".name")
+    declared = (
+        f[len("[itemprop=") : -1]
+        for node in column.wrappers
+        for f in node.features
+        if f.startswith("[itemprop=")
     )
+    yield from (
+        name for key in declared for name in _declared_names(key)[:1] if name not in ("url", "item", "title")
+    )
+    by_class = _class_name(column)
+    if kind := _SHAPE_NAMES.get(column.shape) or (
+        "date" if is_time(column) or column.read == "@datetime" else ""
+    ):
+        wording = next((each for each in (before, after) if len(each) > 3 and each.count(" ") < 3), "")
+        yield wording if kind in wording else wording and f"{wording}_{kind}"
+        yield by_class * (
+            any(word in by_class for word in (kind, "salary", "shipping"))
+            or ROLE_OF.get(by_class) == kind == "date"
+        )
+        yield kind
+        yield from (f"{each}_{kind}" for each in (by_class, column.label) if each)
+    elif column.shape in ("number", "percent"):
+        yield from (each for each in (after, before) if len(each) > 3 and each.count(" ") < 2)
+    elif _BYLINE.search(column.before) or route_role(column) == "author":
+        yield "author"
+    is_long = column.length > _SENTENCE
+    yield by_class * (
+        is_named and not kind and (not is_long or ROLE_OF.get(by_class, "description") == "description")
+    )
+    yield _only_class(column) * (is_named and not is_long and column is not title)
+    if is_identifier(column) and column.source == "text":
+        yield "reference_no"
+    elif column.source == "text" and not kind and column.features:
+        yield route_role(column)
+        yield from (_TAG_NAMES[node.tag] for node in column.wrappers if node.tag in _TAG_NAMES)
+        if is_long and not title:
+            yield (
+                "post_text"
+                if any(
+                    each.name in ("author", "user", "username")
+                    or "author" in each.roles
+                    or route_role(each) == "author"
+                    for each in columns
+                )
+                else "body"
+            )
+        yield fitted_role(column, columns)
+    yield from ("description", "body") * is_long
+    outer = next((node.label for node in column.node.trail() if node.label and node.label[0] != "#"), "")
+    yield from [outer, f"{outer} {kind or 'detail'}"] * bool(outer)
+    yield "subtitle" * bool(column.heading) or "badge" * (not column.varies)
+    yield (
+        "checked"
+        if column.node.tag == "input" and column.read == ICON
+        else column.read[1:] * (column.read == "@datetime")
+    )
+
+
+def _declared_names(key: str) -> list[str]:
+    """`ld:Product.offers.price` is `price`, else `offers_price`. `Product.brand.name` is `brand`."""
+    kind, *path = re.split(r"[.:]", key.removeprefix(LD)) if ":" in key else ("", key)
+    steps = ["_".join(word for word in words_of(step) if word not in words_of(kind)) or step for step in path]
+    if len(steps) > 1 and steps[-1] in ("name", "url", "value") and key.startswith(LD):
+        last = steps.pop()
+        steps[-1] += "_url" * (last == "url" and steps[-1] != "image")
+    return (
+        [_DECLARED.get(steps[-1], steps[-1]), "_".join(steps[-2:]), "_".join([kind, *steps[-2:]])]
+        if steps
+        else [kind]
+    )
+
+
+def _class_name(column: Candidate) -> str:
+    """From a class only where it ends in a word for a thing: `product-price`, but not `font-weight-bold`."""
+    for node in column.wrappers:
+        for words in sorted(map(_without_filler, class_words(node.features)), key=len):
+            last = words[-1] if words else ""
+            if not (last in ROLE_OF or last in FIELD_WORDS or last in THINGS) or words[0] in _STYLE_PREFIXES:
+                continue
+            if ROLE_OF.get(last) == "body" or last in ("item", "product", "listing"):
+                continue
+            if last in THINGS and (column.length > _SENTENCE or node is not column.node):
+                continue
+            qualifier = [
+                word
+                for word in words[-2:-1]
+                if word in FIELD_WORDS or ROLE_OF.get(word) not in (None, "body", ROLE_OF.get(last))
+            ]
+            return "_".join([*qualifier, _SPELLED_OUT.get(last, last)])
+    return ""
+
+
+def _only_class(column: Candidate) -> str:
+    """On an English page, an element's one class, if that is a plain word which is not about looks."""
+    node = next((node for node in column.wrappers[:3] if node.features), None)
+    page = node and node.element and node.element.closest("html")
+    if (
+        node is None
+        or page is None
+        or len(node.features) > 1
+        or not (page.attr("lang") or "en").lower().startswith("en")
+    ):
+        return ""
+    word = min(node.features)[1:]
+    return word if re.fullmatch(r"(?=.*[aeiouy])[a-z]{3,12}", word) and word not in _LOOKS else ""
+
+
+def _without_filler(words: tuple[str, ...]) -> tuple[str, ...]:
+    while len(words) > 1 and words[-1] in _FILLER and words[-2] not in ("product", "item"):
+        words = words[:-1]
+    return words

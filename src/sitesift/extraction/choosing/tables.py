@@ -1,119 +1,189 @@
-"""Which tables a template gives, and which of them is the main one."""
+"""Which tables a kind of page gives, and which of them comes first."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from statistics import median
 
-from sitesift.extraction.choosing.candidates import Candidate, candidates_for, is_section
+from sitesift.extraction.choosing.candidates import Candidate, letters_of
 from sitesift.extraction.choosing.columns import choose_columns
-from sitesift.extraction.choosing.drafts import LONG_CELL, Draft, make_draft, record_lists
-from sitesift.extraction.choosing.naming import THINGS, own_name, snake_case
-from sitesift.extraction.choosing.titles import find_title
-from sitesift.extraction.markup.fields import Field, Trail
-from sitesift.extraction.markup.furniture import BREADCRUMB, is_aside, is_fact, words_of
-from sitesift.extraction.matching.reader import Found
+from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
+from sitesift.extraction.choosing.naming import numbered
+from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.markup.features import form_of
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import Item, above, elements_of, raw_text, select
+from sitesift.extraction.markup.text import text_of
+from sitesift.extraction.markup.values import TEXT
+from sitesift.extraction.matching.labels import LONGEST_LABEL
+from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.matching.records import HEADING, Records, headings_over
+from sitesift.extraction.matching.slots import Slot
+from sitesift.extraction.structure.alignment import Node, align
+from sitesift.page.parse import Element
 
+_PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
+_RECORDS_READ, _UNUSUAL_RECORDS = 120, 40
 _MOST_LISTS = 3
-# A list beside the main table needs this weight, and this share of the main table's. Else it gives arrays.
-_LEAST_WEIGHT, _LEAST_SHARE = 80, 0.25
-_DEEPEST_ARRAY = 2
-_NEARLY_ALL = 0.8
-_UNNAMED_FACTS = 5  # more than these are likelier a ticker or a widget than facts about the subject
-_ASIDE_WEIGHT, _REMARKS_WEIGHT = 0.1, 0.3
-_REMARKS = re.compile("(?<!p)review|comment", re.IGNORECASE)  # about the page's subject, so second to it
+_FEWEST_BESIDE = 3
+_SHOWN, _KEPT = 0.35, 0.1  # scores: to be shown beside the main list, and to be kept at all
+# How likely it is that pages are there for their list. Near the middle both tables are shown.
+_BOTH, _ONLY_A_LIST = 0.15, 0.97
 
 
-def choose_tables(fields: Sequence[Field], pages: Sequence[Found], page_titles: Sequence[str]) -> list[Draft]:
-    """With their columns chosen. The main table comes first."""
-    page = make_draft([[]], fields, pages)
-    title = find_title(page.candidates, page_titles)
-    lists = record_lists(fields, pages)
-    content = title.field.trail if title else max(lists, key=_weight).trail[:-2] if lists else ()
-    lists = _likely_lists(lists, content, has_title=title is not None, alone=len(pages) == 1)
-    own = [c for c in page.texts() if is_fact(c.field.trail) or not is_aside(c.field.trail, content)]
-    page.weight = page.weigh(own, len(pages))
-    main = lists[0] if lists and _is_listing(lists[0], page, own, title) else page
-    least = max(_LEAST_WEIGHT, _LEAST_SHARE * main.weight)
-    others = [
-        draft for draft in lists if draft is not main and len(draft.texts()) > 1 and draft.weight >= least
-    ]
-    drafts = list(dict.fromkeys([main, page, *others]))
-    for draft in drafts:
-        candidates = list(candidates_for(_fields_for(draft, drafts, fields), draft.paths, draft.rows))
-        draft.candidates = choose_columns(
-            candidates, draft.rows, page_titles if draft is page else None, content
+@dataclass(eq=False)
+class Draft:
+    """A table, before it is part of a template."""
+
+    finder: Records | None  # None where each page is a row
+    root: Node
+    pages: list[int]  # the page that each row is on
+    columns: list[Candidate]
+    hidden: bool = False
+    counts: list[int] = field(default_factory=list)  # of each page's records
+
+    @property
+    def shown(self) -> list[Candidate]:
+        return [column for column in self.columns if not column.hidden]
+
+
+def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
+    """The main table first. With `lone`, even a single page is a row."""
+    ranked = rank_lists(searched(pages))
+    has_rows = len(pages) > 1 or lone
+    lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
+    sureness = lists[0].list_page if lists else 0
+    if not has_rows:
+        sureness = float(bool(lists) and _is_worth_a_table(lists[0]))
+    drafts = []
+    for each in lists if has_rows or sureness else ():
+        if each is lists[0] or not each.is_facts:
+            draft = list_draft(each.listing.finder, pages)
+            is_main = each is lists[0] and sureness > _BOTH
+            draft.hidden = not is_main and not _is_shown_too(each, draft, sureness > 0.5)
+            drafts += [draft] * bool(draft.shown)
+    if has_rows and (sureness < _ONLY_A_LIST or lone or not drafts) and (own := page_draft(pages)).shown:
+        beside = _beside(lists[0], own) if drafts and sureness else _FEWEST_BESIDE
+        if beside < 2 and lists[0].score > 0.5 and lists[0].features["count"] >= 3:
+            sureness, drafts[0].hidden = 1, False  # a heading and a list
+        own.hidden = (
+            bool(drafts) and sureness > 0.5 and not lone and (sureness > 1 - _BOTH or beside < _FEWEST_BESIDE)
         )
-    worthy = sum(
-        c.field.is_text and not c.hidden and c.score > 2 and c.variety > 0.3 for c in page.candidates
+        drafts.insert(len(drafts) if sureness > 0.5 else 0, own)
+    return sorted(drafts, key=lambda draft: draft.hidden)
+
+
+def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
+    usual = median(page.length for page in spread(pages, _PAGES_SEARCHED))
+    return spread(pages, max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1)))))
+
+
+def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """The best of the ways to read each part of the page."""
+    taken: list[Ranked] = []
+    for each in ranked:
+        shares = (
+            max(each.listing.share_within(t.listing), t.listing.share_within(each.listing)) for t in taken
+        )
+        if len(taken) < _MOST_LISTS and max(shares, default=0) <= 0.2:
+            taken.append(each)
+    return taken
+
+
+def _beside(main: Ranked, own: Draft) -> int:
+    """How many values the pages show outside their list."""
+    records = main.listing.tops | main.listing.holders
+    firsts = (
+        item for c in own.shown if c.node and c.source == "text" for item in c.node.items.get(0, ())[:1]
     )
-    page.hidden = main is not page and worthy < (3 if title else 6)
-    return [
-        d for d in drafts if any(not c.hidden for c in d.candidates) and (len(pages) > 1 or d is not page)
-    ]
-
-
-def _weight(draft: Draft) -> float:
-    return draft.weight
-
-
-def _likely_lists(lists: list[Draft], content: Trail, *, has_title: bool, alone: bool) -> list[Draft]:
-    for draft in lists:
-        if is_aside(draft.trail, content):
-            draft.weight *= _ASIDE_WEIGHT
-        elif has_title and any(_REMARKS.search(f"{step.key} {step.label}") for step in draft.trail[-4:]):
-            draft.weight *= _REMARKS_WEIGHT
-    likely = (draft for draft in lists if not alone or _stands_alone(draft))
-    return sorted(likely, key=_weight, reverse=True)[:_MOST_LISTS]
-
-
-def _stands_alone(records: Draft) -> bool:
-    """With no other page to compare, a menu or a table of facts must not pass for a list of records."""
-    texts = records.texts()
-    labels = any(step.tag == "th" for step in texts[0].steps) or texts[0].filled[0].endswith(":")
-    menu = is_aside(records.trail, records.trail[:-3]) or any(
-        step.tag in ("nav", "header", "footer") for step in records.trail
+    starts = (next(iter(elements_of(item)), None) for item in firsts)
+    return sum(
+        each is None or (each not in records and main.listing.tops.isdisjoint(above(each))) for each in starts
     )
-    menu = menu or any(BREADCRUMB.search(step.key) for step in records.trail)
-    return not (menu or (labels and len(texts) == 2)) and records.count * len(texts) >= 4
 
 
-def _is_listing(records: Draft, page: Draft, own: Sequence[Candidate], title: Candidate | None) -> bool:
-    """Whether the pages are there to show this list, rather than a subject with a list beside it."""
-    if not own or records.pages < 0.6 * page.pages:
-        return not own
-    if (title is None or title.variety < 0.5) and sum(bool(c.label) and c.fill > 0.5 for c in own) < 4:
-        return records.weight > 0.5 * page.weight
-    short = [c for c in own if c.fill > 0.5 and c.length < LONG_CELL]
-    named = sum(bool(c.label) or own_name(c)[1] for c in short)
-    facts = min(len(short), named + _UNNAMED_FACTS)
-    pictured = any(c.field.reads == "@src" and c.fill > 0.7 for c in records.candidates)
-    if pictured and facts >= 4 and any(c.shape == "price" and c.fill > 0.5 for c in own):
-        return False  # an offer, with others beside it
-    sections = sum(bool(c.label) and c.length > LONG_CELL for c in own)
-    is_in_sections = sections > 2 and (records.is_scattered or any(step.label for step in records.trail))
-    # The more facts a page gives about its own subject, the further a list must outweigh them.
-    return records.weight > page.weight * (0.6 + facts / 10 + is_in_sections)
+def _is_worth_a_table(best: Ranked) -> bool:
+    """On a lone page: records of several values, or many that are alike. Not a menu, nor a sheet of facts."""
+    count, fields = best.features["count"], best.features["fields"]
+    is_sheet = best.features["leads_marked"] > 0.6 and best.features["strings"] <= 2 and count < 4
+    is_content = best.features["beside"] < 1 or best.score > 0.5
+    return is_content and not is_sheet and (count >= 4 or (fields >= 2 and best.features["alike"] > 0.6))
 
 
-def _fields_for(draft: Draft, drafts: Sequence[Draft], fields: Sequence[Field]) -> list[Field]:
-    """A list that is a table of its own is not also a column of arrays."""
-    others = (other for other in drafts if other is not draft)
-    apart = {path[-1] for other in others for path in (*other.paths, *other.covers) if path}
-    deepest = len(draft.paths[0]) + _DEEPEST_ARRAY
-    usable = (field for field in fields if field.is_scattered == draft.is_scattered)
-    return [field for field in usable if apart.isdisjoint(field.lists) and len(field.lists) <= deepest]
+def _is_shown_too(each: Ranked, draft: Draft, on_list_page: bool) -> bool:
+    """Another list of the page's content, such as its comments, that has several values to a record."""
+    texts = sum(
+        column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown
+    )
+    if texts < 2 or each.is_facts:
+        return False
+    return (
+        each.score >= _SHOWN
+        if on_list_page
+        else each.features["content"] > 0.5 and each.features["leads_recur"] < 0.3
+    )
 
 
-def list_name(draft: Draft) -> str:
-    """What the page calls its records: the heading over them, or their class."""
-    for section in filter(is_section, draft.candidates):
-        ((heading, rows),) = Counter(section.filled).most_common(1)
-        if rows > _NEARLY_ALL * len(section.cells) and len(name := snake_case(heading)) > 2:
-            return name
-    for step in draft.trail[::-1][:4]:
-        if len(name := snake_case(step.label)) > 2:
-            return name
-        words = (word.removesuffix("s") for feature in step.features for word in words_of(feature))
-        if thing := next((word for word in words if word in THINGS), None):
-            return f"{thing}s"
-    return "records"
+def page_draft(pages: Sequence[SamplePage]) -> Draft:
+    numbers = list(range(len(pages)))
+    root = align([page.body for page in pages], numbers)
+    return Draft(None, root, numbers, choose_columns(root, pages))
+
+
+def list_draft(finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = ()) -> Draft:
+    """The sample has the records that show the `wanted` values."""
+    root, numbers, counts = aligned_records(finder, pages, wanted)
+    columns = choose_columns(root, None)
+    if section := _section(root, [pages[number].body for number in numbers], columns):
+        columns.insert(sum(not c.hidden and c.source == "text" for c in columns), section)
+    return Draft(finder, root, numbers, columns, counts=counts)
+
+
+def _section(root: Node, bodies: Sequence[Element], columns: Sequence[Candidate]) -> Candidate | None:
+    """The heading over each record, where a page has its records under several."""
+    values: dict[int, list[str]] = {}
+    several = False
+    for body in list(dict.fromkeys(bodies))[:_PAGES_SEARCHED]:
+        rows = [row for row in root.items if bodies[row] is body]
+        headings = headings_over([root.items[row][0] for row in rows], body)
+        texts = {
+            row: [text]
+            for row, each in zip(rows, headings, strict=True)
+            if each and (text := text_of(each)) and len(text) <= LONGEST_LABEL
+        }
+        several |= 1 < len(set(headings) - {None}) <= 0.7 * len(rows) and len(texts) > 0.7 * len(rows)
+        values |= texts
+    name = numbered("section", {column.name for column in columns})
+    return (
+        Candidate(Node(Slot(), None, root.items), TEXT, values, Recipe([HEADING]), name=name)
+        if several
+        else None
+    )
+
+
+def aligned_records(
+    finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = ()
+) -> tuple[Node, list[int], list[int]]:
+    found = [[record for record in finder.find(page.body) if raw_text(record).strip()] for page in pages]
+    records = [(number, record) for number, each in enumerate(found) for record in each]
+    sample = [records[at] for at in _sampled([record for _, record in records], wanted)]
+    nested = {record for _, record in records if finder.extent == "element"}
+    numbers = [number for number, _ in sample]
+    return align([record for _, record in sample], numbers, nested), numbers, list(map(len, found))  # type: ignore[arg-type]
+
+
+def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:
+    """Records from all over, and those that have markup which none of these has."""
+    chosen = set(spread(range(len(records)), _RECORDS_READ))
+    if len(chosen) < len(records):
+        for probe in (letters_of(value)[:40] for value in wanted):
+            chosen.update(
+                islice((at for at, each in enumerate(records) if probe in letters_of(raw_text(each))), 3)
+            )
+        seen = {form for at in chosen for form in map(form_of, select(records[at], "*"))}
+        for at in spread(range(len(records)), 20 * _RECORDS_READ):
+            forms = set(map(form_of, select(records[at], "*")))
+            if not forms <= seen and len(chosen) < _RECORDS_READ + _UNUSUAL_RECORDS:
+                chosen.add(at)
+                seen |= forms
+    return sorted(chosen)

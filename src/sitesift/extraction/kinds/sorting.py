@@ -12,7 +12,7 @@ from sitesift.extraction.kinds.signature import Signature, data_signature, signa
 from sitesift.extraction.kinds.similarity import is_prose_beside
 from sitesift.extraction.markup.script_data import script_data
 from sitesift.models import OnProgress, Page, Progress, no_progress
-from sitesift.page.parse import parse
+from sitesift.page.parse import is_json_answer, parse
 from sitesift.page.walls import wall_kind
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef
@@ -71,7 +71,7 @@ def layout_of(page: Page) -> Signature | str:
     """The page's signature, or why it is no page to learn from."""
     document = parse(page)
     wall = wall_kind(document)
-    if wall == "shell" and (data := script_data(document)):
+    if (wall == "shell" or is_json_answer(document)) and (data := script_data(document)):
         return data_signature(data)
     return _WALLS[wall] if wall else signature(document)
 
@@ -86,7 +86,10 @@ def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
     layouts: list[Signature | str] = []
     for ref in refs:
         try:
-            layouts.append(layout_of(ref.load()) if walls else signature(parse(ref.load())))
+            page = ref.load()
+            layouts.append(
+                layout_of(page) if walls or "json" in page.content_type else signature(parse(page))
+            )
         except OSError as error:
             layouts.append(f"cannot be read: {error.strerror or error}")
     return layouts

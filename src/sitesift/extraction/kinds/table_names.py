@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
-from sitesift.extraction.choosing.naming import THINGS
+from sitesift.extraction.choosing.vocabulary import THINGS
 from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import above

@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from sitesift.extraction.markup.script_data import DEEPEST, script_data
+from sitesift.extraction.markup.text import text_of_markup
 from sitesift.models import RawCell
-from sitesift.page.parse import Document
+from sitesift.page.parse import Document, is_json_answer
 from sitesift.page.walls import wall_kind
 from sitesift.urls import resolve
 
@@ -30,7 +31,10 @@ _OWN_RECORD_WEIGHT = 4
 _MENU_WEIGHT = 0.1
 
 _ID_IN_KEY = re.compile(r"(?<=[:/]).*|^(?=.*\d)[0-9a-fA-F-]+$")
-_WRAPPERS = frozenset({"node", "nodes", "edges", "data", "attributes", "fields", "props", "pageProps"})
+_WRAPPERS = frozenset(
+    {"node", "nodes", "edges", "data", "attributes", "fields", "props", "pageProps", "rendered"}
+)
+_MARKUP = re.compile(r"</[a-z]+\d?>|<br ?/?>|&(?:#\d+|amp|quot|nbsp);")
 _ADDRESS_NAME = re.compile(r"(?i)(url|uri|href|link|src|image|img|thumbnail|photo)s?$")
 
 
@@ -58,7 +62,11 @@ def find_record_sets(documents: Sequence[Document]) -> list[RecordSet]:
                         listed.add(path)
     differ = any(data != pages[0] for data in pages)
     sets = [_listed(path, found[path], differ) for path in found if path in listed]
-    fewest = 2 if pages and wall_kind(documents[0]) == "shell" else _FEWEST_FIELDS  # a shell has nothing else
+    fewest = (
+        2
+        if pages and (wall_kind(documents[0]) == "shell" or is_json_answer(documents[0]))
+        else _FEWEST_FIELDS
+    )  # a shell has nothing else
     single = [_single(path, by_page, len(pages), fewest) for path, by_page in found.items()]
     sets.append(max(filter(None, single), key=lambda scored: scored[0], default=None))
     ranked = sorted(filter(None, sets), key=lambda scored: (-scored[0], -len(scored[1]["path"])))
@@ -163,9 +171,7 @@ def _record_set(path: Path, per: Literal["page", "record"], keys: list[str], var
     fields: dict[str, str] = {}
     for key in sorted(keys, key=lambda key: key not in varying):
         steps = key.split(".")
-        name = (
-            _snake("_".join([step for step in steps[:-1] if step not in _WRAPPERS] + steps[-1:])) or "value"
-        )
+        name = _snake("_".join([step for step in steps if step not in _WRAPPERS] or steps[-1:])) or "value"
         fields[key] = f"{name}_{len(fields) + 1}" if name in fields.values() else name
     name = _last_name(path) or ("pages" if per == "page" else "records")
     return RecordSet(name=name, per=per, path=list(path), fields=fields)
@@ -183,7 +189,7 @@ def _snake(name: str) -> str:
 def _flattened(record: Record, depth: int = 0) -> Cells:
     cells: Cells = {}
     for key, member in record.items():
-        if key.startswith(("__", "$", "@")) or _step(key, member) != key:
+        if key.startswith(("__", "$", "@", "_links")) or _step(key, member) != key:
             continue
         if isinstance(member, dict):
             inner = _flattened(member, depth + 1) if depth < _FIELD_DEPTH else {}
@@ -207,7 +213,10 @@ def _array_cells(key: str, items: list[Any]) -> dict[str, list[str]]:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return "" if value == "$undefined" else " ".join(value.encode(errors="replace").decode().split())
+        text = value.encode(errors="replace").decode()
+        if _MARKUP.search(text):
+            return text_of_markup(text)
+        return "" if text == "$undefined" else " ".join(text.split())
     if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, float):

@@ -1,11 +1,10 @@
-"""The pieces of a page that templates work on, and their displayed text."""
+"""The pieces of a page that templates work on."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from sitesift.page.parse import Document, Element, Text
-from sitesift.page.text import is_permalink
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q s "
@@ -13,16 +12,8 @@ INLINE = frozenset(
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
-BARS = "|·•"  # set values apart on a line
-_NEVER_SHOWN = ("script", "style", "noscript", "template", "svg", "iframe", "object", "textarea")
-# Inside a value, these add words that a sighted reader does not see.
-UNSEEN = (
-    "[hidden],[style*='display:none'],[style*='display: none'],.sr-only,.visually-hidden,.screen-reader-text"
-)
-BLOCKS = f":not({','.join(sorted(INLINE))})"
-_NEEDS_A_WALK = f"{BLOCKS},{UNSEEN},a[href^='#']"
-# Punctuation that tied a piece of text to the elements beside it.
-_LOOSE_ENDS = re.compile(rf"^(?:[{BARS},)\]] ?|[-–—] )+|(?: ?[{BARS},(\[]| [-–—/])+$")
+# `noscript` stays: some forums keep their posts there.
+_NEVER_TEXT = "script,style,template,iframe,object,textarea,svg > *,video > *,audio > *"
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
@@ -42,25 +33,14 @@ Part: TypeAlias = Element | str
 Item: TypeAlias = Element | str | Run | Row
 
 
-class Example(NamedTuple):
-    """One place where a slot was seen while learning."""
-
-    item: Item
-    owner: int  # the page or record that it belongs to
-    page: int
-
-
 def shown_body(document: Document) -> Element:
-    """The body, emptied of all that is never text. Its elements keep their places."""
-    body = document.select_one("body") or Element("body")
-    for element in list(body.iter_elements(_NEVER_SHOWN)):
-        element.clear()
-    return body
+    """The body, without all that is never text. This changes the document, but no element's CSS path."""
+    return (document.select_one("body") or Element("body")).remove(_NEVER_TEXT)
 
 
 def parts_of(item: Item) -> list[Part]:
     """The children. Text that a comment splits is one string."""
-    if isinstance(item, Element):
+    if type(item) is Element:
         parts: list[Part] = []
         for child in item:
             if type(child) is Element:
@@ -73,7 +53,7 @@ def parts_of(item: Item) -> list[Part]:
         return parts
     if isinstance(item, Row):
         return [cell for _, cell in item]
-    return [item] if isinstance(item, str) else item
+    return [item] if isinstance(item, str) else list(item)  # type: ignore[arg-type]
 
 
 def as_parts(item: Item) -> list[Part]:
@@ -85,15 +65,20 @@ def above(element: Element) -> Iterator[Element]:
     return (each for each in element.ancestors if isinstance(each, Element))
 
 
-def elements_of(item: Item) -> Iterator[Element]:
-    if isinstance(item, Element):
-        yield item
-    else:
-        yield from (part for part in parts_of(item) if not isinstance(part, str))
+def elements_of(item: Item) -> list[Element]:
+    return [item] if isinstance(item, Element) else [p for p in parts_of(item) if not isinstance(p, str)]
+
+
+def first(item: Item, selector: str) -> Element | None:
+    """The first match in the item, itself included."""
+    for element in elements_of(item):
+        if (found := element if element.matches(selector) else element.select_one(selector)) is not None:
+            return found
+    return None
 
 
 def select(item: Item, selector: str) -> list[Element]:
-    """Matching elements in the item, itself included."""
+    """Every match in the item, itself included."""
     found = []
     for element in elements_of(item):
         if element.matches(selector):
@@ -106,30 +91,15 @@ def raw_text(item: Item) -> str:
     """All its characters: quick, and good for comparing."""
     if isinstance(item, Element):
         return item.text
-    return item if isinstance(item, str) else "".join(map(raw_text, parts_of(item)))
+    return item if isinstance(item, str) else " ".join(map(raw_text, parts_of(item)))
 
 
-def text_of(item: Item) -> str:
-    """Displayed text, with white space collapsed."""
-    if type(item) is Element:
-        return " ".join((item.text if item.select_one(_NEEDS_A_WALK) is None else _spaced(item)).split())
-    return _LOOSE_ENDS.sub("", " ".join(_spaced(item).split()))
-
-
-def _spaced(item: Item) -> str:
+def strings_of(item: Item) -> list[str]:
+    if isinstance(item, Element):
+        return list(item.stripped_strings)
     if isinstance(item, str):
-        return item
-    if isinstance(item, Element) and item.select_one(_NEEDS_A_WALK) is None:
-        return item.text
-    out = []
-    for part in parts_of(item):
-        if isinstance(part, str):
-            out.append(part)
-        elif part.tag == "a" and is_permalink(part):
-            continue
-        elif not (isinstance(item, Element) and part.matches(UNSEEN)):
-            out.append(_spaced(part) if part.tag in INLINE else f" {_spaced(part)} ")
-    return "".join(out)
+        return [text] if (text := item.strip()) else []
+    return [text for part in parts_of(item) for text in strings_of(part)]
 
 
 def has_words(text: str) -> bool:

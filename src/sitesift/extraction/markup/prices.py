@@ -1,110 +1,124 @@
-"""Reading a price: the sum that is payable, never one that is struck out."""
+"""Of the sums of money in one place, which is the price to pay and which the price before a discount."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from sitesift.extraction.markup.parts import UNSEEN, Item, elements_of, has_words, parts_of, text_of
+from sitesift.extraction.markup.parts import Item, Run, above, parts_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
+from sitesift.extraction.markup.text import STRUCK, is_unseen, text_of
 from sitesift.page.parse import Element
 
-STRUCK_TAGS = ("del", "s", "strike")
-OLD = re.compile(
-    r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through|rrp|msrp|uvp)"
+_OLD = re.compile(
+    r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through|rrp|msrp|uvp|statt)"
     r"|list[-_ ]?price|price[-_ ]{0,2}list",
     re.IGNORECASE,
 )
-REGULAR = re.compile(r"regular|standard|normal", re.IGNORECASE)  # old only beside a lower price
-PAYABLE = re.compile(
-    r"(?<![a-z])(?:sale|special|now|new|current|final|discounted|reduced|offer|promo|deal|our|actual)",
+# A saving, a fee, an instalment or a price for each kilo.
+_OTHER_WORDING = re.compile(
+    r"\bsav(?:e|ing)|\boff\b|ship|deliver|\bfees?\b|month|\bmo\b|instal|\bper\b|(?<!\d)\s?/\s?[\d ]*[^\W\d]|^\s*[-+]",
     re.IGNORECASE,
 )
-OTHER_SUM = re.compile(r"sav(?:e|ing)|ship|deliver|unit|deposit|tax|vat|fee|month|instal", re.IGNORECASE)
+_OTHER_CLASS = re.compile(
+    r"sav(?:e|ing)|ship|deliver|unit|base[-_]?price|(?<![a-z])(?:tax|vat|fee)(?![a-z])|month|instal|financ",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"\$ ?(?:[-–—~]|to) ?\$")
 # Below this share of a price, a sum beside it is a fee or a saving rather than its replacement.
 DEEPEST_CUT = 0.1
-_ELEMENTS_READ = 60
-_RANGE = re.compile(r"\$ ?[-–—~] ?\$")
+_LONGEST_BOX = 2000
 
 
-def is_struck(element: Element) -> bool:
-    if element.tag in STRUCK_TAGS or "line-through" in (element.attr("style") or ""):
+class Sum(NamedTuple):
+    text: str
+    amount: float
+    old: bool  # struck out, or called the former price
+    other: bool
+
+
+def is_old(element: Element) -> bool:
+    if element.matches(STRUCK):
         return True
     names = (element.attr("class") or "").split()
-    return any(OLD.search(name) and not name.startswith(("with", "has", "no-")) for name in names)
+    return any(_OLD.search(name) and not name.startswith(("with", "has", "no-")) for name in names)
 
 
-def price_text(item: Item) -> str:
-    """The item's text; but where it shows both an old and a new price, the new one."""
-    if isinstance(item, Element) and item.select_one("*") is None:
-        return " ".join(item.text.split())
-    text = text_of(item)
-    if len(MONEY.findall(text)) > 1:
-        kept = " ".join(_unstruck(item).split())
-        if (found := MONEY.search(kept)) and kept != text:
-            return kept if shape_of(kept) == "price" else found[0]
-    cents = next(
-        (e for top in elements_of(item) for e in top.select("sup,[class*=cents],[class*=fraction]")), None
+def is_other_sum(wording: str, classes: str) -> bool:
+    return (
+        _OTHER_WORDING.search(MONEY.sub("$", wording)) is not None or _OTHER_CLASS.search(classes) is not None
     )
-    if cents is not None and re.fullmatch(r"\d\d", figures := cents.text.strip()):
-        return re.sub(rf"(?<=\d)\s?{figures}(?!.*\d)", f".{figures}", text, count=1)
-    return text
 
 
-def _unstruck(item: Item) -> str:
-    kept = (p for p in parts_of(item) if isinstance(p, str) or not (is_struck(p) or p.matches(UNSEEN)))
-    return "".join(part if isinstance(part, str) else _unstruck(part) for part in kept)
+def prices_in(item: Item) -> list[Sum]:
+    """Its sums; or where it has none, the words in their place, such as "Call us"."""
+    return sums_in(item) or [Sum(text, 0, False, True) for text in [text_of(item)] if text]
 
 
-def payable_near(scope: Element, price: Element | None = None) -> Element | None:
-    """In markup that the template never saw, the lower price that has replaced `price`.
-
-    With no `price`, the scope must show one that is struck out.
-    """
-    sums = [element for element in scope.select("*")[:_ELEMENTS_READ] if _is_lone_sum(element)]
-    old = [e for e in sums if e == price or any(is_struck(up) or _is_regular(up) for up in _up_to(e, scope))]
-    dearest = amount_of(old[0].text) or 0 if old else 0
-    for element in sums:
-        lower = DEEPEST_CUT * dearest < (amount_of(element.text) or 0) < dearest
-        if lower and element not in old and not _is_other_sum(element, scope):
-            return element
-    return None
-
-
-def only_price(scope: Element) -> Element | None:
-    """The scope, if all that it shows is one price or range that stands."""
-    text = text_of(scope) if len(scope.text) < 1000 else ""
-    if shape_of(text) != "price" or len(MONEY.findall(text)) != 1 + bool(_RANGE.search(MONEY.sub("$", text))):
-        return None
-    if has_words(MONEY.sub("", text)) and len(list(scope.stripped_strings)) > 1:
-        return None  # a short name beside the price
-    marked = (e for e in scope.select("*") if e.text.strip() and (is_struck(e) or _is_other_sum(e, scope)))
-    return None if any(marked) or OTHER_SUM.search(text) else scope
+def sums_in(item: Item, old: bool = False, classes: str = "") -> list[Sum]:
+    """Each sum with the wording beside it, as in "From $5". A range is one sum."""
+    if isinstance(item, Element):
+        old, classes = old or is_old(item), f"{classes} {item.attr('class') or ''}"
+        old = old or any(
+            is_old(each) and each.text.strip() == item.text.strip() for each in islice(above(item), 3)
+        )
+    plain = isinstance(item, str) or (isinstance(item, Element) and item.select_one("*") is None)
+    text = text_of(item)
+    found = list(MONEY.finditer(text[:_LONGEST_BOX]))
+    if not plain and (len(found) > 1 or _holds_old(item)):
+        return [each for piece in _pieces(item) for each in sums_in(piece, old, classes)]
+    if len(found) == 1 or (len(found) == 2 and _RANGE.search(MONEY.sub("$", text))):
+        old = old or _OLD.search(text[: found[0].start()]) is not None
+        shown = text if (shape_of(text) == "price" and not old) or len(found) > 1 else found[0][0]
+        return [Sum(shown, amount_of(text) or 0, old, is_other_sum(text, classes))]
+    before = [text[a.end() if a else 0 : b.start()] for a, b in zip([None, *found], found, strict=False)]
+    return [
+        Sum(each[0], amount_of(each[0]) or 0, old or bool(_OLD.search(words)), is_other_sum(words, classes))
+        for each, words in zip(found, before, strict=True)
+    ]
 
 
-def cheaper_of(items: Sequence[Item]) -> Item | None:
-    """Of two prices in the same markup, where there is usually one."""
-    amounts = [amount_of(text_of(item)) or 0 for item in items]
-    discounted = len(items) == 2 and min(amounts) > DEEPEST_CUT * max(amounts)
-    return items[amounts.index(min(amounts))] if discounted else None
+def _holds_old(item: Item) -> bool:
+    return any(
+        is_old(each) and each.text.strip()
+        for part in parts_of(item)
+        if not isinstance(part, str)
+        for each in part.iter_elements(include_self=True)
+    )
 
 
-def _is_regular(element: Element) -> bool:
-    return REGULAR.search(element.attr("class") or "") is not None
+def _pieces(item: Item) -> Iterator[Item]:
+    """Each child that holds a whole sum, and the runs between them, which may hold one in pieces."""
+    run = Run()
+    for part in parts_of(item):
+        if isinstance(part, Element) and is_unseen(part):
+            continue
+        if isinstance(part, Element) and (MONEY.search(part.text) or is_old(part)):
+            yield from ([text_of(run)] if run else []) + [part]
+            run = Run()
+        else:
+            run.append(part)
+    if run:
+        yield text_of(run)
 
 
-def _is_other_sum(element: Element, scope: Element) -> bool:
-    names = " ".join(each.attr("class") or "" for each in _up_to(element, scope))
-    return OTHER_SUM.search(f"{names} {element.text}") is not None
+def payable(sums: Sequence[Sum]) -> Sum | None:
+    """The lowest of those that stand."""
+    standing = [each for each in sums if not each.old]
+    if len(standing) < 2:
+        return standing[0] if standing else None
+    proper = [each for each in standing if not each.other] or [
+        max(standing, key=lambda each: each.amount > 0)
+    ]
+    least = DEEPEST_CUT * max(each.amount for each in proper)
+    return min((each for each in proper if each.amount >= least), key=lambda each: each.amount)
 
 
-def _is_lone_sum(element: Element) -> bool:
-    def is_sum(each: Element) -> bool:
-        return shape_of(" ".join(each.text[:200].split())) == "price"
-
-    return is_sum(element) and not any(map(is_sum, element.select("*")))
-
-
-def _up_to(element: Element, scope: Element) -> list[Element]:
-    chain = [element]
-    while isinstance(parent := chain[-1].parent, Element) and parent != scope:
-        chain.append(parent)
-    return chain
+def former(sums: Sequence[Sum]) -> Sum | None:
+    price = payable(sums)
+    higher = (
+        each
+        for each in sums
+        if (each.old or not each.other) and each.amount and (not price or each.amount > price.amount)
+    )
+    return max(higher, key=lambda each: (each.old, each.amount), default=None)

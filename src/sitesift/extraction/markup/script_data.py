@@ -38,7 +38,9 @@ def script_data(document: Document) -> dict[str, list[Any]]:
         kind, text = (script.attr("type") or "").lower(), script.text.strip()
         if "json" in kind and "ld+json" not in kind:
             name, value = script.attr("id") or "json", _decode(text.removeprefix("<!--").lstrip())
-            found.setdefault(name, []).append(_revived(value) if name == "__NUXT_DATA__" else value)
+            found.setdefault(name, []).append(
+                _revived(value) if name == "__NUXT_DATA__" else _with_named_rows(value)
+            )
         elif text.startswith(_FLIGHT):  # Next.js streams its data in pieces
             pushed = _decode(text, len(_FLIGHT))
             if isinstance(pushed, list) and len(pushed) == 2 and isinstance(pushed[1], str):
@@ -55,6 +57,23 @@ def script_data(document: Document) -> dict[str, list[Any]]:
             if value:
                 found.setdefault(name, []).append(value)
     return found
+
+
+def _with_named_rows(value: Any) -> Any:
+    """{"columns": ["id", "name"], "rows": [[1, "Ash"]]} has the record {"id": 1, "name": "Ash"}."""
+    if not isinstance(value, dict):
+        return value
+    lists = [each for each in value.values() if isinstance(each, list) and each]
+    for key, rows in value.items():
+        if isinstance(rows, list) and rows and all(isinstance(row, list) for row in rows):
+            heads = (
+                [n.get("name") if isinstance(n, dict) else n for n in each]
+                for each in lists
+                if len(each) == len(rows[0])
+            )
+            if names := next((each for each in heads if all(isinstance(name, str) for name in each)), None):
+                return value | {key: [dict(zip(names, row, strict=False)) for row in rows]}
+    return value
 
 
 def _last_resorts(document: Document) -> Iterator[tuple[str, Any]]:

@@ -3,23 +3,27 @@
 import re
 from functools import lru_cache
 
-_CURRENCY = (
-    r"(?:[A-Z]{0,3}[$¢£¤¥₠-₿฿֏₼]|Â£|円|元|원|zł|Kč|руб\.?|грн\.?|лв\.?|\b(?:kr|Rs|Fr|Rp)\b\.?|\b(?:lei|Ft|TL)\b"
-    r"|(?<![A-Z])(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|INR|BRL|MXN|ZAR)(?![A-Z]))"
-)
+from sitesift.cells.currencies import CURRENCY
+
 _AMOUNT = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
-MONEY = re.compile(rf"{_CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{_CURRENCY}")
+MONEY = re.compile(rf"{CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{CURRENCY}")
 # Room for "From", "each" or a footnote mark beside a price.
 _PRICE_TRIMMINGS = 12
 _LONGEST = 80
 
+_MONTH = r"[^\W\d_]{3,12}\.?"
+_TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[apAP]\.?[mM]\b\.?)?(?:Z|[+-]\d\d:?\d\d| [A-Z]{1,3}T\b| UTC)?"
+DATE = (
+    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d|\d\d-\d\d-\d\d"
+    rf"|\d\d?(?:\.|st|nd|rd|th)?[ -](?:de )?{_MONTH},?[ -](?:de )?(?:19|20)\d\d"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?, ?\d{{4}}|\d{{4}}年\d\d?月\d\d?日)"
+    rf"(?:(?:[T ,|·–-]{{1,3}}| [^\W\d]{{1,2}} ){_TIME})?"
+)
 _SHAPES = re.compile(
     r"(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<url>(?:https?://|www\.)\S+)"
-    r"|(?P<date>(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
-    r"|\d\d?(?:\.|st|nd|rd|th)? (?:de )?[^\W\d]{3,}\.?,? (?:de )?\d{4}"
-    r"|[^\W\d]{3,}\.? \d\d?(?:st|nd|rd|th)?, \d{4}"
-    r"|\d{4}年\d\d?月\d\d?日)(?:[T ,|·–-]+\d\d?:\d\d.{0,12})?)"
+    rf"|(?P<date>{DATE})"
     r"|(?P<phone>(?=(?:\D*\d){9,15}\D*$)"
     r"(?:\+\d[\d ()./-]+|\(\d{2,5}\)[\d .-]+|0\d{1,4}[ /-][\d -]+|\d{3}[./-]\d{3}[.-]\d{4}))"
     r"|(?P<percent>[-+−]?\d+(?:[.,]\d+)? ?%)"

@@ -1,38 +1,35 @@
-"""Reading one value from the place where a slot was found."""
+"""The ways to read one value from a place in a page: its text, or something that its markup holds."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
 from ada_url import join_url
 
-from sitesift.extraction.markup.parts import Item, Run, as_parts, elements_of, text_of
-from sitesift.extraction.markup.prices import price_text
-from sitesift.extraction.markup.shapes import shape_of
+from sitesift.extraction.markup.parts import Item, first, select
+from sitesift.extraction.markup.text import lines_of, text_of
 from sitesift.page.parse import Element
 
-TEXT_READS = ("text", "price", "payable", "title")
-URL_READS = ("@href", "@src")
+TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@class", "icon"
+FULL_TITLE = "title"
+CSS = "css:"  # starts a read by the user's own selector
 ELLIPSIS = ("...", "…")
 # Lazy loaders keep the real picture in one of these, and a placeholder in `src`.
 _IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
 _RATING = re.compile(
-    r"(?<![\w-])(zero|one|two|three|four|five)(?![\w-])"
+    r"(?:star|rat(?:ing|ed))\S* (zero|one|two|three|four|five)(?![\w-])"
     r"|(?:stars?|rat(?:ing|ed?)|score)[-_]{0,2}(\d{1,3}(?:[-_.]\d)?|zero|one|two|three|four|five)(?![\w-])"
-    r"|(?<![a-z\d])(\d(?:[-_.]\d)?|one|two|three|four|five)[-_]?stars?\b",
+    r"|(?<![a-z\d])(\d(?:[-_.]\d)?|one|two|three|four|five)[-_ ]?stars?\b",
     re.IGNORECASE,
 )
+_PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\(\s*([^\s()]+)\s*\))\s*$")
+
+Read = Callable[[Item], str | list[str]]
 
 
-def first(item: Item, selector: str) -> Element | None:
-    if isinstance(item, Element):
-        return item if item.matches(selector) else item.select_one(selector)
-    return next(filter(None, (first(element, selector) for element in elements_of(item))), None)
-
-
-def full_title(item: Item) -> str:
+def _full_title(item: Item) -> str:
     """Text that the page cut short, completed from the attribute that holds it whole."""
-    text = text_of(item)
+    text = lines_of(item)
     if text.endswith(ELLIPSIS) and (holder := first(item, "[title]")):
         whole = " ".join((holder.attr("title") or "").split())
         if whole.startswith(text.rstrip(".… ")):
@@ -41,10 +38,7 @@ def full_title(item: Item) -> str:
 
 
 def _link(item: Item) -> str:
-    if isinstance(item, Element) and item.tag == "a":
-        link: Element | None = item
-    else:
-        link = first(item, "a[href]")
+    link = first(item, "a[href]")
     href = (link.attr("href") or "").strip() if link else ""
     return "" if href == "#" else href
 
@@ -57,20 +51,25 @@ def _image(item: Item) -> str:
     return ""
 
 
+def _icon(item: Item) -> str:
+    """The text; or where there is none, what a picture or a checkbox in its place says."""
+    if (text := lines_of(item)) or not (
+        icon := first(item, "[alt],[aria-label],[title],input[type=checkbox]")
+    ):
+        return text
+    if icon.tag == "input":
+        return "true" if "checked" in icon.attrs else "false"
+    return " ".join((icon.attr("alt") or icon.attr("aria-label") or icon.attr("title") or "").split())
+
+
 def _rating(item: Item) -> str:
     return _rating_in(item.attr("class") or "") if isinstance(item, Element) else ""
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _rating_in(classes: str) -> str:
     found = _RATING.search(classes)
     return re.sub("[-_]", ".", found[1] or found[2] or found[3]) if found else ""
-
-
-def _content(item: Item) -> str:
-    """Microdata's value. A `link` gives it as an address, such as schema.org's for being in stock."""
-    value = item.attr("href" if item.tag == "link" else "content") if isinstance(item, Element) else None
-    return without_vocabulary(" ".join((value or "").split()))
 
 
 def without_vocabulary(value: str) -> str:
@@ -79,28 +78,41 @@ def without_vocabulary(value: str) -> str:
 
 def _attribute(name: str) -> Callable[[Item], str]:
     def read(item: Item) -> str:
-        holder = item if isinstance(item, Element) and name in item.attrs else None
-        if holder is None and name == "datetime":
-            holder = first(item, "[datetime]")
-        return " ".join((holder.attr(name) or "").split()) if holder else ""
+        holder = first(item, "[datetime]") if name == "datetime" else item
+        if not isinstance(holder, Element):
+            return ""
+        # Microdata gives a term such as "in stock" as the address of a `link`.
+        value = holder.attr("href" if name == "content" and holder.tag == "link" else name)
+        return without_vocabulary(" ".join(value.split())) if value else ""
 
     return read
 
 
-_READERS: dict[str, Callable[[Item], str]] = {
-    "text": text_of,
-    "price": price_text,
-    "payable": price_text,
-    "title": full_title,
-    "@href": _link,
-    "@src": _image,
-    "@class": _rating,
-    "@content": _content,
-}
+def split_selector(selector: str) -> tuple[str, str | None]:
+    """The CSS of a selector in parsel's style, and the attribute that it names."""
+    found = _PSEUDO_ELEMENT.search(selector)
+    return (selector[: found.start()].strip() or ":scope", found[1]) if found else (selector, None)
 
 
-def reader_for(read: str) -> Callable[[Item], str]:
-    return _READERS.get(read) or _attribute(read[1:])
+def _selected(selector: str) -> Read:
+    css, name = split_selector(selector)
+    read = _attribute(name) if name else text_of
+    return lambda item: list(filter(None, map(read, select(item, css))))
+
+
+_READERS: dict[str, Read] = {
+    TEXT: lines_of, FULL_TITLE: _full_title, ICON: _icon, LINK: _link, IMAGE: _image, RATING: _rating
+}  # fmt: skip
+
+
+def reader_for(read: str) -> Read:
+    return _READERS.get(read) or (
+        _selected(read[len(CSS) :]) if read.startswith(CSS) else _attribute(read[1:])
+    )
+
+
+def gives_address(read: str) -> bool:
+    return read in (LINK, IMAGE) or (read.startswith(CSS) and split_selector(read)[1] in ("href", "src"))
 
 
 def absolute(base_url: str, href: str) -> str:
@@ -110,15 +122,3 @@ def absolute(base_url: str, href: str) -> str:
     except ValueError:
         return "" if base_url else href
     return "" if url.startswith(("javascript:", "data:", "vbscript:")) else url
-
-
-def joined(items: Sequence[Item]) -> Item:
-    return items[0] if len(items) == 1 else Run(part for item in items for part in (*as_parts(item), " "))
-
-
-def steady_shape(texts: Sequence[str]) -> str:
-    """The kind of value that all of these are, where they are enough to go by."""
-    filled = [text for text in texts if text]
-    shapes = set(map(shape_of, filled))
-    enough = len(filled) >= (8 if shapes == {"number"} else 2)
-    return shapes.pop() if len(shapes) == 1 and enough else ""

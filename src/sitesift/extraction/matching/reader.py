@@ -1,50 +1,31 @@
-"""Applying a layout to a page. It visits only the elements on the way to a wanted field."""
+"""Reading a record with a tree of slots. Only the elements on the way to a wanted field are visited."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, TypeAlias
 
-from sitesift.extraction.markup.parts import HEADINGS, Item, Row
-from sitesift.extraction.markup.prices import cheaper_of, only_price, payable_near
-from sitesift.extraction.markup.shapes import shape_of
-from sitesift.extraction.markup.values import absolute, joined
-from sitesift.extraction.matching import recovery
-from sitesift.extraction.matching.labels import Labelled, is_fact_length, marked_label
-from sitesift.extraction.matching.layout import LABEL, UNKNOWN, Layout, Slot, Spelling, Token, records
-from sitesift.extraction.matching.plan import Plan, make_plan
-from sitesift.extraction.matching.positions import assign
-from sitesift.extraction.matching.scattered import find_scattered
-from sitesift.page.parse import CHILDREN, Element
+from sitesift.extraction.markup.features import features
+from sitesift.extraction.markup.parts import Item, Row, as_parts, has_words, is_blank, raw_text, select
+from sitesift.extraction.markup.prices import prices_in
+from sitesift.extraction.markup.shapes import MONEY, shape_of
+from sitesift.extraction.markup.text import text_of
+from sitesift.extraction.markup.values import PRICES, absolute, gives_address, reader_for
+from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at, opened
+from sitesift.extraction.matching.recipes import Found
+from sitesift.extraction.matching.slots import (
+    LABEL,
+    LOOSE,
+    PROSE,
+    PROSE_TAGS,
+    Slot,
+    Sorter,
+    Token,
+    is_hashed,
+    joined,
+    place,
+)
+from sitesift.page.parse import Element
 
-# Field id -> its text (a list where several items stood in its place); list id -> a `Found` for each record.
-Found: TypeAlias = dict[str, Any]
-ORIGINS = "origins"  # where asked for: field id -> the item that it was read from, the read, and its parent
-
-
-class Reader:
-    def __init__(self, root: Slot, wanted: Collection[str] | None = None) -> None:
-        self._plan = make_plan(root, wanted)
-        self._scattered: list[tuple[Plan, Plan | None]] = []
-        for slot in root.scattered:
-            heading = make_plan(slot.scattered[0], wanted) if slot.scattered else None
-            if plan := make_plan(slot, wanted) or (heading and make_plan(slot, None)):
-                self._scattered.append((plan, heading))
-
-    def read(self, body: Element, visit: "Visit") -> Found:
-        found: Found = {}
-        if self._plan:
-            visit.read(self._plan, body, body, found)
-        for plan, heading_plan in self._scattered:
-            rows = found.setdefault(plan.slot.list_id, [])
-            for heading, elements in find_scattered(plan.slot, body):
-                start = len(rows)
-                visit.read_records(plan, elements, body, found)
-                if heading_plan and heading is not None:
-                    for row in rows[start:]:
-                        visit.read(heading_plan, heading, body, row)
-        visit.recover(body, None, found)
-        return found
+Origin = tuple[Item, str, Element]  # where a value was read, how, and the nearest element around that
 
 
 @dataclass(slots=True)
@@ -52,187 +33,192 @@ class Visit:
     """One reading of one page."""
 
     base_url: str
-    trace: bool = False
-    most_records: int | None = None
+    is_fragment: bool = False
+    records: Container[Item] = ()  # of the list that is being read: one inside another is no part of it
+    origins: dict[str, list[Origin]] | None = None  # by field id, where they are asked for
     new_labels: list[str] = field(default_factory=list)
-    lost: list[Plan] = field(default_factory=list)
+    moved: list["Reader"] = field(default_factory=list)  # slots that were not in their place
 
-    def read(self, plan: Plan, item: Item, parent: Element, found: Found) -> None:
-        for id_, reader, is_url, read in plan.reads:
-            if id_ in found or not (value := reader(item)):
-                continue
-            if is_url:
-                value = absolute(self.base_url, value)
-            elif plan.slot.shape and read[0] != "@" and shape_of(value) != plan.slot.shape:
-                continue  # nothing but its place marks this slot, and another kind of value stands there
-            if value:
-                found[id_] = value
-                if self.trace:
-                    found.setdefault(ORIGINS, {})[id_] = (item, read, parent)
-        if not plan.children:
+
+class Reader:
+    """Reads one slot, and through other readers all that is wanted under it."""
+
+    def __init__(self, slot: Slot, wanted: Collection[str]) -> None:
+        self.slot = slot
+        self._reads = [
+            (name, read, prices_in if read == PRICES else reader_for(read), gives_address(read))
+            for read, name in slot.reads.items()
+            if name in wanted
+        ]
+        self._children = {c.key: reader for c in slot.children if (reader := Reader(c, wanted)).is_wanted}
+        self._positions = {at: r for at, c in enumerate(slot.positions) if (r := Reader(c, wanted)).is_wanted}
+        self.is_wanted: bool = bool(self._reads or self._children or self._positions)
+        self._sorter = Sorter(slot)
+        self._keys = {child.key: child for child in slot.children}
+        self._price = next(
+            (c.key for c in slot.children if any(PRICES in s.reads for s in (c, *c.positions))), ""
+        )
+
+    def read_record(self, record: Item, around: Element, found: Found, visit: Visit) -> None:
+        self.read(record, around, found, visit)
+        while visit.moved:
+            reader = visit.moved.pop()
+            if not reader.slot.anchor:
+                visit.moved += reader._children.values()
+            elif len(places := select(record, reader.slot.anchor)) == 1:
+                reader.read(places[0], around, found, visit)
+
+    def read(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
+        if self._reads:
+            self._take(item, around, found, visit)
+        if not self._children:
             return
-        layout = plan.slot.layout
-        assert layout
-        if type(item) is Row:
-            self._read_cells(plan, layout, item, parent, found)
-        elif type(item) is not Element:
-            self._read_children(plan, layout, item, parent, found)
-        elif not (plan.by_kind and self._read_by_kind(plan, layout, item, found)):
-            self._read_children(plan, layout, item, item, found)
-
-    def _read_by_kind(self, plan: Plan, layout: Layout, element: Element, found: Found) -> bool:
-        """The common case, made quick. Reads nothing, and says so, if anything here is unusual."""
-        routes, attributes = plan.routes, layout.attributes
-        hits: dict[Plan, Element] = {}
-        repeats: dict[Plan, list[Item]] | None = None
-        usual = 0
-        for child in element.find_all(axis=CHILDREN):
-            key: Spelling = (child.tag, child.attr("class"), child.attr("id"))
-            if attributes:
-                key += tuple(map(child.attr, attributes))
-            if key not in routes and not plan.learn_route(key, child):
-                return False
-            if (inner := routes[key]) is None:
-                continue
-            if inner.is_list:
-                repeats = repeats or {}
-                usual += inner.slot.usual and inner not in repeats
-                repeats.setdefault(inner, []).append(child)
-            elif inner in hits:
-                return False
+        around = item if type(item) is Element else around
+        tokens = self._sorter.tokens(item)
+        places: dict[str, list[int]] = {}
+        usual = True
+        for at, (key, _) in enumerate(tokens):
+            if key not in self._keys:
+                usual = False
+            places.setdefault(key, []).append(at)
+        if not usual:
+            tokens, places = self._place_strangers(item, tokens, places, visit)
+        for key, reader in self._children.items():
+            if (its := places.get(key)) is None:
+                visit.moved.append(reader)
+            elif key == PROSE and self.slot.labels:
+                visit.new_labels += filter(None, (_marked_label(tokens[at][1]) for at in its))
+                reader._read_several(tokens, its, around, found, visit)
+            elif len(its) == 1 and not reader._positions:
+                reader.read(tokens[its[0]][1], around, found, visit)
             else:
-                hits[inner] = child
-                usual += inner.slot.usual
-        if usual < plan.usual:
-            return False
-        for inner, child in hits.items():
-            self.read(inner, child, element, found)
-        for inner, items in repeats.items() if repeats else ():
-            self.read_records(inner, items, element, found)
-        return True
+                reader._read_several(tokens, its, around, found, visit)
 
-    def _read_cells(self, plan: Plan, layout: Layout, row: Row, parent: Element, found: Found) -> None:
-        for header, cell in row:
-            key = header.casefold()
-            if plans := plan.children.get(LABEL + key):
-                self.read(plans[0], cell, parent, found)
-            elif key not in layout.met:
-                self.new_labels.append(header)
-
-    def _read_children(self, plan: Plan, layout: Layout, item: Item, parent: Element, found: Found) -> None:
-        tokens = layout.tokens(item)
-        placed = layout.place(tokens)
-        if layout.labels:
-            new = (token.label for token in tokens if token.label and token.label.key not in layout.met)
-            self.new_labels += (each.label for each in new if _could_be_learned(each, layout))
-        if (UNKNOWN, None) in placed and not layout.has_paragraphs:
-            self.new_labels += filter(None, (marked_label(tokens[at].item) for at in placed[UNKNOWN, None]))
-        for inner in plan.inner():
-            slot = inner.slot
-            places = placed.get((slot.token, slot.after))
-            if slot.take == "records" and (places or slot.heads):
-                self.read_records(inner, records(slot, tokens, places or []), parent, found)
-            elif not places:
-                if (other := recovery.stand_in(inner, layout, tokens, parent)) is not None:
-                    self.read(inner, other, parent, found)
-                elif slot.usual:
-                    self.lost.append(inner)
-            elif slot.take == "nth":
-                self._read_positions(inner, [tokens[place].item for place in places], parent, found)
-            elif slot.take == "prose":
-                self.read(inner, joined([tokens[place].item for place in places]), parent, found)
-            elif len(places) > 1:
-                self._read_several(inner, tokens, places, parent, found)
-            elif tokens[places[0]].exact or not inner.is_price:
-                self.read(inner, tokens[places[0]].item, parent, found)
-            elif (price := recovery.changed_price(tokens[places[0]].item, parent)) is not None:
-                self.read(inner, price, parent, found)
-
-    def read_records(self, plan: Plan, items: Sequence[Item], parent: Element, found: Found) -> None:
-        rows = found.setdefault(plan.slot.list_id, [])
-        outer, self.lost = self.lost, []
-        for item in islice(items, self.most_records):
-            row: Found = {}
-            self.read(plan, item, parent, row)
-            if self.lost:
-                self.recover(item, plan.slot, row)
-            if row:
-                rows.append(row)
-        self.lost = outer
-
-    def recover(self, scope: Item, record: Slot | None, found: Found) -> None:
-        while self.lost:
-            filled = set(found)
-            for plan, element in recovery.by_anchor(self.lost.pop(0), scope, record):
-                if plan.slot.list_id in filled:
-                    continue
-                if plan.slot.take == "records":
-                    self.read_records(plan, [element], element, found)
-                else:
-                    self.read(plan, element, element, found)
-
-    def _read_positions(self, plan: Plan, items: list[Item], parent: Element, found: Found) -> None:
-        assigned = assign(plan.profiles, items, plan.slot.fixed)
-        for position, inner in plan.positions.items():
-            if position in assigned:
-                self.read(inner, items[assigned[position]], parent, found)
-            else:
-                self.lost.append(inner)
+    def _take(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
+        for name, read, reader, is_address in self._reads:
+            if value := reader(item):
+                values = [value] if type(value) is str else value
+                if is_address:
+                    values = [url for each in values if (url := absolute(visit.base_url, each))]  # type: ignore[arg-type]
+                if values:
+                    found.setdefault(name, []).extend(values)
+                    if visit.origins is not None:
+                        visit.origins.setdefault(name, []).append((item, read, around))
 
     def _read_several(
-        self, plan: Plan, tokens: list[Token], places: list[int], parent: Element, found: Found
+        self, tokens: list[Token], places: list[int], around: Element, found: Found, visit: Visit
     ) -> None:
-        """Several items stand where learning saw one. They are a list, or one is right, or none is read."""
-        if plan.is_price and (
-            price := payable_near(parent)
-            or only_price(parent)
-            or cheaper_of([tokens[p].item for p in places])
-        ):
-            self.read(plan, price, parent, found)
-            return
-        if not (plan.slot.layout and plan.slot.layout.labels):
-            labels = {place: marked_label(tokens[place].item) for place in places}
-            self.new_labels += filter(None, labels.values())
-            places = [place for place in places if not labels[place]]
-        rows: list[Found] = []
-        for item in recovery.likeliest(plan.slot, tokens, places):
-            rows.append({})
-            self.read(plan, item, parent, rows[-1])
-        marked, tag = recovery.is_marked(plan.slot), plan.slot.token.partition(".")[0]
-        most = 1 if marked or plan.slot.several or not plan.children else max(map(len, rows), default=1)
-        rows = [row for row in rows if row and len(row) >= most]
-        as_list = plan.slot.several or (
-            marked and not plan.is_price and tag not in HEADINGS and (not plan.children or tag in ("li", "a"))
+        items = [tokens[at][1] for at in places]
+        if self._positions:
+            placed = place(self.slot, tokens, places)
+            for position, reader in self._positions.items():
+                if position in placed:
+                    reader.read(tokens[placed[position]][1], around, found, visit)
+            if not self._reads:
+                return
+        if self.slot.key == PROSE:
+            self._take(joined(items), around, found, visit)
+        elif self.slot.many or not self._children:
+            for item in items:
+                if self.slot.many or not (label := _marked_label(item)):
+                    self.read(item, around, found, visit)
+                else:
+                    visit.new_labels.append(label)
+        else:  # learning saw one box here, so the second is another thing's
+            for item in items:
+                own: Found = {}
+                self.read(item, around, own, visit)
+                found.update({name: values for name, values in own.items() if name not in found})
+
+    def _place_strangers(
+        self, item: Item, tokens: list[Token], places: dict[str, list[int]], visit: Visit
+    ) -> tuple[list[Token], dict[str, list[int]]]:
+        """Find slots for children that learning never saw. A slot that is filled already takes none."""
+        vacant = self._keys.keys() - places.keys()
+        rebuilt = self._rebuilt(tokens, vacant)
+        prose = places.get(PROSE, [len(tokens)])
+        placed: list[Token] = []
+        for at, (key, piece) in enumerate(tokens):
+            near = key[1:] if key[0] == LOOSE else ""
+            if key in self._keys:
+                placed.append((key, piece))
+            elif type(piece) is Element and piece in visit.records:
+                continue
+            elif key[0] == LABEL:
+                if key[1:] not in self.slot.labels:
+                    visit.new_labels.append(item[at][0] if type(item) is Row else key[1:].capitalize())
+            elif self._price and (not near or near == self._price) and _is_price(piece):
+                placed.append((self._price, piece))  # a discount, in markup of its own
+            elif near and (near in vacant or self._keys[near].many):
+                placed.append((near, piece))
+            elif at in rebuilt:
+                placed.append((rebuilt[at], piece))
+            elif inner := self._unwrapped(piece, vacant):
+                placed += inner
+            elif label := _marked_label(piece) or (PROSE not in self._keys and self._new_label(tokens, at)):
+                visit.new_labels.append(label)
+            elif PROSE in self._keys and (prose[0] < at < prose[-1] or _is_prose(piece)):
+                placed.append((PROSE, piece))
+        places = {}
+        for at, (key, _) in enumerate(placed):
+            places.setdefault(key, []).append(at)
+        return placed, places
+
+    def _rebuilt(self, tokens: list[Token], vacant: set[str]) -> dict[int, str]:
+        """A new build changes hashed classes. Their order stays, so match by it if none is missing."""
+        hashed = [c for c in self.slot.children if c.spellings and is_hashed(c.spellings[0].split()[1:])]
+        if not hashed or any(child.key not in vacant for child in hashed):
+            return {}
+        new = [
+            at
+            for at, (_, piece) in enumerate(tokens)
+            if type(piece) is Element and is_hashed(features(piece))
+        ]
+        return (
+            {at: child.key for at, child in zip(new, hashed, strict=True)} if len(new) == len(hashed) else {}
         )
-        _gather(rows, found, as_list=as_list, first_wins=bool(plan.children) or tag in HEADINGS)
 
-
-def _could_be_learned(pair: Labelled, layout: Layout) -> bool:
-    """Amid prose, a bold opening to a paragraph is no field."""
-    return pair.form[:2] in HEADINGS or is_fact_length(pair.value) or not layout.has_paragraphs
-
-
-def _gather(rows: list[Found], found: Found, *, as_list: bool, first_wins: bool) -> None:
-    for key in dict.fromkeys(key for row in rows for key in row):
-        values = [row[key] for row in rows if key in row]
-        if key == ORIGINS:
-            found[key] = {
-                id_: origin for each in (*values[::-1], found.get(key, {})) for id_, origin in each.items()
-            }
-        elif key in found and isinstance(found[key], str):
-            continue
-        elif (
-            first_wins
-            and not as_list
-            and isinstance(values[0], list)
-            and all(len(each) < 2 for each in values[0])
+    def _new_label(self, tokens: list[Token], at: int) -> str:
+        """Among labelled values, the first words of a row, or the first of two strangers."""
+        piece = tokens[at][1]
+        if not self.slot.labels or not (
+            parts := opened(piece) if type(piece) is Element else as_parts(piece)
         ):
-            found[key] = rows[0].get(key, [])  # another item's array is not this one's
-        elif not all(isinstance(value, str) for value in values):
-            found.setdefault(key, []).extend(
-                each for v in values for each in ([v] if isinstance(v, str) else v)
-            )
-        elif as_list and len(set(values)) > 1:
-            found[key] = list(dict.fromkeys(values))
-        elif as_list or (key in rows[0] and (first_wins or len(set(values)) == 1)):
-            found[key] = values[0]
+            return ""
+        if (lead := lead_at(parts, 0)) and (lead.marked or not all(map(is_blank, parts[1:]))):
+            return lead.text
+        leads_two = (
+            at + 1 < len(tokens) and tokens[at + 1][0] == LOOSE and (not at or tokens[at - 1][0] != LOOSE)
+        )
+        return lead.text if leads_two and (lead := lead_at(as_parts(piece), 0)) else ""
+
+    def _unwrapped(self, piece: Item, vacant: set[str], depth: int = 3) -> list[Token]:
+        """What a new wrapper holds, if all of that is missing from its usual place."""
+        if type(piece) is not Element or not vacant or not depth:
+            return []
+        inner: list[Token] = []
+        for key, each in self._sorter.tokens(piece):
+            if key.removeprefix(LOOSE) in vacant and not isinstance(each, str):
+                inner.append((key.removeprefix(LOOSE), each))
+            elif deeper := self._unwrapped(each, vacant, depth - 1):
+                inner += deeper
+            elif raw_text(each).strip():
+                return []
+        return inner
+
+
+def _marked_label(item: Item) -> str:
+    """The label that a short element starts with, if it has an element of its own and a colon."""
+    if type(item) is not Element or len(item.text) > 2 * LONGEST_LABEL or not (parts := opened(item)):
+        return ""
+    lead = lead_at(parts, 0)
+    return lead.text if lead and lead.marked and lead.tag and not all(map(is_blank, parts[1:])) else ""
+
+
+def _is_price(piece: Item) -> bool:
+    """It shows sums of money and nothing else."""
+    return shape_of(text := text_of(piece)) == "price" and not has_words(MONEY.sub("", text))
+
+
+def _is_prose(piece: Item) -> bool:
+    return type(piece) is not Element or (piece.tag in PROSE_TAGS and not piece.attr("class"))

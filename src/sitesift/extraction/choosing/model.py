@@ -1,0 +1,39 @@
+"""The judgements that are fitted: small sums of decision trees over named features.
+
+`scripts/fit_tables.py` fits the numbers in `models.json`, and says how they do on sites that it left out.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+MODELS_FILE = Path(__file__).with_name("models.json")
+
+Features = Mapping[str, float]
+
+
+def likelihood(question: str, features: Features) -> float:
+    return 1 / (1 + math.exp(-estimate(question, features)))
+
+
+def estimate(question: str, features: Features) -> float:
+    return sum_of(fitted()[question], features)
+
+
+def sum_of(trees: list[Any], features: Features) -> float:
+    """A tree is a number, or [feature, threshold, the tree at or below it, the tree above it]."""
+    odds = 0.0
+    for tree in trees:
+        while type(tree) is list:
+            tree = tree[2] if features[tree[0]] <= tree[1] else tree[3]
+        odds += tree
+    return odds
+
+
+@cache
+def fitted() -> dict[str, list[Any]]:
+    models: dict[str, list[Any]] = json.loads(MODELS_FILE.read_bytes())
+    return models

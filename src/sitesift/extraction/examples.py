@@ -1,0 +1,160 @@
+"""Which of all that a table's rows hold is the value that the user gave as an example."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of
+from sitesift.extraction.choosing.columns import metadata_candidates
+from sitesift.extraction.choosing.merging import absorb, adopt_variants
+from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.tables import Draft
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.parts import Item, above, elements_of, raw_text, select
+from sitesift.extraction.markup.text import text_of
+from sitesift.extraction.markup.values import IMAGE, LINK, TEXT
+from sitesift.extraction.matching.cuts import cut_text
+from sitesift.extraction.structure.alignment import Node
+from sitesift.extraction.structure.example_cuts import cuts_around
+from sitesift.page.parse import Element
+
+_NEARLY = 0.9  # of a long text, which a user copies with a word more or less
+_LONG = 100
+_PROBE = 40  # so much of a value's start shows where it is
+_MOST_CUT = 6  # texts that are tried
+
+
+class Example(NamedTuple):
+    value: str
+    within: Element | None = None  # where the user pointed
+
+
+def shows(records: Sequence[Item], value: str, within: Element | None) -> bool:
+    if within is not None:
+        records = [record for record in records if _touches(record, within)]
+    probe = letters_of(value)[:_PROBE]
+    if any(
+        probe in letters_of(raw_text(record)) or probe in letters_of(text_of(record)) for record in records
+    ):
+        return True
+    elements = (element for record in records for element in select(record, "*"))
+    return any(_attributes_with(element, probe) for element in elements)
+
+
+def _touches(item: Item, element: Element) -> bool:
+    around = {element, *above(element)}
+    return any(each in around or element in above(each) for each in elements_of(item)) or (
+        isinstance(item, str) and item.strip() in element.text
+    )
+
+
+def _attributes_with(element: Element, probe: str) -> list[str]:
+    values = ((name, letters_of(element.attr(name) or "")) for name in element.attrs if name != "style")
+    return [
+        name
+        for name, text in values
+        if probe in text or (name in ("href", "src") and len(text) > 3 and text in probe)
+    ]
+
+
+def column_for(
+    examples: Sequence[Example], draft: Draft, pages: Sequence[SamplePage] | None
+) -> Candidate | None:
+    """A later example corrects an earlier one, unless both are right: each in its own layout of a record."""
+    options = [list(_matches(example, draft, pages)) for example in examples]
+    found = next((each for each in reversed(options) if each), None)
+    if found is None:
+        return None
+    wanted = [letters_of(example.value) for example in examples]
+    best = max(found, key=lambda pair: (sum(text in pair[1].letters.values() for text in wanted), pair[0]))[1]
+    for others in filter(None, options):
+        other = max(others, key=lambda pair: pair[0])[1]
+        if (
+            best.node
+            and other.node
+            and other.recipe.cuts == best.recipe.cuts
+            and best.values.keys().isdisjoint(other.values)
+        ):
+            absorb(best, other)
+    return best
+
+
+def _matches(
+    example: Example, draft: Draft, pages: Sequence[SamplePage] | None
+) -> Iterator[tuple[tuple[float, ...], Candidate]]:
+    """Each candidate that has the value, with how well it has it."""
+    wanted = letters_of(example.value)
+    learned = [column for column in draft.columns if _is_at(column.node, example.within)]
+    every = [*learned, *_holders(draft.root, example, wanted), *metadata_candidates(pages or ())]
+    whole = False
+    for column in every:
+        fit = max((_likeness(wanted, text) for text in column.letters.values()), default=0)
+        if fit >= _NEARLY:
+            whole = True
+            if column not in learned:
+                adopt_variants(column, draft.columns)
+            yield (fit, column in learned, column.source == "text", len(column.values), column.score), column
+    if whole:
+        return
+    pattern = re.compile(r"[\W_]*".join(map(re.escape, wanted[:400])), re.IGNORECASE)
+    longer = [column for column in every if any(wanted in text for text in column.letters.values())]
+    for column in sorted(longer, key=lambda column: (column.source != "text", column.length))[:_MOST_CUT]:
+        if cut := _cut_out(column, example.value, pattern):
+            # A value amid a word or a longer figure is more likely a coincidence.
+            yield (0, cut[0], column.source == "text", len(cut[1].values), -column.length), cut[1]
+
+
+def _likeness(wanted: str, text: str) -> float:
+    short, long = sorted((wanted, text), key=len)
+    return float(short == long) if len(short) < _LONG else len(short) / len(long) * (short[:_PROBE] in long)
+
+
+def _is_at(node: Node | None, within: Element | None) -> bool:
+    return within is None or (
+        node is not None and any(_touches(item, within) for each in node.items.values() for item in each)
+    )
+
+
+def _holders(root: Node, example: Example, wanted: str) -> Iterator[Candidate]:
+    probe = wanted[:_PROBE]
+    for node in root.walk():
+        if not _is_at(node, example.within):
+            continue
+        reads = {TEXT} if any(probe[:12] in letters_of(text) for text in node.texts.values()) else set()
+        for element in (item for items in node.items.values() for item in items if isinstance(item, Element)):
+            reads.update(f"@{name}" for name in _attributes_with(element, probe))
+        for read in sorted(reads):
+            if found := candidate(node, read):
+                if read in (LINK, IMAGE):  # the user has the whole address, and the page may not
+                    found.letters = {
+                        row: wanted if wanted.endswith(text) else text for row, text in found.letters.items()
+                    }
+                yield found
+
+
+def _cut_out(column: Candidate, value: str, pattern: re.Pattern[str]) -> tuple[bool, Candidate] | None:
+    texts = [text for each in column.values.values() for text in each]
+    for search in (
+        re.compile(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])"),
+        re.compile(re.escape(value)),
+        pattern,
+    ):
+        for text in texts:
+            if (found := search.search(text)) and (
+                cuts := cuts_around(text, *found.span(), spread(texts, 40))
+            ):
+                parts = {
+                    row: [part for t in each if (part := cut_text(t, cuts)[1])]
+                    for row, each in column.values.items()
+                }
+                recipe = replace(column.recipe, cuts=cuts, part=1, pick="first")
+                if column.recipe.cuts or column.recipe.pick in ("price", "old_price", "category"):
+                    return None
+                bounded = not (
+                    text[found.start() - 1 : found.start()].isalnum() or text[found.end() :][:1].isdigit()
+                )
+                return bounded, replace(
+                    column, values={row: each for row, each in parts.items() if each}, recipe=recipe
+                )
+    return None

@@ -1,0 +1,156 @@
+"""The one rule for how markup becomes a cell's text.
+
+A cell holds what a sighted reader takes as the value. So what is hidden, struck out, a button or a footnote mark
+is left out, unless there is nothing else. And figures never run together across the edge of an element:
+
+    $24<sup>99</sup>   $24.99        10<sup>3</sup>   10^3        <span>20</span><span>15</span>   20 15
+"""
+
+import re
+from functools import lru_cache
+
+from sitesift.cells.currencies import CURRENCY
+from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
+from sitesift.models import Page
+from sitesift.page.parse import Element, Text, parse
+from sitesift.page.text import is_permalink
+
+STRUCK = "del,s,strike,[style*=line-through]"
+_HIDDEN = "noscript,[hidden]:not([hidden=until-found]),[style*='display:none' i],[style*='display: none' i]"
+_LEFT_OUT = f"{_HIDDEN},{STRUCK},button,select"
+# For screen readers only, or for phones only: either repeats what the page shows elsewhere.
+_UNSEEN_CLASS = re.compile(
+    r"sr-?only|screen-?reader|visually-?hidden|off-?screen|(?:^|\s)d-(?:sm|md|lg)-none|(?:^|\s)(?:sm|md|lg):hidden"
+    r"|(?:^|\s)(?:visible-xs|show-for-(?:sr|small-only)|is-hidden-(?:tablet|desktop))|mobile-only|only-mobile",
+    re.IGNORECASE,
+)
+_FORMATTING = frozenset(("b", "em", "font", "i", "mark", "strong", "u", "wbr"))
+
+# Stand-ins for the edges of elements, while the text is put together.
+_OPENS, _RAISED, _CLOSES, _LINE = "\x01", "\x02", "\x03", "\x04"
+_EDGES = dict.fromkeys(map(ord, _OPENS + _RAISED + _CLOSES))
+_EDGE = r"[\x01-\x03\s]*"
+_WHOLE = r"(?P<whole>\d{1,3}(?:[.,\s]\d{3})+|\d+)"
+_CENTS = (
+    rf"[\x03\s]*(?P<mark>[\x01]*[.,][\x03\s]*)?[\x01\x02]+\s*(?P<cents>\d\d)(?=\s*\x03|{_EDGE}{CURRENCY})"
+)
+_CENTS_AFTER_SIGN = re.compile(rf"(?P<before>{CURRENCY}{_EDGE}){_WHOLE}{_CENTS}")
+_CENTS_BEFORE_SIGN = re.compile(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_EDGE}{CURRENCY}(?!{_EDGE}\d))")
+_SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
+_MAY_HAVE_CENTS = re.compile(r"[\x01\x02]\s*\d\d(?!\d)")
+_POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
+_APART = re.compile(r"(?<=\d)[\x01\x03]+(?=\d)|(?<=[^\W_])\x03+\x01+(?=[^\W_])")
+_FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
+# Punctuation that tied a piece of text to the elements beside it.
+_LOOSE_ENDS = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+|(?: ?[|·•»›,;(\[]| [-–—/>])+$")
+
+
+@lru_cache(maxsize=4096)
+def _has_unseen_class(classes: str) -> bool:
+    return _UNSEEN_CLASS.search(classes) is not None
+
+
+def is_unseen(element: Element) -> bool:
+    return element.matches(_HIDDEN) or _has_unseen_class(element.attr("class") or "")
+
+
+def text_of(item: Item) -> str:
+    return lines_of(item).replace("\n", " ")
+
+
+def text_of_markup(markup: str) -> str:
+    return text_of(shown_body(parse(Page("", f"<body>{markup}".encode(), "text/html; charset=utf-8"))))
+
+
+def lines_of(item: Item) -> str:
+    """The text, with white space collapsed and a line for each block."""
+    if type(item) is Element and item.select_one("*") is None:
+        return " ".join(item.text.split())
+    if isinstance(item, str):
+        return trimmed(" ".join(item.split()))
+    out: list[str] = []
+    _write(item, out, leave_out=True)
+    if not (text := _joined(out)):
+        out.clear()
+        _write(item, out, leave_out=False)
+        text = _joined(out)
+    return text if type(item) is Element else trimmed(text)
+
+
+def trimmed(text: str) -> str:
+    """Without the punctuation that tied it to its neighbours, or a bracket whose other half is gone."""
+    text = _LOOSE_ENDS.sub("", text)
+    for opening, closing in ("()", "[]"):
+        if text.startswith(opening) and closing not in text:
+            text = text[1:]
+        elif text.endswith(closing) and opening not in text:
+            text = text[:-1]
+    return text
+
+
+def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
+    for child in item if type(item) is Element else parts_of(item):
+        if type(child) is Text:
+            out.append(child.data)
+        elif type(child) is str:
+            out.append(child)
+        elif type(child) is Element:
+            tag, classes = child.tag, child.attr("class")
+            if leave_out and (
+                child.matches(_LEFT_OUT)
+                or (classes and _has_unseen_class(classes))
+                or (tag == "sup" and _is_footnote_mark(child))
+                or (tag == "a" and (is_permalink(child) or _is_footnote_link(child)))
+            ):
+                out.append(_OPENS + _CLOSES)
+            elif tag == "pre" or tag == "code":  # coloured code is one run of text
+                out += (_LINE, child.text, _LINE) if tag == "pre" else (child.text,)
+            elif tag in _FORMATTING and not classes:
+                _write(child, out, leave_out=leave_out)
+            else:
+                inline = tag in INLINE
+                out.append(_RAISED if tag == "sup" else _OPENS if inline else _LINE)
+                _write(child, out, leave_out=leave_out)
+                out.append(_CLOSES if inline else _LINE)
+
+
+def _joined(out: list[str]) -> str:
+    text = "".join(out)
+    if _CLOSES in text:
+        if _MAY_HAVE_CENTS.search(text):
+            text = _CENTS_BEFORE_SIGN.sub(_with_cents, _CENTS_AFTER_SIGN.sub(_with_cents, text))
+            text = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", text)
+        if _RAISED in text:
+            text = _POWER.sub("^", text)
+        text = _APART.sub(" ", text).translate(_EDGES)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_LINE))))
+
+
+def _with_cents(found: re.Match[str]) -> str:
+    comma = "." in found["whole"] or "," in (found["mark"] or "")
+    return f"{found['before']}{found['whole']}{',' if comma else '.'}{found['cents']}"
+
+
+def _is_footnote_link(link: Element) -> bool:
+    if not (link.attr("href") or "").startswith("#"):
+        return False
+    text = link.text.strip()
+    return _FOOTNOTE_MARK.fullmatch(text) is not None or (
+        len(text) < 4 and link.select_one("sup") is not None
+    )
+
+
+def _is_footnote_mark(raised: Element) -> bool:
+    """It is a link, or is spelled as a mark, or a note on the page starts with the same mark."""
+    mark = raised.text.strip()
+    if raised.select_one("a[href]") is not None or _FOOTNOTE_MARK.fullmatch(mark):
+        return True
+    before = raised.previous_sibling
+    if len(mark) != 1 or not mark.isalnum() or before is None or not before.text[-1:].isdigit():
+        return False
+    *_, page = above(raised)
+    notes = page.select(":is(p,li,div,td,small,span) > sup:first-child")
+    return any(
+        note.text.strip() == mark and (note.previous_sibling is None or note.previous_sibling.text.isspace())
+        for note in notes[-50:]
+    )

@@ -1,0 +1,168 @@
+"""A learned template is a tree of slots. Learning and reading share one way of sorting children into them.
+
+A child goes by its header or label, else by its tag and classes, and among its like by position.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from sitesift.extraction.markup.features import NAMING_ATTRIBUTES, STEM, features, is_opaque, is_wordy
+from sitesift.extraction.markup.outline import Marks, overlap
+from sitesift.extraction.markup.parts import (
+    HEADINGS,
+    INLINE,
+    Item,
+    Part,
+    Row,
+    Run,
+    as_parts,
+    has_words,
+    parts_of,
+)
+from sitesift.extraction.matching.grid import rows_of
+from sitesift.extraction.matching.labels import Labels, Pair, paired
+from sitesift.extraction.matching.positions import assign, assign_surely, marks_of
+from sitesift.page.parse import Element
+
+TEXT, PROSE, ROW = "text()", "prose()", "row()"
+LABEL = "="  # starts the key of a labelled value
+LOOSE = "?"  # starts the key of an element that is only like its slot's. Alone, it is like no slot's
+PROSE_TAGS = INLINE | (HEADINGS - {"h1"}) | frozenset("p pre blockquote ul ol dl table br hr figure".split())
+MOST_POSITIONS = 40
+# These tags mean the same whatever class is put on them.
+_TELLING_TAGS = frozenset("h1 h2 h3 h4 li tr td dd dt img time table tbody a".split())
+_MOST_REMEMBERED = 2000  # ids and classes may differ in every record
+
+Token: TypeAlias = tuple[str, Item]  # a slot's key, and what stands there
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    key: str = ""
+    spellings: list[str] = field(default_factory=list)  # of its elements, as in "div .card .wide"
+    many: bool = False  # learning saw several in one parent
+    anchor: str = ""  # a selector that finds it, should it move
+    reads: dict[str, str] = field(default_factory=dict)  # how to read it -> field id
+    labels: dict[str, bool] = field(default_factory=dict)  # among its children; see `Labels`
+    children: list["Slot"] = field(default_factory=list)
+    positions: list["Slot"] = field(default_factory=list)
+    fixed: bool = False  # every position was always there
+    profile: dict[str, float] = field(default_factory=dict)  # of a position
+
+    def walk(self) -> Iterator["Slot"]:
+        yield self
+        for slot in (*self.children, *self.positions):
+            yield from slot.walk()
+
+
+def pieces_of(item: Item, labels: Labels) -> list[Part | Pair | Run]:
+    """An item's children, without bare punctuation. What is raised or lowered stays with what it follows."""
+    parts = parts_of(item)
+    pieces: list[Part | Pair | Run] = []
+    for piece in paired(parts, labels) if labels else parts:
+        if isinstance(piece, str):
+            if has_words(piece):
+                pieces.append(piece)
+        elif type(piece) is Element and piece.tag in ("sup", "sub") and pieces and _is_inline(pieces[-1]):
+            pieces[-1] = Run([*as_parts(pieces[-1]), piece])  # type: ignore[arg-type]
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+def _is_inline(piece: Part | Pair | Run) -> bool:
+    return piece.tag in INLINE if isinstance(piece, Element) else not isinstance(piece, Pair)
+
+
+class Sorter:
+    """Sorts the children of a slot's items, and remembers what each spelling gave."""
+
+    def __init__(self, slot: Slot) -> None:
+        self._labels = slot.labels
+        self._kinds: dict[str, list[tuple[Marks, str]]] = {}
+        for child in slot.children:
+            for tag, *spelled in map(str.split, child.spellings):
+                self._kinds.setdefault(tag, []).append((_stems(spelled), child.key))
+        self._known = {tag: frozenset().union(*(s for s, _ in kinds)) for tag, kinds in self._kinds.items()}
+        every = frozenset().union(*self._known.values())
+        starts = {"id": "#"} | {name: f"[{name}=" for name in NAMING_ATTRIBUTES}
+        self._attributes = [name for name, start in starts.items() if any(f.startswith(start) for f in every)]
+        self._text = self._kinds[TEXT][0][1] if TEXT in self._kinds else LOOSE
+        self._has_rows = any(child.key == ROW for child in slot.children)
+        self._keys: dict[tuple[str | None, ...], str] = {}
+
+    def tokens(self, item: Item) -> list[Token]:
+        if type(item) is Row:
+            return [(LABEL + header.casefold(), cell) for header, cell in item]
+        if self._has_rows and type(item) is Element:
+            return [(ROW, row) for row in rows_of(item)]
+        tokens: list[Token] = []
+        for piece in pieces_of(item, self._labels):
+            if type(piece) is Pair:
+                tokens.append((LABEL + piece.lead.key, piece.value))
+            else:
+                head = piece[0] if type(piece) is Run else piece
+                tokens.append((self.key_of(head) if type(head) is Element else self._text, piece))  # type: ignore[arg-type]
+        return tokens
+
+    def key_of(self, element: Element) -> str:
+        spelling = (element.tag, element.attr("class"))
+        if self._attributes:
+            spelling += tuple(map(element.attr, self._attributes))  # type: ignore[assignment]
+        if (key := self._keys.get(spelling)) is None:
+            if len(self._keys) > _MOST_REMEMBERED:
+                self._keys.clear()
+            key = self._keys[spelling] = self._match(element.tag, _stems(features(element)))
+        return key
+
+    def _match(self, tag: str, found: Marks) -> str:
+        kinds = self._kinds.get(tag, ())
+        known = found & self._known.get(tag, frozenset())
+        strange = any(feature[0] == "." and is_wordy(feature) for feature in found - known)
+        for spelling, key in kinds:
+            if spelling == known and (known or not strange or tag in _TELLING_TAGS):
+                return LOOSE * strange + key
+        near = sorted(((overlap(known, spelling), key) for spelling, key in kinds if known), reverse=True)
+        if near and near[0][0] and all(key == near[0][1] for share, key in near if share == near[0][0]):
+            return LOOSE + near[0][1]
+        # The same classes on another tag: a card's heading is an `h2` here and an `h3` there.
+        others = {
+            key for each in self._kinds.values() for spelling, key in each if spelling and spelling == found
+        }
+        return LOOSE + (others.pop() if len(others) == 1 else "")
+
+
+def _stems(spelling: Iterable[str]) -> Marks:
+    return frozenset(feature.removesuffix(STEM) for feature in spelling)
+
+
+def is_hashed(spelling: Sequence[str] | Marks) -> bool:
+    return bool(spelling) and all(map(is_opaque, spelling))
+
+
+def place(slot: Slot, tokens: Sequence[Token], places: Sequence[int]) -> dict[int, int]:
+    """Which of the tokens at these places stands in each of the slot's positions."""
+    if slot.fixed and len(places) == len(slot.positions):
+        return dict(enumerate(places))
+    found = [marks_at(tokens, at) for at in places[: 2 * MOST_POSITIONS]]
+    pairs = (assign_surely if slot.fixed else assign)([each.profile for each in slot.positions], found)
+    return {position: places[item] for position, item in pairs.items()}
+
+
+def marks_at(tokens: Sequence[Token], at: int) -> Marks:
+    return marks_of(
+        tokens[at][1], tokens[at - 1][0] if at else "", tokens[at + 1][0] if at + 1 < len(tokens) else ""
+    )
+
+
+def joined(items: Sequence[Item]) -> Item:
+    """Pieces of prose as one item."""
+    if len(items) == 1:
+        return items[0]
+    run = Run()
+    for item in items:
+        if run and not (isinstance(item, str) or isinstance(run[-1], str)):
+            run.append(" ")
+        run += as_parts(item)
+    return run

@@ -1,0 +1,299 @@
+"""Lining up like records, or like pages, into a tree of slots. Nothing that they hold is left out."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean, median
+
+from sitesift.extraction.markup.features import features
+from sitesift.extraction.markup.outline import likeness, outline, spread
+from sitesift.extraction.markup.parts import (
+    INLINE,
+    Item,
+    Row,
+    Run,
+    elements_of,
+    parts_of,
+    raw_text,
+    strings_of,
+)
+from sitesift.extraction.matching.labels import Pair
+from sitesift.extraction.matching.slots import (
+    LABEL,
+    MOST_POSITIONS,
+    PROSE,
+    PROSE_TAGS,
+    TEXT,
+    Slot,
+    Token,
+    joined,
+    marks_at,
+    pieces_of,
+    place,
+)
+from sitesift.extraction.structure.label_learning import learn_labels
+from sitesift.extraction.structure.position_learning import distinctness, learn_profiles
+from sitesift.extraction.structure.sibling_kinds import sibling_kinds
+from sitesift.page.parse import Element
+
+_DEEPEST = 70
+_MOST_CHILDREN = 150  # kinds of child in one slot
+_PROSE_LENGTH = 45  # the mean length of the pieces of a text that flows
+_MOST_PROSE_POSITIONS = 6
+_STEADY = 0.8
+
+
+@dataclass(eq=False)
+class Node:
+    """A slot, with what stood there in each row of the sample."""
+
+    slot: Slot
+    parent: "Node | None"
+    items: dict[int, list[Item]]
+    label: str = ""  # as the page spells it
+    children: list["Node"] = field(default_factory=list)  # of its slot, or its positions
+    distinctness: float = 0.0  # of its positions
+    holds_records: bool = False  # other rows lie inside it, as replies do in a comment
+
+    @cached_property
+    def id(self) -> str:
+        return make_id(self.parent.id if self.parent else "", self.slot.key)
+
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """Roughly, for comparing. Blank rows are left out."""
+        texts = ((row, " ".join(" ".join(map(raw_text, items)).split())) for row, items in self.items.items())
+        return {row: text for row, text in texts if text}
+
+    @cached_property
+    def sample(self) -> Item:
+        return self.items[next(iter(self.texts or self.items))][0]
+
+    @cached_property
+    def element(self) -> Element | None:
+        """One that it stands for, or else the one around it."""
+        if isinstance(self.sample, Element):
+            return self.sample
+        return self.parent.element if self.parent else next(iter(elements_of(self.sample)), None)
+
+    @property
+    def tag(self) -> str:
+        return self.sample.tag if isinstance(self.sample, Element) else ""
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        return features(self.sample) if isinstance(self.sample, Element) else frozenset()
+
+    @property
+    def is_list(self) -> bool:
+        return self.slot.many and self.slot.key != PROSE
+
+    def values(self, row: int) -> list[Item]:
+        """The items as a reader takes them: prose is one."""
+        return [joined(self.items[row])] if self.slot.key == PROSE else self.items[row]
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += reversed(node.children)
+
+    def trail(self) -> Iterator["Node"]:
+        """It and the nodes above it, nearest first."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+def make_id(*keys: str) -> str:
+    """The same place gets the same id, whenever it is learned."""
+    return hashlib.blake2s("\n".join(keys).encode("utf-8", "replace"), digest_size=4).hexdigest()
+
+
+def align(rows: Sequence[Item], pages: Sequence[int], records: Set[Element] = frozenset()) -> Node:
+    """`pages` says which page each row is on. Those of `records` that lie inside a row are no part of it."""
+    root = Node(Slot(), None, {number: [row] for number, row in enumerate(rows)})
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth < _DEEPEST and not node.slot.many and _may_hold_values(node):
+            _sort_children(node, pages, records)
+        pending += ((child, depth + 1) for child in node.children)
+    return root
+
+
+def _may_hold_values(node: Node) -> bool:
+    items = [each[0] for each in node.items.values()]
+    if all(
+        isinstance(item, str) or (type(item) is Element and item.select_one("*") is None) for item in items
+    ):
+        return False
+    if (
+        len(items) == 1
+        or node.parent is None
+        or len(set(node.texts.values())) > 1
+        or 0 < len(node.texts) < len(items)
+    ):
+        return True
+    # The same text in every row: only a little markup may still differ, in a link or a picture.
+    length = len(next(iter(node.texts.values()), ""))
+    return length < 200 and len({"".join(e.html for e in elements_of(item)) for item in spread(items, 8)}) > 1
+
+
+def _sort_children(node: Node, pages: Sequence[int], records: Set[Element]) -> None:
+    rows = list(node.items)
+    tokens, slots, labels = _tokens(node, [pages[row] for row in rows], records)
+    _join_prose(tokens, slots)
+    places: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for parent, each in enumerate(tokens):
+        for at, (key, _) in enumerate(each):
+            places[key][parent].append(at)
+    commonest = sorted(places, key=lambda key: -len(places[key]))[:_MOST_CHILDREN]
+    for key in _in_page_order(tokens, commonest):
+        slot = slots[key]
+        items = {rows[parent]: [tokens[parent][at][1] for at in its] for parent, its in places[key].items()}
+        child = Node(slot, node, items, labels.get(key, ""))
+        node.children.append(child)
+        node.slot.children.append(slot)
+        slot.many = any(len(each) > 1 for each in items.values())
+        if slot.many:
+            _learn_positions(
+                child, [(rows[parent], tokens[parent], its) for parent, its in places[key].items()]
+            )
+
+
+def _tokens(
+    node: Node, pages: Sequence[int], records: Set[Element]
+) -> tuple[list[list[Token]], dict[str, Slot], dict[str, str]]:
+    """Each parent's children with their keys; a slot for each key; and how the page spells each label."""
+    parents = [items[0] for items in node.items.values()]
+    slot, slots, labels = node.slot, {TEXT: Slot(TEXT, [TEXT])}, {}
+    pieces: list[list[Item | Pair]] = []
+    if isinstance(parents[0], Row):
+        headers = [
+            [(LABEL + header.casefold(), header, cell) for header, cell in row]
+            for row in parents
+            if isinstance(row, Row)
+        ]
+        labels = {key: header for row in headers for key, header, _ in row}
+        return (
+            [[(key, cell) for key, _, cell in row] for row in headers],
+            {key: Slot(key) for key in labels},
+            labels,
+        )
+    slot.labels = learn_labels([parts_of(parent) for parent in parents])
+    for parent in parents:
+        pieces.append(
+            [p for p in pieces_of(parent, slot.labels) if not (type(p) is Element and p in records)]
+        )
+        if records and any(type(part) is Element and part in records for part in parts_of(parent)):
+            for each in node.trail():
+                each.holds_records = True
+    heads = [[piece[0] if type(piece) is Run else piece for piece in each] for each in pieces]
+    keys: dict[Element, str] = {}
+    for kind in sibling_kinds([[head for head in each if type(head) is Element] for each in heads], pages):
+        key = kind.name
+        while key in slots:
+            key += "'"
+        slots[key] = Slot(key, sorted(" ".join([kind.tag, *sorted(each)]) for each in kind.spellings))
+        keys.update(dict.fromkeys(kind.members, key))
+    tokens: list[list[Token]] = [[] for _ in pieces]
+    for row, its_pieces, its_heads in zip(tokens, pieces, heads, strict=True):
+        for piece, head in zip(its_pieces, its_heads, strict=True):
+            if isinstance(piece, Pair):
+                key = LABEL + piece.lead.key
+                slots.setdefault(key, Slot(key))
+                labels.setdefault(key, piece.lead.text)
+                slot.labels.setdefault(piece.lead.key, True)
+                row.append((key, piece.value))
+            else:
+                row.append((keys[head] if type(head) is Element else TEXT, piece))
+    return tokens, slots, labels
+
+
+def _in_page_order(tokens: list[list[Token]], keys: Sequence[str]) -> list[str]:
+    order: list[str] = []
+    wanted = set(keys)
+    for row in sorted(tokens, key=len, reverse=True):
+        at = 0
+        for key in dict.fromkeys(key for key, _ in row) if len(order) < len(wanted) else ():
+            if key in order:
+                at = order.index(key) + 1
+            elif key in wanted:
+                order.insert(at, key)
+                at += 1
+    return order
+
+
+def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot]) -> None:
+    """Where paragraphs come in any number, they and whatever stands among them are one value."""
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    for parent, row in enumerate(tokens):
+        for key, _ in row:
+            counts[key][parent] += 1
+    flowing = {key for key in counts if key[0] != LABEL and _flows(key, slots[key], counts[key], tokens)}
+    if not flowing:
+        return
+    among: Counter[str] = Counter()
+    for row in tokens:
+        places = [at for at, (key, _) in enumerate(row) if key in flowing]
+        among.update(key for key, _ in (row[places[0] : places[-1]] if places else ()))
+    for key, count in counts.items():
+        tag, *spelled = slots[key].spellings[0].split() if key[0] != LABEL else [""]
+        steady = len(count) >= max(2, _STEADY * len(tokens)) and count.total() == len(count)
+        inside = 2 * among[key] >= count.total()
+        if tag == TEXT or (tag in PROSE_TAGS and tag != "figure"):
+            bare = not spelled and not steady and (tag not in INLINE or TEXT in flowing)
+            if bare or (inside and not (steady and spelled)):
+                flowing.add(key)
+        elif tag and inside and not steady and _reads_as_text(key, tokens):
+            flowing.add(key)
+    slots[PROSE] = Slot(PROSE, sorted(spelling for key in flowing for spelling in slots[key].spellings))
+    for row in tokens:
+        row[:] = [(PROSE if key in flowing else key, item) for key, item in row]
+
+
+def _flows(key: str, slot: Slot, count: Counter[int], tokens: list[list[Token]]) -> bool:
+    if slot.spellings[0].split()[0] not in (TEXT, "p") or count.total() < 1.15 * len(count):
+        return False
+    lengths = [len(raw_text(item).strip()) for row in spread(tokens, 20) for its, item in row if its == key]
+    length = fmean([each for each in lengths if each] or [0])
+    return length >= (_PROSE_LENGTH if len(set(count.values())) > 1 else 4 * _PROSE_LENGTH)
+
+
+def _reads_as_text(key: str, tokens: list[list[Token]]) -> bool:
+    """A note between paragraphs is part of the text. A picture, a form or a box of links is not."""
+    item = next(item for row in tokens for its, item in row if its == key)
+    if (
+        not isinstance(item, Element)
+        or item.matches("figure,form,aside,nav")
+        or item.select_one("form,figure")
+    ):
+        return False
+    return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
+
+
+def _learn_positions(node: Node, parents: list[tuple[int, list[Token], list[int]]]) -> None:
+    slot = node.slot
+    counts = [len(places) for _, _, places in parents]
+    most = _MOST_PROSE_POSITIONS if slot.key == PROSE else MOST_POSITIONS
+    if median(counts) > most or node.tag in ("option", "br") or (max(counts) > most and slot.key == PROSE):
+        return
+    members = [tokens[at][1] for _, tokens, places in spread(parents, 4) for at in spread(places, 4)]
+    rich = median(len(strings_of(member)) for member in members) > 1
+    alike = likeness([outline(member) for member in members]) > 0.75
+    if alike and median(counts) > 2 and (max(counts) - min(counts) > 3 or (rich and median(counts) > 5)):
+        return
+    sample = spread([each for each in parents if len(each[2]) <= most], 40)
+    profiles = learn_profiles([[marks_at(tokens, at) for at in places] for _, tokens, places in sample])
+    node.distinctness = distinctness(profiles)
+    slot.fixed = len(set(counts)) == 1
+    slot.positions = [Slot(str(number), profile=profile) for number, profile in enumerate(profiles)]
+    node.children = [Node(position, node, {}) for position in slot.positions]
+    for row, tokens, places in parents:
+        for position, at in place(slot, tokens, places).items():
+            node.children[position].items[row] = [tokens[at][1]]
+    node.children = [child for child in node.children if child.items]

@@ -1,0 +1,62 @@
+"""Lining up like siblings that may each have a meaning of their own, as the lines of an address do."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sitesift.extraction.markup.outline import Marks
+from sitesift.extraction.matching.positions import Profile, assign
+
+_NEIGHBOURS = "<>"  # how the marks of a sibling's neighbours start
+_MOST_MARKS = 24
+
+
+def learn_profiles(parents: Sequence[Sequence[Marks]]) -> list[dict[str, float]]:
+    """One for each position. The commonest count of siblings sets them out, and longer rows add to them."""
+    counts = Counter(map(len, parents))
+    everywhere = Counter(mark for row in parents for marks in row for mark in marks)
+    rows = [[frozenset(m for m in marks if everywhere[m] > 1) for marks in row] for row in parents]
+    usual = max(counts, key=lambda count: (counts[count] * count, count))
+    columns = [list(column) for column in zip(*(row for row in rows if len(row) == usual), strict=True)]
+    profiles = list(map(_profile, columns))
+    for row in sorted((row for row in rows if len(row) > usual), key=len):
+        columns = _with_row(columns, profiles, row)
+        if len(columns) > len(profiles):
+            profiles = list(map(_profile, columns))
+    if len(counts) > 1:
+        columns = [[] for _ in profiles]
+        for row in rows:
+            for position, item in assign(profiles, row).items():
+                columns[position].append(row[item])
+    return [_profile(column) for column in columns if column]
+
+
+def _with_row(
+    columns: list[list[Marks]], profiles: Sequence[Profile], row: Sequence[Marks]
+) -> list[list[Marks]]:
+    homes = {item: position for position, item in assign(profiles, row).items()}
+    if len(homes) == len(row):
+        return columns
+    return [columns[homes[item]] + [marks] if item in homes else [marks] for item, marks in enumerate(row)]
+
+
+def _profile(column: Sequence[Marks]) -> dict[str, float]:
+    counts = Counter(mark for marks in column for mark in marks)
+    commonest = sorted(counts, key=lambda mark: (-counts[mark], mark))[:_MOST_MARKS]
+    return {
+        mark: round(counts[mark] / len(column), 2) for mark in commonest if counts[mark] >= 0.1 * len(column)
+    }
+
+
+def distinctness(profiles: Sequence[Profile]) -> float:
+    """The share of positions that have a mark which the others lack."""
+    totals = Counter[str]()
+    for profile in profiles:
+        totals.update(profile)
+    own = (
+        any(
+            share >= 0.75 and totals[mark] - share <= 0.25 and mark[0] not in _NEIGHBOURS
+            for mark, share in each.items()
+        )
+        for each in profiles
+    )
+    return sum(own) / len(profiles)

@@ -49,8 +49,9 @@ _EDITS = _any_of("""
 """)
 _COMMAND = re.compile(rf"(?:(?:{_FILLERS}) |submit)*(?:{_VERBS})(?: (?:{_FILLERS}))*")
 _EDIT_COMMAND = re.compile(rf"(?:\w+ )?(?:{_EDITS})(?: (?:{_FILLERS}))*")
-_HAS_VERB = re.compile(rf"\b(?:{_VERBS})\b|^(?:delete|remove)(?!d)")
-_STARTS_WITH_VERB = re.compile(rf"(?:{_VERBS})\b")
+# Few crawls need these two, and each takes long to compile.
+_HAS_VERB = rf"\b(?:{_VERBS})\b|^(?:delete|remove)(?!d)"
+_STARTS_WITH_VERB = rf"(?:{_VERBS})\b"
 _WORD = re.compile(r"[A-Z]?[a-z]+(?=[A-Z])|[^\W_]+")
 _LONGEST_COMMAND = 60
 
@@ -65,6 +66,7 @@ _ID_NAME = re.compile(
     r"|ticket|issue|record|(?:item|product|user|order|post|article|topic|cat)id)|.*[a-z]I[dD]"
 )
 _ID = re.compile(r"\d+|[\da-f-]{16,}")
+_ID_STEP = re.compile(rf"/(?:{_ID.pattern})(?:\.\w+|/[^/]*)?/?$")  # as the last step, or the one before
 _FILE = re.compile(r"\.(?:x?html?|pdf|md|txt)$")
 _SCRIPT = re.compile(r"\.\w{2,6}$")
 # A folder of pages about words, and perhaps a version or a language: `/docs/15/`, `/wiki/`.
@@ -97,11 +99,13 @@ def acts(url: str, text: str, attributes: Mapping[str, str]) -> bool:
 
 
 def url_acts(url: str) -> bool:
+    if url.endswith(".html") and "?" not in url and not _has_identifier(url):
+        return False
     pairs = parameters_of(url.replace(";", "&"))
     for name, value in pairs:
         if _TOKEN.search(name.lower()) and len(value) >= _SHORTEST_TOKEN and not value.startswith("0x"):
             return True
-        if is_command(name) or (_ACTION_NAME.fullmatch(name.lower()) and _HAS_VERB.search(_words(value))):
+        if is_command(name) or (_ACTION_NAME.fullmatch(name.lower()) and re.search(_HAS_VERB, _words(value))):
             return True
         if len(pairs) > 1 and is_command(value) and not _SUBJECT_NAME.fullmatch(name.lower()):
             return True
@@ -130,7 +134,7 @@ def may_act(url: str, harmless: Collection[tuple[str, str]] = ()) -> bool:
 def text_may_act(url: str, text: str) -> bool:
     """The stricter rule for a link's text: "Delete Brass lamp", "Close"."""
     words = _words(text)
-    is_verb = _STARTS_WITH_VERB.match(words) or (" " not in words and _EDIT_COMMAND.fullmatch(words))
+    is_verb = re.match(_STARTS_WITH_VERB, words) or (" " not in words and _EDIT_COMMAND.fullmatch(words))
     return bool(is_verb) and not _is_about(url, text)
 
 
@@ -174,7 +178,7 @@ def _is_about(url: str, text: str) -> bool:
 
 
 def _has_identifier(url: str) -> bool:
-    return any(map(_ID.fullmatch, _steps(url)[-2:])) or any(
+    return bool(_ID_STEP.search(url.partition("?")[0])) or any(
         is_identifier(name) for name, _ in parameters_of(url)
     )
 

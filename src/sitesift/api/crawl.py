@@ -75,7 +75,7 @@ def crawl_into(
             access, headers={at: sent if at in latest else {} for at, sent in access.headers.items()}
         )
     halt = stop or threading.Event()
-    with _undoing_a_failed_start(store, starts):
+    with _undoing_a_failed_start(store, starts, options):
         with store.run("refresh" if options.refresh else "crawl") as run:
             crawler = Crawler(store, run, starts, options, access, goes_on=goes_on)
             result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
@@ -88,14 +88,15 @@ def crawl_into(
 
 
 @contextmanager
-def _undoing_a_failed_start(store: Store, starts: list[str]) -> Iterator[None]:
-    """New URLs that give no page leave a collection with the sites, flags and verdict that it had."""
+def _undoing_a_failed_start(store: Store, starts: list[str], options: CrawlOptions) -> Iterator[None]:
+    """New URLs or a new form that give no page leave a collection with the sites, flags and verdict that it had."""
     settings = {name: store.setting(name) for name in SETTINGS}
     pages, verdict = store.page_count(), last_verdict(store)
     try:
         yield
     except SitesiftError:
         is_new = not set(map(without_userinfo, starts)) <= set(settings["starts"] or ())
+        is_new |= [*options.form] != (settings["options"] or {}).get("form", [])
         if verdict and is_new and 0 < pages == store.page_count():
             Addresses(store.db, store.runs()[-1].id).forget_run()
             for name, value in (settings | {"replan": True}).items():

@@ -159,7 +159,7 @@ def _sort_links(
     links: dict[str, str] = {}
     is_suspect = logged_in or bool(document.select_one(_MARKED_LINKS))
     for url, anchor, element in () if is_suspect else read_links(document, head):
-        if len(anchor) < 3 or is_command(anchor) or has_command_class(element.attr("class")):
+        if _is_icon(anchor) or is_command(anchor) or has_command_class(element.attr("class")):
             is_suspect = _acts(Link(url, anchor, element))
         if is_suspect or len(links) == MOST_LINKS:
             break
@@ -184,11 +184,15 @@ def _sort_links(
 def _acts(link: Link) -> bool:
     element = link.element
     attributes = {name: element.attr(name) or "" for name in element.attrs}
-    if len(link.anchor) < 3:  # an icon: `<i class="fa fa-trash">`, `<img src="delete.png">`
+    if _is_icon(link.anchor):  # `<i class="fa fa-trash">`, `<img src="delete.png">`
         attributes["class"] = " ".join(
             [attributes.get("class", ""), *map(_icon_name, element.select("*")[:3])]
         )
     return acts(link.url, link.anchor, attributes)
+
+
+def _is_icon(anchor: str) -> bool:
+    return len(anchor) < 3 and (len(anchor) < 2 or not anchor.isalnum()) and not anchor.isdigit()
 
 
 def _icon_name(icon: Element) -> str:

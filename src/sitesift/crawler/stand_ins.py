@@ -38,6 +38,8 @@ def is_notice(old: PageFacts, new: PageFacts, *, is_shared: bool = False) -> boo
         return False
     added = set(lines) - set(visible_lines(before))
     parts, left = _parts(before), _parts(after)
+    if len(left) >= len(parts) and new.fingerprint.length > old.fingerprint.length:
+        return False  # the old one may have been the notice
     if sum(map(len, added)) > _LONGEST_NOTICE or len(parts - left) < min(2, len(parts) / 4):
         return False
     # Only the innermost count, since the outer ones hold the site's menus too.

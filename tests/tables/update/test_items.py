@@ -150,3 +150,10 @@ def test_a_renamed_folder_of_saved_pages_gives_each_row_once(tmp_path):
     result = harvest(tmp_path / "moved", tmp_path / "out")
     assert [row["salary"] for row in result.tables["jobs"]] == [1000, 1001, 5, 1003, 1004, 1005]
     assert [(change.change, change.column) for change in result.changes] == [("changed", "salary")]
+
+
+def test_pages_of_a_manual_keep_the_rows_that_they_have_in_common(harvested):
+    common, own = payments(4), payments(40)[4:]
+    pages = {f"/{word}": statement(common + own[n * 3 :][:3]) for n, word in enumerate(WORDS)}
+    (table,) = harvested(pages).tables.values()
+    assert len(table) == 7 * len(WORDS)

@@ -57,7 +57,7 @@ class Assignment:
         pages = self._pages()
         teaching = apply_hints(hints, self._with_pages([*self.kinds, *learned]) if hints else [])
         self.notes += teaching.notes + teaching.missing
-        self.readings.read([*self.old, *self.current.values()])
+        self.readings.read([*self.old, *self.current.values()], edited=bool(teaching.taught))
         relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
         for kind in learned:
             relearner.refine_new(kind, pages[kind])
@@ -74,7 +74,7 @@ class Assignment:
         """It may show hidden tables, which are then read."""
         matches = fields_.match_fields(fields, self._with_pages(self.kinds))
         self.notes += [match.note for match in matches]
-        self.readings.read([*self.old, *self.current.values()])
+        self.readings.read([*self.old, *self.current.values()], edited=True)
         return matches
 
     def _with_pages(self, kinds: Sequence[Kind]) -> list[Learned]:
@@ -256,7 +256,7 @@ class Assignment:
 
     def _finish(self) -> None:
         """Old and new versions get one reader, unless the page's design has changed."""
-        self.readings.read(self.current.values())
+        self.readings.read([*self.old, *self.current.values()], edited=True)
         for kind, pages in self._pages().items():
             misfits = Misfits()
             for version in pages:

@@ -221,15 +221,31 @@ class TableItems:
                 yield items
 
     def _find_views(self, versions: Iterable[PageVersion]) -> set[str]:
-        """The lists that mostly show what other lists show."""
+        """The lists that mostly show what other lists show.
+
+        Lists at different paths count only beside one that has most of the items. Without such a list they
+        are separate things, such as the pages of a manual, whose rows may well be equal.
+        """
         if self.is_unique and (self.is_list or self.spec.per == "page"):
             return set()
         keys: defaultdict[str, set[str]] = defaultdict(set)
         for version in versions:
             keys[list_address(version.url)].update(key for key, _ in self._own_keys(version))
-        lists = Counter(key for own in keys.values() for key in own)
-        shared = {key for key, count in lists.items() if count > 1}
-        return {address for address, own in keys.items() if 2 * len(own & shared) > len(own)}
+        whole = defaultdict[str, set[str]](set)  # `/2` and `/3` may be pages of one list
+        for address, own in keys.items():
+            whole[_DIGITS.sub("", address)] |= own
+        has_main = 2 * max(map(len, whole.values()), default=0) >= len(set().union(*whole.values()))
+        groups = defaultdict(list)
+        for address in keys:
+            groups["" if has_main else address.partition("?")[0]].append(address)
+        views = set[str]()
+        for addresses in (addresses for addresses in groups.values() if len(addresses) > 1):
+            counts = Counter(chain.from_iterable(keys[address] for address in addresses))
+            shared = {key for key, count in counts.items() if count > 1}
+            views.update(
+                address for address in addresses if 2 * len(keys[address] & shared) > len(keys[address])
+            )
+        return views
 
     def _unite_routes(self, versions: Iterable[PageVersion]) -> None:
         """`/sale/products/elm` and `/products/elm` lead to one item, if its rows say the same."""

@@ -41,15 +41,18 @@ class Readings:
     def ref(self, version: PageVersion) -> PageRef:
         return StoredRef(self._bodies, version.url, version.content_type, version.body_hash)
 
-    def read(self, versions: Iterable[PageVersion]) -> None:
-        """Make sure that each version's kind, as its template is now, has read it."""
+    def read(self, versions: Iterable[PageVersion], *, edited: bool = False) -> None:
+        """Make sure that each version's kind has read it. Say `edited` if a template may have changed."""
         by_kind = defaultdict(list)
         for version in versions:
             if version.kind:
                 by_kind[version.kind].append(version)
         for kind, own in by_kind.items():
-            reader = self.readers[kind] = kind.reader()
-            unread = [version for version in own if self._key(version) not in self._drifts]
+            if edited or kind not in self.readers:
+                self.readers[kind] = kind.reader()
+            reader = self.readers[kind]
+            if not (unread := [v for v in own if not self.fits(v) and self._key(v) not in self._drifts]):
+                continue
             work = partial(_read_batch, kind.template.to_json(), kind.layout)
             for key, (content, drift) in self._missing(work, reader, unread, EXTRACTING, kind.name):
                 if drift:

@@ -165,7 +165,7 @@ class Relearner:
         new.template.notes = kind.template.notes | new.template.notes
         kind.template, kind.keys, kind.layout = new.template, new.keys, new.layout
         kind.learned_from = new.learned_from
-        self.readings.read(pages)
+        self.readings.read(pages, edited=True)
 
 
 def _is_shattered(old: Kind, new: Kind) -> bool:

@@ -143,6 +143,8 @@ def is_paging(name: str, value: str) -> bool:
 @lru_cache(maxsize=16_384)
 def split_paging(url: str) -> ListPart | None:
     """For a URL that names a part of a list, as `/shop?page=2` and `/blog/page/2/` do."""
+    if "?" not in url and not _PAGE_IN_PATH.search(url, len(url) - 30):
+        return None
     address, _, query = url_key(url).partition("?")
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     paging = [value for name, _, value in pairs if is_paging(unquote(name), value) and value]

@@ -89,7 +89,7 @@ def crawl_into(
 
 @contextmanager
 def _undoing_a_failed_start(store: Store, starts: list[str], options: CrawlOptions) -> Iterator[None]:
-    """New URLs or a new form that give no page leave a collection with the sites, flags and verdict that it had."""
+    """New URLs or a new form that give no page leave a collection with its sites, flags and verdict."""
     settings = {name: store.setting(name) for name in SETTINGS}
     pages, verdict = store.page_count(), last_verdict(store)
     try:

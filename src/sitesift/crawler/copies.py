@@ -24,7 +24,7 @@ class Copies:
         """Until its canonical URL has been fetched, a page stands for it."""
         if is_start and facts.language:
             self._languages.setdefault(host_of(address.url), facts.language)
-        if canonical := self._canonical(facts):
+        if (canonical := self._canonical(facts)) and self._scope.has_url(canonical):
             self._stand_ins.setdefault(url_key(canonical), address.id)
 
     def is_canonical(self, address: Address) -> bool:

@@ -41,6 +41,7 @@ class Intake:
         lists_first: bool,
     ) -> None:
         self._lists_first = lists_first
+        self._has_history = addresses.last_id > 0
         self.form = form
         self._api_hosts: set[str] = set()
         self._run = run
@@ -240,7 +241,8 @@ class Intake:
                 if url in links and len(leads) < MOST_LINKS:
                     leads.append(Lead(url, url_key(url), "link", depth, anchor, element))
         verdict = self._order.visit(Visit(lead_of(lead), facts.page, document, leads, fresh))
-        self._run.judge_page(address.id, verdict.relevance, verdict.relevant)
+        if verdict.relevance is not None or verdict.relevant is not None or self._has_history:
+            self._run.judge_page(address.id, verdict.relevance, verdict.relevant)
         scores: dict[str, float] = {}
         for link, score in zip(
             leads, verdict.link_scores if verdict.link_scores is not None else (), strict=False

@@ -11,7 +11,7 @@ from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import MOST_LINKS, Head, Link, read_head, read_links, refresh_target, robot_rules
 from sitesift.page.pagers import pager_controls, pager_links, sign_of_more
-from sitesift.page.parse import Document, Element, parse
+from sitesift.page.parse import Document, Element, is_fragment, parse
 from sitesift.page.walls import Wall, wall_kind
 from sitesift.urls import is_paging, parameters_of, split_paging, url_key, with_parameter
 
@@ -22,9 +22,10 @@ _LONGEST_APOLOGY = 500
 # Looking for a wall costs more than parsing. A wall with this much text hides most of it, and has few links.
 _AMPLE_TEXT = 1500
 _AMPLE_LINKS = 30
+_FEW_LINKS = 3
+_OF_WALLS = ("script", "form", "button", "iframe")  # a wall with more than a few links has one of these
 _HIDING = "[hidden], [style*=none], [style*=hidden], noscript, template"
 _MARKED_LINKS = ",".join(f"a[{name}]" for name in ACTING_ATTRIBUTES)
-_WHOLE_PAGE = re.compile(rb"<(?:!doctype|html|head|title|body|h1)\b", re.IGNORECASE)
 _MISSING = re.compile(
     r"(?:^|[|:–—] ?|- )\W*(?:(?:oops|sorry|error)\W+)*(?:404\W+(?:error\W*)?)?"
     r"(?:(?:th\w+ )?(?:(?:page|file|product|item|article|listing) )?(?:is |was )?"
@@ -86,7 +87,8 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     forward = head.refresh.url if head.refresh else refresh_target(page.url, headers.get("refresh", ""))
     if forward:
         links.setdefault(forward, "")
-    controls = [link for link in pager_controls(document, head.base) if not _acts(link)]
+    names_next = any("next" in (link.element.attr("rel") or "").lower() for link in head.neighbours)
+    controls = [] if names_next else [link for link in pager_controls(document, head.base) if not _acts(link)]
     endpoints = {link.url for link in controls} - links.keys()
     if "link" in headers and (named := next_page(page.url, headers["link"], None)):
         endpoints.add(named.url)
@@ -97,15 +99,16 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     is_plainly_content = marks.length > _AMPLE_TEXT and (
         len(links) > _AMPLE_LINKS or not document.select_one(_HIDING)
     )
-    wall = None if is_plainly_content else wall_kind(document)
+    is_static = len(links) > _FEW_LINKS and not any(map(document.find_all, _OF_WALLS))
+    wall = None if is_plainly_content or is_static else wall_kind(document)
     if wall == "shell":
         marks = fingerprint_of_bytes(page)
     is_stub = len(links) == 1 and (wall == "shell" or marks.length < _LONGEST_STUB)
     if not (forward and is_stub and url_key(forward) != url_key(page.url)):
         forward = None
-    leads_on = "nofollow" not in rules and (head.neighbours or _leads_on(page.url, pagers))
+    leads_on = "nofollow" not in rules and (names_next or _leads_on(page.url, pagers))
     # A script counts the pages of a "load more" button, so the rows that it fetches name no next one.
-    is_fragment = not (leads_on or heading or _WHOLE_PAGE.search(page.body))
+    is_open_ended = not (leads_on or heading) and is_fragment(page)
     canonical = head.canonical if head.canonical and url_key(head.canonical) != url_key(page.url) else None
     more = None if leads_on else sign_of_more(document)
     root = document.find("html")
@@ -126,7 +129,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
         risky=risky,
         pagers=pagers if follows else set(),
         endpoints=endpoints,
-        probe=_next_fragment(page.url, document) if is_fragment and follows else None,
+        probe=_next_fragment(page.url, document) if is_open_ended and follows else None,
         more=more,
         language=((root and root.attr("lang")) or "").lower(),
         translations=head.translations,

@@ -20,6 +20,8 @@ from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
 from sitesift.urls import resolve, split_paging
 
+# Hashing and compressing leave the interpreter free, so a large body is packed on another core meanwhile.
+_LARGE = 48 * 1024
 _UTF8_HTML = "text/html; charset=utf-8"
 
 
@@ -112,7 +114,7 @@ class LocalWorker:
             # Answers that came together are all read, and then all recorded, while the code for each step
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
-            outcome = _read(answer, self._logged_in)
+            outcome = await _read(answer, self._logged_in)
             await asyncio.sleep(0)
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
@@ -124,7 +126,7 @@ class LocalWorker:
         return outcome
 
 
-def _read(answer: Answer, logged_in: bool) -> TaskResult:
+async def _read(answer: Answer, logged_in: bool) -> TaskResult:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
         return TaskResult(fetch, answer.problem)
@@ -141,6 +143,8 @@ def _read(answer: Answer, logged_in: bool) -> TaskResult:
     if not answer.body or answer.body.isspace():
         return TaskResult(fetch, Problem("not a page", "the answer is empty"))
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
+    is_large = answer.kind != "json" and len(page.body) > _LARGE
+    packing = asyncio.get_running_loop().run_in_executor(None, pack, page.body) if is_large else None
     facts = read_page(page, answer.headers, logged_in=logged_in)
     if facts.is_empty and split_paging(page.url) and (rows := markup_in(page.body)):
         # Its next page is kept as a header, so that the stored page still leads on.
@@ -154,7 +158,6 @@ def _read(answer: Answer, logged_in: bool) -> TaskResult:
         facts = replace(facts, more="goes on beyond what the browser could load")
     if facts.forwards_to and facts.wall in (None, "shell"):
         return TaskResult(fetch, location=facts.forwards_to)
-    fetch = Fetch(
-        fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, pack(page.body)
-    )
+    packed = await packing if packing else pack(page.body)
+    fetch = Fetch(fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, packed)
     return TaskResult(fetch, facts=facts, caveats=answer.caveats)

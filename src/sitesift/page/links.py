@@ -13,6 +13,7 @@ from sitesift.urls import folder_of, resolve
 # Twice what a sitemap may list. The rest of a page's links are left unread.
 MOST_LINKS = 100_000
 _LONGEST_ANCHOR = 200
+_MOST_REMEMBERED = 4096
 
 _TARGET = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
@@ -67,12 +68,14 @@ def read_head(document: Document, url: str) -> Head:
         if element.tag == "link":
             relations = (element.attr("rel") or "").lower().split()
             if "next" in relations or "prev" in relations:
-                if target := _target(base, element.attr("href") or ""):
+                if target := _resolved_in(folder_of(base)).get(href := element.attr("href") or "") or resolve(
+                    base, href
+                ):
                     neighbours.append(Link(target, _anchor(element), element))
             elif "canonical" in relations:
-                canonical = canonical or _target(base, element.attr("href") or "")
+                canonical = canonical or resolve(base, element.attr("href") or "")
             elif "alternate" in relations and (language := element.attr("hreflang")):
-                translations[language.lower()] = _target(base, element.attr("href") or "") or url
+                translations[language.lower()] = resolve(base, element.attr("href") or "") or url
             elif "alternate" in relations and (element.attr("type") or "").lower().startswith(_FEED_TYPES):
                 feeds.append(resolve(base, element.attr("href") or ""))
         elif content := element.attr("content"):
@@ -99,12 +102,16 @@ def read_head(document: Document, url: str) -> Head:
 def read_links(document: Document, head: Head, *, repeats: bool = False) -> Iterator[Link]:
     """The page's links to web addresses. Without `repeats`, only the first with words for each `href`."""
     done = {""}
-    encoding = document.encoding
-    for element in document.iter_elements(_TARGET):
+    encoding, known = document.encoding, _resolved_in(folder_of(head.base))
+    others = (element for tag in ("area", "frame", "iframe") for element in document.find_all(tag))
+    for element in (*document.select('a:not([href^="#"])'), *others):
         href = (element.attr(_TARGET[element.tag]) or "").partition("#")[0]
         if href in done:
             continue
-        url = _target(head.base, href if href.isascii() else _with_encoded_query(href, encoding))
+        if not (url := known.get(href)):
+            url = resolve(head.base, href if href.isascii() else _with_encoded_query(href, encoding))
+            if url and href.isascii() and _PATH_FIRST.match(href) and len(known) < _MOST_REMEMBERED:
+                known[href] = url
         anchor = _anchor(element) if url else ""
         if not url or (anchor and not repeats):
             done.add(href)
@@ -136,13 +143,10 @@ def robot_rules(content: str) -> set[str]:
     return rules | {"noindex", "nofollow"} if "none" in rules else rules
 
 
-def _target(base: str, href: str) -> str | None:
-    return _resolve_cached(_folder_cached(base) if _PATH_FIRST.match(href) else base, href)
-
-
-# Menus repeat on every page of a folder, so most links have been resolved before.
-_resolve_cached = lru_cache(maxsize=16_384)(resolve)
-_folder_cached = lru_cache(maxsize=4)(folder_of)
+@lru_cache(maxsize=32)
+def _resolved_in(folder: str) -> dict[str, str]:
+    """Menus repeat on every page of a folder, so most links have been resolved before."""
+    return {}
 
 
 def _anchor(element: Element) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from sitesift.page.forms import label_of, postback, submit
+from sitesift.page.forms import SUBMIT_BUTTONS, label_of, postback, submit
 from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
 from sitesift.page.text import is_hidden
@@ -18,11 +18,8 @@ _OF_ALL = rf"\s?({_NUMBER})\s+(?:\w+ )?(?:of|von|sur|de|di|van|av|z|из)\s+(?:a
 _RANGES = [re.compile(sign + _OF_ALL) for sign in ("-", "–", " to ")]
 _RANGE_START = re.compile(rf"(?<![\d/.-])({_NUMBER})\s?$")
 
-_TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next", "data-next-url", "data-next-page")
-_CARRIERS = (
-    ",".join(f"[{name}]" for name in (*_TARGETS, "onclick"))
-    + ", select, form button, form input[type=submit]"
-)
+_TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next-url")
+_CARRIERS = ",".join(f"[{name}]" for name in (*_TARGETS, "onclick"))
 _CONTROLS = "button, [role=button], [onclick], [type=button], [type=submit], [href^='#'], [href^=javascript]"
 _GOES_TO = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()\s*(['"])(.*?)\1\s*(\+)?""")
 _QUOTED_URL = re.compile(r"""['"]([^'"\s]*[/?][^'"\s]*)['"]""")
@@ -47,16 +44,19 @@ def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
 
 def pager_controls(document: Document, base: str) -> Iterator[Link]:
     """Pagers that are not links: a `select`, an `onclick`, an `hx-get`, a `data-url` or a GET form."""
-    for element in document.select(_CARRIERS):
-        if _is_off(element):
-            continue
+    buttons = (button for form in document.find_all("form") for button in form.select(SUBMIT_BUTTONS))
+    for element in (*document.select(_CARRIERS), *document.find_all("select"), *buttons):
         label = label_of(element)
         is_more = (
             is_onward(label) or SHOW_MORE.fullmatch(label) or "revealed" in (element.attr("hx-trigger") or "")
         )
         for target in _targets(element, base, document.encoding):
             url = resolve(base, target)
-            if url and (split_paging(url) or (is_more and _leads_a_list(element, label))):
+            if (
+                url
+                and not _is_off(element)
+                and (split_paging(url) or (is_more and _leads_a_list(element, label)))
+            ):
                 yield Link(url, "" if element.tag == "select" else label, element)
 
 

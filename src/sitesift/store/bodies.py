@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import threading
 import weakref
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ from sitesift.zstd import zstd
 
 # Level 1 packs HTML to within a twentieth of level 3's size, in two thirds of the time.
 _LEVEL = 1
+
+_per_thread = threading.local()  # a compressor is costly to make, and not thread-safe
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +48,9 @@ def body_hash(body: bytes) -> str:
 
 
 def pack(body: bytes) -> PackedBody:
-    return PackedBody(body_hash(body), zstd.compress(body, _LEVEL))
+    if not hasattr(_per_thread, "compressor"):
+        _per_thread.compressor = zstd.ZstdCompressor(_LEVEL)
+    return PackedBody(body_hash(body), _per_thread.compressor.compress(body, zstd.ZstdCompressor.FLUSH_FRAME))
 
 
 def read_body(db: sqlite3.Connection, digest: str) -> bytes:

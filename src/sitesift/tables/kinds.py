@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from hashlib import blake2b
 from typing import Self
@@ -17,7 +17,7 @@ from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.template import Template
-from sitesift.models import OnProgress, Progress
+from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import parallel_map
 from sitesift.sources.found import PageRef
 from sitesift.tables.keys import Cells, KeyRule, choose_key
@@ -87,30 +87,16 @@ class Kind:
             "layout": self.layout.to_text(),
         } | ({"provisional": self.provisional} if self.provisional else {})
         self.template.notes["keys"] = {table: asdict(rule) for table, rule in self.keys.items()}
-        self.template.notes["hints"] = list(map(asdict, self.template.hints))
         return self.template.to_json()
 
     @classmethod
     def of(cls, template: Template, stem: str) -> Self:
         try:
             pages, rules = template.notes["pages"], template.notes["keys"]
-            template.hints = template.hints or [Hint(**hint) for hint in template.notes.get("hints", ())]
-            keys = {spec.id: KeyRule(**rules[spec.id]) for spec in template.tables}
-            site, families, layout = (
-                pages["site"],
-                set(pages["addresses"]),
-                Signature.from_text(pages["layout"]),
-            )
-            return cls(
-                template,
-                site,
-                families,
-                layout,
-                keys,
-                int(pages["learned_from"]),
-                stem,
-                pages.get("provisional", ""),
-            )
+            keys = {spec.id: KeyRule(**rules[spec.id]) for spec in template.tables if spec.id in rules}
+            layout, count = Signature.from_text(pages["layout"]), int(pages["learned_from"])
+            families, provisional = set(pages["addresses"]), pages.get("provisional", "")
+            return cls(template, pages["site"], families, layout, keys, count, stem, provisional)
         except (KeyError, TypeError, ValueError) as error:
             raise SitesiftError(
                 f"The notes in the template {stem}.json are missing or damaged. "
@@ -127,7 +113,9 @@ class Lesson:
     sample: Sequence[PageRef]
     layout: Signature | None = None  # where it is known already
     must_list: bool = False  # a lone page among others is worth a table only for a list of some size
+    lone: bool = False  # a single page is a row, whether or not it has a list
     hints: Sequence[Hint] = ()
+    known: Mapping[str, Cells] = field(default_factory=dict)  # by URL, a page's last values by column name
 
 
 def learn_kind(lesson: Lesson) -> Kind | str:
@@ -140,7 +128,7 @@ def learn_kind(lesson: Lesson) -> Kind | str:
             return str(layout_of(pages[0]))
         layout = common_signature(layouts)
     try:
-        template = learn(pages)
+        template = learn(pages, lone=lesson.lone, hints=_with_present_values(lesson, pages))
     except SitesiftError:
         return wall_of(pages[0]) or (LONE if len(pages) == 1 else _COPIES)
     template.hints = list(lesson.hints)
@@ -155,24 +143,45 @@ def learn_kind(lesson: Lesson) -> Kind | str:
     return Kind(template, lesson.site, lesson.families, layout, keys, len(pages))
 
 
+def _with_present_values(lesson: Lesson, pages: Sequence[Page]) -> list[Hint]:
+    """The user's example may have left the site, so a value of its column that a page shows now stands in."""
+
+    def renewed(hint: Hint) -> Hint:
+        values = ((lesson.known.get(page.url, {}).get(hint.name), page) for page in pages)
+        shown = [
+            value
+            for value, page in values
+            if isinstance(value, str)
+            and all(word.encode() in page.body for word in re.findall(r"\w+", value))
+        ]
+        return replace(hint, example=max(shown, key=len)) if shown and hint.example else hint
+
+    return list(dict.fromkeys(map(renewed, lesson.hints)))
+
+
 def learn_groups(
     groups: Sequence[Group],
     refs: Sequence[PageRef],
     on_progress: OnProgress,
     *,
     must_list: bool,
+    lone: bool,
     copies: Collection[str] = (),
-    hints_for: Callable[[Group], Sequence[Hint]] = lambda _: (),
+    adapt: Callable[[Lesson], Lesson] = lambda lesson: lesson,
 ) -> Iterator[tuple[Group, Kind | str]]:
-    """Learn each group, largest first. `copies` teach only where the other pages are too few."""
+    """Learn each group, largest first. `copies` teach only where the other pages are too few.
+
+    With `lone`, a page that is like no other is a row, if its site has nothing else.
+    """
+    with_kinds = {group.site for group in groups if len(group.pages) > 1} - {""}
 
     def lesson(group: Group) -> Lesson:
         originals = [place for place in group.pages if refs[place].url not in copies]
-        sample = [
-            refs[place] for place in spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
-        ]
-        is_lone = must_list and len(group.pages) == 1
-        return Lesson(group.site, set(group.families), sample, group.layout, is_lone, hints_for(group))
+        places = spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
+        as_row = lone and len(group.pages) == 1 and group.site not in with_kinds
+        needs_list = must_list and len(group.pages) == 1 and not as_row
+        sample = [refs[place] for place in places]
+        return adapt(Lesson(group.site, set(group.families), sample, group.layout, needs_list, as_row))
 
     tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
     for done, pair in enumerate(zip(tried, parallel_map(learn_kind, map(lesson, tried)), strict=True), 1):
@@ -187,7 +196,7 @@ def learn_kinds(
     """Each kind with its pages, and the URLs of the other pages by the reason why they are in no table."""
     sorting = sort_pages(refs, on_progress=on_progress)
     kinds: list[tuple[Kind, list[PageRef]]] = []
-    for group, learned in learn_groups(sorting.groups, refs, on_progress, must_list=len(refs) > 1):
+    for group, learned in learn_groups(sorting.groups, refs, on_progress, must_list=len(refs) > 1, lone=lone):
         if isinstance(learned, str):
             sorting.refused[learned] += group.pages
         else:

@@ -157,3 +157,13 @@ def test_pages_of_a_manual_keep_the_rows_that_they_have_in_common(harvested):
     pages = {f"/{word}": statement(common + own[n * 3 :][:3]) for n, word in enumerate(WORDS)}
     (table,) = harvested(pages).tables.values()
     assert len(table) == 7 * len(WORDS)
+
+
+def test_what_a_load_more_button_fetches_joins_its_list(harvested):
+    shop = GeneratedShop(18, 6)
+    first, *more = (shop.list_page(products) for products in shop.lists().values())
+    cards = [page.partition('<ul class="cards">')[2].partition("</ul>")[0] for page in more]
+    (table,) = harvested(
+        {"/": first, "/more?offset=6": cards[0], "/more?offset=12": cards[1]}
+    ).tables.values()
+    assert numbers(table) == list(range(18))

@@ -219,3 +219,12 @@ def test_products_that_first_answered_with_a_notice_join_their_table_later(site,
     shop.answers = {}
     assert watched.refresh() == [("products", "added", n, None) for n in range(3)]
     assert watched.is_as_the_shop() and watched.result.complete
+
+
+def test_a_taught_column_outlasts_its_example_and_a_redesign(site, tmp_path):
+    shop = GeneratedShop(12, 12)
+    watched = Watched(site, tmp_path, shop, examples={"grams": "309"})
+    del shop.products[3]
+    shop.redesigned = set(range(12))
+    assert {change for _, change, _, _ in watched.refresh()} == {"removed"}
+    assert [row["grams"] for row in watched.result.tables["products"]][:4] == [300, 303, 306, 312]

@@ -5,21 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from sitesift.extraction.kinds.grouping import Group
+from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.kinds.sorting import sort_pages
+from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.misfits import Misfits
 from sitesift.extraction.schema import Hint
 from sitesift.models import OnProgress
 from sitesift.tables import fields as fields_
 from sitesift.tables.hints import Learned, apply_hints
-from sitesift.tables.kinds import Kind, learn_groups, name_apart
+from sitesift.tables.keys import choose_key
+from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_groups, name_apart
 from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import merge_tables
 from sitesift.tables.update.copies import COPY, Copies
 from sitesift.tables.update.designs import Match, Matcher, show_tables_as, take_names
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
-from sitesift.tables.update.relearning import Relearner
+from sitesift.tables.update.relearning import Relearner, with_hints
 from sitesift.wording import counted, listed
 
 UNFIT = "like the pages of a table, but its template does not fit"
@@ -43,7 +45,7 @@ class Assignment:
     fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
     former: dict[str, PageVersion] = field(default_factory=dict)  # what last gave rows for each page
 
-    def run(self, hints: Sequence[Hint], *, walls: bool) -> None:
+    def run(self, hints: Sequence[Hint], *, walls: bool, lone: bool) -> None:
         strangers = self._keep_kinds()
         self.readings.read([*self.old, *self.current.values()])
         self._choose_designs()
@@ -53,11 +55,14 @@ class Assignment:
             was.kind = was.held = version.kind = None
             displaced.remove(version)
             strangers.append(version)
-        learned = self._learn(strangers, displaced, walls)
+        learned = self._learn(strangers, displaced, walls, lone)
+        self._place_fragments(strangers)
         pages = self._pages()
+        learned = [kind for kind in learned if pages[kind]]
         teaching = apply_hints(hints, self._with_pages([*self.kinds, *learned]) if hints else [])
         self.notes += teaching.notes + teaching.missing
         self.readings.read([*self.old, *self.current.values()], edited=bool(teaching.taught))
+        self._choose_missing_keys()
         relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
         for kind in learned:
             relearner.refine_new(kind, pages[kind])
@@ -147,7 +152,9 @@ class Assignment:
         ]
         return len(cells) <= _SLIGHT_CELLS and sum(map(len, cells)) <= _SLIGHT_LENGTH
 
-    def _learn(self, strangers: list[PageVersion], displaced: list[PageVersion], walls: bool) -> list[Kind]:
+    def _learn(
+        self, strangers: list[PageVersion], displaced: list[PageVersion], walls: bool, lone: bool
+    ) -> list[Kind]:
         """A new page tries the known kinds first. A displaced one has tried them."""
         for version in strangers:
             version.reason = None
@@ -162,18 +169,15 @@ class Assignment:
             refs = [*map(self.readings.ref, strangers)]
             sorting = sort_pages(refs, on_progress=self.on_progress)
 
-        def hints_for(group: Group) -> Sequence[Hint]:
-            old = self._former_kind(strangers[place] for place in group.pages)
-            return old.template.hints if old else ()
+        def adapt(lesson: Lesson) -> Lesson:
+            old = self._former_kind(self.current[ref.url] for ref in lesson.sample)
+            if lesson.lone and lesson.site and any(kind.site == lesson.site for kind in self.kinds):
+                lesson = replace(lesson, lone=False, must_list=True)
+            return with_hints(lesson, old, self.former, self.readings) if old else lesson
 
-        kinds, must_list = [], len(self.current) > 1
+        kinds, must_list, copies = [], len(self.current) > 1, self.copies.declared
         for group, kind in learn_groups(
-            sorting.groups,
-            refs,
-            self.on_progress,
-            must_list=must_list,
-            copies=self.copies.declared,
-            hints_for=hints_for,
+            sorting.groups, refs, self.on_progress, must_list=must_list, lone=lone, copies=copies, adapt=adapt
         ):
             if isinstance(kind, str):
                 sorting.refused[kind] += group.pages
@@ -187,6 +191,31 @@ class Assignment:
             for version in (strangers[place] for place in places):
                 version.reason = None if version.kind else reason
         return kinds
+
+    def _place_fragments(self, strangers: Sequence[PageVersion]) -> None:
+        """What "load more" fetches has no frame, so it is like no page. A list's template reads it."""
+        heads = self.copies.heads
+        fragments = [version for version in strangers if heads[version.url].is_fragment]
+        for kind, pages in self._pages().items() if fragments else ():
+            if (
+                kind.main
+                and kind.main.per == "record"
+                and not all(heads[page.url].is_fragment for page in pages)
+            ):
+                own = [version for version in fragments if site_and_path(version.url)[0] == kind.site]
+                trials = [replace(version, kind=kind) for version in own]
+                self.readings.read(trials)
+                for version, trial in zip(own, trials, strict=True):
+                    if self.readings.rows(trial, kind.main) and not any(self._faults(trial)):
+                        version.kind, version.reason = kind, None
+                        fragments.remove(version)
+
+    def _choose_missing_keys(self) -> None:
+        """An example can add a table to a template."""
+        for kind, pages in self._pages().items():
+            for spec in (spec for spec in kind.specs.values() if spec.id not in kind.keys):
+                rows = [self.readings.rows(page, spec) for page in spread(pages, SAMPLE_PAGES)]
+                kind.keys[spec.id] = choose_key(spec, rows)
 
     def _former_kind(self, versions: Iterable[PageVersion]) -> Kind | None:
         """The kind that most of these pages had, if most had one."""

@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import orjson
 
 from sitesift.page.links import read_head
-from sitesift.page.parse import parse
+from sitesift.page.parse import is_fragment, parse
 from sitesift.sources.found import PageRef
 from sitesift.store import StoredPage
 from sitesift.tables.keys import without_parameters
@@ -34,6 +34,7 @@ class PageHead(NamedTuple):
     language: str
     title: str
     heading: str
+    is_fragment: bool
 
 
 def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
@@ -51,7 +52,15 @@ def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
             " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
         )
         heads.append(
-            orjson.dumps([head.canonical, [*head.translations.values()], language[:2].lower(), *texts])
+            orjson.dumps(
+                [
+                    head.canonical,
+                    [*head.translations.values()],
+                    language[:2].lower(),
+                    *texts,
+                    is_fragment(page),
+                ]
+            )
         )
     return heads
 

@@ -101,7 +101,7 @@ class Matcher:
         return False
 
     def only_echoes(self, kind: Kind) -> bool:
-        """Whether all that differs from page to page is a line with the page's own path."""
+        """Whether all that differs from page to page is the page's own path."""
         if (spec := kind.main) is None or spec.per != "page":
             return False
         pages = spread(self._pages[kind], SAMPLE_PAGES)
@@ -109,7 +109,8 @@ class Matcher:
         varying = [c.id for c in spec.shown if len({as_text(row.get(c.id)) for _, row in rows}) > 1]
         texts = [(url, as_text(row[id])) for url, row in rows for id in varying if id in row]
         return bool(texts) and all(
-            urlsplit(url).path in text and len(text) < 2 * len(url) for url, text in texts
+            urlsplit(url).path.strip("/") in text and "/" in text and len(text) < 2 * len(url)
+            for url, text in texts
         )
 
     def by_values(

@@ -65,8 +65,8 @@ def update_tables(
         heads = {version.url: head for version, head in readings.heads([*current.values()]).items()}
         copies = Copies(pages, heads, crawl.aliases() | moved)
         assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
-        assignment.run(list(dict.fromkeys([*taught, *hints])), walls=any(page.wall for page in pages))
-        fields = store.setting(FIELDS_SETTING, [])
+        fields, hints = store.setting(FIELDS_SETTING, []), list(dict.fromkeys([*taught, *hints]))
+        assignment.run(hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))
         matches = assignment.match_fields(fields) if fields else []
         find_copies(catalogue.kinds, current, old, readings, copies)
 

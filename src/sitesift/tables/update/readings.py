@@ -25,7 +25,7 @@ from sitesift.tables.update.ledger import Ledger, PageVersion
 
 T = TypeVar("T")
 
-_HEAD = "head"  # the reader of what pages say about themselves
+_HEAD = "page head"  # the reader of what pages say about themselves
 _NO_ROWS = b'{"rows":{}'
 _KEPT_IN_MEMORY = 128
 

@@ -138,8 +138,11 @@ class Relearner:
         where = dict(zip(usual, addresses([page.url for page in usual]), strict=True))
         even = spread(sorted(usual, key=where.__getitem__), min(SAMPLE_PAGES, MOST_PAGES - len(special)))
         sample = [*map(self.readings.ref, dict.fromkeys([*even, *special]))]
+        read = {page.url: page for page in pages}
         layout = kind.layout if kind not in self.kinds else None
-        new = learn_kind(Lesson(kind.site, kind.families, sample, layout, hints=kind.template.hints))
+        new = learn_kind(
+            with_hints(Lesson(kind.site, kind.families, sample, layout), kind, read, self.readings)
+        )
         if isinstance(new, str):
             return None
         show_tables_as(kind, new)
@@ -166,6 +169,16 @@ class Relearner:
         kind.template, kind.keys, kind.layout = new.template, new.keys, new.layout
         kind.learned_from = new.learned_from
         self.readings.read(pages, edited=True)
+
+
+def with_hints(lesson: Lesson, old: Kind, versions: Mapping[str, PageVersion], readings: Readings) -> Lesson:
+    """The lesson with the columns that the user taught the old kind, and the values that they had."""
+    names, known = {hint.name for hint in old.template.hints}, {}
+    for ref in lesson.sample if names else ():
+        if (version := versions.get(ref.url)) and version.kind is old:
+            firsts = [(spec, row) for spec in old.specs.values() for row in readings.rows(version, spec)[:1]]
+            known[ref.url] = {c.name: row[c.id] for spec, row in firsts for c in spec.columns if c.id in row}
+    return replace(lesson, hints=old.template.hints, known=known)
 
 
 def _is_shattered(old: Kind, new: Kind) -> bool:

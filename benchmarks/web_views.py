@@ -7,15 +7,18 @@ If FOLDER holds no tables, a generated site is first harvested into it. That tak
 
 import argparse
 import random
+import re
+import subprocess
 import time
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 from serve import NOT_FOUND, Site, response, serving
-from timing import print_table
-from web_server import served
+from timing import SITESIFT, print_table
 
 from sitesift.api.collection import Collection
 from sitesift.api.crawl import crawl
@@ -116,6 +119,17 @@ def seconds_until_mapped(origin: str) -> float:
             if answer.status == 204:
                 return time.perf_counter() - began
         time.sleep(0.2)
+
+
+@contextmanager
+def served(folder: Path) -> Iterator[str]:
+    """Gives the page's address, with its token."""
+    command = [*SITESIFT, "serve", folder, "--port", "0"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stderr.readline())[0]
+        finally:
+            server.terminate()
 
 
 def main() -> None:

@@ -10,9 +10,10 @@ from sitesift.api.publishing import current_tables, editing, kinds_with_pages
 from sitesift.cells.deciding import user_type
 from sitesift.cells.types import TEXT, remembered_types
 from sitesift.errors import SitesiftError
-from sitesift.extraction.edits import Edits, find
+from sitesift.extraction.edits import Edits, checked, find
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.teaching import merge_columns, split_column
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, RawCell, no_progress
 from sitesift.store import Store
@@ -70,7 +71,13 @@ def list_columns(target: str | Path, table: str | None = None) -> dict[str, list
 
 
 def preview_column(
-    folder: str | Path, name: str, *, example: str = "", selector: str = "", page: str | None = None
+    folder: str | Path,
+    name: str,
+    *,
+    example: str = "",
+    selector: str = "",
+    page: str | None = None,
+    at: str = "",
 ) -> Preview:
     """What a new column would hold, from a sample. Nothing is saved. The value is on the `page`."""
     hints = hints_of({name: example}) if example else hints_of(None, {name: selector})
@@ -78,7 +85,7 @@ def preview_column(
         learned = _with_pages(store, [kind for kind, _ in kinds_with_pages(store)], page)
         for each in learned:
             each.template.hints[:] = [hint for hint in each.template.hints if hint not in hints]
-        template, taught = _teach(hints, learned).taught[0]
+        template, taught = _teach(hints, learned, at).taught[0]
         spec, key = find(template.tables, taught.table or "", "table"), taught.column or ""
         refs = next(each.pages for each in learned if each.template is template)
         rows = (
@@ -107,15 +114,18 @@ def edit_columns(
     examples: Examples | None = None,
     selectors: Mapping[str, str] | None = None,
     page: str | None = None,
+    at: str = "",
     on_note: Callable[[str], object] = lambda _: None,
     on_progress: OnProgress = no_progress,
 ) -> str:
-    """Each argument is the flag of the same name. `page` is the URL of a page that shows the examples.
+    """Each argument is the flag of the same name.
 
+    `page` is the URL of a page that shows the examples, and `at` a CSS path in it around the value meant.
     Returns the table's name. Without `table`, it is the one that was taught, or the first with the columns.
     """
     chosen = {column: user_type(each) for column, each in (types or {}).items()}
     edits, hints = Edits(rename or {}, hide, show, order, name, keep, chosen), hints_of(examples, selectors)
+    changes = [change for change in (split, merge) if change]
     reshaped = [*(split[:1] if split else ()), *(merge.columns if merge else ())]
     mentioned = [*edits.rename, *hide, *show, *order, *keep, *chosen, *reshaped]
     if not Path(target).is_dir():
@@ -125,7 +135,8 @@ def edit_columns(
                 f"A template file holds no pages to look in. Give that to: sitesift learn PAGES -o {target}"
             )
         spec = find(template.tables, table or _first_with(template.tables, mentioned), "table")
-        _reshape([template], spec.name, split, merge)
+        for change in changes:
+            _reshape([template], spec, change)
         edits.apply(spec, template.tables)
         spec.hidden = spec.hidden and not (show or keep)
         template.save(target)
@@ -137,7 +148,7 @@ def edit_columns(
             with Store.open(folder) as store:
                 learned = _with_pages(store, catalogue.kinds, page)
                 learned.sort(key=lambda each: all(spec.name != table for spec in each.template.tables))
-                teaching = _teach(hints, learned)
+                teaching = _teach(hints, learned, at)
             for template, taught in teaching.taught[:1]:
                 table = table or find(template.tables, taught.table or "", "table").name
             for note in teaching.notes:
@@ -145,7 +156,8 @@ def edit_columns(
         specs = catalogue.all_specs
         table = table or _first_with(tables, mentioned)
         table_id = find([replace(spec, id=key) for key, spec in specs.items()], table, "table").id
-        _reshape([kind.template for kind in catalogue.kinds], specs[table_id].name, split, merge)
+        for change in changes:
+            _reshape([kind.template for kind in catalogue.kinds], catalogue.all_specs[table_id], change)
         catalogue.edit(table_id, edits)
         return catalogue.all_specs[table_id].name
 
@@ -163,15 +175,39 @@ def _with_pages(store: Store, kinds: Sequence[Kind], page: str | None) -> list[L
     raise SitesiftError(f"{page} is in no table, so no column can be added from it. Choose a page with rows.")
 
 
-def _teach(hints: Sequence[Hint], learned: Sequence[Learned]) -> Teaching:
-    if (teaching := apply_hints(hints, learned)).missing:
+def _teach(hints: Sequence[Hint], learned: Sequence[Learned], at: str) -> Teaching:
+    if (teaching := apply_hints(hints, learned, at)).missing:
         raise SitesiftError(" ".join(teaching.missing))
     return teaching
 
 
-def _reshape(templates: Sequence[Template], table: str, split: Split | None, merge: Merge | None) -> None:
-    if split or merge:
-        raise SitesiftError("This template cannot split or merge columns.")
+def _reshape(templates: Sequence[Template], table: TableSpec, change: Split | Merge) -> None:
+    """Every design of the table is edited. A joined table's columns are found in the tables that it joins."""
+    given, made = (
+        ([change.column], change.names) if isinstance(change, Split) else (change.columns, [change.name])
+    )
+    if len(given) + len(made) < 3 or len({checked(name).casefold() for name in made}) < len(made):
+        raise SitesiftError("Split a column into two or more different names, or merge two or more columns.")
+    names = [find(table.columns, name, "column").name for name in given]
+    holders = [
+        (template, spec)
+        for template in templates
+        for spec in template.tables
+        if {column.name for column in spec.columns}.issuperset(names)
+    ]
+    if not holders:
+        raise SitesiftError(
+            f"These are not columns of one kind of page. Edit a table that {table.name} joins."
+        )
+    own = min(
+        (spec for _, spec in holders), key=lambda spec: (spec.name != table.name, spec.hidden, spec.per)
+    )
+    for template, spec in (pair for pair in holders if pair[1].name == own.name):
+        ids = [find(spec.columns, name, "column").id for name in names]
+        if isinstance(change, Split):
+            split_column(template, spec.id, ids[0], change.separator, change.names)
+        else:
+            merge_columns(template, spec.id, ids, change.name)
 
 
 def _harvested(folder: Path) -> list[Table]:

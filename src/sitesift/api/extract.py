@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sitesift.api.given import Given, Source, as_list, given_pages
 from sitesift.cluster.partitions import partitions
@@ -14,14 +14,16 @@ from sitesift.cluster.session import on_cluster
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import find
 from sitesift.extraction.misfits import explain_leftovers
-from sitesift.extraction.schema import Column, Hint, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.found import PageRef
-from sitesift.tables.hints import Examples, Learned, apply_hints, hints_of
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 from sitesift.wording import counted
+
+if TYPE_CHECKING:  # extracting with a template is often over before the learning code would have loaded
+    from sitesift.tables.hints import Examples, Learned
 
 _Read: TypeAlias = Callable[[Template, Sequence[TableSpec], Iterable[PageRef]], list[Table]]
 
@@ -42,7 +44,7 @@ def extract(
     columns: Sequence[str] = (),
     fields: Sequence[str] = (),
     raw: bool = False,
-    examples: Examples | None = None,
+    examples: "Examples | None" = None,
     selectors: Mapping[str, str] | None = None,
     cluster: str | None = None,
     parts_in: str | Path | None = None,
@@ -56,22 +58,22 @@ def extract(
     With `parts_in`, a folder or an fsspec address, workers write the rows there instead of sending them back.
     `fetch_options` are for URLs: `headers`, `cookies` and other fields of `CrawlOptions`.
     """
-    sources, hints, result = as_list(pages), hints_of(examples, selectors), Extraction()
+    sources, result, asked = as_list(pages), Extraction(), bool(examples or selectors or fields)
     if fields and (table or columns):
         raise SitesiftError("--fields chooses the table and its columns. Leave out --table and --columns.")
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
     with on_cluster(cluster), partitions(parts_in, parts_format, on_progress) as parts:
-        if template is None and not (hints or fields) and (folder := _harvested(sources)):
+        if template is None and not asked and (folder := _harvested(sources)):
             tables = _of_collection(folder, table, columns, raw, result, on_progress)
         else:
             refs = given_pages(sources, result.notes, on_progress, **fetch_options)
             reader = parts.read if parts and not fields else read_batches
             read = partial(_read, result=result, raw=raw, reader=reader, on_progress=on_progress)
-            if template and not (hints or fields):
+            if template and not asked:
                 tables = read(template, [part for _, part in _chosen(template.tables, table, columns)], refs)
             else:
-                learned = _learned(template, list(refs), hints, bool(fields), result, on_progress)
+                learned = _learned(template, list(refs), examples, selectors, asked, result, on_progress)
                 tables = (
                     _of_fields(fields, learned, read, raw, result)
                     if fields
@@ -156,19 +158,21 @@ def _of_collection(
 def _learned(
     template: Template | None,
     refs: list[PageRef],
-    hints: Sequence[Hint],
+    examples: "Examples | None",
+    selectors: Mapping[str, str] | None,
     lone: bool,
     result: Extraction,
     on_progress: OnProgress,
-) -> list[Learned]:
+) -> list["Learned"]:
     """The template, or one for each kind of page, with the hints taught. Those taught come first."""
-    # Imported here: extracting with a template is often over before this would have loaded.
+    from sitesift.tables.hints import Learned, apply_hints, hints_of
     from sitesift.tables.kinds import learn_kinds
 
+    hints = hints_of(examples, selectors)
     if template:
         learned = [Learned("", template, refs)]
     else:
-        kinds, left = learn_kinds(refs, on_progress, lone=lone or bool(hints))
+        kinds, left = learn_kinds(refs, on_progress, lone=lone)
         learned = [Learned(kind.site, kind.template, its) for kind, its in kinds]
         result.notes += explain_leftovers(left)
     if not learned:
@@ -185,7 +189,7 @@ def _learned(
 
 
 def _of_kinds(
-    learned: Sequence[Learned], table: str | None, columns: Sequence[str], read: _Read
+    learned: Sequence["Learned"], table: str | None, columns: Sequence[str], read: _Read
 ) -> list[Table]:
     chosen = _chosen([spec for each in learned for spec in each.template.tables], table, columns)
     tables = []
@@ -196,7 +200,7 @@ def _of_kinds(
 
 
 def _of_fields(
-    fields: Sequence[str], learned: Sequence[Learned], read: _Read, raw: bool, result: Extraction
+    fields: Sequence[str], learned: Sequence["Learned"], read: _Read, raw: bool, result: Extraction
 ) -> list[Table]:
     from sitesift.tables.fields import fields_table, match_fields
 

@@ -33,7 +33,7 @@ def learn(
     `edits_from` is an earlier template of these pages, whose names, order, types and taught columns are kept.
     `on_note` is told of each page that is left out, and of each column that is taught.
     """
-    hints = hints_of(examples, selectors)
+    hints, taught = hints_of(examples, selectors), edits_from.hints if edits_from else []
     problems: list[str] = []
     refs = list(given_pages(pages, problems, on_progress))
     sample = {}
@@ -49,7 +49,9 @@ def learn(
         on_note(f"Left out {problem}")
     on_progress(Progress("Learning", 0, 1))
     try:
-        template = learning.learn(list(sample.values()), paper=paper)
+        template = learning.learn(
+            list(sample.values()), paper=paper, lone=bool(hints or taught), hints=taught
+        )
     except SitesiftError:
         if reason := wall_of(page):
             raise SitesiftError(f"There is nothing to learn from. {page.name}: {reason}.") from None

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.teaching import teach
 from sitesift.extraction.template import Template
 from sitesift.models import Page, RawCell
 from sitesift.tables import matching
@@ -28,7 +29,22 @@ def carry_edits(old: TableSpec, new: TableSpec, successors: Mapping[str, str]) -
 
 def carry_template_edits(old: Template, new: Template, pages: Sequence[Page]) -> list[str]:
     """Columns are paired by their values on these pages. Returns the shown ones that are gone."""
-    before, after = sample_rows(old, pages), sample_rows(new, pages)
+    before = sample_rows(old, pages)
+    # The page that an example came from may be gone, so a taught column is taught again by a value of today.
+    names = {hint.name for hint in old.hints if hint.example}
+    names -= {column.name for spec in new.tables for column in spec.columns}
+    today = (
+        Hint(column.name, as_text(value))
+        for spec in old.tables
+        for column in spec.columns
+        if column.name in names
+        for value in [*filter(None, (row.get(column.id) for row in before[spec.id]))][:1]
+    )
+    if hints := list(today):
+        kept, new.hints = new.hints, []
+        teach(new, pages, hints)
+        new.hints = [*kept, *new.hints]
+    after = sample_rows(new, pages)
     heirs: list[TableSpec] = []
     gone = []
     for spec in old.tables:

@@ -10,11 +10,11 @@ from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import checked, find
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Hint
+from sitesift.extraction.teaching import Taught, teach
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.page.parse import source_text
 from sitesift.sources.found import PageRef
-from sitesift.tables.examples import Taught, teach
 
 Examples: TypeAlias = Mapping[str, str | Sequence[str]]
 
@@ -56,13 +56,14 @@ def hints_of(examples: Examples | None, selectors: Mapping[str, str] | None = No
 
 
 def apply_hints(
-    hints: Sequence[Hint], learned: Sequence[tuple[str, Template, Sequence[PageRef]]]
+    hints: Sequence[Hint], learned: Sequence[tuple[str, Template, Sequence[PageRef]]], at: str = ""
 ) -> Teaching:
     """Edit the templates. An example goes to one of them, and a selector to each in which it finds something.
 
     A hint is used once: by next week its value may be in another column, such as the old price.
+    `at` is a CSS path in the first page, around the value that is meant.
     """
-    fresh = [hint for hint in hints if not any(hint in template.hints for _, template, _ in learned)]
+    fresh = [hint for hint in hints if at or not any(hint in template.hints for _, template, _ in learned)]
     teaching, waiting = Teaching(), list(fresh)
     choices = [(each, *_sample(fresh, each.pages)) for each in map(Learned._make, learned) if fresh]
     names = {hint.name for hint in fresh}
@@ -71,11 +72,11 @@ def apply_hints(
         if not (its := [hint for hint in fresh if hint.selector or (hint in shown and hint in waiting)]):
             continue
         before = {(t.id, c.id): c.name for t in template.tables for c in t.columns}
-        for taught in teach(template, pages, its):
+        for taught in teach(template, pages, its, at):
             if taught.table and taught.column:
                 waiting = [hint for hint in waiting if hint not in its or hint.name != taught.name]
                 table = find(template.tables, taught.table, "table").name
-                others = [other for at, other, _ in learned if at == site and other is not template]
+                others = [other for home, other, _ in learned if home == site and other is not template]
                 _rename_in(others, table, before.get((taught.table, taught.column)), taught.name)
                 teaching.taught.append((template, taught))
                 teaching.notes.append(_note(table, taught))

@@ -21,6 +21,8 @@ from sitesift.tables.matching import gist
 SAMPLE_PAGES = 12
 # Under this likelihood a field stays blank.
 LIKELY = 0.25
+# What a table counts for beside the main one.
+_OTHER_TABLE = 0.5
 # A match this likely lends its values to other sites.
 _SURE = 0.6
 # Another kind of page on the same site must hold this share of what the best one does.
@@ -96,7 +98,7 @@ def match_fields(
 def share_held(fields: Sequence[str], pages: Sequence[Page]) -> float:
     """How many of the fields these pages, which are of one kind, seem to hold, from 0 to 1."""
     try:
-        template = learn(pages)
+        template = learn(pages, lone=True)
     except SitesiftError:
         return 0
     return len(best_table(template, *_scored(fields, template, pages))[1]) / len(fields)
@@ -120,7 +122,8 @@ def best_table(
         own = sum(each.spec is spec for each in taken.values())
         # A page's one row may gather a list or two, but a list page's rows are those of its list.
         if own and 3 * own >= len(taken):
-            choices.append((total - LIKELY * (len(taken) - own), own, spec, taken))
+            weight = 1 if spec is template.tables[0] else _OTHER_TABLE
+            choices.append((weight * (total - LIKELY * (len(taken) - own)), own, spec, taken))
     total, _, spec, taken = max(
         choices, key=lambda choice: choice[:2], default=(0, 0, template.tables[0], {})
     )

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,30 +12,54 @@ import numpy as np
 
 from sitesift.embedding import Floats, embedding, unit
 from sitesift.errors import SitesiftError
+from sitesift.extraction.choosing.model import sum_of
 from sitesift.tables.fields.candidates import Candidate
-from sitesift.tables.fields.vocabulary import KINDS, MEANINGS, meanings_of, words_of
+from sitesift.tables.fields.vocabulary import KINDS, MEANINGS, SAMPLES, meanings_of, words_of
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
 # An unknown word takes the kind of a known one that is at least this near in meaning.
 _NEAR = 0.4
-# A word this long may be cut short, or have another ending: "manuf", "publication" and "published".
-_STEM = 5
+# A word this long may be cut short, or run on: "manuf", "casenumber".
+_STEM = 4
+# The weight of a field's being in no column, and the least likelihood of a column with the field's name.
+_NONE_OF_THEM, _SAME_NAME = 0.3, 0.45
+_OF_FIXED_FORM = ("barcode", "phone", "email")
 # Each of these is also given as its lead over the best other column of the table.
-_COMPARED = ("name_words", "name_meaning", "name_near", "said", "looks_right", "values_near")
+_COMPARED = ("name_words", "name_meaning", "name_near", "said", "looks_right", "values_near", "values_like")
 
 
 def likelihoods(field: str, candidates: Sequence[Candidate]) -> list[float]:
-    return [likelihood(_trees(), features) for features in features_of(field, candidates)]
+    odds = (sum_of(_trees(), features) for features in features_of(field, candidates))
+    return weighed(field, candidates, [1 / (1 + math.exp(-each)) for each in odds])
 
 
-def likelihood(trees: Sequence[Any], features: dict[str, float]) -> float:
-    odds = 0.0
-    for tree in trees:
-        while type(tree) is list:
-            tree = tree[2] if features[tree[0]] <= tree[1] else tree[3]
-        odds += tree
-    return 1 / (1 + math.exp(-odds))
+def weighed(field: str, candidates: Sequence[Candidate], alone: Sequence[float]) -> list[float]:
+    """From each column's likelihood by itself, to its likelihood among the others of its table.
+
+    One that stands out gains. One that has the field's very name is never passed over for a blank.
+    """
+    totals = Counter[str]()
+    for each, likelihood in zip(candidates, alone, strict=True):
+        totals[each.spec.id] += likelihood / (1 + each.features["twins"])
+    words = words_of(field)
+    return [
+        max(p, p / (totals[each.spec.id] + _NONE_OF_THEM), _SAME_NAME * (words_of(each.column.name) == words))
+        * _is_possible(words, each)
+        for each, p in zip(candidates, alone, strict=True)
+    ]
+
+
+def _is_possible(words: tuple[str, ...], candidate: Candidate) -> bool:
+    """An ISBN has to look like one. And a value that the page labels as one thing is not another."""
+    name, kind = candidate.clues["name"], _kind_of(words)[0]
+    if _share(words, name, by_meaning=True):
+        return True
+    if kind in _OF_FIXED_FORM and not candidate.features.get(f"like_{kind}", 1):
+        return False
+    labels = candidate.clues["label"] + candidate.clues["heading"]
+    is_labelled = bool(name) and set(labels).issuperset(word for word in name if word.isalpha())
+    return not (is_labelled and any(map(meanings_of, name)) and kind not in ("title", _kind_of(name)[0]))
 
 
 def features_of(field: str, candidates: Sequence[Candidate]) -> list[dict[str, float]]:
@@ -42,6 +67,7 @@ def features_of(field: str, candidates: Sequence[Candidate]) -> list[dict[str, f
     kind, known = _kind_of(words)
     of_field = {f"wants_{each}": float(each == kind) for each in KINDS} | {
         "known": known,
+        "wants_former": any(MEANINGS[place][0] == "" for word in words for place in meanings_of(word)),
         "field_words": len(words),
     }
     rows = [each.features | of_field | _of_pair(words, kind, each) for each in candidates]
@@ -57,39 +83,56 @@ def features_of(field: str, candidates: Sequence[Candidate]) -> list[dict[str, f
 
 
 def _of_pair(words: tuple[str, ...], kind: str, candidate: Candidate) -> dict[str, float]:
+    # "text_2" is what a column is called when nothing names it.
+    name = tuple(word for word in candidate.clues["name"] if not word.isdigit() or word in words)
+    name = () if name in (("text",), ("number",)) else name
     features = {}
-    for where, clues in candidate.clues.items():
+    for where, clues in (candidate.clues | {"name": name}).items():
         features[f"{where}_words"] = _share(words, clues, by_meaning=False)
         features[f"{where}_meaning"] = _share(words, clues, by_meaning=True)
-        features[f"{where}_near"] = max(
-            (float(_vector(w) @ _vector(c)) for w in words for c in clues), default=0
-        )
-    name, (its_kind, known) = candidate.clues["name"], _kind_of(candidate.clues["name"])
+        features[f"{where}_near"] = max((_nearness(w, c) for w in words for c in clues), default=0)
+    its_kind, known = _kind_of(name)
+    values = _vector(" ".join(value[:60] for value in candidate.values[:12]))
     own = candidate.features
     return features | {
-        "said": max(features[f"{where}_meaning"] for where in ("name", "label", "near")),
+        "same_name": name == words,
+        "said": max(features[f"{where}_meaning"] for where in ("name", "label", "near", "heading")),
+        "other_meaning": sum(bool(meanings_of(word)) and not _share([word], words, True) for word in name),
+        "near_kind": max(
+            (_kind_of((word,))[0] == kind for word in candidate.clues["near"] if meanings_of(word)), default=0
+        ),
         "name_covered": _share(name, words, by_meaning=True),
         "name_kind": known if its_kind == kind else -known,
         "looks_right": own.get(f"like_{kind}", own.get(f"from_{kind}", -1)),
-        "values_near": float(
-            _vector(" ".join(words)) @ _vector(" ".join(v[:60] for v in candidate.values[:12]))
-        ),
+        "values_near": float(_vector(" ".join(words)) @ values),
+        "values_like": float(_vector(SAMPLES.get(kind, kind)) @ values),
+        "numbered": candidate.column.name[-1].isdigit() and not words[-1].isdigit(),
+        "abbreviated": any(_abbreviates(clue, "".join(words)) for clue in name),
     }
+
+
+@lru_cache(maxsize=1 << 16)
+def _same(word: str, clue: str, by_meaning: bool) -> bool:
+    if word.removesuffix("s") == clue.removesuffix("s") or (
+        by_meaning and meanings_of(word) & meanings_of(clue)
+    ):
+        return True
+    return min(len(word), len(clue)) >= _STEM and (word.startswith(clue) or clue.startswith(word))
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """As "pts" does "points"."""
+    letters = iter(word)
+    return (
+        1 < len(short) < min(len(word), 5) and short[0] == word[0] and all(each in letters for each in short)
+    )
 
 
 def _share(words: Sequence[str], clues: Sequence[str], by_meaning: bool) -> float:
     """How many of the words are among the clues."""
-
-    def same(word: str, clue: str) -> bool:
-        if word.removesuffix("s") == clue.removesuffix("s") or (
-            by_meaning and meanings_of(word) & meanings_of(clue)
-        ):
-            return True
-        return min(len(word), len(clue)) >= _STEM - 1 and (word.startswith(clue) or clue.startswith(word))
-
     if words and "".join(words) in ("".join(clues), *clues):
         return 1
-    return sum(any(same(word, clue) for clue in clues) for word in words) / max(1, len(words))
+    return sum(any(_same(word, clue, by_meaning) for clue in clues) for word in words) / max(1, len(words))
 
 
 @lru_cache(maxsize=4096)
@@ -99,9 +142,15 @@ def _kind_of(words: tuple[str, ...]) -> tuple[str, float]:
     # Many things have a name or a number, so "author_name" is a person and "phone_number" a phone.
     if telling := [kind for kind in kinds if kind not in ("", "title", "code")] or list(filter(None, kinds)):
         return telling[-1], 1
-    vector = _vector(" ".join(words))
-    nearness, kind = max((float(vector @ _vector(word)), kind) for kind, known in MEANINGS for word in known)
+    nearness, kind = max(
+        (_nearness(" ".join(words), word), kind) for kind, known in MEANINGS for word in known
+    )
     return (kind, nearness) if nearness >= _NEAR else ("", 0)
+
+
+@lru_cache(maxsize=1 << 16)
+def _nearness(one: str, other: str) -> float:
+    return float(_vector(one) @ _vector(other))
 
 
 @lru_cache(maxsize=8192)

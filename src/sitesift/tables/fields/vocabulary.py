@@ -21,10 +21,10 @@ _MEANINGS = {
         director directed regie режиссер
         artist performer singer band
         cast actors starring stars
-        judge justice panel
+        judge justice judicial panel
         contact agent organizer host speaker instructor""",
     "organisation": """
-        brand manufacturer maker make vendor marke hersteller marque marca бренд
+        brand manufacturer maker make vendor developer marke hersteller marque marca бренд
         company employer organization organisation firm business agency unternehmen entreprise empresa
         publisher imprint verlag editeur
         seller store shop merchant
@@ -36,7 +36,7 @@ _MEANINGS = {
         deadline until end expires closing
         year jahr annee год""",
     "price": """
-        price cost amount fee msrp preis prix precio prezzo preco prijs cena цена
+        price cost amount fee msrp preis prix precio prezzo prijs cena цена 価格 价格
         salary pay wage compensation gehalt salaire
         shipping delivery postage""",
     "number": """
@@ -58,20 +58,20 @@ _MEANINGS = {
         consumption economy efficiency mpg""",
     "code": """
         id identifier number no code reference ref sku mpn serial docket ticket case nr артикул
-        isbn ean gtin upc barcode
         citation cite doi""",
     "place": """
-        location place city town region locality where ort lieu ubicacion город
+        location place city town region locality where ort lieu ubicacion город 所在地
         address street addr adresse direccion адрес
         country nation land pays страна
         venue""",
     "label": """
-        category section department genre type kind class topic tag tags kategorie categorie categoria
-        status state condition outcome result disposition
+        category section department genre type kind class topic subject tag tags cat kategorie categoria
+        status state condition outcome result decision disposition
         availability stock available наличие
-        badge label flag ribbon sticker
+        badge label flag ribbon sticker tag
         colour color farbe couleur цвет
         language lang""",
+    "barcode": "isbn ean gtin upc barcode",
     "phone": "phone telephone tel mobile telefon telefono телефон",
     "email": "email mail",
     "link": "url link href permalink\nwebsite homepage web site www",
@@ -79,6 +79,15 @@ _MEANINGS = {
     "": "old was original previous regular former list before compare struck rrp uvp",
 }
 KINDS = tuple(kind for kind in _MEANINGS if kind)
+# What values of each kind say, to compare by meaning.
+SAMPLES = {
+    "person": "John Smith Maria Garcia David Chen Anna Miller James Sarah Michael Jones",
+    "organisation": "Inc Ltd LLC Group Company Corp GmbH Press Systems",
+    "place": "London New York California Berlin Texas Street Avenue City Canada France",
+    "label": "New Sale Featured Business Technology Sports Science Health News",
+    "date": "January March July October Monday Friday ago days",
+    "measure": "kg lbs cm inches miles km minutes hours liters",
+}
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
 
@@ -91,9 +100,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 
 MEANINGS = [
-    (kind, frozenset(words_of(line)))
-    for kind, lines in _MEANINGS.items()
-    for line in lines.strip().split("\n")
+    (kind, frozenset(words_of(line))) for kind, text in _MEANINGS.items() for line in text.strip().split("\n")
 ]
 
 

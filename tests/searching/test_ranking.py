@@ -117,3 +117,10 @@ def test_duplicates_appear_once_and_crowd_out_nothing(tmp_path):
     copies = {f"copy{number}": page(f"lamp lamp<footer>{number}</footer>") for number in range(POOL + 50)}
     results = search(shelve(tmp_path, copies | {"other": page("a lamp and more")}), "lamp")
     assert (len(results), results.total) == (2, 2)
+
+
+def test_a_long_page_with_the_words_in_one_passage_beats_one_that_scatters_them(tmp_path):
+    filler = "Nothing much is said here. " * 80
+    scattered, together = f"brass {filler} lamp {filler}", f"{filler} lamp of old brass {filler}"
+    shelve(tmp_path, {"scattered": page(scattered), "together": page(together)})
+    assert found(tmp_path, "brass lamp") == ["together", "scattered"]

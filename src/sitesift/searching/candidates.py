@@ -9,7 +9,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from sitesift.searching.index import Index, Word
-from sitesift.searching.page_terms import ZONES, PageTerms
+from sitesift.searching.page_terms import BODY, ZONES, PageTerms
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
@@ -64,6 +64,14 @@ class Pool:
         likely = np.flatnonzero(sieve.take(self._low_bits))
         found = self._codes[likely]
         return [likely[found == own[0] if len(own) == 1 else np.isin(found, own)] for own in codes]
+
+    def passages(self) -> tuple[Integers, Integers, Integers]:
+        """Each two stretches in a row: their page, and where they start and end in the array."""
+        own = [np.frombuffer(record.stretches, np.uint32)[::2] for record in self.records]
+        pages = np.repeat(np.arange(len(self)), [len(each) for each in own])
+        body_ends = self._ends[BODY :: len(ZONES)][pages]
+        starts = np.concatenate(own) + body_ends - self.lengths[pages, BODY]
+        return pages, starts, np.minimum(np.append(starts, self._ends[[-1, -1]])[2:], body_ends)
 
     def counts(self, places: Sequence[Integers]) -> Floats:
         """By page, by each of `places`, and by zone."""

@@ -10,7 +10,7 @@ from sitesift.searching.candidates import Floats, Integers, Pool
 from sitesift.searching.index import Index, Word
 from sitesift.searching.likelihood import ZONE_WEIGHTS, log_likelihood, log_prior, mean_length
 from sitesift.searching.matching import Sought
-from sitesift.searching.page_terms import NAMES
+from sitesift.searching.page_terms import BODY, NAMES
 
 # BM25's saturation and length normalisation, in the middle of their usual ranges.
 _K1 = 1.6
@@ -18,6 +18,9 @@ _B = 0.75
 # Beside a weight of 1 for each word of the query. More proximity costs precision on long queries.
 _PROXIMITY_WEIGHT = 0.3
 _FEEDBACK_WEIGHT = 0.8
+# A long page may answer in one passage. Among abstracts that would only count the words twice, so this
+# weight is for a pool of long pages alone.
+_PASSAGE_WEIGHT, _LONG_PAGE_TERMS = 1.5, 500
 # A word or two is more often a look-up than a subject, and feedback then drifts from it.
 _SHORT_QUERY_DISCOUNT = 0.7
 # Someone who types a page's very title wants that page, not one that uses the words more often.
@@ -46,7 +49,7 @@ def likelihood_scores(index: Index, pool: Pool, sought: Sought) -> Scores:
 
 
 def default_scores(index: Index, pool: Pool, sought: Sought, cosines: Floats | None = None) -> Scores:
-    """Query likelihood fused with BM25, then proximity, the title as a whole, feedback and any meaning."""
+    """Query likelihood fused with BM25, then proximity, passages, the whole title, feedback and meaning."""
     *places, named = pool.places([*sought.words, sought.name])
     counts = pool.counts(places)
     scores = _with_prior(
@@ -54,6 +57,10 @@ def default_scores(index: Index, pool: Pool, sought: Sought, cosines: Floats | N
     )
     if sought.neighbours:
         scores.parts["proximity"] = _PROXIMITY_WEIGHT * _proximity(index, pool, sought, places)
+    if long_share := float((pool.lengths[:, BODY] > _LONG_PAGE_TERMS).mean()):
+        scores.parts["best passage"] = (
+            _PASSAGE_WEIGHT * long_share * _best_passage(index, pool, sought, places)
+        )
     if sought.name.terms:
         is_named = pool.counts([named])[:, 0, NAMES] > 0
         scores.parts["title is the query"] = np.where(
@@ -105,3 +112,15 @@ def _proximity(index: Index, pool: Pool, sought: Sought, places: list[Integers])
         rarities.append(index.rarity(max(sought.words[first].pages, sought.words[second].pages)))
     score: Floats = _saturated(index, pool, pool.counts(pairs).sum(axis=2)) @ rarities
     return score
+
+
+def _best_passage(index: Index, pool: Pool, sought: Sought, places: list[Integers]) -> Floats:
+    """BM25 for the best two stretches in a row of each page."""
+    pages, starts, ends = pool.passages()
+    scores = np.zeros(len(pages))
+    for word, own in zip(sought.words, places, strict=True):
+        uses = np.searchsorted(own, ends) - np.searchsorted(own, starts)
+        scores += index.rarity(word.pages) * uses * (_K1 + 1) / (uses + _K1)
+    best = np.zeros(len(pool))
+    np.maximum.at(best, pages, scores)
+    return best

@@ -42,7 +42,8 @@ _PAGE_NUMBER = re.compile(
 _CURSOR = re.compile(
     r"_?(?:next|after|before|continue)|.*cursor.*|(?:next|page|\$skip)\w*token", re.IGNORECASE
 )
-_PAGE_IN_PATH = re.compile(r"(?:/|(?<=\w)[_-])(?:page|seite|pagina|strona)[/_-]?(\d{1,9})(?:\.html?|/)?$")
+PAGE_WORDS = ("page", "seite", "pagina", "strona")
+_PAGE_IN_PATH = re.compile(rf"(?:/|(?<=\w)[_-])(?:{'|'.join(PAGE_WORDS)})[/_-]?(\d{{1,9}})(?:\.html?|/)?$")
 _PORT = re.compile(r":\d+$")
 _DIGITS = re.compile(r"\d+")
 

@@ -25,6 +25,8 @@ _REMEMBERED_URLS = 100_000
 _EAGER_SITEMAPS = 20
 # Blogs have a feed for every post and tag, and those after the first few list nothing new.
 _FEEDS_PER_HOST = 4
+# The first parts of lists go ahead of other pages, since they show where a site keeps its items.
+_EAGER_PAGERS = 8
 _OUTSIDE = 0
 
 
@@ -52,6 +54,7 @@ class Intake:
         self._documents = documents
         self._ids: dict[str, int] = {}  # by URL as linked
         self._sitemaps = 0
+        self._pagers: Counter[str] = Counter()  # by origin
         self._feeds: Counter[str] = Counter()
 
     def widen(self, typed: str, landed: str, *, listing: bool, is_api: bool = False) -> None:
@@ -218,13 +221,17 @@ class Intake:
                 [
                     Address(
                         *address[:7],
-                        PAGER if self._lists_first and address.is_pager else priority,
+                        PAGER if address.is_pager and self._goes_first(address) else priority,
                         "" if address.found_by == "link" else address.text,
                         "queued",
                     )
                     for address, priority in for_now
                 ]
             )
+
+    def _goes_first(self, pager: Address) -> bool:
+        self._pagers[pager.origin] += 1
+        return self._lists_first and self._pagers[pager.origin] <= _EAGER_PAGERS
 
     def judge(
         self, address: Address, lead: Address, facts: PageFacts, links: dict[str, tuple[int, str]], fresh: int

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from sitesift.actions import ACTING_ATTRIBUTES, acts, has_command_class, is_command, text_may_act
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
@@ -162,7 +163,7 @@ def _sort_links(
     links: dict[str, str] = {}
     is_suspect = logged_in or bool(document.select_one(_MARKED_LINKS))
     for url, anchor, element in () if is_suspect else read_links(document, head):
-        if _is_icon(anchor) or is_command(anchor) or has_command_class(element.attr("class")):
+        if _is_suspect(anchor, element.attr("class")):
             is_suspect = _acts(Link(url, anchor, element))
         if is_suspect or len(links) == MOST_LINKS:
             break
@@ -186,6 +187,8 @@ def _sort_links(
 
 def _acts(link: Link) -> bool:
     element = link.element
+    if element.tag == "link":
+        return False
     attributes = {name: element.attr(name) or "" for name in element.attrs}
     if _is_icon(link.anchor):  # `<i class="fa fa-trash">`, `<img src="delete.png">`
         attributes["class"] = " ".join(
@@ -194,8 +197,13 @@ def _acts(link: Link) -> bool:
     return acts(link.url, link.anchor, attributes)
 
 
+@lru_cache(maxsize=16_384)
+def _is_suspect(anchor: str, classes: str | None) -> bool:
+    return _is_icon(anchor) or is_command(anchor) or has_command_class(classes)
+
+
 def _is_icon(anchor: str) -> bool:
-    return len(anchor) < 3 and (len(anchor) < 2 or not anchor.isalnum()) and not anchor.isdigit()
+    return len(anchor) < 3 and (anchor in "xX" or not anchor.isalnum())
 
 
 def _icon_name(icon: Element) -> str:

@@ -44,6 +44,7 @@ class _Trial:
     held: deque[int] = field(default_factory=deque)  # URL ids
     is_running: bool = False
     missed: list[int] = field(default_factory=list)  # the URLs that showed nothing new
+    undecided: list[int] = field(default_factory=list)  # those that had only new words
     errors: int = 0
     wordy: int = 0  # pages that had new words, but no new items
     words: set[str] = field(default_factory=set)
@@ -112,14 +113,17 @@ class Views:
         if not (group := self._on_trial.get(lead.id)):
             return "items"
         trial = self._trials[group]
-        finding = self._look_at(
-            lead, facts, group, can_wait=can_wait and trial.state == "early" and self._tries_routes
-        )
+        is_early = trial.state == "early"
+        can_wait &= self._tries_routes or not is_early
+        finding = self._look_at(lead, facts, group, is_early=is_early and can_wait)
         if finding == "items":
             trial.state = "open"
         elif finding == "later":
             trial.state = "waiting"
             trial.held.append(lead.id)
+        elif finding == "words" and can_wait:  # it is stored only if its whole group is
+            trial.undecided.append(lead.id)
+            return "later"
         elif finding == "nothing":
             trial.missed.append(lead.id)
             if not (trial.has_looked_deeper or group.sorts):
@@ -155,11 +159,14 @@ class Views:
     def wake(self) -> bool:
         """Nothing else can start. Says whether any URL was queued."""
         idle = ((group, trial) for group, trial in self._trials.items() if not trial.is_running)
-        waiting = [group for group, trial in idle if trial.held and trial.state != "left"]
+        waiting = [
+            group for group, trial in idle if (trial.held or trial.undecided) and trial.state != "left"
+        ]
         turn = min(map(_turn, waiting), default=None)
         for group in (group for group in waiting if _turn(group) == turn):
             trial = self._trials[group]
-            if not group.names and len(trial.held) <= _SMALL_ROUTE and not _NO_CATEGORIES.search(f"{group}/"):
+            is_small = not group.names and len(trial.held) <= _SMALL_ROUTE
+            if not trial.held or (is_small and not _NO_CATEGORIES.search(f"{group}/")):
                 trial.state = "open"
                 self._release(trial, trial.missed)
             else:
@@ -173,7 +180,7 @@ class Views:
         routes = set(self._store.setting("views_left", []))
         for group, trial in self._trials.items():
             if trial.state == "left":
-                left += [(self._addresses.get(url_id), group) for url_id in trial.held]
+                left += [(self._addresses.get(url_id), group) for url_id in (*trial.held, *trial.undecided)]
             else:
                 self._release(trial, [])
             if trial.missed and not group.names:
@@ -185,7 +192,7 @@ class Views:
     def _plain_page(self, address: Address) -> int | None:
         return next(iter(self._addresses.stored_at(plain_path(address.url), 1)), None)
 
-    def _look_at(self, address: Address, facts: PageFacts, group: Group, *, can_wait: bool) -> Finding:
+    def _look_at(self, address: Address, facts: PageFacts, group: Group, *, is_early: bool) -> Finding:
         novelty, trial, starts = self.novelty, self._trials[group], self._groups.starts[host_of(address.url)]
         if facts.noindex and facts.nofollow:  # an editor, a history or a login form
             return "nothing"
@@ -196,7 +203,7 @@ class Views:
         links = (url for url in facts.links if self._groups.is_item(url) and self._scope.passes(url))
         known = [self._addresses.find(url_key(url)) for url in links]
         items = [item.same_as or item.id for item in known if item and item.state not in ("queued", "taken")]
-        if len(items) < len(known) and can_wait:
+        if len(items) < len(known) and is_early:
             return "later"
         if len(items) < len(known) or (has_new_rows and not items):
             self._counts.filtered_lists.add(plain_path(address.url))
@@ -209,7 +216,7 @@ class Views:
             return "nothing"
         # `/tree?id=7` is a side of the item `/commit?id=7`, and may repeat what any item says.
         if side := self._groups.items_beside(address.url):
-            if can_wait:
+            if is_early:
                 return "later"
             items += self._addresses.stored_at(side)
         if not items:
@@ -255,10 +262,11 @@ class Views:
 
     def _release(self, trial: _Trial, missed: list[int]) -> None:
         """Views that showed nothing are asked for again, since their later parts may."""
-        for address in map(self._addresses.get, {*trial.held, *missed}):
+        for address in map(self._addresses.get, {*trial.held, *trial.undecided, *missed}):
             if address.state == "taken" or address.kind == "view":
                 self._frontier.put_back(address)
         trial.held.clear()
+        trial.undecided.clear()
         missed.clear()
 
 

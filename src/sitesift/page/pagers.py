@@ -9,7 +9,7 @@ from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
 from sitesift.page.text import is_hidden
 from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
-from sitesift.urls import is_paging, path_of, resolve, split_paging, whole_list, with_parameter
+from sitesift.urls import PAGE_WORDS, is_paging, path_of, resolve, split_paging, whole_list, with_parameter
 
 _SHORTEST_LIST, _LIST_SHARE = 5, 0.4
 # The end of "1–20 of 480". Each starts with a sign or a word, which is far quicker to find than a digit.
@@ -29,7 +29,8 @@ _NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
 def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
     """Those that lead to another part of the same list. `links` holds each URL's anchor."""
     pagers = set()
-    for link, anchor in links.items():
+    every = " ".join(links)
+    for link, anchor in links.items() if any(sign in every for sign in ("?", *PAGE_WORDS)) else ():
         if not (part := split_paging(link)) and "?" not in link:
             continue
         is_numbered = part and part.number is not None and anchor in (str(part.number), str(part.number + 1))
@@ -75,7 +76,9 @@ def sign_of_more(document: Document) -> str | None:
         is_more = is_onward(label) or SHOW_MORE.fullmatch(label)
         if is_more and not _is_off(control) and _leads_a_list(control, label):
             return f'has a button "{label}"'
-    return 'has a button "2"' if posted_pager(document, 2, numbered=True) else None
+    return (
+        'has a button "2"' if document.find_all("form") and posted_pager(document, 2, numbered=True) else None
+    )
 
 
 def stated_total(sign: str) -> int | None:

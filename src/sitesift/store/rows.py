@@ -1,7 +1,9 @@
 """What a collection holds, as values. Times are ISO 8601 in UTC, as `timestamp` writes them."""
 
+import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from sitesift.models import FoundBy, Page
@@ -11,7 +13,12 @@ RunKind: TypeAlias = Literal["crawl", "refresh", "import"]
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    return (moment.astimezone(UTC) if moment else datetime.now(UTC)).isoformat()[:19] + "Z"
+    return moment.astimezone(UTC).isoformat()[:19] + "Z" if moment else _timestamp_at(int(time.time()))
+
+
+@lru_cache(maxsize=1)
+def _timestamp_at(second: int) -> str:
+    return timestamp(datetime.fromtimestamp(second, UTC))
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from sitesift.api.columns import edit_columns
 from sitesift.api.harvest import harvest
 from sitesift.web.views.columns import with_moves
 from tests.web.served import served
-from tests.web.shop import listing
+from tests.web.shop import listing, stock
 
 
 @pytest.fixture
@@ -63,6 +63,48 @@ def test_a_refused_form_keeps_what_was_entered(page, editor):
     assert "already has a column" in page.get_by_role("alert").inner_text()
     page.get_by_label("Name of colour").fill("shade")
     assert names(editor())[:3] == ["colour", "price", "shade"]
+
+
+def test_a_column_is_split_and_two_are_merged(page, editor):
+    page.get_by_label("Column to split").select_option(label="colour")
+    page.get_by_label("Names of the parts").fill("word, shade")
+    page.get_by_label("First column").select_option(label="name")
+    page.get_by_label("Second column").select_option(label="badge")
+    page.get_by_label("Name of the merged column").fill("offer")
+    row = next(iter(editor()))
+    assert (row["word"], row["shade"], row["offer"]) == ("Shade", 3, "Lamp number 1 Sale 1")
+
+
+def test_selected_text_is_previewed_and_becomes_a_column(page, tmp_path, site):
+    stock(site, 8)
+    harvest(site.url, tmp_path / "shop")
+    with served(tmp_path / "shop") as server:
+        page.goto(server.address)
+        page.goto(f"{server.origin}/search?q=%22Works+21%22")
+        page.get_by_role("link", name="Lamp number 3").click()
+        page.locator("iframe:not([aria-busy])").wait_for()
+        assert page.frames[1].evaluate("window.find('43')")  # in "13 by 43"
+        assert {"41", "43", "48"} <= set(page.locator(".preview").inner_text().split())
+        page.get_by_label("Name of the new column").fill("depth")
+        page.get_by_role("button", name="Save column").click()
+        assert "depth" in page.locator("th.new").inner_text()
+    table = next(table for table in Collection(tmp_path / "shop").tables.values() if "depth" in table.names)
+    assert [row["depth"] for row in table] == list(range(41, 49))
+
+
+def test_of_two_equal_texts_the_selected_one_makes_the_column(page, tmp_path, site):
+    cards = (
+        f"<li><h3>Lamp {n}</h3><p>Width {n + 20} cm</p><div>Lasts {n * n + 20} hours</div>"
+        for n in range(1, 9)
+    )
+    site.pages = {"/": f"<ul>{''.join(cards)}</ul>"}
+    harvest(site.url, tmp_path / "shop")
+    with served(tmp_path / "shop") as server:
+        page.goto(server.address)
+        page.goto(f"{server.origin}/pages/1")
+        page.locator("iframe:not([aria-busy])").wait_for()
+        assert page.frames[1].evaluate("window.find('21') && window.find('21')")
+        assert "84" in page.locator(".preview").inner_text().split()
 
 
 @given(st.permutations("abcdef"), st.permutations("abcdef"))

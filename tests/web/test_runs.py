@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from sitesift.api.collection import Collection
 from sitesift.api.crawl import crawl
 from sitesift.api.harvest import harvest
 from tests.loopback import Site
@@ -73,6 +74,15 @@ def test_a_refresh_covers_every_site_and_none_that_failed_to_start(tmp_path, sit
         other.requests.clear()
         assert badge(server.run("/resume", {"refresh": ""})) == ("good", "Complete")
         assert (len(site.requests) > 6, len(other.requests) > 5) == (True, True)
+
+
+def test_the_form_passes_on_fields_and_examples(tmp_path, site):
+    stock(site, 6)
+    with served(tmp_path / "shop") as server:
+        server.run("/harvest", {"url": site.url, "fields": "maker, size", "examples": "works = Works 14"})
+    tables = list(Collection(tmp_path / "shop").tables.values())
+    assert tables[0].names[:2] == ["maker", "size"]
+    assert any("works" in table.names for table in tables)
 
 
 @pytest.mark.parametrize("login", ["me:s3/cret@", "me:s3cret@", "me:s3@cret@"])

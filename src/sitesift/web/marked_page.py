@@ -66,7 +66,13 @@ def marked_page(document: Document, marks: Sequence[Mark], styled: bool) -> str:
         for style in (document.select("style:not(noscript *, template *)") if styled else ())
     ]
     body = document.select_one("body") or Element("body")
-    return _framed("".join(_written(body, _placed(body, marks), styled)), sheets)
+    numbers: dict[Node, int] = {element: number for number, element in enumerate(document.select("*"))}
+    return _framed("".join(_written(body, _placed(body, marks), numbers, styled)), sheets)
+
+
+def path_of_element(document: Document, number: int) -> str:
+    """The CSS path of the element whose `data-sift-at` is this number in the marked page."""
+    return "".join(element.css_path() for element in document.select("*")[number : number + 1])
 
 
 def plain_page(text: str) -> str:
@@ -125,7 +131,9 @@ def _is_shown(node: Text, within: Element) -> bool:
     return all(_inert_tag(holder, False) for holder in between if isinstance(holder, Element))
 
 
-def _written(body: Element, placed: dict[Node, list[Mark]], styled: bool) -> Iterator[str]:
+def _written(
+    body: Element, placed: dict[Node, list[Mark]], numbers: dict[Node, int], styled: bool
+) -> Iterator[str]:
     # What holds a value is kept even if its kind is dropped, as are posts in `noscript`.
     valued = [holder for holder, marks in placed.items() if any(mark.state != "hidden" for mark in marks)]
     needed = {each for holder in valued for each in (holder, *holder.ancestors)}
@@ -138,7 +146,8 @@ def _written(body: Element, placed: dict[Node, list[Mark]], styled: bool) -> Ite
             yield escape(node.data, quote=False)
         elif isinstance(node, Element) and (tag := _inert_tag(node, styled, node in needed)):
             marks = placed.get(node, [])
-            yield f"<{tag}{_attributes(node, marks, styled)}>"
+            number = f' data-sift-at="{numbers[node]}"' if node in numbers else ""
+            yield f"<{tag}{number}{_attributes(node, marks, styled)}>"
             if tag not in _VOID:
                 names = _names(marks, node) if marks else ""
                 pending.append(f"<td>{names}</td></tr>" if names and tag == "tr" else f"{names}</{tag}>")

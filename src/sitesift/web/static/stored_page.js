@@ -74,12 +74,12 @@ function follow({ target, detail }) {
 }
 
 async function showPreview() {
-  const example = form.example.value;
+  const [example, at] = [form.example.value, form.at.value];
   if (!example.trim()) return;
   preview.ariaBusy = "true";
-  const answer = await fetch(`${form.dataset.preview}?${new URLSearchParams({ example })}`);
+  const answer = await fetch(`${form.dataset.preview}?${new URLSearchParams({ example, at })}`);
   const html = await answer.text();
-  if (example !== form.example.value) return;
+  if (example !== form.example.value || at !== form.at.value) return;
   preview.innerHTML = html;
   preview.ariaBusy = null;
 }
@@ -90,10 +90,13 @@ function whenAtRest(work) {
 }
 
 function takeSelection() {
-  const text = frame.contentDocument.getSelection().toString().replace(/\s+/g, " ").trim();
+  const selection = frame.contentDocument.getSelection();
+  const text = selection.toString().replace(/\s+/g, " ").trim();
   if (!text) return;
   newColumn.open = true;
   form.example.value = text;
+  const around = selection.getRangeAt(0).commonAncestorContainer;
+  form.at.value = (around.closest ? around : around.parentElement).closest("[data-sift-at]")?.dataset.siftAt ?? "";
   showPreview();
 }
 
@@ -104,7 +107,10 @@ function takeUp() {
   page.addEventListener("selectionchange", () => whenAtRest(takeSelection));
 }
 
-form.example.addEventListener("input", () => whenAtRest(showPreview));
+form.example.addEventListener("input", () => {
+  form.at.value = "";
+  whenAtRest(showPreview);
+});
 form.addEventListener("reset", () => {
   newColumn.open = false;
   preview.replaceChildren();

@@ -1,6 +1,7 @@
 """Where a cell came from: the stored page, with its values outlined; and columns made from its text."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
@@ -18,7 +19,7 @@ from sitesift.page.text import is_pdf, read_text, title
 from sitesift.store import Store
 from sitesift.store.rows import StoredPage
 from sitesift.tables.query import row_with_key
-from sitesift.web.marked_page import Mark, marked_page, plain_page
+from sitesift.web.marked_page import Mark, marked_page, path_of_element, plain_page
 from sitesift.web.rendering import link, number_in, render, see, table_of, takes_form, workspace_of
 from sitesift.web.row_in_page import find_row, page_of
 
@@ -89,12 +90,13 @@ def frame(request: Request) -> Response:
 
 def preview(request: Request) -> Response:
     """What a column of the selected text would hold. The page's script puts this beside the frame."""
-    url, example = _stored(request)[0].url, request.query_params.get("example", "")
+    where = _where(request, request.query_params)
     try:
-        column = preview_column(workspace_of(request).folder, _UNNAMED, example=example, page=url)
+        example = request.query_params.get("example", "")
+        column = preview_column(workspace_of(request).folder, _UNNAMED, example=example, **where)
     except SitesiftError as error:
         return render(request, "preview.html", 400, column=None, error=str(error), tables={})
-    return render(request, "preview.html", column=column, url=url, error="", tables={})
+    return render(request, "preview.html", column=column, url=where["page"], error="", tables={})
 
 
 def save_column(request: Request, form: QueryParams) -> Response:
@@ -103,7 +105,7 @@ def save_column(request: Request, form: QueryParams) -> Response:
     try:
         if "example" in form:
             name = form.get("new", "").strip()
-            table = edit_columns(folder, examples={name: form["example"]}, page=_stored(request)[0].url)
+            table = edit_columns(folder, examples={name: form["example"]}, **_where(request, form))
             return see(link("/tables/", table, new=name))
         if "hide" in form:
             edit_columns(folder, form.get("table"), hide=[column])
@@ -112,6 +114,12 @@ def save_column(request: Request, form: QueryParams) -> Response:
     except SitesiftError as error:
         return inspect(request, str(error), form if "example" in form else None)
     return see(link("/pages/", request.path_params["id"], **dict(request.query_params) | {"saved": 1}))
+
+
+def _where(request: Request, form: QueryParams) -> dict[str, Any]:
+    """The page and the element in which text was selected, since a page may show the same text twice."""
+    (stored, page), number = _stored(request), form.get("at", "")[:9]
+    return {"page": stored.url, "at": path_of_element(parse(page), int(number)) if number.isdecimal() else ""}
 
 
 def _stored(request: Request) -> tuple[StoredPage, Page]:

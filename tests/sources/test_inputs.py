@@ -103,3 +103,12 @@ def test_fsspec_addresses_are_read():
     files = pytest.importorskip("fsspec").filesystem("memory")
     files.pipe({"/inputs/a.html": PAGE, "/inputs/b.html.gz": gzip.compress(PAGE)})
     assert [ref.load().body for ref in find_pages(["memory://inputs"])] == [PAGE, PAGE]
+
+
+def test_json_and_feeds_are_pages_when_named_or_alone(save):
+    data = {"a.json": b'[{"name": "Lamp"}]', "b.xml": b"<?xml version='1.0'?><rss><item>Lamp</item></rss>"}
+    save({f"{folder}/{name}": body for folder in ("alone", "site") for name, body in data.items()})
+    save({"site/c.html": PAGE, "alone/sitemap.xml": b"<urlset></urlset>"})
+    assert [ref.load().body for ref in find_pages(["alone"])] == [*data.values()]
+    assert [ref.load().body for ref in find_pages(["site"])] == [PAGE]
+    assert len(list(find_pages(["site/a.json", "site/b.xml", "site/c.html"]))) == 3

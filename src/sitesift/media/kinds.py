@@ -93,6 +93,14 @@ def kind_of(content_type: str, body: bytes) -> BodyKind:
     return declared or "text"
 
 
+def is_feed(head: bytes) -> bool:
+    """Whether XML that starts so is RSS or Atom."""
+    tag = _FIRST_TAG.match(
+        head.decode("utf-16", "ignore").encode() if head.startswith(_UTF16_MARKS) else head
+    )
+    return bool(tag and tag[1].lower() in (b"rss", b"feed", b"rdf"))
+
+
 def true_type(content_type: str, kind: BodyKind) -> str:
     """The Content-Type under which to keep a body, so that its readers need not sniff again."""
     if declared_kind(content_type) == kind:

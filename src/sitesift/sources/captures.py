@@ -5,7 +5,7 @@ from base64 import b32encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sitesift.models import Page
 from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
@@ -16,7 +16,6 @@ class Capture:
     found: InputPage
     body_hash: str
     names: tuple[str, ...]  # by which a revisit may refer to it: record id, payload digest, URL
-    is_json: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,24 +45,27 @@ class _Moved:
         return replace(self.original.load(), url=self.url)
 
 
-def pages_or_else_json(items: Iterable[Capture | Revisit | Skipped]) -> Iterator[Capture | Revisit | Skipped]:
-    """Beside pages, JSON is mostly their settings and adverts. Alone, it is an API's answers."""
-    held: list[Capture] = []
+Scanned: TypeAlias = InputPage | Skipped | Capture | Revisit
+
+
+def pages_or_else_data(items: Iterable[Scanned], kind: str) -> Iterator[Scanned]:
+    """Beside pages, JSON and feeds are mostly their settings and repeats. Alone, they are the data."""
+    held: list[tuple[InputPage, Scanned]] = []
     has_pages = False
     for item in items:
-        if isinstance(item, Capture) and item.is_json:
-            held.append(item)
+        page = item.found if isinstance(item, Capture) else item
+        if isinstance(page, InputPage) and page.is_data:
+            plain = replace(page, is_data=False)
+            held.append((page, replace(item, found=plain) if isinstance(item, Capture) else plain))
         else:
-            has_pages |= isinstance(item, Capture) or (isinstance(item, Revisit) and item.is_page)
+            has_pages |= isinstance(page, InputPage) or (isinstance(page, Revisit) and page.is_page)
             yield item
-    for item in held:
-        url = item.found.ref.url
-        yield Skipped(url, url, "not a page", "JSON, in a file of pages", routine=True) if has_pages else item
+    for page, item in held:
+        url = page.ref.url
+        yield Skipped(url, url, kind, "JSON or a feed, among pages", routine=True) if has_pages else item
 
 
-def settle(
-    items: Iterable[InputPage | Skipped | Capture | Revisit], earlier: Callable[[str], Page | None]
-) -> Iterator[InputPage | Skipped]:
+def settle(items: Iterable[Scanned], earlier: Callable[[str], Page | None]) -> Iterator[InputPage | Skipped]:
     """`earlier` gives the page at a URL, for a revisit whose original is not among the items."""
     originals: dict[str, _Original] = {}
     latest: dict[str, str] = {}  # each URL's body hash

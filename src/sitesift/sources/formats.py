@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING
 
-from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, kind_of, true_type
+from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, is_feed, kind_of, true_type
 from sitesift.models import Page
-from sitesift.sources.captures import Capture, Revisit, pages_or_else_json
+from sitesift.sources.captures import Scanned, pages_or_else_data
 from sitesift.sources.files import RESOURCES, File, FileRef, holds_resources, natural_order
 from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import content_of
@@ -18,12 +18,11 @@ from sitesift.sources.gzipped import content_of
 if TYPE_CHECKING:
     from sitesift.sources.archives import Member
 
-Scanned: TypeAlias = InputPage | Skipped | Capture | Revisit
-
 OTHER_FILE = "other file"
 WARC_NAME = re.compile(r"\.warc(?:\.gz)?$", re.IGNORECASE)
 _HTML_NAME = re.compile(r"\.[sx]?html?(?:\.gz)?$", re.IGNORECASE)
 _MHTML_NAME = re.compile(r"\.mht(?:ml)?(?:\.gz)?$", re.IGNORECASE)
+_JSON_NAME = re.compile(r"\.json(?:\.gz)?$", re.IGNORECASE)
 _HAR_NAME = re.compile(r"\.har(?:\.gz)?$", re.IGNORECASE)
 # In a folder, only the name tells an archive from a workbook or a program, which are zip files too.
 _ARCHIVE_NAME = re.compile(r"\.(?:zip|wacz|tar|t[gx]z|tbz2?|tar\.\w+)$", re.IGNORECASE)
@@ -52,7 +51,7 @@ def scan_file(
                 from sitesift.sources.warc import scan_warc
 
                 records = scan_warc(archive or file, content, unzipped, offset, wanted | {"json"})
-                yield from pages_or_else_json(records)
+                yield from pages_or_else_data(records, "not a page")
             elif _ARCHIVE.match(head) and (file.named or _ARCHIVE_NAME.search(file.name)):
                 if member:
                     raise OSError(0, "it is an archive within an archive. Unpack the outer one")
@@ -82,7 +81,7 @@ def _read_whole(file: File, data: bytes, wanted: set[BodyKind]) -> Iterator[Scan
     if len(data) > _MAX_WHOLE_FILE:
         yield _too_large(file, _MAX_WHOLE_FILE)
     elif _is_har(file, data):
-        yield from pages_or_else_json(read_har(file, data, wanted | {"json"}))
+        yield from pages_or_else_data(read_har(file, data, wanted | {"json"}), "not a page")
     else:
         yield read_mhtml(file, data)
 
@@ -133,7 +132,13 @@ def _read_page(
     """Without a `stream`, the page is left in its file until it is needed."""
     named_as_page = bool(_HTML_NAME.search(file.name))
     expected = file.named or named_as_page or any(n.search(file.name) for n in (WARC_NAME, _ARCHIVE_NAME))
-    kind = kind_of("text/html" if named_as_page else "", head)
+    kind = kind_of(
+        "text/html" if named_as_page else "application/json" if _JSON_NAME.search(file.name) else "", head
+    )
+    is_data = (kind == "json" and (expected or _JSON_NAME.search(file.name) is not None)) or (
+        kind == "xml" and is_feed(head)
+    )
+    wanted = wanted | {kind} if is_data else wanted
     if not expected and (
         kind not in wanted
         or (_OTHER_NAME.search(file.name) and kind == "html" and not _WHOLE_PAGE.match(head))
@@ -142,7 +147,7 @@ def _read_page(
     if len(head) < SNIFF_BYTES and not head.removeprefix(b"\xef\xbb\xbf").strip():
         return Skipped(file.name, file.url, "empty", "the file is empty")
     if kind not in wanted:
-        names = {"pdf": "a PDF", "xml": "a sitemap or feed", "text": "plain text", "json": "JSON"}
+        names = {"pdf": "a PDF", "xml": "a sitemap", "text": "plain text"}
         reason = f"the file holds {names.get(kind, 'binary data')}, not a page or an archive of pages"
         return Skipped(file.name, file.url, "not a page", reason)
     size, date = (0, member.date) if member else file.size_and_date()
@@ -150,7 +155,11 @@ def _read_page(
     if stream:
         body = stream.read(MAX_BYTES[kind] + 1)
         size, ref = len(body), PackedRef.of(Page(ref.url, body, true_type("", kind), file.name))
-    return _too_large(file, MAX_BYTES[kind]) if size > MAX_BYTES[kind] else InputPage(ref, date)
+    return (
+        _too_large(file, MAX_BYTES[kind])
+        if size > MAX_BYTES[kind]
+        else InputPage(ref, date, is_data=is_data and not expected)
+    )
 
 
 def _too_large(file: File, limit: int) -> Skipped:

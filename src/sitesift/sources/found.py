@@ -24,6 +24,7 @@ class InputPage:
     fetched_at: datetime | None = None
     status: int = 200
     headers: Sequence[tuple[str, str]] = ()
+    is_data: bool = False  # JSON or a feed that the user did not name, which counts only where no page does
     file_url: str = ""  # of an MHTML file, whose page goes by the web address that it was saved from
 
 

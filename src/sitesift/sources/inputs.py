@@ -12,9 +12,9 @@ from typing import TypeAlias
 from sitesift.media.kinds import BodyKind, declared_kind
 from sitesift.models import Page
 from sitesift.parallel import batched, parallel_map
-from sitesift.sources.captures import settle
+from sitesift.sources.captures import Scanned, pages_or_else_data, settle
 from sitesift.sources.files import File, is_remote, list_files
-from sitesift.sources.formats import OTHER_FILE, WARC_NAME, Scanned, scan_file
+from sitesift.sources.formats import OTHER_FILE, WARC_NAME, scan_file
 from sitesift.sources.found import InputPage, PageRef, Skipped
 from sitesift.wording import counted, listed
 
@@ -55,7 +55,7 @@ def read_inputs(
     earlier: Callable[[str], Page | None] = lambda _: None,
 ) -> Iterator[InputPage | Skipped]:
     """`earlier` gives the page at a URL, for a revisit record whose original is in none of these files."""
-    return settle(_scan_all(_each_once(files), wanted), earlier)
+    return settle(pages_or_else_data(_scan_all(_each_once(files), wanted), OTHER_FILE), earlier)
 
 
 def _each_once(files: Iterable[File | Path]) -> Iterator[File | Path]:

@@ -80,7 +80,7 @@ def _har_entry(url: str, entry: Any, wanted: Collection[BodyKind]) -> Iterator[C
         headers = [pair for pair in pairs if not pair[0].startswith(":")]  # HTTP/2's `:status`
         date = utc_date(entry.get("startedDateTime") or "")
         is_json = declared_kind(page.content_type) == "json"
-        yield Capture(InputPage(PackedRef.of(page), date, 200, headers), body_hash(page.body), (), is_json)
+        yield Capture(InputPage(PackedRef.of(page), date, 200, headers, is_json), body_hash(page.body), ())
 
 
 def _page(

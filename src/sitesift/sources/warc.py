@@ -70,10 +70,12 @@ def scan_warc(
                         url, url, bad.kind, str(bad), status or None, routine=bad.kind == "not a page"
                     )
                     continue
-                found = InputPage(refer_to(page, record), _date_of(record), status or 200, record.headers)
-                names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), url)
                 is_json = declared_kind(page.content_type) == "json"
-                yield Capture(found, body_hash(page.body), tuple(filter(None, names)), is_json)
+                found = InputPage(
+                    refer_to(page, record), _date_of(record), status or 200, record.headers, is_json
+                )
+                names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), url)
+                yield Capture(found, body_hash(page.body), tuple(filter(None, names)))
     except BrokenWarc as error:
         yield Skipped(file.name, file.url, "broken WARC", str(error))
 

@@ -73,7 +73,7 @@ def candidates_of(
     elements, titles = _elements(template, pages, documents), " ".join(map(title, documents))
     found = []
     for spec in template.tables:
-        table = []
+        table: list[Candidate] = []
         for column in spec.columns:
             if not (cells := [cell for row in rows[spec.id] if (cell := row.get(column.id))]):
                 continue
@@ -166,7 +166,7 @@ def _elements(
 
 
 def _upwards(node: object) -> list[Element]:
-    chain = []
+    chain: list[Element] = []
     while isinstance(node, Element) and len(chain) < _ANCESTORS and node.tag != "body":
         chain.append(node)
         node = node.parent

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from typing import TypeAlias
 
 from sitesift.cells.numbers import find_amount
 from sitesift.cells.types import ColumnType
@@ -17,6 +18,7 @@ from sitesift.tables.table import Table, TableColumn
 
 FIELDS, SITE = "fields", "_site"
 _POINT = str.maketrans(",.", ".,")
+_Sources: TypeAlias = dict[str, tuple[Table, TableColumn]]  # by field
 
 
 def fields_table(
@@ -26,7 +28,7 @@ def fields_table(
     raw: bool = False,
 ) -> Table:
     """`table_of` gives the table that a spec fills, with its hidden columns."""
-    parts = []
+    parts: list[tuple[str, Table, _Sources]] = []
     for match in (match for match in matches if match.taken):
         tables = {spec.id: table_of(match, spec) for spec in match.specs}
         if not any(tables[match.spec.id] is main for _, main, _ in parts):  # designs share a table
@@ -61,16 +63,14 @@ def _type(sources: Sequence[TableColumn]) -> str | None:
     return "price" if kinds == {"price", "number"} else chosen
 
 
-def _rows(
-    site: str, main: Table, sources: dict[str, tuple[Table, TableColumn]], raw: bool
-) -> Iterator[dict[str, RawCell]]:
+def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict[str, RawCell]]:
     lists: dict[str, dict[object, list[str]]] = {}
     for name, (table, column) in sources.items():
         if table is not main:
             lists[name] = defaultdict(list)
             for row in table.raw_rows():
-                cell = row[column.id] or []
-                lists[name][row[PAGE.id]] += [cell] if isinstance(cell, str) else cell
+                items = row[column.id] or []
+                lists[name][row[PAGE.id]] += [items] if isinstance(items, str) else items
     for row in main.raw_rows():
         cells = {
             name: lists[name].get(row[PAGE.id]) or None if name in lists else row[column.id]

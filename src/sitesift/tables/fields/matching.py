@@ -1,7 +1,9 @@
 """Choosing, for each kind of page, the table and the columns that hold the fields."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import log
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
@@ -15,18 +17,19 @@ from sitesift.models import Page
 from sitesift.sources.found import PageRef
 from sitesift.tables.carry_edits import sample_rows
 from sitesift.tables.fields.candidates import Candidate, candidates_of
-from sitesift.tables.fields.scoring import has_embedding, likelihoods
+from sitesift.tables.fields.scoring import LIKELY, has_embedding, likelihoods
 from sitesift.tables.matching import gist
+from sitesift.wording import counted
 
 SAMPLE_PAGES = 12
-# Under this likelihood a field stays blank.
-LIKELY = 0.25
 # What a table counts for beside the main one.
 _OTHER_TABLE = 0.5
 # A match this likely lends its values to other sites.
 _SURE = 0.6
 # Another kind of page on the same site must hold this share of what the best one does.
-_AS_GOOD = 0.7
+_AS_GOOD = 0.6
+# Of two kinds that hold as much, the one with more pages is taken.
+_SIZE = 0.03
 # Two tables of one site that share this much of a field's values list the same items.
 _SAME_ITEMS = 0.3
 
@@ -86,12 +89,18 @@ def match_fields(
             ]
     known = {site for site, _, _ in learned}
     kept: list[Match] = []
-    for match in sorted(choose(), key=lambda each: (-len(each.taken), -each.score)):
-        if not any(
-            _is_covered(match, other, match.site in known) for other in kept if other.site == match.site
-        ):
+    passed_over = Counter[str]()
+    for match in sorted(choose(), key=lambda each: -each.score * (1 + _SIZE * log(len(each.pages)))):
+        if any(_is_covered(match, other, match.site in known) for other in kept if other.site == match.site):
+            passed_over[match.site] += len(match.pages)
+        else:
             _settle(match, fields)
             kept.append(match)
+    for match in kept:
+        if count := passed_over.pop(match.site, 0):
+            match.note += (
+                f" Not used: {counted(count, 'page')} of other kinds, with fewer fields or the same items."
+            )
     return sorted(kept, key=lambda match: match.site)
 
 
@@ -108,22 +117,29 @@ def best_table(
     template: Template, candidates: Sequence[Candidate], scores: Mapping[str, Sequence[float]]
 ) -> tuple[TableSpec, dict[str, Candidate], float]:
     """The table whose columns are likeliest, with each column going to one field at most."""
-    pairs = [(p, name, place) for name, each in scores.items() for place, p in enumerate(each) if p >= LIKELY]
+    pairs = [
+        (p, name, each)
+        for name in scores
+        for p, each in zip(scores[name], candidates, strict=True)
+        if p >= LIKELY
+    ]
     choices = []
     for spec in template.tables:
         taken: dict[str, Candidate] = {}
         total = 0.0
-        for likelihood, name, place in sorted(pairs, key=lambda pair: -pair[0]):
-            each = candidates[place]
-            in_reach = each.spec is spec or (spec.per == "page" and any(c.spec is spec for c in candidates))
-            if in_reach and name not in taken and not any(each.values == o.values for o in taken.values()):
+        # A page's one row may gather a list, such as its ingredients, where it has no such column itself.
+        reach = [
+            (p if each.spec is spec else p * _OTHER_TABLE, name, each)
+            for p, name, each in pairs
+            if each.spec is spec or spec.per == "page"
+        ]
+        for likelihood, name, each in sorted(reach, key=lambda pair: (pair[2].spec is not spec, -pair[0])):
+            is_free = name not in taken and not any(each.values == other.values for other in taken.values())
+            if is_free and likelihood >= LIKELY:
                 taken[name] = each
                 total += likelihood
-        own = sum(each.spec is spec for each in taken.values())
-        # A page's one row may gather a list or two, but a list page's rows are those of its list.
-        if own and 3 * own >= len(taken):
-            weight = 1 if spec is template.tables[0] else _OTHER_TABLE
-            choices.append((weight * (total - LIKELY * (len(taken) - own)), own, spec, taken))
+        if own := sum(each.spec is spec for each in taken.values()):
+            choices.append((total * (1 if spec is template.tables[0] else _OTHER_TABLE), own, spec, taken))
     total, _, spec, taken = max(
         choices, key=lambda choice: choice[:2], default=(0, 0, template.tables[0], {})
     )
@@ -159,8 +175,8 @@ def _settle(match: Match, fields: Sequence[str]) -> None:
     said = [f"{name} from {each.column.name} ({each.values[0][:30]!r})" for name, each in chosen.items()]
     match.note = f"{match.site}, table {match.spec.name}: {'; '.join(said) or 'no field was found'}."
     if blank := [name for name in fields if name not in chosen]:
-        match.note += f" Left blank: {', '.join(blank)}. To point one out: --example {blank[0]}=VALUE"
-        match.note += "" if has_embedding() else " (the model of word meanings could not be loaded)"
+        match.note += f" Left blank: {', '.join(blank)}; point one out with --example {blank[0]}=VALUE."
+        match.note += "" if has_embedding() else " The model of word meanings could not be loaded."
 
 
 def _is_covered(match: Match, better: Match, one_site: bool) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -22,8 +21,10 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 _NEAR = 0.4
 # A word this long may be cut short, or run on: "manuf", "casenumber".
 _STEM = 4
-# The weight of a field's being in no column, and the least likelihood of a column with the field's name.
-_NONE_OF_THEM, _SAME_NAME = 0.3, 0.45
+# Under this likelihood a field stays blank.
+LIKELY = 0.2
+# What a hidden column counts for.
+_HIDDEN = 0.85
 _OF_FIXED_FORM = ("barcode", "phone", "email")
 # Each of these is also given as its lead over the best other column of the table.
 _COMPARED = ("name_words", "name_meaning", "name_near", "said", "looks_right", "values_near", "values_like")
@@ -35,18 +36,14 @@ def likelihoods(field: str, candidates: Sequence[Candidate]) -> list[float]:
 
 
 def weighed(field: str, candidates: Sequence[Candidate], alone: Sequence[float]) -> list[float]:
-    """From each column's likelihood by itself, to its likelihood among the others of its table.
-
-    One that stands out gains. One that has the field's very name is never passed over for a blank.
-    """
-    totals = Counter[str]()
-    for each, likelihood in zip(candidates, alone, strict=True):
-        totals[each.spec.id] += likelihood / (1 + each.features["twins"])
+    """The trees' likelihoods, held to plain rules. A shown column of the field's own name beats a blank."""
     words = words_of(field)
     return [
-        max(p, p / (totals[each.spec.id] + _NONE_OF_THEM), _SAME_NAME * (words_of(each.column.name) == words))
-        * _is_possible(words, each)
-        for each, p in zip(candidates, alone, strict=True)
+        max(
+            likelihood * (_HIDDEN if each.column.hidden else 1) * _is_possible(words, each),
+            LIKELY * (words_of(each.column.name) == words != ("text",) and not each.column.hidden),
+        )
+        for each, likelihood in zip(candidates, alone, strict=True)
     ]
 
 
@@ -67,6 +64,7 @@ def features_of(field: str, candidates: Sequence[Candidate]) -> list[dict[str, f
     kind, known = _kind_of(words)
     of_field = {f"wants_{each}": float(each == kind) for each in KINDS} | {
         "known": known,
+        "wants_many": words[-1].endswith("s"),
         "wants_former": any(MEANINGS[place][0] == "" for word in words for place in meanings_of(word)),
         "field_words": len(words),
     }
@@ -95,7 +93,7 @@ def _of_pair(words: tuple[str, ...], kind: str, candidate: Candidate) -> dict[st
     values = _vector(" ".join(value[:60] for value in candidate.values[:12]))
     own = candidate.features
     return features | {
-        "same_name": name == words,
+        "same_name": [each.removesuffix("s") for each in name] == [each.removesuffix("s") for each in words],
         "said": max(features[f"{where}_meaning"] for where in ("name", "label", "near", "heading")),
         "other_meaning": sum(bool(meanings_of(word)) and not _share([word], words, True) for word in name),
         "near_kind": max(

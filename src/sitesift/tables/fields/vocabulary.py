@@ -33,6 +33,7 @@ _MEANINGS = {
     "date": """
         date time datetime published posted created filed issued released release day datum fecha дата
         updated modified edited
+        join joined registered
         deadline until end expires closing
         year jahr annee год""",
     "price": """

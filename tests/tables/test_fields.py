@@ -44,6 +44,15 @@ def test_sites_with_other_words_and_notations_fill_one_table():
     assert any("price from preis" in note and "Left blank: isbn" in note for note in result.notes)
 
 
+def test_saved_pages_that_name_no_site_go_by_their_folder(tmp_path):
+    for number, each in enumerate(PAGES):
+        folder = tmp_path / each.url.split("/")[2] / "pages"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.html").write_bytes(each.body.replace(b"ISBN-13</th><td>9", b"UPC</th><td>a"))
+    (table,) = extract(tmp_path, fields=["title", "isbn"]).tables.values()
+    assert {(row["_site"], row["isbn"]) for row in table} == {("one.example", None), ("zwei.example", None)}
+
+
 def test_raw_gives_the_text_of_each_site():
     (table,) = extract(PAGES, fields=["price"], raw=True).tables.values()
     assert [row["price"] for row in table][3:5] == ["$4,200.50", "1.200 €"]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from math import log
-from pathlib import PurePath
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import checked
@@ -70,8 +70,8 @@ def match_fields(
 
     def choose() -> list[Match]:
         return [
-            Match(site or _place(refs[0]), template, refs, *best_table(template, *pair))
-            for (site, template, refs), pair in zip(learned, scored, strict=True)
+            Match(site, template, refs, *best_table(template, *pair))
+            for site, (_, template, refs), pair in zip(_site_names(learned), learned, scored, strict=True)
         ]
 
     first = choose()
@@ -204,7 +204,12 @@ def _overlap(own: set[str], others: set[str]) -> float:
     return len(own & others) / (len(own) + 1)
 
 
-def _place(ref: PageRef) -> str:
-    """What to call a site whose saved pages do not name it: their folder."""
-    parts = urlsplit(ref.url)
-    return parts.netloc or PurePath(parts.path).parent.name or ref.url
+def _site_names(learned: Sequence[tuple[str, Template, Sequence[PageRef]]]) -> list[str]:
+    """Saved pages that do not name their site go by the first folder that tells them from the others."""
+    paths = [unquote(refs[0].url).split("/")[:-1] for _, _, refs in learned]
+    unnamed = [path for path, (site, _, _) in zip(paths, learned, strict=True) if not site]
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*unnamed, strict=False))))
+    return [
+        site or (path[: shared + 1] or ["pages"])[-1]
+        for path, (site, _, _) in zip(paths, learned, strict=True)
+    ]

@@ -50,10 +50,10 @@ def weighed(field: str, candidates: Sequence[Candidate], alone: Sequence[float])
 def _is_possible(words: tuple[str, ...], candidate: Candidate) -> bool:
     """An ISBN has to look like one. And a value that the page labels as one thing is not another."""
     name, kind = candidate.clues["name"], _kind_of(words)[0]
+    if kind in _OF_FIXED_FORM and candidate.features[f"like_{kind}"] < 0.5:
+        return bool(_share(words, name, by_meaning=False))
     if _share(words, name, by_meaning=True):
         return True
-    if kind in _OF_FIXED_FORM and not candidate.features.get(f"like_{kind}", 1):
-        return False
     labels = candidate.clues["label"] + candidate.clues["heading"]
     is_labelled = bool(name) and set(labels).issuperset(word for word in name if word.isalpha())
     return not (is_labelled and any(map(meanings_of, name)) and kind not in ("title", _kind_of(name)[0]))

@@ -82,3 +82,8 @@ def test_a_start_that_leads_to_a_login_fails_and_stores_nothing(site, crawl):
 def test_a_members_link_on_an_open_site_is_no_failure(site, crawl):
     site.pages = linked("/a", "/account") | {"/account": redirect("/login"), "/login": FORM}
     assert crawl().result.verdict.complete
+
+
+def test_with_a_login_no_link_ascent_or_redirect_reaches_a_dashboard(site, crawl):
+    site.pages = {"/admin/list": page("list", "/admin/", "/enter"), "/enter": redirect("/admin/")}
+    assert "/admin/" not in crawl("/admin/list", **LOGIN).requests

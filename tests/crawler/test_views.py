@@ -110,3 +110,12 @@ def test_a_start_page_that_says_nofollow_gets_advice(site, crawl):
     crawled = crawl()
     assert "Start from a page that lists the items" in crawled.summary
     assert not crawled.result.verdict.complete
+
+
+@pytest.mark.parametrize("linked_items", [True, False])
+def test_page_1_of_a_list_that_counts_from_0_is_kept_beside_a_long_menu(site, crawl, linked_items):
+    menu = "<ul>" + "".join(f"<li>{prose(number)}" for number in range(100, 106)) + "</ul>"
+    site.pages = catalogue()
+    site.pages["/"] = listing(range(10), ("/?page=1", 2), extra=menu, linked_items=linked_items)
+    site.pages["/?page=1"] = listing(range(10, 20), ("/?page=0", 1), extra=menu, linked_items=linked_items)
+    assert "/?page=1" in crawl().paths

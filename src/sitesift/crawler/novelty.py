@@ -21,6 +21,7 @@ _MOMENT = re.compile(r"\d+(?::\d\d){1,2}|\d+(?:[/-]\d+){2}")  # each view writes
 _FEWEST_ROWS, _LONG_LIST = 3, 10
 # What a printed or a reply view adds to its page: "Printed from our site", "Cancel reply".
 _FEW_WORDS = 8
+_HEADER_SHARE = 0.15  # of a list's words, for "12 rows where state is CA, sorted by name"
 _MOST_LISTS, _MOST_COMPARED = 64, 300
 _NOT_CONTENT = "script, style, nav, select"
 
@@ -79,6 +80,11 @@ class Novelty:
             if not words:
                 break
         return words, count
+
+    def says_little_more(self, facts: PageFacts, page_ids: Iterable[int]) -> bool:
+        """A check on `has_new_rows`, which may have taken a menu for the list."""
+        words, count = self.new_words(facts, page_ids)
+        return len(words) <= max(_FEW_WORDS, _HEADER_SHARE * count)
 
     def adds_little(self, facts: PageFacts, page_id: int) -> bool:
         """A few words, and no number: another price or size is data."""

@@ -80,14 +80,14 @@ class Scope:
             self.filtered += 1
         elif url_acts(url):
             self.acting.add(hash(url))
-        elif not is_paging and self._is_risky(url):
+        elif not is_paging and self.is_risky(url):
             self.risky.add(hash(url))
         else:
             return True
         return False
 
     def is_safe(self, url: str) -> bool:
-        return not (url_acts(url) or self._is_risky(url))
+        return not (url_acts(url) or self.is_risky(url))
 
     def is_named(self, url: str) -> bool:
         """Whether `--include` asks for it."""
@@ -98,7 +98,7 @@ class Scope:
         include = self._patterns_for(url).include
         return any(word in each.pattern and _matches([each], url) for each in include for word in words)
 
-    def _is_risky(self, url: str) -> bool:
+    def is_risky(self, url: str) -> bool:
         return self.logged_in and may_act(url, self._harmless) and not self.is_named(url)
 
     def _patterns_for(self, url: str) -> _Patterns:

@@ -107,9 +107,8 @@ class Views:
 
     def judge(self, lead: Address, facts: PageFacts, *, can_wait: bool) -> Finding:
         """A page whose items have yet to be fetched is asked for again later."""
-        part = split_paging(lead.url) if lead.role == "pager" else None
-        if part and part.number in (0, 1) and self.novelty.has_new_rows(facts, lead.url) is False:
-            return "nothing" if self._store.page_at(f"http://{part.whole}".rstrip("?")) else "items"
+        if lead.role == "pager" and self._is_first_part_again(facts):
+            return "nothing"
         if not (group := self._on_trial.get(lead.id)):
             return "items"
         trial = self._trials[group]
@@ -189,6 +188,27 @@ class Views:
         self._store.set_setting("views_left", sorted(routes))
         return [(address, group) for address, group in left if address.state == "taken"]
 
+    def _is_first_part_again(self, facts: PageFacts) -> bool:
+        """`?page=1` mostly is, but some lists count from 0."""
+        part = split_paging(facts.page.url)
+        if not part or part.number not in (0, 1):
+            return False
+        spellings = (part.whole, part.whole.replace("?", "/?", 1))
+        first = next(filter(None, (self._store.page_at(f"http://{each}") for each in spellings)), None)
+        if not first:
+            return False
+        items = (
+            self._addresses.find(url_key(url))
+            for url in facts.links
+            if self._groups.is_item(url) and self._scope.passes(url)
+        )
+        linked = set(self._store.link_targets(first.id))
+        return (
+            all(item and item.id in linked for item in items)
+            and self.novelty.has_new_rows(facts, first.url) is False
+            and self.novelty.says_little_more(facts, [first.id])
+        )
+
     def _plain_page(self, address: Address) -> int | None:
         return next(iter(self._addresses.stored_at(plain_path(address.url), 1)), None)
 
@@ -198,8 +218,6 @@ class Views:
             return "nothing"
         plain = self._plain_page(address) if group.filters else None
         has_new_rows = novelty.has_new_rows(facts, address.url) if plain else None
-        if has_new_rows is False:
-            return "nothing"
         links = (url for url in facts.links if self._groups.is_item(url) and self._scope.passes(url))
         known = [self._addresses.find(url_key(url)) for url in links]
         items = [item.same_as or item.id for item in known if item and item.state not in ("queued", "taken")]
@@ -208,6 +226,10 @@ class Views:
         if len(items) < len(known) or (has_new_rows and not items):
             self._counts.filtered_lists.add(plain_path(address.url))
             return "items"
+        if has_new_rows is False and novelty.says_little_more(
+            facts, self._addresses.stored_at(plain_path(address.url))
+        ):
+            return "nothing"
         if group.filters and (
             (facts.noindex and plain)
             or (plain and not has_new_rows and novelty.adds_little(facts, plain))

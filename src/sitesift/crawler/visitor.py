@@ -92,6 +92,8 @@ class Visitor:
             return True
         if lead.role in ("form", "post"):
             return self._scope.serves(url)
+        if self._scope.is_risky(url.partition("?")[0]):  # the query is the server's own choice
+            return False
         return (
             not self._scope.excludes(url)
             if lead.role == "guest"
@@ -207,7 +209,9 @@ class Visitor:
                 recorder.vanished(address, fetch, says_so=False)
             elif (moved := recorder.previous(lead)) and is_notice(recorder.read_stored(moved), new):
                 kind = "login" if asks_for_password(new) else "notice"
-                recorder.addresses.settle(address.id, "skipped", kind, "stands in for other pages", status=fetch.status)
+                recorder.addresses.settle(
+                    address.id, "skipped", kind, "stands in for other pages", status=fetch.status
+                )
             elif new.fingerprint.text in recorder.notices or self._interrupts_list(address, new):
                 recorder.notice(address, fetch)
             else:

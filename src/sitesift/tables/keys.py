@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 from typing import TypeAlias
 from urllib.parse import parse_qsl, urlsplit
 
+from sitesift.actions import url_acts
 from sitesift.cells.types import form_of
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
@@ -26,6 +27,7 @@ _PAIRED = 6
 _IDENTIFIER = re.compile(r"(^|_)(id|sku|isbn|ean|upc|gtin|code|ref|reference)\d*(_|$)")
 # After a picture's file name, a query holds a size, a signature or a cache breaker.
 _PICTURE_QUERY = re.compile(r"(?<=\.(?:jpg|png|gif|svg))\?.*|(?<=\.(?:jpeg|webp|avif))\?.*", re.IGNORECASE)
+_NUMBER_SIGN = re.compile(r"#\d+")
 _YEAR_OR_CODE = re.compile(r"\d{4,}")
 
 
@@ -56,7 +58,7 @@ def choose_key(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> KeyRule:
     pages = [[_steady_row(row) for row in page] for page in pages]
     rows = [row for page in pages for row in page]
     counters = [column.id for column in spec.columns if _counts_up(column.id, pages)]
-    candidates = list(_candidates(spec, rows))
+    candidates = list(_candidates(spec, rows, counters))
     links = {column.id for column in spec.columns if column.source == "link"}
     for columns in candidates:
         if _identifies(columns, rows, counters, columns[0] in links) and _unique_within(columns, pages):
@@ -117,7 +119,7 @@ def _idle_parameters(column: str, pages: Sequence[Sequence[Cells]], counters: Se
     return []
 
 
-def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, ...]]:
+def _candidates(spec: TableSpec, rows: Sequence[Cells], counters: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """Links, then identifiers, then names, then pairs. Never measures, which change."""
     links, identifiers, names, seconds = [], [], [], []
     for column in (*spec.shown, *(c for c in spec.columns if c.hidden and c.source == "link")):
@@ -129,8 +131,14 @@ def _candidates(spec: TableSpec, rows: Sequence[Cells]) -> Iterator[tuple[str, .
             continue
         kind = Counter(form_of(value, ()).kind for value in values[:50]).most_common(1)[0][0]
         if column.source == "link":
-            links.append(column.id)
-        elif _IDENTIFIER.search(column.name):
+            links += (
+                []
+                if any(url_acts("https://" + value) for value in values[:5] if "?" in value)
+                else [column.id]
+            )
+        elif _IDENTIFIER.search(column.name) or (
+            column.id not in counters and all(map(_NUMBER_SIGN.fullmatch, values))
+        ):
             identifiers.append(column.id)
         elif kind == "text":
             names.append(column.id)

@@ -15,13 +15,14 @@ from sitesift.tables import fields as fields_
 from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.keys import choose_key
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_groups, name_apart
-from sitesift.tables.table import as_text, unused_name
-from sitesift.tables.update.catalogue import merge_tables
+from sitesift.tables.table import Table, as_text, unused_name
+from sitesift.tables.update.catalogue import MIGRATED, merge_tables
 from sitesift.tables.update.copies import COPY, Copies
 from sitesift.tables.update.designs import Match, Matcher, show_tables_as, take_names
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner, with_hints
+from sitesift.tables.update.upgrade import upgrade
 from sitesift.wording import counted, listed
 
 UNFIT = "like the pages of a table, but its template does not fit"
@@ -45,9 +46,11 @@ class Assignment:
     fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
     former: dict[str, PageVersion] = field(default_factory=dict)  # what last gave rows for each page
 
-    def run(self, hints: Sequence[Hint], *, walls: bool, lone: bool) -> None:
+    def run(self, earlier: Sequence[Table], hints: Sequence[Hint], *, walls: bool, lone: bool) -> None:
         strangers = self._keep_kinds()
         self.readings.read([*self.old, *self.current.values()])
+        relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
+        self._upgrade(earlier, relearner)
         self._choose_designs()
         displaced = [version for version in self.current.values() if self._has_lost_cells(version)]
         for version in [version for version in displaced if self._was_slight(version)]:
@@ -63,7 +66,6 @@ class Assignment:
         self.notes += teaching.notes + teaching.missing
         self.readings.read([*self.old, *self.current.values()], edited=bool(teaching.taught))
         self._choose_missing_keys()
-        relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
         for kind in learned:
             relearner.refine_new(kind, pages[kind])
         matcher = Matcher(pages, self.readings, self.copies)
@@ -106,6 +108,16 @@ class Assignment:
         # Pages that were in no table get another chance when others come or go.
         has_gone = any(not version.held and version.url not in self.current for version in self.old)
         return strangers if has_gone or not all(version.reason for version in strangers) else []
+
+    def _upgrade(self, earlier: Sequence[Table], relearner: Relearner) -> None:
+        for kind in [kind for kind in self.kinds if kind.template.notes.pop(MIGRATED, False)]:
+            own = [was for was in self.former.values() if was.kind is kind]
+            if upgraded := upgrade(kind, own, {table.id: table for table in earlier}, relearner):
+                design, urls = upgraded
+                self._add(design, kind.id)
+                for version in (*self.old, *self.current.values()):
+                    version.kind = design if version.url in urls and version.kind is kind else version.kind
+                self.readings.read([*self.old, *self.current.values()], edited=True)
 
     def _pages(self) -> defaultdict[Kind, list[PageVersion]]:
         pages = defaultdict(list)

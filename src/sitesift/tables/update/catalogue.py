@@ -17,6 +17,7 @@ from sitesift.tables.update.ledger import Ledger
 from sitesift.tables.update.oai_records import RECORDS, records_spec, save_records_spec
 
 TEMPLATES = "templates"
+MIGRATED = "migrated"  # a note in a translated template, until the next harvest has checked it
 
 
 class Design(NamedTuple):
@@ -84,7 +85,9 @@ class Catalogue:
         paths = sorted((store.folder / TEMPLATES).glob("[!.]*.json"))
         self.kinds = [Kind.of(Template.load(path), path.stem) for path in paths]
         self.records = records_spec(store)
-        self._saved = {kind.id: "" if kind.template.migrated else kind.to_json() for kind in self.kinds}
+        self._saved = {kind.id: kind.to_json() for kind in self.kinds}
+        for kind in (kind for kind in self.kinds if kind.template.migrated):
+            kind.template.notes[MIGRATED], self._saved[kind.id] = True, ""
         merge_tables(self.kinds)  # refuses a clash of names
 
     @property

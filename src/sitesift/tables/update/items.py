@@ -24,6 +24,7 @@ from sitesift.tables.update.readings import Readings
 
 # A row is compared cell by cell with at most this many others that have its key.
 _MOST_COMPARED = 8
+_FEWEST_OF_A_CARD = 4  # columns
 _DIGITS = re.compile(r"\d+")
 
 
@@ -58,7 +59,9 @@ class TableItems:
     def _define(self, table: MergedTable) -> None:
         self.table, self.spec, main = table, table.spec, table.lead.main
         spec, rule, ids = table.designs[table.lead]
-        self.is_inner = spec.per == "record" and main is not None and main.per == "page"  # such as comments
+        # Comments or tags belong to their page. Cards that link to items are items, wherever they are shown.
+        are_cards = bool(rule.link(spec)) and len(spec.columns) >= _FEWEST_OF_A_CARD
+        self.is_inner = spec.per == "record" and main is not None and main.per == "page" and not are_cards
         # Whether a row may move from page to page.
         self.is_list = spec.per == "record" and not self.is_inner and not (rule.columns and rule.within_page)
         self.is_unique = spec.per == "page" or (not self.is_inner and rule.is_unique(spec))

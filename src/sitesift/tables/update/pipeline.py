@@ -66,7 +66,7 @@ def update_tables(
         copies = Copies(pages, heads, crawl.aliases() | moved)
         assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
         fields, hints = store.setting(FIELDS_SETTING, []), list(dict.fromkeys([*taught, *hints]))
-        assignment.run(hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))
+        assignment.run(earlier, hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))
         matches = assignment.match_fields(fields) if fields else []
         find_copies(catalogue.kinds, current, old, readings, copies)
 

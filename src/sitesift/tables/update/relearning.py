@@ -35,7 +35,7 @@ class Relearner:
 
     def refine_new(self, kind: Kind, pages: Sequence[PageVersion]) -> None:
         """For a kind that was learned in this run, and so has no names to keep."""
-        if (telling := self._telling(pages)) and (learned := self._learn(kind, pages, telling)):
+        if (telling := self._telling(pages)) and (learned := self.learn(kind, pages, telling)):
             new = learned[0]
             if not _is_shattered(kind, new) and self._fitting(learned[1]) >= self._fitting(pages):
                 if new.template.tables[0].id == kind.template.tables[0].id:
@@ -46,14 +46,15 @@ class Relearner:
         """Mend the kind in place; or, where its markup has moved, give its pages to a new design."""
         # A page that has changed past reading keeps its last rows, and teaches nothing.
         pages = [page for page in pages if self.readings.fits(page) or not self._was(page)]
-        telling, emptied = self._telling(pages), self._emptied(kind, pages)
+        changed = [page for page in pages if page.url not in self.former or self._was(page)]
+        telling, emptied = self._telling(changed), self._emptied(kind, pages)
         has_grown = any(page.url not in self.former for page in pages)
         outgrown = has_grown and kind.learned_from < SAMPLE_PAGES and len(pages) >= 2 * kind.learned_from
         if emptied:
             telling += [
                 page for page in pages if (was := self._was(page)) and emptied & self.readings.filled(was)
             ]
-        if not (telling or outgrown) or not (learned := self._learn(kind, pages, telling)):
+        if not (telling or outgrown) or not (learned := self.learn(kind, pages, telling)):
             return None
         new, trials = learned
         urls = {page.url for page in (*telling[:SAMPLE_PAGES], *spread(pages, SAMPLE_PAGES))}
@@ -125,7 +126,7 @@ class Relearner:
         shown = (column.id for spec in kind.specs.values() for column in spec.shown)
         return {column for column in shown if before[column] >= _NO_ACCIDENT and column not in after}
 
-    def _learn(
+    def learn(
         self, kind: Kind, pages: Sequence[PageVersion], telling: Sequence[PageVersion]
     ) -> tuple[Kind, list[PageVersion]] | None:
         """From an even spread, the `telling` pages and some that fill each column. Then read them all."""

@@ -60,18 +60,21 @@ class Model:
         self.shop = shop
         self.details = {each.number: each.price for each in shop.products}
         self.listed = dict(self.details)
+        self.doubted = set()
 
-    def refresh(self, checked, gone, whole_list):
+    def refresh(self, checked, gone, whole_list, *, failed, stopped):
         """`checked` holds the paths that gave their page, and `gone` the products known to be 404."""
         shop = self.shop
         self.details |= {each.number: each.price for each in shop.products if shop.path(each) in checked}
         seen = {
             each.number: each.price for path, on in shop.lists().items() if path in checked for each in on
         }
-        newly_gone = gone & self.details.keys()
-        self.details = {number: price for number, price in self.details.items() if number not in gone}
-        kept = {number: price for number, price in self.listed.items() if number not in newly_gone}
-        self.listed = seen if whole_list else kept | seen
+        going = gone | (self.listed.keys() - seen.keys() if whole_list else set())
+        # A failed run removes nothing. The next one that gets to its end removes what that one doubted.
+        staying = self.doubted if stopped else going - self.doubted if failed else set()
+        self.doubted = staying
+        self.details = {n: price for n, price in self.details.items() if n not in gone - staying}
+        self.listed = {n: price for n, price in self.listed.items() if n not in going - staying} | seen
 
 
 def differences(table, before, after):
@@ -127,9 +130,12 @@ def test_weeks_of_edits_outages_and_stops_give_what_the_model_says(site, tmp_pat
             live = {page.url.partition("?")[0] for page in store.pages()}
         checked = {path for path, status in answered.items() if status == 200} - shop.answers.keys()
         gone = {number for number in model.details if f"{site.url}/p/{number}" not in live}
-        assert gone.isdisjoint(each.number for each in shop.products)
+        assert not gone & {each.number for each in shop.products}, f"week {shop.week}, {trouble}"
         is_good = not shop.answers.keys() & answered.keys() and not stop.is_set()
-        model.refresh(checked, gone, not stop.is_set() and shop.answers.keys().isdisjoint(shop.lists()))
+        whole_list = not stop.is_set() and shop.answers.keys().isdisjoint(shop.lists())
+        model.refresh(
+            checked, gone, whole_list, failed=result.verdict.state == "failed", stopped=stop.is_set()
+        )
 
         context = f"week {shop.week}, {trouble}: {result.verdict}"
         assert prices(result.tables[details]) == model.details, context

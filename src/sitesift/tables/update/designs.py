@@ -32,6 +32,7 @@ class Match:
     table: MergedTable
     spec: TableSpec  # of the new template
     columns: dict[str, str]  # the spec's id for each of the table's columns that it has
+    has_same_keys: bool = False  # by its own rule
 
     @property
     def carried(self) -> int:
@@ -66,7 +67,7 @@ class Matcher:
                 if not (pairs := self._same_items(table, kind, spec)):
                     match = self._by_look(table, kind, spec, is_related=is_related)
                 elif spec.per == "record":  # the same list in another layout, such as search results
-                    match = Match(table, spec, pair_columns(table.spec, spec, pairs))
+                    match = Match(table, spec, pair_columns(table.spec, spec, pairs), has_same_keys=True)
                     match = (
                         match if 2 * match.carried >= min(len(spec.shown), len(table.spec.shown)) else None
                     )
@@ -207,7 +208,12 @@ def take_names(kind: Kind, matches: Sequence[Match]) -> list[str]:
         added += [column.name for column in spec.shown if column.id not in match.columns.values()]
         _, rule, ids = match.table.designs[match.table.lead]
         key = [match.columns.get(ids.get(column, ""), "") for column in rule.columns]
-        if key and all(key) and not (rule.within_page and not kind.keys[spec.id].within_page):
+        if (
+            key
+            and all(key)
+            and not match.has_same_keys
+            and not (rule.within_page and not kind.keys[spec.id].within_page)
+        ):
             own = kind.keys[spec.id]
             kind.keys[spec.id] = KeyRule(key, rule.within_page, own.idle_parameters, own.counters)
     inherited = [match.spec for match in matches]

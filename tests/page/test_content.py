@@ -158,3 +158,13 @@ def test_two_versions_of_a_text_keep_what_they_share():
     first, second = (f"<div>The lamp is made of solid brass.</div><div>Draft {n}</div>" for n in (1, 2))
     shared = learn_shared_text(map(read, (first, second)))
     assert "solid brass" in flat_text(cut_to_content(read(first), shared))
+
+
+def test_a_footnote_stays_with_the_text_that_cites_it():
+    story = f'<h1>Firing</h1>{STORY}<p>It reached cone six<sup><a href="#n1">1</a></sup> by dusk.</p>'
+    assert "Roughly" in lone(AROUND.format(story) + '<footer><ol><li id="n1">Roughly.</li></ol></footer>')
+
+
+def test_each_small_card_of_the_main_list_stays_whole():
+    card = '<div class="q"><p>The {0} kiln was lit at dawn, and nobody spoke.</p><small>by <a href="/{0}">{0}</a></small></div>'
+    assert lone(AROUND.format("<div>" + "".join(map(card.format, NAMES)) + "</div>")).count("by ") == 6

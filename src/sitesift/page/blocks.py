@@ -30,6 +30,14 @@ class Block:
     hidden: bool = False
     parent: int = -1
 
+    @property
+    def shape(self) -> tuple[str, ...]:
+        """Siblings of one shape are records: the cards of a grid, or the posts of a thread."""
+        if not self.wrappers:
+            return ()
+        outer = self.wrappers[-1]
+        return outer.tag, (outer.attr("class") or "").partition(" ")[0]
+
 
 def body_of(document: Document) -> Element:
     return document.select_one("body") or Element("body")

@@ -5,7 +5,7 @@ with this one corrects it.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -20,6 +20,12 @@ from sitesift.page.widgets import VERBATIM, label_tabs, simplify_widgets
 
 # Far below a half, as losing content is worse than keeping a menu. Hidden text has no such benefit of doubt.
 LEAST_LIKELIHOOD = 0.1
+# In cutting a page, the bar rises from the first to the second as more of its content is beyond doubt.
+_LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.05, 0.3), 0.8
+# A record's name or price, and the page's heading, are short and so look like furniture.
+# A small card stays whole.
+_LEAST_IN_RECORD, _LEAST_IF_TITLE = 0.07, 0.01
+_FEWEST_IN_GRID, _MOST_LINES_OF_CARD = 5, 4
 _LEAST_IF_HIDDEN = 0.5
 _LEAST_IF_FIXED = 0.9
 # So much of `« previous | up | next »` is links.
@@ -53,6 +59,7 @@ _IN_FLOW = f"h2, h3, h4, h5, h6, tr, p:not([class]):is({_ANY_PROSE} + *, :has(+ 
 # The parser would pad these to columns, number them, or run their words into the next.
 _LAID_OUT = "table caption tr td th ol ul li pre button label summary textarea".split()
 _PERMALINKS = f":is({', '.join(HEADINGS)}, dt, caption) > a[href^='#']"
+_NOTE_MARKS = "a[href^='#']:is(sup > *, :has(> sup), [role=doc-noteref])"
 _DIGITS = re.compile(r"\d+")
 
 _Mask = NDArray[np.bool_]
@@ -79,10 +86,14 @@ class MainContent:
 
     def likelihood(self, node: Node) -> float:
         """From 0 to 1. What is within a line, or has nothing to show, goes with what is around it."""
+        return 0.0 if (at := self.place(node)) is None else float(self.likelihoods[at])
+
+    def place(self, node: Node) -> int | None:
+        """Of the block that it is, or is in."""
         above: Node | None = node
         while above is not None and above not in self._places:
             above = above.parent
-        return 0.0 if above is None else float(self.likelihoods[self._places[above]])
+        return None if above is None else self._places[above]
 
     def lines(self) -> list[tuple[Block, float]]:
         """In the page's order, each with its likelihood."""
@@ -124,7 +135,7 @@ def cut_to_content(document: Document, shared: SharedText = NOTHING_SHARED) -> E
     page = MainContent(document)
     unseen, folded = out_of_sight(body)
     if page.blocks:
-        kept = _kept_alone(page)
+        kept = _with_footnotes(page, _kept_alone(page), body)
         holds_content = page.sums(_kept_in_site(page, kept, shared) if shared.common else kept) > 0
         for block, stays in zip(page.blocks, holds_content.tolist(), strict=True):
             if not stays and holds_content[block.parent]:
@@ -169,10 +180,39 @@ def _kept_alone(page: MainContent) -> _Mask:
                 likelihoods[block.first : at + 1] = 1
     hidden, content = np.array([block.hidden for block in page.blocks]), page.sizes * page.likelihoods
     is_mostly_shown = content[hidden].sum() < content[~hidden].sum()
-    least = np.where(hidden & is_mostly_shown, _LEAST_IF_HIDDEN, LEAST_LIKELIHOOD)
+    certainty = content[page.likelihoods > _BEYOND_DOUBT].sum() / (content.sum() or 1)
+    least_if_shown = np.full(len(hidden), np.interp(certainty**2, (0, 1), _LEAST_BY_CERTAINTY))
+    for at in _main_records(page):
+        inner = slice(page.blocks[at].first, at)
+        is_card = page.is_line[inner].sum() <= _MOST_LINES_OF_CARD
+        least_if_shown[inner] = 0 if is_card else _LEAST_IN_RECORD
+    for at, block in enumerate(page.blocks):
+        if block.text and not block.linked and any(each.tag == "h1" for each in block.wrappers):
+            least_if_shown[at] = _LEAST_IF_TITLE
+    least = np.where(hidden & is_mostly_shown, _LEAST_IF_HIDDEN, least_if_shown)
     # Every page has some content, if only an index or a form.
     kept: _Mask = page.is_line & (likelihoods >= least * page.likelihoods.max())
     return kept
+
+
+def _main_records(page: MainContent) -> list[int]:
+    """The cards of a grid or the posts of a thread, where they hold most of the content."""
+    twins: defaultdict[tuple[int | str, ...], list[int]] = defaultdict(list)
+    for at in np.flatnonzero(~page.is_line).tolist():
+        twins[page.blocks[at].parent, *page.blocks[at].shape].append(at)
+    content = page.sums(page.sizes * page.likelihoods)
+    runs = (run for run in twins.values() if len(run) >= _FEWEST_IN_GRID)
+    return next((run for run in runs if 2 * content[run].sum() > content[-1]), [])
+
+
+def _with_footnotes(page: MainContent, kept: _Mask, body: Element) -> _Mask:
+    """`<sup><a href="#note">1</a></sup>` in the content keeps the note that it leads to."""
+    marks = (mark for mark in body.select(_NOTE_MARKS) if (at := page.place(mark)) is not None and kept[at])
+    if names := {(mark.attr("href") or "")[1:] for mark in marks}:
+        for note in body.select("li[id], p[id], aside[id], div[id]"):
+            if note.attr("id") in names and (at := page.place(note)) and note in page.blocks[at].wrappers:
+                kept[page.blocks[at].first : at + 1] = True
+    return kept & page.is_line
 
 
 def _kept_in_site(page: MainContent, alone: _Mask, shared: SharedText) -> _Mask:

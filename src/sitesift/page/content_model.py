@@ -129,7 +129,7 @@ def features(blocks: list[Block], document: Document) -> Features:
     running = counts.cumsum(0)
     before = (running - counts)[first]
     sums = running - before
-    shapes = [(block.parent, *_shape(block)) for block in blocks]
+    shapes = [(block.parent, *block.shape) for block in blocks]
     twins = Counter(shapes)
     numbers = np.hstack((
         np.log1p(sums) / 3,
@@ -158,14 +158,6 @@ def features(blocks: list[Block], document: Document) -> Features:
         np.where(tour < count, 1, -1).astype(np.float32)[:, None],
         tour.argsort()[:count],
     )
-
-
-def _shape(block: Block) -> tuple[str, ...]:
-    """Siblings of one shape are records: the cards of a grid, or the posts of a thread."""
-    if not block.wrappers:
-        return ()
-    outer = block.wrappers[-1]
-    return outer.tag, (outer.attr("class") or "").partition(" ")[0]
 
 
 def _line_counts(blocks: list[Block], document: Document) -> NDArray[np.float64]:

@@ -19,23 +19,23 @@ _SIEVE_MASK = 0xFFFF
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Candidate:
     address: tantivy.DocAddress
     fingerprint: int
     first_score: float
 
 
-def best_matches(index: Index, query: tantivy.Query, wanted: int) -> tuple[list[Match], int]:
+def best_matches(index: Index, query: tantivy.Query, wanted: int) -> tuple[list[Candidate], int]:
     """Up to `wanted` matches without duplicates, and the number of all matches less the duplicates met."""
     limit = min(wanted, index.statistics.pages) or 1
     while True:
         found = index.searcher.search(query, limit)
         hits, count = found.hits, found.count  # type: ignore[attr-defined]
         fingerprints = index.searcher.fast_field_values("fingerprint", [address for _, address in hits])
-        distinct: dict[int, Match] = {}
+        distinct: dict[int, Candidate] = {}
         for (score, address), value in zip(hits, fingerprints, strict=True):
             if (fingerprint := int(value or 0)) not in distinct:
-                distinct[fingerprint] = Match(address, fingerprint, score)
+                distinct[fingerprint] = Candidate(address, fingerprint, score)
         if len(distinct) >= wanted or len(hits) == count:
             return list(distinct.values())[:wanted], count - len(hits) + len(distinct)
         limit *= 4
@@ -44,7 +44,7 @@ def best_matches(index: Index, query: tantivy.Query, wanted: int) -> tuple[list[
 class Pool:
     """The pages to be ranked, with all their terms in one array."""
 
-    def __init__(self, index: Index, matches: list[Match]) -> None:
+    def __init__(self, index: Index, matches: list[Candidate]) -> None:
         self.matches = matches
         self.documents = [index.searcher.doc(match.address) for match in matches]
         self.records = [PageTerms.from_bytes(document["record"][0]) for document in self.documents]

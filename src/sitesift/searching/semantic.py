@@ -7,7 +7,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from sitesift.models import OnProgress
-from sitesift.searching.candidates import Floats, Match, best_matches
+from sitesift.searching.candidates import Candidate, Floats, best_matches
 from sitesift.searching.embedding import load_model
 from sitesift.searching.index import Index
 from sitesift.searching.query import Query
@@ -28,16 +28,16 @@ class Similarity:
     fingerprints: NDArray[np.int64]  # in rising order
     cosines: NDArray[np.float32]
 
-    def nearest(self) -> list[Match]:
+    def nearest(self) -> list[Candidate]:
         best = np.argpartition(-self.cosines, min(_NEAREST, len(self.cosines)) - 1)[:_NEAREST]
         near = self.fingerprints[best[self.cosines[best] >= _LEAST_SIMILARITY]].tolist()
         return best_matches(self.index, _with_fingerprints(near), _NEAREST)[0]
 
-    def count_matching(self, matches: list[Match], query: tantivy.Query) -> int:
+    def count_matching(self, matches: list[Candidate], query: tantivy.Query) -> int:
         among = _with_fingerprints([match.fingerprint for match in matches])
         return len(best_matches(self.index, among.and_must_match(query), _NEAREST)[0])
 
-    def of(self, matches: list[Match]) -> Floats:
+    def of(self, matches: list[Candidate]) -> Floats:
         rows = np.searchsorted(self.fingerprints, [match.fingerprint for match in matches])
         return self.cosines.take(rows, mode="clip").astype(np.float64)
 

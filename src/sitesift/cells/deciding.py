@@ -44,7 +44,7 @@ class CellColumn(NamedTuple):
     @property
     def is_loose(self) -> bool:
         """Whether its values are to be observed with `loose`."""
-        return self.chosen in ("integer", "number", "price", "percent")
+        return user_type(self.chosen) in ("integer", "number", "price", "percent")
 
 
 class Verdict(NamedTuple):

@@ -6,7 +6,7 @@ from datetime import date
 from typing import TypeAlias
 
 from sitesift.cells.numbers import find_amount
-from sitesift.cells.types import ColumnType
+from sitesift.cells.types import ColumnType, form_of
 from sitesift.cells.values import read_value
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
@@ -35,7 +35,7 @@ def fields_table(
             sources = {name: _source(tables[c.spec.id], c.column) for name, c in match.taken.items()}
             parts.append((match.site, tables[match.spec.id], sources))
     columns = [
-        TableColumn(name, name, chosen=_type([each[name][1] for _, _, each in parts if name in each]))
+        TableColumn(name, name, chosen=_type([each[name] for _, _, each in parts if name in each]))
         for name in fields
     ]
     extras = dict.fromkeys(
@@ -54,13 +54,18 @@ def _source(table: Table, column: Column) -> tuple[Table, TableColumn]:
     return table, max(table.columns, key=lambda each: (each.name == column.name, each.id == column.id))
 
 
-def _type(sources: Sequence[TableColumn]) -> str | None:
+def _type(sources: Sequence[tuple[Table, TableColumn]]) -> str | None:
     """None lets the values decide."""
-    kinds = {column.type.family for column in sources}
-    if any("two ways" in column.note or column.chosen == "text" for column in sources):
+    if any(column.chosen == "text" or _is_unsettled(table, column) for table, column in sources):
         return "text"  # one site's notation says nothing of another's
-    chosen = next((column.type.kind for column in sources if column.type.loose), None)
-    return "price" if kinds == {"price", "number"} else chosen
+    chosen = next((column.type.kind for _, column in sources if column.type.loose), None)
+    return "price" if {column.type.family for _, column in sources} == {"price", "number"} else chosen
+
+
+def _is_unsettled(table: Table, column: TableColumn) -> bool:
+    """Whether a column that stayed text has values that read in two ways."""
+    cells = (cell for batch in table.source() for cell in batch[column.id] if isinstance(cell, str))
+    return column.type.kind == "text" and any(form_of(cell, ()).ambiguous for cell in cells)
 
 
 def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict[str, RawCell]]:

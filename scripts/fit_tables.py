@@ -23,6 +23,7 @@ from pathlib import Path
 
 import numpy as np
 from made_up_sites import made_up_sites
+from scipy.optimize import minimize
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 from sklearn.metrics import average_precision_score
 
@@ -30,7 +31,7 @@ from sitesift.extraction.choosing import model
 from sitesift.extraction.choosing.candidates import letters_of
 from sitesift.extraction.choosing.column_ranking import column_features
 from sitesift.extraction.choosing.columns import candidates_of
-from sitesift.extraction.choosing.list_ranking import list_features
+from sitesift.extraction.choosing.list_features import list_features
 from sitesift.extraction.choosing.roles import ROLES, role_features
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.choosing.tables import aligned_records, searched
@@ -46,7 +47,7 @@ from sitesift.page.parse import parse
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
 from score_tables import read_truth
 
-FOLDS = 5
+FOLDS, SHRINKAGE = 5, 2
 MADE_UP = 240
 # The truth's other words for a role.
 ROLE_NAMES = {
@@ -178,7 +179,7 @@ def whole_examples(site, root, pages):
                 votes[best] += 1
                 votes.subtract(node for node in best.trail() if fits[node][attribute] < top)
     asked = (node for node in votes if votes[node] and splitter.plain_answer(node) is None)
-    return [(splitter.features(node), votes[node] > 0, 0) for node in asked]
+    return [(splitter.features(node), votes[node] > 0, (node.slot.key, next(iter(node.texts.values()))[:70], [(c.slot.key[:14], len(c.texts)) for c in node.children if c.texts][:6])) for node in asked]
 
 
 def column_examples(site, root, pages):
@@ -265,6 +266,25 @@ def fit_and_report(question, by_site, models, used=lambda site: True):
     return scores
 
 
+def fit_rivals(by_site):
+    """Weights under which each site's right list gets most of a softmax over its lists."""
+    examples = [(number, f, answer) for number, site in enumerate(by_site) for f, answer, _ in site]
+    names = list(examples[0][1])
+    rows = np.array([[model.squashed(f[name]) for name in names] for _, f, _ in examples])
+    spreads = rows.std(0) + 1e-6
+    rows = (rows - rows.mean(0)) / spreads
+    sites, right = np.array([each[0] for each in examples]), np.array([each[2] for each in examples]) ** 3
+
+    def loss(weights):
+        odds = np.exp((rows @ weights).clip(-40, 40))
+        every, best = np.bincount(sites, odds), np.bincount(sites, odds * right) + 1e-30
+        slope = rows.T @ (odds / every[sites] - odds * right / best[sites])
+        return -np.log(best / every).sum() + SHRINKAGE * weights @ weights, slope + 2 * SHRINKAGE * weights
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spreads
+    return [[name, round(weight, 3)] for name, weight in zip(names, weights.tolist(), strict=True) if abs(weight) < 1e3]
+
+
 def page_examples(site, lists, scores):
     """The best few lists of a site of several pages, and whether its pages are there for them."""
     best = sorted(zip(scores, lists, strict=True), key=lambda pair: -pair[0])[:3]
@@ -284,19 +304,23 @@ def main():
     )
     args = parser.parse_args()
     sites = [Site.read(folder) for folder in args.sites] + list(map(Site.made_up, made_up_sites(MADE_UP)))
-    models = {question: trees for question, trees in model.fitted().items() if question in TREES}
+    models = {question: trees for question, trees in model.fitted().items() if question not in ROLES}
     if args.lists and args.lists.exists():
         finders = pickle.loads(args.lists.read_bytes())
     else:
         examples, finders = zip(*map(list_examples, sites), strict=True)
         if args.lists:
             args.lists.with_suffix(".x").write_bytes(pickle.dumps(examples))
+        models["rival_lists"] = fit_rivals([site for site in examples if any(gain for _, _, gain in site)])
         scores = fit_and_report("main_list", examples, models, lambda site: any(gain for _, _, gain in site))
         fit_and_report("list_page", list(map(page_examples, sites, examples, scores)), models)
         if args.lists:
             args.lists.write_bytes(pickle.dumps(finders))
     tables = list(map(aligned, sites, finders))
-    fit_and_report("whole", [whole_examples(*table) if table else [] for table in tables], models)
+    wholes = [whole_examples(*table) if table else [] for table in tables]
+    fit_and_report("whole", wholes, models)
+    if args.lists:
+        args.lists.with_suffix(".w").write_bytes(pickle.dumps(wholes))
     wanted, roles = zip(*(column_examples(*table) if table else ([], []) for table in tables), strict=True)
     fit_and_report("wanted", wanted, models)
     for role in ROLES:

@@ -55,7 +55,7 @@ def test_an_entry_with_two_terms_gives_both():
     assert f"--{WORDS[1]}7" in str(found[1]) and "'-7'" in str(found[1])
 
 
-def test_glossaries_in_a_pages_sections_come_second_to_the_page():
+def test_glossaries_in_a_pages_sections_leave_the_page_its_table():
     def body(n):
         def glossary(seed):
             terms = (f"<dt>{WORDS[k]}{seed}</dt><dd>{sentence(seed + k, 22)}</dd>" for k in range(3 + n % 3))
@@ -70,7 +70,9 @@ def test_glossaries_in_a_pages_sections_come_second_to_the_page():
         sections = (f"<section><h2>{heading}</h2>{text}</section>" for heading, text in texts.items())
         return f"<h1>{NAMES[n]}</h1>{''.join(sections)}"
 
-    assert [each["title"] for each in rows(learned(map(body, range(8))), body(9))] == [NAMES[9]]
+    (pages,) = (table for table in learned(map(body, range(8))).tables if table.per == "page")
+    assert not pages.hidden
+    assert [column.name for column in pages.shown] == ["title", "purpose", "inputs", "outputs", "notes"]
 
 
 def test_a_box_that_shares_a_class_with_its_records_is_not_one_of_them():

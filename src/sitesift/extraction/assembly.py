@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.choosing.naming import numbered
-from sitesift.extraction.choosing.tables import Draft
+from sitesift.extraction.choosing.tables import Draft, core_of
 from sitesift.extraction.choosing.vocabulary import THINGS, class_words
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.engines import EmbeddedTable, LayoutEngine, TableLayout, route_of
@@ -20,7 +20,6 @@ from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import Node, make_id
 from sitesift.extraction.template import Template
 
-_MOST_CORE, _CORE_FILL = 4, 0.7
 _ONE_ROUTE = 0.8
 
 
@@ -47,11 +46,8 @@ def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
         table_id = make_id(table_id)
     rows = len(draft.pages)
     chosen = {make_id(table_id, column.id): column for column in draft.columns}
-    full = {id_: c for id_, c in chosen.items() if not c.hidden and len(c.values) >= _CORE_FILL * rows}
-    core = sorted(
-        (id_ for id_ in full if full[id_].node),
-        key=lambda id_: -len(full[id_].values) * (1 + full[id_].score),
-    )
+    full = {id_: c for id_, c in chosen.items() if not c.hidden and len(c.values) >= _ONE_ROUTE * rows}
+    core = core_of(draft.columns, rows)
     link = next((id_ for id_, column in full.items() if column.name == "url" and finder), "")
     routes = Counter(route_of(each[0]) for each in chosen[link].values.values()) if link else Counter[str]()
     engine.tables[table_id] = TableLayout(
@@ -59,7 +55,8 @@ def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
         [slots_for(draft.root, draft.columns)],
         {id_: column.recipe for id_, column in chosen.items()},
         usual=[id_ for id_, column in full.items() if len(column.values) == rows],
-        core=core[:_MOST_CORE],
+        core=[id_ for id_, column in chosen.items() if column in core],
+        title="" if finder else next((id_ for id_, c in chosen.items() if c.heading == 1 and c in core), ""),
         link=link,
         route=next((route for route, count in routes.items() if count >= _ONE_ROUTE * rows), ""),
         optional=0 in draft.counts,

@@ -33,6 +33,7 @@ class TableLayout:
     columns: dict[str, Recipe]
     usual: list[str] = field(default_factory=list)  # the columns that every row learned from filled
     core: list[str] = field(default_factory=list)  # a row has at least half of these
+    title: str = ""  # of a page. One that lacks this and more is of another kind
     link: str = ""  # the column with each record's own address
     route: str = ""  # the folder that nearly all of those lead into
     optional: bool = False  # some pages had no rows
@@ -55,8 +56,10 @@ class _TableReader:
     def __init__(self, table: TableLayout, columns: frozenset[str] | None) -> None:
         self.table = table
         self.chosen = [id_ for id_ in table.columns if columns is None or id_ in columns]
-        self.recipes = {id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link) if id_}
+        self.recipes = {id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link, table.title) if id_}
         self.usual = [id_ for id_ in table.usual if id_ in self.recipes]
+        # Most cells are the one text of a column's first field.
+        self._columns = [(id_, r.fields[0] if r.pick == "one" and r.fields and not r.cuts else "", r) for id_, r in self.recipes.items()]
         self._unasked = self.recipes.keys() - self.chosen
         wanted = {name for recipe in self.recipes.values() for name in recipe.reads}
         self._readers = [Reader(root, wanted) for root in table.roots]
@@ -82,7 +85,13 @@ class _TableReader:
                 found[HEADING] = [text_of(heading)]
                 if visit.origins is not None:
                     visit.origins[HEADING] = [(heading, "text", heading)]
-            row = {id_: cell for id_, recipe in self.recipes.items() if (cell := recipe.cell(found))}
+            row: Cells = {}
+            for id_, name, recipe in self._columns:
+                texts = found.get(name)
+                if texts and len(texts) == 1:
+                    row[id_] = texts[0].replace("\n", " ")
+                elif cell := recipe.cell(found):
+                    row[id_] = cell
             if self.table.records is None or (self._is_record(row) and not self._is_copy(row, seen)):
                 yield row
             else:
@@ -90,7 +99,7 @@ class _TableReader:
 
     def _is_record(self, row: Cells) -> bool:
         core = self.table.core
-        filled = sum(id_ in row for id_ in core)
+        filled = len(row.keys() & core)
         if filled == len(core):
             return bool(row)
         link, route = row.get(self.table.link), self.table.route
@@ -102,7 +111,7 @@ class _TableReader:
         if self.table.link not in row:
             return False
         count = len(seen)
-        seen.add(repr([row.get(id_) for id_ in (self.table.link, *self.table.core)]))
+        seen.add(str((row[self.table.link], *map(row.get, self.table.core))))
         return len(seen) == count
 
     def as_asked(self, rows: list[Cells]) -> list[Cells]:
@@ -223,6 +232,8 @@ class LayoutEngine:
                 usual += reader.usual
                 filled = set().union(*rows[id_])
                 lost += [column for column in reader.usual if column not in filled]
+        if main and job.tables[main].table.title in lost and len(set(lost) & {*job.tables[main].table.core}) > 1:
+            return Drift(fits=False, lost=tuple(lost))
         return self.expects.judge(
             body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
         )

@@ -22,6 +22,7 @@ from sitesift.page.parse import Element
 _NEARLY = 0.9  # of a long text, which a user copies with a word more or less
 _LONG = 100
 _PROBE = 40  # so much of a value's start shows where it is
+_LONGEST_CUT = 2000
 _MOST_CUT = 6  # texts that are tried
 
 
@@ -98,7 +99,7 @@ def _matches(
     if whole:
         return
     pattern = re.compile(r"[\W_]*".join(map(re.escape, wanted[:400])), re.IGNORECASE)
-    longer = [column for column in every if any(wanted in text for text in column.letters.values())]
+    longer = [column for column in every if column.length < _LONGEST_CUT and any(wanted in text for text in column.letters.values())]
     for column in sorted(longer, key=lambda column: (column.source != "text", column.length))[:_MOST_CUT]:
         if cut := _cut_out(column, example.value, pattern):
             # A value amid a word or a longer figure is more likely a coincidence.
@@ -140,9 +141,9 @@ def _cut_out(column: Candidate, value: str, pattern: re.Pattern[str]) -> tuple[b
         re.compile(re.escape(value)),
         pattern,
     ):
-        for text in texts:
+        for text in [text for text in texts if search.search(text)][:2]:
             if (found := search.search(text)) and (
-                cuts := cuts_around(text, *found.span(), spread(texts, 40))
+                cuts := cuts_around(text, *found.span(), [each[:_LONGEST_CUT] for each in spread(texts, 20)])
             ):
                 parts = {
                     row: [part for t in each if (part := cut_text(t, cuts)[1])]

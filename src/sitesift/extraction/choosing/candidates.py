@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from statistics import fmean
 
 from sitesift.extraction.choosing.vocabulary import class_roles
@@ -22,6 +23,7 @@ from sitesift.extraction.markup.values import (
     TEXT,
     reader_for,
 )
+from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.slots import PROSE
 from sitesift.extraction.schema import Source
@@ -109,6 +111,14 @@ class Candidate:
     @cached_property
     def label(self) -> str:
         return next((node.label for node in self.wrappers if node.label and node.label[0] != "#"), "")
+
+    @cached_property
+    def header(self) -> str:
+        """Over its cell, where records were not read as the rows of a table."""
+        cell = next((node.sample for node in self.wrappers if node.tag == "td"), None)
+        table = cell.closest("table") if isinstance(cell, Element) else None
+        rows = islice(rows_of(table), 200) if table else ()
+        return next((header for row in rows for header, each in row if each == cell and header[0] != "#"), "")
 
     @cached_property
     def roles(self) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from sitesift.extraction.choosing.candidates import Candidate, letters_of
-from sitesift.extraction.choosing.list_ranking import frame_around
+from sitesift.extraction.choosing.sample import frame_around
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import elements_of

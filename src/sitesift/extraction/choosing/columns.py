@@ -100,7 +100,7 @@ def _preference(column: Candidate) -> tuple[bool, bool, bool, int, bool, bool]:
 
 
 def metadata_candidates(pages: Sequence[SamplePage]) -> Iterator[Candidate]:
-    for key in dict.fromkeys(key for page in pages for key in page.metadata):
+    for key in dict.fromkeys(key for page in pages for key in page.metadata if "@" not in key):
         values = {row: page.metadata[key] for row, page in enumerate(pages) if key in page.metadata}
         several = any(len(set(each)) > 1 for each in values.values())
         values = values if several else {row: each[:1] for row, each in values.items()}
@@ -189,7 +189,7 @@ def _closing_link(column: Candidate) -> str:
 def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -> bool:
     if column.read in (LINK, IMAGE):
         return False
-    if column.score >= _WANTED * (1 + 2 * column.features["beside"]) and (
+    if column.score >= _WANTED * (1 + 2 * column.features["beside"] + 1.5 * column.unseen) and (
         column.varies or column.source == "text"
     ):
         return True
@@ -284,7 +284,7 @@ def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate
     if steps and steps.varies and fmean(map(len, steps.values.values())) > 1:
         inside = set(node.walk())
         for column in columns:
-            column.hidden |= column.node in inside and column is not title and column.score < _WANTED
+            column.hidden |= column.node in inside and column is not title and (column.score < _WANTED or column.recipe.pick == "array")
         steps.name, steps.score = "breadcrumb", _WANTED / 2
         yield steps
         recipe = Recipe(steps.recipe.fields, "category", merged=[title.recipe] if title else [])

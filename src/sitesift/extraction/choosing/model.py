@@ -1,11 +1,11 @@
-"""The judgements that are fitted: small sums of decision trees over named features.
+"""The judgements that are fitted: small sums of decision trees, or of weights, over named features.
 
 `scripts/fit_tables.py` fits the numbers in `models.json`, and says how they do on sites that it left out.
 """
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,17 @@ def likelihood(question: str, features: Features) -> float:
 
 def estimate(question: str, features: Features) -> float:
     return sum_of(fitted()[question], features)
+
+
+def shares_of_best(question: str, rivals: Sequence[Features]) -> list[float]:
+    """From 0 to 1, by a weighted sum of each rival's features. The best has 1."""
+    sums = [sum(weight * squashed(each[name]) for name, weight in fitted()[question]) for each in rivals]
+    best = max(sums, default=0)
+    return [math.exp((each - best) / 2) for each in sums]
+
+
+def squashed(value: float) -> float:
+    return math.copysign(math.log1p(abs(value)), value)
 
 
 def sum_of(trees: list[Any], features: Features) -> float:

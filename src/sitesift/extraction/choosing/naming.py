@@ -63,7 +63,7 @@ def name_columns(columns: Sequence[Candidate], title: Candidate | None) -> None:
     """Columns that come first choose first."""
     taken = {column.name for column in columns if column.name}
     for column in sorted(
-        columns, key=lambda column: (column.hidden, not column.label, column is not title, -column.score)
+        columns, key=lambda column: (column.hidden, column.unseen, not column.label, column is not title, -column.score)
     ):
         if not column.name:
             names = [name for name in map(snake_case, _names(column, title, columns)) if name]
@@ -103,7 +103,7 @@ def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[C
     # Of the parts of a text, the label and the class name the first.
     is_named = all(column.recipe.part <= each.recipe.part for each in siblings) or not column.recipe.cuts
     if is_named and column.source == "text":
-        yield column.label
+        yield column.label or column.header
     if column is title:
         yield "name" if _only_class(column) == "name" else "title"
     elif column.declared.startswith(LD):
@@ -139,6 +139,7 @@ def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[C
         is_named and not kind and (not is_long or ROLE_OF.get(by_class, "description") == "description")
     )
     yield _only_class(column) * (is_named and not is_long and column is not title)
+    yield "number" * all(re.fullmatch(r"#\d+", text) for text in column.texts[:5])
     if is_identifier(column) and column.source == "text":
         yield "reference_no"
     elif column.source == "text" and not kind and column.features:

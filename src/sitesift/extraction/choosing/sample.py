@@ -10,6 +10,8 @@ from sitesift.page.content import MainContent
 from sitesift.page.parse import Document, Element, base_url
 from sitesift.page.text import title
 
+_FRAMES = "nav,footer,aside,header,[role=navigation],[role=dialog],[class*=menu i],[class*=footer i],[class*=sidebar i]"
+
 
 @dataclass(eq=False)
 class SamplePage:
@@ -32,3 +34,10 @@ class SamplePage:
     @cached_property
     def length(self) -> int:
         return sum(map(len, self.body.stripped_strings))
+
+
+def frame_around(element: Element) -> Element | None:
+    """The menu, footer or side column that it is in. What wraps most of a page is none, whatever its name."""
+    frame = element.closest(_FRAMES)
+    body = frame and frame.closest("body")
+    return frame if frame and body and 2 * len(frame.text) < len(body.text) else None

@@ -12,7 +12,7 @@ from sitesift.extraction.choosing.naming import numbered
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import Item, above, elements_of, raw_text, select
+from sitesift.extraction.markup.parts import Item, above, elements_of, first, raw_text, select
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import TEXT
 from sitesift.extraction.matching.labels import LONGEST_LABEL
@@ -24,9 +24,10 @@ from sitesift.page.parse import Element
 
 _PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
 _RECORDS_READ, _UNUSUAL_RECORDS = 120, 40
+_MOST_CORE, _CORE_FILL = 4, 0.7
 _MOST_LISTS = 3
 _FEWEST_BESIDE = 3
-_SHOWN, _KEPT = 0.35, 0.1  # scores: to be shown beside the main list, and to be kept at all
+_SHOWN, _KEPT = 0.3, 0.06  # scores: to be shown beside the main list, and to be kept at all
 # How likely it is that pages are there for their list. Near the middle both tables are shown.
 _BOTH, _ONLY_A_LIST = 0.15, 0.97
 
@@ -49,33 +50,55 @@ class Draft:
 
 def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
     """The main table first. With `lone`, even a single page is a row."""
-    ranked = rank_lists(searched(pages))
-    has_rows = len(pages) > 1 or lone
+    ranked = sorted(rank_lists(searched(pages)), key=lambda each: each.is_facts)
+    if ranked and (items := _item_pages(ranked[0].listing.finder, pages)):
+        return choose_tables(items, lone)
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
-    sureness = lists[0].list_page if lists else 0
-    if not has_rows:
-        sureness = float(bool(lists) and _is_worth_a_table(lists[0]))
-    drafts = []
-    for each in lists if has_rows or sureness else ():
-        if each is lists[0] or not each.is_facts:
-            draft = list_draft(each.listing.finder, pages)
-            is_main = each is lists[0] and sureness > _BOTH
-            draft.hidden = not is_main and not _is_shown_too(each, draft, sureness > 0.5)
-            drafts += [draft] * bool(draft.shown)
-    if has_rows and (sureness < _ONLY_A_LIST or lone or not drafts) and (own := page_draft(pages)).shown:
-        beside = _beside(lists[0], own) if drafts and sureness else _FEWEST_BESIDE
-        if beside < 2 and lists[0].score > 0.5 and lists[0].features["count"] >= 3:
-            sureness, drafts[0].hidden = 1, False  # a heading and a list
-        own.hidden = (
-            bool(drafts) and sureness > 0.5 and not lone and (sureness > 1 - _BOTH or beside < _FEWEST_BESIDE)
-        )
-        drafts.insert(len(drafts) if sureness > 0.5 else 0, own)
+    if len(pages) == 1 and not lone:
+        return _list_drafts(lists, pages, 1) if lists and _is_worth_a_table(lists[0]) else []
+    for_list = _for_the_list(lists[0], pages) if lists else 0
+    own = page_draft(pages) if for_list < _ONLY_A_LIST or lone else None
+    beside = _beside(lists[0], own) if own and lists else 0
+    if for_list > _BOTH and beside < 2 and lists[0].score > 0.5 and lists[0].features["count"] >= 3:
+        for_list = 1  # a heading and a list
+    drafts = _list_drafts(lists, pages, for_list)
+    if own and own.shown:
+        is_list = bool(drafts) and for_list > 0.5
+        own.hidden = is_list and not lone and (for_list > 1 - _BOTH or beside < _FEWEST_BESIDE)
+        drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
+
+
+def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
+    """How likely the pages are there for their list. Pages that are each about one thing differ in their titles."""
+    titles = {letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789") for page in pages}
+    is_untitled = len(titles) == 1 < len(pages) and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
+    return max(main.list_page, 0.6 * is_untitled) if main.list_page else 0
+
+
+def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
+    drafts = []
+    for each in lists:
+        is_main = each is lists[0] and for_list > _BOTH
+        if is_main or (not each.is_facts and each.features["slot_fill"] > 0.7):
+            draft = list_draft(each.listing.finder, pages)
+            draft.hidden = not (is_main or _is_shown_too(each, lists[0], draft, for_list > 0.5))
+            drafts += [draft] * bool(draft.shown)
+    return drafts
 
 
 def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
     usual = median(page.length for page in spread(pages, _PAGES_SEARCHED))
     return spread(pages, max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1)))))
+
+
+def _item_pages(finder: Records, pages: Sequence[SamplePage]) -> list[SamplePage]:
+    """Where most pages show one record, with their heading in it, those pages. The others are lists of them."""
+    if finder.extent != "element" or len(pages) < 3:
+        return []
+    found = {page: finder.find(page.body) for page in pages}
+    items = [page for page, records in found.items() if len(records) == 1 and first(records[0], "h1")]
+    return items if len(pages) / 2 <= len(items) < len(pages) else []
 
 
 def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:
@@ -106,22 +129,17 @@ def _is_worth_a_table(best: Ranked) -> bool:
     """On a lone page: records of several values, or many that are alike. Not a menu, nor a sheet of facts."""
     count, fields = best.features["count"], best.features["fields"]
     is_sheet = best.features["leads_marked"] > 0.6 and best.features["strings"] <= 2 and count < 4
-    is_content = best.features["beside"] < 1 or best.score > 0.5
+    is_content = best.features["beside"] < 1 or best.score > 0.5 or fields >= 2
     return is_content and not is_sheet and (count >= 4 or (fields >= 2 and best.features["alike"] > 0.6))
 
 
-def _is_shown_too(each: Ranked, draft: Draft, on_list_page: bool) -> bool:
+def _is_shown_too(each: Ranked, main: Ranked, draft: Draft, on_list_page: bool) -> bool:
     """Another list of the page's content, such as its comments, that has several values to a record."""
-    texts = sum(
-        column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown
-    )
-    if texts < 2 or each.is_facts:
-        return False
-    return (
-        each.score >= _SHOWN
-        if on_list_page
-        else each.features["content"] > 0.5 and each.features["leads_recur"] < 0.3
-    )
+    texts = sum(column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown)
+    if on_list_page:
+        return texts >= 2 and each.score >= min(_SHOWN, 0.6 * main.score)
+    is_tidy = each.features["alike"] > 0.7 and len(draft.shown) <= 2 * texts + 4
+    return texts >= 2 and is_tidy and each.features["content"] > 0.3 and each.features["leads_recur"] < 0.3
 
 
 def page_draft(pages: Sequence[SamplePage]) -> Draft:
@@ -134,9 +152,25 @@ def list_draft(finder: Records, pages: Sequence[SamplePage], wanted: Sequence[st
     """The sample has the records that show the `wanted` values."""
     root, numbers, counts = aligned_records(finder, pages, wanted)
     columns = choose_columns(root, None)
+    core = core_of(columns, len(numbers))
+    kept = [row for row in root.items if 2 * sum(row in column.values for column in core) >= len(core)]
+    if 1 < len(kept) < len(numbers) and not wanted:  # adverts and headers among the records teach nothing
+        numbers, records = [numbers[row] for row in kept], [root.items[row][0] for row in kept]
+        root = align(records, numbers, _inside(finder, records))
+        columns = choose_columns(root, None)
     if section := _section(root, [pages[number].body for number in numbers], columns):
         columns.insert(sum(not c.hidden and c.source == "text" for c in columns), section)
     return Draft(finder, root, numbers, columns, counts=counts)
+
+
+def core_of(columns: Sequence[Candidate], rows: int) -> list[Candidate]:
+    """The few columns that make a row what it is. A record has at least half of them."""
+    full = [c for c in columns if not c.hidden and c.node and c.node.parent and len(c.values) >= _CORE_FILL * rows]
+    return sorted(full, key=lambda column: -len(column.values) * (1 + column.score))[:_MOST_CORE]
+
+
+def _inside(finder: Records, records: Sequence[Item]) -> set[Element]:
+    return {record for record in records if finder.extent == "element" and isinstance(record, Element)}
 
 
 def _section(root: Node, bodies: Sequence[Element], columns: Sequence[Candidate]) -> Candidate | None:
@@ -167,9 +201,9 @@ def aligned_records(
     found = [[record for record in finder.find(page.body) if raw_text(record).strip()] for page in pages]
     records = [(number, record) for number, each in enumerate(found) for record in each]
     sample = [records[at] for at in _sampled([record for _, record in records], wanted)]
-    nested = {record for _, record in records if finder.extent == "element"}
+    nested = _inside(finder, [record for _, record in records])
     numbers = [number for number, _ in sample]
-    return align([record for _, record in sample], numbers, nested), numbers, list(map(len, found))  # type: ignore[arg-type]
+    return align([record for _, record in sample], numbers, nested), numbers, list(map(len, found))
 
 
 def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:

@@ -16,7 +16,6 @@ from sitesift.extraction.structure.alignment import Node
 
 _FULL = 0.8
 _LONGEST_FACT, _PARAGRAPH = 200, 70
-_SURE = 0.6  # a wrong split loses one value, and a wrong whole several
 
 
 class _Leaf(NamedTuple):
@@ -49,7 +48,7 @@ class Splitter:
 
     def is_whole(self, node: Node) -> bool:
         answer = self.plain_answer(node)
-        return likelihood("whole", self.features(node)) > _SURE if answer is None else answer
+        return likelihood("whole", self.features(node)) > 0.5 if answer is None else answer
 
     def plain_answer(self, node: Node) -> bool | None:
         """None where it takes judgement."""
@@ -73,11 +72,29 @@ class Splitter:
             or _is_sentence(node, parts)
         ):
             return True
+        if node.slot.many and len(parts) > 3 and _length(node) < 3 * sum(len(part.texts) for part in parts):
+            return True  # a word, letter by letter
+        if self._is_one_of(node, parts) or self._is_text_with_extras(node, parts):
+            return True
         # Labelled facts are never run together.
         facts = [part for part in parts if part.label and len(part.texts) >= _FULL * len(node.texts)]
         if facts and (len(facts) > 1 or len(parts) == 1):
             return False
         return True if self._per_page and (_is_fact(node) or self._is_section(node)) else None
+
+    def _is_one_of(self, node: Node, parts: list[Node]) -> bool:
+        """Each row has one of its parts, which is one text: "In stock" in green, or "Sold out" in red."""
+        lone = all(len(self._leaves[part]) == 1 and not part.label for part in parts)
+        return lone and len(parts) > 1 and sum(len(part.texts) for part in parts) <= len(node.texts)
+
+    def _is_text_with_extras(self, node: Node, parts: list[Node]) -> bool:
+        """A message that only now and then has a quotation, a list or a note."""
+        rows = len(node.texts)
+        usual = [part for part in parts if len(part.texts) >= 0.6 * rows]
+        if len(usual) != 1 or rows < 4 or _length(node) < 150 * rows or node.slot.many:
+            return False
+        is_named = not class_roles(node.features).isdisjoint(("body", "description"))
+        return usual[0].slot.key in (PROSE, TEXT) and (is_named or _length(usual[0]) > 0.7 * _length(node))
 
     def _is_section(self, node: Node) -> bool:
         """Text under a heading, with no facts or sums of its own."""
@@ -132,6 +149,8 @@ class Splitter:
             "named_price": "price" in roles,
             "named_other": bool(roles - {"description", "body", "title", "price"}),
             "parts": len(parts),
+            "usual_parts": sum(len(part.texts) >= 0.6 * rows for part in parts),
+            "parts_in_a_row": sum(len(part.texts) for part in parts) / rows,
             "part_fill": fmean(len(part.texts) / rows for part in parts),
             "largest_part": max(map(_length, parts)) / length,
             "classed_parts": fmean(bool(part.features) for part in parts),
@@ -199,9 +218,7 @@ def _is_fact(node: Node) -> bool:
         or any(each.label or each.tag == "br" for each in inner)
     ):
         return False
-    return not any(map(MONEY.search, node.texts.values())) and not any(
-        each.tag == "li" and each.is_list for each in inner
-    )
+    return not any(map(MONEY.search, node.texts.values())) and not any(each.tag in ("li", "td") and each.is_list for each in inner)
 
 
 def _is_prose(node: Node, parts: list[Node]) -> bool:

@@ -10,6 +10,7 @@ from sitesift.extraction.kinds.families import Address, addresses, prefixes, sit
 from sitesift.extraction.kinds.grouping import Group, Shelf, group_pages
 from sitesift.extraction.kinds.signature import Signature, data_signature, signature
 from sitesift.extraction.kinds.similarity import is_prose_beside
+from sitesift.extraction.markup.metadata import read_metadata, subject_type
 from sitesift.extraction.markup.script_data import script_data
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.page.parse import is_json_answer, parse
@@ -18,6 +19,8 @@ from sitesift.parallel import batched, parallel_map
 from sitesift.sources.found import PageRef
 
 PAGES_PER_BATCH = 50
+_MOST_DECLARED = 100  # groups whose first page is read for its subject
+_SHARED_FRAME = 0.3
 
 _WALLS = {
     "challenge": "a bot challenge, not the page itself",
@@ -63,8 +66,28 @@ def sort_pages(
             else:
                 yield place, where[place], layout
 
-    sorting.groups = group_pages(strangers())
+    sorting.groups = _with_lone_pages_placed(group_pages(strangers()), refs)
     return sorting
+
+
+def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> list[Group]:
+    """A page like no other still belongs with its site's pages that declare the same thing, such as a recipe."""
+    if len(groups) < 2 or len(groups) > _MOST_DECLARED or len(groups[-1].pages) > 1:
+        return groups
+    homes: dict[tuple[str, str, str], Group] = {}
+    kept = []
+    for group in groups:
+        subject = subject_type(read_metadata(parse(refs[group.pages[0]].load()), ""))
+        home = homes.setdefault((group.site, group.layout.home, subject), group) if subject else group
+        shared = len(home.layout.within.keys() & group.layout.within.keys()) / max(
+            1, len(group.layout.within)
+        )
+        if home is not group and len(group.pages) == 1 and shared > _SHARED_FRAME:
+            home.absorb(group)
+            home.settle()
+        else:
+            kept.append(group)
+    return sorted(kept, key=lambda group: -len(group.pages))
 
 
 def layout_of(page: Page) -> Signature | str:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from sitesift.extraction.choosing.vocabulary import THINGS
 from sitesift.extraction.kinds.families import site_and_path
+from sitesift.extraction.markup.metadata import read_metadata, subject_type
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import above
 from sitesift.extraction.schema import TableSpec
@@ -61,7 +62,7 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
     crawled = addresses if len(pages) > 1 and not pages[0].url.startswith("file:") else []
     parents = list(map(_parents, documents))
     return (
-        _plural(usual(_declared_types))
+        (not is_list and _plural(usual(_declared_types)))
         or (is_list and usual(_heading))
         or _usual(parents, _NEARLY_ALL)
         or _usual(crawled, _NEARLY_ALL)
@@ -105,15 +106,11 @@ def _plural(name: str | None) -> str | None:
 
 
 def _declared_types(document: Document) -> Iterable[str]:
-    types = [
-        match[1]
-        for script in document.select('script[type="application/ld+json"]')
-        if (match := re.search(r'"@type"\s*:\s*"(\w+)"', script.text))
-    ]
+    types = [subject_type(read_metadata(document, ""))]
     types += [scope.attr("itemtype") or "" for scope in document.select("[itemtype]:has(h1)")[::-1]]
     types += [meta.attr("content") or "" for meta in document.select('meta[property="og:type"]')]
     names = (_CAMEL.sub(" ", re.split(r"[/.:]", name)[-1]) for name in types)
-    return [name for name in names if not name.endswith(("Page", "List", "Site"))]
+    return [name for name in names if not name.endswith(("Page", "List", "Site", "Organization"))]
 
 
 def _parents(document: Document) -> Iterable[str]:

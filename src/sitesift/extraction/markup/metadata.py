@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import unescape
 from typing import Any
@@ -35,6 +35,7 @@ _META_NAMES = (
 )
 _URL_KEYS = ("url", "image", "thumbnailUrl", "og:url", "og:image")
 _OWN_VALUE = ("@value", "itemListElement", "text")
+_SUBJECT = re.compile(r"ld:(Recipe|Product|\w*Article|\w+Posting|Event|Movie|Book)\.")
 _DEEPEST = 3
 _MOST_ITEMS = 100
 _MICRODATA = "@microdata"  # JSON-LD of the same type comes before it
@@ -50,6 +51,15 @@ def read_metadata(document: Document, base_url: str) -> dict[str, list[str]]:
             is_url = key.removeprefix(META).removeprefix(LD).rpartition(".")[2] in _URL_KEYS
             found.setdefault(key, []).append(absolute(base_url, text) if is_url else text)
     return found
+
+
+def subject_type(metadata: Iterable[str]) -> str:
+    """The schema.org type of the one thing that a page is about, if its keys give one."""
+    return min(
+        (found[1] for key in metadata if (found := _SUBJECT.match(key))),
+        key=lambda name: "Article" in name or "Blog" in name,
+        default="",
+    )
 
 
 def _meta_tags(document: Document) -> Iterator[tuple[str, str]]:
@@ -81,6 +91,7 @@ def _linked_data(document: Document) -> Iterator[tuple[str, str]]:
                 if isinstance(each.get("name"), str) and each["name"].strip() == title
             ]
         for entity in entities[:1]:
+            yield f"{LD}{kind}.@type", kind
             yield from _flatten(entity, LD + kind, 0)
 
 
@@ -123,8 +134,9 @@ def _flatten(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
             if not isinstance(each, list):
                 yield from _flatten(each, key, depth)
     elif isinstance(value, dict):
-        # A step or a value in a wrapper is the property's own, and so are the steps of a section.
+        # A step or a value in a wrapper is the property's own, and so are the name and steps of a section.
         if depth and (inner := next((name for name in _OWN_VALUE if name in value), None)):
+            yield from _flatten(value.get("name") if inner == "itemListElement" else None, key, depth)
             yield from _flatten(value[inner], key, depth)
             return
         for name, each in value.items() if depth < _DEEPEST else ():

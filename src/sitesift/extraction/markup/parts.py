@@ -53,7 +53,7 @@ def parts_of(item: Item) -> list[Part]:
         return parts
     if isinstance(item, Row):
         return [cell for _, cell in item]
-    return [item] if isinstance(item, str) else list(item)  # type: ignore[arg-type]
+    return [item] if isinstance(item, str) else list(item)
 
 
 def as_parts(item: Item) -> list[Part]:
@@ -71,6 +71,8 @@ def elements_of(item: Item) -> list[Element]:
 
 def first(item: Item, selector: str) -> Element | None:
     """The first match in the item, itself included."""
+    if type(item) is Element:
+        return item if item.matches(selector) else item.select_one(selector)
     for element in elements_of(item):
         if (found := element if element.matches(selector) else element.select_one(selector)) is not None:
             return found

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import lru_cache
 from typing import NamedTuple
 
-from sitesift.extraction.markup.parts import Item, Run, above, parts_of
+from sitesift.extraction.markup.parts import Item, Run, parts_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
 from sitesift.extraction.markup.text import STRUCK, is_unseen, text_of
-from sitesift.page.parse import Element
+from sitesift.page.parse import Element, Node
 
 _OLD = re.compile(
     r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through|rrp|msrp|uvp|statt)"
@@ -38,10 +38,12 @@ class Sum(NamedTuple):
 
 
 def is_old(element: Element) -> bool:
-    if element.matches(STRUCK):
-        return True
-    names = (element.attr("class") or "").split()
-    return any(_OLD.search(name) and not name.startswith(("with", "has", "no-")) for name in names)
+    return element.matches(STRUCK) or _names_old(element.attr("class") or "")
+
+
+@lru_cache(maxsize=1024)
+def _names_old(classes: str) -> bool:
+    return any(_OLD.search(name) and not name.startswith(("with", "has", "no-")) for name in classes.split())
 
 
 def is_other_sum(wording: str, classes: str) -> bool:
@@ -55,21 +57,34 @@ def prices_in(item: Item) -> list[Sum]:
     return sums_in(item) or [Sum(text, 0, False, True) for text in [text_of(item)] if text]
 
 
+def _is_within_old(element: Element) -> bool:
+    each: Node | None = element
+    for _ in range(4):
+        if type(each) is not Element or len(each.text.strip()) > len(element.text):
+            break
+        if is_old(each):
+            return True
+        each = each.parent
+    return False
+
+
 def sums_in(item: Item, old: bool = False, classes: str = "") -> list[Sum]:
     """Each sum with the wording beside it, as in "From $5". A range is one sum."""
     if isinstance(item, Element):
-        old, classes = old or is_old(item), f"{classes} {item.attr('class') or ''}"
-        old = old or any(
-            is_old(each) and each.text.strip() == item.text.strip() for each in islice(above(item), 3)
-        )
+        old, classes = old or _is_within_old(item), f"{classes} {item.attr('class') or ''}"
+    text = text_of(item)[:_LONGEST_BOX]
     plain = isinstance(item, str) or (isinstance(item, Element) and item.select_one("*") is None)
-    text = text_of(item)
-    found = list(MONEY.finditer(text[:_LONGEST_BOX]))
-    if not plain and (len(found) > 1 or _holds_old(item)):
+    if not plain and (_holds_old(item) or len(MONEY.findall(text)) > 1):
         return [each for piece in _pieces(item) for each in sums_in(piece, old, classes)]
+    return list(_sums_of(text, old, classes))
+
+
+@lru_cache(maxsize=4096)
+def _sums_of(text: str, old: bool, classes: str) -> list[Sum]:
+    found = list(MONEY.finditer(text))
     if len(found) == 1 or (len(found) == 2 and _RANGE.search(MONEY.sub("$", text))):
         old = old or _OLD.search(text[: found[0].start()]) is not None
-        shown = text if (shape_of(text) == "price" and not old) or len(found) > 1 else found[0][0]
+        shown = text if len(found) > 1 or (not old and shape_of(text) == "price") else found[0][0]
         return [Sum(shown, amount_of(text) or 0, old, is_other_sum(text, classes))]
     before = [text[a.end() if a else 0 : b.start()] for a, b in zip([None, *found], found, strict=False)]
     return [

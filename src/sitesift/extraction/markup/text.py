@@ -8,6 +8,7 @@ is left out, unless there is nothing else. And figures never run together across
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from sitesift.cells.currencies import CURRENCY
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
@@ -18,9 +19,10 @@ from sitesift.page.text import is_permalink
 STRUCK = "del,s,strike,[style*=line-through]"
 _HIDDEN = "noscript,[hidden]:not([hidden=until-found]),[style*='display:none' i],[style*='display: none' i]"
 _LEFT_OUT = f"{_HIDDEN},{STRUCK},button,select"
-# For screen readers only, or for phones only: either repeats what the page shows elsewhere.
+# Hidden at every width, or for screen readers or phones only, where it repeats what the page shows elsewhere.
 _UNSEEN_CLASS = re.compile(
     r"sr-?only|screen-?reader|visually-?hidden|off-?screen|(?:^|\s)d-(?:sm|md|lg)-none|(?:^|\s)(?:sm|md|lg):hidden"
+    r"|^(?!.*(?:[a-z]{2}:|d-[a-z]{2}-)(?:block|flex|inline|grid|table))(?:.*\s)?(?:hidden|d-none)(?:\s|$)"
     r"|(?:^|\s)(?:visible-xs|show-for-(?:sr|small-only)|is-hidden-(?:tablet|desktop))|mobile-only|only-mobile",
     re.IGNORECASE,
 )
@@ -28,7 +30,6 @@ _FORMATTING = frozenset(("b", "em", "font", "i", "mark", "strong", "u", "wbr"))
 
 # Stand-ins for the edges of elements, while the text is put together.
 _OPENS, _RAISED, _CLOSES, _LINE = "\x01", "\x02", "\x03", "\x04"
-_EDGES = dict.fromkeys(map(ord, _OPENS + _RAISED + _CLOSES))
 _EDGE = r"[\x01-\x03\s]*"
 _WHOLE = r"(?P<whole>\d{1,3}(?:[.,\s]\d{3})+|\d+)"
 _CENTS = (
@@ -39,10 +40,11 @@ _CENTS_BEFORE_SIGN = re.compile(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_E
 _SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
 _MAY_HAVE_CENTS = re.compile(r"[\x01\x02]\s*\d\d(?!\d)")
 _POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
-_APART = re.compile(r"(?<=\d)[\x01\x03]+(?=\d)|(?<=[^\W_])\x03+\x01+(?=[^\W_])")
+_APART = re.compile(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
 _FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
 # Punctuation that tied a piece of text to the elements beside it.
-_LOOSE_ENDS = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+|(?: ?[|·•»›,;(\[]| [-–—/>])+$")
+_LOOSE_START = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+")
+_LOOSE_END, _END_LENGTH = re.compile(r"(?: ?[|·•»›,;(\[]| [-–—/>])+$"), 12
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +70,8 @@ def lines_of(item: Item) -> str:
         return " ".join(item.text.split())
     if isinstance(item, str):
         return trimmed(" ".join(item.split()))
+    if type(item) is Element and len(strings := list(islice(item.stripped_strings, 2))) < 2:
+        return " ".join(strings[0].split()) if strings else ""
     out: list[str] = []
     _write(item, out, leave_out=True)
     if not (text := _joined(out)):
@@ -79,7 +83,10 @@ def lines_of(item: Item) -> str:
 
 def trimmed(text: str) -> str:
     """Without the punctuation that tied it to its neighbours, or a bracket whose other half is gone."""
-    text = _LOOSE_ENDS.sub("", text)
+    if text[:1].isalnum() and text[-1].isalnum():
+        return text
+    text = _LOOSE_START.sub("", text)
+    text = text[:-_END_LENGTH] + _LOOSE_END.sub("", text[-_END_LENGTH:])
     for opening, closing in ("()", "[]"):
         if text.startswith(opening) and closing not in text:
             text = text[1:]
@@ -122,8 +129,14 @@ def _joined(out: list[str]) -> str:
             text = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", text)
         if _RAISED in text:
             text = _POWER.sub("^", text)
-        text = _APART.sub(" ", text).translate(_EDGES)
+        text = _APART.sub(_space_if_needed, text).replace(_OPENS, "").replace(_RAISED, "").replace(_CLOSES, "")
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_LINE))))
+
+
+def _space_if_needed(edges: re.Match[str]) -> str:
+    """Between two figures, and between two elements that touch."""
+    text = edges.string
+    return " " if _CLOSES + _OPENS in edges[0] or (text[edges.start() - 1].isdigit() and text[edges.end()].isdigit()) else ""
 
 
 def _with_cents(found: re.Match[str]) -> str:

@@ -9,13 +9,12 @@ from ada_url import join_url
 from sitesift.extraction.markup.parts import Item, first, select
 from sitesift.extraction.markup.text import lines_of, text_of
 from sitesift.page.parse import Element
+from sitesift.page.text import image_source
 
 TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@class", "icon"
 FULL_TITLE = "title"
 CSS = "css:"  # starts a read by the user's own selector
 ELLIPSIS = ("...", "…")
-# Lazy loaders keep the real picture in one of these, and a placeholder in `src`.
-_IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
 _RATING = re.compile(
     r"(?:star|rat(?:ing|ed))\S* (zero|one|two|three|four|five)(?![\w-])"
     r"|(?:stars?|rat(?:ing|ed?)|score)[-_]{0,2}(\d{1,3}(?:[-_.]\d)?|zero|one|two|three|four|five)(?![\w-])"
@@ -23,6 +22,13 @@ _RATING = re.compile(
     re.IGNORECASE,
 )
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\(\s*([^\s()]+)\s*\))\s*$")
+
+# An address that a browser would not respell, so that joining it is a matter of putting two strings together.
+_PLAIN_ADDRESS = re.compile(
+    r"(?:(?P<site>https://(?:[a-z][a-z\d]*(?:-[a-z\d]+)*\.)+[a-z]+/)|(?P<up>/|(?:\.\./)*))"
+    r"(?P<path>[\w-][\w.,~+-]*(?:/[\w-][\w.,~+-]*)*/?(?:\?[\w=&%.,+-]+)?)",
+    re.ASCII,
+)
 
 Read = Callable[[Item], str | list[str]]
 
@@ -44,11 +50,7 @@ def _link(item: Item) -> str:
 
 
 def _image(item: Item) -> str:
-    if image := first(item, "img"):
-        for name in _IMAGE_SOURCES:
-            if (source := image.attr(name)) and (source := source.strip()) and not source.startswith("data:"):
-                return source.split()[0].rstrip(",") if name.endswith("srcset") else source
-    return ""
+    return image_source(image) if (image := first(item, "img")) else ""
 
 
 def _icon(item: Item) -> str:
@@ -117,8 +119,21 @@ def gives_address(read: str) -> bool:
 
 def absolute(base_url: str, href: str) -> str:
     """A link as a browser would resolve it; empty where it leads to no address."""
+    if plain := _PLAIN_ADDRESS.fullmatch(href):
+        if plain["site"]:
+            return href
+        if start := _start_of(base_url, plain["up"]):
+            return start + plain["path"]
     try:
         url = join_url(base_url, href)
     except ValueError:
         return "" if base_url else href
     return "" if url.startswith(("javascript:", "data:", "vbscript:")) else url
+
+
+@lru_cache(maxsize=256)
+def _start_of(base_url: str, up: str) -> str:
+    try:
+        return str(join_url(base_url, up or "./"))
+    except ValueError:
+        return ""

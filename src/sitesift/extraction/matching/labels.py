@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of
-from sitesift.page.parse import Element
+from sitesift.page.parse import CHILDREN, Element
 
 LONGEST_LABEL = 60
 LABEL_TAGS = frozenset(("th", "dt", "label"))
@@ -84,7 +84,12 @@ def _is_empty_cell(part: Part) -> bool:
 
 def paired(parts: list[Part], known: Labels, *, in_row: bool = False) -> list[Part | Pair]:
     """The parts, with each label and its value as one. A row that holds only such pairs gives its pairs."""
-    leads = [lead_at(parts, place) for place in range(len(parts))]
+    if not in_row and (rows := _plain_rows(parts, known)):
+        return rows
+    may_lead = [in_row or _may_lead(part, known) for part in parts]
+    if not any(may_lead):
+        return list(parts)
+    leads = [lead_at(parts, at) if may else None for at, may in enumerate(may_lead)]
     labels = [
         lead if lead and (lead.key in known or (in_row and _is_next_label(lead, parts, at))) else None
         for at, lead in enumerate(leads)
@@ -100,11 +105,38 @@ def paired(parts: list[Part], known: Labels, *, in_row: bool = False) -> list[Pa
             end = _value_end(label, parts, leads, labels, place, in_row and not out)
             out.append(_pair(label, parts[place:end]))
             place = end
-        elif not in_row and isinstance(part, Element) and (pairs := _pairs_in(part, known)):
+        elif not in_row and may_lead[place - 1] and isinstance(part, Element) and (pairs := _pairs_in(part, known)):
             out += pairs
         else:
             out.append(part)
     return out
+
+
+def _plain_rows(parts: list[Part], known: Labels) -> list[Part | Pair]:
+    """The commonest sheet of facts, quickly: every row is a known label's cell and a value's. Else empty."""
+    pairs: list[Part | Pair] = []
+    for part in parts:
+        if isinstance(part, str):
+            if not part.isspace():
+                return []
+        elif part.tag == "tr" and len(cells := part.find_all(axis=CHILDREN)) == 2 and known.get(key := label_key(text := cells[0].text)):
+            pairs.append(Pair(Lead(key, text.strip(), cells[0].tag, True), cells[1]))
+        else:
+            return []
+    return pairs
+
+
+def _may_lead(part: Part, known: Labels) -> bool:
+    """Its first words are the start of a label, or are marked as one."""
+    if isinstance(part, str):
+        return ":" in part or "：" in part
+    strings = part.stripped_strings
+    if not (words := next(strings, "")):
+        return False
+    if ":" in words or "：" in words or part.tag in HEADINGS or part.tag in LABEL_TAGS or part.tag in ("dl", "tr"):
+        return True
+    key = label_key(words) if len(words) <= LONGEST_LABEL else None
+    return key is not None and (any(each.startswith(key) for each in known) or next(strings, "")[:1] in (":", "："))
 
 
 def _is_next_label(lead: Lead, parts: list[Part], place: int) -> bool:

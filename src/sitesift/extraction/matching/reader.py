@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from sitesift.extraction.markup.features import features
 from sitesift.extraction.markup.parts import Item, Row, as_parts, has_words, is_blank, raw_text, select
@@ -14,6 +15,7 @@ from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.slots import (
     LABEL,
     LOOSE,
+    MOST_REMEMBERED,
     PROSE,
     PROSE_TAGS,
     Slot,
@@ -24,6 +26,8 @@ from sitesift.extraction.matching.slots import (
     place,
 )
 from sitesift.page.parse import Element
+
+_A_LIST = 3  # so many boxes in the place of one make a page of another kind
 
 Origin = tuple[Item, str, Element]  # where a value was read, how, and the nearest element around that
 
@@ -38,6 +42,14 @@ class Visit:
     origins: dict[str, list[Origin]] | None = None  # by field id, where they are asked for
     new_labels: list[str] = field(default_factory=list)
     moved: list["Reader"] = field(default_factory=list)  # slots that were not in their place
+
+
+class _Plan(NamedTuple):
+    """What to do with one sequence of children. Records of a list have few such, so it is worked out once."""
+
+    lone: list[tuple["Reader", int]]
+    several: list[tuple["Reader", list[int]]]
+    missing: list["Reader"]
 
 
 class Reader:
@@ -55,6 +67,7 @@ class Reader:
         self.is_wanted: bool = bool(self._reads or self._children or self._positions)
         self._sorter = Sorter(slot)
         self._keys = {child.key: child for child in slot.children}
+        self._plans: dict[tuple[str, ...], _Plan] = {}
         self._price = next(
             (c.key for c in slot.children if any(PRICES in s.reads for s in (c, *c.positions))), ""
         )
@@ -63,9 +76,7 @@ class Reader:
         self.read(record, around, found, visit)
         while visit.moved:
             reader = visit.moved.pop()
-            if not reader.slot.anchor:
-                visit.moved += reader._children.values()
-            elif len(places := select(record, reader.slot.anchor)) == 1:
+            if len(places := select(record, reader.slot.anchor)) == 1:
                 reader.read(places[0], around, found, visit)
 
     def read(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
@@ -73,37 +84,56 @@ class Reader:
             self._take(item, around, found, visit)
         if not self._children:
             return
-        around = item if type(item) is Element else around
-        tokens = self._sorter.tokens(item)
+        if type(item) is Element:
+            around = item
+        keys, items = self._sorter.sort(item)
+        if (plan := self._plans.get(keys)) is None:
+            if not all(key in self._keys for key in keys):
+                keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
+            plan = self._plan(keys)
+        for reader, at in plan.lone:
+            reader.read(items[at], around, found, visit)
+        for reader, places in plan.several:
+            if reader.slot.key == PROSE and self.slot.labels:
+                visit.new_labels += filter(None, (_marked_label(items[at]) for at in places))
+            reader._read_several(list(zip(keys, items, strict=True)), places, around, found, visit)
+        if plan.missing:
+            visit.moved += plan.missing
+
+    def _plan(self, keys: tuple[str, ...]) -> _Plan:
+        plan = _Plan([], [], [])
         places: dict[str, list[int]] = {}
-        usual = True
-        for at, (key, _) in enumerate(tokens):
-            if key not in self._keys:
-                usual = False
+        for at, key in enumerate(keys):
             places.setdefault(key, []).append(at)
-        if not usual:
-            tokens, places = self._place_strangers(item, tokens, places, visit)
         for key, reader in self._children.items():
-            if (its := places.get(key)) is None:
-                visit.moved.append(reader)
-            elif key == PROSE and self.slot.labels:
-                visit.new_labels += filter(None, (_marked_label(tokens[at][1]) for at in its))
-                reader._read_several(tokens, its, around, found, visit)
-            elif len(its) == 1 and not reader._positions:
-                reader.read(tokens[its[0]][1], around, found, visit)
+            slot, its = reader.slot, places.get(key)
+            if its is None:
+                plan.missing.extend(reader._anchored())
+            elif slot.fixed and len(its) == len(slot.positions) and not reader._reads:
+                plan.lone.extend((each, its[position]) for position, each in reader._positions.items())
+            elif (slot.many or len(its) == 1) and not reader._positions and key != PROSE:
+                plan.lone.extend((reader, at) for at in its)
             else:
-                reader._read_several(tokens, its, around, found, visit)
+                plan.several.append((reader, its))
+        if len(self._plans) > MOST_REMEMBERED:
+            self._plans.clear()
+        return self._plans.setdefault(keys, plan)
+
+    def _anchored(self) -> list["Reader"]:
+        """It, or those under it, that can be found by a selector."""
+        return [self] if self.slot.anchor else [each for r in self._children.values() for each in r._anchored()]
 
     def _take(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         for name, read, reader, is_address in self._reads:
-            if value := reader(item):
-                values = [value] if type(value) is str else value
-                if is_address:
-                    values = [url for each in values if (url := absolute(visit.base_url, each))]  # type: ignore[arg-type]
-                if values:
-                    found.setdefault(name, []).extend(values)
-                    if visit.origins is not None:
-                        visit.origins.setdefault(name, []).append((item, read, around))
+            if not (value := reader(item)):
+                continue
+            values: list[Any] = [value] if type(value) is str else value  # type: ignore[assignment]
+            if is_address and not (values := [url for each in values if (url := absolute(visit.base_url, each))]):
+                continue
+            if (known := found.setdefault(name, values)) is not values:
+                known += values
+            if visit.origins is not None:
+                visit.origins.setdefault(name, []).append((item, read, around))
 
     def _read_several(
         self, tokens: list[Token], places: list[int], around: Element, found: Found, visit: Visit
@@ -124,19 +154,19 @@ class Reader:
                     self.read(item, around, found, visit)
                 else:
                     visit.new_labels.append(label)
-        else:  # learning saw one box here, so the second is another thing's
+        elif len(items) < _A_LIST:  # learning saw one box here, so the second is another thing's
             for item in items:
                 own: Found = {}
                 self.read(item, around, own, visit)
                 found.update({name: values for name, values in own.items() if name not in found})
 
     def _place_strangers(
-        self, item: Item, tokens: list[Token], places: dict[str, list[int]], visit: Visit
-    ) -> tuple[list[Token], dict[str, list[int]]]:
+        self, item: Item, tokens: list[Token], visit: Visit
+    ) -> tuple[tuple[str, ...], list[Item]]:
         """Find slots for children that learning never saw. A slot that is filled already takes none."""
-        vacant = self._keys.keys() - places.keys()
+        vacant = self._keys.keys() - {key for key, _ in tokens}
         rebuilt = self._rebuilt(tokens, vacant)
-        prose = places.get(PROSE, [len(tokens)])
+        prose = [at for at, (key, _) in enumerate(tokens) if key == PROSE] or [len(tokens)]
         placed: list[Token] = []
         for at, (key, piece) in enumerate(tokens):
             near = key[1:] if key[0] == LOOSE else ""
@@ -159,10 +189,7 @@ class Reader:
                 visit.new_labels.append(label)
             elif PROSE in self._keys and (prose[0] < at < prose[-1] or _is_prose(piece)):
                 placed.append((PROSE, piece))
-        places = {}
-        for at, (key, _) in enumerate(placed):
-            places.setdefault(key, []).append(at)
-        return placed, places
+        return tuple(key for key, _ in placed), [piece for _, piece in placed]
 
     def _rebuilt(self, tokens: list[Token], vacant: set[str]) -> dict[int, str]:
         """A new build changes hashed classes. Their order stays, so match by it if none is missing."""
@@ -197,7 +224,7 @@ class Reader:
         if type(piece) is not Element or not vacant or not depth:
             return []
         inner: list[Token] = []
-        for key, each in self._sorter.tokens(piece):
+        for key, each in zip(*self._sorter.sort(piece), strict=True):
             if key.removeprefix(LOOSE) in vacant and not isinstance(each, str):
                 inner.append((key.removeprefix(LOOSE), each))
             elif deeper := self._unwrapped(each, vacant, depth - 1):

@@ -8,14 +8,13 @@ from itertools import chain, islice
 from typing import Literal
 
 from sitesift.extraction.markup.features import form_of
-from sitesift.extraction.markup.parts import Item, Row, Run, above, elements_of, is_blank, parts_of
+from sitesift.extraction.markup.parts import HEADINGS, Item, Row, Run, above, elements_of, is_blank, parts_of
 from sitesift.extraction.matching.grid import header_of, rows_of
 from sitesift.page.parse import Element
 
 HEADING = "heading()"  # the field that holds the heading over a record
 _LAST_STEP = re.compile(r'(?:[^\s"]|"[^"]*")+$')
 _DEEPER = 6  # how much deeper than its neighbour a mark may lie
-_HEADINGS = "h1,h2,h3,h4,h5,h6,caption"
 
 # element: the mark, or what wraps it.  run: that, and the siblings up to the next one.
 # grid: the rows of the marked tables.  lines, stanzas: what one line break, or two, set apart in the mark.
@@ -56,7 +55,7 @@ class Records:
 
     def _has_header(self, table: Element) -> bool:
         header = {name.casefold() for name in header_of(table)}
-        return 2 * len(header.intersection(self.members)) > min(len(header), len(self.members)) > 0
+        return 2 * len(header.intersection(self.members)) > max(len(header), len(self.members))
 
 
 def climbed(marks: Sequence[Element], most: int) -> list[Element]:
@@ -129,10 +128,10 @@ def headings_over(records: Sequence[Item], body: Element) -> list[Element | None
     latest: dict[Element, Element] = {}
     over: dict[Element, Element | None] = {}
     wanted = set(starts)
-    for element in body.iter_elements():
+    for element in body.iter_elements({"caption", *HEADINGS, *(start.tag for start in starts if start is not None)}):
         if element in wanted:
             over[element] = next((latest[each] for each in above(element) if each in latest), None)
-        elif element.matches(_HEADINGS) and element not in inside:
+        elif (element.tag in HEADINGS or element.tag == "caption") and element not in inside:
             for each in islice(above(element), 4):
                 if each in holders:
                     latest[each] = element

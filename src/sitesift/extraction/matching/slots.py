@@ -5,7 +5,8 @@ A child goes by its header or label, else by its tag and classes, and among its 
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 from sitesift.extraction.markup.features import NAMING_ATTRIBUTES, STEM, features, is_opaque, is_wordy
 from sitesift.extraction.markup.outline import Marks, overlap
@@ -23,7 +24,7 @@ from sitesift.extraction.markup.parts import (
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.labels import Labels, Pair, paired
 from sitesift.extraction.matching.positions import assign, assign_surely, marks_of
-from sitesift.page.parse import Element
+from sitesift.page.parse import Element, Text
 
 TEXT, PROSE, ROW = "text()", "prose()", "row()"
 LABEL = "="  # starts the key of a labelled value
@@ -32,7 +33,7 @@ PROSE_TAGS = INLINE | (HEADINGS - {"h1"}) | frozenset("p pre blockquote ul ol dl
 MOST_POSITIONS = 40
 # These tags mean the same whatever class is put on them.
 _TELLING_TAGS = frozenset("h1 h2 h3 h4 li tr td dd dt img time table tbody a".split())
-_MOST_REMEMBERED = 2000  # ids and classes may differ in every record
+MOST_REMEMBERED = 2000  # ids and classes may differ in every record
 
 Token: TypeAlias = tuple[str, Item]  # a slot's key, and what stands there
 
@@ -92,26 +93,48 @@ class Sorter:
         self._has_rows = any(child.key == ROW for child in slot.children)
         self._keys: dict[tuple[str | None, ...], str] = {}
 
-    def tokens(self, item: Item) -> list[Token]:
+    def sort(self, item: Item) -> tuple[tuple[str, ...], list[Item]]:
+        """The children's keys, and the children."""
         if type(item) is Row:
-            return [(LABEL + header.casefold(), cell) for header, cell in item]
-        if self._has_rows and type(item) is Element:
-            return [(ROW, row) for row in rows_of(item)]
-        tokens: list[Token] = []
+            return tuple([_label_of(header) for header, _ in item]), [cell for _, cell in item]
+        items: list[Any]
+        if type(item) is Element:
+            if self._has_rows:
+                items = list(rows_of(item))
+                return (ROW,) * len(items), items
+            if not self._labels and (sorted_ := self._sort_elements(item)):
+                return sorted_
+        keys, items = [], []
         for piece in pieces_of(item, self._labels):
             if type(piece) is Pair:
-                tokens.append((LABEL + piece.lead.key, piece.value))
+                keys.append(LABEL + piece.lead.key)
+                items.append(piece.value)
             else:
                 head = piece[0] if type(piece) is Run else piece
-                tokens.append((self.key_of(head) if type(head) is Element else self._text, piece))  # type: ignore[arg-type]
-        return tokens
+                keys.append(self.key_of(head) if type(head) is Element else self._text)
+                items.append(piece)
+        return tuple(keys), items
+
+    def _sort_elements(self, parent: Element) -> tuple[tuple[str, ...], list[Item]] | None:
+        """The same, more quickly, where all the children are elements that stand alone."""
+        keys: list[str] = []
+        items: list[Item] = []
+        for child in parent:
+            if type(child) is Element:
+                if (tag := child.tag) == "sup" or tag == "sub":
+                    return None
+                keys.append(self._keys.get((tag, child.attr("class"))) or self.key_of(child))
+                items.append(child)
+            elif type(child) is Text and not child.data.isspace():
+                return None
+        return tuple(keys), items
 
     def key_of(self, element: Element) -> str:
         spelling = (element.tag, element.attr("class"))
         if self._attributes:
             spelling += tuple(map(element.attr, self._attributes))  # type: ignore[assignment]
         if (key := self._keys.get(spelling)) is None:
-            if len(self._keys) > _MOST_REMEMBERED:
+            if len(self._keys) > MOST_REMEMBERED:
                 self._keys.clear()
             key = self._keys[spelling] = self._match(element.tag, _stems(features(element)))
         return key
@@ -131,6 +154,11 @@ class Sorter:
             key for each in self._kinds.values() for spelling, key in each if spelling and spelling == found
         }
         return LOOSE + (others.pop() if len(others) == 1 else "")
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _label_of(header: str) -> str:
+    return LABEL + header.casefold()
 
 
 def _stems(spelling: Iterable[str]) -> Marks:

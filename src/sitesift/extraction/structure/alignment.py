@@ -19,12 +19,14 @@ from sitesift.extraction.markup.parts import (
     raw_text,
     strings_of,
 )
+from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.labels import Pair
 from sitesift.extraction.matching.slots import (
     LABEL,
     MOST_POSITIONS,
     PROSE,
     PROSE_TAGS,
+    ROW,
     TEXT,
     Slot,
     Token,
@@ -172,6 +174,8 @@ def _tokens(
     parents = [items[0] for items in node.items.values()]
     slot, slots, labels = node.slot, {TEXT: Slot(TEXT, [TEXT])}, {}
     pieces: list[list[Item | Pair]] = []
+    if sheets := _lone_rows(parents):
+        return [[(ROW, row)] for row in sheets], {ROW: Slot(ROW)}, {}
     if isinstance(parents[0], Row):
         headers = [
             [(LABEL + header.casefold(), header, cell) for header, cell in row]
@@ -214,6 +218,16 @@ def _tokens(
     return tokens, slots, labels
 
 
+def _lone_rows(parents: Sequence[Item]) -> list[Row]:
+    """Tables of one row under a header are sheets of facts, laid sideways. Else empty."""
+    rows = []
+    for parent in parents:
+        if not (isinstance(parent, Element) and parent.tag == "table" and len(parent.select("tr")) == 2):
+            return []
+        rows += rows_of(parent)
+    return rows if len(rows) == len(parents) else []
+
+
 def _in_page_order(tokens: list[list[Token]], keys: Sequence[str]) -> list[str]:
     order: list[str] = []
     wanted = set(keys)
@@ -234,7 +248,7 @@ def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot]) -> None:
     for parent, row in enumerate(tokens):
         for key, _ in row:
             counts[key][parent] += 1
-    flowing = {key for key in counts if key[0] != LABEL and _flows(key, slots[key], counts[key], tokens)}
+    flowing = {key for key in counts if slots[key].spellings and _flows(key, slots[key], counts[key], tokens)}
     if not flowing:
         return
     among: Counter[str] = Counter()

@@ -173,7 +173,7 @@ def _sets_apart(
 ) -> bool:
     if "\n" in signs:
         return not (before and not before.opened and not before.kinds)  # "Ruiz v." is only wrapped
-    if signs & bars:
+    if signs & bars or {_START, "("} <= signs:
         return True
     if before and after and before.kinds and before.kinds[-1:] == after.kinds[:1] and signs <= set("-–—/:"):
         return False  # a range or a score

@@ -8,7 +8,7 @@ from sitesift.extraction.markup.shapes import DATE, MONEY, shape_of
 from sitesift.extraction.matching.cuts import Cut, cut_text
 
 _NUMBER = r"\d(?:[\d.,]|\s(?=\d{3}\b))*(?<![.,])"
-_CODE = r"[\w#-]*\d[\w./-]*(?<![.-])"
+_CODE = r"(?<![\w#-])(?:[^\W\d]|[#-])*+\d[\w./-]*(?<![.-])"
 _PIECE = re.compile(rf"{DATE}|{_NUMBER}|[^\W\d_]+|\S|\n")
 _MOST_CONTEXT = 3
 
@@ -47,11 +47,11 @@ def _contexts(text: str, form: str, *, backward: bool) -> Iterator[str]:
     nearest = _source(pieces[-1] if backward else pieces[0])
     count = len(re.findall(nearest, text))
     if backward:
-        yield f"^(?s:.*?{nearest}){{{count}}}"
+        yield f"^(?>(?s:.*?){nearest}){{{count}}}"
         yield f"^(?s:.*){nearest}"
         yield from [r"(?<![\w.,-])", r"^(?s:.*)(?<![\w.,-])"] * bool(form)
     else:
-        yield f"{nearest}(?!(?s:.*?{nearest}){{{count}}})"
+        yield f"{nearest}(?!(?>(?s:.*?){nearest}){{{count}}})"
 
 
 def _source(piece: str) -> str:

@@ -36,7 +36,7 @@ def learn_labels(parents: Sequence[list[Part]]) -> dict[str, bool]:
     forms: dict[str, list[_Sighting]] = defaultdict(list)
     for number, parts in enumerate(parents):
         for form, lead, value in _leads(parts[:_MOST_PARTS]):
-            if lead.key and lead.key.count(" ") < _MOST_WORDS and not shape_of(lead.text.rstrip(":")):
+            if len(lead.key.encode()) > 1 and lead.key.count(" ") < _MOST_WORDS and not shape_of(lead.text.rstrip(":")):
                 forms[form].append(_Sighting(number, lead, value))
     labels: dict[str, bool] = {}
     for form in sorted(forms, key=lambda form: form.startswith(_IN_ROW)):
@@ -110,13 +110,18 @@ def _labels_among(seen: list[_Sighting], form: str, parents: int) -> set[str]:
     share = sum(counts[key] for key in recurring) / len(seen)
     # With an element and a colon of its own, a label is one even if it comes only once.
     plain = (
-        {each.lead.key for each in seen if each.lead.tag and each.colon} & once
+        {
+            each.lead.key
+            for each in seen
+            if each.lead.tag and each.colon and (len(each.value) <= LONGEST_LABEL or 2 * len(seen) > parents)
+        }
+        & once
         if len(holders) < 4 or share > _RECURRING
         else set()
     )
     if len(seen) < 1.5 * len({each.parent for each in seen}):
         # One to a parent: a label says the same in each, where a name or "Cup S2: Final" only comes back.
-        least = max(0.3 * len(seen), 0.1 * parents) if not lead.tag else 0.85 * len(seen)
+        least = max(0.3 * len(seen), min(0.3 * parents, 15)) if not lead.tag else 0.85 * len(seen)
         is_marked = lead.marked or lead.tag in HEADINGS
         return plain | {key for key in recurring if is_marked and holders[key] >= least}
     if lead.tag in HEADINGS and not lead.marked:

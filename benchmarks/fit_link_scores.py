@@ -1,4 +1,4 @@
-"""Fit the weights in crawler/order/link_score.py, on simulated crawls of four manuals and of Wikispeedia.
+"""Fit the weights in crawler/order/link_score.py, on simulated crawls of five manuals and of Wikispeedia.
 
 Each round crawls with the weights so far, and notes the candidates at each choice. The weights that make the
 best choices over all rounds are then scaled, so that the first candidate's score is its chance of a hit.
@@ -33,7 +33,7 @@ REVEALING = 0.7
 # A chapter is easy to finish once it is found, so the choices before that count this many times over.
 SEARCHING = 3.0
 # The fit values one request at a time, so it explores too little. These were chosen by whole crawls.
-BOLDNESS, LABELS = 1.6, ("label", "best_label", "best_label_squared")
+BOLDNESS, LABELS = 1.6, ("label", "best_label")
 HUBS = {"contents": (2.5, 2.0), "ancestor": (1.2, 1.0), "folder_index": (1.0, 1.0)}
 SHRINKAGE, HOPELESS = 0.003, 0.02
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from sitesift.models import Page
 from sitesift.page.parse import parse
 
-# Where each package puts its manual, under usr/share. Link scores are fitted on the first four only.
+# Where each package puts its manual, under usr/share. Link scores are fitted on the first five only.
 FITTED = {
     "python3.11-doc": "doc/python3.11/html",
     "postgresql-doc-15": "doc/postgresql-doc-15/html",
     "octave-doc": "doc/octave/octave.html",
     "python-django-doc": "doc/python-django-doc/html",
+    "gimp-help-en": "gimp/2.0/help/en",
 }
 UNSEEN = {
-    "gimp-help-en": "gimp/2.0/help/en",
     "debian-handbook": "doc/debian-handbook/html/en-US",
     "rust-doc": "doc/rust-doc/html/book",
     "apache2-doc": "doc/apache2-doc/manual/en",

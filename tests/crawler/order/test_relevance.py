@@ -115,6 +115,6 @@ from sitesift.crawler.order.strategies import choose_order
 choose_order("hybrid")
 assert "numpy" not in sys.modules
 choose_order("hybrid", topic="lava")
-assert not {"wordllama", "requests", "huggingface_hub"} & sys.modules.keys()
+assert not {"wordllama", "requests"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,7 +1,7 @@
 """The most promising URLs of the frontier, with the evidence that their scores come from."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -37,6 +37,7 @@ class _List:
     rows: Rows
     serials: NDArray[np.int64]
     weight: float
+    caption: str | None  # the key of the link that heads it
 
 
 class Candidates:
@@ -107,9 +108,11 @@ class Candidates:
         self.known["parent_relevance"][rows] += relevance
         self.raise_to("best_parent", rows, relevance)
 
-    def list_together(self, rows: Rows, fetched: Sequence[float]) -> None:
+    def list_together(self, rows: Rows, caption: str | None, fetched: Mapping[str, float]) -> None:
         """Note that these stand in one list, with pages already fetched that had these relevances."""
-        together = _List(rows, self._serials[rows], 1 / (1 + (len(rows) + len(fetched)) / _LIST_LENGTH))
+        together = _List(
+            rows, self._serials[rows], 1 / (1 + (len(rows) + len(fetched)) / _LIST_LENGTH), caption
+        )
         for row in rows.tolist():
             if len(self._lists[row]) < _MOST_LISTS:
                 self._lists[row].append(together)
@@ -118,7 +121,7 @@ class Candidates:
     def learn(self, row: int, relevance: float) -> None:
         """Pass a fetched page's relevance to its siblings, its lookalikes and its neighbours."""
         for together in self._lists[row]:
-            self._tell(together, [relevance])
+            self._tell(together, {self.keys[row]: relevance})
         surprise = relevance - RELEVANT
         used = slice(self._used)
         likeness = _likeness(self._labels[used] @ self._labels[row])
@@ -155,13 +158,16 @@ class Candidates:
         self._lists[row] = []
         self._free.append(row)
 
-    def _tell(self, together: _List, relevances: Sequence[float]) -> None:
-        if relevances:
-            present = together.rows[self._serials[together.rows] == together.serials]
-            self.known["siblings"][present] += together.weight * len(relevances)
-            self.known["sibling_relevance"][present] += together.weight * (
-                sum(relevances) - _PROMISING * len(relevances)
-            )
+    def _tell(self, together: _List, fetched: Mapping[str, float]) -> None:
+        if not fetched:
+            return
+        present = together.rows[self._serials[together.rows] == together.serials]
+        gains = {key: together.weight * (relevance - _PROMISING) for key, relevance in fetched.items()}
+        self.known["siblings"][present] += together.weight * len(gains)
+        self.known["sibling_relevance"][present] += sum(gains.values())
+        self.raise_to("best_sibling", present, max(gains.values()))
+        if together.caption in gains:
+            self.raise_to("caption", present, gains[together.caption])
 
 
 def _likeness(cosines: Floats) -> Floats:

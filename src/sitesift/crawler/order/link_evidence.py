@@ -87,15 +87,17 @@ class LinkEvidence:
             met.add(identity)
             members = [*each.links, each.caption_link] if each.caption_link else each.links
             fetched = {key: self.relevances[key] for link in members if (key := link.key) in self.relevances}
-            candidates.list_together(self._rows(members), list(fetched.values()))
+            rows = self._rows(members)
+            candidates.list_together(rows, each.caption_link.key if each.caption_link else None, fetched)
             vectors, _ = embedding().of_labels([each.caption, *(link.text for link in each.links)])
             for link, closeness in zip(each.links, (vectors[1:] @ self._topic.meaning).tolist(), strict=True):
                 if (row := candidates.row_of.get(link.key)) is not None:
                     candidates.known["best_anchor"][row] = max(
                         candidates.known["best_anchor"][row], closeness
                     )
+            whole = float(unit(vectors.sum(axis=0)) @ self._topic.meaning)
+            candidates.raise_to("list", rows, whole / (1 + len(rows) / _LONG_LIST))
             if each.caption_link:
-                whole = float(unit(vectors.sum(axis=0)) @ self._topic.meaning)
                 candidates.raise_to("below", self._rows([each.caption_link]), whole)
 
     def _rows(self, links: Sequence[Lead]) -> Rows:

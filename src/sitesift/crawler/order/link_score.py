@@ -19,6 +19,7 @@ EVIDENCE = (
     "words",  # the weights of the table's words in its label
     "strangeness",  # how little the embedding knows of those words
     "below",  # closeness of a list that it is the caption of: a chapter's sections
+    "list",  # closeness of a list that it stands in, taken as a whole
     "parents",
     "parent_relevance",
     "best_parent",
@@ -28,6 +29,8 @@ EVIDENCE = (
     "sequence",  # the relevance of a page that has it as the next, the previous or the one above
     "siblings",  # fetched pages that stand in one list with it
     "sibling_relevance",
+    "best_sibling",
+    "caption",  # the relevance of the page that heads such a list
     "mentions",
     "context",  # closeness of the text around each mention
     "lookalikes",  # fetched pages whose labels were like its own
@@ -54,34 +57,36 @@ _LOOKALIKE_DOUBT, _NEIGHBOUR_DOUBT, _SIBLING_DOUBT = 0.2, 3, 0.5
 # Log odds for each of `features`, from benchmarks/fit_link_scores.py. The first is for a closed site such as
 # a manual, where structure tells most. The second is for an open web, where each page brings many new links.
 WEIGHTS = {
-    "base": (-2.73, -3.32),
-    "label": (2.5, 2.83),
-    "best_label": (1.84, 0.3),
-    "best_label_squared": (1.5, 0.0),
-    "label_alone": (2.72, 2.72),
-    "words": (0.18, 0.18),
-    "below": (0.0, 0.75),
-    "label_when_scarce": (0.36, 1.16),
-    "parents": (0.6, 1.08),
-    "best_parent": (1.05, 0.58),
-    "strange": (0.1, 0.6),
-    "endorsement": (0.0, 0.59),
-    "hub": (0.0, 2.1),
-    "popular": (-0.03, -0.38),
-    "listed_by": (2.82, 0.0),
-    "sequence": (4.46, 1.34),
-    "siblings": (0.0, 2.36),
-    "sibling_total": (0.78, 0.55),
-    "context": (0.78, 1.86),
-    "mentions": (-0.39, -0.18),
-    "lookalikes": (0.47, 5.69),
-    "neighbours": (0.82, 0.36),
-    "like_relevant": (0.24, 1.7),
-    "like_irrelevant": (0.93, -5.35),
-    "commonplace": (-6.45, -2.26),
+    "base": (-2.46, -2.77),
+    "label": (1.97, 3.02),
+    "best_label": (0.96, 0.0),
+    "label_alone": (2.11, 2.11),
+    "words": (0.14, 0.14),
+    "below": (0.65, 0.0),
+    "label_when_scarce": (0.83, 0.61),
+    "parents": (0.17, 0.94),
+    "best_parent": (0.9, 0.45),
+    "strange": (0.63, 0.2),
+    "endorsement": (0.0, 0.49),
+    "hub": (0.0, 1.91),
+    "popular": (-0.03, -0.3),
+    "listed_by": (1.12, 0.0),
+    "sequence": (2.11, 1.28),
+    "siblings": (0.0, 1.11),
+    "sibling_total": (0.26, 0.35),
+    "context": (0.38, 1.35),
+    "mentions": (-0.32, -0.04),
+    "lookalikes": (1.4, 3.73),
+    "neighbours": (0.31, 0.28),
+    "like_relevant": (1.17, 0.64),
+    "like_irrelevant": (-0.19, -5.27),
+    "commonplace": (-1.72, -2.64),
     "contents": (2.5, 2.0),
     "ancestor": (1.2, 1.0),
     "folder_index": (1.0, 1.0),
+    "list": (1.09, 0.0),
+    "best_sibling": (2.06, 0.0),
+    "caption": (3.0, 0.0),
     "under_start": (0.015, 0.015),
 }
 
@@ -98,11 +103,19 @@ def features(known: Mapping[str, Floats], site: Feedback) -> dict[str, Floats]:
     inherited = np.where(known["parents"] > 0, known["parent_relevance"] / parents, UNKNOWN_RELEVANCE)
     telling = np.maximum(known["label"] - _TELLING_LABEL, 0) + _TOPIC_WORD * (known["words"] >= 1)
     best_label = np.maximum(np.maximum(known["label"], known["best_anchor"]), known["below"])
-    as_known = ("label", "below", "best_parent", "listed_by", "under_start")
+    as_known = (
+        "label",
+        "below",
+        "list",
+        "best_sibling",
+        "caption",
+        "best_parent",
+        "listed_by",
+        "under_start",
+    )
     return {name: known[name] for name in (*as_known, *DIRECTIONS)} | {
         "base": np.ones_like(parents),
         "best_label": best_label,
-        "best_label_squared": best_label**2,
         "label_alone": telling * (known["parents"] == 0),
         "words": np.minimum(known["words"], 1),
         "parents": inherited,

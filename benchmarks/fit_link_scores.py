@@ -34,7 +34,7 @@ REVEALING = 0.7
 SEARCHING = 3.0
 # The fit values one request at a time, so it explores too little. These were chosen by whole crawls.
 BOLDNESS, LABELS = 1.6, ("label", "best_label")
-HUBS = {"contents": (2.5, 2.0), "ancestor": (1.2, 1.0), "folder_index": (1.0, 1.0)}
+CHOSEN = {"sequence": (4.0, 2.0), "contents": (2.5, 2.0), "ancestor": (1.2, 1.0), "folder_index": (1.0, 1.0)}
 SHRINKAGE, HOPELESS = 0.003, 0.02
 
 
@@ -163,7 +163,7 @@ def main() -> None:
         print(f"Found {fmean(crawl(task, choices) for task in tasks):.3f}")
         WEIGHTS.update(fit(choices))
     bolder = {name: tuple(round(BOLDNESS * each, 2) for each in WEIGHTS[name]) for name in LABELS}
-    print(WEIGHTS | bolder | HUBS)
+    print(WEIGHTS | bolder | CHOSEN)
 
 
 if __name__ == "__main__":

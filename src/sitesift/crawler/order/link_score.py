@@ -71,7 +71,7 @@ WEIGHTS = {
     "hub": (0.0, 1.91),
     "popular": (-0.03, -0.3),
     "listed_by": (1.12, 0.0),
-    "sequence": (2.11, 1.28),
+    "sequence": (4.0, 2.0),
     "siblings": (0.0, 1.11),
     "sibling_total": (0.26, 0.35),
     "context": (0.38, 1.35),

@@ -63,7 +63,7 @@ def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
     )
     columns = [as_column(id_, column) for id_, column in chosen.items()]
     name = _list_name(draft.root) if finder else "pages"
-    return TableSpec(table_id, name, "record" if finder else "page", columns, draft.hidden)
+    return TableSpec(table_id, name, "record" if finder else "page", columns, draft.hidden, draft.unshown)
 
 
 def slots_for(root: Node, columns: Sequence[Candidate]) -> Slot:

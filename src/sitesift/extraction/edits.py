@@ -56,6 +56,8 @@ class Edits:
         )
         for column in table.columns if kept else hidden + shown:
             column.hidden = column not in shown + kept
+        if hidden or shown or kept:
+            table.unshown = 0.0  # the user has seen what there is
         for column, type_ in zip(typed, self.types.values(), strict=True):
             column.type = type_
         if not table.shown:

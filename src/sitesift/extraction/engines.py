@@ -56,10 +56,15 @@ class _TableReader:
     def __init__(self, table: TableLayout, columns: frozenset[str] | None) -> None:
         self.table = table
         self.chosen = [id_ for id_ in table.columns if columns is None or id_ in columns]
-        self.recipes = {id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link, table.title) if id_}
+        self.recipes = {
+            id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link, table.title) if id_
+        }
         self.usual = [id_ for id_ in table.usual if id_ in self.recipes]
         # Most cells are the one text of a column's first field.
-        self._columns = [(id_, r.fields[0] if r.pick == "one" and r.fields and not r.cuts else "", r) for id_, r in self.recipes.items()]
+        self._columns = [
+            (id_, r.fields[0] if r.pick == "one" and r.fields and not r.cuts else "", r)
+            for id_, r in self.recipes.items()
+        ]
         self._unasked = self.recipes.keys() - self.chosen
         wanted = {name for recipe in self.recipes.values() for name in recipe.reads}
         self._readers = [Reader(root, wanted) for root in table.roots]
@@ -232,7 +237,11 @@ class LayoutEngine:
                 usual += reader.usual
                 filled = set().union(*rows[id_])
                 lost += [column for column in reader.usual if column not in filled]
-        if main and job.tables[main].table.title in lost and len(set(lost) & {*job.tables[main].table.core}) > 1:
+        if (
+            main
+            and job.tables[main].table.title in lost
+            and len(set(lost) & {*job.tables[main].table.core}) > 1
+        ):
             return Drift(fits=False, lost=tuple(lost))
         return self.expects.judge(
             body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels

@@ -1,8 +1,9 @@
 """Which of all that a table's rows hold is the value that the user gave as an example."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of
@@ -10,10 +11,11 @@ from sitesift.extraction.choosing.columns import metadata_candidates
 from sitesift.extraction.choosing.merging import absorb, adopt_variants
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.choosing.tables import Draft
+from sitesift.extraction.markup.features import as_css, features, is_wordy
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, raw_text, select
 from sitesift.extraction.markup.text import text_of
-from sitesift.extraction.markup.values import IMAGE, LINK, TEXT
+from sitesift.extraction.markup.values import CSS, IMAGE, LINK, TEXT
 from sitesift.extraction.matching.cuts import cut_text
 from sitesift.extraction.structure.alignment import Node
 from sitesift.extraction.structure.example_cuts import cuts_around
@@ -23,6 +25,7 @@ _NEARLY = 0.9  # of a long text, which a user copies with a word more or less
 _LONG = 100
 _PROBE = 40  # so much of a value's start shows where it is
 _LONGEST_CUT = 2000
+_ATTRIBUTE = re.compile(r' (?!class=|style=|d=|srcset=)[\w-]+="([^"]*)"')
 _MOST_CUT = 6  # texts that are tried
 
 
@@ -31,16 +34,21 @@ class Example(NamedTuple):
     within: Element | None = None  # where the user pointed
 
 
-def shows(records: Sequence[Item], value: str, within: Element | None) -> bool:
+def shows(records: Sequence[Item], values: Sequence[str], within: Element | None) -> int:
+    """How many of the values the records hold, in their text or their attributes."""
     if within is not None:
         records = [record for record in records if _touches(record, within)]
-    probe = letters_of(value)[:_PROBE]
-    if any(
-        probe in letters_of(raw_text(record)) or probe in letters_of(text_of(record)) for record in records
-    ):
-        return True
-    elements = (element for record in records for element in select(record, "*"))
-    return any(_attributes_with(element, probe) for element in elements)
+    waiting = {letters_of(value)[:_PROBE] for value in values}
+    count = len(waiting)
+    for read in (raw_text, text_of, _attribute_text):
+        for record in records if waiting else ():
+            text = letters_of(read(record))
+            waiting = {probe for probe in waiting if probe not in text}
+    return count - len(waiting)
+
+
+def _attribute_text(record: Item) -> str:
+    return " ".join(_ATTRIBUTE.findall("".join(each.html for each in elements_of(record))))
 
 
 def _touches(item: Item, element: Element) -> bool:
@@ -51,7 +59,7 @@ def _touches(item: Item, element: Element) -> bool:
 
 
 def _attributes_with(element: Element, probe: str) -> list[str]:
-    values = ((name, letters_of(element.attr(name) or "")) for name in element.attrs if name != "style")
+    values = ((name, letters_of((element.attr(name) or "")[:_LONGEST_CUT])) for name in element.attrs if name not in ("style", "srcset"))
     return [
         name
         for name, text in values
@@ -88,9 +96,10 @@ def _matches(
     wanted = letters_of(example.value)
     learned = [column for column in draft.columns if _is_at(column.node, example.within)]
     every = [*learned, *_holders(draft.root, example, wanted), *metadata_candidates(pages or ())]
+    every += _scattered(draft.root, wanted) if len(wanted) > _LONG else ()
     whole = False
     for column in every:
-        fit = max((_likeness(wanted, text) for text in column.letters.values()), default=0)
+        fit = max((_likeness(wanted, text) for text in _letters(column)), default=0)
         if fit >= _NEARLY:
             whole = True
             if column not in learned:
@@ -99,11 +108,19 @@ def _matches(
     if whole:
         return
     pattern = re.compile(r"[\W_]*".join(map(re.escape, wanted[:400])), re.IGNORECASE)
-    longer = [column for column in every if column.length < _LONGEST_CUT and any(wanted in text for text in column.letters.values())]
+    longer = [
+        column
+        for column in every
+        if column.length < _LONGEST_CUT and any(wanted in text for text in column.letters.values())
+    ]
     for column in sorted(longer, key=lambda column: (column.source != "text", column.length))[:_MOST_CUT]:
         if cut := _cut_out(column, example.value, pattern):
             # A value amid a word or a longer figure is more likely a coincidence.
             yield (0, cut[0], column.source == "text", len(cut[1].values), -column.length), cut[1]
+
+
+def _letters(column: Candidate) -> Iterable[str]:
+    return column.letters.values() if column.length < 1000 else map(letters_of, column.texts)
 
 
 def _likeness(wanted: str, text: str) -> float:
@@ -123,7 +140,7 @@ def _holders(root: Node, example: Example, wanted: str) -> Iterator[Candidate]:
         if not _is_at(node, example.within):
             continue
         reads = {TEXT} if any(probe[:12] in letters_of(text) for text in node.texts.values()) else set()
-        for element in (item for items in node.items.values() for item in items if isinstance(item, Element)):
+        for element in (item for items in node.items.values() for item in items if type(item) is Element):
             reads.update(f"@{name}" for name in _attributes_with(element, probe))
         for read in sorted(reads):
             if found := candidate(node, read):
@@ -132,6 +149,19 @@ def _holders(root: Node, example: Example, wanted: str) -> Iterator[Candidate]:
                         row: wanted if wanted.endswith(text) else text for row, text in found.letters.items()
                     }
                 yield found
+
+
+def _scattered(root: Node, wanted: str) -> Iterator[Candidate]:
+    """A value that is all the like items in a row, such as ingredients that stand under several headings."""
+    elements = (each for items in root.items.values() for each in select(items[0], "li,p,div,tr"))
+    starts = (each for each in elements if len(each.text) < 2000 and len(text := letters_of(each.text)) > 3 and wanted.startswith(text))
+    selectors = []
+    for start in islice(starts, 4):
+        boxes = [each for each in (start, *above(start)) if any(map(is_wordy, features(each)))][:3]
+        selectors += [as_css(f) + f" {start.tag}" * (box != start) for box in boxes for f in sorted(features(box))[:3]]
+    for selector in dict.fromkeys(selectors):
+        if found := candidate(root, CSS + selector):
+            yield found
 
 
 def _cut_out(column: Candidate, value: str, pattern: re.Pattern[str]) -> tuple[bool, Candidate] | None:

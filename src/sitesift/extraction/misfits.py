@@ -10,6 +10,7 @@ from sitesift.wording import counted, listed
 
 # Pages named in one line of a report.
 _NAMED = 3
+_NOTABLE = 0.1  # of the text in a table's rows
 # Prose can have a new heading on every page. Memory stays flat by following only this many.
 _MOST_LABELS = 1000
 
@@ -66,7 +67,12 @@ class Misfits:
             page = self.labels[labels[0]].first[0]
             counts = listed((f"{label!r} ({self.labels[label].count:,})" for label in labels), 8)
             notes.append(f"{tables[0].name}: new labels have no column: {counts}. See {page}")
-        return notes
+        return notes + [
+            f"{table.name}: {table.unshown:.0%} of its rows' text is in no shown column. "
+            "`sitesift columns` lists the hidden ones, and --example NAME=VALUE makes a column of any value."
+            for table in tables
+            if table.unshown >= _NOTABLE
+        ]
 
     def unfit_report(self, tables: Sequence[TableSpec]) -> list[str]:
         affected = listed((column.name for table in tables for column in table.shown), 12)

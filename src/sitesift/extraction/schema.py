@@ -41,6 +41,7 @@ class TableSpec:
     per: Literal["page", "record"]  # one row for each page, or for each record of a list
     columns: list[Column]  # in rank order, the hidden ones included
     hidden: bool = False
+    unshown: float = 0.0  # the share of its rows' own text that learning put in no shown column
 
     @property
     def shown(self) -> list[Column]:

@@ -153,9 +153,7 @@ class _Lesson:
         ):
             return {name: (table, column) for name, column in found.items()}
         values = [each[-1] for each in examples.values()]
-        count, finder = max(
-            ((self._shown_in(f, values), f) for f in self._finders()), key=lambda pair: pair[0]
-        )
+        count, finder = self._best_finder(values)
         if len(found) > count or (len(found) == count and table.id not in self._template.engine.tables):
             return {name: (table, column) for name, column in found.items()}
         if not count:
@@ -195,6 +193,16 @@ class _Lesson:
         yield from (each.listing.finder for each in rank_lists(self._sample[:_PAGES_SEARCHED])[:_LISTS_TRIED])
         yield None
 
+    def _best_finder(self, values: Sequence[str]) -> tuple[float, Records | None]:
+        """The first whose records hold the most. The main table gives way only to one that holds half again."""
+        best: tuple[float, Records | None] = (0, None)
+        for number, finder in enumerate(self._finders()):
+            count = self._shown_in(finder, values) * (1.4 if number == 0 else 1)
+            best = max(best, (count, finder), key=lambda pair: pair[0])
+            if best[0] >= len(set(values)):
+                break
+        return best
+
     def _records(self, finder: Records | None) -> list[Item]:
         return [
             record for page in self._sample for record in (finder.find(page.body) if finder else [page.body])
@@ -203,13 +211,13 @@ class _Lesson:
     def _shown_in(self, finder: Records | None, values: Sequence[str]) -> float:
         """How many of the values its records hold. A page holds them all, so it counts for less than a list."""
         records = self._records(finder)
-        shown = sum(shows(records, value, self._pointed_at) for value in values)
+        shown = shows(records, values, self._pointed_at)
         if finder is not None:
             return shown
         about = " ".join(
             letters_of("".join(each)) for page in self._sample for each in page.metadata.values()
         )
-        shown = max(shown, sum(shows(records, value, None) or letters_of(value) in about for value in values))
+        shown = max(shown, sum(bool(shows(records, [value], None)) or letters_of(value) in about for value in values))
         return shown if self._template.tables[0].per == "page" else min(shown, 0.5)
 
     def _draft(self, finder: Records | None, values: Sequence[str] = ()) -> Draft:
@@ -253,7 +261,7 @@ class _Lesson:
             return True
         places = (each for each in self._template.locate(self._pages[0]) if each.column == column.id)
         elements = (self._sample[0].document.select_one(path) for each in places for path in each.selectors)
-        return any(element is not None and shows([element], value, target) for element in elements)
+        return any(element is not None and shows([element], [value], target) for element in elements)
 
     def _make(self, table: TableSpec, draft: Draft, name: str, values: Sequence[str]) -> Column | None:
         pages = None if draft.finder else self._sample

@@ -28,6 +28,7 @@ class Contents(NamedTuple):
 def dump(contents: Contents) -> str:
     tables = [
         {"name": t.name, "hidden": t.hidden, "per": t.per, "id": t.id}
+        | ({"unshown": t.unshown} if t.unshown else {})
         | {"columns": [{"name": c.name, "hidden": c.hidden} | _plain(c) for c in t.columns]}
         for t in contents.tables
     ]

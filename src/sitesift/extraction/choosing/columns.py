@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, markup_candidates, text_candidate
 from sitesift.extraction.choosing.column_ranking import column_features
@@ -36,7 +37,12 @@ _NO_WORDING = "a[href],button,label,[role=button],[class*=btn]"
 _CRUMBS = "[class*=crumb i],[id*=crumb i],[aria-label*=crumb i]"
 
 
-def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> list[Candidate]:
+class Choice(NamedTuple):
+    columns: list[Candidate]
+    unshown: float
+
+
+def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     """The shown ones first. `pages` are the rows, in a table that has one for each page."""
     rows = len(root.items)
     columns = candidates_of(root, pages)
@@ -59,7 +65,19 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> list[Candi
     hidden = sorted((column for column in columns if column.hidden), key=lambda column: -column.score)
     columns = _in_order(shown[:MOST_SHOWN], root, title) + hidden[:_MOST_HIDDEN]
     name_columns(columns, title)
-    return columns
+    return Choice(columns, _unshown_share(shown + hidden))
+
+
+def _unshown_share(columns: Sequence[Candidate]) -> float:
+    """Wording that every row has, controls and what lies outside a page's content do not count."""
+    own = [
+        column
+        for column in dict.fromkeys(columns)
+        if column.source == "text" and column.varies and not (column.spare or column.unseen or column.control)
+        if not column.features.get("per_page") or column.features["content"] > 0.5
+    ]
+    sizes = [(len("".join(column.texts)), column.hidden) for column in own]
+    return round(sum(size for size, hidden in sizes if hidden) / max(1, sum(size for size, _ in sizes)), 2)
 
 
 def candidates_of(root: Node, pages: Sequence[SamplePage] | None) -> list[Candidate]:
@@ -284,7 +302,11 @@ def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate
     if steps and steps.varies and fmean(map(len, steps.values.values())) > 1:
         inside = set(node.walk())
         for column in columns:
-            column.hidden |= column.node in inside and column is not title and (column.score < _WANTED or column.recipe.pick == "array")
+            column.hidden |= (
+                column.node in inside
+                and column is not title
+                and (column.score < _WANTED or column.recipe.pick == "array")
+            )
         steps.name, steps.score = "breadcrumb", _WANTED / 2
         yield steps
         recipe = Recipe(steps.recipe.fields, "category", merged=[title.recipe] if title else [])

@@ -38,7 +38,9 @@ def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     for listing, its, share in zip(listings, features, shares_of_best("rival_lists", features), strict=True):
         # A box of records is no record, and nor is a run that starts in the middle of one.
         score = max(0.01, estimate("main_list", its)) / (1 + its["is_box"] + 2 * its["is_shifted"])
-        if listing.finder.up and any(overlap(listing.tops, each.tops) > 0.8 for each in listings if not each.finder.up):
+        if listing.finder.up and any(
+            overlap(listing.tops, each.tops) > 0.8 for each in listings if not each.finder.up
+        ):
             share *= 0.3  # a selector of the records themselves holds better on other pages
         ranked.append((score * share, Ranked(listing, score, its)))
     return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]

@@ -108,7 +108,10 @@ def mark_copies(columns: Sequence[Candidate]) -> None:
             if (
                 agreed >= needed
                 and telling
-                and (column.source != "text" or not (column.label and rival.label and column.label != rival.label))
+                and (
+                    column.source != "text"
+                    or not (column.label and rival.label and column.label != rival.label)
+                )
             ):
                 column.spare = True
                 rival.declared = rival.declared or (column.read if column.node is None else "")

@@ -63,7 +63,14 @@ def name_columns(columns: Sequence[Candidate], title: Candidate | None) -> None:
     """Columns that come first choose first."""
     taken = {column.name for column in columns if column.name}
     for column in sorted(
-        columns, key=lambda column: (column.hidden, column.unseen, not column.label, column is not title, -column.score)
+        columns,
+        key=lambda column: (
+            column.hidden,
+            column.unseen,
+            not column.label,
+            column is not title,
+            -column.score,
+        ),
     ):
         if not column.name:
             names = [name for name in map(snake_case, _names(column, title, columns)) if name]

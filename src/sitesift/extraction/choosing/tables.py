@@ -40,6 +40,7 @@ class Draft:
     root: Node
     pages: list[int]  # the page that each row is on
     columns: list[Candidate]
+    unshown: float
     hidden: bool = False
     counts: list[int] = field(default_factory=list)  # of each page's records
 
@@ -71,8 +72,13 @@ def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
 
 def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
     """How likely the pages are there for their list. Pages that are each about one thing differ in their titles."""
-    titles = {letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789") for page in pages}
-    is_untitled = len(titles) == 1 < len(pages) and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
+    titles = {
+        letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789")
+        for page in pages
+    }
+    is_untitled = (
+        len(titles) == 1 < len(pages) and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
+    )
     return max(main.list_page, 0.6 * is_untitled) if main.list_page else 0
 
 
@@ -135,7 +141,9 @@ def _is_worth_a_table(best: Ranked) -> bool:
 
 def _is_shown_too(each: Ranked, main: Ranked, draft: Draft, on_list_page: bool) -> bool:
     """Another list of the page's content, such as its comments, that has several values to a record."""
-    texts = sum(column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown)
+    texts = sum(
+        column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown
+    )
     if on_list_page:
         return texts >= 2 and each.score >= min(_SHOWN, 0.6 * main.score)
     is_tidy = each.features["alike"] > 0.7 and len(draft.shown) <= 2 * texts + 4
@@ -145,27 +153,29 @@ def _is_shown_too(each: Ranked, main: Ranked, draft: Draft, on_list_page: bool) 
 def page_draft(pages: Sequence[SamplePage]) -> Draft:
     numbers = list(range(len(pages)))
     root = align([page.body for page in pages], numbers)
-    return Draft(None, root, numbers, choose_columns(root, pages))
+    return Draft(None, root, numbers, *choose_columns(root, pages))
 
 
 def list_draft(finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = ()) -> Draft:
     """The sample has the records that show the `wanted` values."""
     root, numbers, counts = aligned_records(finder, pages, wanted)
-    columns = choose_columns(root, None)
+    columns, unshown = choose_columns(root, None)
     core = core_of(columns, len(numbers))
     kept = [row for row in root.items if 2 * sum(row in column.values for column in core) >= len(core)]
     if 1 < len(kept) < len(numbers) and not wanted:  # adverts and headers among the records teach nothing
         numbers, records = [numbers[row] for row in kept], [root.items[row][0] for row in kept]
         root = align(records, numbers, _inside(finder, records))
-        columns = choose_columns(root, None)
+        columns, unshown = choose_columns(root, None)
     if section := _section(root, [pages[number].body for number in numbers], columns):
         columns.insert(sum(not c.hidden and c.source == "text" for c in columns), section)
-    return Draft(finder, root, numbers, columns, counts=counts)
+    return Draft(finder, root, numbers, columns, unshown, counts=counts)
 
 
 def core_of(columns: Sequence[Candidate], rows: int) -> list[Candidate]:
     """The few columns that make a row what it is. A record has at least half of them."""
-    full = [c for c in columns if not c.hidden and c.node and c.node.parent and len(c.values) >= _CORE_FILL * rows]
+    full = [
+        c for c in columns if not c.hidden and c.node and c.node.parent and len(c.values) >= _CORE_FILL * rows
+    ]
     return sorted(full, key=lambda column: -len(column.values) * (1 + column.score))[:_MOST_CORE]
 
 

@@ -218,7 +218,9 @@ def _is_fact(node: Node) -> bool:
         or any(each.label or each.tag == "br" for each in inner)
     ):
         return False
-    return not any(map(MONEY.search, node.texts.values())) and not any(each.tag in ("li", "td") and each.is_list for each in inner)
+    return not any(map(MONEY.search, node.texts.values())) and not any(
+        each.tag in ("li", "td") and each.is_list for each in inner
+    )
 
 
 def _is_prose(node: Node, parts: list[Node]) -> bool:

@@ -129,14 +129,20 @@ def _joined(out: list[str]) -> str:
             text = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", text)
         if _RAISED in text:
             text = _POWER.sub("^", text)
-        text = _APART.sub(_space_if_needed, text).replace(_OPENS, "").replace(_RAISED, "").replace(_CLOSES, "")
+        text = (
+            _APART.sub(_space_if_needed, text).replace(_OPENS, "").replace(_RAISED, "").replace(_CLOSES, "")
+        )
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_LINE))))
 
 
 def _space_if_needed(edges: re.Match[str]) -> str:
     """Between two figures, and between two elements that touch."""
     text = edges.string
-    return " " if _CLOSES + _OPENS in edges[0] or (text[edges.start() - 1].isdigit() and text[edges.end()].isdigit()) else ""
+    return (
+        " "
+        if _CLOSES + _OPENS in edges[0] or (text[edges.start() - 1].isdigit() and text[edges.end()].isdigit())
+        else ""
+    )
 
 
 def _with_cents(found: re.Match[str]) -> str:

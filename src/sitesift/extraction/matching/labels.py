@@ -105,7 +105,12 @@ def paired(parts: list[Part], known: Labels, *, in_row: bool = False) -> list[Pa
             end = _value_end(label, parts, leads, labels, place, in_row and not out)
             out.append(_pair(label, parts[place:end]))
             place = end
-        elif not in_row and may_lead[place - 1] and isinstance(part, Element) and (pairs := _pairs_in(part, known)):
+        elif (
+            not in_row
+            and may_lead[place - 1]
+            and isinstance(part, Element)
+            and (pairs := _pairs_in(part, known))
+        ):
             out += pairs
         else:
             out.append(part)
@@ -119,7 +124,11 @@ def _plain_rows(parts: list[Part], known: Labels) -> list[Part | Pair]:
         if isinstance(part, str):
             if not part.isspace():
                 return []
-        elif part.tag == "tr" and len(cells := part.find_all(axis=CHILDREN)) == 2 and known.get(key := label_key(text := cells[0].text)):
+        elif (
+            part.tag == "tr"
+            and len(cells := part.find_all(axis=CHILDREN)) == 2
+            and known.get(key := label_key(text := cells[0].text))
+        ):
             pairs.append(Pair(Lead(key, text.strip(), cells[0].tag, True), cells[1]))
         else:
             return []
@@ -133,10 +142,18 @@ def _may_lead(part: Part, known: Labels) -> bool:
     strings = part.stripped_strings
     if not (words := next(strings, "")):
         return False
-    if ":" in words or "：" in words or part.tag in HEADINGS or part.tag in LABEL_TAGS or part.tag in ("dl", "tr"):
+    if (
+        ":" in words
+        or "：" in words
+        or part.tag in HEADINGS
+        or part.tag in LABEL_TAGS
+        or part.tag in ("dl", "tr")
+    ):
         return True
     key = label_key(words) if len(words) <= LONGEST_LABEL else None
-    return key is not None and (any(each.startswith(key) for each in known) or next(strings, "")[:1] in (":", "："))
+    return key is not None and (
+        any(each.startswith(key) for each in known) or next(strings, "")[:1] in (":", "：")
+    )
 
 
 def _is_next_label(lead: Lead, parts: list[Part], place: int) -> bool:

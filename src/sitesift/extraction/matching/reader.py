@@ -121,14 +121,18 @@ class Reader:
 
     def _anchored(self) -> list["Reader"]:
         """It, or those under it, that can be found by a selector."""
-        return [self] if self.slot.anchor else [each for r in self._children.values() for each in r._anchored()]
+        return (
+            [self] if self.slot.anchor else [each for r in self._children.values() for each in r._anchored()]
+        )
 
     def _take(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         for name, read, reader, is_address in self._reads:
             if not (value := reader(item)):
                 continue
             values: list[Any] = [value] if type(value) is str else value  # type: ignore[assignment]
-            if is_address and not (values := [url for each in values if (url := absolute(visit.base_url, each))]):
+            if is_address and not (
+                values := [url for each in values if (url := absolute(visit.base_url, each))]
+            ):
                 continue
             if (known := found.setdefault(name, values)) is not values:
                 known += values

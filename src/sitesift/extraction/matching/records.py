@@ -128,7 +128,9 @@ def headings_over(records: Sequence[Item], body: Element) -> list[Element | None
     latest: dict[Element, Element] = {}
     over: dict[Element, Element | None] = {}
     wanted = set(starts)
-    for element in body.iter_elements({"caption", *HEADINGS, *(start.tag for start in starts if start is not None)}):
+    for element in body.iter_elements(
+        {"caption", *HEADINGS, *(start.tag for start in starts if start is not None)}
+    ):
         if element in wanted:
             over[element] = next((latest[each] for each in above(element) if each in latest), None)
         elif (element.tag in HEADINGS or element.tag == "caption") and element not in inside:

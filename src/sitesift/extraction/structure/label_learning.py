@@ -36,7 +36,11 @@ def learn_labels(parents: Sequence[list[Part]]) -> dict[str, bool]:
     forms: dict[str, list[_Sighting]] = defaultdict(list)
     for number, parts in enumerate(parents):
         for form, lead, value in _leads(parts[:_MOST_PARTS]):
-            if len(lead.key.encode()) > 1 and lead.key.count(" ") < _MOST_WORDS and not shape_of(lead.text.rstrip(":")):
+            if (
+                len(lead.key.encode()) > 1
+                and lead.key.count(" ") < _MOST_WORDS
+                and not shape_of(lead.text.rstrip(":"))
+            ):
                 forms[form].append(_Sighting(number, lead, value))
     labels: dict[str, bool] = {}
     for form in sorted(forms, key=lambda form: form.startswith(_IN_ROW)):

@@ -179,7 +179,18 @@ def whole_examples(site, root, pages):
                 votes[best] += 1
                 votes.subtract(node for node in best.trail() if fits[node][attribute] < top)
     asked = (node for node in votes if votes[node] and splitter.plain_answer(node) is None)
-    return [(splitter.features(node), votes[node] > 0, (node.slot.key, next(iter(node.texts.values()))[:70], [(c.slot.key[:14], len(c.texts)) for c in node.children if c.texts][:6])) for node in asked]
+    return [
+        (
+            splitter.features(node),
+            votes[node] > 0,
+            (
+                node.slot.key,
+                next(iter(node.texts.values()))[:70],
+                [(c.slot.key[:14], len(c.texts)) for c in node.children if c.texts][:6],
+            ),
+        )
+        for node in asked
+    ]
 
 
 def column_examples(site, root, pages):
@@ -282,7 +293,11 @@ def fit_rivals(by_site):
         return -np.log(best / every).sum() + SHRINKAGE * weights @ weights, slope + 2 * SHRINKAGE * weights
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spreads
-    return [[name, round(weight, 3)] for name, weight in zip(names, weights.tolist(), strict=True) if abs(weight) < 1e3]
+    return [
+        [name, round(weight, 3)]
+        for name, weight in zip(names, weights.tolist(), strict=True)
+        if abs(weight) < 1e3
+    ]
 
 
 def page_examples(site, lists, scores):

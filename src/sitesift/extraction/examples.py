@@ -59,7 +59,11 @@ def _touches(item: Item, element: Element) -> bool:
 
 
 def _attributes_with(element: Element, probe: str) -> list[str]:
-    values = ((name, letters_of((element.attr(name) or "")[:_LONGEST_CUT])) for name in element.attrs if name not in ("style", "srcset"))
+    values = (
+        (name, letters_of((element.attr(name) or "")[:_LONGEST_CUT]))
+        for name in element.attrs
+        if name not in ("style", "srcset")
+    )
     return [
         name
         for name, text in values
@@ -154,11 +158,17 @@ def _holders(root: Node, example: Example, wanted: str) -> Iterator[Candidate]:
 def _scattered(root: Node, wanted: str) -> Iterator[Candidate]:
     """A value that is all the like items in a row, such as ingredients that stand under several headings."""
     elements = (each for items in root.items.values() for each in select(items[0], "li,p,div,tr"))
-    starts = (each for each in elements if len(each.text) < 2000 and len(text := letters_of(each.text)) > 3 and wanted.startswith(text))
+    starts = (
+        each
+        for each in elements
+        if len(each.text) < 2000 and len(text := letters_of(each.text)) > 3 and wanted.startswith(text)
+    )
     selectors = []
     for start in islice(starts, 4):
         boxes = [each for each in (start, *above(start)) if any(map(is_wordy, features(each)))][:3]
-        selectors += [as_css(f) + f" {start.tag}" * (box != start) for box in boxes for f in sorted(features(box))[:3]]
+        selectors += [
+            as_css(f) + f" {start.tag}" * (box != start) for box in boxes for f in sorted(features(box))[:3]
+        ]
     for selector in dict.fromkeys(selectors):
         if found := candidate(root, CSS + selector):
             yield found

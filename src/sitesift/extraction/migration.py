@@ -4,7 +4,7 @@ Format 1 had one tree of slots for the whole page. Each list in it becomes a sel
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, TypeAlias
 
 from sitesift.extraction.markup.features import as_css
@@ -52,10 +52,10 @@ def _table(root: Json, table: Json) -> Json:
     ]
     return {
         "records": _finder(ways) if ways else None,
-        "roots": [_slot(record, "", [], prices) for record in records],
+        "roots": [_by_place(_slot(record, "", [], prices)) for record in records],
         "columns": columns,
         "usual": usual,
-        "core": own[:1] if ways else own[:4],
+        "core": own[:2] if ways else own[:4],
         "optional": table.get("optional", False),
     }
 
@@ -131,7 +131,7 @@ def _finder(ways: Sequence[list[Json]]) -> Json:
 
 def _selector(way: Sequence[Json]) -> str:
     selector, gap = "body", " > "
-    for parent, slot in zip(way, way[1:], strict=False):
+    for parent, slot in pairwise(way):
         if slot in parent.get("scattered", []):
             selector = slot["token"]
         elif kinds := _kinds(slot["token"], parent.get("layout", {})):
@@ -156,7 +156,8 @@ def _slot(old: Json, key: str, spellings: list[str], prices: set[str]) -> Json:
         ("text" if read in ("price", "payable") else read): name
         for read, name in old.get("fields", {}).items()
     }
-    reads |= {PRICES: f"{name}$" for read, name in reads.items() if name in prices and read[0] != "@"}
+    if priced := [name for read, name in reads.items() if name in prices and read[0] != "@"]:
+        reads[PRICES] = f"{priced[0]}$"
     slot: Json = {"key": key, "spellings": spellings, "reads": reads}
     slot["many"] = old.get("take") in ("records", "prose", "nth") or old.get("several", False)
     if old.get("take") == "nth":
@@ -185,6 +186,18 @@ def _slot(old: Json, key: str, spellings: list[str], prices: set[str]) -> Json:
     }
 
 
+def _by_place(row: Json) -> Json:
+    """The cells of a table with no header went by "#1", "#2" and so on. They are now a row's positions."""
+    cells = {child["key"]: child for child in row.get("children", [])}
+    if not cells or not all(key.startswith(f"{LABEL}#") for key in cells):
+        return row
+    count = max(int(key[2:]) for key in cells)
+    positions = [cells.get(f"{LABEL}#{n + 1}", {}) | {"key": str(n)} for n in range(count)]
+    return row | {
+        "children": [{"key": "td", "spellings": ["td", "th"], "many": True, "positions": positions}]
+    }
+
+
 def _rows(layout: Json, prices: set[str]) -> list[Json]:
     """A table within a row, whose cells were an array's items."""
     rows = [_slot(row, ROW, [], prices) for row in layout.get("slots", [])]
@@ -192,7 +205,7 @@ def _rows(layout: Json, prices: set[str]) -> list[Json]:
 
 
 def _key(slot: Json, layout: Json) -> str:
-    token = slot["token"]
+    token: str = slot["token"]
     return token.rpartition(":")[0] if token.rpartition(":")[0] in layout.get("shaped", []) else token
 
 

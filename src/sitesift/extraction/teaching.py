@@ -217,7 +217,9 @@ class _Lesson:
         about = " ".join(
             letters_of("".join(each)) for page in self._sample for each in page.metadata.values()
         )
-        shown = max(shown, sum(bool(shows(records, [value], None)) or letters_of(value) in about for value in values))
+        shown = max(
+            shown, sum(bool(shows(records, [value], None)) or letters_of(value) in about for value in values)
+        )
         return shown if self._template.tables[0].per == "page" else min(shown, 0.5)
 
     def _draft(self, finder: Records | None, values: Sequence[str] = ()) -> Draft:

@@ -60,7 +60,13 @@ def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
     for_list = _for_the_list(lists[0], pages) if lists else 0
     own = page_draft(pages) if for_list < _ONLY_A_LIST or lone else None
     beside = _beside(lists[0], own) if own and lists else 0
-    if for_list > _BOTH and beside < 2 and lists[0].score > 0.5 and lists[0].features["count"] >= 3:
+    if (
+        len(pages) > 1
+        and for_list > _BOTH
+        and beside < 2
+        and lists[0].score > 0.5
+        and lists[0].features["count"] >= 3
+    ):
         for_list = 1  # a heading and a list
     drafts = _list_drafts(lists, pages, for_list)
     if own and own.shown:
@@ -72,6 +78,9 @@ def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
 
 def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
     """How likely the pages are there for their list. Pages that are each about one thing differ in their titles."""
+    if len(pages) == 1:
+        is_list = _is_worth_a_table(main) and main.score > (0.7 if main.features["about_one_thing"] else 0.25)
+        return 0.6 if is_list else 0.3
     titles = {
         letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789")
         for page in pages

@@ -39,6 +39,7 @@ _CENTS_AFTER_SIGN = re.compile(rf"(?P<before>{CURRENCY}{_EDGE}){_WHOLE}{_CENTS}"
 _CENTS_BEFORE_SIGN = re.compile(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_EDGE}{CURRENCY}(?!{_EDGE}\d))")
 _SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
 _MAY_HAVE_CENTS = re.compile(r"[\x01\x02]\s*\d\d(?!\d)")
+_LONGEST_PRICED_LINE = 600
 _POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
 _APART = re.compile(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
 _FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
@@ -122,17 +123,19 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
 
 
 def _joined(out: list[str]) -> str:
-    text = "".join(out)
-    if _CLOSES in text:
-        if _MAY_HAVE_CENTS.search(text):
-            text = _CENTS_BEFORE_SIGN.sub(_with_cents, _CENTS_AFTER_SIGN.sub(_with_cents, text))
-            text = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", text)
-        if _RAISED in text:
-            text = _POWER.sub("^", text)
-        text = (
-            _APART.sub(_space_if_needed, text).replace(_OPENS, "").replace(_RAISED, "").replace(_CLOSES, "")
-        )
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_LINE))))
+    lines = (" ".join(line.split()) for line in "".join(out).split(_LINE))
+    return "\n".join(
+        filter(None, [_without_edges(line) if not line.isprintable() else line for line in lines])
+    )
+
+
+def _without_edges(line: str) -> str:
+    if len(line) < _LONGEST_PRICED_LINE and _MAY_HAVE_CENTS.search(line):
+        line = _CENTS_BEFORE_SIGN.sub(_with_cents, _CENTS_AFTER_SIGN.sub(_with_cents, line))
+        line = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", line)
+    if _RAISED in line:
+        line = _POWER.sub("^", line).replace(_RAISED, "")
+    return " ".join(_APART.sub(_space_if_needed, line).replace(_OPENS, "").replace(_CLOSES, "").split())
 
 
 def _space_if_needed(edges: re.Match[str]) -> str:

@@ -38,6 +38,8 @@ def fit(profile: Profile, marks: Marks) -> float:
 
 def assign(profiles: Sequence[Profile], found: Sequence[Marks]) -> dict[int, int]:
     """Map positions to items so that they fit best, keeping their order."""
+    if not any(profiles):
+        return {at: at for at in range(min(len(profiles), len(found)))}
     known = {mark for profile in profiles for mark in profile}
     fits = [[fit(profile, marks & known) + _ANY_MATCH for marks in found] for profile in profiles]
     best = [[0.0] * (len(found) + 1) for _ in range(len(profiles) + 1)]

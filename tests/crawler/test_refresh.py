@@ -195,3 +195,11 @@ def test_a_site_that_mostly_vanishes_fails_one_refresh_and_is_believed_by_the_ne
     assert (first.paths, first.result.verdict.state) == (before.paths, "failed")
     second = crawl(refresh=True)
     assert (second.paths, second.result.verdict.complete) == ({"/", "/p/1"}, True)
+
+
+@pytest.mark.parametrize("query", ["?utm_source=list", "?ref=list"])
+def test_a_notice_at_a_url_with_an_idle_query_is_no_soft_404(site, crawl, query):
+    site.pages = {"/": page("home", f"/p/1{query}"), "/p/1": lamp(1)}
+    before = crawl()
+    site.pages["/p/1"] = NOTICES[0]
+    assert crawl(refresh=True).paths == before.paths

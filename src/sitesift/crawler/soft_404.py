@@ -7,10 +7,11 @@ from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
 
+from sitesift.actions import is_identifier
 from sitesift.crawler.page_facts import PageFacts, read_page
 from sitesift.crawler.worker import Task, TaskResult
 from sitesift.net.answer import PAGES
-from sitesift.urls import origin_of, path_of, url_shape
+from sitesift.urls import origin_of, parameters_of, path_of, url_key, url_shape
 
 # A run asks for at most this many URLs that cannot exist, one for each shape of URL.
 _MOST_PROBES = 32
@@ -45,10 +46,14 @@ class Soft404s:
 def _missing_sibling(url: str) -> str:
     address, mark, query = url.partition("?")
     token = str(10**12 + secrets.randbelow(10**12))
-    if query:
+    # `/p/33?ref=list` is picked by its path, and would answer the same to any other query.
+    is_picked_by_path = re.search(r"\d|\w-\w", path_of(url)) and not any(
+        is_identifier(name) for name, _ in parameters_of(url)
+    )
+    if "?" in url_key(url) and not is_picked_by_path:
         return address + mark + re.sub(r"(?<==)[^&]*", token, query)
     folder, _, name = path_of(url).rstrip("/").rpartition("/")
-    ending = "/" if url.endswith("/") else "".join(re.findall(r"\.[a-z]+$", name))
+    ending = "/" if address.endswith("/") else "".join(re.findall(r"\.[a-z]+$", name))
     # A number in a folder's name may be what the site goes by, as in `/item/17/any-words`.
     return f"{origin_of(url)}{re.sub(r'(?<=/)[0-9]+(?=/|$)', token, folder)}/{token}{ending}"
 

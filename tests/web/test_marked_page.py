@@ -39,6 +39,11 @@ def test_a_chosen_value_that_is_not_displayed_is_printed():
     assert meta.select_one("body > :first-child").text == "sku: A7"
 
 
+def test_a_value_that_many_rows_share_is_outlined_once():
+    page = marked("<h2>Desk lamps</h2>", *[mark("section", "Desk lamps", "h2")] * 600)
+    assert len(page.select("[data-sift]")) == 1
+
+
 def test_an_image_and_a_row_can_be_named():
     marks = mark("image", "a.png", "img", attribute="src"), mark("id", "7", "tr", attribute="data-id")
     page = marked('<img src="a.png"><table><tr data-id="7"><td>Lamp</table>', *marks)

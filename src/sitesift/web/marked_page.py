@@ -97,8 +97,12 @@ def _placed(body: Element, marks: Sequence[Mark]) -> dict[Node, list[Mark]]:
         if (element := body.select_one(path)) is not None:
             by_path[path] = element
     placed: dict[Node, list[Mark]] = {}
+    narrowed: dict[tuple[str, str, str | None], Element] = {}  # a heading's value is that of every row below
     for mark in marks:
-        holders = [_narrowed(by_path[at], mark.location) for at in mark.location.selectors if at in by_path]
+        at = mark.location
+        spots = [(path, as_text(at.value), at.attribute) for path in at.selectors if path in by_path]
+        narrowed |= {spot: _narrowed(by_path[spot[0]], at) for spot in spots if spot not in narrowed}
+        holders = [narrowed[spot] for spot in spots]
         if mark.state == "chosen" and not holders:  # from JSON or a `meta` tag: it is printed above the page
             holders = [Element("p")]
             body.insert(0, holders[0])
@@ -174,14 +178,14 @@ def _attributes(element: Element, marks: list[Mark], styled: bool) -> str:
         kept["src"] = source if source.startswith("data:image/") else _NO_IMAGE
     if marks:
         kept["data-sift"] = min((mark.state for mark in marks), key=("chosen", "shown", "hidden").index)
-        kept["title"] = ", ".join(mark.name for mark in marks)
+        kept["title"] = ", ".join(dict.fromkeys(mark.name for mark in marks))
     return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
 
 
 def _names(marks: list[Mark], holder: Element) -> str:
     """A link for each value. The first is the one that a click on the holder follows."""
     names = []
-    for mark in sorted(marks, key=lambda mark: (mark.state == "hidden", bool(mark.location.attribute))):
+    for mark in sorted(marks, key=lambda m: (not m.in_row, m.state == "hidden", bool(m.location.attribute))):
         label, attributes = mark.name, f'data-sift-name="{mark.state}" href="{escape(mark.href)}"'
         if not mark.in_row:
             attributes += " hidden"

@@ -76,7 +76,7 @@ def role_features(column: Candidate, columns: Sequence[Candidate]) -> dict[str, 
     near_roles = {ROLE_OF.get(word) for each in near for word in words_of(each.attr("class") or "")}
     route = route_role(column)
     return column.features | {
-        "capitals": fmean(word[0].isupper() for word in words),
+        "capitals": fmean([word[0].isupper() for word in words] or [0]),
         "upper": fmean(text.isupper() for text in texts),
         "commas": fmean("," in text for text in texts),
         "stops": fmean(text.endswith((".", "…", "!", "?")) for text in texts),

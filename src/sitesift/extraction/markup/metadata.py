@@ -49,7 +49,8 @@ def read_metadata(document: Document, base_url: str) -> dict[str, list[str]]:
     for key, value in (*_linked_data(document), *_meta_tags(document)):
         if text := " ".join(value.split()):
             is_url = key.removeprefix(META).removeprefix(LD).rpartition(".")[2] in _URL_KEYS
-            found.setdefault(key, []).append(absolute(base_url, text) if is_url else text)
+            if text := absolute(base_url, text) if is_url else text:
+                found.setdefault(key, []).append(text)
     return found
 
 

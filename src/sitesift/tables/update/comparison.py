@@ -66,6 +66,10 @@ class Comparison:
         for key, before in self._before.items():
             if key not in self.items:
                 self._pair(before, [])
+        if self.added:  # a table that only a page's new design has is new to the reader, not to the site
+            others = (pages.now(v) for v in pages.old if v.is_read and v.kind not in rows.table.designs)
+            redesigned = set(others)
+            self.added = [item for item in self.added if item.version not in redesigned]
 
     @property
     def vanished(self) -> int:

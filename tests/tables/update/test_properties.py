@@ -90,7 +90,7 @@ def prices(table):
     return dict(found)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 3])
+@pytest.mark.parametrize("seed", [0, 1, 3, 5])
 def test_weeks_of_edits_outages_and_stops_give_what_the_model_says(site, tmp_path, seed):
     random, shop = Random(seed), GeneratedShop(24, 7)
     serve(site, shop.pages())

@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run as they are written, against the demo shop."""
+"""The examples in the README and the docs run as they are written, against the demo shop, and their links hold."""
 
 import os
 import re
@@ -18,10 +18,8 @@ from sitesift.demo.shop import Shop
 from tests import loopback
 
 ROOT = Path(__file__).parent.parent
-DOCS = {
-    path.name: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-}
+PATHS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = {path.name: path.read_text(encoding="utf-8") for path in PATHS}
 BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 NOT_RUN = {
     "--cluster": "needs a cluster",
@@ -30,6 +28,7 @@ NOT_RUN = {
     "sitesift serve": "never exits",
     "benchmarks/": "is a benchmark",
     "scripts/run.py": "installs",
+    "scripts/fit_": "fits a model",
     "pip install": "installs",
 }
 
@@ -92,16 +91,59 @@ def run_command(line):
     if program == "sqlite3":  # not every machine has that program
         with closing(sqlite3.connect(arguments[0])) as database:
             return subprocess.CompletedProcess(line, 0, database.execute(arguments[1]).fetchall())
+    if program == "cat":
+        texts = [path.read_text(encoding="utf-8-sig") for path in Path().glob(arguments[0])]
+        return subprocess.CompletedProcess(line, 0, "".join(texts), "")
     assert program == "sitesift", f"{line} is neither run nor listed in NOT_RUN"
     return loopback.sitesift(*arguments)
 
 
-@pytest.mark.parametrize("name", [name for name, text in DOCS.items() if any(examples(text))])
+def run(language, code, shop):
+    done = (run_python if language == "python" else run_command)(on_loopback(code, shop))
+    assert done.returncode == 0, f"{code}{os.linesep}{done.stderr}"
+    return done
+
+
+@pytest.mark.parametrize("name", [path.name for path in PATHS[1:] if any(examples(DOCS[path.name]))])
 def test_the_examples_of_a_page_run(name, shop, given, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(given, tmp_path / "work"))
     for language, code in examples(DOCS[name]):
-        done = (run_python if language == "python" else run_command)(on_loopback(code, shop))
-        assert done.returncode == 0, f"{code}{os.linesep}{done.stderr}"
+        run(language, code, shop)
+
+
+def test_the_readme_shows_what_its_commands_print(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    printed = ""
+    with Shop() as shop, Shop() as lamps:
+        lamps.redesign()
+        for language, code in examples(DOCS["README.md"]):
+            if "--refresh" in code:
+                shop.set_price("LW-1004", 149)
+                shop.remove("LW-1008")
+            done = run(language, code.replace("https://lamps.example/", lamps.url), shop)
+            printed += done.stdout + done.stderr
+    for name, site in {"shop.example": shop, "lamps.example": lamps}.items():
+        printed = re.sub(rf"127\.0\.0\.1:{site.port}\b", name, printed)
+    printed = re.sub(" +", " ", printed)
+    blocks = [code for language, code in BLOCK.findall(DOCS["README.md"]) if language == "console"]
+    for line in "".join(blocks).splitlines():
+        pattern = ".*".join(map(re.escape, " ".join(line.split()).split("…")))
+        assert line.startswith("$ ") or re.search(pattern, printed), f"{line} is not in{os.linesep}{printed}"
+
+
+def anchors(path):
+    prose = re.sub(r"(?ms)^```.*?^```", "", path.read_text(encoding="utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("path", [*PATHS, ROOT / "CHANGELOG.md"], ids=lambda path: path.name)
+def test_links_lead_to_a_file_and_a_heading(path):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+        target = path.parent / file if file else path
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 @pytest.mark.parametrize("name", cli.list_commands(None))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -191,15 +192,18 @@ def _cut(column: Candidate, per_page: bool) -> Iterator[Candidate]:
 
 
 def _closing_link(column: Candidate) -> str:
-    """The words of a link that ends most of the texts, such as "Read more"."""
+    """The words of a link that ends some of the texts and never changes, such as "Read more"."""
     links = [
         node
         for node in column.wrappers[0].walk()
-        if node.tag == "a" and node.texts and node not in column.wrappers
+        if node.texts
+        and node not in column.wrappers
+        and (node.tag == "a" or (not node.children and first(node.sample, "a")))
     ]
     for words in (min(node.texts.values()) for node in links[::-1][:3] if len(set(node.texts.values())) == 1):
-        ending = sum(len(text) > len(words) + 2 and words in text[-len(words) - 3 :] for text in column.texts)
-        if ending >= max(2, len(column.texts) / 2):
+        ending = [text for text in column.texts if words in text[-len(words) - 3 :]]
+        is_usual = len(ending) >= max(2, len(column.texts) / 10) or any(f"| {words}" in t for t in ending)
+        if is_usual and max(map(len, ending)) > len(words) + 2:
             return words
     return ""
 
@@ -223,15 +227,14 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
                 and column.shape != "url"
                 and column.score >= _UNLIKELY
             )
-        is_fact = (
-            bool(column.label) and column.length < _LONGEST_FACT and not its["beside"] and not column.unseen
-        )
+        is_labelled = any(node.label for node in islice(column.node.trail(), 3)) or bool(column.label)
+        is_fact = is_labelled and column.length < _LONGEST_FACT and not (its["beside"] or column.unseen)
         is_content = its["content"] >= LEAST_LIKELIHOOD and not (
             its["beside"] or column.unseen or column.control
         )
-        return (is_fact and (column.varies or is_content or _is_among_facts(column))) or (
-            column.varies and (is_content or (column.score >= _LIKELY and not its["beside"]))
-        )
+        return (
+            is_fact and (column.varies or is_content or (bool(column.label) and _is_among_facts(column)))
+        ) or (column.varies and (is_content or (column.score >= _LIKELY and not its["beside"])))
     if column.unseen or (column.control and not column.varies):
         return False
     # The same words in every record, or beside another value, are the template's. In only some, they are a badge.

@@ -7,6 +7,7 @@ from sitesift.extraction.choosing.list_features import Features, list_features
 from sitesift.extraction.choosing.model import estimate, likelihood, shares_of_best
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import overlap
+from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
 
 
@@ -30,9 +31,17 @@ class Ranked(NamedTuple):
         return likelihood("list_page", self.features | {"score": self.score})
 
 
+def _are_cells(listing: Listing) -> bool:
+    """Under a row of headers, the records are the rows."""
+    cell = next(iter(listing.tops))
+    table = cell.closest("table") if cell.tag == "td" and listing.finder.extent == "element" else None
+    row = next(iter(rows_of(table)), ()) if table else ()
+    return sum(header[0] != "#" for header, _ in row) > 1
+
+
 def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     """The best first, by two models: trees judge each list alone, and weights judge it beside its rivals."""
-    listings = find_lists([page.body for page in pages])
+    listings = [each for each in find_lists([page.body for page in pages]) if not _are_cells(each)]
     features = list_features(listings, pages)
     ranked = []
     for listing, its, share in zip(listings, features, shares_of_best("rival_lists", features), strict=True):

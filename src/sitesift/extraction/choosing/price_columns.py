@@ -19,7 +19,7 @@ _FARTHEST = 4  # steps between a price and its discount
 
 def price_columns(columns: Sequence[Candidate]) -> list[Candidate]:
     """The columns, with those two in place of the ones that they are made of. They have been scored."""
-    sums = {column: _sums(column) for column in columns if _is_money(column)}
+    sums = {column: found for column in columns if _is_money(column) and (found := _sums(column))}
     proper = [column for column in sums if not _is_other(column, sums[column])]
     standing = [column for column in proper if not _is_old(column, sums[column])]
     if not standing:
@@ -71,7 +71,7 @@ def _sums(column: Candidate) -> dict[int, list[Sum]]:
         for row in each.node.items if each.node else ():
             assert each.node
             found.setdefault(row, []).extend(one for item in each.node.values(row) for one in prices_in(item))
-    return found
+    return {row: sums for row, sums in found.items() if sums}
 
 
 def _is_old(column: Candidate, sums: dict[int, list[Sum]]) -> bool:
@@ -95,7 +95,7 @@ def _belongs(
         each.amount / (price.amount or 1)
         for row, price in prices.items()
         if price
-        for each in sums[column][row]
+        for each in sums[column].get(row, ())
         if each.amount
     ]
     if _is_old(column, sums[column]):

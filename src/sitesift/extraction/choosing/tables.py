@@ -26,7 +26,7 @@ _PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then giv
 _RECORDS_READ, _UNUSUAL_RECORDS = 120, 40
 _MOST_CORE, _CORE_FILL = 4, 0.7
 _MOST_LISTS = 3
-_FEWEST_BESIDE = 3
+_FEWEST_BESIDE, _LIKELY = 3, 0.15  # so many values, so likely to be wanted, make a list page a row too
 _SHOWN, _KEPT = 0.3, 0.06  # scores: to be shown beside the main list, and to be kept at all
 # How likely it is that pages are there for their list. Near the middle both tables are shown.
 _BOTH, _ONLY_A_LIST = 0.15, 0.97
@@ -59,19 +59,20 @@ def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
         return _list_drafts(lists, pages, 1) if lists and _is_worth_a_table(lists[0]) else []
     for_list = _for_the_list(lists[0], pages) if lists else 0
     own = page_draft(pages) if for_list < _ONLY_A_LIST or lone else None
-    beside = _beside(lists[0], own) if own and lists else 0
+    beside = _beside(lists[0], own) if own and lists else []
     if (
         len(pages) > 1
         and for_list > _BOTH
-        and beside < 2
+        and len(beside) < 2
         and lists[0].score > 0.5
         and lists[0].features["count"] >= 3
     ):
         for_list = 1  # a heading and a list
     drafts = _list_drafts(lists, pages, for_list)
     if own and own.shown:
-        is_list = bool(drafts) and for_list > 0.5
-        own.hidden = is_list and not lone and (for_list > 1 - _BOTH or beside < _FEWEST_BESIDE)
+        is_list = bool(drafts) and for_list > (0.5 if lists[0].score > _SHOWN + 0.05 else 0.7)
+        likely = sum(1 if c.score > _LIKELY or for_list < 1 - _BOTH else 0.5 for c in beside)
+        own.hidden = is_list and not lone and likely < _FEWEST_BESIDE
         drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
 
@@ -98,7 +99,7 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
         if is_main or (not each.is_facts and each.features["slot_fill"] > 0.7):
             draft = list_draft(each.listing.finder, pages)
             draft.hidden = not (is_main or _is_shown_too(each, lists[0], draft, for_list > 0.5))
-            drafts += [draft] * bool(draft.shown)
+            drafts += [draft] * any(c.varies or len(draft.pages) == 1 for c in draft.shown)
     return drafts
 
 
@@ -128,16 +129,17 @@ def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:
     return taken
 
 
-def _beside(main: Ranked, own: Draft) -> int:
-    """How many values the pages show outside their list."""
-    records = main.listing.tops | main.listing.holders
-    firsts = (
-        item for c in own.shown if c.node and c.source == "text" for item in c.node.items.get(0, ())[:1]
-    )
-    starts = (next(iter(elements_of(item)), None) for item in firsts)
-    return sum(
-        each is None or (each not in records and main.listing.tops.isdisjoint(above(each))) for each in starts
-    )
+def _beside(main: Ranked, own: Draft) -> list[Candidate]:
+    """The values that the pages show outside their list."""
+
+    def is_outside(items: Sequence[Item]) -> bool:
+        start = next(iter(elements_of(items[0])), None)
+        around = {start, *above(start)} if start else set()
+        return start not in main.listing.holders and around.isdisjoint(main.listing.tops)
+
+    return [
+        c for c in own.shown if c.node and c.source == "text" and all(map(is_outside, c.node.items.values()))
+    ]
 
 
 def _is_worth_a_table(best: Ranked) -> bool:
@@ -156,7 +158,14 @@ def _is_shown_too(each: Ranked, main: Ranked, draft: Draft, on_list_page: bool) 
     if on_list_page:
         return texts >= 2 and each.score >= min(_SHOWN, 0.6 * main.score)
     is_tidy = each.features["alike"] > 0.7 and len(draft.shown) <= 2 * texts + 4
-    return texts >= 2 and is_tidy and each.features["content"] > 0.3 and each.features["leads_recur"] < 0.3
+    is_inner = each.features["count"] > 1.2 or each.features["pages_with"] < 1  # else it is the page again
+    return (
+        texts >= 2
+        and is_tidy
+        and is_inner
+        and each.features["content"] > 0.3
+        and each.features["leads_recur"] < 0.3
+    )
 
 
 def page_draft(pages: Sequence[SamplePage]) -> Draft:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sitesift.extraction.choosing.model import likelihood
 from sitesift.extraction.choosing.vocabulary import class_roles
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import HEADINGS, INLINE, elements_of, first
+from sitesift.extraction.markup.parts import HEADINGS, INLINE, Row, elements_of, first
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.matching.slots import PROSE, TEXT
@@ -61,10 +61,10 @@ class Splitter:
             return (
                 bool(node.parent) and _is_one_value(node) if parts[0].slot.many else parts[0].slot.key == TEXT
             )
-        if node.parent is None:
+        if node.parent is None or (self._per_page and (_has_places(node) or _holds_a_fact(node))):
             return False
         if (
-            node.tag in ("pre", "code")
+            (node.tag in ("pre", "code") and node.distinctness < 0.5)
             or (node.tag == "dt" and not first(node.sample, "a[href]"))
             or _is_prose(node, parts)
             or _is_one_value(node)
@@ -80,7 +80,10 @@ class Splitter:
         facts = [part for part in parts if part.label and len(part.texts) >= _FULL * len(node.texts)]
         if facts and (len(facts) > 1 or len(parts) == 1):
             return False
-        return True if self._per_page and (_is_fact(node) or self._is_section(node)) else None
+        is_cell = any(isinstance(each.parent.sample, Row) for each in list(node.trail())[:3] if each.parent)
+        if self._per_page:
+            return True if _is_fact(node) or self._is_section(node) else None
+        return True if not is_cell and (_is_fact(node) or (node.tag == "dd" and _is_labelled(node))) else None
 
     def _is_one_of(self, node: Node, parts: list[Node]) -> bool:
         """Each row has one of its parts, which is one text: "In stock" in green, or "Sold out" in red."""
@@ -103,6 +106,7 @@ class Splitter:
             not _is_labelled(node)
             or _length(node) < _LONGEST_FACT / 2 * len(node.texts)
             or first(node.sample, "h1")
+            or any(map(_has_places, node.walk()))
         ):
             return False
         is_text = first(node.sample, "p,pre,dd,blockquote") or _length(node) > 3 * _LONGEST_FACT * len(
@@ -203,6 +207,23 @@ def _is_one_value(node: Node) -> bool:
     return sums >= 0.7 * len(texts) and not any(
         MONEY.search(t) for c in node.children for t in list(c.texts.values())[:3]
     )
+
+
+def _has_places(node: Node) -> bool:
+    """Short items that mean the same from page to page: the engine, then the gearbox, then the mileage."""
+    items = sum(map(len, node.items.values()))
+    is_short = _length(node) < 45 * items and items < 9 * len(node.items)
+    return (
+        node.is_list and node.tag == "li" and len(node.items) >= 5 and node.distinctness >= 0.25 and is_short
+    )
+
+
+def _holds_a_fact(node: Node) -> bool:
+    """A long text that has, in every row, a labelled line with a value of the row's own."""
+    rows = len(node.texts)
+    facts = (each for each in node.walk() if each.label and _length(each) < 40 * rows)
+    is_long = rows > 2 and _length(node) > _LONGEST_FACT * rows
+    return is_long and any(len(set(each.texts.values())) == rows for each in facts)
 
 
 def _is_labelled(node: Node) -> bool:

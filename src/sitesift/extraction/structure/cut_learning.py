@@ -191,7 +191,7 @@ def _wording_in(stretch: _Stretch, pattern: list[str], is_labelled: bool) -> Ite
         if at + 1 < stretch.end or not stretch.closed:
             yield at + 1, stretch.end
     elif stretch.is_value and kinds in ([_FIGURE], [_CODE]) and kinds == tokens[:1] and not is_labelled:
-        if 1 < len(tokens) < 4 and max(map(len, tokens[1:])) >= _SHORTEST_NOUN and tokens[-1] != "ago":
+        if 1 < len(tokens) < 4 and len(tokens[1]) >= _SHORTEST_NOUN and tokens[-1] != "ago":
             yield stretch.start + 1, stretch.end
     elif tokens == [_CODE] and stretch.opened and not stretch.closed and pattern[stretch.start - 1] == _START:
         yield stretch.end, stretch.end

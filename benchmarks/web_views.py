@@ -95,7 +95,7 @@ def views(folder: Path) -> dict[str, str]:
         "Columns": f"/columns/{table.name}",
         "A cell in its page": f"/cell/{table.name}?{urlencode(cell)}",
         "A cell whose row has moved": f"/cell/{table.name}?{urlencode(cell | {'row': 0})}",
-        "A new column's preview": "/pages/1/preview?example=0-3",
+        "A new column's preview": "/pages/1/preview?example=16+March",
         "The marked page": "/pages/1/frame",
         "Search": "/search?q=brass+desk+lamp",
         "Site map": "/map",

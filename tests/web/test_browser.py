@@ -1,5 +1,6 @@
 """The page as people use it, in Chromium."""
 
+import json
 import threading
 
 import openpyxl
@@ -128,10 +129,13 @@ def test_a_stored_page_neither_runs_nor_loads_anything(page, tmp_path):
 
 
 def test_the_focus_stays_in_sight_after_a_sort_and_above_the_save_bar(page, tmp_path, site):
-    heads = "".join(f"<th>Measure {letter}" for letter in "abcdefghijklmnopqrstuvwx")
-    rows = "".join("<tr>" + "".join(f"<td>{n * 37 + k * n * n}" for k in range(24)) for n in range(1, 9))
-    site.pages = {"/": f"<table><thead><tr>{heads}</thead>{rows}</table>"}
-    (name,) = harvest(site.url, tmp_path / "wide").tables
+    records = [
+        {"name": f"Lamp number {n}"}
+        | {f"measure_{k}": n * 37 + ord(k) * n * n for k in "abcdefghijklmnopqrstuvwx"}
+        for n in range(1, 9)
+    ]
+    site.pages = {"/": (200, json.dumps(records), {"Content-Type": "application/json"})}
+    name = next(iter(harvest(site.url, tmp_path / "wide").tables))
     is_in_sight = """() => {
         const box = document.activeElement.getBoundingClientRect();
         return document.activeElement.contains(document.elementFromPoint(box.x + 9, box.bottom - 2));

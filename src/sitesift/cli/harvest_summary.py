@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from sitesift.api.harvest import HarvestResult
 from sitesift.export.terminal import preview
 from sitesift.extraction.misfits import explain_leftovers
+from sitesift.tables.fields.gathering import FIELDS
 from sitesift.wording import counted
 
 
 def harvest_summary(result: HarvestResult) -> Iterator[str]:
     """What needs attention comes last, where the eye is."""
-    for name, table in result.tables.items():
-        yield ""
-        yield f"{name}: {counted(len(table), 'row')} in {result.path_of(name)}"
-        yield preview(table)
+    has_fields = any(table.id == FIELDS for table in result.tables.values())
     yield ""
+    for name, table in result.tables.items():
+        yield f"{name}: {counted(len(table), 'row')} in {result.path_of(name)}"
+        if table.id == FIELDS or not has_fields:  # each site's own tables would bury the one asked for
+            yield preview(table)
+            yield ""
     yield from explain_leftovers(result.leftovers)
     yield from result.notes
     if changes := result.changes:

@@ -3,12 +3,12 @@
 
     python scripts/fit_tables.py SITE...
 
-Each SITE is a folder with `pages/` and `truth.jsonl`, as for benchmarks/score_tables.py. It needs scikit-learn.
-It prints how each judgement does on sites that were left out of its fit, five ways round.
+Each SITE is a folder with `pages/` and `truth.jsonl`, as for benchmarks/score_tables.py. It needs
+scikit-learn. It prints how each judgement does on sites that were left out of its fit, five ways round.
 
-The committed numbers come from 272 sites. Their truth is from SWDE (Hao, Cai, Pang and Zhang, 2011), the scrapers
-of freelawproject/juriscraper and hhursev/recipe-scrapers, the gold standard of fhgr/harvest, webdext-dataset and
-small public scrapers; the rest, mostly pages of WCXB (Foley, 2026), is model-labelled.
+The committed numbers come from 272 sites. Their truth is from SWDE (Hao, Cai, Pang and Zhang, 2011), the
+scrapers of freelawproject/juriscraper and hhursev/recipe-scrapers, the gold standard of fhgr/harvest,
+webdext-dataset and small public scrapers; the rest, mostly pages of WCXB (Foley, 2026), is model-labelled.
 """
 
 import argparse
@@ -179,18 +179,7 @@ def whole_examples(site, root, pages):
                 votes[best] += 1
                 votes.subtract(node for node in best.trail() if fits[node][attribute] < top)
     asked = (node for node in votes if votes[node] and splitter.plain_answer(node) is None)
-    return [
-        (
-            splitter.features(node),
-            votes[node] > 0,
-            (
-                node.slot.key,
-                next(iter(node.texts.values()))[:70],
-                [(c.slot.key[:14], len(c.texts)) for c in node.children if c.texts][:6],
-            ),
-        )
-        for node in asked
-    ]
+    return [(splitter.features(node), votes[node] > 0) for node in asked]
 
 
 def column_examples(site, root, pages):
@@ -226,7 +215,7 @@ def fit(examples, question):
     """An example is its features, the answer, and for a list, the F1 of its records."""
     names = list(examples[0][0])
     count, depth = TREES.get(question, (50, 3))
-    answers = [answer for _, answer, _ in examples]
+    answers = [answer for _, answer, *_ in examples]
     boosting = GradientBoostingRegressor if question == "main_list" else GradientBoostingClassifier
     trees = boosting(
         n_estimators=count,
@@ -237,7 +226,7 @@ def fit(examples, question):
         max_features=0.25,
         random_state=0,
     )
-    trees.fit(np.array([[f[name] for name in names] for f, _, _ in examples]), answers)
+    trees.fit(np.array([[f[name] for name in names] for f, *_ in examples]), answers)
     mean = float(np.mean(answers))
 
     def written(tree, at=0):
@@ -258,7 +247,7 @@ def fit_and_report(question, by_site, models, used=lambda site: True):
             [each for n, site in enumerate(by_site) if n % FOLDS != fold and used(site) for each in site],
             question,
         )
-        scores[fold::FOLDS] = [[model.sum_of(trees, f) for f, _, _ in site] for site in by_site[fold::FOLDS]]
+        scores[fold::FOLDS] = [[model.sum_of(trees, f) for f, *_ in site] for site in by_site[fold::FOLDS]]
     real = [list(zip(its, site, strict=True)) for its, site in zip(scores[:-MADE_UP], by_site, strict=False)]
     if question == "main_list":
         firsts = [
@@ -268,7 +257,8 @@ def fit_and_report(question, by_site, models, used=lambda site: True):
     else:
         answers, odds = zip(*((each[1], score) for site in real for score, each in site), strict=True)
         print(
-            f"{question}: average precision {average_precision_score(answers, odds):.3f} on {len(answers)} examples"
+            f"{question}: average precision {average_precision_score(answers, odds):.3f} "
+            f"on {len(answers)} examples"
         )
     models[question] = fit([each for site in by_site if used(site) for each in site], question)
     lines = (f'"{name}": [\n' + ",\n".join(map(json.dumps, trees)) + "\n]" for name, trees in models.items())
@@ -324,8 +314,6 @@ def main():
         finders = pickle.loads(args.lists.read_bytes())
     else:
         examples, finders = zip(*map(list_examples, sites), strict=True)
-        if args.lists:
-            args.lists.with_suffix(".x").write_bytes(pickle.dumps(examples))
         models["rival_lists"] = fit_rivals([site for site in examples if any(gain for _, _, gain in site)])
         scores = fit_and_report("main_list", examples, models, lambda site: any(gain for _, _, gain in site))
         fit_and_report("list_page", list(map(page_examples, sites, examples, scores)), models)
@@ -334,8 +322,6 @@ def main():
     tables = list(map(aligned, sites, finders))
     wholes = [whole_examples(*table) if table else [] for table in tables]
     fit_and_report("whole", wholes, models)
-    if args.lists:
-        args.lists.with_suffix(".w").write_bytes(pickle.dumps(wholes))
     wanted, roles = zip(*(column_examples(*table) if table else ([], []) for table in tables), strict=True)
     fit_and_report("wanted", wanted, models)
     for role in ROLES:

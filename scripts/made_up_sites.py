@@ -3,8 +3,9 @@
 import random
 
 _WORDS = (
-    "river stone quiet harbour morning window garden yellow distant engine paper winter bridge cloud copper meadow "
-    "lantern orchard signal timber valley anchor basket candle feather hollow island ladder marble needle"
+    "river stone quiet harbour morning window garden yellow distant engine paper winter bridge cloud "
+    "copper meadow lantern orchard signal timber valley anchor basket candle feather hollow island "
+    "ladder marble needle"
 ).split()
 _LABELS = "Colour Weight Origin Maker Size Status Owner Material Edition Region Version Length".split()
 _SECTIONS = "Overview History Usage Notes Care Options Details Examples".split()

@@ -39,7 +39,9 @@ def command(paths: tuple[str, ...], folder: Path) -> None:
 
 def report(result: "AddResult") -> None:
     # Where an archive broke matters more than any one page in it.
-    for problem in sorted(result.problems, key=lambda each: not each.kind.startswith("broken"))[:_PROBLEMS_SHOWN]:
+    for problem in sorted(result.problems, key=lambda each: not each.kind.startswith("broken"))[
+        :_PROBLEMS_SHOWN
+    ]:
         say(str(problem))
     say(f"Imported {counted(result.added, 'page')}. {result.folder} now holds {result.total:,}.")
     if result.skipped:

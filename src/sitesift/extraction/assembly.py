@@ -89,7 +89,10 @@ def slots_for(root: Node, columns: Sequence[Candidate]) -> Slot:
 
 
 def _anchor(node: Node, root: Node, fields: int) -> str:
-    """A selector that finds it in each row. A lone value is known only by an id: its class may be a stranger's too."""
+    """A selector that finds it in each row.
+
+    A lone value is known only by an id: its class may be a stranger's too.
+    """
     marks = (f for f in sorted(node.features) if is_wordy(f) and (f[0] == "#" or fields > 1))
     for selector in (node.tag + as_css(feature) for feature in marks):
         rows = spread(list(node.items), 6)
@@ -100,7 +103,9 @@ def _anchor(node: Node, root: Node, fields: int) -> str:
 
 def as_column(id_: str, candidate: Candidate) -> Column:
     examples = [text[:80].replace("\n", " ") for text in list(dict.fromkeys(candidate.texts))[:2]]
-    return Column(id_, candidate.name, candidate.source, candidate.hidden, examples)
+    # Microdata writes its numbers as JSON does, whatever the page's language.
+    source = "metadata" if candidate.read == "@content" else candidate.source
+    return Column(id_, candidate.name, source, candidate.hidden, examples)
 
 
 def _list_name(root: Node) -> str:

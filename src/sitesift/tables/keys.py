@@ -131,11 +131,8 @@ def _candidates(spec: TableSpec, rows: Sequence[Cells], counters: Sequence[str])
             continue
         kind = Counter(form_of(value, ()).kind for value in values[:50]).most_common(1)[0][0]
         if column.source == "link":
-            links += (
-                []
-                if any(url_acts("https://" + value) for value in values[:5] if "?" in value)
-                else [column.id]
-            )
+            if not any(url_acts(f"https://host/{value}") for value in values[:5] if "?" in value):
+                links.append(column.id)
         elif _IDENTIFIER.search(column.name) or (
             column.id not in counters and all(map(_NUMBER_SIGN.fullmatch, values))
         ):

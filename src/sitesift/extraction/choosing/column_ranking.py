@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from sitesift.extraction.choosing.candidates import Candidate, letters_of
-from sitesift.extraction.choosing.sample import frame_around
-from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.sample import SamplePage, frame_around
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import elements_of
 from sitesift.extraction.matching.slots import PROSE
@@ -68,13 +67,17 @@ def column_features(
             "positions": sum(bool(each.slot.positions) for each in trail),
             "unseen": column.unseen,
             "control": column.control,
-            "beside": frame is not None and frame not in within and not (frame.parent and frame.parent.closest("article") in within - {None}),
+            "beside": frame is not None
+            and frame not in within
+            and not (frame.parent and frame.parent.closest("article") in within - {None}),
             "content": _content(node, pages) if node and pages else -1,
             "place": place,
             "relative_place": place / max(1, len(rank)),
             "depth": len(trail),
             "from_subject": len(home - set(trail)) if home and node else 0,
-            "after_subject": place - rank.get(order[subject.node], 0) if home and subject and subject.node and node else 0,
+            "after_subject": place - rank.get(order[subject.node], 0)
+            if home and subject and subject.node and node
+            else 0,
             "named_other": bool(column.roles.difference(_ROLES)),
             **{f"named_{role}": role in column.roles for role in _ROLES},
             **{f"is_{shape}": column.shape == shape for shape in ("price", "date", "number", "phone")},

@@ -15,6 +15,7 @@ from sitesift.extraction.choosing.naming import name_columns
 from sitesift.extraction.choosing.price_columns import price_columns
 from sitesift.extraction.choosing.roles import title_of
 from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.vocabulary import class_roles
 from sitesift.extraction.choosing.whole_or_parts import Splitter
 from sitesift.extraction.markup.metadata import LD
 from sitesift.extraction.markup.outline import spread
@@ -31,6 +32,7 @@ from sitesift.page.parse import Element
 
 MOST_SHOWN = 40
 _MOST_HIDDEN = 40
+_FEW = 15  # a page with no more values than this shows them all
 _WANTED = 0.25  # columns this likely to be wanted come first
 _LIKELY, _UNLIKELY = 0.08, 0.01
 _LONGEST_FACT = 200
@@ -55,6 +57,12 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     }
     for column in columns:
         column.hidden = column.spare or not _is_shown(column, rows, pages is not None, wording)
+    if pages and len(own := list(filter(_is_own_text, columns))) <= _FEW:
+        for column in own:
+            column.hidden = False
+    for column in columns:
+        if column.recipe.pick == "old_price":
+            column.hidden = all(each.hidden for each in columns if each.recipe.pick == "price")
     title = title_of(columns, pages is not None)
     _show_links(columns, title, rows, pages is not None)
     if pages:
@@ -67,6 +75,11 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     columns = _in_order(shown[:MOST_SHOWN], root, title) + hidden[:_MOST_HIDDEN]
     name_columns(columns, title)
     return Choice(columns, _unshown_share(shown + hidden))
+
+
+def _is_own_text(column: Candidate) -> bool:
+    is_chrome = column.spare or column.unseen or column.control or column.features["beside"]
+    return column.source == "text" and column.varies and not is_chrome
 
 
 def _unshown_share(columns: Sequence[Candidate]) -> float:
@@ -96,7 +109,8 @@ def candidates_of(root: Node, pages: Sequence[SamplePage] | None) -> list[Candid
         texts = [column for column in texts if column.varies or column.label or len(column.values) < rows]
     columns = [part for column in merge_variants(texts, rows) for part in _cut(column, pages is not None)]
     inside = {inner: whole for whole in wholes for inner in whole.walk() if inner is not whole}
-    # Under a value that stays whole, only markup that nearly every row has is a column: not the links in a text.
+    # Under a value that stays whole, only markup that nearly every row has is a column: not the links in a
+    # text.
     nodes = [
         node for node in root.walk() if node not in inside or len(node.items) >= 0.8 * len(inside[node].items)
     ]
@@ -155,15 +169,11 @@ def _take_wording(column: Candidate) -> None:
 def _cut(column: Candidate, per_page: bool) -> Iterator[Candidate]:
     """Its parts, and the whole as a spare; or the column as it is."""
     yield column
-    if (
-        column.recipe.pick == "array"
-        or column.shape
-        or any(node.tag in ("pre", "code") for node in column.wrappers)
-    ):
+    if column.recipe.pick == "array" or any(node.tag in ("pre", "code") for node in column.wrappers):
         return
     is_title = bool(column.heading or column.link or "title" in column.roles)
     texts = (
-        () if per_page and column.label else spread(column.texts, 60)
+        () if column.shape or (per_page and column.label) else spread(column.texts, 60)
     )  # a page's label names all of its value
     cutting = learn_cuts(texts, is_title=is_title, is_labelled=bool(column.label))
     if not cutting.cuts and (words := _closing_link(column)):
@@ -200,7 +210,9 @@ def _closing_link(column: Candidate) -> str:
         and node not in column.wrappers
         and (node.tag == "a" or (not node.children and first(node.sample, "a")))
     ]
-    for words in (min(node.texts.values()) for node in links[::-1][:3] if len(set(node.texts.values())) == 1):
+    for words in (
+        trimmed(min(node.texts.values())) for node in links[::-1][:3] if len(set(node.texts.values())) == 1
+    ):
         ending = [text for text in column.texts if words in text[-len(words) - 3 :]]
         is_usual = len(ending) >= max(2, len(column.texts) / 10) or any(f"| {words}" in t for t in ending)
         if is_usual and max(map(len, ending)) > len(words) + 2:
@@ -228,6 +240,9 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
                 and column.score >= _UNLIKELY
             )
         is_labelled = any(node.label for node in islice(column.node.trail(), 3)) or bool(column.label)
+        is_labelled |= any(
+            class_roles(node.features) - {"body", "title"} for node in islice(column.node.trail(), 2)
+        )
         is_fact = is_labelled and column.length < _LONGEST_FACT and not (its["beside"] or column.unseen)
         is_content = its["content"] >= LEAST_LIKELIHOOD and not (
             its["beside"] or column.unseen or column.control
@@ -237,7 +252,8 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
         ) or (column.varies and (is_content or (column.score >= _LIKELY and not its["beside"])))
     if column.unseen or (column.control and not column.varies):
         return False
-    # The same words in every record, or beside another value, are the template's. In only some, they are a badge.
+    # The same words in every record, or beside another value, are the template's. In only some, they are a
+    # badge.
     is_badge = (
         len(column.values) < rows
         and column.link is None
@@ -266,6 +282,8 @@ def _show_links(columns: Sequence[Candidate], title: Candidate | None, rows: int
         if best and len(set(best.texts)) >= (0.8 if per_page else 0.3) * rows:
             best.hidden = False
             best.name = "url" if read == LINK else "image"
+            for gallery in (c for c in found if per_page and best.node and c.node is best.node.parent):
+                gallery.hidden, gallery.name = False, "images"
         for column in found if read == LINK else ():
             column.hidden &= not (
                 len(set(column.texts)) > 0.5 * rows and any(node.label for node in column.wrappers)
@@ -323,7 +341,10 @@ def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate
 
 
 def _in_order(shown: Sequence[Candidate], root: Node, title: Candidate | None) -> list[Candidate]:
-    """A table keeps the order of its header. Else: the title, what is likely wanted, the rest, then addresses."""
+    """A table keeps the order of its header.
+
+    Else: the title, what is likely wanted, the rest, then addresses.
+    """
     order = {node: place for place, node in enumerate(root.walk())}
     is_grid = (
         all(node.label for node in root.children)

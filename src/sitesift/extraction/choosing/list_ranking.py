@@ -7,8 +7,10 @@ from sitesift.extraction.choosing.list_features import Features, list_features
 from sitesift.extraction.choosing.model import estimate, likelihood, shares_of_best
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import overlap
+from sitesift.extraction.markup.parts import strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
+from sitesift.page.parse import Element
 
 
 class Ranked(NamedTuple):
@@ -33,15 +35,26 @@ class Ranked(NamedTuple):
 
 def _are_cells(listing: Listing) -> bool:
     """Under a row of headers, the records are the rows."""
-    cell = next(iter(listing.tops))
-    table = cell.closest("table") if cell.tag == "td" and listing.finder.extent == "element" else None
+    cell = listing.records[0]
+    table = cell.closest("table") if isinstance(cell, Element) and cell.tag == "td" else None
     row = next(iter(rows_of(table)), ()) if table else ()
     return sum(header[0] != "#" for header, _ in row) > 1
 
 
+def _are_pairs(listing: Listing) -> bool:
+    """A few labels that take turns: each is a field of a longer record."""
+    records = max(listing.pages, key=len)[:30]
+    leads = [each[0] for each in map(strings_of, records) if each]
+    return 1 < len(set(leads)) <= len(leads) / 3 and all(lead.endswith((":", "：")) for lead in leads)
+
+
 def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     """The best first, by two models: trees judge each list alone, and weights judge it beside its rivals."""
-    listings = [each for each in find_lists([page.body for page in pages]) if not _are_cells(each)]
+    listings = [
+        each
+        for each in find_lists([page.body for page in pages])
+        if not (_are_cells(each) or _are_pairs(each))
+    ]
     features = list_features(listings, pages)
     ranked = []
     for listing, its, share in zip(listings, features, shares_of_best("rival_lists", features), strict=True):

@@ -1,5 +1,6 @@
 """Only equal or complementary columns merge, and the displayed one survives."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -94,6 +95,13 @@ def _kinship(one: Candidate, other: Candidate) -> float:
     )
 
 
+def _name_two_things(one: Candidate, other: Candidate) -> bool:
+    """They have two labels, or one is a handle or a tag and the other only spelled alike."""
+    if one.label and other.label and one.label != other.label:
+        return True
+    return len({any(re.match(r"[@#]\D", text) for text in each.texts) for each in (one, other)}) > 1
+
+
 def mark_copies(columns: Sequence[Candidate]) -> None:
     """A column whose values an earlier one has is spare. `columns` come in order of preference."""
     holders: dict[tuple[int, str], list[Candidate]] = {}
@@ -108,10 +116,7 @@ def mark_copies(columns: Sequence[Candidate]) -> None:
             if (
                 agreed >= needed
                 and telling
-                and (
-                    column.source != "text"
-                    or not (column.label and rival.label and column.label != rival.label)
-                )
+                and (column.source != "text" or not _name_two_things(column, rival))
             ):
                 column.spare = True
                 rival.declared = rival.declared or (column.read if column.node is None else "")

@@ -18,9 +18,9 @@ _TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "pr
 _SHAPE_NAMES = {"date": "date", "price": "price", "email": "email", "phone": "phone", "url": "website"}
 # schema.org's own words, where a person would use another.
 _DECLARED = {
-    "name": "title", "headline": "title", "date_published": "date", "published_time": "date", "date_created": "date",
-    "rating_value": "rating", "review_count": "reviews", "rating_count": "ratings", "article_body": "body",
-    "ingredient": "ingredients", "text": "body",
+    "name": "title", "headline": "title", "date_published": "date", "published_time": "date",
+    "date_created": "date", "rating_value": "rating", "review_count": "reviews", "rating_count": "ratings",
+    "article_body": "body", "ingredient": "ingredients", "text": "body",
 }  # fmt: skip
 _BYLINE = re.compile(r"\b(?:by|von|par|por|door)\W*$", re.IGNORECASE)
 # After the word for a thing in a class, these add nothing: `author-name`, `price-wrapper`.
@@ -29,11 +29,12 @@ _FILLER = frozenset(
 )
 _STYLE_PREFIXES = frozenset("text font bg fa icon btn has is typography".split())
 _LOOKS = (_FILLER - {"name"}) | frozenset(
-    "col row column grid cell flex block inline outer panel section content main body entry card tile info detail "
-    "details data field val txt font bold italic small smaller large big medium light dark left right center centre "
-    "middle top bottom first last second clear btn button icon muted primary secondary default normal hidden "
-    "visible show header head footer meta gray grey black white red green blue relative absolute rounded truncate "
-    "nowrap ellipsis underline uppercase full lead active".split()
+    "col row column grid cell flex block inline outer panel section content main body entry card tile "
+    "info detail details data field val txt font bold italic small smaller large big medium light "
+    "dark left right center centre middle top bottom first last second clear btn button icon muted "
+    "primary secondary default normal hidden visible show header head footer meta gray grey black "
+    "white red green blue relative absolute rounded truncate nowrap ellipsis underline uppercase full "
+    "lead active".split()
 )
 _SPELLED_OUT = {
     "desc": "description",
@@ -212,7 +213,7 @@ def _class_name(column: Candidate) -> str:
 def _only_class(column: Candidate) -> str:
     """On an English page, an element's one class, if that is a plain word which is not about looks."""
     node = next((node for node in column.wrappers[:3] if node.features), None)
-    page = node and node.element and node.element.closest("html")
+    page = node.element.closest("html") if node and node.element else None
     if (
         node is None
         or page is None

@@ -87,7 +87,9 @@ def _is_other(column: Candidate, sums: dict[int, list[Sum]]) -> bool:
 def _belongs(
     column: Candidate, family: Sequence[Candidate], sums: dict[Candidate, dict[int, list[Sum]]]
 ) -> bool:
-    """It stands in for the price where that is missing, or stands beside it only now and then, or is struck out."""
+    """It stands in for the price where that is missing, or stands beside it only now and then, or is struck
+    out.
+    """
     main = family[0]
     assert column.node and main.node
     prices = {row: payable([each for c in family for each in sums[c].get(row, ())]) for row in column.values}

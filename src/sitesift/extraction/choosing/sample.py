@@ -10,7 +10,10 @@ from sitesift.page.content import MainContent
 from sitesift.page.parse import Document, Element, base_url
 from sitesift.page.text import title
 
-_FRAMES = "nav,footer,aside,header,[role=navigation],[role=dialog],[class*=menu i],[class*=footer i],[class*=sidebar i]"
+_FRAMES = (
+    "nav,footer,aside,header,[role=navigation],[role=dialog],"
+    "[class*=menu i],[class*=footer i],[class*=sidebar i]"
+)
 
 
 @dataclass(eq=False)

@@ -1,18 +1,19 @@
 """Which tables a kind of page gives, and which of them comes first."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from statistics import median
 
 from sitesift.extraction.choosing.candidates import Candidate, letters_of
 from sitesift.extraction.choosing.columns import choose_columns
+from sitesift.extraction.choosing.header_rows import BELOW_HEADER, header_row, name_by_headers
 from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
 from sitesift.extraction.choosing.naming import numbered
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import Item, above, elements_of, first, raw_text, select
+from sitesift.extraction.markup.parts import Item, above, elements_of, first, raw_text
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import TEXT
 from sitesift.extraction.matching.labels import LONGEST_LABEL
@@ -25,6 +26,7 @@ from sitesift.page.parse import Element
 _PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
 _RECORDS_READ, _UNUSUAL_RECORDS = 120, 40
 _MOST_CORE, _CORE_FILL = 4, 0.7
+_ELEMENTS_READ = 300
 _MOST_LISTS = 3
 _FEWEST_BESIDE, _LIKELY = 3, 0.15  # so many values, so likely to be wanted, make a list page a row too
 _SHOWN, _KEPT = 0.3, 0.06  # scores: to be shown beside the main list, and to be kept at all
@@ -51,7 +53,7 @@ class Draft:
 
 def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
     """The main table first. With `lone`, even a single page is a row."""
-    ranked = sorted(rank_lists(searched(pages)), key=lambda each: each.is_facts)
+    ranked = _facts_last(rank_lists(searched(pages)))
     if ranked and (items := _item_pages(ranked[0].listing.finder, pages)):
         return choose_tables(items, lone)
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
@@ -71,14 +73,26 @@ def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
     drafts = _list_drafts(lists, pages, for_list)
     if own and own.shown:
         is_list = bool(drafts) and for_list > (0.5 if lists[0].score > _SHOWN + 0.05 else 0.7)
-        likely = sum(1 if c.score > _LIKELY or for_list < 1 - _BOTH else 0.5 for c in beside)
+        likely = sum(1 if c.score > _LIKELY or for_list < 1 - _BOTH else 0.3 for c in beside)
         own.hidden = is_list and not lone and likely < _FEWEST_BESIDE
+        for column in own.shown if is_list and for_list > 0.7 and beside else ():
+            column.hidden = column.source == "text" and column not in beside  # the list has it
         drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
 
 
+def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Where a sheet of facts is the best list, no other way to cut it up is a list."""
+    if ranked and (best := ranked[0]).is_facts:
+        ranked = [each for each in ranked if each is best or not each.listing.tops <= best.listing.tops]
+    return sorted(ranked, key=lambda each: each.is_facts)
+
+
 def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
-    """How likely the pages are there for their list. Pages that are each about one thing differ in their titles."""
+    """How likely the pages are there for their list.
+
+    Pages that are each about one thing differ in their titles.
+    """
     if len(pages) == 1:
         is_list = _is_worth_a_table(main) and main.score > (0.7 if main.features["about_one_thing"] else 0.25)
         return 0.6 if is_list else 0.3
@@ -89,7 +103,9 @@ def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
     is_untitled = (
         len(titles) == 1 < len(pages) and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
     )
-    return max(main.list_page, 0.6 * is_untitled) if main.list_page else 0
+    if is_untitled and main.list_page:
+        return 1 if main.list_page > 0.7 else max(0.6, main.list_page)
+    return main.list_page
 
 
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
@@ -109,7 +125,10 @@ def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
 
 
 def _item_pages(finder: Records, pages: Sequence[SamplePage]) -> list[SamplePage]:
-    """Where most pages show one record, with their heading in it, those pages. The others are lists of them."""
+    """Where most pages show one record, with their heading in it, those pages.
+
+    The others are lists of them.
+    """
     if finder.extent != "element" or len(pages) < 3:
         return []
     found = {page: finder.find(page.body) for page in pages}
@@ -178,6 +197,10 @@ def list_draft(finder: Records, pages: Sequence[SamplePage], wanted: Sequence[st
     """The sample has the records that show the `wanted` values."""
     root, numbers, counts = aligned_records(finder, pages, wanted)
     columns, unshown = choose_columns(root, None)
+    if not wanted and (headers := header_row(finder, root, columns)):
+        draft = list_draft(replace(finder, selector=finder.selector + BELOW_HEADER), pages)
+        name_by_headers(draft.shown, headers, draft.columns)
+        return draft
     core = core_of(columns, len(numbers))
     kept = [row for row in root.items if 2 * sum(row in column.values for column in core) >= len(core)]
     if 1 < len(kept) < len(numbers) and not wanted:  # adverts and headers among the records teach nothing
@@ -194,7 +217,13 @@ def core_of(columns: Sequence[Candidate], rows: int) -> list[Candidate]:
     full = [
         c for c in columns if not c.hidden and c.node and c.node.parent and len(c.values) >= _CORE_FILL * rows
     ]
-    return sorted(full, key=lambda column: -len(column.values) * (1 + column.score))[:_MOST_CORE]
+    by_list: dict[Node | Candidate, Candidate] = {}  # the items of one list come and go together
+    for column in sorted(full, key=lambda column: -len(column.values) * (1 + column.score)):
+        items = (
+            (node for node in column.node.trail() if node.is_list and node.tag == "li") if column.node else ()
+        )
+        by_list.setdefault(next(iter(items), column), column)
+    return list(by_list.values())[:_MOST_CORE]
 
 
 def _inside(finder: Records, records: Sequence[Item]) -> set[Element]:
@@ -234,6 +263,11 @@ def aligned_records(
     return align([record for _, record in sample], numbers, nested), numbers, list(map(len, found))
 
 
+def _elements(record: Item) -> Iterator[Element]:
+    every = (each for top in elements_of(record) for each in top.iter_elements(include_self=True))
+    return islice(every, _ELEMENTS_READ)
+
+
 def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:
     """Records from all over, and those that have markup which none of these has."""
     chosen = set(spread(range(len(records)), _RECORDS_READ))
@@ -242,9 +276,9 @@ def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:
             chosen.update(
                 islice((at for at, each in enumerate(records) if probe in letters_of(raw_text(each))), 3)
             )
-        seen = {form for at in chosen for form in map(form_of, select(records[at], "*"))}
+        seen = {form for at in chosen for form in map(form_of, _elements(records[at]))}
         for at in spread(range(len(records)), 20 * _RECORDS_READ):
-            forms = set(map(form_of, select(records[at], "*")))
+            forms = set(map(form_of, _elements(records[at])))
             if not forms <= seen and len(chosen) < _RECORDS_READ + _UNUSUAL_RECORDS:
                 chosen.add(at)
                 seen |= forms

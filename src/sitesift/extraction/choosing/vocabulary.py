@@ -8,7 +8,8 @@ from sitesift.extraction.markup.outline import Marks
 # A role, and the words of a class that give it.
 _ROLES = {
     "title": "title headline heading name subject",
-    "description": "description desc summary excerpt snippet abstract teaser blurb intro dek standfirst synopsis",
+    "description": "description desc summary excerpt snippet abstract teaser blurb "
+    "intro dek standfirst synopsis",
     "body": "body message content post comment article prose",
     "author": "author byline user username poster creator",
     "date": "date time datetime timestamp published posted updated",
@@ -23,10 +24,11 @@ _ROLES = {
 ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 # Other words that fields are commonly called by. A class that has one is a name, not a style.
 FIELD_WORDS = frozenset(
-    "subtitle pay score rank votes likes views replies comments tag tags sku isbn code availability stock street "
-    "phone email website company employer organizer salary team position year type status size color colour "
-    "weight volume unit quantity duration publisher director artist model version discount saving shipping "
-    "delivery points ingredients instructions signature language condition source level area handle".split()
+    "subtitle pay score rank votes likes views replies comments tag tags sku isbn code availability "
+    "stock street phone email website company employer organizer salary team position year type "
+    "status size color colour weight volume unit quantity duration publisher director artist model "
+    "version discount saving shipping delivery points ingredients instructions signature language "
+    "condition source level area handle".split()
 )
 # Words that records are commonly called by.
 THINGS = frozenset(
@@ -38,7 +40,10 @@ THINGS = frozenset(
 
 @lru_cache(maxsize=8192)
 def class_words(features: Marks) -> tuple[tuple[str, ...], ...]:
-    """The words of each class that a person wrote. Of `card__title`, only the part that is the element's own."""
+    """The words of each class that a person wrote.
+
+    Of `card__title`, only the part that is the element's own.
+    """
     kept = (
         f for f in sorted(features) if not is_opaque(f) and not (f[0] == "." and any(c in f for c in ":[/("))
     )

@@ -61,10 +61,12 @@ class Splitter:
             return (
                 bool(node.parent) and _is_one_value(node) if parts[0].slot.many else parts[0].slot.key == TEXT
             )
+        if node.tag == "code" and node.distinctness >= 0.5:
+            return False  # a name, and further on another
         if node.parent is None or (self._per_page and (_has_places(node) or _holds_a_fact(node))):
             return False
         if (
-            (node.tag in ("pre", "code") and node.distinctness < 0.5)
+            node.tag in ("pre", "code")
             or (node.tag == "dt" and not first(node.sample, "a[href]"))
             or _is_prose(node, parts)
             or _is_one_value(node)

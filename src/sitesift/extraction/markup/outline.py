@@ -35,7 +35,7 @@ def outline(item: Item, most: int = _ELEMENTS_READ) -> Marks:
     return frozenset(marks)
 
 
-def overlap(first: Set[str], second: Set[str]) -> float:
+def overlap(first: Set[object], second: Set[object]) -> float:
     shared = len(first & second)
     return shared / (len(first) + len(second) - shared) if first or second else 1.0
 

@@ -220,7 +220,7 @@ def _tokens(
 
 def _lone_rows(parents: Sequence[Item]) -> list[Row]:
     """Tables of one row under a header are sheets of facts, laid sideways. Else empty."""
-    rows = []
+    rows: list[Row] = []
     for parent in parents:
         if not (isinstance(parent, Element) and parent.tag == "table" and len(parent.select("tr")) == 2):
             return []

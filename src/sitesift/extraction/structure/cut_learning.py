@@ -1,7 +1,7 @@
 """Where to cut a column's texts: the trinary tree over their words.
 
-What the texts share is template, and the rest are values. Dates, sums and figures each count as one token, so a
-pattern carries shape: "Ruiz v. Lee (16-335) (May 2, 2017)" shares `( FIGURE ) ( DATE )` with its like.
+What the texts share is template, and the rest are values. Dates, sums and figures each count as one token, so
+a pattern carries shape: "Ruiz v. Lee (16-335) (May 2, 2017)" shares `( FIGURE ) ( DATE )` with its like.
 Titles and prose share nothing that sets values apart, and stay whole.
 """
 
@@ -21,7 +21,8 @@ _VALUES = {
     _DATE: rf"(?<![\w-]){DATE}(?![\w-])",
     _SUM: re.sub(r"\((?!\?)", "(?:", f"(?:{MONEY.pattern})"),
     # An identifier: "16-P-335", "SC19285" or "220536".
-    _CODE: r"(?<![\w.,-])(?=[\w-]*\d[\w-]*\d)(?:[A-Z\d]+(?:-[A-Za-z\d]+)*-[A-Z\d]+(?:-[a-z]+)?|[A-Z\d]{5,})(?![\w-]|[.,]\d)",
+    _CODE: r"(?<![\w.,-])(?=[\w-]*\d[\w-]*\d)"
+    r"(?:[A-Z\d]+(?:-[A-Za-z\d]+)*-[A-Z\d]+(?:-[a-z]+)?|[A-Z\d]{5,})(?![\w-]|[.,]\d)",
     _FIGURE: r"(?<![\w-])#?(?:[^\W\d_]+-?)*+\d\w*(?:[-.,:/]\w*\d\w*|-\w+)*+%?",
 }
 _TOKEN = re.compile(

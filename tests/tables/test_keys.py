@@ -73,3 +73,7 @@ def test_what_only_time_or_tracking_changes_is_steady(before, after):
 )
 def test_other_spans_of_time_are_data(text):
     assert steady(text) == text
+
+
+def test_a_relative_link_with_no_slash_is_a_key():
+    assert rule(["name", "url"], [("A", "show.php?n=1"), ("B", "show.php?n=2")]) == (("url",), False)

@@ -115,7 +115,8 @@ def test_the_readme_shows_what_its_commands_print(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     printed = ""
-    with Shop() as shop, Shop() as lamps:
+    shop, lamps = sorted([Shop(), Shop()], key=lambda each: each.url)  # rows go by address
+    with shop, lamps:
         lamps.redesign()
         for language, code in examples(DOCS["README.md"]):
             if "--refresh" in code:

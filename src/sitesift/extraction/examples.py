@@ -26,6 +26,8 @@ _LONG = 100
 _PROBE = 40  # so much of a value's start shows where it is
 _LONGEST_CUT = 2000
 _ATTRIBUTE = re.compile(r' (?!class=|style=|d=|srcset=)[\w-]+="([^"]*)"')
+_SHORT = 6  # a value of so few letters may match another by chance
+_FIGURE = re.compile(r"\d+(?:[.,\s']\d{3}(?!\d))*")
 _MOST_CUT = 6  # texts that are tried
 
 
@@ -45,6 +47,19 @@ def shows(records: Sequence[Item], values: Sequence[str], within: Element | None
             text = letters_of(read(record))
             waiting = {probe for probe in waiting if probe not in text}
     return count - len(waiting)
+
+
+def is_coincidence(value: str, texts: Iterable[str]) -> bool:
+    """Texts have a short value's letters, but none its figures: "01" is not "0-1", nor "25" "2.5"."""
+    wanted = letters_of(value)
+    if len(wanted) > _SHORT:
+        return False
+    alike = [_figures(text) for text in texts if letters_of(text) == wanted]
+    return bool(alike) and _figures(value) not in alike
+
+
+def _figures(text: str) -> list[str]:
+    return list(map(letters_of, _FIGURE.findall(text)))
 
 
 def _attribute_text(record: Item) -> str:
@@ -104,7 +119,7 @@ def _matches(
     whole = False
     for column in every:
         fit = max((_likeness(wanted, text) for text in _letters(column)), default=0)
-        if fit >= _NEARLY:
+        if fit >= _NEARLY and not is_coincidence(example.value, column.texts):
             whole = True
             if column not in learned:
                 adopt_variants(column, draft.columns)
@@ -117,10 +132,13 @@ def _matches(
         for column in every
         if column.length < _LONGEST_CUT and any(wanted in text for text in column.letters.values())
     ]
-    for column in sorted(longer, key=lambda column: (column.source != "text", column.length))[:_MOST_CUT]:
+    literal = {column for column in longer if any(example.value in text for text in column.texts)}
+    longer.sort(key=lambda column: (column.source != "text", column not in literal, column.length))
+    for column in longer[:_MOST_CUT]:
         if cut := _cut_out(column, example.value, pattern):
             # A value amid a word or a longer figure is more likely a coincidence.
-            yield (0, cut[0], column.source == "text", len(cut[1].values), -column.length), cut[1]
+            fits = (0, cut[0], column.source == "text", column in literal)
+            yield (*fits, len(cut[1].values), -column.length), cut[1]
 
 
 def _letters(column: Candidate) -> Iterable[str]:

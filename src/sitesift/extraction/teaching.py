@@ -18,7 +18,7 @@ from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.choosing.tables import Draft, list_draft, page_draft
 from sitesift.extraction.edits import checked, find
 from sitesift.extraction.engines import LayoutEngine, Rows
-from sitesift.extraction.examples import Example, column_for, shows
+from sitesift.extraction.examples import Example, column_for, is_coincidence, shows
 from sitesift.extraction.markup.parts import Item, select
 from sitesift.extraction.markup.values import CSS, gives_address, split_selector
 from sitesift.extraction.matching.cuts import Cut
@@ -47,7 +47,7 @@ class Taught(NamedTuple):
 def teach(template: Template, pages: Sequence[Page], hints: Sequence[Hint], at: str = "") -> list[Taught]:
     """Find or make each column, name it, and put it and its table first.
 
-    The pages that show the examples come first. `at` is a CSS path in the first, around the value that is meant.
+    The pages that show the examples come first. `at` is a CSS path in the first, around the value meant.
     """
     lesson = _Lesson(template, pages[:_MOST_PAGES], at)
     names = list(dict.fromkeys(hint.name for hint in hints))
@@ -194,14 +194,24 @@ class _Lesson:
         yield None
 
     def _best_finder(self, values: Sequence[str]) -> tuple[float, Records | None]:
-        """The first whose records hold the most. The main table gives way only to one that holds half again."""
+        """The first whose records hold the most. The main table gives way only to one with half again."""
         best: tuple[float, Records | None] = (0, None)
         for number, finder in enumerate(self._finders()):
             count = self._shown_in(finder, values) * (1.4 if number == 0 else 1)
+            if count and number and self._swallows_main_list(finder):
+                count -= 0.1
             best = max(best, (count, finder), key=lambda pair: pair[0])
             if best[0] >= len(set(values)):
                 break
         return best
+
+    def _swallows_main_list(self, finder: Records | None) -> bool:
+        """As `main li` does, which finds a menu's items and the cards beside it."""
+        main = next(self._finders())
+        if finder is None or main is None or main.extent != "element" or finder.extent != "element":
+            return False
+        own, wider = set(self._records(main)), set(self._records(finder))
+        return bool(own) and own < wider
 
     def _records(self, finder: Records | None) -> list[Item]:
         return [
@@ -209,7 +219,7 @@ class _Lesson:
         ]
 
     def _shown_in(self, finder: Records | None, values: Sequence[str]) -> float:
-        """How many of the values its records hold. A page holds them all, so it counts for less than a list."""
+        """How many of the values its records hold. A page holds them all, so it counts for less."""
         records = self._records(finder)
         shown = shows(records, values, self._pointed_at)
         if finder is not None:
@@ -248,7 +258,10 @@ class _Lesson:
                 column
                 for column in table.columns
                 if column not in found.values()
-                and wanted <= {text for row in rows for text in _spellings(row.get(column.id))}
+                and wanted <= {letters_of(text) for row in rows for text in _texts(row.get(column.id))}
+                and not is_coincidence(
+                    values[-1], (text for row in rows for text in _texts(row.get(column.id)))
+                )
                 and self._is_pointed_at(column, values[-1])
             ]
             exact = {c.id for c in holders if any(row.get(c.id) == values[-1] for row in rows)}
@@ -289,12 +302,9 @@ class _Lesson:
         return find(table.columns, column.id, "column")
 
 
-def _spellings(cell: RawCell) -> set[str]:
-    if not cell:
-        return set()
-    return (
-        {letters_of(cell)} if isinstance(cell, str) else {letters_of("".join(cell)), *map(letters_of, cell)}
-    )
+def _texts(cell: RawCell) -> list[str]:
+    """An array gives its items, and all of them together."""
+    return [] if not cell else [cell] if isinstance(cell, str) else [" ".join(cell), *cell]
 
 
 def _count(rows: Sequence[dict[str, RawCell]], id_: str) -> int:

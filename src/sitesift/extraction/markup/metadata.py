@@ -7,6 +7,7 @@ from contextlib import suppress
 from html import unescape
 from typing import Any
 
+from sitesift.extraction.markup.script_literals import as_json
 from sitesift.extraction.markup.text import text_of_markup
 from sitesift.extraction.markup.values import absolute, without_vocabulary
 from sitesift.page.parse import Document
@@ -39,7 +40,7 @@ _SUBJECT = re.compile(r"ld:(Recipe|Product|\w*Article|\w+Posting|Event|Movie|Boo
 _DEEPEST = 3
 _MOST_ITEMS = 100
 _MICRODATA = "@microdata"  # JSON-LD of the same type comes before it
-# As people write it, JSON-LD has raw line breaks in its strings, and comments or CDATA around it.
+# As people write it, JSON-LD has raw line breaks in strings, last commas, and comments or CDATA around it.
 _DECODER = json.JSONDecoder(strict=False)
 _START = re.compile(r'\{\s*"|\[\s*\{')
 
@@ -99,8 +100,10 @@ def _linked_data(document: Document) -> Iterator[tuple[str, str]]:
 def _scripts(document: Document) -> Iterator[Any]:
     for script in document.select("script[type*='ld+json' i]"):
         if start := _START.search(text := script.text):
-            with suppress(ValueError, RecursionError):
-                yield _DECODER.raw_decode(text, start.start())[0]
+            for mend in (str, as_json):
+                with suppress(ValueError, RecursionError):
+                    yield _DECODER.raw_decode(mend(text[start.start() :]))[0]
+                    break
 
 
 def _as_linked_data(item: Any, depth: int = 0) -> Any:

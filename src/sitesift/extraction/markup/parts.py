@@ -12,8 +12,8 @@ INLINE = frozenset(
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
-# `noscript` stays: some forums keep their posts there.
-_NEVER_TEXT = "script,style,template,iframe,object,textarea,svg > *,video > *,audio > *"
+# `noscript` stays: some forums keep their posts there. So does the title of an icon in a table's cell.
+_NEVER_TEXT = "script,style,template,iframe,object,textarea,svg > :not(td svg > title),video > *,audio > *"
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 

@@ -11,13 +11,14 @@ from sitesift.extraction.markup.text import STRUCK, is_unseen, text_of
 from sitesift.page.parse import Element, Node
 
 _OLD = re.compile(
-    r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through|rrp|msrp|uvp|statt)"
-    r"|list[-_ ]?price|price[-_ ]{0,2}list",
+    r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through"
+    r"|rrp|msrp|uvp|statt)|list[-_ ]?price|price[-_ ]{0,2}list",
     re.IGNORECASE,
 )
 # A saving, a fee, an instalment or a price for each kilo.
 _OTHER_WORDING = re.compile(
-    r"\bsav(?:e|ing)|\boff\b|ship|deliver|\bfees?\b|month|\bmo\b|instal|\bper\b|(?<!\d)\s?/\s?[\d ]*[^\W\d]|^\s*[-+]",
+    r"\bsav(?:e|ing)|\boff\b|ship|deliver|\bfees?\b|month|\bmo\b|instal|^\s*[-+]"
+    r"|\bper\b|(?<!\d)\s?/\s?[\d ]*[^\W\d]|\d\s?[^\W\d]+\s?=\s?(?:\$|$)",
     re.IGNORECASE,
 )
 _OTHER_CLASS = re.compile(

@@ -1,7 +1,7 @@
 """The one rule for how markup becomes a cell's text.
 
-A cell holds what a sighted reader takes as the value. So what is hidden, struck out, a button or a footnote mark
-is left out, unless there is nothing else. And figures never run together across the edge of an element:
+A cell holds what a sighted reader takes as the value. So what is hidden, struck out, a button or a footnote
+mark is left out, unless there is nothing else. And figures never run together across an element's edge:
 
     $24<sup>99</sup>   $24.99        10<sup>3</sup>   10^3        <span>20</span><span>15</span>   20 15
 """
@@ -16,9 +16,9 @@ from sitesift.models import Page
 from sitesift.page.parse import Element, Text, parse
 from sitesift.page.text import is_permalink
 
-STRUCK = "del,s,strike,[style*=line-through]"
+STRUCK = "del,s,strike,[style*=line-through],.line-through,.text-decoration-line-through,.strikethrough"
 _HIDDEN = "noscript,[hidden]:not([hidden=until-found]),[style*='display:none' i],[style*='display: none' i]"
-_LEFT_OUT = f"{_HIDDEN},{STRUCK},button,select"
+_LEFT_OUT = f"{_HIDDEN},{STRUCK},button,select,svg"
 # Hidden at every width, or for screen readers or phones only, where it repeats what the page shows elsewhere.
 _UNSEEN_CLASS = re.compile(
     r"sr-?only|screen-?reader|visually-?hidden|off-?screen|(?:^|\s)d-(?:sm|md|lg)-none|(?:^|\s)(?:sm|md|lg):hidden"
@@ -38,11 +38,15 @@ _CENTS = (
 _CENTS_AFTER_SIGN = re.compile(rf"(?P<before>{CURRENCY}{_EDGE}){_WHOLE}{_CENTS}")
 _CENTS_BEFORE_SIGN = re.compile(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_EDGE}{CURRENCY}(?!{_EDGE}\d))")
 _SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
+_WORD_FOLLOWS = re.compile(rf"{_EDGE}[^\W\d_]{{4}}")
+_PRICE_IN_BLOCKS = re.compile(rf"(?P<before>{CURRENCY})\n{_WHOLE}(?P<mark>\n?[.,])?\n(?P<cents>\d\d)")
+_UNSIGNED_PRICE = re.compile(rf"(?P<before>){_WHOLE}(?P<mark>\^)(?P<cents>\d\d)")
 _MAY_HAVE_CENTS = re.compile(r"[\x01\x02]\s*\d\d(?!\d)")
 _LONGEST_PRICED_LINE = 600
 _POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
 _APART = re.compile(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
 _FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
+_REFERENCE = re.compile(r"\[\d{1,3}\]")
 # Punctuation that tied a piece of text to the elements beside it.
 _LOOSE_START = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+")
 _LOOSE_END, _END_LENGTH = re.compile(r"(?: ?[|·•»›,;(\[]| [-–—/>])+$"), 12
@@ -79,7 +83,12 @@ def lines_of(item: Item) -> str:
         out.clear()
         _write(item, out, leave_out=False)
         text = _joined(out)
-    return text if type(item) is Element else trimmed(text)
+    if type(item) is not Element:
+        return trimmed(text)
+    price = _PRICE_IN_BLOCKS.fullmatch(text) or (
+        "^" in text and item.closest("[class*=price i]") is not None and _UNSIGNED_PRICE.fullmatch(text)
+    )
+    return _with_cents(price) if price else text
 
 
 def trimmed(text: str) -> str:
@@ -104,16 +113,20 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
             out.append(child)
         elif type(child) is Element:
             tag, classes = child.tag, child.attr("class")
+            after_figure = bool(out) and out[-1][-1:].isdigit()
             if leave_out and (
                 child.matches(_LEFT_OUT)
                 or (classes and _has_unseen_class(classes))
                 or (tag == "sup" and _is_footnote_mark(child))
                 or (tag == "a" and (is_permalink(child) or _is_footnote_link(child)))
+                or (after_figure and _REFERENCE.fullmatch(child.text))
             ):
                 out.append(_OPENS + _CLOSES)
             elif tag == "pre" or tag == "code":  # coloured code is one run of text
                 out += (_LINE, child.text, _LINE) if tag == "pre" else (child.text,)
             elif tag in _FORMATTING and not classes:
+                if after_figure and type(child.previous_sibling) is Element and child.text[:1].isdigit():
+                    out.append(_OPENS)
                 _write(child, out, leave_out=leave_out)
             else:
                 inline = tag in INLINE
@@ -149,6 +162,9 @@ def _space_if_needed(edges: re.Match[str]) -> str:
 
 
 def _with_cents(found: re.Match[str]) -> str:
+    between = found.string[found.end("whole") : found.start("cents")]
+    if set(between) - {_OPENS, _CLOSES} == {" "} and _WORD_FOLLOWS.match(found.string, found.end()):
+        return found[0]  # "$24 12 reviews"
     comma = "." in found["whole"] or "," in (found["mark"] or "")
     return f"{found['before']}{found['whole']}{',' if comma else '.'}{found['cents']}"
 
@@ -163,9 +179,11 @@ def _is_footnote_link(link: Element) -> bool:
 
 
 def _is_footnote_mark(raised: Element) -> bool:
-    """It is a link, or is spelled as a mark, or a note on the page starts with the same mark."""
+    """It is a link, or is spelled or classed as a mark, or a note on the page starts with the same mark."""
     mark = raised.text.strip()
     if raised.select_one("a[href]") is not None or _FOOTNOTE_MARK.fullmatch(mark):
+        return True
+    if raised.matches("[class*=note i],.fn,.ref,.reference"):
         return True
     before = raised.previous_sibling
     if len(mark) != 1 or not mark.isalnum() or before is None or not before.text[-1:].isdigit():

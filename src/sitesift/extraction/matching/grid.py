@@ -16,9 +16,8 @@ _MOST_COLUMNS = 200
 _ROWS_READ = 12  # to find the header
 _LONGEST_HEADER = 60
 
-_Line = tuple[
-    list[Element], bool
-]  # a row's cells, one for every column that they cover; whether it is in the head
+# A row's cells, one for every column that they cover, and whether it is in the head.
+_Line = tuple[list[Element], bool]
 
 
 def header_of(table: Element) -> list[str]:
@@ -34,18 +33,25 @@ def rows_of(table: Element) -> Iterator[Row]:
     plain = _plain_header(lines[:_ROWS_READ])
     heads: list[list[Element]] = []
     headers: list[str] = []
+    last_head: list[str] = []
     section: list[tuple[str, Element]] = []
     for cells, in_head in lines:
         if len(cells) < 2 or cells[0] == cells[-1]:
             if cells and heads and not in_head and len(cells[0].text.strip()) < 2 * _LONGEST_HEADER:
-                section = [(SECTION, cells[0])] if cells[0].text.strip() else section
+                is_advert = headers and not section and _is_link_away(cells[0])
+                section = [(SECTION, cells[0])] if cells[0].text.strip() and not is_advert else section
         elif in_head or _all_headers(cells) or (plain and _texts(cells, plain) == plain):
             heads = [cells] if headers else [*heads, cells]
-            headers = []
-        elif heads:
+            headers, last_head = [], _texts(cells)
+        elif heads and _texts(cells, last_head) != last_head:
             if len(headers) < len(cells):
                 headers = _headers(heads, len(cells))
             yield Row([*zip(headers, cells, strict=False), *section])
+
+
+def _is_link_away(cell: Element) -> bool:
+    link = cell.select_one("a[href]:not([href^='#'])")
+    return link is not None and link.text.strip() == cell.text.strip()
 
 
 def _lines(table: Element) -> Iterator[_Line]:

@@ -14,7 +14,7 @@ _MOST_CONTEXT = 3
 
 
 def cuts_around(text: str, start: int, end: int, others: Sequence[str]) -> list[Cut]:
-    """Two cuts, so that the value is part 1. Of those that fit the example, the ones that fit most of the others."""
+    """Two cuts, so that the value is part 1. They fit the example, and as many others as can be."""
     value = text[start:end]
     forms = (DATE, MONEY.pattern, _NUMBER, _CODE)
     form = next((f"(?:{each})" for each in forms if re.fullmatch(each, value)), "")

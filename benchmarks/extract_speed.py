@@ -1,72 +1,138 @@
-"""`extract --template` beside hand-written selectors, as whole commands, on pages of books.toscrape.com."""
+"""`extract --template` beside four hand-written selectors in parsel and selectolax, as whole commands.
+
+Each site's pages are repeated to the same number of bytes. A ratio above 1 means that sitesift is faster.
+"""
 
 import argparse
+import json
+import statistics
+import subprocess
 import sys
 import tempfile
-from itertools import cycle
+from difflib import SequenceMatcher
 from pathlib import Path
 
-from timing import SITESIFT, median, print_table, time_command
+from extract_peers.selectors_by_site import SITES
+from timing import SITESIFT, Timing, median, print_table, time_command
+
+from sitesift.extraction.learning import learn
+from sitesift.extraction.template import Template
+from sitesift.models import Page
 
 PEERS = Path(__file__).resolve().parent / "extract_peers"
-# The columns that the peers' selectors give.
-COLUMNS = {"detail": "title,price,availability,product_description", "list": "title,price,availability,url"}
+COMMANDS = ("parsel", "selectolax", "every column", "four columns")
+RATIOS = [(ours, peer, unit) for ours in COMMANDS[2:] for peer in COMMANDS[:2] for unit in ("CPU", "clock")]
 
 
-def copies(source: Path, folder: Path, count: int) -> Path:
+def peer(name: str, site: str, folder: Path) -> list[str]:
+    return [sys.executable, str(PEERS / f"with_{name}.py"), site, str(folder)]
+
+
+def copies(pages: list[Page], folder: Path, count: int) -> Path:
     folder.mkdir()
-    bodies = [path.read_bytes() for path in sorted(source.iterdir())]
-    for number, body in zip(range(count), cycle(bodies)):
-        if number < len(bodies):
-            (folder / f"{number}.html").write_bytes(body)
+    for number in range(count):
+        if number < len(pages):
+            (folder / f"{number}.html").write_bytes(pages[number].body)
         else:
-            (folder / f"{number}.html").hardlink_to(folder / f"{number % len(bodies)}.html")
+            (folder / f"{number}.html").hardlink_to(folder / f"{number % len(pages)}.html")
     return folder
 
 
-def compare(site: str, extract: list[object], pages: Path, runs: int) -> list[list[str]]:
-    commands = {
-        "parsel, 4 selectors": [sys.executable, PEERS / "with_parsel.py", site, pages],
-        "selectolax, 4 selectors": [sys.executable, PEERS / "with_selectolax.py", site, pages],
-        "sitesift, every column": [*extract, pages],
-        "sitesift, 4 columns": [*extract, pages, "--columns", COLUMNS[site]],
-    }
-    rounds = [[time_command(command) for command in commands.values()] for _ in range(runs)]
-    timings = dict(zip(commands, map(median, zip(*rounds, strict=True)), strict=True))
-    parsel = timings["parsel, 4 selectors"]
-    return [
-        [
-            site,
-            name,
-            *(f"{each.seconds:.2f}", f"{each.cpu_seconds:.2f}", f"{each.peak_megabytes:.0f}"),
-            *(f"{parsel.seconds / each.seconds:.1f}x", f"{parsel.cpu_seconds / each.cpu_seconds:.1f}x"),
-        ]
-        for name, each in timings.items()
+def same_four(template: Template, pages: list[Page], peer_rows: list[dict[str, str]]) -> list[str]:
+    """The main table's columns whose first cells are most like those that the selectors give."""
+    table = template.tables[0]
+    ids = frozenset(column.id for column in table.columns)
+    rows = [row for page in pages for row in template.read(page, ids).rows.get(table.id, ())]
+    if len(rows) != len(peer_rows):
+        print(f"{table.name}: {len(rows)} rows, and the selectors give {len(peer_rows)}", file=sys.stderr)
+    cells = {c.name: [str(row.get(c.id, ""))[:150] for row in rows[:5]] for c in table.columns}
+    chosen = []
+    for field in list(peer_rows[0])[1:]:
+        wanted = [" ".join((row[field] or "").split())[:150] for row in peer_rows[:5]]
+        likeness = {
+            name: sum(SequenceMatcher(None, *pair).ratio() for pair in zip(wanted, texts, strict=False))
+            for name, texts in cells.items()
+            if name not in chosen
+        }
+        chosen.append(max(likeness, key=likeness.__getitem__))
+    return chosen
+
+
+def measure(source: Path, scratch: Path, megabytes: int, runs: int) -> tuple[list[object], dict[str, Timing]]:
+    """A description of the site's job, and each command's median run."""
+    site = source.parent.name
+    pages = [Page(path.resolve().as_uri(), path.read_bytes()) for path in sorted(source.iterdir())]
+    template = learn(pages)
+    template.save(scratch / "template.json")
+    lines = subprocess.check_output(peer("selectolax", site, source)).splitlines()
+    four = same_four(template, pages, list(map(json.loads, lines)))
+    size = sum(len(page.body) for page in pages) // len(pages)
+    folder = copies(pages, scratch / "pages", count := megabytes * 10**6 // size)
+    extract = [*SITESIFT, "extract", folder, "--template", scratch / "template.json", "--format", "jsonl"]
+    commands = [
+        peer("parsel", site, folder),
+        peer("selectolax", site, folder),
+        extract,
+        [*extract, "--table", template.tables[0].name, "--columns", ",".join(four)],
     ]
+    rounds = [list(map(time_command, commands)) for _ in range(runs)]
+    every = sum(len(table.shown) for table in template.tables if not table.hidden)
+    job = [
+        site,
+        "list" if SITES[site].record else "detail",
+        size // 1000,
+        f"{count:,}",
+        every,
+        ", ".join(four),
+    ]
+    return job, dict(zip(COMMANDS, map(median, zip(*rounds, strict=True)), strict=True))
+
+
+def ratio(timings: dict[str, Timing], ours: str, theirs: str, unit: str) -> float:
+    a, b = timings[theirs], timings[ours]
+    return a.cpu_seconds / b.cpu_seconds if unit == "CPU" else a.seconds / b.seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("detail", type=Path, help="a folder of product pages")
-    parser.add_argument("list", type=Path, help="a folder of list pages")
-    parser.add_argument("--pages", type=int, default=2000, help="the pages are repeated to this many")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("sites", type=Path, help="a folder that holds SITE/pages/ for each site")
+    parser.add_argument("--only", nargs="+", choices=SITES, default=list(SITES), metavar="SITE")
+    parser.add_argument("--megabytes", type=int, default=100, help="of pages, for each site")
+    parser.add_argument("--runs", type=int, default=1)
     args = parser.parse_args()
-    speeds, memories = [], []
-    for site, source in (("detail", args.detail), ("list", args.list)):
+    results = []
+    for site in args.only:
         with tempfile.TemporaryDirectory() as scratch:
-            template = Path(scratch, "template.json")
-            time_command([*SITESIFT, "learn", source, "-o", template])
-            extract = [*SITESIFT, "extract", "--template", template, "--format", "jsonl"]
-            folders = {n: copies(source, Path(scratch, str(n)), n) for n in (args.pages, 10 * args.pages)}
-            speeds += compare(site, extract, folders[args.pages], args.runs)
-            for count, folder in folders.items():
-                timing = time_command([*extract, folder])
-                memories.append((site, f"{count:,}", f"{timing.seconds:.2f}", f"{timing.peak_megabytes:.0f}"))
-    figures = ("Seconds", "CPU seconds", "Peak MB", "Speed against parsel", "Per CPU second")
-    print_table(("Site", f"Command, on {args.pages:,} pages", *figures), speeds)
+            results.append(measure(args.sites / site / "pages", Path(scratch), args.megabytes, args.runs))
+    print_table(
+        [
+            "Site",
+            "Kind",
+            "KB",
+            "Pages",
+            "Columns",
+            "The four",
+            *(f"{c}, CPU / clock s" for c in COMMANDS),
+            "Peak MB",
+        ],
+        (
+            [
+                *job,
+                *(f"{each.cpu_seconds:.2f} / {each.seconds:.2f}" for each in timings.values()),
+                f"{timings['every column'].peak_megabytes:.0f}",
+            ]
+            for job, timings in results
+        ),
+    )
     print()
-    print_table(("Site", "Pages", "Seconds", "Peak MB of any process"), memories)
+    summary = []
+    for compared in RATIOS:
+        ratios = {job[0]: ratio(timings, *compared) for job, timings in results}
+        worst = min(ratios, key=ratios.__getitem__)
+        summary.append(
+            [*compared, f"{statistics.median(ratios.values()):.2f}x", f"{ratios[worst]:.2f}x", worst]
+        )
+    print_table(["sitesift", "Against", "By", "Median", "Worst", "Worst site"], summary)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,46 @@
+"""A template of format 1 keeps its names, its edits and every cell, hidden ones included."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from sitesift.extraction.template import Template
+from tests.extraction.format_1 import SITES, pages_of
+
+FOLDER = Path(__file__).with_name("format_1")
+
+
+@pytest.fixture(params=SITES)
+def old_site(request):
+    return request.param
+
+
+def loaded_and_saved_again(site):
+    template = Template.load(FOLDER / f"{site}.json")
+    return template, Template.from_json(template.to_json(), site)
+
+
+def test_ids_names_and_edits_are_kept(old_site):
+    saved = json.loads((FOLDER / f"{old_site}.json").read_bytes())
+    assert saved["sitesift_template"] == 1
+    for template in loaded_and_saved_again(old_site):
+        assert [
+            (t.id, t.name, t.hidden, [(c.id, c.name, c.hidden) for c in t.columns]) for t in template.tables
+        ] == [
+            (t["id"], t["name"], t["hidden"], [(c["id"], c["name"], c["hidden"]) for c in t["columns"]])
+            for t in saved["tables"]
+        ]
+
+
+def test_cells_are_kept_and_no_page_has_drifted(old_site):
+    for template in loaded_and_saved_again(old_site):
+        ids = frozenset(column.id for table in template.tables for column in table.columns)
+        readings = {page.url: template.read(page, ids) for page in pages_of(old_site)}
+        assert [
+            {"_page": url, "_table": table.name} | {c.name: row[c.id] for c in table.columns if c.id in row}
+            for url, reading in readings.items()
+            for table in template.tables
+            for row in reading.rows.get(table.id, ())
+        ] == json.loads((FOLDER / f"{old_site}.rows.json").read_bytes())
+        assert not any(reading.drift for reading in readings.values())

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Fit the trees that say whether a column is a field, and write them to `tables/fields/model.json`.
+"""Fit the weights that say which column is a field, and write them to `tables/fields/model.json`.
 
     python scripts/fit_fields.py SITE...
 
 Each SITE is a folder with `pages/` and `truth.jsonl`, as for benchmarks/score_tables.py.
-It needs scikit-learn. It prints how the trees do on sites that were left out of their fit, five ways round.
+It needs SciPy. It prints how the weights do on sites that were left out of their fit, five ways round.
 The committed numbers come from the same sites and labels as those of fit_tables.py, which credits them.
 """
 
@@ -14,11 +14,11 @@ import pickle
 import random
 import sys
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
+from scipy.optimize import minimize
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.models import no_progress
@@ -32,18 +32,24 @@ from sitesift.tables.kinds import learn_kinds
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
 from score_tables import comparable, read_truth
 
-FOLDS = 5
+FOLDS, STEPS = 5, 150
 WRONG, RIGHT = 0.3, 0.6  # agreements
 NAMES = []  # of the features, in order
-# Each site is also asked for this many fields of other sites, so that the trees learn to leave a blank.
+# Each site is also asked for this many fields of other sites, so that the weights learn to leave a blank.
 ABSENT = 2
+ABSENT_WEIGHT = 0.5
+# How hard weights are pulled to 0: those for any field, and those for a kind or role.
+SHRINKAGE, GROUP_SHRINKAGE = 0.15, 0.3
+
+
+# Features whose weights may not go below 0, by how their names end, and those that may not go above.
 RISING = (
     "_words",
     "_meaning",
     "_near",
-    "_lead",
     "said",
     "looks_right",
+    "_looks",
     "name_covered",
     "name_kind",
     "same_name",
@@ -51,7 +57,12 @@ RISING = (
     "near_kind",
     "abbreviated",
     "filled",
+    "same_head",
+    "whole_name",
+    "labelled_so",
+    "first_alike",
 )
+FALLING = ("extras", "other_things", "other_kind", "labelled_otherwise", "numbered", "hidden", "constant")
 
 
 def study(folder):
@@ -101,14 +112,14 @@ def absent_fields(fits, pool, seed):
     def meanings(names):
         return {each for name in names for word in words_of(name) for each in meanings_of(word) or [word]}
 
-    others = [name for name in pool if not meanings([name]) & meanings(fits)]
+    others = [name for name in sorted(pool) if not meanings([name]) & meanings(fits)]
     return random.Random(seed).sample(others, ABSENT)
 
 
 def examples_of(site, pool):
-    """For each field: its candidates' features, their agreements, and which of them to fit on."""
+    """For each field: its candidates' features, their agreements, which to fit on, and its weight."""
     name, template, candidates, fits, _ = site
-    # Which table is meant is not for these trees to say, so they see only the right one, and a page's lists.
+    # These weights do not choose the table, so they see only the right one, and a page's lists.
     tables = np.array([each.spec.id for each in candidates])
     right = max(
         template.tables, key=lambda t: sum(max(np.array(each) * (tables == t.id)) for each in fits.values())
@@ -122,43 +133,67 @@ def examples_of(site, pool):
         NAMES[:] = rows[0]
         agreements = np.array(fits.get(field, [0] * len(rows)))
         # The labels leave out much that a page shows, so a column that is named as the field is no mistake.
-        is_clear = np.array([field in fits or row["said"] < 1 for row in rows])
+        is_clear = np.array([agreements.max() >= RIGHT or row["said"] < 1 for row in rows])
         is_clear &= in_reach & ((agreements <= WRONG) | (agreements >= RIGHT))
-        examples[field] = np.array([list(row.values()) for row in rows], np.float32), agreements, is_clear
+        is_clear &= [scoring.is_possible(words_of(field), each) for each in candidates]
+        features = scoring.squashed([list(row.values()) for row in rows])
+        # Else the weights learn that any unknown word means what the sites' commonest unknown word does.
+        weight = max(1, pool[field]) ** -0.5 if "unknown" in scoring.groups_of(field) else 1
+        examples[field] = features, agreements, is_clear, weight if field in fits else ABSENT_WEIGHT
     return examples
 
 
 def fit(examples):
-    features, agreements, is_clear = map(
-        np.concatenate, zip(*(e for s in examples for e in s.values()), strict=True)
-    )
-    # Most candidates are plainly wrong, so a third of the wrong ones stand for them all.
-    weights = np.where(agreements >= RIGHT, 1, 3 * (np.arange(len(features)) % 3 == 0)) * is_clear
-    trees = HistGradientBoostingClassifier(
-        max_iter=200, learning_rate=0.06, max_leaf_nodes=12, min_samples_leaf=15, l2_regularization=3,
-        max_features=0.25, max_bins=32, early_stopping=False, random_state=0,
-        monotonic_cst=[int(name.endswith(RISING) and name != "field_words") for name in NAMES],
-    )  # fmt: skip
-    return trees.fit(features[weights > 0], agreements[weights > 0] >= RIGHT, weights[weights > 0])
+    """Weights by group, under which a field's right columns, or else a blank, get most of a softmax."""
+    asked = [(scoring.groups_of(field), *each) for site in examples for field, each in site.items()]
+    asked = sorted((each for each in asked if each[3].any()), key=lambda each: each[0])
+    groups = sorted({group for each in asked for group in each[0]})
+    alike = [
+        (key, np.concatenate([e[1][e[3]] for e in each])) for key, each in groupby(asked, lambda e: e[0])
+    ]
+    uses = np.array([[group in key for group in groups] for key, _ in alike], np.float32)
+    blocks = [block for _, block in alike]
+    spreads = np.concatenate(blocks).std(0) + 0.3
+    ends = np.cumsum([len(block) for block in blocks])[:-1]
+    fields = np.concatenate([np.full(each[3].sum(), n) for n, each in enumerate(asked)])
+    agreements = np.concatenate([each[2][each[3]] for each in asked])
+    right = agreements**3 * (agreements >= RIGHT)
+    is_blank, counts = np.bincount(fields, right) == 0, np.array([each[4] for each in asked])
+    pull = np.array([[SHRINKAGE if group == "any" else GROUP_SHRINKAGE] for group in groups])
+    scale = 1 / spreads / np.sqrt(pull)
+
+    def loss(flat):
+        weights = (uses @ (flat.reshape(scale.shape) * scale)).astype(np.float32)
+        sums = np.concatenate([block @ each for block, each in zip(blocks, weights, strict=True)])
+        odds = np.exp(sums.clip(-60, 60), dtype=float)
+        every, best = 1 + np.bincount(fields, odds), is_blank + np.bincount(fields, odds * right)
+        errors = (odds * ((counts / every)[fields] - right * (counts / best)[fields])).astype(np.float32)
+        slope = uses.T @ [each @ block for block, each in zip(blocks, np.split(errors, ends), strict=True)]
+        return counts @ np.log(every / best) + flat @ flat, (slope * scale).ravel() + 2 * flat
+
+    bounds = [
+        (0 if name.endswith(RISING) else -np.inf, 0 if name in FALLING else np.inf) for name in NAMES
+    ] * len(groups)
+    flat = minimize(
+        loss, np.zeros(scale.size), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": STEPS}
+    ).x
+    return dict(zip(groups, flat.reshape(scale.shape) * scale, strict=True))
 
 
-def written(nodes, at=0):
-    node = nodes[at]
-    if node["is_leaf"]:
-        return round(float(node["value"]), 3)
-    sides = (written(nodes, node[side]) for side in ("left", "right"))
-    return [NAMES[node["feature_idx"]], float(f"{node['num_threshold']:.4g}"), *sides]
+def predicted(weights, site, examples):
+    return {
+        field: scoring.held_to_rules(
+            field,
+            site[2],
+            np.exp(features @ sum(weights.get(group, 0) for group in scoring.groups_of(field))),
+        )
+        for field, (features, *_) in examples.items()
+    }
 
 
-def predicted(trees, examples):
-    likelihoods = iter(trees.predict_proba(np.concatenate([each[0] for each in examples.values()]))[:, 1])
-    return {field: list(islice(likelihoods, len(each[0]))) for field, each in examples.items()}
-
-
-def outcome(site, likelihoods):
+def outcome(site, scores):
     """For each scored field and each absent one: the agreement of the column taken, or None for a blank."""
     _, template, candidates, fits, scored = site
-    scores = {field: scoring.weighed(field, candidates, each) for field, each in likelihoods.items()}
     found = {}
     for asked in (scored, *([*scored, field] for field in scores if field not in fits)):
         taken = matching.best_table(template, candidates, {field: scores[field] for field in asked})[1]
@@ -168,10 +203,10 @@ def outcome(site, likelihoods):
     return found
 
 
-def report(sites, likelihoods):
+def report(sites, odds):
     figures = defaultdict(list)
     for site in sites:
-        found, (name, _, _, fits, scored) = outcome(site, likelihoods[site[0]]), site
+        found, (name, _, _, fits, scored) = outcome(site, odds[site[0]]), site
         row = (
             np.mean([found[field] or 0 for field in scored]),
             np.mean([max(fits[field], default=0) for field in scored]),
@@ -199,19 +234,16 @@ def main():
         sites = [site for site in map(study, args.sites) if site and site[2] and site[4]]
         if args.keep:
             args.keep.write_bytes(pickle.dumps(sites))
-    pool = sorted({field for site in sites for field in site[4]})
+    pool = Counter(field for site in sites for field in site[4])
     examples = [examples_of(site, pool) for site in sites]
-    likelihoods = {}
+    odds = {}
     for fold in range(FOLDS):
-        trees = fit([each for number, each in enumerate(examples) if number % FOLDS != fold])
-        likelihoods |= {sites[n][0]: predicted(trees, examples[n]) for n in range(fold, len(sites), FOLDS)}
-    report(sites, likelihoods)
-    trees = fit(examples)
-    whole = [
-        round(trees._baseline_prediction.item(), 3),
-        *(written(each[0].nodes) for each in trees._predictors),
-    ]
-    lines = (json.dumps(tree, separators=(",", ":")) for tree in whole)
+        weights = fit([each for number, each in enumerate(examples) if number % FOLDS != fold])
+        for n in range(fold, len(sites), FOLDS):
+            odds[sites[n][0]] = predicted(weights, sites[n], examples[n])
+    report(sites, odds)
+    whole = [NAMES, *([group, *each.round(2).tolist()] for group, each in fit(examples).items())]
+    lines = (json.dumps(line, separators=(",", ":")) for line in whole)
     scoring.MODEL_FILE.write_text("[\n" + ",\n".join(lines) + "\n]\n")
 
 

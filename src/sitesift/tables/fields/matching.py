@@ -1,12 +1,15 @@
 """Choosing, for each kind of page, the table and the columns that hold the fields."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from math import log
 from urllib.parse import unquote
 
+import numpy as np
+
+from sitesift.embedding import Floats
 from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import checked
 from sitesift.extraction.learning import learn
@@ -17,13 +20,22 @@ from sitesift.models import Page
 from sitesift.sources.found import PageRef
 from sitesift.tables.carry_edits import sample_rows
 from sitesift.tables.fields.candidates import Candidate, candidates_of
-from sitesift.tables.fields.scoring import LIKELY, has_embedding, likelihoods
+from sitesift.tables.fields.scoring import has_embedding, odds_of
 from sitesift.tables.matching import gist
 from sitesift.wording import counted
 
 SAMPLE_PAGES = 12
+# Under this likelihood a field stays blank.
+_LIKELY = 0.3
+# The odds of a column that was taught, or chosen in an earlier run.
+_SETTLED = 1e12
+# How much a column's odds rise if other sites gave all its values for the field.
+_LENT = 100
+_ROUNDS = 8
 # What a table counts for beside the main one.
 _OTHER_TABLE = 0.5
+# What a list's column counts for in its page's row.
+_INNER = 0.2
 # A match this likely lends its values to other sites.
 _SURE = 0.6
 # Another kind of page on the same site must hold this share of what the best one does.
@@ -33,7 +45,7 @@ _SIZE = 0.03
 # Two tables of one site that share this much of a field's values list the same items.
 _SAME_ITEMS = 0.3
 
-Scores = dict[str, list[float]]  # by field, for each candidate
+Scores = dict[str, list[float]]  # by field, the odds of each candidate
 
 
 @dataclass(slots=True)
@@ -84,8 +96,8 @@ def match_fields(
             ]
             lent = {value for each in others for value in _words(each)}
             scores[name] = [
-                1 - (1 - p) * (1 - _overlap(_words(c), lent))
-                for c, p in zip(candidates, scores[name], strict=True)
+                odds * _LENT ** _overlap(_words(c), lent)
+                for c, odds in zip(candidates, scores[name], strict=True)
             ]
     known = {site for site, _, _ in learned}
     kept: list[Match] = []
@@ -117,33 +129,46 @@ def best_table(
     template: Template, candidates: Sequence[Candidate], scores: Mapping[str, Sequence[float]]
 ) -> tuple[TableSpec, dict[str, Candidate], float]:
     """The table whose columns are likeliest, with each column going to one field at most."""
-    pairs = [
-        (p, name, each)
-        for name in scores
-        for p, each in zip(scores[name], candidates, strict=True)
-        if p >= LIKELY
-    ]
     choices = []
+    taught = {hint.name.casefold() for hint in template.hints}
     for spec in template.tables:
+        # A page's one row may gather a list, such as its ingredients. Columns of equal values are one choice.
+        twins = defaultdict[tuple[str, ...], list[int]](list)
+        for place, each in enumerate(candidates):
+            if each.spec is spec or spec.per == "page":
+                twins[tuple(each.values)].append(place)
+        counts = [1 if each.spec is spec else _INNER for each in candidates]
+        rivals, names = list(twins.values()), list(scores)
+        shares = _shares(
+            np.array([[sum(scores[name][n] * counts[n] for n in each) for each in rivals] for name in names])
+        )
         taken: dict[str, Candidate] = {}
         total = 0.0
-        # A page's one row may gather a list, such as its ingredients, where it has no such column itself.
-        reach = [
-            (p if each.spec is spec else p * _OTHER_TABLE, name, each)
-            for p, name, each in pairs
-            if each.spec is spec or spec.per == "page"
-        ]
-        for likelihood, name, each in sorted(reach, key=lambda pair: (pair[2].spec is not spec, -pair[0])):
-            is_free = name not in taken and not any(each.values == other.values for other in taken.values())
-            if is_free and likelihood >= LIKELY:
-                taken[name] = each
-                total += likelihood
+        while shares.max(initial=0) >= _LIKELY:
+            row, rival = divmod(int(shares.argmax()), len(rivals))
+            name = names[row]
+            place = max(rivals[rival], key=lambda n: (candidates[n].spec is spec, scores[name][n]))
+            taken[name] = candidates[place]
+            # A taught column outweighs all the other fields, so its table is the one that is taken.
+            weight = len(names) if name.casefold() in taught else 1
+            total += shares[row, rival] * weight * (1 if taken[name].spec is spec else _INNER)
+            shares[row] = shares[:, rival] = 0
         if own := sum(each.spec is spec for each in taken.values()):
             choices.append((total * (1 if spec is template.tables[0] else _OTHER_TABLE), own, spec, taken))
     total, _, spec, taken = max(
         choices, key=lambda choice: choice[:2], default=(0, 0, template.tables[0], {})
     )
     return spec, taken, total
+
+
+def _shares(odds: Floats) -> Floats:
+    """How likely each field (a row) is to be each column, given that no two share one: belief propagation."""
+    free = np.ones_like(odds)
+    for _ in range(_ROUNDS):
+        wanted = odds * free
+        claims = odds / (1 + (wanted.sum(1, keepdims=True) - wanted))
+        free = 1 / (1 + (claims.sum(0) - claims))
+    return np.asarray(odds * free / (1 + (odds * free).sum(1, keepdims=True)))
 
 
 def _scored(
@@ -157,11 +182,7 @@ def _scored(
             settled = [each.column.name.casefold() == name.casefold() for each in candidates]
         else:
             settled = [[each.spec.name, each.column.name] == earlier.get(name) for each in candidates]
-        # A taught column outweighs all the other fields, so its table is the one that is taken.
-        weight = len(fields) if name.casefold() in taught else 1
-        scores[name] = (
-            [weight * float(each) for each in settled] if any(settled) else likelihoods(name, candidates)
-        )
+        scores[name] = [_SETTLED * each for each in settled] if any(settled) else odds_of(name, candidates)
     return candidates, scores
 
 

@@ -1,7 +1,7 @@
-"""How likely a column is to be a field. `scripts/fit_fields.py` fits the trees in `model.json`."""
+"""The odds that a column is a field, against a blank. `scripts/fit_fields.py` fits the weights."""
 
 import json
-import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,9 +11,9 @@ import numpy as np
 
 from sitesift.embedding import Floats, embedding, unit
 from sitesift.errors import SitesiftError
-from sitesift.extraction.choosing.model import sum_of
+from sitesift.extraction.choosing.vocabulary import ROLE_OF
 from sitesift.tables.fields.candidates import Candidate
-from sitesift.tables.fields.vocabulary import KINDS, MEANINGS, SAMPLES, meanings_of, words_of
+from sitesift.tables.fields.vocabulary import MEANINGS, SAMPLES, meanings_of, words_of
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
@@ -21,62 +21,86 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 _NEAR = 0.4
 # A word this long may be cut short, or run on: "manuf", "casenumber".
 _STEM = 4
-# Under this likelihood a field stays blank.
-LIKELY = 0.2
-# What a hidden column counts for.
-_HIDDEN = 0.85
 _OF_FIXED_FORM = ("barcode", "phone", "email")
-# Each of these is also given as its lead over the best other column of the table.
-_COMPARED = ("name_words", "name_meaning", "name_near", "said", "looks_right", "values_near", "values_like")
 
 
-def likelihoods(field: str, candidates: Sequence[Candidate]) -> list[float]:
-    odds = (sum_of(_trees(), features) for features in features_of(field, candidates))
-    return weighed(field, candidates, [1 / (1 + math.exp(-each)) for each in odds])
+def odds_of(field: str, candidates: Sequence[Candidate]) -> list[float]:
+    if not candidates:
+        return []
+    names, *groups = _model()
+    weights = sum(np.array(each[1:]) for each in groups if each[0] in groups_of(field))
+    sums = squashed([[row[name] for name in names] for row in features_of(field, candidates)]) @ weights
+    return held_to_rules(field, candidates, np.exp(sums))
 
 
-def weighed(field: str, candidates: Sequence[Candidate], alone: Sequence[float]) -> list[float]:
-    """The trees' likelihoods, held to plain rules. A shown column of the field's own name beats a blank."""
+def held_to_rules(field: str, candidates: Sequence[Candidate], odds: Floats) -> list[float]:
+    """A shown column of the field's own name beats a blank, and an impossible one has no chance."""
     words = words_of(field)
     return [
         max(
-            likelihood * (_HIDDEN if each.column.hidden else 1) * _is_possible(words, each),
-            LIKELY * (words_of(each.column.name) == words != ("text",) and not each.column.hidden),
+            float(own) * is_possible(words, each),
+            float(each.clues["name"] == words != ("text",) and not each.column.hidden),
         )
-        for each, likelihood in zip(candidates, alone, strict=True)
+        for each, own in zip(candidates, odds, strict=True)
     ]
 
 
-def _is_possible(words: tuple[str, ...], candidate: Candidate) -> bool:
-    """An ISBN has to look like one. And a value that the page labels as one thing is not another."""
-    name, kind = candidate.clues["name"], _kind_of(words)[0]
+def squashed(rows: Sequence[Sequence[float]]) -> Floats:
+    table = np.array(rows, np.float32)
+    return np.asarray(np.sign(table) * np.log1p(np.abs(table)))
+
+
+def groups_of(field: str) -> list[str]:
+    """A field's weights are the sum of those for any field, for its kind of value and for its role."""
+    words = words_of(field)
+    if any(MEANINGS[place][0] == "" for word in words for place in meanings_of(word)):
+        role = "former"
+    else:
+        role = next((ROLE_OF[word] for word in reversed(words) if word in ROLE_OF), "other")
+    kind, known = _kind_of(words)
+    return ["any", f"kind {kind}", f"role {role}", "known" if known == 1 else "unknown"]
+
+
+def is_possible(words: tuple[str, ...], candidate: Candidate) -> bool:
+    """An ISBN has to look like one, and a link is only a link, unless the column has the field's name."""
+    kind = _kind_of(words)[0]
+    if candidate.column.source in ("link", "image") and kind not in ("link", "image", "email", "phone"):
+        return words == candidate.clues["name"]
     if kind in _OF_FIXED_FORM and candidate.features[f"like_{kind}"] < 0.5:
-        return bool(_share(words, name, by_meaning=False))
-    if _share(words, name, by_meaning=True):
-        return True
-    labels = candidate.clues["label"] + candidate.clues["heading"]
-    is_labelled = bool(name) and set(labels).issuperset(word for word in name if word.isalpha())
-    return not (is_labelled and any(map(meanings_of, name)) and kind not in ("title", _kind_of(name)[0]))
+        return bool(_share(words, candidate.clues["name"], by_meaning=False))
+    return True
 
 
 def features_of(field: str, candidates: Sequence[Candidate]) -> list[dict[str, float]]:
     words = words_of(field) or (field,)
-    kind, known = _kind_of(words)
-    of_field = {f"wants_{each}": float(each == kind) for each in KINDS} | {
-        "known": known,
-        "wants_many": words[-1].endswith("s"),
-        "wants_former": any(MEANINGS[place][0] == "" for word in words for place in meanings_of(word)),
-        "field_words": len(words),
-    }
-    rows = [each.features | of_field | _of_pair(words, kind, each) for each in candidates]
-    for table in {each.spec.id for each in candidates}:
-        own = [row for row, each in zip(rows, candidates, strict=True) if each.spec.id == table]
-        for name in _COMPARED:
-            best, second, *_ = sorted([0.0, *(row[name] for row in own)], reverse=True)
-            for row in own:
-                row[f"{name}_lead"] = row[name] - (second if row[name] == best else best)
-        for place, row in enumerate(own):
-            row["alike_before"] = sum(other["looks_right"] > 0.5 for other in own[:place])
+    rows = []
+    alike = Counter[str]()  # by table: the shown columns so far that look right
+    for each in candidates:
+        row = each.features | _of_pair(words, _kind_of(words)[0], each)
+        inner = candidates[0].spec.per == "page" != each.spec.per  # a list within a detail page
+        looks_right = row["looks_right"] > 0.5 and not each.column.hidden
+        rows.append(
+            row
+            | {
+                "bias": 1,
+                "first": row["rank"] == 0,
+                "first_alike": looks_right and not alike[each.spec.id],
+                "alike_before": alike[each.spec.id],
+                "constant": len(set(each.values)) == 1 < len(each.values),
+                "unique": row["distinct"] > 0.9,
+                "full": row["filled"] > 0.9,
+                "short": row["length"] < 1.7,
+                "long": row["length"] > 4,
+                "one_word": row["words"] == 0,
+                "has_digits": row["digits"] > 0.1,
+                "inner": inner,
+                "said_inner": inner * row["said"],
+                "said_hidden": each.column.hidden * row["said"],
+                "said_and_looks": row["said"] * row["looks_right"],
+                "wants_many": words[-1].endswith("s") * (row["lists"] + (each.spec.per != "page")),
+            }
+        )
+        alike[each.spec.id] += looks_right
     return rows
 
 
@@ -92,16 +116,28 @@ def _of_pair(words: tuple[str, ...], kind: str, candidate: Candidate) -> dict[st
     its_kind, known = _kind_of(name)
     values = _vector(" ".join(value[:60] for value in candidate.values[:12]))
     own = candidate.features
+    labels = candidate.clues["label"] + candidate.clues["heading"]
+    is_labelled = bool(name) and set(labels).issuperset(word for word in name if word.isalpha())
     return features | {
+        "phrase_near": max(0, _nearness(" ".join(words), " ".join(name))) if name else 0,
+        "very_near": max(0, max(features[f"{where}_near"] for where in ("name", "label", "heading")) - 0.25),
+        "extras": sum(not _share([word], words, True) for word in name) * features["name_meaning"],
+        "unnamed": not name,
+        "labelled_so": is_labelled * features["name_meaning"],
+        "labelled_otherwise": is_labelled and not features["name_meaning"],
+        "other_kind": known == 1 and its_kind != kind,
+        "whole_name": features["name_meaning"] == 1,
+        "same_head": bool(name) and _same(words[-1], name[-1], True),
         "same_name": [each.removesuffix("s") for each in name] == [each.removesuffix("s") for each in words],
         "said": max(features[f"{where}_meaning"] for where in ("name", "label", "near", "heading")),
-        "other_meaning": sum(bool(meanings_of(word)) and not _share([word], words, True) for word in name),
+        "other_things": sum(bool(meanings_of(word)) and not _share([word], words, True) for word in name),
         "near_kind": max(
             (_kind_of((word,))[0] == kind for word in candidate.clues["near"] if meanings_of(word)), default=0
         ),
         "name_covered": _share(name, words, by_meaning=True),
-        "name_kind": known if its_kind == kind else -known,
-        "looks_right": own.get(f"like_{kind}", own.get(f"from_{kind}", -1)),
+        "name_kind": known * (its_kind == kind),
+        "kind_and_looks": (its_kind == kind) * own.get(f"like_{kind}", 0),
+        "looks_right": own.get(f"like_{kind}", own.get(f"from_{kind}", 0)),
         "values_near": float(_vector(" ".join(words)) @ values),
         "values_like": float(_vector(SAMPLES.get(kind, kind)) @ values),
         "numbered": candidate.column.name[-1].isdigit() and not words[-1].isdigit(),
@@ -165,6 +201,7 @@ def has_embedding() -> bool:
 
 
 @cache
-def _trees() -> list[Any]:
-    trees: list[Any] = json.loads(MODEL_FILE.read_bytes())
-    return trees
+def _model() -> list[list[Any]]:
+    """The features' names, then each group's name and weights."""
+    model: list[list[Any]] = json.loads(MODEL_FILE.read_bytes())
+    return model

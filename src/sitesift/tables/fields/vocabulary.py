@@ -21,7 +21,6 @@ _MEANINGS = {
         director directed regie режиссер
         artist performer singer band
         cast actors starring stars
-        judge justice judicial panel
         contact agent organizer host speaker instructor""",
     "organisation": """
         brand manufacturer maker make vendor developer marke hersteller marque marca бренд
@@ -31,7 +30,7 @@ _MEANINGS = {
         team club
         source publication journal""",
     "date": """
-        date time datetime published posted created filed issued released release day datum fecha дата
+        date time datetime published posted created issued released release day datum fecha дата
         updated modified edited
         join joined registered
         deadline until end expires closing
@@ -54,12 +53,10 @@ _MEANINGS = {
         height ht
         size area dimensions surface sqft
         duration length runtime
-        distance mileage odometer km miles
-        yield yields servings serves makes portions
-        consumption economy efficiency mpg""",
+        distance mileage km miles
+        yield yields servings serves portions""",
     "code": """
-        id identifier number no code reference ref sku mpn serial docket ticket case nr артикул
-        citation cite doi""",
+        id identifier number no code reference ref sku mpn serial nr артикул doi""",
     "place": """
         location place city town region locality where ort lieu ubicacion город 所在地
         address street addr adresse direccion адрес
@@ -67,7 +64,7 @@ _MEANINGS = {
         venue""",
     "label": """
         category section department genre type kind class topic subject tag tags cat kategorie categoria
-        status state condition outcome result decision disposition
+        status state condition outcome result
         availability stock available наличие
         badge label flag ribbon sticker tag
         colour color farbe couleur цвет
@@ -79,7 +76,6 @@ _MEANINGS = {
     "image": "image photo picture thumbnail img cover logo bild",
     "": "old was original previous regular former list before compare struck rrp uvp",
 }
-KINDS = tuple(kind for kind in _MEANINGS if kind)
 # What values of each kind say, to compare by meaning.
 SAMPLES = {
     "person": "John Smith Maria Garcia David Chen Anna Miller James Sarah Michael Jones",

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.choosing.roles import fitted_role, is_identifier, is_time, route_role
@@ -16,6 +16,13 @@ _SIGNS = {"%": " pct ", "#": " number ", "+/-": " plus minus ", "&": " and ", "Â
 _LONGEST_NAME = 48
 _TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "pre": "code", "cite": "source"}
 _SHAPE_NAMES = {"date": "date", "price": "price", "email": "email", "phone": "phone", "url": "website"}
+_VALUE_NAMES = [
+    ("year", re.compile(r"^\(?(?:18|19|20)\d\d\)?$")),
+    ("duration", re.compile(r"^(?:\d+ ?(?:h|hrs?|hours?|mins?|minutes?|secs?)\b ?)+$", re.IGNORECASE)),
+    ("availability", re.compile(r"\b(?:in|out of) stock\b|\bsold out\b", re.IGNORECASE)),
+    ("rating", re.compile(r"^\d(?:[.,]\d\d?)? ?(?:/ ?(?:5|10)\b|out of \d|stars?\b)", re.IGNORECASE)),
+    ("location", re.compile(r"^[A-Z][a-z][\w .'-]+, [A-Z]{2}$")),
+]
 # schema.org's own words, where a person would use another.
 _DECLARED = {
     "name": "title", "headline": "title", "date_published": "date", "published_time": "date",
@@ -67,7 +74,7 @@ def name_columns(columns: Sequence[Candidate], title: Candidate | None) -> None:
         columns,
         key=lambda column: (
             column.hidden,
-            column.unseen,
+            column.unseen or column.source == "attribute",
             not column.label,
             column is not title,
             -column.score,
@@ -127,6 +134,8 @@ def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[C
         name for key in declared for name in _declared_names(key)[:1] if name not in ("url", "item", "title")
     )
     by_class = _class_name(column)
+    by_values = _name_by_values(column)
+    yield by_values * (not by_class)
     if kind := _SHAPE_NAMES.get(column.shape) or (
         "date" if is_time(column) or column.read == "@datetime" else ""
     ):
@@ -137,6 +146,7 @@ def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[C
             or ROLE_OF.get(by_class) == kind == "date"
         )
         yield kind
+        yield "datetime" * (column.read == "@datetime")
         yield from (f"{each}_{kind}" for each in (by_class, column.label) if each)
     elif column.shape in ("number", "percent"):
         yield from (each for each in (after, before) if len(each) > 3 and each.count(" ") < 2)
@@ -174,6 +184,16 @@ def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[C
         if column.node.tag == "input" and column.read == ICON
         else column.read[1:] * (column.read == "@datetime")
     )
+
+
+def _name_by_values(column: Candidate) -> str:
+    texts = column.texts[:30]
+    figures = [int(each) for text in texts if (each := text.strip("#.)")).isdecimal() and len(each) < 5]
+    steps = [after - before for before, after in pairwise(figures)]
+    if len(figures) == len(texts) > 3 and steps.count(1) > 0.7 * len(steps) and min(figures) < 1000:
+        return "number" if texts[0][0] == "#" else "rank"
+    fits = (name for name, form in _VALUE_NAMES if sum(map(bool, map(form.search, texts))) > 0.7 * len(texts))
+    return next(fits, "") if column.length < 40 and column.source == "text" else ""
 
 
 def _declared_names(key: str) -> list[str]:

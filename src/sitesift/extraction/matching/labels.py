@@ -17,6 +17,7 @@ _BEFORE_COLON = re.compile(
 )
 _EDIT_LINK = re.compile(r"\[\s*\w+\s*\]\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
+_SERIAL = re.compile(r"\d{5}")
 _PLURAL = re.compile(r"(?<=\w{3}[^\Ws])(?:\(s\)|s)$")
 _TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|\[\s*\w+\s*\]$|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
 
@@ -43,7 +44,7 @@ class Pair(NamedTuple):
 def label_key(text: str) -> str:
     """Case, spacing, a plural and a closing colon do not make a new label. Empty if this cannot be one."""
     key = _PLURAL.sub("", _TRIMMINGS.sub("", " ".join(text.split())).strip().casefold())
-    return key if len(key) <= LONGEST_LABEL and _LETTER.search(key) else ""
+    return key if len(key) <= LONGEST_LABEL and _LETTER.search(key) and not _SERIAL.search(key) else ""
 
 
 def lead_at(parts: Sequence[Part], place: int) -> Lead | None:

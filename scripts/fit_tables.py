@@ -29,8 +29,8 @@ from sklearn.metrics import average_precision_score
 
 from sitesift.extraction.choosing import model
 from sitesift.extraction.choosing.candidates import letters_of
+from sitesift.extraction.choosing.column_finding import candidates_of
 from sitesift.extraction.choosing.column_ranking import column_features
-from sitesift.extraction.choosing.columns import candidates_of
 from sitesift.extraction.choosing.list_features import list_features
 from sitesift.extraction.choosing.roles import ROLES, role_features
 from sitesift.extraction.choosing.sample import SamplePage

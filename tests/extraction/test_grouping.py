@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sitesift.extraction.kinds.signature import Signature
 from sitesift.extraction.kinds.sorting import layout_of, sort_pages
 from sitesift.models import Page
-from sitesift.sources.found import PackedRef
+from sitesift.sources.input_pages import PackedRef
 from tests.made_up import framed, job, job_list, prose, recipe
 
 

@@ -10,8 +10,8 @@ from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.files import without_login
-from sitesift.sources.found import InputPage, Skipped
 from sitesift.sources.imported_page import ImportedPage, read_for_import
+from sitesift.sources.input_pages import InputPage, Skipped
 from sitesift.sources.inputs import Paths, list_inputs, read_inputs
 from sitesift.store.imported_links import ImportedLinks
 from sitesift.store.rows import timestamp

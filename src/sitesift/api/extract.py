@@ -17,7 +17,7 @@ from sitesift.extraction.misfits import explain_leftovers
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, no_progress
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 from sitesift.wording import counted

@@ -9,7 +9,7 @@ from sitesift.api.crawl import crawl_into
 from sitesift.crawler.options import ONLY_STARTS
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress
-from sitesift.sources.found import PackedRef, PageRef
+from sitesift.sources.input_pages import PackedRef, PageRef
 from sitesift.store import Store
 from sitesift.urls import typed_url, without_userinfo
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from sitesift.errors import SitesiftError
 from sitesift.models import OnProgress, Page
 from sitesift.sources.files import without_login
-from sitesift.sources.found import PackedRef, PageRef
+from sitesift.sources.input_pages import PackedRef, PageRef
 from sitesift.sources.inputs import find_pages
 
 Source: TypeAlias = str | os.PathLike[str]

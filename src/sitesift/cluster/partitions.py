@@ -20,7 +20,7 @@ from sitesift.export.files import file_name
 from sitesift.models import OnProgress, Progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.files import file_system, is_remote
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.tables.reading import Batch, Job, read_batch
 from sitesift.tables.table import RawBatch, Table, unused_name
 

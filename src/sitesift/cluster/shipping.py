@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from sitesift.errors import SitesiftError
 from sitesift.sources.files import File, is_remote
-from sitesift.sources.found import PackedRef
+from sitesift.sources.input_pages import PackedRef
 from sitesift.store.rows import StoredRef
 
 AskWorkers: TypeAlias = Callable[[Callable[[], bool]], bool]

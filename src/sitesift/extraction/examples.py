@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of
-from sitesift.extraction.choosing.columns import metadata_candidates
+from sitesift.extraction.choosing.column_finding import metadata_candidates
 from sitesift.extraction.choosing.merging import absorb, adopt_variants
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.choosing.tables import Draft

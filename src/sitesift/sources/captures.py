@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple, TypeAlias
 
 from sitesift.models import Page
-from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
+from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
 
 
 @dataclass(frozen=True, slots=True)

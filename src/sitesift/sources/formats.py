@@ -12,8 +12,8 @@ from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, is_feed, kind
 from sitesift.models import Page
 from sitesift.sources.captures import Scanned, pages_or_else_data
 from sitesift.sources.files import RESOURCES, File, FileRef, holds_resources, natural_order
-from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import content_of
+from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
 
 if TYPE_CHECKING:
     from sitesift.sources.archives import Member

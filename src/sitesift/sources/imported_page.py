@@ -7,7 +7,7 @@ from sitesift.page.links import read_head, read_links, robot_rules
 from sitesift.page.parse import parse
 from sitesift.page.text import is_pdf
 from sitesift.page.walls import WALL_NAMES, Wall, wall_kind
-from sitesift.sources.found import InputPage, Skipped
+from sitesift.sources.input_pages import InputPage, Skipped
 from sitesift.urls import url_key
 
 # Only web addresses are ever resolved, so a saved page's links are read as if this host had served it.

@@ -15,7 +15,7 @@ from sitesift.parallel import batched, parallel_map
 from sitesift.sources.captures import Scanned, pages_or_else_data, settle
 from sitesift.sources.files import File, is_remote, list_files
 from sitesift.sources.formats import OTHER_FILE, WARC_NAME, scan_file
-from sitesift.sources.found import InputPage, PageRef, Skipped
+from sitesift.sources.input_pages import InputPage, PageRef, Skipped
 from sitesift.wording import counted, listed
 
 __all__ = ["PageRef", "Skipped", "find_pages", "list_inputs", "read_inputs"]

@@ -12,7 +12,7 @@ from sitesift.media.kinds import BodyKind, declared_kind, media_type, true_type
 from sitesift.models import Page
 from sitesift.sources.captures import Capture, utc_date
 from sitesift.sources.files import File
-from sitesift.sources.found import InputPage, PackedRef, Skipped
+from sitesift.sources.input_pages import InputPage, PackedRef, Skipped
 from sitesift.store.bodies import body_hash
 from sitesift.urls import resolve
 

@@ -11,8 +11,8 @@ from sitesift.media.kinds import BodyKind, declared_kind, true_type
 from sitesift.models import Page
 from sitesift.sources.captures import Capture, Revisit, utc_date
 from sitesift.sources.files import File
-from sitesift.sources.found import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.gzipped import Unzipped, content_of
+from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
 from sitesift.sources.warc_records import BrokenWarc, WarcRecord, read_records, unchunked
 from sitesift.store.bodies import body_hash
 from sitesift.urls import resolve

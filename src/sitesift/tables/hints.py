@@ -14,7 +14,7 @@ from sitesift.extraction.teaching import Taught, teach
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.page.parse import source_text
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 
 Examples: TypeAlias = Mapping[str, str | Sequence[str]]
 

@@ -19,7 +19,7 @@ from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import parallel_map
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.tables.keys import Cells, KeyRule, choose_key
 from sitesift.tables.table import unused_name
 

@@ -10,7 +10,7 @@ from sitesift.extraction.schema import Drift, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, RawCell, no_progress
 from sitesift.parallel import batched, parallel_map
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.tables.builder import Packed, TableBuilder, pack
 from sitesift.tables.table import Table, TableColumn
 

@@ -16,7 +16,7 @@ from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.page.parse import is_json_answer, parse
 from sitesift.page.walls import wall_kind
 from sitesift.parallel import batched, parallel_map
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 
 PAGES_PER_BATCH = 50
 _MOST_DECLARED = 100  # groups whose first page is read for its subject
@@ -71,7 +71,7 @@ def sort_pages(
 
 
 def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> list[Group]:
-    """A page like no other still belongs with its site's pages that declare the same thing, such as a recipe."""
+    """A page like no other belongs with its site's pages that declare the same thing, such as a recipe."""
     if len(groups) < 2 or len(groups) > _MOST_DECLARED or len(groups[-1].pages) > 1:
         return groups
     homes: dict[tuple[str, str, str], Group] = {}

@@ -15,7 +15,7 @@ _ANY_MATCH = 0.01  # so that as many items as possible find a place
 
 
 def marks_of(item: Item, before: str, after: str) -> Marks:
-    """All that may tell it from a like sibling: its neighbours, its markup, its kind of value and end words."""
+    """What tells it from a like sibling: its neighbours, its markup, its kind of value and end words."""
     text = " ".join(raw_text(item)[:400].split())
     words = ["9" if word.isdigit() else word for word in _WORD.findall(text.casefold())]
     marks = {f"<{before}", f">{after}", f"~{len(text).bit_length() // 2}", *outline(item, 6)}

@@ -1,4 +1,4 @@
-"""Which words among like parents' children are labels: they come back, once in each parent, before a value."""
+"""Which words among like parents' children are labels: they come once in each, before a value."""
 
 import re
 from collections import Counter, defaultdict

@@ -17,7 +17,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import Page
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.tables.carry_edits import sample_rows
 from sitesift.tables.fields.candidates import Candidate, candidates_of
 from sitesift.tables.fields.scoring import has_embedding, odds_of

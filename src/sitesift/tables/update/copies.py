@@ -13,7 +13,7 @@ import orjson
 
 from sitesift.page.links import read_head
 from sitesift.page.parse import is_fragment, parse
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.store import StoredPage
 from sitesift.tables.keys import without_parameters
 from sitesift.urls import url_key, whole_list

@@ -14,7 +14,7 @@ from sitesift.extraction.kinds.sorting import PAGES_PER_BATCH, layout_of
 from sitesift.extraction.schema import Drift, TableSpec
 from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import batched, parallel_map
-from sitesift.sources.found import PageRef
+from sitesift.sources.input_pages import PageRef
 from sitesift.store import Store, StoredRef
 from sitesift.store.bodies import Bodies
 from sitesift.tables.keys import Cells

@@ -149,21 +149,26 @@ class _Lesson:
         held = [(table, self._held(table, examples)) for table in self._template.tables]
         table, found = max(held, key=lambda pair: len(pair[1]))
         if not isinstance(self._template.engine, LayoutEngine) or (
-            len(found) == len(examples) and table is held[0][0]
+            len(found) == len(examples) and (table is held[0][0] or len(self._pages) == 1)
         ):
             return {name: (table, column) for name, column in found.items()}
         values = [each[-1] for each in examples.values()]
         count, finder = self._best_finder(values)
         if len(found) > count or (len(found) == count and table.id not in self._template.engine.tables):
             return {name: (table, column) for name, column in found.items()}
-        if not count:
-            return {}
-        table, draft = (
-            self._table_for(finder),
-            self._draft(finder, [value for each in examples.values() for value in each]),
-        )
+        made = self._made_in(finder, examples) if count else {}
+        if finder is None and len(made) < len(examples):  # a page may hold a list as one cell
+            count, finder = self._best_finder(values, lists_only=True)
+            made = max(made, self._made_in(finder, examples) if count > len(made) else {}, key=len)
+        return max(made, {name: (table, column) for name, column in found.items()}, key=len)
+
+    def _made_in(
+        self, finder: Records | None, examples: dict[str, list[str]]
+    ) -> dict[str, tuple[TableSpec, Column]]:
+        table = self._table_for(finder)
+        draft = self._draft(finder, [value for each in examples.values() for value in each])
         found = self._held(table, examples)
-        for name in examples.keys() - found.keys():
+        for name in [name for name in examples if name not in found]:
             if column := self._make(table, draft, name, examples[name]):
                 found[name] = column
         return {name: (table, column) for name, column in found.items()}
@@ -193,10 +198,14 @@ class _Lesson:
         yield from (each.listing.finder for each in rank_lists(self._sample[:_PAGES_SEARCHED])[:_LISTS_TRIED])
         yield None
 
-    def _best_finder(self, values: Sequence[str]) -> tuple[float, Records | None]:
+    def _best_finder(
+        self, values: Sequence[str], *, lists_only: bool = False
+    ) -> tuple[float, Records | None]:
         """The first whose records hold the most. The main table gives way only to one with half again."""
         best: tuple[float, Records | None] = (0, None)
         for number, finder in enumerate(self._finders()):
+            if lists_only and finder is None:
+                continue
             count = self._shown_in(finder, values) * (1.4 if number == 0 else 1)
             if count and number and self._swallows_main_list(finder):
                 count -= 0.1
@@ -211,7 +220,7 @@ class _Lesson:
         if finder is None or main is None or main.extent != "element" or finder.extent != "element":
             return False
         own, wider = set(self._records(main)), set(self._records(finder))
-        return bool(own) and own < wider
+        return bool(own) and own < wider and len(wider) > 1.2 * len(own)
 
     def _records(self, finder: Records | None) -> list[Item]:
         return [
@@ -297,6 +306,9 @@ class _Lesson:
         if column.id not in layout.columns:
             layout.roots.append(root)
             layout.columns[column.id] = recipe
+            # It takes its name once it is known to be the one.
+            column.name = numbered(column.name.casefold(), {each.name.casefold() for each in table.columns})
+            column.hidden = True
             table.columns.append(column)
             engine.changed()
         return find(table.columns, column.id, "column")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitesift.extraction.choosing.list_features import Features, list_features
 from sitesift.extraction.choosing.model import estimate, likelihood, shares_of_best
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.markup.outline import overlap
+from sitesift.extraction.markup.outline import outline, overlap, spread
 from sitesift.extraction.markup.parts import strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
@@ -48,6 +48,19 @@ def _are_pairs(listing: Listing) -> bool:
     return 1 < len(set(leads)) <= len(leads) / 3 and all(lead.endswith((":", "：")) for lead in leads)
 
 
+def _adds_its_like(wider: Listing, best: Listing) -> bool:
+    """It has the same records and a few more that are built alike, such as a thread's opening post."""
+    if wider.finder.extent != "element" or ":nth" in wider.finder.selector or not best.tops < wider.tops:
+        return False
+    extra = wider.tops - best.tops
+    if best.finder.extent != "element" or len(extra) > 0.25 * len(best.tops):
+        return False
+    if len({each.text for each in extra}) < len(extra) or any(each.tag == "tr" for each in extra):
+        return False  # a header
+    usual = list(map(outline, spread(best.records, 4)))
+    return all(max(overlap(outline(each), one) for one in usual) > 0.6 for each in extra)
+
+
 def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     """The best first, by two models: trees judge each list alone, and weights judge it beside its rivals."""
     listings = [
@@ -65,4 +78,10 @@ def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
         ):
             share *= 0.3  # a selector of the records themselves holds better on other pages
         ranked.append((score * share, Ranked(listing, score, its)))
-    return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
+    ordered = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
+    if wider := next(
+        (each for each in ordered[1:] if _adds_its_like(each.listing, ordered[0].listing)), None
+    ):
+        ordered.remove(wider)
+        ordered[0] = ordered[0]._replace(listing=wider.listing)
+    return ordered

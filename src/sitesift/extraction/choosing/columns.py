@@ -148,7 +148,8 @@ def _show_links(columns: Sequence[Candidate], title: Candidate | None, rows: int
         if best and len(set(best.texts)) >= (0.8 if per_page else 0.3) * rows:
             best.hidden = False
             best.name = "url" if read == LINK else "image"
-            for gallery in (c for c in found if per_page and best.node and c.node is best.node.parent):
+            lists = [node for node in islice(best.node.trail(), 1, 5) if node.is_list] if best.node else []
+            for gallery in (c for c in found if per_page and c.node in lists[:1]):
                 gallery.hidden, gallery.name = False, "images"
         for column in found if read == LINK else ():
             column.hidden &= not (

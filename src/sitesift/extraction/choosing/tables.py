@@ -111,7 +111,7 @@ def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
     drafts = []
     for each in lists:
-        is_main = each is lists[0] and for_list > _BOTH
+        is_main = each is lists[0] and for_list > (_BOTH if each.score > 2 * _KEPT else 0.5)
         if is_main or (not each.is_facts and each.features["slot_fill"] > 0.7):
             draft = list_draft(each.listing.finder, pages)
             draft.hidden = not (is_main or _is_shown_too(each, lists[0], draft, for_list > 0.5))
@@ -154,6 +154,8 @@ def _beside(main: Ranked, own: Draft) -> list[Candidate]:
     def is_outside(items: Sequence[Item]) -> bool:
         start = next(iter(elements_of(items[0])), None)
         around = {start, *above(start)} if start else set()
+        if start and main.listing.finder.extent == "grid" and start.closest("table") in main.listing.holders:
+            return False
         return start not in main.listing.holders and around.isdisjoint(main.listing.tops)
 
     return [

@@ -1,5 +1,6 @@
 """What is a record, and what only a field of one."""
 
+from sitesift.extraction.markup.text import text_of_markup
 from tests.extraction.made_up import NAMES, learned, row, rows, sentence
 
 LETTERS = "abcdefghijklmnopqrstuvwx"
@@ -30,14 +31,13 @@ def test_lines_of_bare_text_are_records():
 
 def test_a_sale_price_whose_place_is_usually_empty_is_the_price():
     def product(n, sale=""):
-        prices = (
-            f"<div class=x1><span class=k7>{sale}</span><div><span class=q2>€{40 + n}.10</span></div></div>"
-        )
+        prices = f"<div class=x1><span class='k7 a1 b2'>{sale}</span><div><span class='q2 a1 b2'>€{40 + n}.10</span></div></div>"
         return f"<h1>{NAMES[n]}</h1>{prices}<p>{sentence(n)}</p>"
 
     template = learned([*map(product, range(3)), product(3, "€39.30")])
     found = row(template, product(5, "€31.30"))
     assert (found["price"], found["old_price"]) == ("€31.30", "€45.10")
+    assert row(learned(map(product, range(4))), product(5, "€31.30"))["price"] == "€31.30"
 
 
 def test_a_labelled_line_is_not_swallowed_by_the_text_below_it():
@@ -55,3 +55,16 @@ def test_a_link_that_closes_some_values_is_no_part_of_them():
         return f"<h1>{NAMES[n]}</h1><ul>{facts}</ul>"
 
     assert row(learned(map(place, range(5))), place(7))["phone"] == "907/274-2737"
+
+
+def test_two_figures_set_apart_before_a_sign_are_not_one_price():
+    assert text_of_markup("<span>4</span> <span>25</span> €") == "4 25 €"
+
+
+def test_the_tags_in_a_posts_own_footer_are_shown():
+    def post(n):
+        tags = "".join(f"<a href=/tag/{word}>{word}</a> " for word in sentence(n, 1 + n % 3)[:-1].split())
+        lines = "".join(f"<p>{sentence(n + k, 30)}</p>" for k in range(3))
+        return f"<article><h1>{NAMES[n]}</h1>{lines}<footer><span class=tags-links>{tags}</span></footer></article>"
+
+    assert row(learned(map(post, range(6))), post(7))["tags"] == sentence(7, 2)[:-1].split()

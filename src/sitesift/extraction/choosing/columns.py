@@ -14,7 +14,7 @@ from sitesift.extraction.choosing.naming import name_columns
 from sitesift.extraction.choosing.price_columns import price_columns
 from sitesift.extraction.choosing.roles import title_of
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.vocabulary import class_roles
+from sitesift.extraction.choosing.vocabulary import names_a_field
 from sitesift.extraction.markup.metadata import LD
 from sitesift.extraction.markup.text import trimmed
 from sitesift.extraction.markup.values import CSS, IMAGE, LINK, PRICES, RATING
@@ -106,9 +106,7 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
                 and column.score >= _UNLIKELY
             )
         is_labelled = any(node.label for node in islice(column.node.trail(), 3)) or bool(column.label)
-        is_labelled |= any(
-            class_roles(node.features) - {"body", "title"} for node in islice(column.node.trail(), 2)
-        )
+        is_labelled |= any(names_a_field(node.features) for node in islice(column.node.trail(), 3))
         is_fact = is_labelled and column.length < _LONGEST_FACT and not (its["beside"] or column.unseen)
         is_content = its["content"] >= LEAST_LIKELIHOOD and not (
             its["beside"] or column.unseen or column.control

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 
 from sitesift.extraction.choosing.candidates import Candidate
@@ -30,6 +31,7 @@ def price_columns(columns: Sequence[Candidate]) -> list[Candidate]:
         if column is not main and _belongs(column, family, sums):
             family.append(column)
     places = [each for column in family for each in (column, *column.variants)]
+    places += [replace(main, node=node, values={}, variants=[]) for node in _kept_for_discounts(main)]
     found = {
         row: [each for column in family for each in sums[column].get(row, ())]
         for c in family
@@ -50,6 +52,20 @@ def price_columns(columns: Sequence[Candidate]) -> list[Candidate]:
     for column in family:
         column.spare = True
     return [column for column in columns if column not in family or not kept.issuperset(column.texts)] + made
+
+
+def _kept_for_discounts(price: Candidate) -> list[Node]:
+    """Elements beside the price and styled like it, which were empty in every row."""
+    assert price.node
+    own = price.node
+    near = (child for node in islice(own.trail(), 1, 3) for child in node.children)
+    return [
+        node
+        for node in near
+        if not node.texts
+        and node.tag == own.tag
+        and len(node.features & own.features) > len(own.features) / 3
+    ]
 
 
 def _is_money(column: Candidate) -> bool:

@@ -59,3 +59,10 @@ def class_roles(features: Marks) -> frozenset[str]:
     return frozenset(
         ROLE_OF[word] for words in class_words(features) for word in words[-2:] if word in ROLE_OF
     )
+
+
+def names_a_field(features: frozenset[str]) -> bool:
+    """A class calls it a short value of a known kind, such as an address or tags."""
+    if class_roles(features) - {"body", "title"}:
+        return True
+    return any(len(words) < 3 and not FIELD_WORDS.isdisjoint(words) for words in class_words(features))

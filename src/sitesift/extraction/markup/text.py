@@ -163,8 +163,10 @@ def _space_if_needed(edges: re.Match[str]) -> str:
 
 def _with_cents(found: re.Match[str]) -> str:
     between = found.string[found.end("whole") : found.start("cents")]
-    if set(between) - {_OPENS, _CLOSES} == {" "} and _WORD_FOLLOWS.match(found.string, found.end()):
-        return found[0]  # "$24 12 reviews"
+    if set(between) - {_OPENS, _CLOSES} == {" "} and (
+        not found["before"] or _WORD_FOLLOWS.match(found.string, found.end())
+    ):
+        return found[0]  # "$24 12 reviews", or "4 25 €", which may be four at 25 € each
     comma = "." in found["whole"] or "," in (found["mark"] or "")
     return f"{found['before']}{found['whole']}{',' if comma else '.'}{found['cents']}"
 

@@ -65,6 +65,8 @@ def test_the_tags_in_a_posts_own_footer_are_shown():
     def post(n):
         tags = "".join(f"<a href=/tag/{word}>{word}</a> " for word in sentence(n, 1 + n % 3)[:-1].split())
         lines = "".join(f"<p>{sentence(n + k, 30)}</p>" for k in range(3))
+        if n == 0:
+            return f"<article><h1>{NAMES[n]}</h1>{lines}</article>"
         return f"<article><h1>{NAMES[n]}</h1>{lines}<footer><span class=tags-links>{tags}</span></footer></article>"
 
     assert row(learned(map(post, range(6))), post(7))["tags"] == sentence(7, 2)[:-1].split()

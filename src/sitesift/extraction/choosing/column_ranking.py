@@ -10,6 +10,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import elements_of
 from sitesift.extraction.matching.slots import PROSE
 from sitesift.extraction.structure.alignment import Node
+from sitesift.page.parse import Element
 
 _ROLES = ("title", "description", "body", "author", "date", "price")
 _ADDRESS = re.compile(r"https?://")
@@ -69,7 +70,7 @@ def column_features(
             "control": column.control,
             "beside": frame is not None
             and frame not in within
-            and not (frame.parent and frame.parent.closest("article") in within - {None}),
+            and not _is_in_the_story(frame, within),
             "content": _content(node, pages) if node and pages else -1,
             "place": place,
             "relative_place": place / max(1, len(rank)),
@@ -98,3 +99,9 @@ def _share_in(column: Candidate, titles: Sequence[str]) -> float:
     if not titles:
         return 0.0
     return sum(len(text) > 2 and text in titles[row] for row, text in column.letters.items()) / len(titles)
+
+
+def _is_in_the_story(frame: Element, within: set[Element | None]) -> bool:
+    """An article's own header or footer. `within` are the elements around the title, on one of the pages."""
+    article = frame.parent.closest("article") if frame.parent else None
+    return article is not None and (article in within or article.select_one("h1") is not None)

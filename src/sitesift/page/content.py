@@ -183,9 +183,9 @@ def _kept_alone(page: MainContent) -> _Mask:
     certainty = content[page.likelihoods > _BEYOND_DOUBT].sum() / (content.sum() or 1)
     least_if_shown = np.full(len(hidden), np.interp(certainty**2, (0, 1), _LEAST_BY_CERTAINTY))
     for at in _main_records(page):
-        inner = slice(page.blocks[at].first, at)
-        is_card = page.is_line[inner].sum() <= _MOST_LINES_OF_CARD
-        least_if_shown[inner] = 0 if is_card else _LEAST_IN_RECORD
+        span = slice(page.blocks[at].first, at)
+        is_card = page.is_line[span].sum() <= _MOST_LINES_OF_CARD
+        least_if_shown[span] = 0 if is_card else _LEAST_IN_RECORD
     for at, block in enumerate(page.blocks):
         if block.text and not block.linked and any(each.tag == "h1" for each in block.wrappers):
             least_if_shown[at] = _LEAST_IF_TITLE
@@ -212,7 +212,8 @@ def _with_footnotes(page: MainContent, kept: _Mask, body: Element) -> _Mask:
         for note in body.select("li[id], p[id], aside[id], div[id]"):
             if note.attr("id") in names and (at := page.place(note)) and note in page.blocks[at].wrappers:
                 kept[page.blocks[at].first : at + 1] = True
-    return kept & page.is_line
+    lines: _Mask = kept & page.is_line
+    return lines
 
 
 def _kept_in_site(page: MainContent, alone: _Mask, shared: SharedText) -> _Mask:

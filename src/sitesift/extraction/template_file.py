@@ -13,7 +13,6 @@ from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.schema import Hint, TableSpec
 
 FORMAT = 2
-_LINE = 110
 _ENGINES: dict[str, type[LayoutEngine | PaperEngine]] = {"default": LayoutEngine, "paper": PaperEngine}
 
 

@@ -49,7 +49,7 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     }
     for column in columns:
         column.hidden = column.spare or not _is_shown(column, rows, pages is not None, wording)
-    if pages and len(own := list(filter(_is_own_text, columns))) <= _FEW:
+    if pages and len(own := [c for c in columns if _is_own_text(c) and not c.features["beside"]]) <= _FEW:
         for column in own:
             column.hidden = False
     for column in columns:
@@ -70,8 +70,7 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
 
 
 def _is_own_text(column: Candidate) -> bool:
-    is_chrome = column.spare or column.unseen or column.control or column.features["beside"]
-    return column.source == "text" and column.varies and not is_chrome
+    return column.source == "text" and column.varies and not (column.spare or column.unseen or column.control)
 
 
 def _unshown_share(columns: Sequence[Candidate]) -> float:
@@ -79,7 +78,7 @@ def _unshown_share(columns: Sequence[Candidate]) -> float:
     own = [
         column
         for column in dict.fromkeys(columns)
-        if column.source == "text" and column.varies and not (column.spare or column.unseen or column.control)
+        if _is_own_text(column)
         if not column.features.get("per_page") or column.features["content"] > 0.5
     ]
     sizes = [(len("".join(column.texts)), column.hidden) for column in own]
@@ -105,8 +104,8 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
                 and column.shape != "url"
                 and column.score >= _UNLIKELY
             )
-        is_labelled = any(node.label for node in islice(column.node.trail(), 3)) or bool(column.label)
-        is_labelled |= any(names_a_field(node.features) for node in islice(column.node.trail(), 3))
+        near = islice(column.node.trail(), 3)
+        is_labelled = bool(column.label) or any(node.label or names_a_field(node.features) for node in near)
         is_fact = is_labelled and column.length < _LONGEST_FACT and not (its["beside"] or column.unseen)
         is_content = its["content"] >= LEAST_LIKELIHOOD and not (
             its["beside"] or column.unseen or column.control

@@ -100,12 +100,11 @@ def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
         letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789")
         for page in pages
     }
-    is_untitled = (
-        len(titles) == 1 < len(pages) and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
-    )
-    if is_untitled and main.list_page:
-        return 1 if main.list_page > 0.7 else max(0.6, main.list_page)
-    return main.list_page
+    is_untitled = len(titles) == 1 and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
+    likely = main.list_page
+    if is_untitled and likely:
+        return 1 if likely > 0.7 else max(0.6, likely)
+    return likely
 
 
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
@@ -280,8 +279,10 @@ def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:
             )
         seen = {form for at in chosen for form in map(form_of, _elements(records[at]))}
         for at in spread(range(len(records)), 20 * _RECORDS_READ):
+            if len(chosen) >= _RECORDS_READ + _UNUSUAL_RECORDS:
+                break
             forms = set(map(form_of, _elements(records[at])))
-            if not forms <= seen and len(chosen) < _RECORDS_READ + _UNUSUAL_RECORDS:
+            if not forms <= seen:
                 chosen.add(at)
                 seen |= forms
     return sorted(chosen)

@@ -90,8 +90,8 @@ def test_a_template_that_has_read_pages_still_pickles(template):
     [
         (lambda text: text[:200], "damaged"),
         (lambda text: "[]", "not a sitesift template"),
-        (lambda text: text.replace('"sitesift_template": 2', '"sitesift_template": 3'), "later version"),
-        (lambda text: text.replace('"sitesift_template": 2', '"sitesift_template": "x"'), "damaged"),
+        (lambda text: text.replace('"sitesift_template": 3', '"sitesift_template": 4'), "later version"),
+        (lambda text: text.replace('"sitesift_template": 3', '"sitesift_template": "x"'), "damaged"),
         (lambda text: text.replace('"witnesses": ["', '"witnesses": ["[['), "is not a CSS selector"),
         (lambda text: text.replace('"name": "sku"', '"name": "price"'), '"price" is used twice'),
         (lambda text: text.replace('"hidden": false', '"hidden": "no"'), '"hidden" cannot be "no"'),

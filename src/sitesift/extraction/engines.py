@@ -15,6 +15,7 @@ from sitesift.extraction.markup.values import CSS, split_selector
 from sitesift.extraction.matching.reader import Origin, Reader, Visit
 from sitesift.extraction.matching.recipes import Found, Recipe
 from sitesift.extraction.matching.records import HEADING, Records, headings_over
+from sitesift.extraction.matching.selectors import Selection
 from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.schema import Drift, Location, Reading
 from sitesift.models import Page, RawCell
@@ -68,6 +69,7 @@ class _TableReader:
         self._unasked = self.recipes.keys() - self.chosen
         wanted = {name for recipe in self.recipes.values() for name in recipe.reads}
         self._readers = [Reader(root, wanted) for root in table.roots]
+        self._selections = [Selection(name) for name in sorted(wanted) if name.startswith(CSS)]
         self._needs_headings = HEADING in wanted
         self.needs_metadata = any(name.startswith((LD, META)) for name in wanted)
 
@@ -86,6 +88,8 @@ class _TableReader:
                 visit.origins = {}
             for reader in self._readers:
                 reader.read_record(record, body, found, visit)
+            for selection in self._selections:
+                selection.read(record, found, visit)
             if headings and (heading := headings[number]) is not None:
                 found[HEADING] = [text_of(heading)]
                 if visit.origins is not None:
@@ -173,6 +177,9 @@ class LayoutEngine:
             selectors += (
                 split_selector(r[len(CSS) :])[0] for slot in slots for r in slot.reads if r.startswith(CSS)
             )
+            for name in (name for recipe in table.columns.values() for name in recipe.reads):
+                if name.startswith(CSS):
+                    Selection(name)
             for cut in (cut for recipe in table.columns.values() for cut in recipe.cuts):
                 re.compile(cut.pattern).groupindex["cut"]
         for selector in selectors:

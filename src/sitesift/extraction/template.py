@@ -8,7 +8,9 @@ from typing import Any
 from sitesift.errors import SitesiftError
 from sitesift.extraction import paper, template_file
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
-from sitesift.extraction.schema import Hint, Location, Reading, TableSpec
+from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.matching.selectors import field_of, source_of
+from sitesift.extraction.schema import Column, Hint, Location, Reading, TableSpec
 from sitesift.files import replacing
 from sitesift.models import Page
 
@@ -52,6 +54,24 @@ class Template:
     def locate(self, page: Page | str | bytes, url: str = "") -> list[Location]:
         """Where in the page each cell came from, hidden columns included."""
         return list(self.engine.locate(_as_page(page, url)))
+
+    def add_column(self, table: TableSpec, column: Column, recipe: Recipe | str) -> Column:
+        """Put a column last in one of its tables, or give a column that is there a new recipe.
+
+        A text is a selector, as `matching/selectors.py` describes them.
+        """
+        if not isinstance(self.engine, LayoutEngine) or table.id not in self.engine.tables:
+            raise SitesiftError(
+                f"The columns of {table.name} come from JSON or paper mode, and take no selector."
+            )
+        if isinstance(recipe, str):
+            column.source = source_of(recipe)
+            recipe = Recipe([field_of(recipe)])
+        self.engine.tables[table.id].columns[column.id] = recipe
+        self.engine.changed()
+        if all(each is not column for each in table.columns):
+            table.columns.append(column)
+        return column
 
     def regex(self) -> str:
         """The regular expression of a template learned in paper mode, for Python's `re`."""

@@ -12,7 +12,7 @@ from sitesift.errors import SitesiftError
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.schema import Hint, TableSpec
 
-FORMAT = 2
+FORMAT = 3
 _ENGINES: dict[str, type[LayoutEngine | PaperEngine]] = {"default": LayoutEngine, "paper": PaperEngine}
 
 

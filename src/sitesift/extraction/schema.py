@@ -19,6 +19,8 @@ class Column:
     hidden: bool = False
     examples: list[str] = field(default_factory=list)
     type: str | None = None  # set by the user; otherwise the values decide
+    role: str = ""  # what its values are to their rows, such as "price", where that is sure
+    confidence: float = 0.0  # of the role
 
 
 @dataclass(frozen=True, slots=True)

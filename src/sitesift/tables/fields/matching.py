@@ -1,7 +1,7 @@
 """Choosing, for each kind of page, the table and the columns that hold the fields."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from math import log
@@ -14,7 +14,8 @@ from sitesift.errors import SitesiftError
 from sitesift.extraction.edits import checked
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.meaning.field import Field, Offer
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.sources.input_pages import PageRef
@@ -46,6 +47,8 @@ _SIZE = 0.03
 _SAME_ITEMS = 0.3
 
 Scores = dict[str, list[float]]  # by field, the odds of each candidate
+# For a site and one of its templates: by field, the column that the user chose, or None for a blank.
+Pinned = Callable[[str, Template], Mapping[str, Column | None]]
 
 
 @dataclass(slots=True)
@@ -56,8 +59,9 @@ class Match:
     template: Template
     pages: Sequence[PageRef]
     spec: TableSpec  # the table that gives the rows
-    taken: dict[str, Candidate]  # by field; with a row for each page, also columns of that page's lists
+    taken: dict[str, Offer]  # by field; with a row for each page, also columns of that page's lists
     score: float
+    offers: dict[str, list[Offer]] = field(default_factory=dict)  # by field, the likeliest first
     note: str = field(default="", repr=False)
 
     @property
@@ -66,12 +70,15 @@ class Match:
 
 
 def match_fields(
-    fields: Sequence[str], learned: Sequence[tuple[str, Template, Sequence[PageRef]]]
+    asked: Sequence[Field | str],
+    learned: Sequence[tuple[str, Template, Sequence[PageRef]]],
+    pinned: Pinned = lambda site, template: {},
 ) -> list[Match]:
     """The best kinds of page of each site, or for a site that holds no field, a match with nothing taken.
 
     The choices are noted in the templates, and hold in later runs.
     """
+    fields = [each if isinstance(each, str) else each.name for each in asked]
     if len({checked(name).casefold() for name in fields}) < len(fields):
         raise SitesiftError("A field is named twice in --fields. Name each once.")
     learned = [each for each in learned if each[2]]
@@ -80,9 +87,15 @@ def match_fields(
         for _, template, refs in learned
     ]
 
+    for site, (_, template, _), (candidates, scores) in zip(
+        _site_names(learned), learned, scored, strict=True
+    ):
+        for name, column in pinned(site, template).items():
+            scores[name] = [_SETTLED * (each.column is column) for each in candidates]
+
     def choose() -> list[Match]:
         return [
-            Match(site, template, refs, *best_table(template, *pair))
+            Match(site, template, refs, *best_table(template, *pair), _offers(*pair))
             for site, (_, template, refs), pair in zip(_site_names(learned), learned, scored, strict=True)
         ]
 
@@ -116,6 +129,14 @@ def match_fields(
     return sorted(kept, key=lambda match: match.site)
 
 
+def _offers(candidates: Sequence[Candidate], scores: Scores) -> dict[str, list[Offer]]:
+    offers = {}
+    for name, odds in scores.items():
+        best = sorted(zip(odds, candidates, strict=True), key=lambda pair: -pair[0])[:3]
+        offers[name] = [Offer(c.spec, c.column, c.values, own / (1 + sum(odds))) for own, c in best if own]
+    return offers
+
+
 def share_held(fields: Sequence[str], pages: Sequence[Page]) -> float:
     """How many of the fields these pages, which are of one kind, seem to hold, from 0 to 1."""
     try:
@@ -127,7 +148,7 @@ def share_held(fields: Sequence[str], pages: Sequence[Page]) -> float:
 
 def best_table(
     template: Template, candidates: Sequence[Candidate], scores: Mapping[str, Sequence[float]]
-) -> tuple[TableSpec, dict[str, Candidate], float]:
+) -> tuple[TableSpec, dict[str, Offer], float]:
     """The table whose columns are likeliest, with each column going to one field at most."""
     choices = []
     taught = {hint.name.casefold() for hint in template.hints}
@@ -142,13 +163,14 @@ def best_table(
         shares = _shares(
             np.array([[sum(scores[name][n] * counts[n] for n in each) for each in rivals] for name in names])
         )
-        taken: dict[str, Candidate] = {}
+        taken: dict[str, Offer] = {}
         total = 0.0
         while shares.max(initial=0) >= _LIKELY:
             row, rival = divmod(int(shares.argmax()), len(rivals))
             name = names[row]
             place = max(rivals[rival], key=lambda n: (candidates[n].spec is spec, scores[name][n]))
-            taken[name] = candidates[place]
+            best = candidates[place]
+            taken[name] = Offer(best.spec, best.column, best.values, float(shares[row, rival]))
             # A taught column outweighs all the other fields, so its table is the one that is taken.
             weight = len(names) if name.casefold() in taught else 1
             total += shares[row, rival] * weight * (1 if taken[name].spec is spec else _INNER)
@@ -209,14 +231,14 @@ def _is_covered(match: Match, better: Match, one_site: bool) -> bool:
     shared = [
         name
         for name, each in match.taken.items()
-        if name in better.taken and each.features["distinct"] > _SURE
+        if name in better.taken and len(set(each.values)) > _SURE * len(each.values)
     ]
     return match.spec.per != better.spec.per and any(
         _overlap(_words(match.taken[name]), _words(better.taken[name])) >= _SAME_ITEMS for name in shared
     )
 
 
-def _words(candidate: Candidate) -> set[str]:
+def _words(candidate: Candidate | Offer) -> set[str]:
     """Its values, less short figures, which are equal by chance."""
     return {each for each in map(gist, candidate.values) if len(each) > 7 or not each[0].isdigit()}
 

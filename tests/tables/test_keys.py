@@ -77,3 +77,9 @@ def test_other_spans_of_time_are_data(text):
 
 def test_a_relative_link_with_no_slash_is_a_key():
     assert rule(["name", "url"], [("A", "show.php?n=1"), ("B", "show.php?n=2")]) == (("url",), False)
+
+
+def test_a_link_cell_may_hold_several_addresses():
+    rows = [{"name": f"Lamp {n}", "url": f"/p/{n}?from=all"} for n in range(30)]
+    rows[3]["url"] = ["/p/3?from=all", "/p/3-blue?from=all"]
+    assert choose_key(spec("name", "url"), [rows]).columns == ("url",)

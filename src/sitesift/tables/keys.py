@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import TypeAlias
-from urllib.parse import parse_qsl, urlsplit
 
 from sitesift.actions import url_acts
 from sitesift.cells.types import form_of
@@ -14,7 +13,7 @@ from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.relative_times import without_relative_times
 from sitesift.tables.table import as_text
-from sitesift.urls import url_key
+from sitesift.urls import parameters_of, url_key
 
 Cells: TypeAlias = Mapping[str, RawCell]
 
@@ -102,7 +101,9 @@ def _counts_up(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
 
 def _idle_parameters(column: str, pages: Sequence[Sequence[Cells]], counters: Sequence[str]) -> list[str]:
     """All of them where the paths are enough; otherwise those that change only from one page to the next."""
-    queries = [[dict(parse_qsl(urlsplit(as_text(row.get(column))).query)) for row in page] for page in pages]
+    pages = [[row for row in page if isinstance(row.get(column), str)] for page in pages]  # one address
+    links = [[as_text(row[column]).partition("#")[0] for row in page] for page in pages]
+    queries = [[dict(parameters_of(link)) for link in page] for page in links]
     names = sorted({name for page in queries for query in page for name in query})
     values = {name: [{query.get(name) for query in page} for page in queries if page] for name in names}
     by_page = [name for name, each in values.items() if max(map(len, each)) == 1 < len(set().union(*each))]

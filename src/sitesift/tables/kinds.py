@@ -15,6 +15,7 @@ from sitesift.extraction.kinds.sorting import layout_of, sort_pages, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.page_faults import PageFault, attempt_on_sample
 from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, Progress
@@ -120,6 +121,11 @@ class Lesson:
 
 def learn_kind(lesson: Lesson) -> Kind | str:
     """The kind, or why there is none."""
+    learned = attempt_on_sample(lambda sample: _learn_kind(replace(lesson, sample=sample)), lesson.sample)
+    return learned.reason if isinstance(learned, PageFault) else learned
+
+
+def _learn_kind(lesson: Lesson) -> Kind | str:
     pages = [ref.load() for ref in lesson.sample]
     layout = lesson.layout
     if layout is None:

@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 
 from sitesift.cells.types import remembered_types
 from sitesift.extraction.misfits import Misfits
-from sitesift.extraction.schema import Drift, TableSpec
+from sitesift.extraction.page_faults import PageFault, attempt
+from sitesift.extraction.schema import Drift, Reading, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, RawCell, no_progress
 from sitesift.parallel import batched, parallel_map
@@ -91,13 +92,16 @@ def read_batch(job: Job, refs: Sequence[PageRef]) -> Batch:
     batch = Batch(len(refs))
     rows: dict[str, list[dict[str, RawCell]]] = {table: [] for table in job.columns}
     languages = set()
+
+    def read(ref: PageRef) -> tuple[Reading, str]:
+        page = ref.load()
+        return template.read(page, wanted), page.name
+
     for ref in refs:
-        try:
-            page = ref.load()
-        except OSError as error:
-            batch.problems.append(f"{ref.url}: cannot be read: {error.strerror}")
+        if isinstance(result := attempt(read, ref), PageFault):
+            batch.problems.append(f"{ref.url}: {result.reason}")
             continue
-        reading, name = template.read(page, wanted), page.name
+        reading, name = result
         languages.add(reading.language)
         if reading.drift:
             batch.drifts.append((name, reading.drift))

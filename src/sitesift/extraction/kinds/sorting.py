@@ -12,6 +12,7 @@ from sitesift.extraction.kinds.signature import Signature, data_signature, signa
 from sitesift.extraction.kinds.similarity import is_prose_beside
 from sitesift.extraction.markup.metadata import read_metadata, subject_type
 from sitesift.extraction.markup.script_data import script_data
+from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.page.parse import is_json_answer, parse
 from sitesift.page.walls import wall_kind
@@ -77,7 +78,8 @@ def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> lis
     homes: dict[tuple[str, str, str], Group] = {}
     kept = []
     for group in groups:
-        subject = subject_type(read_metadata(parse(refs[group.pages[0]].load()), ""))
+        declared = attempt(_declared_subject, refs[group.pages[0]])
+        subject = "" if isinstance(declared, PageFault) else declared
         home = homes.setdefault((group.site, group.layout.home, subject), group) if subject else group
         shared = len(home.layout.within.keys() & group.layout.within.keys()) / max(
             1, len(group.layout.within)
@@ -88,6 +90,10 @@ def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> lis
         else:
             kept.append(group)
     return sorted(kept, key=lambda group: -len(group.pages))
+
+
+def _declared_subject(ref: PageRef) -> str:
+    return subject_type(read_metadata(parse(ref.load()), ""))
 
 
 def layout_of(page: Page) -> Signature | str:
@@ -106,16 +112,12 @@ def wall_of(page: Page) -> str | None:
 
 
 def _layouts(walls: bool, refs: list[PageRef]) -> list[Signature | str]:
-    layouts: list[Signature | str] = []
-    for ref in refs:
-        try:
-            page = ref.load()
-            layouts.append(
-                layout_of(page) if walls or "json" in page.content_type else signature(parse(page))
-            )
-        except OSError as error:
-            layouts.append(f"cannot be read: {error.strerror or error}")
-    return layouts
+    def layout(ref: PageRef) -> Signature | str:
+        page = ref.load()
+        return layout_of(page) if walls or "json" in page.content_type else signature(parse(page))
+
+    layouts = (attempt(layout, ref) for ref in refs)
+    return [each.reason if isinstance(each, PageFault) else each for each in layouts]
 
 
 def _home(homes: list[Group], url: str, layout: Signature) -> Group | None:

@@ -302,7 +302,9 @@ class Assignment:
             misfits = Misfits()
             for version in pages:
                 was = self.former.get(version.url)
-                if not self.readings.fits(version):
+                if fault := self.readings.fault(version):
+                    version.reason = fault.reason
+                elif not self.readings.fits(version):
                     version.reason = UNFIT
                 elif was is None or was.body_hash != version.body_hash:
                     misfits.add(version.url, self.readings.drift(version))

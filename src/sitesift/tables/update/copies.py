@@ -11,6 +11,7 @@ from urllib.request import url2pathname
 
 import orjson
 
+from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.page.links import read_head
 from sitesift.page.parse import is_fragment, parse
 from sitesift.sources.input_pages import PageRef
@@ -37,32 +38,28 @@ class PageHead(NamedTuple):
     is_fragment: bool
 
 
+_NO_HEAD = PageHead(None, [], "", "", "", False)
+
+
 def read_heads(refs: Sequence[PageRef]) -> list[bytes]:
     """A packed `PageHead` for each. Only the head and the last `h1` are parsed."""
-    heads = []
-    for ref in refs:
-        page = ref.load()
-        end = _END_OF_HEAD.search(page.body)
-        start = page.body[: end.start() if end else _HEAD_BYTES]
-        document = parse(replace(page, body=b"".join([start, *_HEADING.findall(page.body)[-1:]])))
-        head = read_head(document, page.url)
-        root = document.select_one("html")
-        language = (root.attr("lang") if root else "") or ""
-        texts = (
-            " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
-        )
-        heads.append(
-            orjson.dumps(
-                [
-                    head.canonical,
-                    [*head.translations.values()],
-                    language[:2].lower(),
-                    *texts,
-                    is_fragment(page),
-                ]
-            )
-        )
-    return heads
+    heads = (attempt(_read_head, ref) for ref in refs)
+    return [orjson.dumps([*(_NO_HEAD if isinstance(head, PageFault) else head)]) for head in heads]
+
+
+def _read_head(ref: PageRef) -> PageHead:
+    page = ref.load()
+    end = _END_OF_HEAD.search(page.body)
+    start = page.body[: end.start() if end else _HEAD_BYTES]
+    document = parse(replace(page, body=b"".join([start, *_HEADING.findall(page.body)[-1:]])))
+    head = read_head(document, page.url)
+    root = document.select_one("html")
+    language = (root.attr("lang") if root else "") or ""
+    title, heading = (
+        " ".join("".join(e.text for e in document.find_all(tag)[-1:]).split()) for tag in ("title", "h1")
+    )
+    translations = [*head.translations.values()]
+    return PageHead(head.canonical, translations, language[:2].lower(), title, heading, is_fragment(page))
 
 
 @lru_cache(maxsize=1 << 16)

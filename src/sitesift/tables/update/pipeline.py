@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sitesift.extraction.misfits import Pages
+from sitesift.extraction.page_faults import CANNOT_BE_READ
 from sitesift.extraction.schema import Hint
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
@@ -13,7 +14,7 @@ from sitesift.store.verdict import Verdict, save_verdict
 from sitesift.tables.fields import fields_table
 from sitesift.tables.table import Table, unused_name
 from sitesift.tables.update.assembly import assemble
-from sitesift.tables.update.assignment import UNFIT, Assignment
+from sitesift.tables.update.assignment import Assignment
 from sitesift.tables.update.catalogue import Catalogue, merge_tables
 from sitesift.tables.update.categories import lists_by_key
 from sitesift.tables.update.changes import Change, ChangeList, list_changes, record_changes, save_changes
@@ -73,7 +74,8 @@ def update_tables(
         on_progress(Progress("Writing tables", 0))
         snapshots = Snapshots(old, current, crawl, copies, readings)
         comparisons = _compare(catalogue, snapshots)
-        verdict = _judge(crawl.verdict, comparisons, assignment.notes)
+        faulty = {url for url, page in current.items() if (page.reason or "").startswith(CANNOT_BE_READ)}
+        verdict = _judge(crawl.verdict, comparisons, faulty, assignment.notes)
         versions = _settle(comparisons, snapshots, believed=verdict.state != "failed")
         records = read_records(store)
         catalogue.records = with_columns_for(records, catalogue.records)
@@ -127,7 +129,9 @@ def _compare(catalogue: Catalogue, snapshots: Snapshots) -> list[Comparison]:
     return comparisons
 
 
-def _judge(verdict: Verdict, comparisons: Sequence[Comparison], notes: list[str]) -> Verdict:
+def _judge(
+    verdict: Verdict, comparisons: Sequence[Comparison], faulty: set[str], notes: list[str]
+) -> Verdict:
     """The crawl's verdict, with what only the tables can show."""
     unreadable, unloaded = set[str](), set[str]()
     for comparison in comparisons:
@@ -143,14 +147,19 @@ def _judge(verdict: Verdict, comparisons: Sequence[Comparison], notes: list[str]
         unreadable |= urls
         if comparison.held and comparison.rows.is_list and verdict.complete:
             unloaded.update(comparison.unchecked_lists)
-    for cause, urls in (("no longer shows the data", unreadable), ("list not loaded", unloaded - unreadable)):
+    causes = {
+        CANNOT_BE_READ: faulty,
+        "no longer shows the data": unreadable - faulty,
+        "list not loaded": unloaded - unreadable - faulty,
+    }
+    for cause, urls in causes.items():
         if urls:
             reason = f"{verdict.reason} {counted(len(urls), 'page')} could not be checked: {cause}."
             verdict = replace(
                 verdict,
                 state="partial" if verdict.complete else verdict.state,
                 reason=reason.lstrip(),
-                checked=max(0, verdict.checked - len(urls & unreadable)),
+                checked=max(0, verdict.checked - len(urls & (unreadable | faulty))),
                 failed=verdict.failed | {cause: len(urls)},
             )
     if unreadable and verdict.state != "failed" and sum(verdict.failed.values()) > verdict.checked:
@@ -165,7 +174,7 @@ def _settle(comparisons: Sequence[Comparison], snapshots: Snapshots, *, believed
         version: Held(readers[version.kind])
         for version in snapshots.old
         if version.is_read and (now := snapshots.current.get(version.url))
-        if (now.url in snapshots.stale and now.body_hash == version.body_hash) or now.reason == UNFIT
+        if (now.url in snapshots.stale and now.body_hash == version.body_hash) or (now.kind and now.reason)
     }
     for comparison in comparisons:
         for item, is_doubted in comparison.settle(believed=believed):

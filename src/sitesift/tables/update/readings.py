@@ -11,6 +11,7 @@ import orjson
 from sitesift.extraction.kinds.signature import Signature
 from sitesift.extraction.kinds.similarity import SAME_KIND, similarity
 from sitesift.extraction.kinds.sorting import PAGES_PER_BATCH, layout_of
+from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.extraction.schema import Drift, TableSpec
 from sitesift.models import OnProgress, Page, Progress
 from sitesift.parallel import batched, parallel_map
@@ -35,6 +36,7 @@ class Readings:
         self._bodies, self._db, self._on_progress = Bodies(store.folder.absolute()), ledger.db, on_progress
         self._cached = set(self._db.execute("SELECT url, body_hash, reader FROM readings"))
         self._drifts: dict[tuple[str, str, str], Drift] = {}
+        self._faults: dict[tuple[str, str, str], PageFault] = {}
         self._content = lru_cache(_KEPT_IN_MEMORY)(self._load)
         self.readers: dict[Kind | None, str] = {}
 
@@ -54,7 +56,11 @@ class Readings:
             if not (unread := [v for v in own if not self.fits(v) and self._key(v) not in self._drifts]):
                 continue
             work = partial(_read_batch, kind.template.to_json(), kind.layout)
-            for key, (content, drift) in self._missing(work, reader, unread, EXTRACTING, kind.name):
+            for key, result in self._missing(work, reader, unread, EXTRACTING, kind.name):
+                if isinstance(result, PageFault):
+                    self._faults[key], self._drifts[key] = result, Drift(fits=False)
+                    continue
+                content, drift = result
                 if drift:
                     self._drifts[key] = drift
                 if not drift or drift.fits:
@@ -63,6 +69,9 @@ class Readings:
     def drift(self, version: PageVersion) -> Drift | None:
         """None for a version that fitted in an earlier run."""
         return self._drifts.get(self._key(version))
+
+    def fault(self, version: PageVersion) -> PageFault | None:
+        return self._faults.get(self._key(version))
 
     def fits(self, version: PageVersion) -> bool:
         return version.kind is not None and self._key(version) in self._cached
@@ -128,19 +137,20 @@ class Readings:
 
 def _read_batch(
     template_json: str, layout: Signature, refs: Sequence[PageRef]
-) -> list[tuple[bytes, Drift | None]]:
+) -> list[tuple[bytes, Drift | None] | PageFault]:
     """Hidden columns are read too, so that showing one needs no new reading."""
     template = loaded(template_json)
     specs = [spec for spec in template.tables if not spec.hidden]
     wanted = frozenset(column.id for spec in specs for column in spec.columns)
-    results = []
-    for ref in refs:
+
+    def read(ref: PageRef) -> tuple[bytes, Drift | None]:
         page = ref.load()
         reading = template.read(page, wanted)
         rows = {spec.id: found for spec in specs if (found := reading.rows.get(spec.id))}
         drift = reading.drift if rows or _is_like(page, layout) else Drift(fits=False)
-        results.append((orjson.dumps({"rows": rows, "language": reading.language}), drift))
-    return results
+        return orjson.dumps({"rows": rows, "language": reading.language}), drift
+
+    return [attempt(read, ref) for ref in refs]
 
 
 def _is_like(page: Page, layout: Signature) -> bool:

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from made_up_sites import made_up_sites
+from fitting.made_up_sites import made_up_sites
 from scipy.optimize import minimize
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 from sklearn.metrics import average_precision_score

@@ -43,7 +43,7 @@ _LISTS = [
 _BOX = "<div class={kind}>{value}</div>"
 
 
-class _Writer:
+class Writer:
     def __init__(self, seed):
         self.rng = random.Random(seed)
 
@@ -177,6 +177,6 @@ class _Writer:
 def made_up_sites(count):
     """Each site is a list of pages, as (HTML, records). A record's values are HTML too."""
     for seed in range(count):
-        writer = _Writer(seed)
+        writer = Writer(seed)
         pages = writer.list_site() if seed % 2 else writer.detail_site()
         yield [(f"<!doctype html><title>{title}</title>{body}", records) for title, body, records in pages]

@@ -4,11 +4,12 @@ Apart from `resolve` and `typed_url`, these functions take a URL that one of tho
 """
 
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import parse_qsl, quote, unquote
 
-from ada_url import join_url
+from ada_url import join_url, normalize_url
 
 from sitesift.errors import SitesiftError
 
@@ -25,23 +26,29 @@ _TRACKING = (
     r"utm_\w*|[gdf]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_gl|_ga|_hs(?:enc|mi)|mkt_tok|srsltid"
     r"|_(?:pos|sid|ss|psq|fid|kx)|pr_(?:prod_strat|rec_id|rec_pid|ref_pid|seq)|(?:pk|mtm)_(?:campaign|kwd|source)"
 )
-_SESSION = r"(?:php|j|asp|asp\.net_)?sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
-# `sid` and `session` also name stories and conference sessions, so they go only with a token for a value.
-_NOISE = re.compile(
-    rf"(?:{_TRACKING}|{_SESSION})(?:=|$)|(?:sid|sess|session)=(?:[a-z0-9]{{16,}}|(?=.*[a-f])[a-f0-9]{{8,}})$",
-    re.IGNORECASE,
+_SESSION = r"(?:php|j|asp|asp\.net_)sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
+# These also name stories and conference sessions, so they go only with a token for a value.
+_SESSION_OR_ID = r"sid|sess(?:ion)?(?:[_-]?id)?"
+_TOKEN = r"[a-z0-9]{16,}|(?=.*[a-f])[a-f0-9]{8,}"
+_NOISE = re.compile(rf"(?:{_TRACKING}|{_SESSION})(?:=|$)|(?:{_SESSION_OR_ID})=(?:{_TOKEN})$", re.IGNORECASE)
+_PATH_SESSION = re.compile(
+    rf";(?:{_SESSION}|{_SESSION_OR_ID})=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE
 )
-_PATH_SESSION = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE)
 # The column links of a server's folder listing: `?C=N;O=D`, and the older `?N=D`.
 _LISTING_SORT = re.compile(r"C=[NMSD](?:[;&][OFV]=\w)*|[NMSD]=[AD]")
-_PAGE_NUMBER = re.compile(
-    r"(?:\w*[_-])?(?:page|paged|pg|seite|pagina|strona|offset|ofs|start|skip)|p|from|startindex|pagen_\d"
-    r"|(?:current|c)page|page[_-]?(?:n[or]|num|number|index|\[(?:number|offset)\])|\$skip|limitstart",
-    re.IGNORECASE,
-)
-_CURSOR = re.compile(
-    r"_?(?:next|after|before|continue)|.*cursor.*|(?:next|page|\$skip)\w*token", re.IGNORECASE
-)
+PagingKind: TypeAlias = Literal["page", "offset", "cursor"]
+# The names of the parameters that say which part of a list to show.
+_PAGING: dict[PagingKind, str] = {
+    "page": r"(?!\w*per_page)(?:\w*[_-])?(?:page|paged|pg|seite|pagina|strona)|p|pagen_\d|(?:current|c)page"
+    r"|page[_-]?(?:n[or]|num|number|index|\[number\])",
+    "offset": r"(?:\w*[_-]|\$)?(?:offset|ofs|start|skip)|from|start[_-]?(?:index|at)|limitstart|resultoffset"
+    r"|page\[offset\]",
+    "cursor": r"_?(?:next|after|before)|\w{0,5}continue|.*cursor.*|(?:next|pag|continuation|\$skip)\w*token"
+    r"|starting_after|since_id|after_id",
+}
+_PAGING_NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _PAGING.items()), re.IGNORECASE)
+_NUMBER_IN_QUERY = re.compile(r"[?&]([^=&]+)=-?(\d{1,9})(?=&|$)")
+_NUMBER_IN_PATH = re.compile(r"[/_-]([a-z]{2,})[/=_-]?(\d{1,9})\b", re.IGNORECASE)
 PAGE_WORDS = ("page", "seite", "pagina", "strona")
 _PAGE_IN_PATH = re.compile(rf"(?:/|(?<=\w)[_-])(?:{'|'.join(PAGE_WORDS)})[/_-]?(\d{{1,9}})(?:\.html?|/)?$")
 _PORT = re.compile(r":\d+$")
@@ -69,7 +76,7 @@ def typed_url(text: str) -> str:
     text = text.strip()
     whole = text if _SCHEME.match(text) and not _LOGIN_FIRST.match(text) else f"https://{text.lstrip('/')}"
     try:
-        url = join_url(whole, whole).partition("#")[0]
+        url = normalize_url(whole).partition("#")[0]
     except ValueError:
         url = ""
     if not url.startswith(_WEB):
@@ -130,15 +137,24 @@ def url_shape(url: str) -> str:
     return f"{host}/{_DIGITS.sub('#', unquote(path))}" + (f"?{'&'.join(names)}" if names else "")
 
 
+@lru_cache(maxsize=4096)
+def paging_kind(name: str) -> PagingKind | None:
+    """What a parameter of this name would count, if its value fits."""
+    found = _PAGING_NAME.fullmatch(name)
+    return next((kind for kind in _PAGING if found[kind]), None) if found else None
+
+
 def is_paging(name: str, value: str) -> bool:
     """Whether a parameter says which part of a list to show: `page=2`, `offset=40`, `cursor=x9`."""
-    is_number = (
-        value.isdecimal()
-        and len(value) < 10
-        and _PAGE_NUMBER.fullmatch(name)
-        and not name.lower().endswith("per_page")
-    )
-    return bool(is_number or _CURSOR.fullmatch(name))
+    kind = paging_kind(name)
+    return kind == "cursor" or (kind is not None and value.isdecimal() and len(value) < 10)
+
+
+def paging_number(url: str) -> re.Match[str] | None:
+    """A page number or offset, in the query or the path. Group 1 is its name, and group 2 its digits."""
+    start, query = len(origin_of(url)), len(url.partition("?")[0])
+    found = (*_NUMBER_IN_QUERY.finditer(url, query), *_NUMBER_IN_PATH.finditer(url, start, query))
+    return next((each for each in found if paging_kind(unquote(each[1])) in ("page", "offset")), None)
 
 
 @lru_cache(maxsize=16_384)
@@ -149,7 +165,7 @@ def split_paging(url: str) -> ListPart | None:
     address, _, query = url_key(url).partition("?")
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     paging = [value for name, _, value in pairs if is_paging(unquote(name), value) and value]
-    is_cursor = any(_CURSOR.fullmatch(name) for name, _, _ in pairs)
+    is_cursor = any(paging_kind(name) == "cursor" for name, _, _ in pairs)
     if found := _PAGE_IN_PATH.search(address):
         address, paging = address[: found.start()], [found[1]]
     if not paging:
@@ -175,9 +191,14 @@ def parameters_of(url: str) -> list[tuple[str, str]]:
 
 
 def with_parameter(url: str, name: str, value: str) -> str:
+    others = without_parameters(url, [name])
+    return f"{others}{'&' if '?' in others else '?'}{quote(name, safe='$')}={quote(value, safe='')}"
+
+
+def without_parameters(url: str, names: Collection[str]) -> str:
     address, _, query = url.partition("?")
-    others = [pair for pair in query.split("&") if pair and unquote(_name(pair)) != name]
-    return f"{address}?" + "&".join([*others, f"{quote(name)}={quote(value, safe='')}"])
+    kept = "&".join(pair for pair in query.split("&") if pair and unquote(_name(pair)) not in names)
+    return f"{address}?{kept}" if kept else address
 
 
 def _name(pair: str) -> str:

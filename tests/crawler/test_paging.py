@@ -109,6 +109,21 @@ def test_a_pager_whose_target_is_in_the_markup_is_followed(site, crawl, pager):
     assert (crawled.failures.keys() - {"/shop/?page=1"}, crawled.result.verdict.complete) == (set(), True)
 
 
+@pytest.mark.parametrize("label", ["Load more", "More", "Vis flere", ""])
+@pytest.mark.parametrize("target", ["/rows?page={}", "/rows/{}", "/rows?seen={}"])
+def test_each_fragment_may_hold_the_next_button(site, crawl, target, label):
+    def rows(number):
+        html = "".join(f'<li><a href="/p/{n}">Lamp {n}</a>' for n in range(number * 12 - 12, number * 12))
+        button = f'<li><button hx-get="{target.format(number + 1)}" hx-swap=outerHTML>{label}</button>'
+        return html + (button if number < 4 else "")
+
+    site.pages = {f"/p/{number}": lamp(number) for number in range(48)}
+    site.pages |= {target.format(number): rows(number) for number in (2, 3, 4)}
+    site.pages["/"] = f"<!doctype html><title>Lamps</title><h1>Lamps</h1><ul>{rows(1)}</ul>"
+    crawled = crawl()
+    assert (crawled.paths, crawled.result.verdict.complete) == (set(site.pages), True)
+
+
 @pytest.mark.parametrize(
     ("extra", "is_partial"),
     [

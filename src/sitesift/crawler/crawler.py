@@ -10,6 +10,7 @@ from sitesift.crawler.copies import Copies
 from sitesift.crawler.form_search import FormSearch, search_of
 from sitesift.crawler.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawler.intake import Intake
+from sitesift.crawler.json_lists import short_lists
 from sitesift.crawler.loop import Loop
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.order.base import Lead, Order, Outcome
@@ -121,6 +122,8 @@ class Crawler:
                 lambda url: search_of(url) in searches,
             )
             recorder.store.set_setting("refresh", None)
+        if not (stop.is_set() or recorder.frontier.waiting):
+            recorder.counts.more |= short_lists(recorder.store, recorder.setup.starts.values())
         recorder.copies.save()
         recorder.store.set_setting("weight_table", self._order.weight_table())
         result = self._result(stop.is_set())

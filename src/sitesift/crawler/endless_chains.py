@@ -13,7 +13,7 @@ from sitesift.crawler.worker import Task, TaskResult
 from sitesift.net.answer import PAGES
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
-from sitesift.urls import origin_of, url_shape
+from sitesift.urls import origin_of, paging_number, url_shape
 
 # Chains are not tracked above this depth, where nearly all pages lie.
 SHALLOW = 6
@@ -25,8 +25,7 @@ _LONGEST_FINITE_CHAIN = 5000
 _FAR = 1_000_000
 # A pager shows numbers this close to its own, as in "Showing 101-200".
 _NEAR = 200
-_PAGER = re.compile(r"(?:[/?&_-](?:page|paged|pg|seite|offset|start|skip)[/=_-]?|[?&]p=)(\d{1,9})\b", re.I)
-_LAST_NUMBER = re.compile(r"(\d{1,9})\D*$")
+_LAST_NUMBER = re.compile(r"()(\d{1,9})\D*$")  # with groups like those of `paging_number`
 
 
 class EndlessChains:
@@ -42,10 +41,10 @@ class EndlessChains:
             return False
         is_long = length > _LONGEST_CHAIN
         start = len(origin_of(url))
-        if not (number := _PAGER.search(url, start) or (is_long and _LAST_NUMBER.search(url, start))):
+        if not (number := paging_number(url) or (is_long and _LAST_NUMBER.search(url, start))):
             return is_long
         if wording not in self._probes:
-            far_url = f"{url[: number.start(1)]}{_FAR}{url[number.end(1) :]}"
+            far_url = f"{url[: number.start(2)]}{_FAR}{url[number.end(2) :]}"
             self._probes[wording] = asyncio.create_task(self._ask(Task(far_url, PAGES)))
         far = (await self._probes[wording]).facts
         if not far or not _leads_on(far):

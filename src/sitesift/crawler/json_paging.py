@@ -1,144 +1,191 @@
-"""Find the next page of a JSON answer: by a `Link` header, a next URL, a cursor, or a page or offset."""
+"""The ways to ask for what follows a JSON answer: a `Link` header, a next URL, a cursor, or a count."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
-import orjson
-
-from sitesift.urls import is_paging, parameters_of, resolve, with_parameter
+from sitesift.crawler.json_answer import JsonAnswer, Told, is_whole_number, plain_key
+from sitesift.urls import paging_kind, parameters_of, resolve, with_parameter, without_parameters
 
 _LINK = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://|/[\w.-]+(?:[/?]|$)|[\w./-]*\?")
 # These match a key in lower case, without its signs: `next_page_url` and `@odata.nextLink` alike.
-_NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|offset|number)?")
-_CURSOR = re.compile(r"next\w*(?:cursor|token)|(?:end)?cursor|after|continuation(?:token)?")
-_HAS_MORE = re.compile(r"has(?:more|next)\w*|more(?:results)?")
-_TOTAL = re.compile(r"total(?:count|results|items|records|elements|hits|entries)?|count|numfound|nbhits")
-_PAGES = re.compile(r"(?:total|num|nb)?pages|pagecount|lastpage")
-_SIZE = re.compile(r"limit|(?:page)?size|perpage|rows|count")
-_OFFSET = re.compile(r"offset|skip|start(?:index|at)?|from")
-_PAGE = re.compile(r"(?:current)?page(?:number|no)?")
-_DEEPEST = 3
+_NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|offset|number|start)?")
+_CURSOR = re.compile(
+    r"next\w*(?:cursor|token|mark|marker|key|id)|(?:end|after)?cursor|after|cursormark|page(?:token|info)"
+    r"|(?:continuation|resumption|pagination|paging|scroll)(?:token|key|id|cursor)?|continue|marker|bookmark"
+    r"|last(?:evaluated)?(?:key|id)|offset"
+)
+# Parameters to try where the answer names none. The first two are by far the most common.
+_COUNTERS = ("page", "offset", "start", "skip", "from", "$offset", "$skip", "resultOffset", "startIndex")
+_AFTER_AN_ID = ("starting_after", "after", "since_id", "after_id")
+_CURSOR_NAMES = ("cursor", "after", "page")
+# The parameter that goes with a page size, by that size's name.
+_BESIDE_SIZE = {"rows": "start", "$top": "$skip", "maxResults": "startAt", "page[size]": "page[number]"}
+# An answer with fewer or more records than these, and no word of more, is the whole list.
+_SMALLEST_PAGE, _LARGEST_PAGE = 5, 10_000
 
 
-class NextPage(NamedTuple):
+class Way(NamedTuple):
     url: str
-    is_promised: bool  # the answer says that there is more; otherwise it is only tried
+    by: Literal["address", "cursor", "count"]
+    is_sure: bool  # the answer or its own URL names the parameter; otherwise that is a guess
 
 
-def load(body: bytes) -> Any:
-    """None for what is not JSON after all."""
-    try:
-        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
-    except orjson.JSONDecodeError:
-        return None
+class Onward(NamedTuple):
+    ways: list[Way]  # the likeliest first; none if the answer says that it is the last
+    promise: str | None = None  # how the answer says that there is more
 
 
-def next_page(url: str, link_header: str, data: Any) -> NextPage | None:
-    relations = {rel: target for target, rels in _LINK.findall(link_header) for rel in rels.lower().split()}
-    if "next" in relations:
-        return _promised(resolve(url, relations["next"]))
-    if relations.keys() & {"prev", "previous", "first", "last"}:
-        return None
-    told = [(_plain(key), key, value) for key, value in _envelope(data)]
-    if any(_HAS_MORE.fullmatch(plain) and value is False for plain, _, value in told):
-        return None
-    onward = [(key, value) for plain, key, value in told if _NEXT.fullmatch(plain)]
-    onward += [(key, value) for plain, key, value in told if _CURSOR.fullmatch(plain)]
-    for _, value in onward:
-        if isinstance(value, str) and re.match(r"https?://|/|[\w.-]*\?", value):
-            return _promised(resolve(url, value))
-    for key, value in onward:
-        if value and type(value) in (str, int):
-            return _promised(with_parameter(url, _parameter_for(key, value, url), str(value)))
-    if (onward and not any(value for _, value in onward)) or not (count := record_count(data)):
-        return None
-    return _counted_on(url, told, count)
+def next_in_header(url: str, link_header: str) -> str | None:
+    target = _relations(link_header).get("next")
+    return resolve(url, target) if target is not None else None
 
 
-def record_count(data: Any, depth: int = 0) -> int:
-    """The length of its longest list, outside any record."""
-    if isinstance(data, dict) and depth < _DEEPEST:
-        return max((record_count(value, depth + 1) for value in data.values()), default=0)
-    return len(data) if isinstance(data, list) else 0
+def onward_from(answer: JsonAnswer) -> Onward:
+    header = answer.headers.get("link", "")
+    if named := next_in_header(answer.url, header):
+        return Onward([Way(named, "address", True)], "names a next page")
+    if _relations(header).keys() & {"prev", "previous", "first", "last"} or answer.has_more is False:
+        return Onward([])
+    nexts = [told for told in answer.told if _NEXT.fullmatch(told.plain)]
+    tokens = nexts + [told for told in answer.told if _is_cursor(told)]
+    for told in tokens:
+        if _is_address(told) and (named := resolve(answer.url, told.value)):
+            return Onward([Way(named, "address", True)], "names a next page")
+    if ways := _surest(_by_cursor(answer, tokens)):
+        is_echo = ways[0].url == answer.url and not answer.has_more
+        return Onward(ways, None if is_echo else "gives a cursor")
+    flagged = "says that it has more" if answer.has_more or any(t.value is True for t in nexts) else None
+    said_last = any(not told.value for told in tokens if told.plain.startswith("next"))
+    if (said_last or not answer.count or _has_cursor(answer)) and not flagged:
+        return Onward([])
+    return _by_counting(answer, flagged)
 
 
-def markup_in(body: bytes) -> str | None:
-    """The rows of a "load more" answer that wraps them in JSON: `{"html": "<li>...", "next": 3}`."""
-    data = load(body)
-    texts = (value for _, value in _envelope(data) if isinstance(value, str) and value.lstrip()[:1] == "<")
-    return None if record_count(data) else max(texts, key=len, default=None)
+def looks_full(answer: JsonAnswer) -> bool:
+    """Whether it has as many records as a page might be limited to."""
+    count = answer.count
+    return count == answer.size or (count >= _SMALLEST_PAGE and any(count % step == 0 for step in (4, 5, 6)))
 
 
-def _counted_on(url: str, told: list[tuple[str, str, Any]], count: int) -> NextPage | None:
-    """By a page number or offset, which the URL has or the answer repeats."""
-    asked = [(_plain(name), name, int(value)) for name, value in parameters_of(url) if _is_number(value)]
-    said = [(plain, key, int(value)) for plain, key, value in told if _is_number(value)]
+def is_about_paging(key: str) -> bool:
+    plain = plain_key(key)
+    return bool(_NEXT.fullmatch(plain) or _CURSOR.fullmatch(plain) or paging_kind(key))
 
-    def find(pattern: re.Pattern[str], among: list[tuple[str, str, int]]) -> tuple[str, int] | None:
-        return next(((key, value) for plain, key, value in among if pattern.fullmatch(plain)), None)
 
-    total = max(
-        (value for plain, _, value in said if _TOTAL.fullmatch(plain) and plain != "count"), default=0
+def _relations(link_header: str) -> dict[str, str]:
+    return {rel: target for target, rels in _LINK.findall(link_header) for rel in rels.lower().split()}
+
+
+def _is_cursor(told: Told) -> bool:
+    """An `offset` that is a number tells where this answer starts. Any other is a cursor."""
+    if told.parent in ("params", "query", "request"):  # the request, repeated
+        return False
+    if told.plain == "offset":
+        return isinstance(told.value, str) and not is_whole_number(told.value)
+    return bool(_CURSOR.fullmatch(told.plain))
+
+
+def _is_address(told: Told) -> bool:
+    """A cursor in base 64 may start with a slash too."""
+    if not isinstance(told.value, str):
+        return False
+    return bool(_ADDRESS.match(told.value)) if _NEXT.fullmatch(told.plain) else "://" in told.value
+
+
+def _has_cursor(answer: JsonAnswer) -> bool:
+    """Whether a cursor led here that the list itself gave, so that the lack of another is its end."""
+    return any(
+        value and name not in _AFTER_AN_ID and (kind == "cursor" or (kind and not is_whole_number(value)))
+        for name, value in parameters_of(answer.url)
+        for kind in [paging_kind(name)]
     )
-    total = total or max((value for plain, _, value in said if plain == "count" and value > count), default=0)
-    pages, size = find(_PAGES, said), find(_SIZE, asked)
-    is_promised = any(_HAS_MORE.fullmatch(plain) and value is True for plain, _, value in told)
-    page = find(_PAGE, asked) or next(((name, n) for _, name, n in asked if is_paging(name, str(n))), None)
-    offset = find(_OFFSET, asked) or (None if page else find(_OFFSET, said))
-    if not (page or offset):
-        if echoed := find(_PAGE, said):
-            page = "page", echoed[1]
-        elif not (is_promised or total > count or pages or (size and size[1] == count)):
-            return None
-        elif size and size[0] == "limit":
-            offset = "offset", 0
-    if offset:
-        is_last = 0 < total <= offset[1] + count
-        return (
-            None if is_last else NextPage(with_parameter(url, offset[0], str(offset[1] + count)), total > 0)
-        )
-    name, number = page or ("page", 1)
-    # Pages may count from 0 or 1, so the one after the last is tried unless the total is in hand.
-    if not is_promised and ((pages and number >= pages[1]) or 0 < total <= count):
-        return None
-    is_promised |= bool(pages and number + 1 < pages[1]) or (number <= 1 and total > 2 * count)
-    return NextPage(with_parameter(url, name, str(number + 1)), is_promised)
 
 
-def _envelope(data: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """The keys and plain values around the records. `{"next": {"href": ...}}` gives "next"."""
-    if not isinstance(data, dict) or depth == _DEEPEST:
+def _surest(ways: Iterable[Way]) -> list[Way]:
+    """Where the URL's own parameter leads on, no other is tried."""
+    found = list({way.url: way for way in ways}.values())
+    return [way for way in found if way.is_sure][:1] or found
+
+
+def _by_cursor(answer: JsonAnswer, tokens: list[Told]) -> Iterator[Way]:
+    url, asked = answer.url, dict(parameters_of(answer.url))
+    # `"continue": {"apcontinue": "Lamp", "continue": "-||"}` holds the very parameters to send.
+    if parameters := [told for told in answer.told if told.parent == "continue"]:
+        url = without_parameters(url, [name for name in asked if name.endswith("continue")])
+        for told in parameters:
+            url = with_parameter(url, told.key, str(told.value))
+        yield Way(url, "cursor", True)
         return
-    for key, value in data.items():
-        if isinstance(value, list):
-            links = (each for each in value[:10] if isinstance(each, dict) and "links" in key)
-            yield from ((str(link.get("rel")), link.get("href")) for link in links)
-        elif not isinstance(value, dict):
-            yield key, value
-        elif target := value.get("href") or value.get("url"):
-            yield key, target
+    for told in tokens:
+        if not told.value or type(told.value) not in (str, int):
+            continue
+        is_number = is_whole_number(told.value) and bool(_NEXT.fullmatch(told.plain))
+        bare = re.sub(r"(?i)^_?next[_-]?|^_", "", told.key)
+        names = [bare[:1].lower() + bare[1:]] if bare and told.plain != "endcursor" else []
+        if is_number:
+            names += ["page"] if int(told.value) == 2 else ["offset", "start", "cursor"]
         else:
-            yield from _envelope(value, depth + 1)
+            names += [told.key] if told.plain != "endcursor" else ["after"]
+            names += [*(["pagination_token"] if "token" in told.plain else []), *_CURSOR_NAMES]
+        kinds = ("page", "offset", "cursor") if is_number else ("cursor",)
+        own = [name for name in asked if paging_kind(name) in kinds]
+        # A cursor must not be mistaken for the `page=1` that the user typed.
+        own += [name for name in names if name in asked and (is_number or not _counts(name, asked[name]))]
+        for name in own or names:
+            yield Way(with_parameter(url, name, str(told.value)), "cursor", bool(own))
 
 
-def _parameter_for(key: str, value: str | int, url: str) -> str:
-    """`nextPageToken` goes back as `pageToken`, unless the URL already has a name for it."""
-    if name := next((name for name, given in parameters_of(url) if is_paging(name, given)), None):
-        return name
-    if (plain := _plain(key)) == "endcursor":
-        return "after"
-    name = key if plain == "nexttoken" else re.sub(r"(?i)^next[_-]?", "", key)
-    return name[:1].lower() + name[1:] if name else "page" if value == 2 else "cursor"
+def _counts(name: str, value: str) -> bool:
+    return paging_kind(name) in ("page", "offset") and is_whole_number(value)
 
 
-def _promised(url: str | None) -> NextPage | None:
-    return NextPage(url, True) if url else None
+def _by_counting(answer: JsonAnswer, flagged: str | None) -> Onward:
+    count, total, pages = answer.count, answer.total, answer.pages
+    stated = f"says that there are {total:,} records" if total else None
+    asked = dict(parameters_of(answer.url))
+    if answer.ids and (name := next((name for name in _AFTER_AN_ID if name in asked), None)):
+        return Onward([Way(with_parameter(answer.url, name, str(answer.ids[-1])), "count", True)], flagged)
+    offset, page = answer.asked("offset"), answer.asked("page")
+    if offset and not page:
+        reached = offset[1] + count
+        way = Way(with_parameter(answer.url, offset[0], str(reached)), "count", True)
+        promise = flagged or (stated if reached < total else None)
+        return Onward([] if reached == total and offset[1] and not flagged else [way], promise)
+    if page:
+        way = Way(with_parameter(answer.url, page[0], str(page[1] + 1)), "count", True)
+        promise = flagged or (f"says that there are {pages:,} pages" if page[1] + 1 < pages else None)
+        return Onward([] if 0 < pages <= page[1] and not flagged else [way], promise)
+    promise = flagged or (stated if count < total else None)
+    promise = promise or (f"says that there are {pages:,} pages" if pages > 1 else None)
+    is_page_sized = _SMALLEST_PAGE <= count <= _LARGEST_PAGE or count == answer.size
+    is_whole = pages == 1 or (total == count and not looks_full(answer))
+    if not promise and (is_whole or not is_page_sized):
+        return Onward([])
+    return Onward(_surest(_guesses(answer, is_promised=bool(promise))), promise)
 
 
-def _plain(key: str) -> str:
-    return re.sub(r"[\W_]", "", key).lower()
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (str, int) and str(value).isdecimal() and len(str(value)) < 12
+def _guesses(answer: JsonAnswer, *, is_promised: bool) -> Iterator[Way]:
+    """For a first page. What its envelope repeats and what its URL's page size goes with come first."""
+    echoes = {told.key: int(told.value) for told in answer.told if _counts(told.key, str(told.value))}
+    for told in answer.told:
+        if told.plain in ("number", "currentpage", "pagenumber") and is_whole_number(told.value):
+            echoes["page"] = int(told.value)
+    size = answer.asked_size[0] if answer.asked_size else ""
+    beside = _BESIDE_SIZE.get(size) or size.replace("limit", "offset")
+    likely = [name for name in ("page", "offset", "start") if name in echoes]
+    likely += [*echoes, *([beside] if paging_kind(beside) else [])]
+    common = _COUNTERS if is_promised or looks_full(answer) else _COUNTERS[:2]
+    by_id = _AFTER_AN_ID if answer.ids and (is_promised or answer.count == answer.size) else ()
+    # "has_more", with no total and no position, is the mark of a list that goes on from its last id.
+    order = (*likely, *by_id[:1], *common, *by_id[1:]) if answer.has_more else (*likely, *common, *by_id)
+    for name in dict.fromkeys(order):
+        if name in _AFTER_AN_ID:
+            values = [answer.ids[-1]]
+        elif paging_kind(name) == "offset":
+            values = [echoes.get(name, 0) + answer.count]
+        else:  # pages may count from 0, and then `page=2` would pass one over
+            values = [echoes[name] + 1] if name in echoes else [1, 2]
+        for value in values:
+            yield Way(with_parameter(answer.url, name, str(value)), "count", False)

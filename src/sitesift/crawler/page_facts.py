@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from sitesift.actions import ACTING_ATTRIBUTES, acts, has_command_class, is_command, text_may_act
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
-from sitesift.crawler.json_paging import load, next_page, record_count
+from sitesift.crawler.json_answer import JsonAnswer
+from sitesift.crawler.json_paging import next_in_header, onward_from
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import MOST_LINKS, Head, Link, read_head, read_links, refresh_target, robot_rules
-from sitesift.page.pagers import pager_controls, pager_links, sign_of_more
+from sitesift.page.pagers import next_fragment, pager_controls, pager_links, sign_of_more
 from sitesift.page.parse import Document, Element, is_fragment, parse
 from sitesift.page.walls import Wall, wall_kind
-from sitesift.urls import is_paging, parameters_of, split_paging, url_key, with_parameter
+from sitesift.urls import split_paging, url_key
 
 # Characters of text. A page that only forwards its reader says little more than "This page has moved".
 _LONGEST_STUB = 300
@@ -57,6 +58,7 @@ class PageFacts:
     probe: str | None = None  # the next part of the list, if there is one, where nothing names it
     more: str | None = None  # what shows that the list goes on, where no pager leads on
     is_empty: bool = False  # a JSON answer without records
+    error: str | None = None  # what a JSON answer says has gone wrong
     language: str = ""
     translations: dict[str, str] = field(default_factory=dict)  # URLs by language
 
@@ -80,7 +82,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     if (kind := declared_kind(page.content_type)) == "pdf":
         return PageFacts(page, fingerprint_of_bytes(page), "noindex" in rules)
     if kind == "json":
-        return _read_json(page, headers.get("link", ""), "noindex" in rules)
+        return _read_json(page, headers, "noindex" in rules)
     document = parse(page)
     head = read_head(document, page.url)
     rules |= head.rules
@@ -91,8 +93,8 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     names_next = any("next" in (link.element.attr("rel") or "").lower() for link in head.neighbours)
     controls = [] if names_next else [link for link in pager_controls(document, head.base) if not _acts(link)]
     endpoints = {link.url for link in controls} - links.keys()
-    if "link" in headers and (named := next_page(page.url, headers["link"], None)):
-        endpoints.add(named.url)
+    if "link" in headers and (named := next_in_header(page.url, headers["link"])):
+        endpoints.add(named)
     pagers = pager_links(page.url, links) | endpoints | {link.url for link in controls}
     links |= dict.fromkeys(endpoints, "")
     heading = _heading(document)
@@ -130,30 +132,26 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
         risky=risky,
         pagers=pagers if follows else set(),
         endpoints=endpoints,
-        probe=_next_fragment(page.url, document) if is_open_ended and follows else None,
+        probe=next_fragment(page.url, document) if is_open_ended and follows else None,
         more=more,
         language=((root and root.attr("lang")) or "").lower(),
         translations=head.translations,
     )
 
 
-def _next_fragment(url: str, fragment: Document) -> str | None:
-    for name, value in parameters_of(url):
-        if value.isdecimal() and is_paging(name, value):
-            rows = len(fragment.select("tr") or fragment.select("li") or fragment.select("body > *"))
-            is_offset = re.search("offset|start|skip|from", name, re.IGNORECASE)
-            return with_parameter(url, name, str(int(value) + (rows if is_offset else 1)))
-    return None
-
-
-def _read_json(page: Page, link_header: str, noindex: bool) -> PageFacts:
-    data = load(page.body)
-    facts = PageFacts(page, fingerprint_of_bytes(page), noindex, is_empty=not record_count(data))
-    if not (onward := next_page(page.url, link_header, data)):
-        return facts
-    if not onward.is_promised:
-        return replace(facts, probe=onward.url)
-    return replace(facts, links={onward.url: ""}, pagers={onward.url}, endpoints={onward.url})
+def _read_json(page: Page, headers: Mapping[str, str], noindex: bool) -> PageFacts:
+    """Only a next page that it names. `JsonLists` tries for any other."""
+    answer = JsonAnswer.read(page.url, page.body, headers)
+    onward = onward_from(answer)
+    named = {way.url for way in onward.ways if way.is_sure and onward.promise}
+    return PageFacts(
+        *(page, fingerprint_of_bytes(page), noindex),
+        links=dict.fromkeys(named, ""),
+        pagers=named,
+        endpoints=named,
+        is_empty=not answer.count,
+        error=answer.error,
+    )
 
 
 def _sort_links(

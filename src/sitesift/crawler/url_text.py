@@ -9,7 +9,7 @@ from collections.abc import Collection
 from urllib.parse import parse_qsl, unquote
 
 from sitesift.page.parse import Document
-from sitesift.urls import origin_of, path_of
+from sitesift.urls import is_paging, origin_of, paging_kind, parameters_of, path_of
 
 # With this much other text, a filter's name is a label on the content and not the content itself.
 _TEXT_BESIDE_FILTERS = 100
@@ -36,9 +36,6 @@ _DAYS_OF_A_MONTH = re.compile(
 _NUMBER = re.compile(r"(?<![\w.,])-?(\d{1,9})(?:st|nd|rd|th)?(?![.,]?\w)")
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?")
 
-_PAGE_IN_URL = re.compile(
-    r"[?&](?:page|paged|pg|page_?(?:no|num|number)|offset|start|skip)=-?\d", re.IGNORECASE
-)
 _PAGE_IN_TEXT = re.compile(r"\b(?:page|seite|p[aá]gina|страница|offset)\W{1,3}\d+", re.IGNORECASE)
 
 
@@ -52,9 +49,7 @@ def without_url_text(document: Document, url: str, links: Collection[str]) -> st
     mirrors = _answers_at_any_depth(document, path_of(url))
     if not (query or dates or mirrors):
         return None
-    is_paged = bool(_PAGE_IN_URL.search(from_path)) and any(
-        _PAGE_IN_URL.search(link) for link in links if link != url
-    )
+    is_paged = _is_numbered(url) and any(_is_numbered(link) for link in links if link != url)
     base = url.removesuffix(query)
     is_faceted = "&" in query and any(link.startswith(base) for link in links if link != url)
     filters = [value for _, value in parse_qsl(query) if not re.search(r"\d", value)] if is_faceted else []
@@ -88,9 +83,17 @@ def _without_dates(text: str, in_url: str) -> str:
     return _NUMBER.sub(lambda found: "" if int(found[1]) in near else found[0], text)
 
 
+def _is_numbered(href: str) -> bool:
+    """`?p=7` and `?after=7` as often name an item."""
+    return any(
+        is_paging(name, value.removeprefix("-")) and paging_kind(name) != "cursor" and name != "p"
+        for name, value in parameters_of(href)
+    )
+
+
 def _empty_pager(document: Document) -> None:
     for link in document.find_all("a"):
-        if _PAGE_IN_URL.search(link.attr("href") or "") and link.text.strip().isdigit():
+        if link.text.strip().isdigit() and _is_numbered(link.attr("href") or ""):
             link.clear()
 
 

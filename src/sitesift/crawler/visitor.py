@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from sitesift.crawler.endless_chains import SHALLOW, EndlessChains
 from sitesift.crawler.frontier import is_ordered, lead_of
+from sitesift.crawler.json_lists import JsonLists
 from sitesift.crawler.order.base import Order
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.recorder import Recorder
@@ -34,6 +35,7 @@ class Visitor:
         self._wanted = PAGES | DOCUMENTS if documents else PAGES
         self._soft_404s = Soft404s(self._run)
         self._chains = EndlessChains(self._run)
+        self._json_lists = JsonLists(self._run, scope)
         # A redirect waits for a request that is under way, so that its target is fetched once.
         self._under_way: dict[str, list[asyncio.Event]] = {}
 
@@ -162,7 +164,7 @@ class Visitor:
         )
         waiting = self._under_way.setdefault(address.key, [])
         try:
-            return await self._run(task)
+            return await self._json_lists.ask(task)
         finally:
             self._under_way.pop(address.key, None)
             for done in waiting:

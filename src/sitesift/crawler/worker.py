@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, Self, TypeAlias
 
-from sitesift.crawler.json_paging import markup_in
+from sitesift.crawler.json_answer import JsonAnswer
 from sitesift.crawler.page_facts import PageFacts, read_page
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
@@ -146,7 +146,10 @@ async def _read(answer: Answer, logged_in: bool) -> TaskResult:
     is_large = answer.kind != "json" and len(page.body) > _LARGE
     packing = asyncio.get_running_loop().run_in_executor(None, pack, page.body) if is_large else None
     facts = read_page(page, answer.headers, logged_in=logged_in)
-    if facts.is_empty and split_paging(page.url) and (rows := markup_in(page.body)):
+    if facts.error:
+        return TaskResult(fetch, Problem("error answer", f"answers with {facts.error}", may_pass=True))
+    wrapper = JsonAnswer.read(page.url, page.body, answer.headers) if facts.is_empty else None
+    if wrapper and split_paging(page.url) and (rows := wrapper.markup):
         # Its next page is kept as a header, so that the stored page still leads on.
         link = {"link": f'<{min(facts.pagers)}>; rel="next"'} if facts.pagers else {}
         page, fetch = (

@@ -16,6 +16,7 @@ ProblemKind: TypeAlias = Literal[
     "connection",
     "truncated",
     "damaged",
+    "error answer",
     "too large",
     "not a page",
     "private address",

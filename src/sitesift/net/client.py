@@ -19,6 +19,7 @@ from sitesift.net.access import Access
 from sitesift.net.answer import BYTES_A_SECOND, REDIRECTS, Answer, Problem, Request
 from sitesift.net.cookies import Cookie, CookieJar, SentCookie, read_set_cookies
 from sitesift.net.proxies import Proxies
+from sitesift.net.retries import is_rate_limit
 from sitesift.urls import origin_of
 
 # Content-Security-Policy and Link headers outgrow aiohttp's 8 KiB.
@@ -205,7 +206,7 @@ def _headers_of(response: aiohttp.ClientResponse) -> dict[str, str]:
 
 def _status_problem(status: int, headers: Mapping[str, str]) -> Problem:
     detail = f"HTTP {status} {responses.get(status, '')}".rstrip()
-    if status == 429 or (status == 503 and "retry-after" in headers):
+    if is_rate_limit(status, headers):
         return Problem("rate limit", detail, may_pass=True)
     return Problem("http error", detail, may_pass=status in _PASSING_STATUSES)
 

@@ -10,6 +10,8 @@ from sitesift.net.answer import Answer
 # A host that asks for a longer wait than this is left for the next run.
 MAX_WAIT = 600.0
 _FIRST_BACK_OFF = 0.5
+_QUOTAS = ("x-ratelimit", "x-rate-limit", "ratelimit")
+_EARLIEST_MOMENT = 1e9  # a reset is given in seconds from now, or since 1970
 _TRIES = 4
 _TRIES_BY_KIND = {"timeout": 2, "rate limit": 6}
 
@@ -22,19 +24,35 @@ def retry_delay(answer: Answer, tries: int) -> float | None:
     return back_off(answer, tries)
 
 
+def is_rate_limit(status: int, headers: Mapping[str, str]) -> bool:
+    """Some APIs say 403 when a quota is spent."""
+    is_timed = "retry-after" in headers
+    return (
+        status == 429 or (status == 503 and is_timed) or (status == 403 and (is_timed or _is_spent(headers)))
+    )
+
+
 def back_off(answer: Answer, tries: int) -> float:
     own: float = _FIRST_BACK_OFF * 2 ** (tries - 1)
-    return max(own, _retry_after(answer.headers)) if answer.status in (429, 503) else own
+    return max(own, _asked_wait(answer.headers)) if is_rate_limit(answer.status, answer.headers) else own
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
-    """RFC 9110, 10.2.3. A date is read against the server's own clock, where it gives one."""
-    value = headers.get("retry-after", "")
+def _is_spent(headers: Mapping[str, str]) -> bool:
+    return any(headers.get(f"{quota}-remaining") == "0" for quota in _QUOTAS)
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float:
+    """RFC 9110, 10.2.3, or a quota's reset. A moment is read against the server's own clock, if given."""
+    resets = (headers.get(f"{quota}-reset") for quota in _QUOTAS if _is_spent(headers))
+    value = headers.get("retry-after") or next(filter(None, resets), "")
+    now = http_date(headers.get("date", "")) or time.time()
     try:
         seconds = float(value)
     except ValueError:
-        return (http_date(value) or 0) - (http_date(headers.get("date", "")) or time.time())
-    return seconds if math.isfinite(seconds) else 0.0
+        return (http_date(value) or 0) - now
+    if not math.isfinite(seconds):
+        return 0.0
+    return seconds - now if seconds > _EARLIEST_MOMENT and "retry-after" not in headers else seconds
 
 
 def http_date(text: str) -> float | None:

@@ -9,7 +9,17 @@ from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
 from sitesift.page.text import is_hidden
 from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
-from sitesift.urls import PAGE_WORDS, is_paging, path_of, resolve, split_paging, whole_list, with_parameter
+from sitesift.urls import (
+    PAGE_WORDS,
+    is_paging,
+    paging_kind,
+    parameters_of,
+    path_of,
+    resolve,
+    split_paging,
+    whole_list,
+    with_parameter,
+)
 
 _SHORTEST_LIST, _LIST_SHARE = 5, 0.4
 # The end of "1–20 of 480". Each starts with a sign or a word, which is far quicker to find than a digit.
@@ -18,9 +28,14 @@ _OF_ALL = rf"\s?({_NUMBER})\s+(?:\w+ )?(?:of|von|sur|de|di|van|av|z|из)\s+(?:a
 _RANGES = [re.compile(sign + _OF_ALL) for sign in ("-", "–", " to ")]
 _RANGE_START = re.compile(rf"(?<![\d/.-])({_NUMBER})\s?$")
 
-_TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next-url")
+_TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next-url", "data-next", "data-next-page")
 _CARRIERS = ",".join(f"[{name}]" for name in (*_TARGETS, "onclick"))
+# With these, htmx puts the answer at the end of a list, or asks for it on scrolling there.
+_APPENDS = re.compile("outerHTML|beforeend|afterend|beforebegin|revealed|intersect")
 _CONTROLS = "button, [role=button], [onclick], [type=button], [type=submit], [href^='#'], [href^=javascript]"
+_GALLERIES = "[class*=carousel], [class*=slide], [class*=swiper]"
+_ROWS = ("li", "tr", "article")
+_FIFTH_ROW = f":is(li, tr, div, article):nth-of-type({_SHORTEST_LIST})"
 _GOES_TO = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()\s*(['"])(.*?)\1\s*(\+)?""")
 _QUOTED_URL = re.compile(r"""['"]([^'"\s]*[/?][^'"\s]*)['"]""")
 _NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
@@ -48,9 +63,7 @@ def pager_controls(document: Document, base: str) -> Iterator[Link]:
     buttons = (button for form in document.find_all("form") for button in form.select(SUBMIT_BUTTONS))
     for element in (*document.select(_CARRIERS), *document.find_all("select"), *buttons):
         label = label_of(element)
-        is_more = (
-            is_onward(label) or SHOW_MORE.fullmatch(label) or "revealed" in (element.attr("hx-trigger") or "")
-        )
+        is_more = is_onward(label) or SHOW_MORE.fullmatch(label) or _appends(element)
         for target in _targets(element, base, document.encoding):
             url = resolve(base, target)
             if (
@@ -59,6 +72,15 @@ def pager_controls(document: Document, base: str) -> Iterator[Link]:
                 and (split_paging(url) or (is_more and _leads_a_list(element, label)))
             ):
                 yield Link(url, "" if element.tag == "select" else label, element)
+
+
+def next_fragment(url: str, fragment: Document) -> str | None:
+    """The part after these rows, by counting on. A script does the same for a "load more" button."""
+    for name, value in parameters_of(url):
+        if value.isdecimal() and is_paging(name, value):
+            rows = len(fragment.select("tr") or fragment.select("li") or fragment.select("body > *"))
+            return with_parameter(url, name, str(int(value) + (rows if paging_kind(name) == "offset" else 1)))
+    return None
 
 
 def sign_of_more(document: Document) -> str | None:
@@ -125,7 +147,7 @@ def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]
         element.attr("onclick") or ""
     ):
         yield script[2] if script.re is _GOES_TO else script[1]
-    elif named and not named.isdecimal():
+    elif named and re.search("[/?.]", named):
         # `data-url="/more" data-page="2"`, or `hx-vals='{"page": 2}'`.
         given = [
             (name.removeprefix("data-").removeprefix("next-"), element.attr(name) or "")
@@ -142,18 +164,48 @@ def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]
             yield sent.url
 
 
+def _appends(control: Element) -> bool:
+    """`<button hx-get="/rows/3" hx-swap="outerHTML">`, in any language. One in each row is that row's own."""
+    manner = " ".join(
+        control.attr(f"{data}hx-{name}") or "" for data in ("", "data-") for name in ("swap", "trigger")
+    )
+    target = control.attr("hx-get") or control.attr("data-hx-get") or ""
+    if not (_APPENDS.search(manner) and re.search(r"[\d?]", target)):
+        return False
+    rows = (row for step in _steps_up(control) for row in islice(_elements_before(step), 2))
+    return not any(row.select_one("[hx-get], [data-hx-get]") for row in rows)
+
+
+def _steps_up(control: Element) -> list[Element]:
+    return [control, *islice((each for each in control.ancestors if isinstance(each, Element)), 2)]
+
+
+def _elements_before(element: Element) -> Iterator[Element]:
+    return (each for each in element.previous_siblings if isinstance(each, Element))
+
+
 def _leads_a_list(control: Element, label: str) -> bool:
     """Whether it belongs to the page's main list, and not to a gallery or a long paragraph."""
     if LOAD_MORE.match(label) or control.closest("[class*=pagin], [class*=pager], [hx-trigger*=revealed]"):
         return True
-    steps = [control, *islice((each for each in control.ancestors if isinstance(each, Element)), 2)]
-    body = control.closest("body")
-    for step in steps:
-        for before in islice((each for each in step.previous_siblings if isinstance(each, Element)), 2):
-            rows = before.select(f":is(li, tr, div, article):nth-of-type({_SHORTEST_LIST})")
-            if body and rows and len(before.text) > _LIST_SHARE * len(body.text):
-                return not control.closest("[class*=carousel], [class*=slide], [class*=swiper]")
+    if not (body := control.closest("body")) or control.closest(_GALLERIES):
+        return False
+    least = _LIST_SHARE * len(body.text)
+    for step in _steps_up(control):
+        siblings = list(_elements_before(step))
+        # It may follow the rows themselves, as in a fragment, or the element that holds them.
+        is_row = len(siblings) >= _SHORTEST_LIST and _are_rows(siblings[:_SHORTEST_LIST])
+        if is_row and sum(len(each.text) for each in siblings if each.tag == siblings[0].tag) > least:
+            return True
+        if any(each.select_one(_FIFTH_ROW) and len(each.text) > least for each in siblings[:2]):
+            return True
     return False
+
+
+def _are_rows(elements: list[Element]) -> bool:
+    """`<li>` or `<div class="card">` again and again, as against a page's sections."""
+    kinds = {(each.tag, (each.attr("class") or "").partition(" ")[0]) for each in elements}
+    return len(kinds) == 1 and (elements[0].tag in _ROWS or bool(elements[0].attr("class")))
 
 
 def _is_off(control: Element) -> bool:

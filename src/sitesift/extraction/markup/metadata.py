@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from html import unescape
 from typing import Any
@@ -15,24 +15,17 @@ from sitesift.page.parse import Document
 LD, META = "ld:", "meta:"  # how the field ids start
 # Entities that describe the site or its navigation, not the page's subject.
 _FURNITURE = frozenset(
-    "BreadcrumbList WebSite WebPage SiteNavigationElement ItemList ImageObject SearchAction "
-    "CollectionPage".split()
+    "BreadcrumbList WebSite SiteNavigationElement ItemList ImageObject SearchAction CollectionPage".split()
 )
+_OF_A_PAGE = ("@type", "datePublished", "dateModified", "author")  # all that counts of a `WebPage`
 # Properties that describe other things than the subject, or only the markup.
 _ABOUT_OTHERS = frozenset(
     "isRelatedTo isSimilarTo isAccessoryOrSparePartFor isConsumableFor itemListElement review "
     "reviews comment hasVariant potentialAction breadcrumb mainEntityOfPage isPartOf logo sameAs".split()
 )
-_META_NAMES = (
-    "og:",
-    "product:",
-    "article:",
-    "book:",
-    "citation_",
-    "dc.",
-    "description",
-    "author",
-    "keywords",
+_META_NAME = re.compile(
+    r"og:|product:|article:|book:|citation_|dc\.|description|keywords"
+    r"|.*(?:author|byline|date|publish|price|brand|sku|availability)"
 )
 _URL_KEYS = ("url", "image", "thumbnailUrl", "og:url", "og:image")
 _OWN_VALUE = ("@value", "itemListElement", "text")
@@ -45,10 +38,18 @@ _DECODER = json.JSONDecoder(strict=False)
 _START = re.compile(r'\{\s*"|\[\s*\{')
 
 
-def read_metadata(document: Document, base_url: str) -> dict[str, list[str]]:
+def read_metadata(
+    document: Document, base_url: str, wanted: Collection[str] | None = None
+) -> dict[str, list[str]]:
+    """Asking for a few keys is quicker, most of all where none is of linked data."""
     found: dict[str, list[str]] = {}
-    for key, value in (*_linked_data(document), *_meta_tags(document)):
-        if text := " ".join(value.split()):
+    pairs: list[tuple[str, str]] = []
+    if wanted is None or any(key.startswith(LD) for key in wanted):
+        pairs += _linked_data(document, wanted)
+    if wanted is None or any(key.startswith(META) for key in wanted):
+        pairs += _meta_tags(document)
+    for key, value in pairs:
+        if (wanted is None or key in wanted) and (text := " ".join(value.split())):
             is_url = key.removeprefix(META).removeprefix(LD).rpartition(".")[2] in _URL_KEYS
             if text := absolute(base_url, text) if is_url else text:
                 found.setdefault(key, []).append(text)
@@ -67,34 +68,73 @@ def subject_type(metadata: Iterable[str]) -> str:
 def _meta_tags(document: Document) -> Iterator[tuple[str, str]]:
     for meta in document.select("head > meta[content]"):
         name = meta.attr("property") or meta.attr("name") or ""
-        if name.lower().startswith(_META_NAMES):
+        if _META_NAME.match(name.lower()):
             yield META + name.lower(), meta.attr("content") or ""
         elif name := meta.attr("itemprop") or "":
             yield META + name, meta.attr("content") or ""
 
 
-def _linked_data(document: Document) -> Iterator[tuple[str, str]]:
+def _linked_data(document: Document, wanted: Collection[str] | None) -> Iterator[tuple[str, str]]:
     by_type: dict[str, list[dict[str, Any]]] = {}
-    for entity in _entities([*_scripts(document), *map(_as_linked_data, document.microdata())], 0):
+    entities = list(_entities([*_scripts(document), *map(_as_linked_data, document.microdata())], 0))
+    for entity in entities:
         kind = entity.get("@type")
         kind = str(kind[0] if isinstance(kind, list) and kind else kind).rpartition("/")[2]
-        if kind not in _FURNITURE and not (
-            kind in by_type and _MICRODATA in entity and _MICRODATA not in by_type[kind][0]
-        ):
+        if kind not in _FURNITURE:
             by_type.setdefault(kind, []).append(entity)
-    for kind, entities in by_type.items():
-        if len(entities) > 1:
-            # Related items are often marked up too. The subject is the one that the page is named after.
-            heading = document.select_one("h1") or document.select_one("title")
-            title = " ".join(heading.text.split()) if heading else ""
-            entities = [
-                each
-                for each in entities
-                if isinstance(each.get("name"), str) and each["name"].strip() == title
-            ]
-        for entity in entities[:1]:
-            yield f"{LD}{kind}.@type", kind
-            yield from _flatten(entity, LD + kind, 0)
+    by_id = {entity["@id"]: entity for entity in entities if isinstance(entity.get("@id"), str)}
+    for kind, its in by_type.items():
+        if not (subject := _subject_among(its, document)):
+            continue
+        yield f"{LD}{kind}.@type", kind
+        if kind == "WebPage":
+            subject = {name: subject[name] for name in _OF_A_PAGE if name in subject}
+        elif "offers" not in subject and isinstance(variants := subject.get("hasVariant"), list):
+            subject["offers"] = [each.get("offers") for each in variants[:1] if isinstance(each, dict)]
+        for name, value in subject.items():
+            key = f"{LD}{kind}.{name}"
+            if _is_own(name) and (wanted is None or any(each.startswith(key) for each in wanted)):
+                yield from _flatten(_referred(value, by_id), key, 1)
+
+
+def _subject_among(entities: list[dict[str, Any]], document: Document) -> dict[str, Any]:
+    """Related items are often marked up too. The subject is the one that the page is named after.
+
+    Several plug-ins may each describe it. The first that has a property gives it.
+    """
+    scripted = [each for each in entities if _MICRODATA not in each]
+    own = scripted or entities
+    if len(set(map(_name_of, own))) > 1:
+        heading = document.select_one("h1") or document.select_one("title")
+        title = " ".join(heading.text.split()) if heading else ""
+        own = [each for each in own if title and _name_of(each) == title]
+    elif len(own) > 1 and not _name_of(own[0]):
+        return {}
+    if own and scripted:
+        own += [each for each in entities if _MICRODATA in each and _name_of(each) == _name_of(own[0])]
+    subject: dict[str, Any] = {}
+    for entity in own:
+        subject |= {name: value for name, value in entity.items() if name not in subject}
+    return subject
+
+
+def _name_of(entity: dict[str, Any]) -> str:
+    name = entity.get("name") or entity.get("headline")
+    return " ".join(unescape(name).split()) if isinstance(name, str) else ""
+
+
+def _referred(value: Any, by_id: dict[str, dict[str, Any]]) -> Any:
+    """`"author": {"@id": "#anna"}` stands for the name of the entity that has that id."""
+    if isinstance(value, list):
+        return [_referred(each, by_id) if isinstance(each, dict) else each for each in value[:_MOST_ITEMS]]
+    if isinstance(value, dict) and value.keys() <= {"@id", "@type"} and isinstance(value.get("@id"), str):
+        entity = by_id.get(value["@id"], {})
+        return {"name": entity["name"]} if "name" in entity else entity
+    return value
+
+
+def _is_own(name: str) -> bool:
+    return not name.startswith("@") and name not in _ABOUT_OTHERS
 
 
 def _scripts(document: Document) -> Iterator[Any]:
@@ -139,12 +179,12 @@ def _flatten(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
                 yield from _flatten(each, key, depth)
     elif isinstance(value, dict):
         # A step or a value in a wrapper is the property's own, and so are the name and steps of a section.
-        if depth and (inner := next((name for name in _OWN_VALUE if name in value), None)):
+        if inner := next((name for name in _OWN_VALUE if name in value), None):
             yield from _flatten(value.get("name") if inner == "itemListElement" else None, key, depth)
             yield from _flatten(value[inner], key, depth)
             return
         for name, each in value.items() if depth < _DEEPEST else ():
-            if not name.startswith("@") and name not in _ABOUT_OTHERS:
+            if _is_own(name):
                 yield from _flatten(each, f"{key}.{name}", depth + 1)
     elif isinstance(value, str):
         yield (

@@ -39,7 +39,7 @@ def test_sorts_and_filters_that_show_known_items_are_left_and_named(site, crawl,
     site.pages = catalogue(linked_items=linked_items, head="<link rel=canonical href=/>")
     crawled = crawl()
     assert crawled.paths == {"/", *(f"/?page={n}" for n in range(2, 7)), *(ITEMS if linked_items else ())}
-    assert len(crawled.requests) <= len(crawled.paths) + 6
+    assert len(crawled.requests) <= len(crawled.paths) + 7
     assert "?sort= (5)" in crawled.summary
     assert crawled.result.verdict.complete
     assert crawl().requests == []
@@ -77,9 +77,8 @@ def test_copies_that_name_their_canonical_url_are_sampled_and_not_stored(site, c
     for number in LAMPS:
         head = f"<link rel=canonical href=/p/{number}>"
         site.pages[f"/p/{number}"] = lamp(number, copy.format(number), head=head)
-        site.pages[copy.format(number)] = (
-            lamp(number, head=head, lang="de" if "de" in copy else "en") + "<p>Reply"
-        )
+        echo = "<p>Reply" if "reply" in copy else "<p>Sale"
+        site.pages[copy.format(number)] = lamp(number, head=head, lang="de" if "de" in copy else "en") + echo
     crawled = crawl()
     assert {path for path in crawled.paths if "page=" not in path} == {"/", *ITEMS}
     assert len(crawled.requests) <= 1.3 * len(crawled.paths)

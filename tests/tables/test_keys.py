@@ -1,7 +1,8 @@
 import pytest
 
 from sitesift.extraction.schema import Column, TableSpec
-from sitesift.tables.keys import choose_key, steady
+from sitesift.page.sameness import steady
+from sitesift.tables.keys import choose_key
 
 
 def spec(*names):

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from sitesift.crawler.novelty import Novelty
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.scope import Scope
+from sitesift.page.sameness import same_page, shown_by
 from sitesift.store import Store, StoredPage
 from sitesift.store.addresses import Address
 from sitesift.urls import host_of, parameters_of, split_paging, url_key
 
 
 class Copies:
-    def __init__(self, store: Store, scope: Scope, novelty: Novelty) -> None:
-        self._store, self._scope, self._novelty = store, scope, novelty
+    def __init__(self, store: Store, scope: Scope, _novelty: object = None) -> None:
+        self._store, self._scope = store, scope
         self._stand_ins: dict[str, int] = store.setting("canonicals", {})  # by a canonical URL's key
         self._languages: dict[str, str] = store.setting("languages", {})  # of each host's start page
 
@@ -48,7 +48,8 @@ class Copies:
         own = [name for name, _ in parameters_of(address.url)] or address.key.split("/")[1:2]
         if len(numbers) > 1 or self._scope.include_mentions(address.url, set(own) - set(page.url.split("/"))):
             return None
-        return page.id if self._novelty.is_copy(facts, page.id, read(page)) else None
+        is_same = same_page(shown_by(facts.page), shown_by(read(page).page), declared=True)
+        return page.id if is_same else None
 
     def _canonical(self, facts: PageFacts) -> str | None:
         if facts.translations and facts.language != (

@@ -11,9 +11,9 @@ from sitesift.actions import url_acts
 from sitesift.cells.types import form_of
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
-from sitesift.tables.relative_times import without_relative_times
+from sitesift.page.sameness import steady
 from sitesift.tables.table import as_text
-from sitesift.urls import parameters_of, url_key
+from sitesift.urls import parameters_of
 
 Cells: TypeAlias = Mapping[str, RawCell]
 
@@ -24,8 +24,6 @@ _SAME_ITEM = 0.8
 # Pairs are tried among this many of the first columns.
 _PAIRED = 6
 _IDENTIFIER = re.compile(r"(^|_)(id|sku|isbn|ean|upc|gtin|code|ref|reference)\d*(_|$)")
-# After a picture's file name, a query holds a size, a signature or a cache breaker.
-_PICTURE_QUERY = re.compile(r"(?<=\.(?:jpg|png|gif|svg))\?.*|(?<=\.(?:jpeg|webp|avif))\?.*", re.IGNORECASE)
 _NUMBER_SIGN = re.compile(r"#\d+")
 _YEAR_OR_CODE = re.compile(r"\d{4,}")
 
@@ -65,17 +63,6 @@ def choose_key(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> KeyRule:
             idle = _idle_parameters(columns[0], pages, counters) if rule.link(spec) else []
             return replace(rule, idle_parameters=idle)
     return KeyRule(next((each for each in candidates if _unique_within(each, pages)), ()), True, (), counters)
-
-
-def steady(cell: RawCell) -> str:
-    """A cell without what differs on each visit: tracking parameters, and times such as "2 days ago"."""
-    if isinstance(cell, list):
-        return as_text(list(map(steady, cell)))
-    text = cell or ""
-    if text.startswith(("http://", "https://")) and " " not in text:
-        address, mark, fragment = text.partition("#")
-        return _PICTURE_QUERY.sub("", url_key(address)) + mark + fragment
-    return without_relative_times(text)
 
 
 def without_parameters(link: str, names: Collection[str]) -> str:

@@ -167,3 +167,33 @@ def test_what_a_load_more_button_fetches_joins_its_list(harvested):
         {"/": first, "/more?offset=6": cards[0], "/more?offset=12": cards[1]}
     ).tables.values()
     assert numbers(table) == list(range(18))
+
+
+@pytest.mark.parametrize("address", ["/jobs/{city}/{number}", "/jobs/{number}?city={city}"])
+def test_a_job_in_three_cities_is_three_rows(harvested, address):
+    pages = {
+        address.format(city=city, number=number): job(number, f"<tr><th>City</th><td>{city}</td></tr>")
+        for number in range(12)
+        for city in ("leeds", "york", "hull")
+    }
+    assert len(table_with(harvested(pages), "salary")) == 36
+
+
+def test_variants_and_products_that_name_another_page_as_canonical_keep_their_rows(harvested):
+    shop = GeneratedShop(12)
+    pages = shop.pages()
+    for each in shop.products:
+        page = shop.product_page(each, canonical(shop.path(each)))
+        pages[f"{shop.path(each)}?size=large"] = page.replace(each.price, "$999.00")
+    for each in shop.products[1:4]:
+        pages[shop.path(each)] = shop.product_page(each, canonical("/p/0"))
+    assert len(table_with(harvested(pages), "maker")) == 24
+
+
+def test_rows_of_one_list_that_share_a_link_and_differ_in_a_word_both_stay(harvested):
+    shop = GeneratedShop(30, 30)
+    page = shop.list_page(shop.products)
+    name = shop.products[5].name
+    more = shop.list_page(shop.products[5:9]).replace(name, f"{name} in blue")
+    (table,) = harvested({"/": page, "/?page=2": more}).tables.values()
+    assert len(table) == 31

@@ -46,6 +46,13 @@ class MergedTable:
     def is_main(self) -> bool:
         return self.designs[self.lead].spec is self.lead.main
 
+    @property
+    def title(self) -> str | None:
+        """The id of the column that says what each row is."""
+        texts = [column for column in self.spec.columns if column.source in ("text", "metadata")]
+        best = min(texts, key=lambda column: (column.role != "title", column.hidden), default=None)
+        return best.id if best else None
+
     def add(self, kind: Kind, spec: TableSpec) -> None:
         if spec.per != self.spec.per:
             raise SitesiftError(f"Two unlike tables in {TEMPLATES}/ are named {spec.name!r}. Rename one.")

@@ -4,13 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from sitesift.tables.update.copies import PageHead, list_address
+from sitesift.tables.update.copies import PageHead, list_address, without_page_number
 from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 
-_PAGE_NUMBER = re.compile(r"\W*\b(?:page|seite|p[aá]gina|strona)\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+[-|–—·»]+\s+")
 # A sorted view or a month's archive says nothing that the row does not.
 _SORTED = re.compile(r"[?&][^=&]*(?:sort|order|desc)[^=&]*=|/(?:19|20)\d\d(?:/\d\d?)*\?", re.IGNORECASE)
@@ -45,9 +44,9 @@ def lists_by_key(tables: Iterable[TableItems], readings: Readings, crawl: CrawlS
 
 def _labels(heads: Mapping[PageVersion, PageHead]) -> dict[PageVersion, str]:
     """Each page's heading where the headings differ, and otherwise its title without the site's name."""
-    headings = {page: _PAGE_NUMBER.sub("", head.heading) for page, head in heads.items()}
+    headings = {page: without_page_number(head.heading) for page, head in heads.items()}
     if len(set(headings.values())) > 1:
         return headings
-    titles = {page: _TITLE_PARTS.split(_PAGE_NUMBER.sub("", head.title)) for page, head in heads.items()}
+    titles = {page: _TITLE_PARTS.split(without_page_number(head.title)) for page, head in heads.items()}
     counts = Counter(part for parts in titles.values() for part in set(parts))
     return {page: " - ".join(p for p in parts if counts[p] < len(titles)) for page, parts in titles.items()}

@@ -1,8 +1,7 @@
 """Which pages are copies of others, and the one address by which each item is known."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,8 +11,10 @@ from urllib.request import url2pathname
 import orjson
 
 from sitesift.extraction.page_faults import PageFault, attempt
+from sitesift.models import Page
 from sitesift.page.links import read_head
 from sitesift.page.parse import is_fragment, parse
+from sitesift.page.sameness import Shown, is_translation, path_and_query, same_page, shown_by
 from sitesift.sources.input_pages import PageRef
 from sitesift.store import StoredPage
 from sitesift.tables.keys import without_parameters
@@ -25,8 +26,7 @@ _END_OF_HEAD = re.compile(rb"</head>|<body\b", re.IGNORECASE)
 _HEADING = re.compile(rb"<h1\b.{0,1000}?</h1>", re.IGNORECASE | re.DOTALL)
 _HEAD_BYTES = 4096  # of a page that does not say where its head ends
 _EXTENSION = re.compile(r"(?:/index|/default)?\.\w{3,4}$|/$")
-# If more pages than this, with other paths and titles, name one original, the site names it by mistake.
-_MOST_COPIES = 2
+_PAGE_NUMBER = re.compile(r"\W*\b(?:page|seite|p[aá]gina|strona)\s*\d+(?:\s*\S+\s*\d+)?\)?", re.IGNORECASE)
 
 
 class PageHead(NamedTuple):
@@ -69,6 +69,11 @@ def list_address(url: str) -> str:
     return f"{_EXTENSION.sub('', path)}?{query}"
 
 
+def without_page_number(title: str) -> str:
+    """Of "Lamps - Page 2 of 7"."""
+    return _PAGE_NUMBER.sub("", title)
+
+
 def plainness(url: str) -> tuple[int, int, str]:
     """Lowest for the address that a site would call its own."""
     return len(path_and_query(url)[1]), len(url), url
@@ -78,7 +83,11 @@ class Copies:
     """Made from what the pages declare; `item_pages.py` then adds what their rows show."""
 
     def __init__(
-        self, pages: Sequence[StoredPage], heads: Mapping[str, PageHead], aliases: Mapping[str, str]
+        self,
+        pages: Sequence[StoredPage],
+        heads: Mapping[str, PageHead],
+        aliases: Mapping[str, str],
+        load: Callable[[str], Page],
     ) -> None:
         self.heads, self._aliases = heads, aliases
         self._pages = {url_key(page.url): page.url for page in pages}
@@ -86,7 +95,7 @@ class Copies:
         self._followed: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
         self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
-        self._claims = Counter((named, heads[url].language) for url, named in self.declared.items())
+        self._shown = lru_cache(maxsize=64)(lambda url: shown_by(load(url)))
         self._originals = {url: named for url, named in self.declared.items() if self._is_translated(url)}
         self.unread = set(self._originals)  # copies that no template need read
         self._rowless = set(self.unread)
@@ -96,14 +105,6 @@ class Copies:
 
     def is_copy(self, url: str) -> bool:
         return url in self._rowless
-
-    def copies_item(self, url: str, items: Collection[str]) -> bool:
-        """Whether it names one of these as canonical. Lists are no items: page 2 often names page 1."""
-        if (named := self.declared.get(url)) not in items or named is None:
-            return False
-        own, other = self.heads[url], self.heads[named]
-        few = self._claims[named, own.language] <= _MOST_COPIES
-        return few or path_and_query(url)[0] == path_and_query(named)[0] or own.title == other.title
 
     def follow_aliases(self, items: Collection[str], earlier: Collection[str]) -> None:
         """`items` are the URLs of items' own pages, and `earlier` those of the last run's pages."""
@@ -158,16 +159,10 @@ class Copies:
 
     def _is_translated(self, url: str) -> bool:
         named = self.declared[url]
-        own, other = self.heads[url].language, self.heads[named].language
-        is_sole = (
-            self._claims[named, own] <= _MOST_COPIES or path_and_query(url)[0] == path_and_query(named)[0]
-        )
-        return bool(own and other) and own != other and is_sole and named not in self.declared
-
-
-def path_and_query(url: str) -> tuple[str, set[str]]:
-    path, _, query = url_key(url).partition("?")
-    return path, set(query.split("&")) - {""}
+        copy, original = (Shown(each, (), language=self.heads[each].language) for each in (url, named))
+        if named in self.declared or not is_translation(copy, original):
+            return False
+        return attempt(lambda _: same_page(self._shown(url), self._shown(named), declared=True), url) is True
 
 
 def moved_files(pages: Iterable[StoredPage]) -> dict[str, str]:

@@ -90,9 +90,6 @@ class Matcher:
             return False
         texts = [column.id for column in spec.shown if column.source == "text"]
         for table in (table for table in tables if table.spec.per == "page"):
-            items = {version.url for design in table.designs for version in self._pages.get(design, ())}
-            if all(self._copies.copies_item(version.url, items) for version in self._pages[kind]):
-                return True
             pairs = self._same_items(table, kind, spec)
             if len(pairs) >= min(len(self._pages[kind]), _ROWS_COMPARED) and all(
                 {gist(copy[id]) for id in texts if id in copy} <= set(map(gist, original.values()))

@@ -1,21 +1,20 @@
 """Finding the pages that show the same item, once their rows have been read."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from sitesift.extraction.markup.outline import spread
-from sitesift.tables.keys import steady
+from sitesift.page.sameness import Shown, same_page, steady
+from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
+from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import MergedTable, merge_tables
-from sitesift.tables.update.copies import Copies, path_and_query, plainness
+from sitesift.tables.update.copies import Copies, list_address, plainness, without_page_number
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
+from sitesift.urls import split_paging
 
-_DIGITS = re.compile(r"\d+")
-_SAMPLE, _MOST_COMPARED = 100, 4
-# Two pages show one item if this share of their cells is equal, and no figure differs.
-_AGREEING, _FEWEST_EQUAL = 0.75, 2
+# Pages that say the same at sibling addresses stay apart. Each further one is compared with only a few.
+_MOST_COMPARED = 4
 # A hidden value of up to this length may be a price or a code. A longer one is the page's frame.
 _SHORT = 20
 
@@ -28,66 +27,71 @@ def find_copies(
     copies: Copies,
 ) -> None:
     """Tell `copies` of each."""
-    tables = {
-        table: [page for page in current.values() if page.kind in table.designs and page.is_read]
-        for table in merge_tables(kinds)
-        if table.is_main and table.spec.per == "page"
-    }
-    originals = ([page.url for page in pages if page.url not in copies.declared] for pages in tables.values())
-    items = {url for urls in originals if len(urls) > 1 for url in urls}
-    for url, named in copies.declared.items():
-        if copies.copies_item(url, items):
-            copies.note(url, named)
-    for table, pages in tables.items():
-        _compare_rows(table, [page for page in pages if not copies.is_copy(page.url)], readings, copies)
-    copies.follow_aliases({page.url for pages in tables.values() for page in pages}, {v.url for v in old})
+    items = set[str]()
+    for table in merge_tables(kinds):
+        if table.is_main and table.spec.per == "page":
+            own = {url: page for url, page in current.items() if page.kind in table.designs and page.is_read}
+            _ItemPages(table, own, readings, copies).note_copies()
+            items.update(own)
+    copies.follow_aliases(items, {version.url for version in old})
 
 
-def _compare_rows(
-    table: MergedTable, pages: Sequence[PageVersion], readings: Readings, copies: Copies
-) -> None:
-    """Each page is compared with those that have the same value in the most telling column."""
-    shown = {column.id for column in table.spec.shown}
-    texts = sorted(column.id for column in table.spec.columns if column.source not in ("link", "image"))
+class _ItemPages:
+    def __init__(
+        self, table: MergedTable, pages: Mapping[str, PageVersion], readings: Readings, copies: Copies
+    ) -> None:
+        self._table, self._pages, self._readings, self._copies = table, pages, readings, copies
+        self._title_id = table.title or ""
+        self._shown = [column.id for column in table.spec.shown if column.source != "link"]
+        self._hidden = [c.id for c in table.spec.columns if c.hidden and c.source not in ("link", "image")]
 
-    def cells(page: PageVersion, ids: Sequence[str] = texts) -> dict[str, str]:
-        design = table.designs[page.kind or table.lead]
-        row = design.translated(next(iter(readings.rows(page, design.spec)), {}))
-        return {
-            id: steady(row[id]) for id in ids if id in row and (id in shown or len(row[id] or "") <= _SHORT)
-        }
+    def note_copies(self) -> None:
+        by_title = defaultdict(list)
+        for url in self._pages:
+            by_title[self._title(url)].append(url)
+        for urls in (urls for urls in by_title.values() if len(urls) > 1):
+            urls.sort(key=lambda url: (url in self._copies.declared, plainness(url)))
+            self._compare(urls)
 
-    sample = list(map(cells, spread(pages, _SAMPLE)))
-    telling = sorted(shown.intersection(texts), key=lambda id: (-len({row.get(id) for row in sample}), id))[
-        :1
-    ]
-    alike = defaultdict(list)
-    for page in pages:
-        alike[hash(tuple(cells(page, telling).values()))].append(page)
-    for group in (group for group in alike.values() if len(group) > 1):
-        originals: list[tuple[str, dict[str, str]]] = []
-        for page in sorted(group, key=lambda page: plainness(page.url)):
-            row = cells(page)
-            same = (
-                url for url, other in originals if not _are_siblings(page.url, url) and _agree(row, other)
-            )
-            if original := next(same, None):
-                copies.note(page.url, original)
-            elif len(originals) < _MOST_COMPARED:
-                originals.append((page.url, row))
+    def _compare(self, urls: Sequence[str]) -> None:
+        """Of pages with one title, the plainest address first."""
+        firsts = {list_address(url): url for url in reversed(urls) if self._is_first_page(url)}
+        originals: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # by what they show
+        for url in urls:
+            first, named = firsts.get(list_address(url), url), self._copies.declared.get(url)
+            if first != url and split_paging(url):  # a further page of the item's comments
+                self._copies.note(url, first)
+            elif named and named in self._pages and self._is_same(url, named, declared=True):
+                self._copies.note(url, named)
+            else:
+                cells = self._cells(url)
+                alike = originals[tuple(steady(cells.get(id)) for id in self._shown)]
+                same = (other for other in alike if self._is_same(url, other, declared=False))
+                if original := next(same, None):
+                    self._copies.note(url, original)
+                elif len(alike) < _MOST_COMPARED:
+                    alike.append(url)
 
+    def _is_first_page(self, url: str) -> bool:
+        """`/job?p=1` and `/job?p=2` are two jobs, if every job's address is like them."""
+        if (part := split_paging(url)) is None:
+            return True
+        return part.number == 1 and any(list_address(other) != list_address(url) for other in self._pages)
 
-def _are_siblings(url: str, plainer: str) -> bool:
-    """`/p/8` beside `/p/7`, or `?id=8` beside `?id=7`, is another item even if it says the same."""
-    (path, query), (plain_path, plain_query) = path_and_query(url), path_and_query(plainer)
-    path, plain_path = path.rstrip("/"), plain_path.rstrip("/")
-    if path == plain_path:
-        return not plain_query <= query
-    return query == plain_query and path.rpartition("/")[0] == plain_path.rpartition("/")[0]
+    def _is_same(self, url: str, other: str, *, declared: bool) -> bool:
+        rows = self._cells(url), self._cells(other)
+        short = [id for id in self._hidden if all(0 < len(as_text(row.get(id))) <= _SHORT for row in rows)]
+        ids = [*self._shown, *short]
+        copy, original = (
+            Shown(address, [as_text(row[id]) for id in ids if id in row], self._title(address))
+            for address, row in zip((url, other), rows, strict=True)
+        )
+        return same_page(copy, original, declared=declared)
 
+    def _title(self, url: str) -> str:
+        return without_page_number(as_text(self._cells(url).get(self._title_id)))
 
-def _agree(one: Mapping[str, str], other: Mapping[str, str]) -> bool:
-    pairs = [(one[column], other[column]) for column in one.keys() & other.keys()]
-    differing = [pair for pair in pairs if pair[0] != pair[1]]
-    same_figures = all(_DIGITS.findall(mine) == _DIGITS.findall(theirs) for mine, theirs in differing)
-    return same_figures and len(pairs) - len(differing) >= max(_FEWEST_EQUAL, _AGREEING * len(pairs))
+    def _cells(self, url: str) -> Cells:
+        page = self._pages[url]
+        design = self._table.designs[page.kind or self._table.lead]
+        return design.translated(next(iter(self._readings.rows(page, design.spec)), {}))

@@ -11,11 +11,11 @@ from typing import Self, TypeAlias
 import orjson
 
 from sitesift.models import RawCell
+from sitesift.page.sameness import path_and_query, same_row, same_value, steady
 from sitesift.sources.files import natural_order
-from sitesift.tables.keys import Cells, steady, without_parameters
+from sitesift.tables.keys import Cells, without_parameters
 from sitesift.tables.kinds import Kind
 from sitesift.tables.matching import gist
-from sitesift.tables.relative_times import SOME_TIME_AGO
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import Design, MergedTable
 from sitesift.tables.update.copies import Copies, list_address, plainness
@@ -26,6 +26,8 @@ from sitesift.tables.update.readings import Readings
 _MOST_COMPARED = 8
 _FEWEST_OF_A_CARD = 4  # columns
 _DIGITS = re.compile(r"\d+")
+_VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
+_ELLIPSES = ("…", "...")
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +69,9 @@ class TableItems:
         self.is_unique = spec.per == "page" or (not self.is_inner and rule.is_unique(spec))
         # The column that leads to each item's own page, if that is its key.
         self.link = ids.get(rule.link(spec) or "") if self.is_list else None
-        self._ignored = {ids.get(column) for column in (*rule.columns, *rule.counters)}
+        # The columns that say nothing of what a row is.
+        self._ignored = {ids[column] for column in (*rule.columns, *rule.counters) if column in ids}
+        self._ignored |= {c.id for c in self.spec.columns if c.hidden or _VISITS.search(c.name)}
 
     def moved_to(self, table: MergedTable) -> Self:
         """The same rows, after one of the table's designs has been dropped."""
@@ -160,42 +164,44 @@ class TableItems:
                 yield column.id, was, now
 
     def _is_same(self, one: RawCell, other: RawCell, across_designs: bool) -> bool:
-        first, second = self._steady(one), self._steady(other)
-        if first == second or (across_designs and gist(first) == gist(second)):
-            return True
-        # "yesterday" becomes "3 May" in time.
-        pieces = first.split(SOME_TIME_AGO)
-        return len(pieces) > 1 and bool(re.fullmatch(".{1,40}".join(map(re.escape, pieces)), second))
+        first, second = self._resolved(one), self._resolved(other)
+        return same_value(first, second) or (across_designs and gist(steady(first)) == gist(steady(second)))
 
-    def _steady(self, cell: RawCell) -> str:
+    def _is_alike(self, one: RawCell, other: RawCell) -> bool:
+        """As two views show one value: in another dress, or cut short."""
+        short, long = sorted((as_text(one), as_text(other)), key=lambda text: len(text.rstrip(".…")))
+        is_cut = short.endswith(_ELLIPSES) and long.startswith(short.rstrip(".… "))
+        return one == other or is_cut or self._is_same(one, other, across_designs=True)
+
+    def _resolved(self, cell: RawCell) -> RawCell:
+        """With each link as the address by which its item is known."""
         if isinstance(cell, list):
-            return as_text(list(map(self._steady, cell)))
+            return [as_text(self._resolved(each)) for each in cell]
         is_link = cell and cell.startswith(("http://", "https://", "file:")) and " " not in cell
-        return steady(self._copies.key(cell) if cell and is_link else cell)
+        return self._copies.key(cell) if cell and is_link else cell
 
     def _find_same(self, item: Item, alike: Sequence[Item], used: set[Item]) -> Item | None:
-        """The row, among those with its key, that is this item shown a little differently."""
-        for row in alike[:_MOST_COMPARED]:
-            if row in used and not self.is_unique:
-                continue
-            held, shown = self.cells(row), self.cells(item)
-            common, differing = self._compare(held, shown)
-            agrees = not differing or 2 * len(differing) < common
-            if row in used:  # listed twice in one list, as a featured item is; unless its figures differ
-                texts = ((as_text(held[c]), as_text(shown[c])) for c in differing)
-                agrees &= all(
-                    "://" in one or _DIGITS.findall(one) == _DIGITS.findall(two) for one, two in texts
-                )
-            elif self.link:
-                is_view = (
-                    item.version.url in self._copies.declared or item.version.kind is not row.version.kind
-                )
-                agrees |= is_view or 2 * len(differing) == common > 2
-            if agrees:
-                if extra := {column: cell for column, cell in shown.items() if column not in held}:
-                    row.extra = {**(row.extra or {}), **extra}
-                return row
+        """The row, among those with its key, that is this item shown again. `used` are this list's rows."""
+        shown = self.cells(item)
+        rows = [(row, self.cells(row)) for row in alike[:_MOST_COMPARED] if self.is_unique or row not in used]
+        same = [pair for pair in rows if self._same_row(pair[1], shown)]
+        # Another list leads to the very same address, though it may say other things of it.
+        same = same or [pair for pair in rows if pair[0] not in used and self._same_link(pair[1], shown)]
+        for row, held in same[:1]:
+            if extra := {column: cell for column, cell in shown.items() if column not in held}:
+                row.extra = {**(row.extra or {}), **extra}
+            return row
         return None
+
+    def _same_row(self, one: Cells, other: Cells) -> bool:
+        return same_row(one, other, ignoring=self._ignored, alike=self._is_alike)
+
+    def _same_link(self, one: Cells, other: Cells) -> bool:
+        if not (self.link and self.link in one and self.link in other):
+            return False
+        title = self.table.title or ""
+        titles = [{title: row[title]} if title in row else {} for row in (one, other)]
+        return self._is_same(one[self.link], other[self.link], False) and self._same_row(*titles)
 
     def _lists(self, versions: Iterable[PageVersion]) -> Iterator[Iterator[list[Item]]]:
         """The pages of each list, the longest list first. Lists that are no views of others count as one."""
@@ -262,22 +268,17 @@ class TableItems:
         for alike in (alike for alike in routes.values() if len(alike) > 1):
             first, *others = sorted(alike, key=lambda key: (not self._copies.page_of(key), plainness(key)))
             for key in others:
-                if not self._copies.page_of(key) and alike[key].version is not alike[first].version:
-                    common, differing = self._compare(self.cells(alike[first]), self.cells(alike[key]))
-                    if common and not differing:
-                        moves[key] = first
+                path, plain_path = (path_and_query(each)[0].partition("/")[2] for each in (key, first))
+                is_detour = path.endswith(f"/{plain_path}") and not self._copies.page_of(key)
+                is_elsewhere = alike[key].version is not alike[first].version
+                if (
+                    is_detour
+                    and is_elsewhere
+                    and self._same_row(*map(self.cells, (alike[first], alike[key])))
+                ):
+                    moves[key] = first
         for keys in self._keys.values() if moves else ():
             keys[:] = [(moves.get(key, key), digest) for key, digest in keys]
-
-    def _compare(self, one: Cells, other: Cells) -> tuple[int, list[str]]:
-        """How many shown cells both rows have beside their key, and the columns in which they differ."""
-        common = [
-            c.id for c in self.spec.shown if c.id in one and c.id in other and c.id not in self._ignored
-        ]
-        differing = [
-            id for id in common if one[id] != other[id] and not self._is_same(one[id], other[id], True)
-        ]
-        return len(common), differing
 
     def _own_keys(self, version: PageVersion) -> list[tuple[str, int]]:
         if (design := self.design(version)) is None or self._copies.is_copy(version.url):
@@ -304,7 +305,9 @@ class TableItems:
         )
         if key := " / ".join(parts):
             return key
-        said = sorted(self._steady(row[column.id]) for column in design.spec.shown if column.id in row)
+        said = sorted(
+            steady(self._resolved(row[column.id])) for column in design.spec.shown if column.id in row
+        )
         return blake2b(repr(said).encode(), digest_size=8).hexdigest()
 
     def _link_key(self, design: Design, link: str, page: str) -> str:

@@ -64,7 +64,7 @@ def update_tables(
 
         readings = Readings(store, ledger, on_progress)
         heads = {version.url: head for version, head in readings.heads([*current.values()]).items()}
-        copies = Copies(pages, heads, crawl.aliases() | moved)
+        copies = Copies(pages, heads, crawl.aliases() | moved, lambda url: readings.ref(current[url]).load())
         assignment = Assignment(catalogue.kinds, old, current, readings, copies, on_progress)
         fields, hints = store.setting(FIELDS_SETTING, []), list(dict.fromkeys([*taught, *hints]))
         assignment.run(earlier, hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))

@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Callable
+from typing import cast
 
 import turbohtml
-from turbohtml import Axis, Document, Element, Node, Text
+from turbohtml import Axis, Document, Element, Node, Text, XPath
 
 from sitesift.media.kinds import kind_of
 from sitesift.models import Page
@@ -19,6 +21,7 @@ __all__ = [
     "is_fragment",
     "is_json_answer",
     "parse",
+    "path_finder",
     "source_text",
 ]
 
@@ -47,6 +50,11 @@ def parse(page: Page) -> Document:
         return turbohtml.parse(body, encoding=label and label[1], detect_encoding=True, positions=False)
     except LookupError:  # browsers ignore a label that names no encoding
         return turbohtml.parse(body, detect_encoding=True, positions=False)
+
+
+def path_finder(xpath: str) -> Callable[[Element], list[Element]]:
+    """An XPath to elements, compiled. Unlike a selector, it visits only the nodes on its way."""
+    return cast("Callable[[Element], list[Element]]", XPath(xpath))
 
 
 def source_text(page: Page) -> str:

@@ -1,8 +1,8 @@
 """Reading a record with a tree of slots. Only the elements on the way to a wanted field are visited."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from sitesift.extraction.markup.features import features
 from sitesift.extraction.markup.parts import Item, Row, as_parts, has_words, is_blank, raw_text, select
@@ -10,6 +10,7 @@ from sitesift.extraction.markup.prices import prices_in
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import PRICES, absolute, gives_address, reader_for
+from sitesift.extraction.matching.compiled import Compiled, Step, Usual
 from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at, opened
 from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.slots import (
@@ -18,6 +19,7 @@ from sitesift.extraction.matching.slots import (
     MOST_REMEMBERED,
     PROSE,
     PROSE_TAGS,
+    TEXT,
     Slot,
     Sorter,
     Token,
@@ -25,31 +27,24 @@ from sitesift.extraction.matching.slots import (
     joined,
     place,
 )
+from sitesift.extraction.matching.visit import Visit
 from sitesift.page.parse import Element
 
 _A_LIST = 3  # so many boxes in the place of one make a page of another kind
-
-Origin = tuple[Item, str, Element]  # where a value was read, how, and the nearest element around that
+# Compiling a slot costs about as much as reading it this often.
+_READS_BEFORE_COMPILING = 12
+# Children are usual if this share of items have them. A proof that fails is time lost, and it spans many slots.
+_USUAL_SHARE = 0.95
 
 
 @dataclass(slots=True)
-class Visit:
-    """One reading of one page."""
-
-    base_url: str
-    is_fragment: bool = False
-    records: Container[Item] = ()  # of the list that is being read: one inside another is no part of it
-    origins: dict[str, list[Origin]] | None = None  # by field id, where they are asked for
-    new_labels: list[str] = field(default_factory=list)
-    moved: list["Reader"] = field(default_factory=list)  # slots that were not in their place
-
-
-class _Plan(NamedTuple):
+class _Plan:
     """What to do with one sequence of children. Records of a list have few such, so it is worked out once."""
 
-    lone: list[tuple["Reader", int]]
-    several: list[tuple["Reader", list[int]]]
-    missing: list["Reader"]
+    lone: list[tuple["Reader", int]] = field(default_factory=list)
+    several: list[tuple["Reader", list[int]]] = field(default_factory=list)
+    missing: list["Reader"] = field(default_factory=list)
+    uses: int = 0
 
 
 class Reader:
@@ -68,6 +63,9 @@ class Reader:
         self._sorter = Sorter(slot)
         self._keys = {child.key: child for child in slot.children}
         self._plans: dict[tuple[str, ...], _Plan] = {}
+        self._compiled: Compiled | None = None
+        self._compiled_reads = self._tolerant_reads = 0
+        self._next_compiling = _READS_BEFORE_COMPILING
         self._price = next(
             (c.key for c in slot.children if any(PRICES in s.reads for s in (c, *c.positions))), ""
         )
@@ -82,15 +80,52 @@ class Reader:
     def read(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         if self._reads:
             self._take(item, around, found, visit)
-        if not self._children:
-            return
+        if self._children:
+            self._read_children(item, around, found, visit)
+
+    def steps(self) -> tuple[Step | None, Step | None]:
+        return self._take if self._reads else None, self._read_children if self._children else None
+
+    def usual(self) -> Usual | None:
+        """None where its children vary, or are sorted by more than their tags and attributes."""
+        keys = max(self._plans, key=lambda keys: self._plans[keys].uses, default=())
+        plan = self._plans.get(keys)
+        if not plan or plan.uses < _USUAL_SHARE * self._tolerant_reads or plan.several or plan.missing:
+            return None
+        minds_text = bool(self._price) or self._sorter.text_key in self._children
+        elements = [at for at, key in enumerate(keys) if key != TEXT]
+        if not elements or PROSE in self._keys or (minds_text and TEXT in keys):
+            return None
+        children = [self._sorter.spellings_of(keys[at]) for at in elements]
+        if not all(children):
+            return None
+        return Usual(children, [(reader, elements.index(at)) for reader, at in plan.lone], minds_text)
+
+    def _compile(self) -> None:
+        """Once, and again if what was compiled often fails."""
+        self._next_compiling *= 2
+        if self._compiled_reads < _USUAL_SHARE * (self._compiled_reads + self._tolerant_reads):
+            usual = self.usual()
+            self._compiled = Compiled(usual) if usual else None
+
+    def _read_children(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         if type(item) is Element:
+            if self._tolerant_reads >= self._next_compiling:
+                self._compile()
+            if self._compiled and visit.compiled and self._compiled.read(item, found, visit):
+                self._compiled_reads += 1
+                return
             around = item
+        self._tolerant_reads += 1
         keys, items = self._sorter.sort(item)
-        if (plan := self._plans.get(keys)) is None:
-            if not all(key in self._keys for key in keys):
-                keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
+        if plan := self._plans.get(keys):
+            plan.uses += 1
+        elif all(key in self._keys for key in keys):
             plan = self._plan(keys)
+            plan.uses += 1
+        else:
+            keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
+            plan = self._plans.get(keys) or self._plan(keys)
         for reader, at in plan.lone:
             reader.read(items[at], around, found, visit)
         for reader, places in plan.several:
@@ -101,7 +136,7 @@ class Reader:
             visit.moved += plan.missing
 
     def _plan(self, keys: tuple[str, ...]) -> _Plan:
-        plan = _Plan([], [], [])
+        plan = _Plan()
         places: dict[str, list[int]] = {}
         for at, key in enumerate(keys):
             places.setdefault(key, []).append(at)

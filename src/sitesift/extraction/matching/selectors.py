@@ -19,8 +19,8 @@ from sitesift.extraction.markup.values import (
     reader_for,
     split_selector,
 )
-from sitesift.extraction.matching.reader import Visit
 from sitesift.extraction.matching.recipes import Found
+from sitesift.extraction.matching.visit import Visit
 from sitesift.extraction.schema import Source
 from sitesift.page.parse import Element
 

@@ -21,6 +21,7 @@ from sitesift.extraction.markup.parts import (
     has_words,
     parts_of,
 )
+from sitesift.extraction.matching.compiled import Spelling
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.labels import Labels, Pair, paired
 from sitesift.extraction.matching.positions import assign, assign_surely, marks_of
@@ -34,6 +35,8 @@ MOST_POSITIONS = 40
 # These tags mean the same whatever class is put on them.
 _TELLING_TAGS = frozenset("h1 h2 h3 h4 li tr td dd dt img time table tbody a".split())
 MOST_REMEMBERED = 2000  # ids and classes may differ in every record
+_MOST_SPELLINGS = 16  # of one child, in a compiled selector
+_SHIFTED = frozenset(("sup", "sub"))
 
 Token: TypeAlias = tuple[str, Item]  # a slot's key, and what stands there
 
@@ -65,7 +68,7 @@ def pieces_of(item: Item, labels: Labels) -> list[Part | Pair | Run]:
         if isinstance(piece, str):
             if has_words(piece):
                 pieces.append(piece)
-        elif type(piece) is Element and piece.tag in ("sup", "sub") and pieces and _is_inline(pieces[-1]):
+        elif type(piece) is Element and piece.tag in _SHIFTED and pieces and _is_inline(pieces[-1]):
             pieces[-1] = Run([*as_parts(pieces[-1]), piece])  # type: ignore[arg-type]
         else:
             pieces.append(piece)
@@ -89,7 +92,7 @@ class Sorter:
         every = frozenset().union(*self._known.values())
         starts = {"id": "#"} | {name: f"[{name}=" for name in NAMING_ATTRIBUTES}
         self._attributes = [name for name, start in starts.items() if any(f.startswith(start) for f in every)]
-        self._text = self._kinds[TEXT][0][1] if TEXT in self._kinds else LOOSE
+        self.text_key = self._kinds[TEXT][0][1] if TEXT in self._kinds else LOOSE
         self._has_rows = any(child.key == ROW for child in slot.children)
         self._keys: dict[tuple[str | None, ...], str] = {}
 
@@ -111,7 +114,7 @@ class Sorter:
                 items.append(piece.value)
             else:
                 head = piece[0] if type(piece) is Run else piece
-                keys.append(self.key_of(head) if type(head) is Element else self._text)
+                keys.append(self.key_of(head) if type(head) is Element else self.text_key)
                 items.append(piece)
         return tuple(keys), items
 
@@ -121,7 +124,7 @@ class Sorter:
         items: list[Item] = []
         for child in parent:
             if type(child) is Element:
-                if (tag := child.tag) == "sup" or tag == "sub":
+                if (tag := child.tag) in _SHIFTED:
                     return None
                 keys.append(self._keys.get((tag, child.attr("class"))) or self.key_of(child))
                 items.append(child)
@@ -138,6 +141,16 @@ class Sorter:
                 self._keys.clear()
             key = self._keys[spelling] = self._match(element.tag, _stems(features(element)))
         return key
+
+    def spellings_of(self, key: str) -> list[Spelling]:
+        """Those that have led to this key. None, if they are many, or if more than spelling has a say."""
+        seen = [spelling for spelling, its in list(self._keys.items()) if its == key]
+        if self._labels or self._has_rows or len(seen) > _MOST_SPELLINGS:
+            return []
+        names = ["class", *self._attributes]
+        return [
+            (str(tag), dict(zip(names, values, strict=True))) for tag, *values in seen if tag not in _SHIFTED
+        ]
 
     def _match(self, tag: str, found: Marks) -> str:
         kinds = self._kinds.get(tag, ())

@@ -43,7 +43,7 @@ class _Job:
         }
         self.embedded = {table_id: keys for table_id, keys in embedded.items() if keys}
         self._record_sets = [engine.embedded[table_id].records for table_id in self.embedded]
-        self._needs_metadata = any(reader.needs_metadata for reader in self.tables.values())
+        self._declared = frozenset(name for reader in self.tables.values() for name in reader.declared)
 
     def open(self, document: Document, base: str) -> tuple[Rows, Found, Element]:
         """What the scripts hold, as rows and as metadata, and then the body without them."""
@@ -52,7 +52,11 @@ class _Job:
             table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
             for (table_id, keys), records in zip(self.embedded.items(), sets, strict=True)
         }
-        return rows, read_metadata(document, base) if self._needs_metadata else {}, shown_body(document)
+        return (
+            rows,
+            read_metadata(document, base, self._declared) if self._declared else {},
+            shown_body(document),
+        )
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sitesift.media.kinds import kind_of
 from sitesift.models import Page
@@ -22,7 +23,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Boxes that share a line, but whose words never run together.
 _CELLS = frozenset({"td", "th", "button", "img", "input", "select", "svg", "text", "textarea"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|url)")
+_is_lazy_source = lru_cache(maxsize=256)(re.compile(r"data-(?:[\w-]*src|original|lazy|url)").fullmatch)
 _PERMALINK_SIGNS = frozenset("¶#§🔗◆")
 
 
@@ -33,8 +34,11 @@ def is_permalink(link: Element) -> bool:
 
 def image_source(image: Element) -> str:
     """The picture that a browser would end up showing: `data-src` before a placeholder in `src`."""
-    lazy = (image.attr(name) or "" for name in image.attrs if _LAZY_SOURCE.fullmatch(name))
-    sources = [*(each for each in lazy if "." in each or "/" in each), image.attr("src") or ""]
+    lazy = [image.attr(name) or "" for name in image.attrs if _is_lazy_source(name)]
+    sources = [each for each in lazy if "." in each or "/" in each] if lazy else []
+    sources.append(image.attr("src") or "")
+    if (first := sources[0].strip()) and first[:5].lower() != "data:":
+        return first
     choices = (image, *(picture.select("source") if (picture := image.closest("picture")) else ()))
     sets = (each.attr("data-srcset") or each.attr("srcset") or "" for each in choices)
     sources += [words[0].rstrip(",") for words in map(str.split, sets) if words]

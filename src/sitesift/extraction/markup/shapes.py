@@ -6,7 +6,8 @@ from functools import lru_cache
 from sitesift.cells.currencies import CURRENCY
 
 _AMOUNT = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
-MONEY = re.compile(rf"{CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{CURRENCY}")
+# Trying every currency at every word is slow, so it first looks for a figure close ahead.
+MONEY = re.compile(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{CURRENCY})")
 # Room for "From", "each" or a footnote mark beside a price.
 _PRICE_TRIMMINGS = 12
 _LONGEST = 80

@@ -41,7 +41,7 @@ _SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x0
 _WORD_FOLLOWS = re.compile(rf"{_EDGE}[^\W\d_]{{4}}")
 _PRICE_IN_BLOCKS = re.compile(rf"(?P<before>{CURRENCY})\n{_WHOLE}(?P<mark>\n?[.,])?\n(?P<cents>\d\d)")
 _UNSIGNED_PRICE = re.compile(rf"(?P<before>){_WHOLE}(?P<mark>\^)(?P<cents>\d\d)")
-_MAY_HAVE_CENTS = re.compile(r"[\x01\x02]\s*\d\d(?!\d)")
+_MAY_HAVE_CENTS = re.compile(r"\d[\x01-\x03\s.,€]*[\x01\x02]\s*\d\d(?!\d)")
 _LONGEST_PRICED_LINE = 600
 _POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
 _APART = re.compile(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
@@ -136,10 +136,13 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
 
 
 def _joined(out: list[str]) -> str:
-    lines = (" ".join(line.split()) for line in "".join(out).split(_LINE))
-    return "\n".join(
-        filter(None, [_without_edges(line) if not line.isprintable() else line for line in lines])
-    )
+    lines = []
+    for line in "".join(out).split(_LINE):
+        if words := line.split():
+            line = " ".join(words)
+            if line := line if line.isprintable() else _without_edges(line):
+                lines.append(line)
+    return "\n".join(lines)
 
 
 def _without_edges(line: str) -> str:
@@ -148,7 +151,8 @@ def _without_edges(line: str) -> str:
         line = _SIGN_AS_MARK.sub(r"\g<whole>,\g<cents> \g<sign>", line)
     if _RAISED in line:
         line = _POWER.sub("^", line).replace(_RAISED, "")
-    return " ".join(_APART.sub(_space_if_needed, line).replace(_OPENS, "").replace(_CLOSES, "").split())
+    line = _APART.sub(_space_if_needed, line).replace(_OPENS, "").replace(_CLOSES, "")
+    return " ".join(line.split()) if "  " in line else line.strip()
 
 
 def _space_if_needed(edges: re.Match[str]) -> str:

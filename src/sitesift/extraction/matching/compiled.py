@@ -1,10 +1,11 @@
-"""The usual markup under a slot, compiled: one selector proves that an item has it, and one path finds all its values.
+"""The usual markup under a slot, compiled. One selector proves it, and one path finds its values.
 
 Say that a reader has seen a dozen cards, each with these children:
 
     <article><h3><a>Oak Stool</a></h3><p class="price">$24</p></article>
 
-    proof   :has(> h3:not([class]):first-child:has(> a:not([class]):first-child:last-child) + p[class="price"]:last-child)
+    proof   :has(> h3:not([class]):first-child:has(> a:not([class]):first-child:last-child)
+                 + p[class="price"]:last-child)
     path    *[1]/*[1] | *[2]
 
 Both run in the parser's C code. The proof spells out all that the tolerant reader looks at to sort these

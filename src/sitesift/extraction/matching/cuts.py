@@ -15,8 +15,13 @@ class Cut:
     shape: str = ""  # of the value after it, where that was always one kind
 
 
-def cut_text(text: str, cuts: Sequence[Cut]) -> list[str]:
+def cut_text(text: str, cuts: Sequence[Cut]) -> Sequence[str]:
     """One more part than there are cuts. Where a cut is missing, the part after it is blank."""
+    return _parts(text, *cuts)
+
+
+@lru_cache(maxsize=8)  # each of a text's columns asks in its turn
+def _parts(text: str, *cuts: Cut) -> Sequence[str]:
     parts = [""] * (len(cuts) + 1)
     start = at = 0
     for number, cut in enumerate(cuts, 1):

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from sitesift.extraction.markup.parts import Row
 from sitesift.extraction.markup.shapes import shape_of
 from sitesift.extraction.markup.text import text_of
-from sitesift.page.parse import CHILDREN, Element
+from sitesift.page.parse import Element, path_finder
 
 TABLES = "table,[role=table],[role=grid]"
 SECTION = "section"  # the header given to a row that spans the table and heads the rows below it
@@ -16,26 +16,32 @@ _MOST_COLUMNS = 200
 _ROWS_READ = 12  # to find the header
 _LONGEST_HEADER = 60
 
+_groups_in, _rows_in, _cells_in = map(path_finder, ("thead|tbody", "tr", "td|th"))
+
 # A row's cells, one for every column that they cover, and whether it is in the head.
 _Line = tuple[list[Element], bool]
 
 
 def header_of(table: Element) -> list[str]:
     """Empty where the table has none."""
-    row = next(rows_of(table), None)
-    names = [header for header, _ in row if header != SECTION] if row else []
+    return header_in(next(rows_of(table), Row()))
+
+
+def header_in(row: Row) -> list[str]:
+    names = [header for header, _ in row if header != SECTION]
     return names if 2 * sum(name[0] != "#" for name in names) >= len(names) else []
 
 
 def rows_of(table: Element) -> Iterator[Row]:
     """The rows under the table's header. A header that comes again is no row."""
-    lines = list(_lines(table))
-    plain = _plain_header(lines[:_ROWS_READ])
+    lines = _lines(table)
+    first = list(islice(lines, _ROWS_READ))
+    plain = _plain_header(first)
     heads: list[list[Element]] = []
     headers: list[str] = []
     last_head: list[str] = []
     section: list[tuple[str, Element]] = []
-    for cells, in_head in lines:
+    for cells, in_head in chain(first, lines):
         if len(cells) < 2 or cells[0] == cells[-1]:
             if cells and heads and not in_head and len(cells[0].text.strip()) < 2 * _LONGEST_HEADER:
                 is_advert = headers and not section and _is_link_away(cells[0])
@@ -46,7 +52,9 @@ def rows_of(table: Element) -> Iterator[Row]:
         elif heads and _texts(cells, last_head) != last_head:
             if len(headers) < len(cells):
                 headers = _headers(heads, len(cells))
-            yield Row([*zip(headers, cells, strict=False), *section])
+            row = Row(zip(headers, cells, strict=False))
+            row += section
+            yield row
 
 
 def _is_link_away(cell: Element) -> bool:
@@ -59,12 +67,12 @@ def _lines(table: Element) -> Iterator[_Line]:
         for row in table.select("[role=row]"):
             yield row.select("[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]"), False
         return
-    for group in table.find_all(["thead", "tbody"], axis=CHILDREN):
+    for group in _groups_in(table):
         in_head = group.tag == "thead"
         above: dict[int, tuple[Element, int]] = {}
         spans = group.select_one("[colspan],[rowspan]") is not None
-        for row in group.find_all("tr", axis=CHILDREN):
-            cells = row.find_all(["td", "th"], axis=CHILDREN)
+        for row in _rows_in(group):
+            cells = _cells_in(row)
             yield (_spread(cells, above) if spans else cells), in_head
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of
-from sitesift.page.parse import CHILDREN, Element
+from sitesift.page.parse import Element, path_finder
 
 LONGEST_LABEL = 60
 LABEL_TAGS = frozenset(("th", "dt", "label"))
@@ -19,8 +19,10 @@ _EDIT_LINK = re.compile(r"\[\s*\w+\s*\]\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
 _SERIAL = re.compile(r"\d{5}")
 _PLURAL = re.compile(r"(?<=\w{3}[^\Ws])(?:\(s\)|s)$")
-_TRIMMINGS = re.compile(r"^[\W_]+(?=[^\W_])|\[\s*\w+\s*\]$|(?<=[^\s:：*¶#?.])[\s:：*¶#?.]+$")
-
+_END_LENGTH = 7  # room for that ending and the four letters before it
+_SIGNS_BEFORE = re.compile(r"[\W_]+(?=[^\W_])")
+_SIGNS_AFTER = " :：*¶#?."
+_children_of = path_finder("*")
 
 Labels = Mapping[str, bool]  # by key, whether a label shares a row of its own with its value
 
@@ -43,8 +45,24 @@ class Pair(NamedTuple):
 @lru_cache(maxsize=8192)
 def label_key(text: str) -> str:
     """Case, spacing, a plural and a closing colon do not make a new label. Empty if this cannot be one."""
-    key = _PLURAL.sub("", _TRIMMINGS.sub("", " ".join(text.split())).strip().casefold())
+    key = " ".join(text.split())
+    if not (key[:1].isalnum() and key[-1].isalnum()):
+        key = _trimmed(key)
+    if len(key) > LONGEST_LABEL + len("(s)"):
+        return ""
+    key = key.casefold()
+    if key.endswith(("s", "(s)")):
+        key = key[:-_END_LENGTH] + _PLURAL.sub("", key[-_END_LENGTH:])
     return key if len(key) <= LONGEST_LABEL and _LETTER.search(key) and not _SERIAL.search(key) else ""
+
+
+def _trimmed(text: str) -> str:
+    """Without the signs around it, as in "* Size:" or "History [edit]"."""
+    if signs := _SIGNS_BEFORE.match(text):
+        text = text[signs.end() :]
+    if text.endswith("]"):
+        return _EDIT_LINK.sub("", text).strip()
+    return text.rstrip(_SIGNS_AFTER) or text
 
 
 def lead_at(parts: Sequence[Part], place: int) -> Lead | None:
@@ -55,7 +73,7 @@ def lead_at(parts: Sequence[Part], place: int) -> Lead | None:
     text = part.text
     if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
         return None
-    text, tag = _EDIT_LINK.sub("", text).strip(), part.tag
+    text, tag = (_EDIT_LINK.sub("", text) if "]" in text else text).strip(), part.tag
     after = parts[place + 1] if place + 1 < len(parts) else None
     colon = text.endswith((":", "：")) or (isinstance(after, str) and after.lstrip()[:2].strip() == ":")
     if ":" in key or text.endswith("::"):
@@ -73,14 +91,19 @@ def opened(wrapper: Element) -> list[Part]:
     """What a row or section holds, looking through elements that only wrap another."""
     while True:
         parts = parts_of(wrapper)
-        solid = [part for part in parts if not is_blank(part) or _is_empty_cell(part)]
-        if len(solid) != 1 or isinstance(solid[0], str) or solid[0].text.rstrip().endswith(":"):
-            return parts[parts.index(solid[0]) :] if solid else []
-        wrapper = solid[0]
-
-
-def _is_empty_cell(part: Part) -> bool:
-    return not isinstance(part, str) and part.tag in ("td", "dd")
+        first = -1
+        for at, part in enumerate(parts):
+            if is_blank(part) and (isinstance(part, str) or part.tag not in ("td", "dd")):
+                continue  # an empty cell still holds its place
+            if first >= 0:
+                return parts[first:]
+            first = at
+        if first < 0:
+            return []
+        only = parts[first]
+        if isinstance(only, str) or only.text.rstrip().endswith(":"):
+            return parts[first:]
+        wrapper = only
 
 
 def paired(parts: list[Part], known: Labels, *, in_row: bool = False) -> list[Part | Pair]:
@@ -127,7 +150,7 @@ def _plain_rows(parts: list[Part], known: Labels) -> list[Part | Pair]:
                 return []
         elif (
             part.tag == "tr"
-            and len(cells := part.find_all(axis=CHILDREN)) == 2
+            and len(cells := _children_of(part)) == 2
             and known.get(key := label_key(text := cells[0].text))
         ):
             pairs.append(Pair(Lead(key, text.strip(), cells[0].tag, True), cells[1]))
@@ -152,9 +175,7 @@ def _may_lead(part: Part, known: Labels) -> bool:
     ):
         return True
     key = label_key(words) if len(words) <= LONGEST_LABEL else None
-    return key is not None and (
-        any(each.startswith(key) for each in known) or next(strings, "")[:1] in (":", "：")
-    )
+    return key is not None and (f"\n{key}" in "\n".join(("", *known)) or next(strings, "")[:1] in (":", "："))
 
 
 def _is_next_label(lead: Lead, parts: list[Part], place: int) -> bool:

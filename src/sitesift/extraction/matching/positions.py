@@ -10,18 +10,20 @@ from sitesift.extraction.markup.shapes import MONEY, shape_of
 Profile = Mapping[str, float]  # for each mark, the share of a position's items that had it
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_FIGURE = re.compile(r"\d")
 _ROUTE = re.compile(r"(?://[^/]*)?/?[^\W\d]+(?=[/.?])")
 _ANY_MATCH = 0.01  # so that as many items as possible find a place
+_MOST_REMEMBERED = 500
 
 
-def marks_of(item: Item, before: str, after: str) -> Marks:
+def marks_of(item: Item, before: str, after: str, *, shapes: bool = True) -> Marks:
     """What tells it from a like sibling: its neighbours, its markup, its kind of value and end words."""
     text = " ".join(raw_text(item)[:400].split())
-    words = ["9" if word.isdigit() else word for word in _WORD.findall(text.casefold())]
     marks = {f"<{before}", f">{after}", f"~{len(text).bit_length() // 2}", *outline(item, 6)}
-    if words:
-        marks.update((f"^{words[0]}", f"${words[-1]}", f"9{'9' in words}"))
-    if shape := shape_of(text) or ("price" if MONEY.search(text) else ""):
+    folded, has_figures = text.casefold(), _FIGURE.search(text) is not None
+    if (start := _WORD.search(folded)) and (end := _WORD.search(folded[::-1])):
+        marks.update((f"^{_plain(start[0])}", f"${_plain(end[0][::-1])}", f"9{has_figures}"))
+    if shapes and (shape := shape_of(text) or ("price" if has_figures and MONEY.search(text) else "")):
         marks.update((f":{shape}", f"::{shape}"))  # it counts twice
     for element in elements_of(item)[:1]:
         marks.update(f"{name}={value}" for name in ("class", "id", "title") if (value := element.attr(name)))
@@ -31,36 +33,77 @@ def marks_of(item: Item, before: str, after: str) -> Marks:
     return frozenset(marks)
 
 
-def fit(profile: Profile, marks: Marks) -> float:
-    shared = sum(profile[mark] for mark in marks if mark in profile)
-    return shared / (sum(profile.values()) + len(marks) - shared or 1)
+def _plain(word: str) -> str:
+    return "9" if word.isdigit() else word
 
 
-def assign(profiles: Sequence[Profile], found: Sequence[Marks]) -> dict[int, int]:
-    """Map positions to items so that they fit best, keeping their order."""
-    if not any(profiles):
-        return {at: at for at in range(min(len(profiles), len(found)))}
-    known = {mark for profile in profiles for mark in profile}
-    fits = [[fit(profile, marks & known) + _ANY_MATCH for marks in found] for profile in profiles]
-    best = [[0.0] * (len(found) + 1) for _ in range(len(profiles) + 1)]
-    for i in reversed(range(len(profiles))):
-        for j in reversed(range(len(found))):
-            best[i][j] = max(fits[i][j] + best[i + 1][j + 1], best[i + 1][j], best[i][j + 1])
+class Positions:
+    """Maps positions to items so that they fit best, keeping their order."""
+
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        self._weights = [sum(profile.values()) for profile in profiles]
+        self._shares: dict[str, list[tuple[int, float]]] = {}  # by mark, in each position that had it
+        for position, profile in enumerate(profiles):
+            for mark, share in profile.items():
+                self._shares.setdefault(mark, []).append((position, share))
+        self._known = frozenset(self._shares)
+        self._remembered: dict[Marks, list[float]] = {}
+        self.has_shapes = any(mark[0] == ":" for mark in self._known)
+
+    def assign(self, found: Sequence[Marks]) -> dict[int, int]:
+        if not self._known:
+            return {at: at for at in range(min(len(self._weights), len(found)))}
+        return _best_pairs([self._fits(marks) for marks in found])
+
+    def assign_surely(self, found: Sequence[Marks]) -> dict[int, int]:
+        """A position that two items fit equally gets neither."""
+        last, end = len(self._weights) - 1, len(found) - 1
+        if not self._known:
+            return self.assign(found) if last == end else {}
+        fits = [self._fits(marks) for marks in found]
+        backward = _best_pairs([each[::-1] for each in reversed(fits)])
+        return {at: item for at, item in _best_pairs(fits).items() if backward.get(last - at) == end - item}
+
+    def _fits(self, marks: Marks) -> list[float]:
+        """How well an item fits each position: the marks that they share, over those that either has."""
+        marks &= self._known
+        if (fits := self._remembered.get(marks)) is None:
+            shared = [0.0] * len(self._weights)
+            for mark in marks:
+                for position, share in self._shares[mark]:
+                    shared[position] += share
+            fits = [
+                both / (weight + len(marks) - both or 1) + _ANY_MATCH
+                for both, weight in zip(shared, self._weights, strict=True)
+            ]
+            if len(self._remembered) < _MOST_REMEMBERED:
+                self._remembered[marks] = fits
+        return fits
+
+
+def _best_pairs(fits: Sequence[Sequence[float]]) -> dict[int, int]:
+    """Positions to items, where `fits[item][position]`. `best` holds the most that the rest can add."""
+    count = len(fits[0]) if fits else 0
+    best = [[0.0] * (count + 1)]
+    for its_fits in reversed(fits):
+        later, most = best[-1], 0.0
+        row = later.copy()
+        for position in range(count - 1, -1, -1):
+            if (paired := its_fits[position] + later[position + 1]) > most:
+                most = paired
+            if most > row[position]:
+                row[position] = most
+        best.append(row)
+    best.reverse()
     pairs: dict[int, int] = {}
-    i = j = 0
-    while i < len(profiles) and j < len(found):
-        if fits[i][j] + best[i + 1][j + 1] >= best[i][j] - 1e-9:
-            pairs[i] = j
-            i, j = i + 1, j + 1
-        elif best[i][j + 1] >= best[i][j] - 1e-9:
-            j += 1
+    position = item = 0
+    while position < count and item < len(fits):
+        enough = best[item][position] - 1e-9
+        if fits[item][position] + best[item + 1][position + 1] >= enough:
+            pairs[position] = item
+            position, item = position + 1, item + 1
+        elif best[item + 1][position] >= enough:
+            item += 1
         else:
-            i += 1
+            position += 1
     return pairs
-
-
-def assign_surely(profiles: Sequence[Profile], found: Sequence[Marks]) -> dict[int, int]:
-    """A position that two items fit equally gets neither."""
-    backward = assign(profiles[::-1], found[::-1])
-    last, end = len(profiles) - 1, len(found) - 1
-    return {at: item for at, item in assign(profiles, found).items() if backward.get(last - at) == end - item}

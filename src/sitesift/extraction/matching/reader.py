@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from sitesift.extraction.markup.features import features
@@ -20,12 +21,12 @@ from sitesift.extraction.matching.slots import (
     PROSE,
     PROSE_TAGS,
     TEXT,
+    Placer,
     Slot,
     Sorter,
     Token,
     is_hashed,
     joined,
-    place,
 )
 from sitesift.extraction.matching.visit import Visit
 from sitesift.page.parse import Element
@@ -33,7 +34,7 @@ from sitesift.page.parse import Element
 _A_LIST = 3  # so many boxes in the place of one make a page of another kind
 # Compiling a slot costs about as much as reading it this often.
 _READS_BEFORE_COMPILING = 12
-# Children are usual if this share of items have them. A proof that fails is time lost, and it spans many slots.
+# Children are usual if this share of items have them. One proof spans many slots.
 _USUAL_SHARE = 0.95
 
 
@@ -60,7 +61,6 @@ class Reader:
         self._children = {c.key: reader for c in slot.children if (reader := Reader(c, wanted)).is_wanted}
         self._positions = {at: r for at, c in enumerate(slot.positions) if (r := Reader(c, wanted)).is_wanted}
         self.is_wanted: bool = bool(self._reads or self._children or self._positions)
-        self._sorter = Sorter(slot)
         self._keys = {child.key: child for child in slot.children}
         self._plans: dict[tuple[str, ...], _Plan] = {}
         self._compiled: Compiled | None = None
@@ -69,6 +69,14 @@ class Reader:
         self._price = next(
             (c.key for c in slot.children if any(PRICES in s.reads for s in (c, *c.positions))), ""
         )
+
+    @cached_property
+    def _sorter(self) -> Sorter:
+        return Sorter(self.slot)
+
+    @cached_property
+    def _placer(self) -> Placer:
+        return Placer(self.slot)
 
     def read_record(self, record: Item, around: Element, found: Found, visit: Visit) -> None:
         self.read(record, around, found, visit)
@@ -127,7 +135,10 @@ class Reader:
             keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
             plan = self._plans.get(keys) or self._plan(keys)
         for reader, at in plan.lone:
-            reader.read(items[at], around, found, visit)
+            if reader._reads:
+                reader._take(items[at], around, found, visit)
+            if reader._children:
+                reader._read_children(items[at], around, found, visit)
         for reader, places in plan.several:
             if reader.slot.key == PROSE and self.slot.labels:
                 visit.new_labels += filter(None, (_marked_label(items[at]) for at in places))
@@ -164,13 +175,14 @@ class Reader:
         for name, read, reader, is_address in self._reads:
             if not (value := reader(item)):
                 continue
-            values: list[Any] = [value] if type(value) is str else value  # type: ignore[assignment]
-            if is_address and not (
-                values := [url for each in values if (url := absolute(visit.base_url, each))]
-            ):
+            if is_address and not (value := _addresses(value, visit.base_url)):
                 continue
-            if (known := found.setdefault(name, values)) is not values:
-                known += values
+            if name not in found:
+                found[name] = [value] if type(value) is str else value  # type: ignore[assignment]
+            elif type(value) is str:
+                found[name].append(value)
+            else:
+                found[name] += value
             if visit.origins is not None:
                 visit.origins.setdefault(name, []).append((item, read, around))
 
@@ -179,7 +191,7 @@ class Reader:
     ) -> None:
         items = [tokens[at][1] for at in places]
         if self._positions:
-            placed = place(self.slot, tokens, places)
+            placed = self._placer.place(tokens, places)
             for position, reader in self._positions.items():
                 if position in placed:
                     reader.read(tokens[placed[position]][1], around, found, visit)
@@ -271,6 +283,12 @@ class Reader:
             elif raw_text(each).strip():
                 return []
         return inner
+
+
+def _addresses(links: Any, base_url: str) -> str | list[str]:
+    if type(links) is str:
+        return absolute(base_url, links)
+    return [url for link in links if (url := absolute(base_url, link))]
 
 
 def _marked_label(item: Item) -> str:

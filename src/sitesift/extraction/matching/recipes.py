@@ -37,8 +37,11 @@ class Recipe:
             sums = [each for name in self.fields for each in found.get(name, ())]
             chosen = payable(sums) if self.pick == "price" else former(sums)
             return chosen.text if chosen else None
-        others = [cell for recipe in self.merged if (cell := recipe.cell(found))]
-        texts = next((found[name] for name in self.fields if name in found), None)
+        others = [cell for recipe in self.merged if (cell := recipe.cell(found))] if self.merged else []
+        texts = None
+        for name in self.fields:
+            if (texts := found.get(name)) is not None:
+                break
         if self.pick == "category":
             return next((text for text in (texts or [])[:0:-1] if not _names(text, others)), None)
         if texts is None:

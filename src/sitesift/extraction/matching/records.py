@@ -9,7 +9,7 @@ from typing import Literal
 
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.parts import HEADINGS, Item, Row, Run, above, elements_of, is_blank, parts_of
-from sitesift.extraction.matching.grid import header_of, rows_of
+from sitesift.extraction.matching.grid import header_in, rows_of
 from sitesift.page.parse import Element
 
 HEADING = "heading()"  # the field that holds the heading over a record
@@ -47,15 +47,20 @@ class Records:
 
     def around(self, marks: list[Element]) -> list[Item]:
         if self.extent == "grid":
-            return [row for table in marks if self._has_header(table) for row in rows_of(table)]
+            return [row for table in marks for row in self._rows(table)]
         if self.extent in ("lines", "stanzas"):
             return [run for mark in marks for run in _between_breaks(mark, 1 + (self.extent == "stanzas"))]
         tops = climbed(marks, self.up) if self.up else marks
         return list(runs_from(tops, set(self.members)) if self.extent == "run" else tops)
 
-    def _has_header(self, table: Element) -> bool:
-        header = {name.casefold() for name in header_of(table)}
-        return 2 * len(header.intersection(self.members)) > max(len(header), len(self.members))
+    def _rows(self, table: Element) -> list[Row]:
+        """None, unless it has most of the learned headers."""
+        rows = rows_of(table)
+        if (first := next(rows, None)) is None:
+            return []
+        header = {name.casefold() for name in header_in(first)}
+        is_its = 2 * len(header.intersection(self.members)) > max(len(header), len(self.members))
+        return [first, *rows] if is_its else []
 
 
 def climbed(marks: Sequence[Element], most: int) -> list[Element]:

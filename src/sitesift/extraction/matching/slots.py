@@ -24,7 +24,7 @@ from sitesift.extraction.markup.parts import (
 from sitesift.extraction.matching.compiled import Spelling
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.labels import Labels, Pair, paired
-from sitesift.extraction.matching.positions import assign, assign_surely, marks_of
+from sitesift.extraction.matching.positions import Positions, marks_of
 from sitesift.page.parse import Element, Text
 
 TEXT, PROSE, ROW = "text()", "prose()", "row()"
@@ -99,7 +99,8 @@ class Sorter:
     def sort(self, item: Item) -> tuple[tuple[str, ...], list[Item]]:
         """The children's keys, and the children."""
         if type(item) is Row:
-            return tuple([_label_of(header) for header, _ in item]), [cell for _, cell in item]
+            headers, cells = zip(*item, strict=True) if item else ((), ())
+            return _keys_of(headers), list(cells)
         items: list[Any]
         if type(item) is Element:
             if self._has_rows:
@@ -170,8 +171,8 @@ class Sorter:
 
 
 @lru_cache(maxsize=MOST_REMEMBERED)
-def _label_of(header: str) -> str:
-    return LABEL + header.casefold()
+def _keys_of(headers: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(LABEL + header.casefold() for header in headers)
 
 
 def _stems(spelling: Iterable[str]) -> Marks:
@@ -182,19 +183,27 @@ def is_hashed(spelling: Sequence[str] | Marks) -> bool:
     return bool(spelling) and all(map(is_opaque, spelling))
 
 
-def place(slot: Slot, tokens: Sequence[Token], places: Sequence[int]) -> dict[int, int]:
-    """Which of the tokens at these places stands in each of the slot's positions."""
-    if slot.fixed and len(places) == len(slot.positions):
-        return dict(enumerate(places))
-    found = [marks_at(tokens, at) for at in places[: 2 * MOST_POSITIONS]]
-    pairs = (assign_surely if slot.fixed else assign)([each.profile for each in slot.positions], found)
-    return {position: places[item] for position, item in pairs.items()}
+class Placer:
+    """Puts like siblings into a slot's positions."""
+
+    def __init__(self, slot: Slot) -> None:
+        self._slot = slot
+        self._positions = Positions([each.profile for each in slot.positions])
+
+    def place(self, tokens: Sequence[Token], places: Sequence[int]) -> dict[int, int]:
+        """Which of the tokens at these places stands in each position."""
+        slot, positions = self._slot, self._positions
+        if slot.fixed and len(places) == len(slot.positions):
+            return dict(enumerate(places))
+        found = [marks_at(tokens, at, shapes=positions.has_shapes) for at in places[: 2 * MOST_POSITIONS]]
+        pairs = positions.assign_surely(found) if slot.fixed else positions.assign(found)
+        return {position: places[item] for position, item in pairs.items()}
 
 
-def marks_at(tokens: Sequence[Token], at: int) -> Marks:
-    return marks_of(
-        tokens[at][1], tokens[at - 1][0] if at else "", tokens[at + 1][0] if at + 1 < len(tokens) else ""
-    )
+def marks_at(tokens: Sequence[Token], at: int, *, shapes: bool = True) -> Marks:
+    before = tokens[at - 1][0] if at else ""
+    after = tokens[at + 1][0] if at + 1 < len(tokens) else ""
+    return marks_of(tokens[at][1], before, after, shapes=shapes)
 
 
 def joined(items: Sequence[Item]) -> Item:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sitesift.extraction.markup.metadata import LD, META
 from sitesift.extraction.markup.parts import Item
 from sitesift.extraction.markup.text import text_of
-from sitesift.extraction.markup.values import CSS
+from sitesift.extraction.markup.values import CSS, FULL_TITLE, ICON, PRICES, TEXT
 from sitesift.extraction.matching.reader import Reader
 from sitesift.extraction.matching.recipes import Found, Recipe
 from sitesift.extraction.matching.records import HEADING, Records, headings_over
@@ -16,10 +17,13 @@ from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.matching.visit import Visit
 from sitesift.models import RawCell
 from sitesift.page.parse import Element
+from sitesift.page.sameness import same_row
 
 Cells = dict[str, RawCell]
 
 _ROUTE = re.compile(r"(?:\w+://[^/]*)?/([^/?#.]+)/")
+_WORDS = (TEXT, FULL_TITLE, ICON, PRICES)  # the reads of what a page displays
+_MOST_COMPARED = 200  # all the records of a list may have one link
 
 
 @dataclass(slots=True)
@@ -52,69 +56,93 @@ class TableReader:
         self.usual = [id_ for id_ in table.usual if id_ in self.recipes]
         # Most cells are the one text of a column's first field.
         self._columns = [
-            (id_, r.fields[0] if r.pick == "one" and r.fields and not r.cuts else "", r)
+            (id_, r.fields[0] if r.pick == "one" and r.fields and not r.cuts else "", r, frozenset(r.reads))
             for id_, r in self.recipes.items()
         ]
+        self._core = frozenset(table.core)
         self._unasked = self.recipes.keys() - self.chosen
         wanted = {name for recipe in self.recipes.values() for name in recipe.reads}
-        self._readers = [Reader(root, wanted) for root in table.roots]
+        self._readers = [reader for root in table.roots if (reader := Reader(root, wanted)).is_wanted]
         self._selections = [Selection(name) for name in sorted(wanted) if name.startswith(CSS)]
         self._needs_headings = HEADING in wanted
-        self.needs_metadata = any(name.startswith((LD, META)) for name in wanted)
+        self.declared = {name for name in wanted if name.startswith((LD, META))}
 
     def rows(self, body: Element, metadata: Found, visit: Visit) -> Iterator[Cells]:
         """A page is a row even if it is blank. An advert, a spacer or a header among records is not."""
-        records: list[Item] = self.table.records.find(body) if self.table.records else [body]
-        if not records and self.table.records and visit.is_fragment:
-            records = self.table.records.find_in_fragment(body)
+        finder = self.table.records
+        if finder is None:
+            visit.records = ()
+            yield self._cells(body, body, dict(metadata), visit)
+            return
+        records = finder.find(body)
+        if not records and visit.is_fragment:
+            records = finder.find_in_fragment(body)
         headings = headings_over(records, body) if self._needs_headings else ()
-        seen: set[str] = set()
+        earlier: dict[str, list[tuple[Item, Cells]]] = {}
         visit.records = {record for record in records if type(record) is Element}
         for number, record in enumerate(records):
             found = dict(metadata)
             labels = len(visit.new_labels)
             if visit.origins is not None:
                 visit.origins = {}
-            for reader in self._readers:
-                reader.read_record(record, body, found, visit)
-            for selection in self._selections:
-                selection.read(record, found, visit)
             if headings and (heading := headings[number]) is not None:
                 found[HEADING] = [text_of(heading)]
                 if visit.origins is not None:
                     visit.origins[HEADING] = [(heading, "text", heading)]
-            row: Cells = {}
-            for id_, name, recipe in self._columns:
-                texts = found.get(name)
-                if texts and len(texts) == 1:
-                    row[id_] = texts[0].replace("\n", " ")
-                elif cell := recipe.cell(found):
-                    row[id_] = cell
-            if self.table.records is None or (self._is_record(row) and not self._is_copy(row, seen)):
+            row = self._cells(record, body, found, visit)
+            if self._is_record(row) and not self._is_copy(record, row, earlier, visit):
                 yield row
             else:
                 del visit.new_labels[labels:]
 
+    def _cells(self, record: Item, body: Element, found: Found, visit: Visit) -> Cells:
+        for reader in self._readers:
+            reader.read_record(record, body, found, visit)
+        for selection in self._selections:
+            selection.read(record, found, visit)
+        row: Cells = {}
+        for id_, name, recipe, reads in self._columns:
+            texts = found.get(name)
+            if texts and len(texts) == 1:
+                row[id_] = texts[0].replace("\n", " ")
+            elif not found.keys().isdisjoint(reads) and (cell := recipe.cell(found)):
+                row[id_] = cell
+        return row
+
     def _is_record(self, row: Cells) -> bool:
-        core = self.table.core
-        filled = len(row.keys() & core)
-        if filled == len(core):
+        if row.keys() >= self._core:
             return bool(row)
         link, route = row.get(self.table.link), self.table.route
         elsewhere = route and link and route_of(str(link)) != route
-        return 2 * filled >= len(core) and not elsewhere
+        return 2 * len(row.keys() & self._core) >= len(self._core) and not elsewhere
 
-    def _is_copy(self, row: Cells, seen: set[str]) -> bool:
+    def _is_copy(
+        self, record: Item, row: Cells, earlier: dict[str, list[tuple[Item, Cells]]], visit: Visit
+    ) -> bool:
         """A page may show an item again, for phones or in a carousel. Rows with no link only look alike."""
-        if self.table.link not in row:
+        if (link := row.get(self.table.link)) is None:
             return False
-        count = len(seen)
-        seen.add(str((row[self.table.link], *map(row.get, self.table.core))))
-        return len(seen) == count
+        linked = earlier.setdefault(str(link), [])
+        for other, its_row in linked[-_MOST_COMPARED:]:
+            alike = all(row.get(id_) == its_row.get(id_) for id_ in self.table.core)
+            if alike and same_row(self._words(record, visit), self._words(other, visit)):
+                return True
+        linked.append((record, row))
+        return False
+
+    def _words(self, record: Item, visit: Visit) -> Cells:
+        """All that a record says, whichever columns were asked for. A copy may have its own pictures."""
+        aside = Visit(visit.base_url, records=visit.records, compiled=visit.compiled)
+        return self._worded._cells(record, Element("body"), {}, aside)
+
+    @cached_property
+    def _worded(self) -> "TableReader":
+        slots = (slot for root in self.table.roots for slot in root.walk())
+        texts = {name for slot in slots for read, name in slot.reads.items() if read in _WORDS}
+        columns = (id_ for id_, recipe in self.table.columns.items() if texts.issuperset(recipe.reads))
+        return TableReader(self.table, frozenset(columns))
 
     def as_asked(self, rows: list[Cells]) -> list[Cells]:
         if not self._unasked:
             return rows
         return [{id_: row[id_] for id_ in self.chosen if id_ in row} for row in rows]
-
-

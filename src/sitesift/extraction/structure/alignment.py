@@ -28,12 +28,12 @@ from sitesift.extraction.matching.slots import (
     PROSE_TAGS,
     ROW,
     TEXT,
+    Placer,
     Slot,
     Token,
     joined,
     marks_at,
     pieces_of,
-    place,
 )
 from sitesift.extraction.structure.label_learning import learn_labels
 from sitesift.extraction.structure.position_learning import distinctness, learn_profiles
@@ -307,7 +307,8 @@ def _learn_positions(node: Node, parents: list[tuple[int, list[Token], list[int]
     slot.fixed = len(set(counts)) == 1
     slot.positions = [Slot(str(number), profile=profile) for number, profile in enumerate(profiles)]
     node.children = [Node(position, node, {}) for position in slot.positions]
+    placer = Placer(slot)
     for row, tokens, places in parents:
-        for position, at in place(slot, tokens, places).items():
+        for position, at in placer.place(tokens, places).items():
             node.children[position].items[row] = [tokens[at][1]]
     node.children = [child for child in node.children if child.items]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sitesift.extraction.markup.outline import Marks
-from sitesift.extraction.matching.positions import Profile, assign
+from sitesift.extraction.matching.positions import Positions, Profile
 
 _NEIGHBOURS = "<>"  # how the marks of a sibling's neighbours start
 _MOST_MARKS = 24
@@ -24,8 +24,9 @@ def learn_profiles(parents: Sequence[Sequence[Marks]]) -> list[dict[str, float]]
             profiles = list(map(_profile, columns))
     if len(counts) > 1:
         columns = [[] for _ in profiles]
+        positions = Positions(profiles)
         for row in rows:
-            for position, item in assign(profiles, row).items():
+            for position, item in positions.assign(row).items():
                 columns[position].append(row[item])
     return [_profile(column) for column in columns if column]
 
@@ -33,7 +34,7 @@ def learn_profiles(parents: Sequence[Sequence[Marks]]) -> list[dict[str, float]]
 def _with_row(
     columns: list[list[Marks]], profiles: Sequence[Profile], row: Sequence[Marks]
 ) -> list[list[Marks]]:
-    homes = {item: position for position, item in assign(profiles, row).items()}
+    homes = {item: position for position, item in Positions(profiles).assign(row).items()}
     if len(homes) == len(row):
         return columns
     return [columns[homes[item]] + [marks] if item in homes else [marks] for item, marks in enumerate(row)]

@@ -199,3 +199,53 @@ def test_damage_anywhere_never_raises_and_a_cut_is_told(read, name):
         for _ in range(3):
             data[chance.randrange(len(data))] = chance.randrange(256)
         read({name: bytes(data)})
+
+
+def rows(start):
+    lamps = [{"id": n, "name": f"Lamp {n}", "watts": n * 7} for n in range(start, start + 10)]
+    return json.dumps({"data": {"lamps": lamps}})
+
+
+def posted(text):
+    made = entry(f"{URL}/graphql", mime="application/json", text=text)
+    return made | {"request": made["request"] | {"method": "POST"}}
+
+
+CONFIG = entry(
+    f"{URL}/config", mime="application/json", text='{"theme": "dark", "locale": "en", "beta": true}'
+)
+SHELL = entry(URL, text="<!doctype html><div id=root></div><script src=/app.js></script>")
+
+
+@pytest.mark.parametrize("others", [[], [CONFIG], [CONFIG, SHELL]])
+@pytest.mark.parametrize("answers", [1, 4])
+def test_every_posted_answer_of_a_har_file_gives_its_rows(tmp_path, answers, others):
+    (tmp_path / "a.har").write_bytes(har(*others, *(posted(rows(10 * n)) for n in range(answers))))
+    assert len(sitesift.harvest(tmp_path / "a.har", tmp_path / "c").tables["lamps"]) == 10 * answers
+
+
+@pytest.mark.parametrize("request_first", [True, False])
+def test_every_posted_answer_of_a_warc_file_is_a_page(read, request_first):
+    head = f"WARC/1.0\r\nWARC-Type: request\r\nWARC-Target-URI: {URL}\r\nContent-Length: 24\r\n\r\n"
+    request = f"{head}POST /lamps HTTP/1.1\r\n\r\n\r\n\r\n".encode()
+    pairs = [(request, response(URL, PAGE + b"%d" % n))[:: 1 if request_first else -1] for n in range(3)]
+    pages, problems = read({"a.warc": b"".join(b"".join(pair) for pair in pairs)})
+    assert (len({page.url for page in pages}), problems) == (3, [])
+
+
+@pytest.mark.parametrize("is_zipped", [True, False])
+def test_a_har_file_finds_the_bodies_that_lie_beside_it(read, is_zipped):
+    files = {"a" * 40 + ".html": PAGE, "b" * 40 + ".json": rows(0).encode()}
+    page, data = files
+    entries = entry(URL, _file=page), entry(f"{URL}.json", mime="application/json", _file=data)
+    files["har.har"] = har(*entries)
+    pages, problems = read({"a.har.zip": zipped(files)} if is_zipped else files)
+    assert ([page.url for page in pages], problems) == ([URL, f"{URL}.json"], [])
+
+
+@pytest.mark.parametrize("into_header", [0, 100])
+def test_a_tar_file_that_is_cut_between_members_makes_the_run_partial(tmp_path, into_header):
+    whole = tarred({f"{n}.html": PAGE + b"%d" % n for n in range(6)})
+    (tmp_path / "a.tar").write_bytes(whole[: 3 * 1024 + into_header])
+    result = sitesift.harvest(tmp_path / "a.tar", tmp_path / "c")
+    assert (result.imported.added, result.complete, "a.tar" in result.verdict.reason) == (3, False, True)

@@ -16,6 +16,7 @@ from sitesift.sources.inputs import Paths, list_inputs, read_inputs
 from sitesift.store.imported_links import ImportedLinks
 from sitesift.store.rows import timestamp
 from sitesift.store.store import Store
+from sitesift.store.verdict import Verdict, save_verdict
 
 _BATCH = 128
 
@@ -27,6 +28,7 @@ class AddResult:
     total: int = 0  # pages now in the collection
     skipped: Counter[str] = field(default_factory=Counter)  # by kind; `failed_pages` lists them
     problems: list[Skipped] = field(default_factory=list)  # those that the user should hear of
+    verdict: Verdict | None = None  # where an input was damaged or cut short
 
 
 def add(
@@ -64,6 +66,12 @@ def add_into(store: Store, paths: Paths, on_progress: OnProgress = no_progress) 
             on_progress(Progress("Importing", result.added))
         links.settle(run)
     result.total = store.page_count()
+    if losses := [problem for problem in result.problems if problem.is_loss]:
+        others = f" So it is with {len(losses) - 1:,} more." if len(losses) > 1 else ""
+        reason = f"Not all could be read. {losses[0]}.{others}"
+        ending = "cut short" if any(loss.kind.startswith("broken") for loss in losses) else "imported"
+        result.verdict = Verdict("partial", ending, reason, checked=result.added)
+        save_verdict(store, result.verdict)
     return result
 
 

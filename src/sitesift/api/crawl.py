@@ -24,6 +24,7 @@ from sitesift.net.access import grant_access
 from sitesift.store import Store, is_collection
 from sitesift.store.addresses import Addresses
 from sitesift.store.verdict import last_verdict, save_verdict
+from sitesift.url_secrets import Secrets
 from sitesift.urls import origin_of, typed_url, without_userinfo
 
 Starts: TypeAlias = str | Path | Iterable[str | Path]
@@ -62,13 +63,16 @@ def crawl_into(
     open_worker: OpenWorker = worker_for,
 ) -> CrawlResult:
     """`crawl`, for a caller that holds the collection open. With no URLs it goes on with the last crawl."""
-    starts = read_starts(urls)
+    secrets = Secrets()
+    starts = _without_secrets(store, secrets, read_starts(urls))
+    options = replace(options, like=_without_secrets(store, secrets, [*map(typed_url, options.like)]))
     goes_on = not (starts or options.like)
     options = with_remembered(options, store, all_options=options.refresh or goes_on)
     starts = [*(store.setting("starts", []) if goes_on else starts), *map(typed_url, options.like)]
     if not starts:
         raise _nowhere_to_start()
     access = grant_access(starts, options.headers, options.cookies, public_only=options.public_only)
+    access = replace(access, secrets=secrets, starts=tuple(map(without_userinfo, starts)))
     if goes_on:  # the headers are for the site that was named last
         latest = set(map(origin_of, last_starts(store)))
         access = replace(
@@ -85,6 +89,13 @@ def crawl_into(
         if failure:
             raise failure
     return replace(result, verdict=verdict)
+
+
+def _without_secrets(store: Store, secrets: Secrets, urls: list[str]) -> list[str]:
+    """A page that an earlier release stored under its whole address keeps that, or it would come twice."""
+    hidden = Secrets().hide_in_starts(urls)
+    kept = [url for url, shown in zip(urls, hidden, strict=True) if url != shown]
+    return urls if any(store.page_at(without_userinfo(url)) for url in kept) else secrets.hide_in_starts(urls)
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from typing import Any
 
 from sitesift.api.crawl import crawl_into
 from sitesift.crawler.options import ONLY_STARTS
+from sitesift.crawler.run_setup import last_starts
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress
 from sitesift.sources.input_pages import PackedRef, PageRef
 from sitesift.store import Store
-from sitesift.urls import typed_url, without_userinfo
 
 
 def fetch_pages(
@@ -23,6 +23,6 @@ def fetch_pages(
         if crawl_into(store, urls, chosen, on_progress=on_progress).ending == "interrupted":
             raise KeyboardInterrupt
         problems += [f"{failure.url}: {failure.reason}" for failure in store.failures()]
-        for stored in dict.fromkeys(store.page_at(without_userinfo(typed_url(url))) for url in urls):
+        for stored in dict.fromkeys(map(store.page_at, last_starts(store))):
             if stored and (pdf or declared_kind(stored.content_type) != "pdf"):
                 yield PackedRef.of(store.load(stored))

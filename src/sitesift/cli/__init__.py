@@ -10,6 +10,7 @@ import click
 
 from sitesift.errors import SitesiftError
 
+_INTERRUPTED = 130
 # A command lives in the module of its name, and is imported only when used.
 _COMMANDS = (
     "harvest",
@@ -37,6 +38,13 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"sitesift.cli.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit with 1, as for a failure
+            click.echo("\nStopped.", err=True)
+            raise SystemExit(_INTERRUPTED) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitesift.cli.terminal import progress_display, say
+from sitesift.cli.verdict import finish
 from sitesift.wording import counted
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def command(paths: tuple[str, ...], folder: Path) -> None:
     with progress_display() as on_progress:
         result = add(paths, folder, on_progress=on_progress)
     report(result)
+    if result.verdict:
+        finish(result.verdict, None)
 
 
 def report(result: "AddResult") -> None:

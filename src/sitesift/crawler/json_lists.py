@@ -11,10 +11,10 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from sitesift.crawler.json_answer import JsonAnswer
 from sitesift.crawler.json_paging import Onward, Way, is_about_paging, looks_full, onward_from
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.worker import Task, TaskResult
+from sitesift.media.json_answer import JsonAnswer
 from sitesift.net.answer import DATA, PAGES, Problem
 from sitesift.store import Store
 from sitesift.urls import host_of, parameters_of, url_key, with_parameter, without_parameters

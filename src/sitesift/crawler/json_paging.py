@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from sitesift.crawler.json_answer import JsonAnswer, Told, is_whole_number, plain_key
+from sitesift.media.json_answer import JsonAnswer, Told, is_whole_number, plain_key
 from sitesift.urls import paging_kind, parameters_of, resolve, with_parameter, without_parameters
 
 _LINK = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from sitesift.actions import ACTING_ATTRIBUTES, acts, has_command_class, is_command, text_may_act
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
-from sitesift.crawler.json_answer import JsonAnswer
 from sitesift.crawler.json_paging import next_in_header, onward_from
+from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import MOST_LINKS, Head, Link, read_head, read_links, refresh_target, robot_rules

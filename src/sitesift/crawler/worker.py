@@ -6,19 +6,20 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, Self, TypeAlias
 
-from sitesift.crawler.json_answer import JsonAnswer
 from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
 from sitesift.net.access import Access
-from sitesift.net.answer import Answer, Problem
+from sitesift.net.answer import DATA, PAGES, Answer, Problem
 from sitesift.net.client import most_connections
 from sitesift.net.fetcher import Fetcher
 from sitesift.sources.listing import Listing
 from sitesift.store.bodies import pack
 from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
-from sitesift.urls import resolve, split_paging
+from sitesift.url_secrets import STAND_IN, hidden_parameter
+from sitesift.urls import host_of, resolve, split_paging
 
 # Hashing and compressing leave the interpreter free, so a large body is packed on another core meanwhile.
 _LARGE = 48 * 1024
@@ -40,6 +41,7 @@ class Post(NamedTuple):
     url: str
     data: bytes
     referer: str
+    content_type: str = "application/x-www-form-urlencoded"
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,9 @@ class LocalWorker:
         access, per_host, delay = settings.access, settings.per_host, settings.delay
         self.most_in_flight = most_connections()
         self._logged_in = settings.logged_in
+        self._secrets = access.secrets
+        self._starts = {host_of(url): url for url in reversed(access.starts)}
+        self._recalling = asyncio.Lock()
         self.fetcher: Fetcher
         if settings.render:
             from sitesift.net.browser import RenderingFetcher
@@ -104,13 +109,7 @@ class LocalWorker:
 
     async def run(self, task: Task) -> TaskResult:
         if task.wanted:
-            if post := task.post:
-                answer = await self.fetcher.fetch(
-                    post.url, task.wanted, {"Referer": post.referer}, data=post.data
-                )
-                answer = replace(answer, url=task.url)
-            else:
-                answer = await self.fetcher.fetch(task.url, task.wanted, task.validators)
+            answer = await self._fetch(task)
             # Answers that came together are all read, and then all recorded, while the code for each step
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
@@ -124,6 +123,39 @@ class LocalWorker:
         if host.given_up or host.throttle.crawl_delay:
             return replace(outcome, given_up=host.given_up, crawl_delay=host.throttle.crawl_delay)
         return outcome
+
+    async def _fetch(self, task: Task) -> Answer:
+        """Only the request itself has the secrets that the task's URL has stand-ins for."""
+        post, secrets = task.post, self._secrets
+        url = post.url if post else task.url
+        if STAND_IN in url and (name := hidden_parameter(url := await self._revealed(url))):
+            detail = f"needs its {name}, which is never saved. Give the start address again, with the key"
+            return Answer(task.url, problem=Problem("missing key", detail, may_pass=True))
+        if post:
+            headers = {"Referer": post.referer, "Content-Type": post.content_type}
+            data = secrets.reveal(url, post.data.decode("latin-1")).encode("latin-1")
+            answer = await self.fetcher.fetch(url, task.wanted, headers, data)
+        else:
+            answer = await self.fetcher.fetch(url, task.wanted, task.validators)
+        body = secrets.hide(task.url, answer.body) if answer.kind != "pdf" else answer.body
+        if not (secrets or post or "location" in answer.headers or "link" in answer.headers):
+            return answer
+        shown = {
+            name: secrets.hide(task.url, text.encode()).decode() for name, text in answer.headers.items()
+        }
+        return replace(answer, url=task.url, headers=shown, body=body)
+
+    async def _revealed(self, url: str) -> str:
+        """A secret that the site gave out in an earlier run is looked for in its start page."""
+        async with self._recalling:
+            if hidden_parameter(self._secrets.reveal(url, url)) and (
+                start := self._starts.pop(host_of(url), None)
+            ):
+                real = self._secrets.reveal(start, start)
+                if not hidden_parameter(real):
+                    answer = await self.fetcher.fetch(real, PAGES | DATA)
+                    self._secrets.hide(start, "\n".join(answer.headers.values()).encode() + answer.body)
+        return self._secrets.reveal(url, url)
 
 
 async def _read(answer: Answer, logged_in: bool) -> TaskResult:

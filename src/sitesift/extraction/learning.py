@@ -68,7 +68,7 @@ def _learn_as_published(pages: Sequence[Page]) -> Template:
 
 def _learn_layout(pages: Sequence[Page], lone: bool) -> Template:
     documents = [parse(page) for page in pages]
-    record_sets = find_record_sets(spread(documents, 8))  # first, as a sample page loses its scripts
+    record_sets = find_record_sets(documents)  # first, as a sample page loses its scripts
     sample = list(map(SamplePage.of, pages, documents))
     drafts = choose_tables(sample, lone) if _share_a_template(sample) else []
     return assemble(drafts, record_sets, _expectation(drafts, sample))

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -13,6 +13,8 @@ from ada_url import URL
 from sitesift.errors import SitesiftError
 from sitesift.net.cookies import Cookie, read_cookie_file
 from sitesift.net.guard import Reach, addresses_of, reach_of
+from sitesift.url_secrets import Secrets
+from sitesift.urls import origin_of
 
 USER_AGENT = "sitesift/0.1 (a crawler run by its user; obeys robots.txt)"
 
@@ -30,6 +32,8 @@ class Access:
     user_agent: str = USER_AGENT
     headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)  # by start origin
     cookies: tuple[Cookie, ...] = field(default=(), repr=False)
+    secrets: Secrets = field(default_factory=Secrets, repr=False)  # those of addresses
+    starts: tuple[str, ...] = ()  # whose answers may give out such secrets again
 
     def reach_for(self, origin: str) -> Reach:
         return Reach.ANY if origin in self.trusted else self.reach
@@ -39,7 +43,9 @@ class Access:
         origins = {f"http://{host}", f"https://{host}"}
         headers = {origin: self.headers[origin] for origin in origins if origin in self.headers}
         cookies = tuple(cookie for cookie in self.cookies if cookie.domain in host)
-        return replace(self, trusted=self.trusted & origins, headers=headers, cookies=cookies)
+        starts = tuple(url for url in self.starts if origin_of(url) in origins)
+        secrets = self.secrets.only(host)
+        return Access(self.reach, self.trusted & origins, self.user_agent, headers, cookies, secrets, starts)
 
     def headers_for(self, origin: str) -> Mapping[str, str]:
         """A site that moves from http to https keeps its headers. No other origin gets them."""

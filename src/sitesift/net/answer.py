@@ -17,6 +17,7 @@ ProblemKind: TypeAlias = Literal[
     "truncated",
     "damaged",
     "error answer",
+    "missing key",
     "too large",
     "not a page",
     "private address",

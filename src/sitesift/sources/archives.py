@@ -7,11 +7,14 @@ import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, Self
 
+from sitesift.media.kinds import MAX_BYTES
 from sitesift.zstd import zstd
 
 # Against bombs, an archive may unpack to this much, and `_MOST_GROWTH` times its own size besides.
@@ -30,6 +33,8 @@ class Member:
     date: datetime | None
     content: IO[bytes] | None  # open until the next member is asked for. None where it cannot be read
     offset: int | None = None  # in the archive, if it lies there as it is
+    beside: Callable[[str], bytes] = lambda _: b""  # what another member holds, by its name
+    lies_beside_har: bool = False
 
 
 def members(archive: IO[bytes], head: bytes, size: int) -> Iterator[Member]:
@@ -49,16 +54,30 @@ def _in_zip(archive: IO[bytes], room: int) -> Iterator[Member]:
         files = [info for info in opened.infolist() if not info.is_dir()]
         if sum(info.file_size for info in files) > room:  # zipfile gives no more than is declared
             raise _too_large()
+        has_har = any(info.filename.endswith(".har") for info in files)
         for info in files:
             name, is_stored = info.filename.replace("\\", "/"), info.compress_type == zipfile.ZIP_STORED
-            # zipfile cannot bound one step of bzip2 or LZMA.
-            if info.flag_bits & 1 or not (is_stored or info.compress_type == zipfile.ZIP_DEFLATED):
+            if not _is_readable(info):
                 yield Member(name, None, None)
                 continue
             with opened.open(info) as content:
                 archive.seek(info.header_offset + 26)  # the lengths of the local header's name and extras
                 offset = info.header_offset + 30 + sum(struct.unpack("<HH", archive.read(4)))
-                yield Member(name, _zip_date(info), content, offset if is_stored else None)
+                beside = partial(_zip_member, opened, name[: name.rfind("/") + 1])
+                yield Member(name, _zip_date(info), content, offset if is_stored else None, beside, has_har)
+
+
+def _is_readable(info: zipfile.ZipInfo) -> bool:
+    """Not if it is encrypted. And zipfile cannot bound one step of bzip2 or LZMA."""
+    return not info.flag_bits & 1 and info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+def _zip_member(opened: zipfile.ZipFile, folder: str, name: str) -> bytes:
+    with suppress(KeyError, *DAMAGE):
+        if _is_readable(info := opened.getinfo(folder + name)):
+            with opened.open(info) as content:
+                return content.read(max(MAX_BYTES.values()) + 1)
+    return b""
 
 
 def _zip_date(info: zipfile.ZipInfo) -> datetime | None:
@@ -75,13 +94,26 @@ def _in_tar(stream: Any, head: bytes, room: int) -> Iterator[Member]:
         stream = lzma.LZMAFile(stream)  # noqa: SIM115 (it holds no file of its own)
     elif head.startswith(b"\x28\xb5\x2f\xfd"):
         stream = zstd.ZstdFile(stream)
-    with tarfile.open(fileobj=_Limited(stream, room), mode="r|") as opened:
+    with tarfile.open(fileobj=_Limited(stream, room), mode="r|", tarinfo=_WholeHeader) as opened:
         for info in opened:
             if (room := room - info.size) < 0:
                 raise _too_large()
             if not info.isdir():
                 content = opened.extractfile(info) if info.isfile() else None
                 yield Member(info.name, datetime.fromtimestamp(info.mtime, UTC), content)
+
+
+class _WholeHeader(tarfile.TarInfo):
+    """tarfile takes a cut or damaged header for the archive's end, which is a block of zeros."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if str(error) == "end of file header":
+                raise
+            raise tarfile.ReadError(str(error)) from error
 
 
 class _Limited(io.BytesIO):

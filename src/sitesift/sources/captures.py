@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from sitesift.models import Page
 from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
+from sitesift.urls import with_parameter
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,8 @@ def pages_or_else_data(items: Iterable[Scanned], kind: str) -> Iterator[Scanned]
             plain = replace(page, is_data=False)
             held.append((page, replace(item, found=plain) if isinstance(item, Capture) else plain))
         else:
-            has_pages |= isinstance(page, InputPage) or (isinstance(page, Revisit) and page.is_page)
+            has_pages |= isinstance(page, InputPage) and not page.has_rows
+            has_pages |= isinstance(page, Revisit) and page.is_page
             yield item
     for page, item in held:
         url = page.ref.url
@@ -103,6 +105,11 @@ def settle(items: Iterable[Scanned], earlier: Callable[[str], Page | None]) -> I
         else:
             reason = "a revisit record whose original is in another WARC file; give both together"
             yield Skipped(revisit.url, revisit.url, "revisit", reason, routine=not revisit.is_page)
+
+
+def posted_url(url: str, body_hash: str) -> str:
+    """One address answers many posts, so each answer is known by its content."""
+    return with_parameter(url, "_post", body_hash[:10])
 
 
 def utc_date(text: str, parse: Callable[[str], datetime] = datetime.fromisoformat) -> datetime | None:

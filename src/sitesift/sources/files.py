@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote_from_bytes, unquote
@@ -52,6 +53,17 @@ class File:
             stream.seek(start)
             return stream.read(end - start)
 
+    def beside(self, name: str) -> bytes:
+        """What another file in its folder holds, or nothing."""
+        if not is_remote(self.location) and re.fullmatch(r"\w[\w.-]*", name):
+            with suppress(OSError), Path(self.location).with_name(name).open("rb") as other:
+                return other.read(max(MAX_BYTES.values()) + 1)
+        return b""
+
+    @property
+    def lies_beside_har(self) -> bool:
+        return not is_remote(self.location) and _has_har(Path(self.location).parent)
+
     def size_and_date(self) -> tuple[int, datetime | None]:
         if is_remote(self.location):
             system, path = file_system(self.location)
@@ -69,6 +81,11 @@ class FileRef:
     def load(self) -> Page:
         with self.file.open(buffering=0) as stream:
             return Page(self.url, stream.read(), self.content_type, self.file.name)
+
+
+@lru_cache(maxsize=1)
+def _has_har(folder: Path) -> bool:
+    return any(folder.glob("*.har"))
 
 
 def _file_url(path: str) -> str:

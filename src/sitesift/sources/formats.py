@@ -24,6 +24,8 @@ _HTML_NAME = re.compile(r"\.[sx]?html?(?:\.gz)?$", re.IGNORECASE)
 _MHTML_NAME = re.compile(r"\.mht(?:ml)?(?:\.gz)?$", re.IGNORECASE)
 _JSON_NAME = re.compile(r"\.json(?:\.gz)?$", re.IGNORECASE)
 _HAR_NAME = re.compile(r"\.har(?:\.gz)?$", re.IGNORECASE)
+# Playwright names the bodies beside its HAR file by their SHA-1.
+_ATTACHED_NAME = re.compile(r"[/\\][0-9a-f]{40}(?:\.\w+)?$")
 # In a folder, only the name tells an archive from a workbook or a program, which are zip files too.
 _ARCHIVE_NAME = re.compile(r"\.(?:zip|wacz|tar|t[gx]z|tbz2?|tar\.\w+)$", re.IGNORECASE)
 # Other files that may start with a tag.
@@ -57,7 +59,7 @@ def scan_file(
                     raise OSError(0, "it is an archive within an archive. Unpack the outer one")
                 yield from _scan_archive(file, content, head, wanted)
             elif _is_har(file, head) or _is_mhtml(file, head):
-                yield from _read_whole(file, content.read(_MAX_WHOLE_FILE + 1), wanted)
+                yield from _read_whole(file, content.read(_MAX_WHOLE_FILE + 1), wanted, member)
             else:
                 in_place = offset == 0 and not unzipped
                 yield _read_page(file, head, None if in_place else content, wanted, member)
@@ -75,13 +77,14 @@ def _is_mhtml(file: File, head: bytes) -> bool:
     return bool((_MHTML_NAME.search(file.name) and head[:1] != b"<") or (_MHTML.match(head) and not is_mail))
 
 
-def _read_whole(file: File, data: bytes, wanted: set[BodyKind]) -> Iterator[Scanned]:
+def _read_whole(file: File, data: bytes, wanted: set[BodyKind], member: "Member | None") -> Iterator[Scanned]:
     from sitesift.sources.saved_formats import read_har, read_mhtml
 
     if len(data) > _MAX_WHOLE_FILE:
         yield _too_large(file, _MAX_WHOLE_FILE)
     elif _is_har(file, data):
-        yield from pages_or_else_data(read_har(file, data, wanted | {"json"}), "not a page")
+        attached = (member or file).beside
+        yield from pages_or_else_data(read_har(file, data, wanted | {"json"}, attached), "not a page")
     else:
         yield read_mhtml(file, data)
 
@@ -132,6 +135,8 @@ def _read_page(
     """Without a `stream`, the page is left in its file until it is needed."""
     named_as_page = bool(_HTML_NAME.search(file.name))
     expected = file.named or named_as_page or any(n.search(file.name) for n in (WARC_NAME, _ARCHIVE_NAME))
+    if not file.named and _ATTACHED_NAME.search(file.name) and (member or file).lies_beside_har:
+        return Skipped(file.name, file.url, "part of a HAR file", "read with its HAR file", routine=True)
     kind = kind_of(
         "text/html" if named_as_page else "application/json" if _JSON_NAME.search(file.name) else "", head
     )

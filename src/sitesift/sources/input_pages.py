@@ -8,6 +8,8 @@ from typing import Protocol
 from sitesift.models import Page
 from sitesift.zstd import zstd
 
+_LOSSES = ("broken archive", "broken WARC", "damaged", "truncated", "unreadable", "too large", "no body")
+
 
 class PageRef(Protocol):
     """It pickles, so that a worker process can load the page itself."""
@@ -25,6 +27,7 @@ class InputPage:
     status: int = 200
     headers: Sequence[tuple[str, str]] = ()
     is_data: bool = False  # JSON or a feed that the user did not name, which counts only where no page does
+    has_rows: bool = False  # captured JSON that is a table, and so counts beside pages too
     file_url: str = ""  # of an MHTML file, whose page goes by the web address that it was saved from
 
 
@@ -36,6 +39,11 @@ class Skipped:
     reason: str
     status: int | None = None
     routine: bool = False  # every archive holds images and 404s; they need no warning
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether pages that the input was meant to hold are missing for it."""
+        return self.kind in _LOSSES
 
     def __str__(self) -> str:
         return f"{self.name}: {self.reason}"

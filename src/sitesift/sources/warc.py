@@ -2,14 +2,15 @@
 
 import io
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import IO
 
 from sitesift.media.body import BadBody, BodyReader
 from sitesift.media.kinds import BodyKind, declared_kind, true_type
 from sitesift.models import Page
-from sitesift.sources.captures import Capture, Revisit, utc_date
+from sitesift.sources.capture_secrets import CaptureSecrets
+from sitesift.sources.captures import Capture, Revisit, posted_url, utc_date
 from sitesift.sources.files import File
 from sitesift.sources.gzipped import Unzipped, content_of
 from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
@@ -51,33 +52,74 @@ def scan_warc(
             )
         return PackedRef.of(page)  # a pipe, or a file gzipped in one piece, can be read only from its start
 
+    def read(url: str, record: WarcRecord, is_posted: bool) -> Capture:
+        sent = _page(url, record, wanted)
+        has_rows = secrets.check(sent)
+        page = secrets.page(sent)
+        content_hash = body_hash(page.body)
+        shown = replace(page, url=posted_url(page.url, content_hash)) if is_posted else page
+        ref = refer_to(shown, record) if page.body == sent.body else PackedRef.of(shown)
+        is_data = declared_kind(page.content_type) == "json" and not has_rows
+        headers = secrets.headers(url, record.headers)
+        found = InputPage(ref, _date_of(record), record.status or 200, headers, is_data, has_rows)
+        names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), page.url)
+        return Capture(found, content_hash, tuple(filter(None, names)))
+
+    secrets = CaptureSecrets()
     try:
-        for record in read_records(content):
+        for record, is_posted in _with_methods(read_records(content)):
             if not (url := _url_of(record)):
                 continue
-            kind, status = record.fields["warc-type"], record.status
+            kind, status, shown = record.fields["warc-type"], record.status, secrets.url(url, is_data=False)
             if status >= 400:
-                yield Skipped(url, url, f"HTTP {status}", f"HTTP {status}", status, routine=True)
+                yield _left_out(secrets.url(url), f"HTTP {status}", f"HTTP {status}", status, routine=True)
             elif kind == "revisit":
                 may_be_page = declared_kind(record.content_type) not in ("other", "json")
                 if (status < 300 or status == 304) and may_be_page:
-                    yield _revisit(url, record)
+                    revisit = _revisit(shown, record)
+                    yield replace(revisit, original_url=secrets.url(revisit.original_url, is_data=False))
             elif kind == "resource" or 200 <= status < 300:
                 try:
-                    page = _page(url, record, wanted)
+                    yield read(url, record, is_posted)
                 except BadBody as bad:
-                    yield Skipped(
-                        url, url, bad.kind, str(bad), status or None, routine=bad.kind == "not a page"
-                    )
-                    continue
-                is_json = declared_kind(page.content_type) == "json"
-                found = InputPage(
-                    refer_to(page, record), _date_of(record), status or 200, record.headers, is_json
-                )
-                names = (record.fields.get("warc-record-id"), record.fields.get("warc-payload-digest"), url)
-                yield Capture(found, body_hash(page.body), tuple(filter(None, names)))
+                    is_routine = bad.kind == "not a page"
+                    yield _left_out(secrets.url(url), bad.kind, str(bad), status, routine=is_routine)
     except BrokenWarc as error:
         yield Skipped(file.name, file.url, "broken WARC", str(error))
+
+
+def _left_out(url: str, kind: str, reason: str, status: int, *, routine: bool) -> Skipped:
+    return Skipped(url, url, kind, reason, status or None, routine)
+
+
+def _with_methods(records: Iterator[WarcRecord]) -> Iterator[tuple[WarcRecord, bool]]:
+    """Each answer, and whether it was to a POST. Its request stands just before it, or just after."""
+    request: WarcRecord | None = None
+    held: WarcRecord | None = None
+    try:
+        for record in records:
+            is_request = record.fields.get("warc-type") == "request"
+            is_for_held = is_request and held is not None and _belong_together(record, held)
+            if held:
+                yield held, is_for_held and record.method == "POST"
+            held = None
+            if is_request:
+                request = None if is_for_held else record
+            elif request and _belong_together(request, record):
+                yield record, request.method == "POST"
+                request = None
+            else:
+                held = record
+    except BrokenWarc:
+        if held:
+            yield held, False
+        raise
+    if held:
+        yield held, False
+
+
+def _belong_together(request: WarcRecord, answer: WarcRecord) -> bool:
+    return request.fields.get("warc-target-uri") == answer.fields.get("warc-target-uri")
 
 
 def _page(url: str, record: WarcRecord, wanted: Collection[BodyKind]) -> Page:

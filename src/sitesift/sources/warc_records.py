@@ -36,6 +36,7 @@ class WarcRecord:
     length: int  # of the payload
     start: int  # in the uncompressed file
     end: int
+    method: str  # of a request
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name), "")
@@ -96,7 +97,7 @@ def read_records(content: IO[bytes]) -> Iterator[WarcRecord]:
             offset = record.end
     except (EOFError, ValueError, ArchiveLoadFailed, zlib.error) as error:
         fault = "truncated" if isinstance(error, EOFError) else "damaged"
-        after = f", after {last}" if last else ""
+        after = f", after {last.partition('?')[0]}" if last else ""
         raise BrokenWarc(
             f"{fault} at record {count + 1} (byte {offset:,} of the uncompressed file{after}); "
             "the records before it were read"
@@ -122,9 +123,8 @@ def _read_record(loader: Any, stream: _Strict, first_line: bytes) -> WarcRecord:
         pass
     stream.end_record()
     status = int(code) if code.isdecimal() and len(code) == 3 else 0
-    return WarcRecord(
-        fields, status, http.headers if http else [], content_type, payload, length, start, stream.offset
-    )
+    headers, method = (http.headers, http.protocol) if http else ([], "")
+    return WarcRecord(fields, status, headers, content_type, payload, length, start, stream.offset, method)
 
 
 def unchunked(record: WarcRecord) -> bytes:

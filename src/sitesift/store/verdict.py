@@ -14,7 +14,7 @@ _SETTING = "verdict"
 @dataclass(frozen=True, slots=True)
 class Verdict:
     state: Literal["complete", "partial", "failed"]
-    ending: str  # the crawl's, or "imported", "unfinished", "vanished" or "unreadable"
+    ending: str  # the crawl's, or "imported", "cut short", "unfinished", "vanished" or "unreadable"
     reason: str = ""  # why it is not complete, in whole sentences
     refresh: bool = False
     checked: int = 0  # pages that gave a usable answer
@@ -31,7 +31,7 @@ class Verdict:
         """Whether it fell short for a cause other than a limit that the user set."""
         if self.state != "partial":
             return self.state == "failed"
-        if self.ending in ("frontier empty", "budget", "no more alike"):
+        if self.ending in ("frontier empty", "budget", "no more alike", "imported"):
             return self.refresh and bool(self.failed)
         return self.refresh or self.ending != "robots.txt"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.script_data import DEEPEST, script_data
 from sitesift.extraction.markup.text import text_of_markup
 from sitesift.models import RawCell
@@ -23,12 +24,15 @@ _FEWEST_FIELDS = 3
 # Deeper than this inside a record lie the parts of other things, not its own fields.
 _FIELD_DEPTH = 4
 _MOST_FIELDS, _MOST_SETS = 100, 5
+# A JSON answer is all data, so every key of its records is a column, however rare or deep, up to this many.
+_MOST_ANSWER_FIELDS = 1000
 # A field that fewer records have is noise, and records that share fewer of their fields are not alike.
 _RAREST_FIELD, _LEAST_ALIKE = 0.02, 0.3
 # A page's own record outranks a short list beside it (its reviews), but paging counters not a full one.
 _OWN_RECORD_WEIGHT = 4
 # A list of names with links is a menu, unless the page has little else.
 _MENU_WEIGHT = 0.1
+_SAMPLE = 8  # pages
 
 _ID_IN_KEY = re.compile(r"(?<=[:/]).*|^(?=.*\d)[0-9a-fA-F-]+$")
 _WRAPPERS = frozenset(
@@ -51,7 +55,9 @@ def find_record_sets(documents: Sequence[Document]) -> list[RecordSet]:
     """The tables in these pages' JSON, richest first. What the pages repeat (a menu) is left out."""
     found: dict[Path, dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
     listed: set[Path] = set()
-    pages = [data for data in map(script_data, documents) if data]
+    are_answers = all(map(is_json_answer, documents))
+    sample = documents if are_answers else spread(documents, _SAMPLE)
+    pages = [data for data in map(script_data, sample) if data]
     for number, data in enumerate(pages):
         seen: set[int] = set()
         for source, values in data.items():
@@ -61,30 +67,38 @@ def find_record_sets(documents: Sequence[Document]) -> list[RecordSet]:
                     if in_list:
                         listed.add(path)
     differ = any(data != pages[0] for data in pages)
-    sets = [_listed(path, found[path], differ) for path in found if path in listed]
+    sets = [_listed(path, found[path], differ, are_answers) for path in found if path in listed]
     fewest = (
         2
         if pages and (wall_kind(documents[0]) == "shell" or is_json_answer(documents[0]))
         else _FEWEST_FIELDS
     )  # a shell has nothing else
-    single = [_single(path, by_page, len(pages), fewest) for path, by_page in found.items()]
+    single = [_single(path, by_page, len(pages), fewest, are_answers) for path, by_page in found.items()]
     sets.append(max(filter(None, single), key=lambda scored: scored[0], default=None))
     ranked = sorted(filter(None, sets), key=lambda scored: (-scored[0], -len(scored[1]["path"])))
     return [record_set for _, record_set in ranked[:_MOST_SETS]]
 
 
-def read_record_sets(document: Document, url: str, record_sets: Sequence[RecordSet]) -> list[list[Cells]]:
-    """Each set's rows in this page. A row maps the keys of `fields` to cells, and leaves blanks out."""
-    data = script_data(document)
+def read_record_sets(
+    document: Document, url: str, record_sets: Sequence[RecordSet], new_keys: list[str] | None = None
+) -> list[list[Cells]]:
+    """Each set's rows in this page. A row maps the keys of `fields` to cells, and leaves blanks out.
+
+    The keys that a JSON answer's records have, and their set lacks, are added to `new_keys`.
+    """
+    data, is_answer = script_data(document), is_json_answer(document)
     tables = []
     for record_set in record_sets:
         source, *steps = record_set["path"]
-        rows = []
+        fields, rows = record_set["fields"], []
+        found: dict[str, RawCell] = {}
         for record in _follow(data.get(source, []), steps):
-            cells = _flattened(record)
-            if row := {key: _absolute(key, cells[key], url) for key in record_set["fields"] if key in cells}:
+            found |= (cells := _flattened(record, is_answer))
+            if row := {key: _absolute(key, cells[key], url) for key in fields if key in cells}:
                 rows.append(row)
         tables.append(rows)
+        if is_answer and new_keys is not None and len(fields) < _MOST_ANSWER_FIELDS:
+            new_keys += [key for key in found if key not in fields]
     return tables
 
 
@@ -120,8 +134,8 @@ def _follow(values: list[Any], steps: list[str]) -> list[Record]:
     return [value for value in values if isinstance(value, dict)]
 
 
-def _listed(path: Path, by_page: dict[int, list[Record]], differ: bool) -> tuple[float, RecordSet] | None:
-    pages = [[_flattened(record) for record in records] for records in by_page.values()]
+def _listed(path: Path, by_page: dict[int, list[Record]], differ: bool, is_answer: bool) -> tuple[float, RecordSet] | None:
+    pages = [[_flattened(record, is_answer) for record in records] for records in by_page.values()]
     repeated = differ and len(set(map(repr, pages))) * 2 <= len(pages)
     if repeated or max(map(len, pages)) < 2:
         return None
@@ -131,32 +145,38 @@ def _listed(path: Path, by_page: dict[int, list[Record]], differ: bool) -> tuple
     nested = any(_EACH in step for step in path[:-1])
     if len(varying) < (_FEWEST_FIELDS if nested else 2):
         return None
-    if sum(map(len, rows)) < _LEAST_ALIKE * len(rows) * len(keys):
+    if not is_answer and sum(map(len, rows)) < _LEAST_ALIKE * len(rows) * len(keys):
         return None
     is_menu = sum(not _ADDRESS_NAME.search(key) for key in varying) < 2
-    return _richness(rows, varying) * (_MENU_WEIGHT if is_menu else 1), _record_set(
-        path, "record", keys, varying
-    )
+    score = _richness(rows, varying) * (_MENU_WEIGHT if is_menu else 1)
+    return score, _record_set(path, "record", _every_key(rows) if is_answer else keys, varying)
 
 
 def _single(
-    path: Path, by_page: dict[int, list[Record]], pages: int, fewest: int
+    path: Path, by_page: dict[int, list[Record]], pages: int, fewest: int, is_answer: bool
 ) -> tuple[float, RecordSet] | None:
     """The object that each page has once, scored by its own values that differ from page to page."""
     if len(by_page) < max(2, pages / 2) or any(len(records) > 1 for records in by_page.values()):
         return None
-    rows = [_flattened(record) for (record,) in by_page.values()]
+    rows = [_flattened(record, is_answer) for (record,) in by_page.values()]
     keys = _keys(rows)
     varying = _varying(rows, keys)
     own = [key for key in varying if "." not in key]
     if len(own) < 2 or len(varying) < fewest:
         return None
-    return _richness(rows, own) * _OWN_RECORD_WEIGHT, _record_set(path, "page", keys, varying)
+    return _richness(rows, own) * _OWN_RECORD_WEIGHT, _record_set(path, "page", _every_key(rows) if is_answer else keys, varying)
 
 
 def _keys(rows: list[Cells]) -> list[str]:
     counts = Counter(key for row in rows for key in row)
     return [key for key, count in counts.items() if count >= _RAREST_FIELD * len(rows)][:_MOST_FIELDS]
+
+
+def _every_key(rows: list[Cells]) -> list[str]:
+    """In the order that they came. Past the limit, the rarest are left out."""
+    counts = Counter(key for row in rows for key in row)
+    kept = dict(counts.most_common(_MOST_ANSWER_FIELDS))
+    return [key for key in counts if key in kept]
 
 
 def _varying(rows: list[Cells], keys: list[str]) -> list[str]:
@@ -186,13 +206,14 @@ def _snake(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name))).lower()
 
 
-def _flattened(record: Record, depth: int = 0) -> Cells:
+def _flattened(record: Record, is_answer: bool, depth: int = 0) -> Cells:
     cells: Cells = {}
     for key, member in record.items():
         if key.startswith(("__", "$", "@", "_links")) or _step(key, member) != key:
             continue
         if isinstance(member, dict):
-            inner = _flattened(member, depth + 1) if depth < _FIELD_DEPTH else {}
+            is_own = depth < (DEEPEST if is_answer else _FIELD_DEPTH)
+            inner = _flattened(member, is_answer, depth + 1) if is_own else {}
             cells |= {f"{key}.{name}": cell for name, cell in inner.items()}
         elif isinstance(member, list):
             cells |= _array_cells(key, member)

@@ -11,6 +11,7 @@ import orjson
 from sitesift.urls import PagingKind, paging_kind, parameters_of
 
 _DEEPEST = 4
+_FEWEST_ROWS = 3
 _LONGEST_MESSAGE = 200
 # These match a key in lower case, without its signs: `total_count` and `X-Total-Count` alike.
 _ABOUT_RECORDS = re.compile(
@@ -66,6 +67,12 @@ class JsonAnswer:
     @property
     def count(self) -> int:
         return len(self.records or ())
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether its records could make a table, as against a few settings or tags."""
+        first = self.records[0] if self.records else None
+        return self.count >= _FEWEST_ROWS and isinstance(first, dict) and len(first) > 1
 
     @cached_property
     def ids(self) -> list[Any]:

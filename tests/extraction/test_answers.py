@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import sitesift
 from sitesift.models import Page
 from tests.extraction.made_up import NAMES, learned, page, rows
 
@@ -79,3 +80,11 @@ def test_a_fragment_of_something_else_gives_no_rows():
     around, item = LISTS["list items"]
     template = learned([around.format("".join(item.format(i, NAMES[i]) for i in range(6)))])
     assert rows(template, Page("https://shop.example/basket", b"<li>Your basket is empty</li>")) == []
+
+
+def test_a_rare_key_and_a_deep_one_are_columns(tmp_path):
+    lamps = [{"id": n, "name": f"Lamp {n}", "a": {"b": {"c": {"d": {"e": {"f": n}}}}}} for n in range(300)]
+    lamps[170]["recalled"] = "yes"
+    (tmp_path / "a.json").write_text(json.dumps(lamps))
+    (table,) = sitesift.harvest(tmp_path / "a.json", tmp_path / "c").tables.values()
+    assert {"recalled", "a_b_c_d_e_f"} <= set(table.names)

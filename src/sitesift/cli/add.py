@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from sitesift.cli.terminal import progress_display, say
-from sitesift.cli.verdict import finish
 from sitesift.wording import counted
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def command(paths: tuple[str, ...], folder: Path) -> None:
         result = add(paths, folder, on_progress=on_progress)
     report(result)
     if result.verdict:
-        finish(result.verdict, None)
+        say(str(result.verdict))
 
 
 def report(result: "AddResult") -> None:

@@ -144,7 +144,12 @@ def _learn_kind(lesson: Lesson) -> Kind | str:
     readings = [template.read(page, wanted).rows for page in pages if wanted]
     rows = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
     keys = {spec.id: choose_key(spec, rows[spec.id]) for spec in template.tables}
-    if lesson.must_list and not any(_is_data(spec, rows[spec.id]) for spec in lists if not spec.hidden):
+    is_answer = "json" in pages[0].content_type  # whose list is data, and never a menu
+    if (
+        lesson.must_list
+        and not is_answer
+        and not any(_is_data(spec, rows[spec.id]) for spec in lists if not spec.hidden)
+    ):
         return LONE
     return Kind(template, lesson.site, lesson.families, layout, keys, len(pages))
 

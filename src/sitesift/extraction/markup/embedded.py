@@ -134,7 +134,9 @@ def _follow(values: list[Any], steps: list[str]) -> list[Record]:
     return [value for value in values if isinstance(value, dict)]
 
 
-def _listed(path: Path, by_page: dict[int, list[Record]], differ: bool, is_answer: bool) -> tuple[float, RecordSet] | None:
+def _listed(
+    path: Path, by_page: dict[int, list[Record]], differ: bool, is_answer: bool
+) -> tuple[float, RecordSet] | None:
     pages = [[_flattened(record, is_answer) for record in records] for records in by_page.values()]
     repeated = differ and len(set(map(repr, pages))) * 2 <= len(pages)
     if repeated or max(map(len, pages)) < 2:
@@ -164,7 +166,9 @@ def _single(
     own = [key for key in varying if "." not in key]
     if len(own) < 2 or len(varying) < fewest:
         return None
-    return _richness(rows, own) * _OWN_RECORD_WEIGHT, _record_set(path, "page", _every_key(rows) if is_answer else keys, varying)
+    return _richness(rows, own) * _OWN_RECORD_WEIGHT, _record_set(
+        path, "page", _every_key(rows) if is_answer else keys, varying
+    )
 
 
 def _keys(rows: list[Cells]) -> list[str]:

@@ -31,10 +31,11 @@ from sitesift.extraction.choosing import model
 from sitesift.extraction.choosing.candidates import letters_of
 from sitesift.extraction.choosing.column_finding import candidates_of
 from sitesift.extraction.choosing.column_ranking import column_features
+from sitesift.extraction.choosing.drafts import aligned_records
 from sitesift.extraction.choosing.list_features import list_features
 from sitesift.extraction.choosing.roles import ROLES, role_features
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import aligned_records, searched
+from sitesift.extraction.choosing.tables import searched
 from sitesift.extraction.choosing.whole_or_parts import Splitter
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import raw_text

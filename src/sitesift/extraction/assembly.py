@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitesift.extraction.choosing.candidates import Candidate
+from sitesift.extraction.choosing.drafts import Draft, core_of
 from sitesift.extraction.choosing.naming import numbered
-from sitesift.extraction.choosing.tables import Draft, core_of
 from sitesift.extraction.choosing.vocabulary import THINGS, class_words
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.engines import EmbeddedTable, LayoutEngine, TableLayout, route_of

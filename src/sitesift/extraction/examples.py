@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of
 from sitesift.extraction.choosing.column_finding import metadata_candidates
+from sitesift.extraction.choosing.drafts import Draft
 from sitesift.extraction.choosing.merging import absorb, adopt_variants
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import Draft
 from sitesift.extraction.markup.features import as_css, features, is_wordy
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, raw_text, select

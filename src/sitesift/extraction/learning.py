@@ -5,8 +5,9 @@ from itertools import combinations
 
 from sitesift.errors import SitesiftError
 from sitesift.extraction.assembly import assemble
+from sitesift.extraction.choosing.drafts import Draft
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import Draft, choose_tables
+from sitesift.extraction.choosing.tables import choose_tables
 from sitesift.extraction.drift import Expectation, text_length
 from sitesift.extraction.engines import PaperEngine
 from sitesift.extraction.markup.embedded import find_record_sets

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from sitesift.errors import SitesiftError
 from sitesift.extraction.assembly import add_table, as_column, slots_for
 from sitesift.extraction.choosing.candidates import letters_of
+from sitesift.extraction.choosing.drafts import Draft, list_draft, page_draft
 from sitesift.extraction.choosing.list_ranking import rank_lists
 from sitesift.extraction.choosing.naming import numbered
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import Draft, list_draft, page_draft
 from sitesift.extraction.edits import checked, find
 from sitesift.extraction.engines import LayoutEngine, Rows
 from sitesift.extraction.examples import Example, column_for, is_coincidence, shows

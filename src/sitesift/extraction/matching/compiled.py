@@ -22,7 +22,7 @@ from sitesift.extraction.matching.visit import Visit
 from sitesift.page.parse import Element, path_finder
 
 _DEEPEST = 24  # the parser limits how deep a selector may nest
-_UNSAFE_IN_CSS = re.compile(r"[^A-Za-z\u0080-\U0010ffff]")
+_UNSAFE_IN_CSS = re.compile(r"[\x00-@\[-`{-\x7f]")  # all of ASCII but its letters
 _UNSAFE_IN_QUOTES = re.compile(r'["\\\x00-\x1f]')
 
 Step: TypeAlias = Callable[[Element, Element, Found, Visit], None]

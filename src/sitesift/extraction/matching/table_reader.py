@@ -17,7 +17,6 @@ from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.matching.visit import Visit
 from sitesift.models import RawCell
 from sitesift.page.parse import Element
-from sitesift.page.sameness import same_row
 
 Cells = dict[str, RawCell]
 
@@ -124,9 +123,11 @@ class TableReader:
             return False
         linked = earlier.setdefault(str(link), [])
         for other, its_row in linked[-_MOST_COMPARED:]:
-            alike = all(row.get(id_) == its_row.get(id_) for id_ in self.table.core)
-            if alike and same_row(self._words(record, visit), self._words(other, visit)):
-                return True
+            if all(row.get(id_) == its_row.get(id_) for id_ in self.table.core):
+                from sitesift.page.sameness import same_row
+
+                if same_row(self._words(record, visit), self._words(other, visit)):
+                    return True
         linked.append((record, row))
         return False
 

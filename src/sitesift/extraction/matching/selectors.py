@@ -3,10 +3,12 @@
 h1                        its text
 a.more::attr(href)        an attribute; `href` and `src` are made absolute
 .offer::prices            its sums of money, of which a recipe picks the price or the old price
+p.meta::after(By)::phrase a part of its text or attribute, as `markup/excerpts.py` describes
 ld:Product.offers.price   a path in the page's JSON-LD or microdata
 meta:og:title             a `meta` tag
 """
 
+from sitesift.extraction.markup.excerpts import split_excerpt
 from sitesift.extraction.markup.metadata import LD, META
 from sitesift.extraction.markup.parts import Item, select
 from sitesift.extraction.markup.prices import prices_in
@@ -35,8 +37,14 @@ def field_of(selector: str) -> str:
 def source_of(selector: str) -> Source:
     if selector.startswith((LD, META)):
         return "metadata"
-    attribute = split_selector(selector)[1]
+    attribute = split_selector(split_excerpt(selector)[0])[1]
     return "text" if attribute is None else "link" if gives_address(CSS + selector) else "attribute"
+
+
+def texts_selected(selector: str, record: Item) -> list[str]:
+    found: Found = {}
+    Selection(field := field_of(selector)).read(record, found, Visit(""))
+    return [text.replace("\n", " ") for text in found.get(field, ())]
 
 
 class Selection:
@@ -44,7 +52,7 @@ class Selection:
 
     def __init__(self, field: str) -> None:
         self.field = field
-        selector = field.removeprefix(CSS)
+        selector, self._excerpt = split_excerpt(field.removeprefix(CSS))
         self.css, attribute = split_selector(selector.removesuffix(_SUMS))
         try:
             Element("p").matches(self.css)
@@ -57,6 +65,8 @@ class Selection:
     def read(self, record: Item, found: Found, visit: Visit) -> None:
         for element in select(record, self.css):
             value = self._read(element)
+            if value and self._excerpt:
+                value = self._excerpt.of(str(value))
             if value and self._is_address:
                 value = absolute(visit.base_url, str(value))
             if not value:

@@ -26,7 +26,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(*(answer if isinstance(answer, tuple) else (200, answer)))
 
     def do_POST(self):
-        self.form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        body = self.server.site.last_body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.form = dict(parse_qsl(body.decode(errors="replace")))
         self.do_GET()
 
     def answer(self, status, body="", headers=None):
@@ -60,6 +61,7 @@ class Site:
         self.pages = dict(pages or {})
         self.otherwise = (404, "Not found")
         self.requests = []
+        self.last_body = None  # of a POST
         self.server = Server((host, 0), Handler)
         self.server.site = self
         self.url = f"http://{host}:{self.server.server_port}"

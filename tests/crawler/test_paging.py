@@ -202,6 +202,42 @@ def test_a_post_that_redirects_to_its_results_is_followed(site, crawl):
     assert crawl(form="q=a").paths == crawl(refresh=True).paths == {"/hits?q=a", "/p/1"}
 
 
+def session_site(redirects):
+    """It remembers the last search, and shows its results at one address."""
+    states, last = {"CA": range(25), "NY": range(30, 45)}, []
+    options = "".join(f"<option>{name}" for name in states)
+
+    def results(request):
+        if request.command == "POST":
+            last.append(request.form["state"])
+            if redirects:
+                return redirect("/hits/", 303)
+        numbers, number = states[last[-1]], int(query_of(request).get("page", 1))
+        pager = [(f"?page={each}", each) for each in range(1, len(numbers) // 10 + 2) if each != number]
+        return listing(numbers[number * 10 - 10 : number * 10], *pager).replace('"/p/', '"../p/')
+
+    action = "/go/to/it" if redirects else "/hits/"
+    form = f"<form method=post action={action}><select name=state>{options}</select><button disabled>Search"
+    return {"/": form, action: results, "/hits/": results} | {f"/p/{n}": lamp(n) for n in range(45)}
+
+
+@pytest.mark.parametrize("redirects", [True, False])
+def test_searches_that_the_site_keeps_in_its_session_do_not_mix(site, crawl, redirects):
+    site.pages = session_site(redirects)
+    for refresh in (False, True):
+        crawled = crawl(form="state=*", refresh=refresh)
+        assert sum(path.startswith("/p/") for path in crawled.paths) == 40
+        assert (len(crawled.paths), crawled.result.verdict.complete) == (45, True)
+
+
+def test_a_refresh_makes_every_earlier_search_again(site, crawl):
+    site.pages = search_site("post")
+    crawl("/find", form="state=CA")
+    crawl("/find", form="state=NY")
+    site.pages = search_site("post", STATES | {"CA": range(27), "NY": range(30, 37)})
+    assert {"/p/26", "/p/36"} <= crawl("/find", refresh=True).paths
+
+
 def test_no_form_is_posted_unasked(site, crawl):
     posts = []
     pages = search_site("post")

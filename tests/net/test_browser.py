@@ -188,3 +188,26 @@ def test_a_missing_browser_is_named(site, monkeypatch):
     with pytest.raises(SitesiftError, match="needs Chromium"):
         render(site, "/")
     assert site.requests == []
+
+
+SHOW = "const show = (names) => names.forEach((name) => list.insertAdjacentHTML('beforeend', `<li>${name}`));"
+SCRIPT = {"Content-Type": "text/javascript"}
+
+
+def test_data_comes_through_a_worker_and_through_a_preload(site):
+    site.pages = {
+        "/data": (200, '["Lamp", "Desk"]', {"Content-Type": "application/json"}),
+        "/work.js": (200, "fetch('/data').then((got) => got.json()).then(postMessage)", SCRIPT),
+        "/worker": f"<ul id=list></ul><script>{SHOW} new Worker('/work.js').onmessage = (e) => show(e.data)</script>",
+        "/preload": "<link rel=preload as=fetch href=/data crossorigin><link rel=prefetch href=/other>"
+        f"<ul id=list></ul><script>{SHOW} fetch('/data').then((got) => got.json()).then(show)</script>",
+    }
+    assert [lines(answer) for answer in render(site, "/worker", "/preload")] == [["Lamp", "Desk"]] * 2
+    assert not {"/other", "/favicon.ico"} & set(site.requests)
+
+
+def test_a_page_that_wants_a_live_connection_has_more_than_was_read(site):
+    openings = ("WebSocket(`ws://${location.host}/live`)", "EventSource('/live')", "SharedWorker('/work.js')")
+    site.pages = {f"/{n}": f"<p>Lamp<script>new {opening}</script>" for n, opening in enumerate(openings)}
+    assert all(answer.has_more for answer in render(site, *site.pages))
+    assert "/live" not in site.requests

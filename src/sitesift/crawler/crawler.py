@@ -81,7 +81,8 @@ class Crawler:
             store, run.id, addresses, starts, options, self._scope, logged_in=logged_in, goes_on=goes_on
         )
         frontier = Frontier(addresses)
-        self._form = FormSearch([*options.form]) if options.form else None
+        earlier = (page.url for page in store.pages() if setup.revisit_since)
+        self._form = FormSearch([*options.form], earlier) if options.form else None
         is_whole = not (options.budget or self._order.reads_pages)  # so the order matters little
         intake = Intake(
             run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form, is_whole

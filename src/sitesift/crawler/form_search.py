@@ -9,17 +9,28 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
+from urllib.parse import urlencode
 
 from sitesift.actions import acts, is_command, is_identifier, url_acts
-from sitesift.crawler.worker import Post
+from sitesift.crawler.posting import Post, names_search, session_pagers
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
-from sitesift.page.forms import SUBMIT_BUTTONS, encoded, label_of, postback, submit
+from sitesift.page.forms import (
+    SUBMIT_BUTTONS,
+    Place,
+    Submission,
+    controls_of,
+    form_of,
+    is_disabled,
+    label_of,
+    postback,
+    submit,
+)
 from sitesift.page.links import read_head
 from sitesift.page.pagers import posted_pager
-from sitesift.page.parse import Element, parse
+from sitesift.page.parse import Document, Element, parse
 from sitesift.pager_labels import is_onward
-from sitesift.urls import host_of, parameters_of, path_of, url_key, url_shape, with_parameter
+from sitesift.urls import host_of, parameters_of, path_of, split_paging, url_key, url_shape, with_parameter
 from sitesift.wording import listed
 
 _MOST_SEARCHES = 10_000
@@ -34,7 +45,9 @@ _SEARCH_WORDS = (
 
 
 class FormSearch:
-    def __init__(self, given: Sequence[str]) -> None:
+    def __init__(self, given: Sequence[str], earlier: Iterable[str] = ()) -> None:
+        """`earlier` holds stored URLs. The posted searches among them are made again too."""
+        self._earlier = [url for url in earlier if url.endswith(f"&{_PAGE}=1")]
         self._values: dict[str, list[str]] = {}  # a name that is given twice is searched for twice
         for name, _, value in (each.partition("=") for each in given):
             self._values.setdefault(name, []).append(value)
@@ -46,35 +59,26 @@ class FormSearch:
         """The URL of each search that the start page's form is to make."""
         self._menu.update(links)
         document = parse(page)
-        form, fields = self._choose(document.select("form"), page.url)
-        buttons = [button for button in form.select(SUBMIT_BUTTONS) if not is_onward(label_of(button))]
-        buttons = buttons or [link for link in form.select("a") if postback(link) and _unlikeness(link) < 2]
-        safe = [button for button in buttons if not _acts(button)]
-        button = min(safe, key=_unlikeness, default=None)
-        choices = [_choices(form, name, self._values[given]) for given, name in fields.items()]
+        place = Place(document, page.url, read_head(document, page.url).base)
+        form, fields = self._choose(place)
+        controls = controls_of(form, document, _FIELDS)
+        choices = [_choices(controls, name, self._values[given]) for given, name in fields.items()]
         if math.prod(map(len, choices)) > _MOST_SEARCHES:
             raise SitesiftError(
                 f"--form would make over {_MOST_SEARCHES:,} searches. Use * for fewer fields."
             )
-        base, urls = read_head(document, page.url).base, []
-        for chosen in product(*choices):
-            values = dict(zip(fields.values(), chosen, strict=True))
-            sent = submit(form, base, document.encoding, values, button)
-            if not sent or (buttons and not safe) or url_acts(sent.url.partition("?")[0]):
-                raise SitesiftError(
-                    f"That form on {page.url} changes something, or is no search. It was not sent."
-                )
-            if host_of(sent.url) != host_of(page.url):
-                raise SitesiftError(
-                    f"The form on {page.url} goes to {host_of(sent.url)}. Start from a page there."
-                )
-            url = sent.url
-            if sent.data is not None:
-                url += f"{'&' if '?' in url else '?'}{encoded(values.items(), 'utf-8')}&{_PAGE}=1"
-                self.posts[url_key(url)] = Post(sent.url, sent.data, page.url)
-            urls.append(url)
-        self.searches.update(map(search_of, urls))
-        return urls
+        button = _search_button(form, place)
+        wanted = (dict(zip(fields.values(), chosen, strict=True)) for chosen in product(*choices))
+        searches = dict(_search(form, place, values, button) for values in wanted)
+        names = {control.attr("name") for control in controls}
+        for url in self._earlier:
+            values = {name: value for name, value in parameters_of(url) if name in names}
+            again, post = _search(form, place, values, button)
+            if url_key(again) == url_key(url):
+                searches.setdefault(again, post)
+        self.posts |= {url_key(url): post for url, post in searches.items() if post}
+        self.searches.update(map(search_of, searches))
+        return list(searches)
 
     def results_among(self, links: dict[str, str], pagers: Collection[str]) -> dict[str, str]:
         """Without the site's menu, or other views of the results. The start page may list results too."""
@@ -95,36 +99,39 @@ class FormSearch:
         document = parse(page)
         given = dict(parameters_of(page.url)).get(_PAGE, "")
         number = int(given) + 1 if given.isdecimal() else 2
-        control = posted_pager(document, number)
-        if not control or not (form := control.closest("form")) or _acts(control):
-            return None
         post = self.posts.get(url_key(page.url))
-        real_url = post.url if post else page.url
-        sent = submit(form, read_head(document, real_url).base, document.encoding, {}, control)
-        if not sent or sent.data is None or host_of(sent.url) != host_of(page.url):
+        real_url = post.sent.url if post else page.url
+        place = Place(document, real_url, read_head(document, real_url).base)
+        sent = _posted_pager(place, number) or (post and _linked_pager(document, post, number))
+        if not sent or host_of(sent.url) != host_of(page.url):
             return None
+        values, whole = post.values if post else (), f"{sent.url}&{(sent.data or b'').decode('latin-1')}"
+        stands_alone = not post or "__VIEWSTATE" in whole or names_search(whole, values)
+        search = None if stands_alone else self.posts.get(search_of(page.url))
         url = with_parameter(page.url, _PAGE, str(number))
-        self.posts[url_key(url)] = Post(sent.url, sent.data, real_url)
+        self.posts[url_key(url)] = Post(sent, real_url, values, search)
         return url
 
-    def _choose(self, forms: list[Element], url: str) -> tuple[Element, dict[str, str]]:
+    def _choose(self, place: Place) -> tuple[Element, dict[str, str]]:
         """The first form with all the fields, and their full names: `state` finds `ctl00$main$state`."""
         known: dict[str, None] = {}
-        for form in forms:
-            names = [field.attr("name") or "" for field in form.select(_FIELDS)]
+        for form in place.document.select("form"):
+            controls = controls_of(form, place.document, _FIELDS)
+            names = [field.attr("name") or "" for field in controls]
             by_name = {name.rpartition("$")[2]: name for name in names} | {name: name for name in names}
             if by_name.keys() >= self._values.keys():
                 fields = {given: by_name[given] for given in self._values}
-                if not any(box.attr("name") in fields.values() for box in form.select("[type=password]")):
+                boxes = (field.attr("name") for field in controls if field.matches("[type=password]"))
+                if not any(name in fields.values() for name in boxes):
                     return form, fields
                 raise SitesiftError("--form does not log in. Log in with a browser, and give --cookies.")
             known |= {
-                field.attr("name") or "": None for field in form.select(f":is({_FIELDS}):not([type=hidden])")
+                field.attr("name") or "": None for field in controls if not field.matches("[type=hidden]")
             }
         has = (
             f"Its fields are {listed(known, _MOST_NAMED)}." if known else "Start from the page with the form."
         )
-        raise SitesiftError(f"No form on {url} has the field {' and '.join(self._values)}. {has}")
+        raise SitesiftError(f"No form on {place.url} has the field {' and '.join(self._values)}. {has}")
 
 
 def search_of(url: str) -> str:
@@ -132,9 +139,57 @@ def search_of(url: str) -> str:
     return url_key(with_parameter(url, _PAGE, "1"))
 
 
-def _choices(form: Element, name: str, given: list[str]) -> list[str]:
+def _search_button(form: Element, place: Place) -> Element | None:
+    controls = controls_of(form, place.document, SUBMIT_BUTTONS)
+    buttons = [button for button in controls if not is_onward(label_of(button))]
+    buttons = buttons or [link for link in form.select("a") if postback(link) and _unlikeness(link) < 2]
+    safe = [button for button in buttons if not _acts(button)]
+    if buttons and not safe:
+        raise _no_search(place)
+    # A script may switch a button on once a field is filled.
+    return min(safe, key=lambda button: (is_disabled(button), _unlikeness(button)), default=None)
+
+
+def _search(
+    form: Element, place: Place, values: dict[str, str], button: Element | None
+) -> tuple[str, Post | None]:
+    """Its URL, which is made up if it must be posted."""
+    sent = submit(form, place, values, button)
+    if not sent or url_acts(sent.url.partition("?")[0]):
+        raise _no_search(place)
+    if host_of(sent.url) != host_of(place.url):
+        raise SitesiftError(f"The form on {place.url} goes to {host_of(sent.url)}. Start from a page there.")
+    if sent.data is None:
+        return sent.url, None
+    url = f"{sent.url}{'&' if '?' in sent.url else '?'}{urlencode(values)}&{_PAGE}=1"
+    return url, Post(sent, place.url, tuple(values.values()))
+
+
+def _no_search(place: Place) -> SitesiftError:
+    return SitesiftError(f"That form on {place.url} changes something, or is no search. It was not sent.")
+
+
+def _posted_pager(place: Place, number: int) -> Submission | None:
+    control = posted_pager(place.document, number)
+    if not control or not (form := form_of(control, place.document)) or _acts(control):
+        return None
+    sent = submit(form, place, {}, control)
+    return sent if sent and sent.data is not None else None
+
+
+def _linked_pager(document: Document, post: Post, number: int) -> Submission | None:
+    """By its label, or else the nearest that lies ahead."""
+    pagers = session_pagers(document, post)
+    named = [url for url, anchor in pagers.items() if anchor in (str(number), "next")]
+    here = (part.number if (part := split_paging(post.sent.url)) else None) or 1
+    numbers = {url: part.number or 0 for url in pagers if (part := split_paging(url))}
+    ahead = sorted((url for url in numbers if numbers[url] > here), key=numbers.__getitem__)
+    return next((Submission(url, None) for url in (*sorted(named), *ahead) if url != post.sent.url), None)
+
+
+def _choices(controls: list[Element], name: str, given: list[str]) -> list[str]:
     """An option may be given by its value or its text."""
-    fields = [field for field in form.select(_FIELDS) if field.attr("name") == name]
+    fields = [field for field in controls if field.attr("name") == name]
     options = [option for field in fields for option in field.select("option:not([disabled])")]
     options += [field for field in fields if field.attr("type") in ("radio", "checkbox")]
     values = {str(option.field_value): option.text.strip().casefold() for option in options}

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol, Self, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.crawler.posting import Post, Poster, without_session_pagers
 from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
@@ -35,13 +36,6 @@ class WorkerSettings:
     in_scope: Callable[[str], bool]  # this and the next are for what a rendered page asks for; they pickle
     excluded: Callable[[str], bool]
     logged_in: bool
-
-
-class Post(NamedTuple):
-    url: str
-    data: bytes
-    referer: str
-    content_type: str = "application/x-www-form-urlencoded"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +90,7 @@ class LocalWorker:
             )
         else:
             self.fetcher = Fetcher(access, per_host=per_host, delay=delay)
+        self._poster = Poster(self.fetcher, access.secrets)
 
     async def __aenter__(self) -> Self:
         await self.fetcher.__aenter__()
@@ -114,6 +109,8 @@ class LocalWorker:
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
             outcome = await _read(answer, self._logged_in)
+            if task.post and outcome.facts and not outcome.facts.is_json:
+                outcome = replace(outcome, facts=without_session_pagers(outcome.facts, task.post))
             await asyncio.sleep(0)
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
@@ -127,14 +124,12 @@ class LocalWorker:
     async def _fetch(self, task: Task) -> Answer:
         """Only the request itself has the secrets that the task's URL has stand-ins for."""
         post, secrets = task.post, self._secrets
-        url = post.url if post else task.url
+        url = post.sent.url if post else task.url
         if STAND_IN in url and (name := hidden_parameter(url := await self._revealed(url))):
             detail = f"needs its {name}, which is never saved. Give the start address again, with the key"
             return Answer(task.url, problem=Problem("missing key", detail, may_pass=True))
         if post:
-            headers = {"Referer": post.referer, "Content-Type": post.content_type}
-            data = secrets.reveal(url, post.data.decode("latin-1")).encode("latin-1")
-            answer = await self.fetcher.fetch(url, task.wanted, headers, data)
+            answer = await self._poster.send(post, task.wanted)
         else:
             answer = await self.fetcher.fetch(url, task.wanted, task.validators)
         body = secrets.hide(task.url, answer.body) if answer.kind != "pdf" else answer.body

@@ -20,6 +20,38 @@
   let controls = new Map(); // the last element seen under each key
   let idleSteps = 0;
   let unclicked = null; // the page before the first click
+  const shadowRoots = new Set(); // closed ones too
+  let sharesWorker = false;
+
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    shadowRoots.add(root);
+    return root;
+  };
+  // Its requests pass by the tab, so they cannot be answered.
+  window.SharedWorker &&= new Proxy(SharedWorker, {
+    construct(target, given) {
+      sharesWorker = true;
+      return new target(...given);
+    },
+  });
+
+  // The document and the shadow roots in it. Those that the server declared are found by looking.
+  function roots() {
+    const found = new Set([document, ...[...shadowRoots].filter((root) => root.isConnected)]);
+    for (const root of found)
+      for (const element of root.querySelectorAll("*")) if (element.shadowRoot) found.add(element.shadowRoot);
+    return [...found];
+  }
+  const everywhere = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  const shadowText = () => roots().reduce((text, root) => `${text} ${root.textContent ?? ""}`, "");
+  function markup() {
+    const root = document.documentElement;
+    if (!root) return "";
+    const inner = root.getHTML({ serializableShadowRoots: true, shadowRoots: roots().slice(1) });
+    return root.cloneNode().outerHTML.replace(/<\/html>$/, (end) => inner + end);
+  }
 
   window.setTimeout = (callback, delay, ...rest) => {
     const id = set(callback, delay, ...rest);
@@ -42,13 +74,14 @@
     });
   const scrolls = (element) =>
     element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY);
-  const size = () => document.getElementsByTagName("*").length + (document.body?.textContent.length ?? 0);
+  const size = () =>
+    document.getElementsByTagName("*").length + (document.body?.textContent.length ?? 0) + shadowText().length;
   // Without "page 2" or "21-40".
   const heading = () =>
     document
       .querySelector("h1")
       ?.textContent.replace(/(page|seite|p[aá]gina)\s*\d+|\d+\s*([-–/]|of)\s*\d+/gi, "");
-  const words = () => new Set(document.body.innerText.match(/\p{L}+/gu));
+  const words = () => new Set((document.body.innerText + shadowText()).match(/\p{L}+/gu));
   const hasLeft = () => unclicked && heading() && heading() !== unclicked.heading;
 
   // A link with an address of its own is left to the crawl.
@@ -83,6 +116,7 @@
   window.__sitesift = {
     state: () => [size(), timers.size, document.readyState === "complete"],
     look: rows.look,
+    sharesWorker: () => sharesWorker,
 
     // Most of a screen down, since parts in the middle of a page also wait until they are seen.
     // Gives whether anything moved, and how many screens there are in all.
@@ -92,7 +126,7 @@
       const page = document.scrollingElement ?? document.documentElement;
       const earlier = new Set(timers.keys());
       let [moved, screens] = [false, 0];
-      for (const box of [page, ...[...document.querySelectorAll("body, body *")].filter(scrolls)]) {
+      for (const box of [page, ...everywhere("body, body *, :host *").filter(scrolls)]) {
         const from = box.scrollTop;
         const screen = box === page ? innerHeight : box.clientHeight;
         box.scrollBy({
@@ -114,7 +148,7 @@
     controls() {
       controls = new Map();
       const found = [];
-      for (const element of document.querySelectorAll(CONTROLS)) {
+      for (const element of everywhere(CONTROLS)) {
         if (element.textContent.trim().length > LONGEST_LABEL || isLink(element)) continue;
         if (
           element.querySelector("a, button, input, [onclick]") ||
@@ -127,13 +161,13 @@
         let key = `${control.number ?? stem}`;
         while (controls.has(key)) key += "'";
         controls.set(key, element);
-        if (rows.isNearList(element)) found.push({ ...control, key });
+        if (element.getRootNode() !== document || rows.isNearList(element)) found.push({ ...control, key });
       }
       return found;
     },
 
     click(key) {
-      unclicked ??= { html: document.documentElement.outerHTML, heading: heading(), words: words() };
+      unclicked ??= { html: markup(), heading: heading(), words: words() };
       controls.get(key).click();
     },
 
@@ -145,7 +179,7 @@
     restore() {
       rows.restore();
       if (!unclicked || hasLeft()) return true;
-      const text = document.body.textContent.toLowerCase();
+      const text = (document.body.textContent + shadowText()).toLowerCase();
       return (
         [...unclicked.words].filter((word) => !text.includes(word.toLowerCase())).length <= MOST_LOST_WORDS
       );
@@ -154,9 +188,9 @@
     html(longest, nextPages) {
       const link = (href) =>
         Object.assign(document.createElement("a"), { href, rel: "next", text: "Next" }).outerHTML;
-      const markup = hasLeft() ? unclicked.html : (document.documentElement?.outerHTML ?? "");
+      const shown = hasLeft() ? unclicked.html : markup();
       const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-      return (doctype + markup + nextPages.map(link).join("")).slice(0, longest);
+      return (doctype + shown + nextPages.map(link).join("")).slice(0, longest);
     },
   };
 })();

@@ -48,6 +48,7 @@ class Tab:
         try:
             await context.add_init_script("".join(_HELPERS))
             self._page = await context.new_page()
+            self._page.on("websocket", lambda socket: self._requests.note_stream(socket.url))
             await self._requests.attach(await context.new_cdp_session(self._page))
             await self._page.goto(self._source.url, wait_until="commit")
             await self._settle()
@@ -140,6 +141,8 @@ class Tab:
             return Answer(source.url, source.status, problem=requests.failure)
         if not await self._call("restore"):
             requests.lack("a click replaced text that could not be kept as rows")
+        if await self._call("sharesWorker"):
+            requests.lack("a shared worker was not run")
         requests.caveats.update(f"an answer from {host_of(url)} never came" for url in requests.awaited)
         body = (await self._call("html", most + 1, self._next_pages)).encode(errors="replace")
         if len(body) > most:

@@ -28,7 +28,7 @@ MAX_REQUESTS = 5000
 # Data from another host may be the list itself, or a chat widget's poll that never answers.
 OTHERS_SECONDS = 15.0
 _ASSETS = ("Script", "Stylesheet")
-_DATA = ("XHR", "Fetch", "Preflight")
+_DATA = ("XHR", "Fetch", "Preflight", "Other")  # the last are workers' scripts and preloads
 _METHODS = ("GET", "POST", "OPTIONS")  # searches and GraphQL read by POST
 _SET_BY_THE_CLIENT = ("accept-encoding", "content-length", "cookie", "host", "user-agent")
 _MUTATION = re.compile(rb'"query"\s*:\s*"(?:\s|\\[nrt])*mutation\b')
@@ -94,10 +94,14 @@ class TabRequests:
     async def _answer(self, event: dict[str, Any]) -> None:
         asked, kind = event["request"], event["resourceType"]
         url = resolve(asked["url"], asked["url"])
-        answer = None
+        answer, accepted = None, asked["headers"].get("Accept", "")
         with suppress(Error):  # the tab has closed meanwhile
             if kind == "Document":
                 answer = self._navigate(event["frameId"], url, asked["method"])
+            elif url and accepted == "text/event-stream":
+                self.note_stream(url)
+            elif "prefetch" in asked["headers"].get("Sec-Purpose", "") or accepted.startswith("image/"):
+                pass  # a page that the user might open next, or the tab's icon
             elif url and kind in _ASSETS + _DATA and asked["method"] in _METHODS:
                 answer = await self._load(url, asked, kind)
             reply = {"requestId": event["requestId"]}
@@ -179,6 +183,17 @@ class TabRequests:
         elif problem.kind != "http error" or problem.may_pass:
             reason = problem.detail if problem.kind == "acts" else problem.kind
             self.caveats.add(f"scripts or data from {host} were left out ({reason})")
+
+    def note_stream(self, url: str) -> None:
+        """A WebSocket or an event stream. Another site's is mostly a chat widget's."""
+        if self._network.excluded(re.sub("^ws", "http", url)):
+            return
+        host = host_of(url)
+        caveat = f"a live connection to {host} was not opened"
+        if domain_of(host) == domain_of(host_of(self._source.url)):
+            self.lack(caveat)
+        else:
+            self.caveats.add(caveat)
 
     def lack(self, caveat: str) -> None:
         """Say that the page has more than was read, and why."""

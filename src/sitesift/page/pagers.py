@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from sitesift.page.forms import SUBMIT_BUTTONS, label_of, postback, submit
+from sitesift.page.forms import SUBMIT_BUTTONS, Place, label_of, postback, submit
 from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
 from sitesift.page.text import is_hidden
@@ -64,7 +64,7 @@ def pager_controls(document: Document, base: str) -> Iterator[Link]:
     for element in (*document.select(_CARRIERS), *document.find_all("select"), *buttons):
         label = label_of(element)
         is_more = is_onward(label) or SHOW_MORE.fullmatch(label) or _appends(element)
-        for target in _targets(element, base, document.encoding):
+        for target in _targets(element, Place(document, base, base)):
             url = resolve(base, target)
             if (
                 url
@@ -113,7 +113,7 @@ def posted_pager(document: Document, number: int, *, numbered: bool = False) -> 
     """The control that submits its form for the page of this number. With `numbered`, not a mere "Next"."""
     onward = None
     for control in document.select(
-        "form a[href^=javascript], form button, form input:is([type=submit], [type=image])"
+        "form a[href^=javascript], :is(form *, [form]):is(button, input[type=submit], input[type=image])"
     ):
         event, label = postback(control), label_of(control)
         if _is_off(control) or (control.tag == "a" and not event):
@@ -128,7 +128,8 @@ def posted_pager(document: Document, number: int, *, numbered: bool = False) -> 
     return onward
 
 
-def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]:
+def _targets(element: Element, place: Place) -> Iterator[str]:
+    base = place.base
     named = next(filter(None, map(element.attr, _TARGETS)), "")
     form = element.closest("form")
     if element.tag == "select":
@@ -140,7 +141,7 @@ def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]
             elif "/" in value or "?" in value:
                 yield value
             elif is_paging(name, value):
-                sent = form and submit(form, base, encoding, {name: value})
+                sent = form and submit(form, place, {name: value})
                 if not sent or sent.data is None:
                     yield sent.url if sent else with_parameter(resolve(base, named) or base, name, value)
     elif script := _GOES_TO.search(element.attr("onclick") or "") or _QUOTED_URL.search(
@@ -159,7 +160,7 @@ def _targets(element: Element, base: str, encoding: str | None) -> Iterator[str]
                 url = with_parameter(url, name, value)
         yield url
     elif form and (is_onward(label := label_of(element)) or label.isdecimal()):
-        sent = submit(form, base, encoding, {}, element)
+        sent = submit(form, place, {}, element)
         if sent and sent.data is None:
             yield sent.url
 

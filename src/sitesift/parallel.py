@@ -1,33 +1,49 @@
 """The one `map` through which all parallel work goes."""
 
+import math
 import os
+import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Starting worker processes costs about as much as this many batches take.
-_FEWEST_BATCHES = 4
+# Local workers must load and warm up what this process has ready, so a job this short is not worth sharing.
+_SECONDS_ALONE = 1.0
 # Batches waiting for each worker: enough to keep it busy, few enough that memory stays flat.
 _AHEAD = 3
 
-_chosen: ContextVar[tuple[Executor, int] | None] = ContextVar("executor", default=None)
+
+class _Workers(NamedTuple):
+    executor: "Executor"
+    size: int
+    local: bool = True
+
+
+_chosen: ContextVar[_Workers | None] = ContextVar("workers", default=None)
 
 
 @contextmanager
-def running_on(executor: Executor, workers: int) -> Iterator[None]:
+def running_on(executor: "Executor", workers: int, *, local: bool = False) -> Iterator[None]:
     """Send every `parallel_map` inside the block to this executor, such as a Dask cluster's."""
-    token = _chosen.set((executor, workers))
+    token = _chosen.set(_Workers(executor, workers, local))
     try:
         yield
     finally:
         _chosen.reset(token)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -36,22 +52,30 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
-def parallel_map(work: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
-    """Yield `work(batch)` for each batch, in order. Both must pickle. A small job runs in this process."""
-    stream = iter(batches)
-    if (chosen := _chosen.get()) is None:
-        head = list(islice(stream, _FEWEST_BATCHES))
-        stream = chain(head, stream)
-        if len(head) < _FEWEST_BATCHES or os.cpu_count() == 1:
-            yield from map(work, stream)
+def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = False) -> Iterator[R]:
+    """Yield `work(batch)` for each batch, in order. Both must pickle.
+
+    This process starts alone, and so does all of a small job, unless each batch is known to be `long`.
+    """
+    stream, workers = iter(batches), _chosen.get()
+    if workers is None or workers.local:
+        left = math.inf if usable_cores() == 1 else 0 if long else _SECONDS_ALONE
+        while left > 0 and (taken := list(islice(stream, 1))):
+            began = time.perf_counter()
+            result = work(taken[0])
+            left -= time.perf_counter() - began
+            yield result
+        ahead = list(islice(stream, 2))
+        if len(ahead) < 2:
+            yield from map(work, ahead)
             return
-        chosen = _local_workers()
-    executor, workers = chosen
+        stream = chain(ahead, stream)
+    executor, size, _ = workers or _local_workers()
     pending: deque[Future[R]] = deque()
     try:
         for batch in stream:
             pending.append(executor.submit(work, batch))
-            if len(pending) >= workers * _AHEAD:
+            if len(pending) >= size * _AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -60,9 +84,9 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
             future.cancel()
 
 
-def _local_workers() -> tuple[Executor, int]:
+def _local_workers() -> _Workers:
     # loky, because a standard `spawn` pool breaks in a script with no `__main__` guard.
     import loky
 
     workers = loky.cpu_count()
-    return loky.get_reusable_executor(max_workers=workers), workers
+    return _Workers(loky.get_reusable_executor(max_workers=workers), workers)

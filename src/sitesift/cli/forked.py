@@ -15,7 +15,7 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from sitesift.errors import SitesiftError
-from sitesift.parallel import running_on
+from sitesift.parallel import running_on, usable_cores
 
 # With more workers than this, the process that gathers their results is the bottleneck.
 _MOST_WORKERS = 8
@@ -24,7 +24,7 @@ _MOST_WORKERS = 8
 @contextmanager
 def forked_workers(cluster: str | None) -> Iterator[None]:
     """Enter it after the imports and before any other work."""
-    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if sys.platform == "linux" else 0
+    workers = min(usable_cores(), _MOST_WORKERS) if sys.platform == "linux" else 0
     if cluster or workers < 2 or threading.active_count() > 1:
         yield
         return
@@ -32,7 +32,7 @@ def forked_workers(cluster: str | None) -> Iterator[None]:
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _follow_parent) as pool:
         pool.submit(int)  # the first task forks them all
         try:
-            with running_on(pool, workers):
+            with running_on(pool, workers, local=True):
                 yield
         except BrokenProcessPool as error:
             raise SitesiftError(

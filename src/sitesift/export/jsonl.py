@@ -1,5 +1,6 @@
 """JSON Lines."""
 
+from itertools import repeat
 from typing import BinaryIO
 
 import orjson
@@ -9,8 +10,10 @@ from sitesift.tables.table import Table
 
 def write_jsonl(table: Table, stream: BinaryIO) -> None:
     """One object a row: `_table`, then a cell for each name."""
-    name, keys = table.name, ("_table", *table.names)
-    dumps, newline = orjson.dumps, orjson.OPT_APPEND_NEWLINE
+    keys = ("_table", *table.names)
     for batch in table.batches():
-        objects = (dict(zip(keys, (name, *row), strict=True)) for row in zip(*batch, strict=True))
-        stream.write(b"".join([dumps(each, option=newline) for each in objects]))
+        rows = zip(repeat(table.name), *batch) if batch else ()
+        if objects := list(map(dict, map(zip, repeat(keys), rows))):
+            # One call for the batch is much faster. No text holds this seam, as its quotes are escaped.
+            lines = orjson.dumps(objects).replace(b'},{"_table":', b'}\n{"_table":')
+            stream.write(lines[1:-1] + b"\n")

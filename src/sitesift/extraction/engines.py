@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from sitesift.extraction import paper
 from sitesift.extraction.drift import Expectation
-from sitesift.extraction.markup.embedded import RecordSet, read_record_sets
 from sitesift.extraction.markup.metadata import LD, META, read_metadata
 from sitesift.extraction.markup.parts import elements_of, parts_of, shown_body
 from sitesift.extraction.markup.text import text_of, text_of_markup
@@ -18,7 +17,7 @@ from sitesift.extraction.matching.table_reader import Cells, TableReader
 from sitesift.extraction.matching.table_reader import TableLayout as TableLayout
 from sitesift.extraction.matching.table_reader import route_of as route_of
 from sitesift.extraction.matching.visit import Origin, Visit
-from sitesift.extraction.schema import Drift, Location, Reading
+from sitesift.extraction.schema import Drift, Location, Reading, RecordSet
 from sitesift.models import Page, RawCell
 from sitesift.page.parse import Document, Element, base_url, is_fragment, parse, source_text
 
@@ -45,18 +44,20 @@ class _Job:
         self._record_sets = [engine.embedded[table_id].records for table_id in self.embedded]
         self._declared = frozenset(name for reader in self.tables.values() for name in reader.declared)
 
-    def open(self, document: Document, base: str) -> tuple[Rows, Found, Element]:
+    def open(self, document: Document, visit: Visit) -> tuple[Rows, Found, Element]:
         """What the scripts hold, as rows and as metadata, and then the body without them."""
-        sets = read_record_sets(document, base, self._record_sets) if self.embedded else []
-        rows = {
+        rows = self._embedded_rows(document, visit) if self.embedded else {}
+        metadata = read_metadata(document, visit.base_url, self._declared) if self._declared else {}
+        return rows, metadata, shown_body(document)
+
+    def _embedded_rows(self, document: Document, visit: Visit) -> Rows:
+        from sitesift.extraction.markup.embedded import read_record_sets
+
+        sets = read_record_sets(document, visit.base_url, self._record_sets, visit.new_labels)
+        return {
             table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
             for (table_id, keys), records in zip(self.embedded.items(), sets, strict=True)
         }
-        return (
-            rows,
-            read_metadata(document, base, self._declared) if self._declared else {},
-            shown_body(document),
-        )
 
 
 @dataclass(slots=True)
@@ -99,12 +100,14 @@ class LayoutEngine:
         job = self._job(columns)
         document = parse(page)
         visit = Visit(base_url(document, page), is_fragment(page), compiled=compiled)
-        embedded, metadata, body = job.open(document, visit.base_url)
+        embedded, metadata, body = job.open(document, visit)
         from_scripts = any(embedded.values())
         rows = {id_: list(reader.rows(body, metadata, visit)) for id_, reader in job.tables.items()}
-        drift = (
-            None if from_scripts and not any(map(any, rows.values())) else self._drift(job, rows, body, visit)
-        )
+        if from_scripts and not any(map(any, rows.values())):
+            new_keys = tuple(dict.fromkeys(visit.new_labels))
+            drift = Drift(fits=True, new_labels=new_keys) if new_keys else None
+        else:
+            drift = self._drift(job, rows, body, visit)
         language = document.root.attr("lang") if document.root else None
         if drift and not drift.fits and not from_scripts:
             return Reading({}, drift, language)
@@ -116,7 +119,7 @@ class LayoutEngine:
         job = self._job(None)
         document = parse(page)
         visit = Visit(base_url(document, page), is_fragment(page), origins={}, compiled=False)
-        embedded, metadata, body = job.open(document, visit.base_url)
+        embedded, metadata, body = job.open(document, visit)
         for table_id, reader in job.tables.items():
             for number, row in enumerate(reader.rows(body, metadata, visit)):
                 for id_, value in row.items():

@@ -1,7 +1,7 @@
 """What a template promises, and what reading a page with it gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 from sitesift.models import RawCell
 
@@ -48,6 +48,15 @@ class TableSpec:
     @property
     def shown(self) -> list[Column]:
         return [column for column in self.columns if not column.hidden]
+
+
+class RecordSet(TypedDict):
+    """Where a table's records lie in the embedded JSON. It is plain JSON itself."""
+
+    name: str
+    per: Literal["page", "record"]
+    path: list[str]  # the script's id or variable, then the keys that lead to the records
+    fields: dict[str, str]  # a column's name, by the dotted path of its value inside a record; best first
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,19 +66,18 @@ def source_text(page: Page) -> str:
 
 def base_url(document: Document, page: Page) -> str:
     """What the page's relative links start from."""
-    head = document.select_one("head")
-    url = _web_address(document, page) if page.url.startswith("file:") else page.url
-    return document.base_url(url) if head and head.select_one("base[href]") else url
+    if (head := document.select_one("head")) is None:
+        return page.url
+    url = _web_address(head, page) if page.url.startswith("file:") else page.url
+    return document.base_url(url) if head.select_one("base[href]") else url
 
 
-def _web_address(document: Document, page: Page) -> str:
+def _web_address(head: Element, page: Page) -> str:
     """Where a saved page says that it came from."""
     saved = _SAVED_FROM.search(page.body, 0, 2000)
-    named = document.select("head > :is(link[rel=canonical i], meta[property='og:url'])")
-    said = [
-        saved[1].decode("latin-1") if saved else "",
-        *(each.attr("href") or each.attr("content") or "" for each in named),
-    ]
+    said = [saved[1].decode("latin-1")] if saved else []
+    for named in head.select("head > :is(link[rel=canonical i], meta[property='og:url'])"):
+        said.append(named.attr("href") or named.attr("content") or "")
     return next((url.strip() for url in said if url.strip().startswith(("http://", "https://"))), page.url)
 
 

@@ -62,7 +62,7 @@ class File:
 
     @property
     def lies_beside_har(self) -> bool:
-        return not is_remote(self.location) and _has_har(Path(self.location).parent)
+        return not is_remote(self.location) and _has_har(self.location.rpartition(os.sep)[0])
 
     def size_and_date(self) -> tuple[int, datetime | None]:
         if is_remote(self.location):
@@ -84,8 +84,8 @@ class FileRef:
 
 
 @lru_cache(maxsize=1)
-def _has_har(folder: Path) -> bool:
-    return any(folder.glob("*.har"))
+def _has_har(folder: str) -> bool:
+    return any(Path(folder or os.sep).glob("*.har"))
 
 
 def _file_url(path: str) -> str:

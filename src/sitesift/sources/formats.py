@@ -1,17 +1,19 @@
 """What one file holds: a page, WARC records, a browser's MHTML or HAR, or an archive of such files."""
 
+import os
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
 
 from sitesift.media.kinds import MAX_BYTES, SNIFF_BYTES, BodyKind, is_feed, kind_of, true_type
 from sitesift.models import Page
 from sitesift.sources.captures import Scanned, pages_or_else_data
-from sitesift.sources.files import RESOURCES, File, FileRef, holds_resources, natural_order
+from sitesift.sources.files import RESOURCES, File, FileRef, holds_resources, is_remote, natural_order
 from sitesift.sources.gzipped import content_of
 from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
 
@@ -45,6 +47,9 @@ def scan_file(
         yield Skipped(file.name, file.url, file.left_out, f"not read ({file.left_out})", routine=True)
         return
     try:
+        if member is None and "html" in wanted and (page := _ordinary_page(file)):
+            yield page
+            return
         with member.content if member and member.content else file.open() as opened:
             content, unzipped = content_of(opened)
             head = content.peek(SNIFF_BYTES)[:SNIFF_BYTES]
@@ -66,6 +71,19 @@ def scan_file(
     except (OSError, EOFError, zlib.error, RecursionError) as error:
         reason = error.strerror or repr(error) if isinstance(error, OSError) else "it is damaged or cut short"
         yield Skipped(file.name, file.url, "unreadable", f"cannot be read: {reason}")
+
+
+def _ordinary_page(file: File) -> InputPage | None:
+    """Most files in a folder are named as a page and start as one, and need no closer look."""
+    if file.named or not file.name.endswith((".html", ".htm")) or is_remote(file.location):
+        return None
+    with file.open(buffering=0) as opened:
+        facts = os.fstat(opened.fileno())
+        if facts.st_size > MAX_BYTES["html"] or not _WHOLE_PAGE.match(opened.read(SNIFF_BYTES)):
+            return None
+    if file.lies_beside_har:
+        return None
+    return InputPage(FileRef(file, file.url, "text/html"), datetime.fromtimestamp(facts.st_mtime, UTC))
 
 
 def _is_har(file: File, head: bytes) -> bool:

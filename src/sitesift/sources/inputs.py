@@ -72,7 +72,7 @@ def _scan_all(files: Iterable[File | Path], wanted: set[BodyKind]) -> Iterator[S
         head = list(islice(run, 2))
         if batch_size and len(head) > 1:
             batches = batched(chain(head, run), batch_size)  # noqa: B031
-            yield from chain.from_iterable(parallel_map(partial(_scan_batch, wanted), batches))
+            yield from chain.from_iterable(parallel_map(partial(_scan_batch, wanted), batches, long=True))
         else:
             for file in chain(head, run):
                 yield from _scan(file, wanted)

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.script_data import DEEPEST, script_data
 from sitesift.extraction.markup.text import text_of_markup
+from sitesift.extraction.schema import RecordSet as RecordSet
 from sitesift.models import RawCell
 from sitesift.page.parse import Document, is_json_answer
 from sitesift.page.walls import wall_kind
@@ -40,15 +41,6 @@ _WRAPPERS = frozenset(
 )
 _MARKUP = re.compile(r"</[a-z]+\d?>|<br ?/?>|&(?:#\d+|amp|quot|nbsp);")
 _ADDRESS_NAME = re.compile(r"(?i)(url|uri|href|link|src|image|img|thumbnail|photo)s?$")
-
-
-class RecordSet(TypedDict):
-    """Where a table's records lie in the embedded JSON. It is plain JSON itself."""
-
-    name: str
-    per: Literal["page", "record"]
-    path: list[str]  # the script's id or variable, then the keys that lead to the records
-    fields: dict[str, str]  # a column's name, by the dotted path of its value inside a record; best first
 
 
 def find_record_sets(documents: Sequence[Document]) -> list[RecordSet]:

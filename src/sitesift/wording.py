@@ -1,6 +1,21 @@
-"""Phrases that messages share."""
+"""Phrases that messages share, and text that is safe to show."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROL = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+_HAS_CONTROL = re.compile(_CONTROL)
+# A whole command to a terminal (ECMA-48), such as a colour or a window's title, or one control character.
+_ESCAPE = re.compile(rf"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{{0,200}}(?:\x07|\x1b\\)|{_CONTROL}")
+
+
+def has_controls(text: str) -> bool:
+    return not text.isprintable() and bool(_HAS_CONTROL.search(text))
+
+
+def without_controls(text: str) -> str:
+    """Tabs and line ends stay."""
+    return _ESCAPE.sub("", text) if has_controls(text) else text
 
 
 def counted(count: int, noun: str) -> str:

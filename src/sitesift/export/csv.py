@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from sitesift.cells.values import Cell
 from sitesift.tables.table import Table, as_text
+from sitesift.wording import has_controls, without_controls
 
 # What OWASP lists as the start of a formula. A bare signed number, or a lone dash, is harmless.
 _FORMULA = re.compile(r"(?![-+][\d.,]*%?\Z)\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -24,7 +25,10 @@ def write_csv(table: Table, stream: BinaryIO) -> None:
 
 
 def _inert(cells: Sequence[Cell]) -> list[str]:
-    return [f"'{text}" if _FORMULA.match(text) else text for text in map(as_text, cells)]
+    texts = list(map(as_text, cells))
+    if has_controls("".join(texts)):  # first, since one may stand before a formula
+        texts = list(map(without_controls, texts))
+    return [f"'{text}" if _FORMULA.match(text) else text for text in texts]
 
 
 def _lines(rows: Iterable[Sequence[str]]) -> bytes:

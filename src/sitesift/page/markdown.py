@@ -18,6 +18,7 @@ from sitesift.page.pdf import read_pdf
 from sitesift.page.sections import Section, split_sections
 from sitesift.page.text import image_source, is_pdf, title
 from sitesift.page.widgets import VERBATIM, verbatim
+from sitesift.wording import without_controls
 
 _STYLE = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
@@ -57,7 +58,7 @@ def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED) -> MarkdownPage
             page.url, heading, (Section((), "", _render(Element("p", children=[Text(text)]))),)
         )
     document = parse(page)
-    heading, base = title(document), read_head(document, page.url).base
+    heading, base = without_controls(title(document)), read_head(document, page.url).base
     content = cut_to_content(document, shared)
     _tidy_links(content)
     content.rewrite_links(partial(_absolute, base))
@@ -67,7 +68,7 @@ def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED) -> MarkdownPage
 
 
 def _render(content: Element) -> str:
-    text = content.to_markdown(_STYLE)
+    text = without_controls(content.to_markdown(_STYLE))
     if "<strong>" in text or "<em>" in text:
         text = _EMPHASIS_TAG.sub(r"\1", text)
     # A rule at either end only parted the content from the menus, and would read as front matter.

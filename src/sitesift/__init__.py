@@ -25,7 +25,17 @@ if TYPE_CHECKING:
     from sitesift.api.search import search as search
     from sitesift.api.site_map import Map as Map
     from sitesift.crawler.result import CrawlResult as CrawlResult
+    from sitesift.errors import BlockedError as BlockedError
+    from sitesift.errors import BusyError as BusyError
+    from sitesift.errors import CollectionError as CollectionError
+    from sitesift.errors import FetchError as FetchError
+    from sitesift.errors import InputError as InputError
+    from sitesift.errors import LoginError as LoginError
+    from sitesift.errors import MissingExtraError as MissingExtraError
+    from sitesift.errors import NoDataError as NoDataError
+    from sitesift.errors import OutputError as OutputError
     from sitesift.errors import SitesiftError as SitesiftError
+    from sitesift.errors import TemplateError as TemplateError
     from sitesift.export.formats import write_tables as write_tables
     from sitesift.extraction.template import Template as Template
     from sitesift.models import Page as Page
@@ -58,6 +68,16 @@ _HOMES = {
     "Map": "api.site_map",
     "CrawlResult": "crawler.result",
     "SitesiftError": "errors",
+    "InputError": "errors",
+    "FetchError": "errors",
+    "BlockedError": "errors",
+    "LoginError": "errors",
+    "NoDataError": "errors",
+    "CollectionError": "errors",
+    "BusyError": "errors",
+    "TemplateError": "errors",
+    "OutputError": "errors",
+    "MissingExtraError": "errors",
     "write_tables": "export.formats",
     "Template": "extraction.template",
     "Page": "models",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import MissingExtraError
 from sitesift.model_hub import hub_file
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -75,7 +75,7 @@ def _model_file(folder: str, name: str) -> Path:
     except PackageNotFoundError:
         if path := hub_file(_MODEL, [name]):
             return path
-    raise SitesiftError(
+    raise MissingExtraError(
         f"The word model {_MODEL} (18 MB) is missing, and Hugging Face did not give it. Run this once "
         "with huggingface.co in reach, or install the package wordllama, which needs a compiler here."
     )

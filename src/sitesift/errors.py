@@ -9,7 +9,7 @@ class SitesiftError(Exception):
     """Its message is one line that names the cause and what to try."""
 
 
-class InputError(SitesiftError, ValueError):
+class InputError(SitesiftError):
     """An argument, an option or a named file is wrong. The same call will fail again."""
 
 

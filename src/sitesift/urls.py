@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote, unquote
 
 from ada_url import join_url, normalize_url
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 # Common servers refuse a request line past 8 KiB.
 LONGEST_URL = 8000
@@ -81,9 +81,9 @@ def typed_url(text: str) -> str:
         url = ""
     if not url.startswith(_WEB):
         shown = re.sub(r"^(\w+:/+)?.*@", r"\1", text)[:200]
-        raise SitesiftError(f"'{shown}' is not a web address. Give one like https://example.com/.")
+        raise InputError(f"'{shown}' is not a web address. Give one like https://example.com/.")
     if len(url) > LONGEST_URL:
-        raise SitesiftError(f"A URL may have at most {LONGEST_URL:,} characters. Give a shorter one.")
+        raise InputError(f"A URL may have at most {LONGEST_URL:,} characters. Give a shorter one.")
     return url
 
 

@@ -211,3 +211,14 @@ def test_a_page_that_wants_a_live_connection_has_more_than_was_read(site):
     site.pages = {f"/{n}": f"<p>Lamp<script>new {opening}</script>" for n, opening in enumerate(openings)}
     assert all(answer.has_more for answer in render(site, *site.pages))
     assert "/live" not in site.requests
+
+
+def test_shadow_roots_are_read_and_their_buttons_pressed(site):
+    site.pages["/"] = """<x-list id=host><p slot=top>Lamps</p><p>Not shown</p></x-list><script>
+        const root = host.attachShadow({ mode: "closed" });
+        root.innerHTML = "<style>p {}</style><slot name=top></slot><ul><li>One</ul><button>Load more</button>";
+        root.querySelector("button").onclick = (event) => {
+          root.querySelector("ul").insertAdjacentHTML("beforeend", "<li>Two");
+          event.target.remove();
+        };</script>"""
+    assert lines(render(site, "/")[0]) == ["Lamps", "One", "Two"]

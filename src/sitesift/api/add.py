@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import NoDataError
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.files import without_login
@@ -45,7 +45,7 @@ def add(
             if result.problems
             else f"there are none in {', '.join(map(without_login, paths))}"
         )
-        raise SitesiftError(f"No pages were added: {cause}. Give saved HTML pages, PDFs or archives of them.")
+        raise NoDataError(f"No pages were added: {cause}. Give saved HTML pages, PDFs or archives of them.")
     return result
 
 

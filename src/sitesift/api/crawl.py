@@ -18,7 +18,7 @@ from sitesift.crawler.run_setup import SETTINGS, last_starts, with_remembered
 from sitesift.crawler.starts import default_folder, read_starts
 from sitesift.crawler.verdict import judge_crawl
 from sitesift.crawler.worker import OpenWorker
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, SitesiftError
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access
 from sitesift.store import Store, is_collection
@@ -117,7 +117,7 @@ def _undoing_a_failed_start(store: Store, starts: list[str], options: CrawlOptio
 
 
 def _nowhere_to_start() -> SitesiftError:
-    return SitesiftError("There is nowhere to start. Give a URL, or a text file with a URL on each line.")
+    return InputError("There is nowhere to start. Give a URL, or a text file with a URL on each line.")
 
 
 def _block_on(work: Callable[[], Coroutine[Any, Any, CrawlResult]], stop: threading.Event) -> CrawlResult:

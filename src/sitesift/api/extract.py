@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from sitesift.api.given import Given, Source, as_list, given_pages
 from sitesift.cluster.partitions import partitions
 from sitesift.cluster.session import on_cluster
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, NoDataError
 from sitesift.extraction.edits import find
 from sitesift.extraction.misfits import explain_leftovers
 from sitesift.extraction.schema import Column, TableSpec
@@ -60,7 +60,7 @@ def extract(
     """
     sources, result, asked = as_list(pages), Extraction(), bool(examples or selectors or fields)
     if fields and (table or columns):
-        raise SitesiftError("--fields chooses the table and its columns. Leave out --table and --columns.")
+        raise InputError("--fields chooses the table and its columns. Leave out --table and --columns.")
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
     with on_cluster(cluster), partitions(parts_in, parts_format, on_progress) as parts:
@@ -80,7 +80,7 @@ def extract(
                     else _of_kinds(learned, table, columns, read)
                 )
             if not any(tables) and result.notes:
-                raise SitesiftError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
+                raise NoDataError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
         for each in tables:
             result.tables[each.name] = parts.write(each) if parts else each
             result.notes += each.notes
@@ -113,7 +113,7 @@ def _chosen(
     """Each table that was asked for, beside the part of it to read. Naming a hidden one shows it."""
     chosen = [find(specs, table, "table")] if table else [spec for spec in specs if not spec.hidden]
     if not chosen:
-        raise SitesiftError("Every table in the template is hidden. Name one with --table.")
+        raise InputError("Every table in the template is hidden. Name one with --table.")
     if not columns:
         return [(spec, replace(spec, columns=spec.shown)) for spec in chosen]
     held = [{column.name.casefold() for column in spec.columns} for spec in chosen]
@@ -149,7 +149,7 @@ def _of_collection(
     from sitesift.store import Store
 
     if not (tables := current_tables(folder, on_progress)):
-        raise SitesiftError(f"The pages in {folder} gave no table. To see why: sitesift harvest {folder}")
+        raise NoDataError(f"The pages in {folder} gave no table. To see why: sitesift harvest {folder}")
     with Store.open(folder) as store:
         result.pages = store.page_count()
     return [each.raw() if raw else each for each in narrowed(tables, table, columns)]
@@ -176,13 +176,13 @@ def _learned(
         learned = [Learned(kind.site, kind.template, its) for kind, its in kinds]
         result.notes += explain_leftovers(left)
     if not learned:
-        raise SitesiftError(
+        raise NoDataError(
             f"Found no table in {counted(len(refs), 'page')}. {' '.join(result.notes[-2:])} "
             "Give two or more pages of one kind, or a page with a list."
         )
     teaching = apply_hints(hints, learned)
     if teaching.missing and not teaching.taught:
-        raise SitesiftError(" ".join(teaching.missing))
+        raise InputError(" ".join(teaching.missing))
     result.notes += teaching.notes + teaching.missing
     result.missing = teaching.missing
     return sorted(learned, key=lambda each: -sum(taught is each.template for taught, _ in teaching.taught))
@@ -207,7 +207,7 @@ def _of_fields(
     matches = match_fields(fields, learned)
     result.notes += [match.note for match in matches]
     if not any(match.taken for match in matches):
-        raise SitesiftError(
+        raise NoDataError(
             f"No field was found in these pages. Point one out with --example {fields[0]}=VALUE"
         )
     tables = {

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any, TypeAlias
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import NoDataError
 from sitesift.models import OnProgress, Page
 from sitesift.sources.files import without_login
 from sitesift.sources.input_pages import PackedRef, PageRef
@@ -15,7 +15,7 @@ from sitesift.sources.inputs import find_pages
 Source: TypeAlias = str | os.PathLike[str]
 Given: TypeAlias = Source | Page | bytes | Iterable[Source | Page | bytes]
 
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?:", re.IGNORECASE)
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:!doctype|html)\b", re.IGNORECASE)
 
 
@@ -56,7 +56,7 @@ def given_pages(
     refs = chain.from_iterable(runs)
     if (first := next(refs, None)) is None:
         cause = problems[0] if problems else f"there are none in {', '.join(map(without_login, sources[:3]))}"
-        raise SitesiftError(f"No pages to read: {cause}. Give saved HTML pages, WARC files or URLs.")
+        raise NoDataError(f"No pages to read: {cause}. Give saved HTML pages, WARC files or URLs.")
     return chain([first], refs)
 
 

@@ -16,7 +16,7 @@ from sitesift.api.summary import run_summary
 from sitesift.cluster.session import on_cluster
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.result import CrawlResult
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, NoDataError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write_tables
 from sitesift.models import OnProgress, no_progress
@@ -84,7 +84,7 @@ def harvest(
     """
     options, hints = CrawlOptions(**crawl_options), hints_of(examples, selectors)
     if options.fields and (table or columns):
-        raise SitesiftError("--fields chooses the table and its columns. Leave out --table and --columns.")
+        raise InputError("--fields chooses the table and its columns. Leave out --table and --columns.")
     plan = plan_harvest(sources, folder, options, force=force)
     with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
         with Ledger.open(plan.folder):  # an older ledger is upgraded while the store is as it knew it
@@ -92,7 +92,7 @@ def harvest(
         imported = add_into(store, plan.paths, on_progress) if plan.paths else None
         if imported and not imported.added and not plan.crawls:
             cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
-            raise SitesiftError(f"No pages to harvest: {cause}. Give saved HTML pages, WARC files or a URL.")
+            raise NoDataError(f"No pages to harvest: {cause}. Give saved HTML pages, WARC files or a URL.")
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )

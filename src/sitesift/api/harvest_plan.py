@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.starts import default_folder, is_url_list, read_starts
-from sitesift.errors import SitesiftError
+from sitesift.errors import CollectionError, InputError
 from sitesift.export.formats import check_tables_output
 from sitesift.sources.inputs import list_inputs
 from sitesift.store import is_collection
@@ -19,7 +19,7 @@ Sources: TypeAlias = str | Path | Iterable[str | Path]
 _EXPORTS = (".xlsx", ".csv", ".jsonl", ".parquet", ".sqlite", ".db")
 # With no scheme, "shop.example/lamps" is an address, and "lamps.html" a file that is missing.
 _ADDRESS = re.compile(
-    r"https?://|(?![\w.-]+\.(?:m?html?|mht|warc|wacz|har|pdf|zip|tar|t?gz|xz|bz2)$)"
+    r"https?:|(?![\w.-]+\.(?:m?html?|mht|warc|wacz|har|pdf|zip|tar|t?gz|xz|bz2)$)"
     r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)",
     re.IGNORECASE,
 )
@@ -52,7 +52,9 @@ def plan_harvest(
         folder = _default_folder(urls + read_starts(options.like), paths)
     paths = [path for path in paths if Path(path).resolve() != folder.resolve()]
     if not (urls or paths or options.like or is_collection(folder)):
-        raise SitesiftError(f"{folder} is not a collection. Give a URL to harvest, or another folder for -o.")
+        raise CollectionError(
+            f"{folder} is not a collection. Give a URL to harvest, or another folder for -o."
+        )
     asks_for_a_crawl = not paths and options != CrawlOptions(fields=options.fields)
     return HarvestPlan(folder, urls, paths, bool(urls or options.like or asks_for_a_crawl), export, inputs)
 
@@ -67,6 +69,6 @@ def _default_folder(urls: list[str], paths: list[str]) -> Path:
     if urls:
         return default_folder(urls[0])
     if not paths:
-        raise SitesiftError("There is nothing to harvest. Give a URL, saved pages or a WARC file.")
+        raise InputError("There is nothing to harvest. Give a URL, saved pages or a WARC file.")
     first = Path(paths[0])
     return first if is_collection(first) else Path(f"{first.resolve().name.split('.')[0] or 'pages'}-harvest")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sitesift.api.given import Given, given_pages
 from sitesift.cells.types import remember_types
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, NoDataError, SitesiftError
 from sitesift.extraction import learning
 from sitesift.extraction.kinds.sorting import layout_of, wall_of
 from sitesift.extraction.kinds.table_names import name_tables
@@ -44,7 +44,7 @@ def learn(
         else:
             sample[ref] = page
     if not sample:
-        raise SitesiftError(f"There is no page to learn from. {problems[-1]}.")
+        raise NoDataError(f"There is no page to learn from. {problems[-1]}.")
     for problem in problems:
         on_note(f"Left out {problem}")
     on_progress(Progress("Learning", 0, 1))
@@ -54,14 +54,14 @@ def learn(
         )
     except SitesiftError:
         if reason := wall_of(page):
-            raise SitesiftError(f"There is nothing to learn from. {page.name}: {reason}.") from None
+            raise NoDataError(f"There is nothing to learn from. {page.name}: {reason}.") from None
         raise
     name_tables(template.tables, list(sample.values()))
     if edits_from and (gone := carry_template_edits(edits_from, template, list(sample.values()))):
         on_note(f"These columns of the earlier template are not on these pages: {listed(gone, 12)}.")
     teaching = apply_hints(hints, [("", template, refs)])
     if teaching.missing:
-        raise SitesiftError(" ".join(teaching.missing))
+        raise InputError(" ".join(teaching.missing))
     for note in teaching.notes:
         on_note(note)
     tables = read_tables(template, template.tables, sample).tables

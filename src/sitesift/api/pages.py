@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.export import page_lists
 from sitesift.export.files import output
 from sitesift.export.markdown_folder import FolderChanges, file_name, markdown_file, write_folder
@@ -78,14 +78,12 @@ def export_pages(
     target = None if path is None else Path(path)
     format = _choose_format(target, format)
     if size is not None and format != "chunks":
-        raise SitesiftError("Only passages have a size. Add --format chunks, or leave out --size.")
+        raise InputError("Only passages have a size. Add --format chunks, or leave out --size.")
     if earlier and (failed or format not in ("jsonl", "chunks")):
-        raise SitesiftError(
-            "--since takes --format jsonl or chunks. A folder of Markdown keeps up by itself."
-        )
+        raise InputError("--since takes --format jsonl or chunks. A folder of Markdown keeps up by itself.")
     if failed:
         if format not in ("table", "jsonl") or relevant is not None or markdown:
-            raise SitesiftError("A failed URL has no page, so --failed takes only --format table or jsonl.")
+            raise InputError("A failed URL has no page, so --failed takes only --format table or jsonl.")
         failure_lines = page_lists.json_lines if format == "jsonl" else page_lists.failure_table
         _write(failure_lines(failed_pages(folder)), target)
     elif format == "markdown":
@@ -111,11 +109,11 @@ def _choose_format(path: Path | None, format: str | None) -> str:
             return "table"
         format = _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
     if format not in _FORMATS:
-        raise SitesiftError(f"Choose a format with --format: {', '.join(_FORMATS)}.")
+        raise InputError(f"Choose a format with --format: {', '.join(_FORMATS)}.")
     if path and format != "markdown" and path.is_dir():
-        raise SitesiftError(f"{path} is a folder. Name a file, or use --format markdown.")
+        raise InputError(f"{path} is a folder. Name a file, or use --format markdown.")
     if path and format != "warc" and path.suffix.lower() == ".gz":
-        raise SitesiftError(f"Only WARC files are written compressed. Drop the .gz from {path}.")
+        raise InputError(f"Only WARC files are written compressed. Drop the .gz from {path}.")
     return str(format)
 
 
@@ -123,7 +121,7 @@ def _chosen(store: Store, relevant: bool | None) -> Iterable[StoredPage]:
     if relevant is None:
         return store.pages()
     if store.page_count() and all(stored.relevant is None for stored in store.pages()):
-        raise SitesiftError(f"{store.folder} has no topic to judge its pages by. Crawl with --topic WORDS.")
+        raise InputError(f"{store.folder} has no topic to judge its pages by. Crawl with --topic WORDS.")
     return sorted(store.pages(relevant=relevant), key=lambda stored: -(stored.relevance or 0))
 
 

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Any
 
 from sitesift.api.given import Source, given_pages
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.page.markdown import MarkdownPage, to_markdown
 
@@ -18,7 +18,7 @@ def read(
     """
     first, *more = islice(given_pages(page, [], on_progress, pdf=True, **options), 2)
     if more:
-        raise SitesiftError(
+        raise InputError(
             f"{page!s} holds several pages. Name one, or use: sitesift add, and then pages --format markdown."
         )
     return to_markdown(first.load())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.models import OnProgress, no_progress
 from sitesift.searching.embedding import DEFAULT_MODEL
 from sitesift.searching.engine import Engine
@@ -50,14 +50,14 @@ def search_many(
 
 def _check_range(limit: int, offset: int) -> None:
     if limit < 1 or offset < 0:
-        raise SitesiftError("Give a limit of 1 or more, and an offset of 0 or more.")
+        raise InputError("Give a limit of 1 or more, and an offset of 0 or more.")
 
 
 def _engine(folder: str | Path, rank: Rank, model: str | Path | None, on_progress: OnProgress) -> Engine:
     if rank not in get_args(Rank):
-        raise SitesiftError(f"There is no rank '{rank}'. Choose from: {', '.join(get_args(Rank))}.")
+        raise InputError(f"There is no rank '{rank}'. Choose from: {', '.join(get_args(Rank))}.")
     if model and rank != "semantic":
-        raise SitesiftError("A model is only used with --rank semantic. Add that, or leave out --model.")
+        raise InputError("A model is only used with --rank semantic. Add that, or leave out --model.")
     with Store.open(folder) as store:
         index = Index.open(store, on_progress)
     meanings = Meanings(index, str(model or DEFAULT_MODEL), on_progress) if rank == "semantic" else None

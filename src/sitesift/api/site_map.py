@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.export.csv import write_csv
 from sitesift.export.files import output
 from sitesift.export.folder_tree import Leaf, tree_lines
@@ -69,7 +69,7 @@ class Map:
         with Store.open(self.folder) as store:
             page = store.page_at(self._whole(url))
             if page is None or page.id not in self._pages:
-                raise SitesiftError(
+                raise InputError(
                     f"{url} is not stored here. See its pages with: sitesift pages {self.folder}"
                 )
             paths = self._paths

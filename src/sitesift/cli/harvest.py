@@ -17,7 +17,7 @@ from sitesift.cli.table_options import (
 )
 from sitesift.cli.terminal import progress_display, say
 from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
-from sitesift.errors import SitesiftError
+from sitesift.errors import NoDataError
 
 if TYPE_CHECKING:
     from sitesift.api.harvest import HarvestResult
@@ -49,7 +49,7 @@ def command(sources: tuple[str, ...], folder: str | None, as_json: bool, **optio
             result = harvest(sources, folder, on_progress=on_progress, **options)
         report(result)
         if not result.tables and not result.crawl:
-            raise SitesiftError(
+            raise NoDataError(
                 "These pages gave no table. Give two or more of one kind, or a page with a list."
             )
     finish(result.verdict, result.summary() if as_json else None)

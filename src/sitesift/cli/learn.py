@@ -26,20 +26,20 @@ def command(
     If FILE is a template already, its edits are kept. Delete it to start afresh.
     """
     from sitesift.api.learn import learn
-    from sitesift.errors import SitesiftError
+    from sitesift.errors import InputError, SitesiftError
     from sitesift.export.overwriting import check_output
     from sitesift.extraction.template import Template
     from sitesift.wording import listed
 
     if output is None and not regex:
-        raise SitesiftError("Say where to save the template, as in -o template.json")
+        raise InputError("Say where to save the template, as in -o template.json")
     check_output(output, pages, force=force)
     earlier = None
     try:
         earlier = Template.load(output) if output and output.is_file() and output.stat().st_size else None
     except SitesiftError as error:
         if not force:
-            raise SitesiftError(f"{error} To replace it, add --force.") from None
+            raise InputError(f"{error} To replace it, add --force.") from None
     with progress_display() as on_progress:
         template = learn(
             pages, paper=paper or regex, edits_from=earlier, on_progress=on_progress, on_note=say, **hints

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitesift.cli.output_options import force_option
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 if TYPE_CHECKING:
     from sitesift.api.site_map import Map
@@ -43,7 +43,7 @@ def command(folder: Path, path_to: str | None, format: str | None, path: Path | 
     check_output(path, force=force)
     if format == "csv" or (format is None and path and path.suffix.lower() == ".csv"):
         if path_to is not None:
-            raise SitesiftError("CSV holds all the edges, not one path. Leave out --path-to, or the CSV.")
+            raise InputError("CSV holds all the edges, not one path. Leave out --path-to, or the CSV.")
         Map(folder).write_edges(path, force=force)
         return
     lines = list(_overview(Map(folder)) if path_to is None else _path(Map(folder), path_to))

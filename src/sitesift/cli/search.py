@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitesift.cli.terminal import printable, progress_display, say
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.models import Progress
 from sitesift.wording import counted
 
@@ -71,11 +71,9 @@ def command(
     from sitesift.searching.query_file import read_queries
 
     if bool(query) == bool(queries):
-        raise SitesiftError(
-            "Give either a query or --queries FILE.tsv, as in: sitesift search DIR 'brass lamp'"
-        )
+        raise InputError("Give either a query or --queries FILE.tsv, as in: sitesift search DIR 'brass lamp'")
     if explain and form == "trec":
-        raise SitesiftError("TREC lines have no room for --explain. Use --format text or jsonl.")
+        raise InputError("TREC lines have no room for --explain. Use --format text or jsonl.")
     batch = read_queries(queries) if queries else {"1": " ".join(part.strip() for part in query)}
     with progress_display() as show:
 

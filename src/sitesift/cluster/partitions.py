@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sitesift.cluster.session import current_cluster
-from sitesift.errors import SitesiftError, import_extra
+from sitesift.errors import InputError, import_extra
 from sitesift.export.files import file_name
 from sitesift.models import OnProgress, Progress
 from sitesift.parallel import batched, parallel_map
@@ -61,9 +61,7 @@ class Partitions:
 
     def __init__(self, folder: str | Path, format: str, on_progress: OnProgress) -> None:
         if format not in _FORMATS:
-            raise SitesiftError(
-                f"Only {' and '.join(_FORMATS)} are written in parts. Choose one with --format."
-            )
+            raise InputError(f"Only {' and '.join(_FORMATS)} are written in parts. Choose one with --format.")
         if format == "parquet":
             import_extra("pyarrow", "parquet")
         url = str(folder)
@@ -158,4 +156,4 @@ def _write_part(place: _Place, folder: str, part: tuple[int, Table]) -> str:
 
 
 def _elsewhere(folder: str) -> Iterator[RawBatch]:
-    raise SitesiftError(f"This table's rows were written to {folder}. Read them from there.")
+    raise InputError(f"This table's rows were written to {folder}. Read them from there.")

@@ -24,7 +24,7 @@ from sitesift.crawler.traps import Traps
 from sitesift.crawler.views import Views
 from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
-from sitesift.errors import SitesiftError
+from sitesift.errors import BlockedError, FetchError, LoginError, SitesiftError
 from sitesift.media.headers import is_secret
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
@@ -46,8 +46,12 @@ _ADVICE = dict.fromkeys(
     _BLOCKS, "sitesift does not evade blocks. If you have a login, give it with --cookies."
 ) | {
     "robots.txt": "sitesift obeys robots.txt. Check the address, try later, or ask the site's owner.",
+    "missing key": "It is sent only to its own site.",
+    "error answer": "Check the address and its parameters, or try later.",
     "not a page": "Give the address of a page, a sitemap, a feed or JSON.",
 }
+_ERRORS: dict[str, type[FetchError]] = dict.fromkeys((*_BLOCKS, "robots.txt"), BlockedError)
+_ERRORS |= {"HTTP 401": LoginError, "missing key": LoginError, "rate limit": FetchError}
 
 
 class Crawler:
@@ -140,20 +144,20 @@ class Crawler:
         if result.ending == "interrupted":
             return None
         if self._like and not self._examples() and result.ending != "budget":
-            return SitesiftError(f"The example {self._like[0]} gave no page. Give --like a page that loads.")
+            return FetchError(f"The example {self._like[0]} gave no page. Give --like a page that loads.")
         if self._lost_login():
             login = next(self._recorder.store.failures("login"))
             given = (
                 "The login has ended, or was refused" if self._scope.logged_in else "The site wants a login"
             )
-            return SitesiftError(f"{given}: {login.url} {login.reason}. {_LOG_IN}")
+            return LoginError(f"{given}: {login.url} {login.reason}. {_LOG_IN}")
         if counts.new or counts.changed or counts.unchanged or counts.listings:
             return None
         if not counts.first_failure or (counts.stored and not self._options.refresh):
             return None
         kind, cause = counts.first_failure
         advice = _ADVICE.get(kind, "Check the address, its http:// or https://, and your connection.")
-        return SitesiftError(f"No page could be fetched. {cause}. {advice}")
+        return _ERRORS.get(kind, FetchError)(f"No page could be fetched. {cause}. {advice}")
 
     def _lost_login(self) -> bool:
         counts, setup = self._recorder.counts, self._recorder.setup

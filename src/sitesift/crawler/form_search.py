@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 from sitesift.actions import acts, is_command, is_identifier, url_acts
 from sitesift.crawler.posting import Post, names_search, session_pagers
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, SitesiftError
 from sitesift.models import Page
 from sitesift.page.forms import (
     SUBMIT_BUTTONS,
@@ -64,9 +64,7 @@ class FormSearch:
         controls = controls_of(form, document, _FIELDS)
         choices = [_choices(controls, name, self._values[given]) for given, name in fields.items()]
         if math.prod(map(len, choices)) > _MOST_SEARCHES:
-            raise SitesiftError(
-                f"--form would make over {_MOST_SEARCHES:,} searches. Use * for fewer fields."
-            )
+            raise InputError(f"--form would make over {_MOST_SEARCHES:,} searches. Use * for fewer fields.")
         button = _search_button(form, place)
         wanted = (dict(zip(fields.values(), chosen, strict=True)) for chosen in product(*choices))
         searches = dict(_search(form, place, values, button) for values in wanted)
@@ -124,14 +122,14 @@ class FormSearch:
                 boxes = (field.attr("name") for field in controls if field.matches("[type=password]"))
                 if not any(name in fields.values() for name in boxes):
                     return form, fields
-                raise SitesiftError("--form does not log in. Log in with a browser, and give --cookies.")
+                raise InputError("--form does not log in. Log in with a browser, and give --cookies.")
             known |= {
                 field.attr("name") or "": None for field in controls if not field.matches("[type=hidden]")
             }
         has = (
             f"Its fields are {listed(known, _MOST_NAMED)}." if known else "Start from the page with the form."
         )
-        raise SitesiftError(f"No form on {place.url} has the field {' and '.join(self._values)}. {has}")
+        raise InputError(f"No form on {place.url} has the field {' and '.join(self._values)}. {has}")
 
 
 def search_of(url: str) -> str:
@@ -158,7 +156,7 @@ def _search(
     if not sent or url_acts(sent.url.partition("?")[0]):
         raise _no_search(place)
     if host_of(sent.url) != host_of(place.url):
-        raise SitesiftError(f"The form on {place.url} goes to {host_of(sent.url)}. Start from a page there.")
+        raise InputError(f"The form on {place.url} goes to {host_of(sent.url)}. Start from a page there.")
     if sent.data is None:
         return sent.url, None
     url = f"{sent.url}{'&' if '?' in sent.url else '?'}{urlencode(values)}&{_PAGE}=1"
@@ -166,7 +164,7 @@ def _search(
 
 
 def _no_search(place: Place) -> SitesiftError:
-    return SitesiftError(f"That form on {place.url} changes something, or is no search. It was not sent.")
+    return InputError(f"That form on {place.url} changes something, or is no search. It was not sent.")
 
 
 def _posted_pager(place: Place, number: int) -> Submission | None:
@@ -202,7 +200,7 @@ def _choices(controls: list[Element], name: str, given: list[str]) -> list[str]:
         elif same := [option for option, text in values.items() if text == value.casefold()]:
             chosen.append(same[0])
         else:
-            raise SitesiftError(
+            raise InputError(
                 f"The field {name} has no option '{value}'. Try {listed(values, _MOST_NAMED)}, or *."
             )
     return chosen

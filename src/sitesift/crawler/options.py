@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitesift.crawler.order import DEFAULT_MAX_LEVEL, STRATEGIES
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 SCOPES = ("folder", "host", "domain", "web")
 # A topic asks for the best pages rather than all, and the web has no end.
@@ -43,11 +43,11 @@ class CrawlOptions:
         if isinstance(self.form, Mapping):
             object.__setattr__(self, "form", tuple(f"{name}={value}" for name, value in self.form.items()))
         if any(each.find("=") < 1 for each in self.form):
-            raise SitesiftError("--form takes NAME=VALUE, such as --form state=CA or --form 'state=*'.")
+            raise InputError("--form takes NAME=VALUE, such as --form state=CA or --form 'state=*'.")
         if self.strategy not in STRATEGIES:
-            raise SitesiftError(f"There is no strategy '{self.strategy}'. Try {', '.join(STRATEGIES)}.")
+            raise InputError(f"There is no strategy '{self.strategy}'. Try {', '.join(STRATEGIES)}.")
         if self.scope not in (None, *SCOPES):
-            raise SitesiftError(f"There is no scope '{self.scope}'. Try {', '.join(SCOPES)}.")
+            raise InputError(f"There is no scope '{self.scope}'. Try {', '.join(SCOPES)}.")
         for flag, value, least in (
             ("--max-pages", self.max_pages, 1),
             ("--max-level", self.max_level, 0),
@@ -55,7 +55,7 @@ class CrawlOptions:
             ("--delay", self.delay, 0),
         ):
             if value is not None and not least <= value < math.inf:
-                raise SitesiftError(f"{flag} cannot be {value}. Give a number that is {least} or more.")
+                raise InputError(f"{flag} cannot be {value}. Give a number that is {least} or more.")
 
     @property
     def budget(self) -> int | None:

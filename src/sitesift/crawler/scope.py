@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from sitesift.actions import may_act, url_acts
 from sitesift.crawler.options import CrawlOptions
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.urls import (
     domain_of,
     folder_of,
@@ -165,7 +165,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
         try:
             return re.compile(pattern)
         except re.error as error:
-            raise SitesiftError(
+            raise InputError(
                 f"The pattern '{pattern}' is not a regular expression ({error}). Try one like '*/tag/*'."
             ) from None
     parts = ".*".join(map(re.escape, pattern.strip("*").split("*")))

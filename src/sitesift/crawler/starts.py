@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.urls import host_of, typed_url, without_userinfo
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".urls", ".lst")
@@ -15,7 +15,7 @@ _BARE_ADDRESS = re.compile(
     r"(?:(?:[\w-]+\.)+[^\W\d][\w-]+|localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?:", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
@@ -42,7 +42,7 @@ def _from_source(source: str | Path) -> list[str]:
     names_a_list = text.lower().endswith(_LIST_SUFFIXES) and not ("/" in text and _is_address(text))
     if isinstance(source, Path) or names_a_list or _PATH.match(text):
         shown = re.sub(r"[^/]*:[^/]*@", "", text)
-        raise SitesiftError(f"There is no file {shown}. Give a URL, or a text file with a URL on each line.")
+        raise InputError(f"There is no file {shown}. Give a URL, or a text file with a URL on each line.")
     return [typed_url(text)]
 
 
@@ -54,13 +54,13 @@ def _from_file(path: Path) -> list[str]:
             if address:
                 urls.append(typed_url(address))
             elif any(cells) and (urls or any(":/" in cell for cell in cells)):  # else a title or header row
-                raise SitesiftError(
+                raise InputError(
                     f"Line {number} of {path} holds no web address. Mend it, or start it with #."
                 )
     except (UnicodeDecodeError, csv.Error):
-        raise SitesiftError(f"{path} is not UTF-8 text. Save it as that, with a URL on each line.") from None
+        raise InputError(f"{path} is not UTF-8 text. Save it as that, with a URL on each line.") from None
     if not urls:
-        raise SitesiftError(f"{path} lists no URLs. Put one on each line; for saved pages use sitesift add.")
+        raise InputError(f"{path} lists no URLs. Put one on each line; for saved pages use sitesift add.")
     return urls
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import OutputError
 from sitesift.files import replacing
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def file_name(table_name: str) -> str:
 
 def check_width(table: "Table", most: int, format_name: str) -> None:
     if len(table.names) > most:
-        raise SitesiftError(
+        raise OutputError(
             f"Table {table.name} has {len(table.names):,} columns, and {format_name} holds {most:,}. "
             "Choose some with --columns, or write CSV, JSONL or Parquet."
         )

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from sitesift.errors import SitesiftError, import_extra
+from sitesift.errors import InputError, OutputError, import_extra
 from sitesift.export import FORMATS
 from sitesift.export.files import file_name, output
 from sitesift.export.overwriting import check_output, is_ours
@@ -24,20 +24,20 @@ _BINARY = ("xlsx", "parquet", "sqlite")
 def choose_format(path: Path | None, format: str | None) -> str:
     """The format asked for, or implied by the path. Call it first: it refuses what cannot be written."""
     if format is not None and format not in FORMATS:
-        raise SitesiftError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+        raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     if path is None:
         if format in _BINARY:
-            raise SitesiftError(f"The {format} format needs a file. Add -o tables.{format}")
+            raise InputError(f"The {format} format needs a file. Add -o tables.{format}")
         return format or "table"
     chosen = format or ("csv" if path.is_dir() else _SUFFIXES.get(path.suffix.lower()))
     if chosen is None:
-        raise SitesiftError(
+        raise InputError(
             f"The name {path} implies no format. End it in {', '.join(_SUFFIXES)}, or add --format."
         )
     if path.is_dir() and chosen not in _FILE_FOR_EACH_TABLE:
-        raise SitesiftError(f"{path} is a folder. Name a file, such as {path / f'tables.{chosen}'}.")
+        raise InputError(f"{path} is a folder. Name a file, such as {path / f'tables.{chosen}'}.")
     if not path.parent.is_dir():
-        raise SitesiftError(f"There is no folder {path.parent}. Make it, or choose another path.")
+        raise OutputError(f"There is no folder {path.parent}. Make it, or choose another path.")
     if chosen == "parquet":
         import_extra("pyarrow", "parquet")
     return chosen
@@ -148,7 +148,7 @@ def _to_file(path: Path | None, write_to: Callable[[BinaryIO], list[str] | None]
     # On Windows, a file that is open in Excel cannot be replaced. The work is not lost for that.
     spare = path.with_name(f"{path.stem}.new{path.suffix}")
     if spare.exists() and not is_ours(spare):
-        raise SitesiftError(f"{path} is open in another program. Close it, and run this again.")
+        raise OutputError(f"{path} is open in another program. Close it, and run this again.")
     with output(spare) as stream:
         notes = write_to(stream) or []
     return [f"{path} is open in another program, so the new rows are in {spare}.", *notes]

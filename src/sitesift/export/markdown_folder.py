@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import OutputError
 from sitesift.export.overwriting import check_output, is_ours
 from sitesift.files import replacing
 from sitesift.page.markdown import MarkdownPage
@@ -53,7 +53,7 @@ def write_folder(
 ) -> FolderChanges:
     """The collection notes what it wrote, and so knows its own files from edited ones and from others'."""
     if folder.is_file():
-        raise SitesiftError(f"{folder} is a file. Name a folder, or a file that ends in .md.")
+        raise OutputError(f"{folder} is a file. Name a folder, or a file that ends in .md.")
     note = store.folder / "exports" / f"{_digest(bytes(folder.resolve()))}.json"
     written: dict[str, str] = {}
     with suppress(OSError, ValueError):

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import OutputError
 
 _COLLECTION = "collection.sqlite"
 _PART_OF_A_COLLECTION = re.compile(
@@ -50,7 +50,7 @@ def check_output(path: str | Path | None, inputs: Iterable[object] = (), *, forc
     target = Path(path).resolve()
     for part in (target, *target.parents):
         if _PART_OF_A_COLLECTION.fullmatch(part.name.lower()) and (part.parent / _COLLECTION).is_file():
-            raise SitesiftError(f"{path} is part of the collection {part.parent}. Choose another path.")
+            raise OutputError(f"{path} is part of the collection {part.parent}. Choose another path.")
     if not target.is_file():
         return
     holders = [target] if target.suffix.lower() in _NEVER_PAGES else [target, *target.parents]
@@ -59,9 +59,9 @@ def check_output(path: str | Path | None, inputs: Iterable[object] = (), *, forc
             continue
         is_collection = Path(given, _COLLECTION).is_file()  # whose pages are all in that one file
         if not is_collection and any(holder.samefile(given) for holder in holders):
-            raise SitesiftError(f"{path} is an input of this run. Choose another path for the output.")
+            raise OutputError(f"{path} is an input of this run. Choose another path for the output.")
     if not force and not is_ours(target):
-        raise SitesiftError(
+        raise OutputError(
             f"{path} holds data that sitesift did not write. Choose another path, or replace it with --force."
         )
 

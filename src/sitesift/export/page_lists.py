@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.models import FoundBy
 from sitesift.page.passages import Passage
 from sitesift.store.rows import Failure
@@ -53,7 +53,7 @@ def changed_lines(lines: Iterable[bytes], key: str, earlier: Iterable[Path]) -> 
                     else:
                         raise ValueError
                 except (ValueError, KeyError, TypeError, AttributeError):
-                    raise SitesiftError(
+                    raise InputError(
                         f"Line {number:,} of {path} is not from an export in this format, in UTF-8. "
                         "Give --since a file that the same command wrote."
                     ) from None

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from sitesift.cells.values import Cell
-from sitesift.errors import SitesiftError
+from sitesift.errors import OutputError
 from sitesift.export.files import check_width
 from sitesift.export.overwriting import SOURCE_COLUMN
 from sitesift.files import replacing
@@ -43,7 +43,7 @@ def check_sql_tables(tables: Sequence[Table], path: Path) -> None:
             if (found := connection.execute(query, (name,)).fetchone()) and not _OUR_TABLE.fullmatch(
                 found[0]
             ):
-                raise SitesiftError(
+                raise OutputError(
                     f"{path} has a table {name} that sitesift did not write. "
                     "Choose another path, or replace that table with --force."
                 )
@@ -57,10 +57,10 @@ def _database(path: Path) -> Iterator[sqlite3.Connection]:
             closing(sqlite3.connect(target, isolation_level=None)) as connection,
         ):
             if connection.execute("PRAGMA application_id").fetchone()[0]:  # a collection's own record, say
-                raise SitesiftError(f"{path} is a program's own database. Choose another path.")
+                raise OutputError(f"{path} is a program's own database. Choose another path.")
             yield connection
     except sqlite3.DatabaseError as error:
-        raise SitesiftError(
+        raise OutputError(
             f"Cannot write {path}: {error}. Choose another path, or close what has it open."
         ) from error
 

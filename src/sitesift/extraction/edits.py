@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Protocol, TypeVar
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.extraction.schema import TableSpec
 
 
@@ -36,7 +36,7 @@ class Edits:
         if self.name and self.name.strip().casefold() in (
             each.name.casefold() for each in beside if each is not table
         ):
-            raise SitesiftError(f"There is a table named {self.name!r} already. Choose another name.")
+            raise InputError(f"There is a table named {self.name!r} already. Choose another name.")
         renamed = [(find(table.columns, old, "column"), checked(new)) for old, new in self.rename.items()]
         former = {column.name: column for column, _ in renamed}
         for column, name in renamed:
@@ -44,7 +44,7 @@ class Edits:
         names = [column.name.casefold() for column in table.columns]
         for _, name in renamed:
             if names.count(name.casefold()) > 1:
-                raise SitesiftError(f"{table.name} already has a column {name!r}. Rename that one too.")
+                raise InputError(f"{table.name} already has a column {name!r}. Rename that one too.")
         hidden, shown, first, kept, typed = (
             [
                 former[name]
@@ -61,7 +61,7 @@ class Edits:
         for column, type_ in zip(typed, self.types.values(), strict=True):
             column.type = type_
         if not table.shown:
-            raise SitesiftError(f"That would hide every column of {table.name}. Leave at least one.")
+            raise InputError(f"That would hide every column of {table.name}. Leave at least one.")
         table.columns.sort(key=lambda column: first.index(column) if column in first else len(first))
         table.name = table.name if self.name is None else checked(self.name)
 
@@ -69,7 +69,7 @@ class Edits:
 def checked(name: str) -> str:
     name = name.strip()
     if not name or name.startswith("_") or not name.isprintable():
-        raise SitesiftError(f"{name!r} cannot be a name. Use printable text that does not start with '_'.")
+        raise InputError(f"{name!r} cannot be a name. Use printable text that does not start with '_'.")
     return name
 
 
@@ -82,4 +82,4 @@ def find(choices: Sequence[N], name: str, what: str) -> N:
     names = [choice.name for choice in choices]
     close = get_close_matches(name, names, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names) or '(none)'}."
-    raise SitesiftError(f"There is no {what} {name!r}. {hint}")
+    raise InputError(f"There is no {what} {name!r}. {hint}")

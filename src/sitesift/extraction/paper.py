@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count, product
 from string import ascii_uppercase
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.extraction.trinary_tree import Alphabet, Node, Settings, create_trinary_tree
 
 # The paper's search bounds: min = 1, and max = 5% of the longest page.
@@ -40,7 +40,7 @@ def learn_parts(pages: Sequence[str], max_size: int | None = None) -> list[Part]
     texts = [alphabet.text(tokenize(page)) for page in pages]
     longest = max(map(len, texts))
     if longest > MOST_TOKENS:
-        raise SitesiftError(
+        raise InputError(
             f"A page has {longest:,} tokens, and paper mode takes {MOST_TOKENS:,}. Leave out --paper."
         )
     settings = Settings(min_size=1, max_size=max_size or max(1, int(_MAX_SIZE_SHARE * longest)))

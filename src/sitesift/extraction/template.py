@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.extraction import paper, template_file
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.matching.recipes import Recipe
@@ -61,7 +61,7 @@ class Template:
         A text is a selector, as `matching/selectors.py` describes them.
         """
         if not isinstance(self.engine, LayoutEngine) or table.id not in self.engine.tables:
-            raise SitesiftError(
+            raise InputError(
                 f"The columns of {table.name} come from JSON or paper mode, and take no selector."
             )
         if isinstance(recipe, str):
@@ -76,7 +76,7 @@ class Template:
     def regex(self) -> str:
         """The regular expression of a template learned in paper mode, for Python's `re`."""
         if not isinstance(self.engine, PaperEngine):
-            raise SitesiftError("Only a template learned in paper mode is a regular expression. Add --paper.")
+            raise InputError("Only a template learned in paper mode is a regular expression. Add --paper.")
         return paper.regex(self.engine.parts)
 
     def to_json(self) -> str:
@@ -95,7 +95,7 @@ class Template:
         try:
             return cls.from_json(Path(path).read_bytes(), os.fspath(path))
         except (FileNotFoundError, IsADirectoryError):
-            raise SitesiftError(
+            raise InputError(
                 f"There is no template file at {path}. Make one with `sitesift learn`."
             ) from None
 

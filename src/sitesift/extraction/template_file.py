@@ -8,7 +8,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import TemplateError
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.schema import Hint, TableSpec
 
@@ -74,10 +74,10 @@ def load(text: str | bytes, source_name: str) -> Contents:
     try:
         whole = json.loads(text)
         if not isinstance(whole, dict) or "sitesift_template" not in whole:
-            raise SitesiftError(f"{source_name} is not a sitesift template. Make one with `sitesift learn`.")
+            raise TemplateError(f"{source_name} is not a sitesift template. Make one with `sitesift learn`.")
         version = _build(int, whole["sitesift_template"], "sitesift_template")
         if version > FORMAT:
-            raise SitesiftError(
+            raise TemplateError(
                 f"{source_name} was saved by a later version of sitesift. Upgrade to read it."
             )
         if migrated := version == 1 and whole["mode"] == "default":
@@ -91,7 +91,7 @@ def load(text: str | bytes, source_name: str) -> Contents:
         return Contents(tables, engine, notes, _build(list[Hint], whole.get("hints", []), "hints"), migrated)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, re.error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise SitesiftError(
+        raise TemplateError(
             f"The template {source_name} is damaged: {cause}. Mend it, or learn it again."
         ) from None
 

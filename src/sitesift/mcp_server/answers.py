@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from sitesift.cells.values import Cell
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.tables.table import Table, as_text
 from sitesift.wording import listed
 
@@ -65,9 +65,7 @@ def rows_of(
     """`rows` begin at `offset`. Blank cells are left out, and one row alone gets all the room."""
     every = table.names
     if unknown := [name for name in columns if name not in every]:
-        raise SitesiftError(
-            f"There is no column {unknown[0]!r}. Choose from: {listed(every, _MOST_COLUMNS)}."
-        )
+        raise InputError(f"There is no column {unknown[0]!r}. Choose from: {listed(every, _MOST_COLUMNS)}.")
     shown, others = (columns or every)[:_MOST_COLUMNS], (columns or every)[_MOST_COLUMNS:]
     answer: dict[str, Any] = {"table": table.name, "columns": shown}
 

@@ -15,7 +15,7 @@ from pydantic import Field
 
 import sitesift
 from sitesift.crawler.starts import default_folder
-from sitesift.errors import SitesiftError
+from sitesift.errors import NoDataError
 from sitesift.extraction.edits import find
 from sitesift.mcp_server.answers import items_from, rows_of, shortened, text_from
 from sitesift.mcp_server.workspace import Workspace
@@ -157,7 +157,7 @@ class Tools:
 
 def _table(tables: dict[str, Table], name: str) -> Table:
     if not tables:
-        raise SitesiftError("These pages gave no table. Use read or search for their text.")
+        raise NoDataError("These pages gave no table. Use read or search for their text.")
     return find(list(tables.values()), name or next(iter(tables)), "table")
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.store import is_collection
 from sitesift.wording import listed
 
@@ -18,18 +18,18 @@ class Workspace:
 
     def source(self, given: str) -> str | Path:
         """A web address as it is, or the path of a file or a folder in the workspace."""
-        if re.match(r"(?i)https?://", given):
+        if re.match(r"(?i)https?:", given):
             return given
         if not (path := self._inside(given)).exists():
-            raise SitesiftError(f"There is no file {given!r} in {self.root}. A URL starts with https://.")
+            raise InputError(f"There is no file {given!r} in {self.root}. A URL starts with https://.")
         return path
 
     def collection(self, name: str, *, new: bool = False) -> Path:
         if not _COLLECTION_NAME.fullmatch(name):
-            raise SitesiftError(f"{name!r} cannot name a collection. Use letters, digits and hyphens.")
+            raise InputError(f"{name!r} cannot name a collection. Use letters, digits and hyphens.")
         if not (new or is_collection(self.root / name)):
             others = listed((path.name for path in sorted(self.root.iterdir()) if is_collection(path)), 50)
-            raise SitesiftError(f"There is no collection {name!r}. Choose from: {others or '(none yet)'}.")
+            raise InputError(f"There is no collection {name!r}. Choose from: {others or '(none yet)'}.")
         return self._inside(name)
 
     def _inside(self, name: str) -> Path:
@@ -37,4 +37,4 @@ class Workspace:
         links = filter(Path.is_symlink, path.rglob("*"))
         if path.is_relative_to(self.root) and all(link.resolve().is_relative_to(self.root) for link in links):
             return path
-        raise SitesiftError(f"{name!r} leads outside {self.root}, which is all that this server may use.")
+        raise InputError(f"{name!r} leads outside {self.root}, which is all that this server may use.")

@@ -10,7 +10,7 @@ from urllib.parse import unquote_to_bytes
 
 from ada_url import URL
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.net.cookies import Cookie, read_cookie_file
 from sitesift.net.guard import Reach, addresses_of, reach_of
 from sitesift.url_secrets import Secrets
@@ -97,6 +97,6 @@ def _read_headers(headers: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
     for number, line in enumerate(lines, 1):
         if not (header := _HEADER.fullmatch(line)):
             # The line itself is not shown, since it may hold a secret.
-            raise SitesiftError(f"Header {number} is malformed. Write it on one line, as 'Name: value'.")
+            raise InputError(f"Header {number} is malformed. Write it on one line, as 'Name: value'.")
         found[header[1].title()] = header[2]
     return found

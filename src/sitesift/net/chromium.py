@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from types import ModuleType
 from typing import Any
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import MissingExtraError
 
 QUIET_FLAGS = (
     "--disable-background-networking",
@@ -47,7 +47,7 @@ async def launch(api: ModuleType) -> AsyncIterator[Any]:
     async with api.async_playwright() as playwright:
         path = find_chromium() or shutil.which(playwright.chromium.executable_path)
         if path is None:
-            raise SitesiftError(
+            raise MissingExtraError(
                 "--render needs Chromium or Chrome, and neither is on the PATH. "
                 "Install one, or run: playwright install chromium"
             )
@@ -60,7 +60,7 @@ async def launch(api: ModuleType) -> AsyncIterator[Any]:
                 handle_sigint=False,
             )
         except api.Error as error:
-            raise SitesiftError(f"{path} did not start. Run it with --headless to see why.") from error
+            raise MissingExtraError(f"{path} did not start. Run it with --headless to see why.") from error
         try:
             yield browser
         finally:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.net.retries import http_date
 from sitesift.urls import domain_of, host_of, path_of
 
@@ -117,17 +117,15 @@ def read_cookie_file(path: Path) -> tuple[Cookie, ...]:
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise SitesiftError(
-            f"Cannot read the cookie file {path}: {error.strerror}. Check the path."
-        ) from error
+        raise InputError(f"Cannot read the cookie file {path}: {error.strerror}. Check the path.") from error
     if len(data) > _MAX_FILE_BYTES:
-        raise SitesiftError(f"{path} is larger than {_MAX_FILE_BYTES >> 20} MiB. {advice}")
+        raise InputError(f"{path} is larger than {_MAX_FILE_BYTES >> 20} MiB. {advice}")
     lines = map(str.strip, data.decode("utf-8-sig", "replace").splitlines())
     cookies = [_from_line(*fields.groups("")) for fields in map(_LINE.fullmatch, lines) if fields]
     if not cookies:
-        raise SitesiftError(f"{path} holds no cookie in UTF-8 text. {advice}")
+        raise InputError(f"{path} holds no cookie in UTF-8 text. {advice}")
     if not (live := tuple(cookie for cookie in cookies if cookie.expires > time.time())):
-        raise SitesiftError(f"{path} holds no cookie that is still valid. Log in again. {advice}")
+        raise InputError(f"{path} holds no cookie that is still valid. Log in again. {advice}")
     return live
 
 

@@ -2,7 +2,7 @@
 
 import urllib.request
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 
 class Proxies:
@@ -19,7 +19,7 @@ class Proxies:
         if "://" not in proxy:
             return f"http://{proxy}"
         if not proxy.lower().startswith(("http://", "https://")):
-            raise SitesiftError(
+            raise InputError(
                 f"The environment names a {proxy.partition(':')[0]} proxy, and only HTTP proxies work. "
                 f"Set {scheme}_proxy to one, or add {host} to no_proxy."
             )

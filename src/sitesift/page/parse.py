@@ -10,6 +10,7 @@ from turbohtml import Axis, Document, Element, Node, Text, XPath
 
 from sitesift.media.kinds import kind_of
 from sitesift.models import Page
+from sitesift.page.shadow_roots import flatten, opened
 
 __all__ = [
     "CHILDREN",
@@ -46,8 +47,15 @@ def parse(page: Page) -> Document:
         )
     body = _SELF_CLOSED.sub(rb"<\1\2></\1>", page.body) if "xhtml" in page.content_type else page.body
     body = b"<table>" + body if _LOOSE_ROWS.match(body) else body
+    document = _parse((with_roots := opened(body)) or body, label[1] if label else None)
+    if with_roots:
+        flatten(document)
+    return document
+
+
+def _parse(body: bytes, label: str | None) -> Document:
     try:
-        return turbohtml.parse(body, encoding=label and label[1], detect_encoding=True, positions=False)
+        return turbohtml.parse(body, encoding=label, detect_encoding=True, positions=False)
     except LookupError:  # browsers ignore a label that names no encoding
         return turbohtml.parse(body, detect_encoding=True, positions=False)
 

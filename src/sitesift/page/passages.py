@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.page.anchors import anchored
 from sitesift.page.sections import Section
 
@@ -31,7 +31,7 @@ class Passage:
 
 def check_size(size: int) -> None:
     if size < 1:
-        raise SitesiftError("Give a passage size of 1 or more characters, such as 2000.")
+        raise InputError("Give a passage size of 1 or more characters, such as 2000.")
 
 
 def cut_passages(url: str, title: str, sections: Sequence[Section], size: int) -> list[Passage]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from sitesift.errors import SitesiftError, import_extra
+from sitesift.errors import InputError, MissingExtraError, import_extra
 from sitesift.model_hub import hub_file
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -34,7 +34,7 @@ class Model:
             self._inputs = [item.name for item in self._session.get_inputs()]
             self.dimensions = len(self.embed("test"))
         except (ValueError, KeyError, faults.Fail, faults.InvalidProtobuf, faults.InvalidArgument) as error:
-            raise SitesiftError(
+            raise InputError(
                 f"{weights} and its {_TOKENIZER} are not a sentence model. Try {DEFAULT_MODEL}."
             ) from error
         with weights.open("rb") as file:
@@ -63,14 +63,14 @@ def load_model(name: str) -> Model:
         return Model(_download(name, _WEIGHTS), _download(name, (_TOKENIZER,)))
     weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
     if not weights or not (folder / _TOKENIZER).is_file():
-        raise SitesiftError(f"{folder} is not a model. Give a folder with model.onnx and {_TOKENIZER}.")
+        raise InputError(f"{folder} is not a model. Give a folder with model.onnx and {_TOKENIZER}.")
     return Model(weights, folder / _TOKENIZER)
 
 
 def _download(name: str, choices: tuple[str, ...]) -> Path:
     if file := hub_file(name, choices):
         return file
-    raise SitesiftError(
+    raise MissingExtraError(
         f"Cannot get an ONNX model named '{name}' from Hugging Face. "
         "Check the name and the network, or give --model a folder."
     )

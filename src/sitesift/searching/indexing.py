@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 import tantivy
 from filelock import FileLock
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import OutputError
 from sitesift.models import OnProgress, Progress, no_progress
 from sitesift.parallel import parallel_map
 from sitesift.searching.anchors import Anchors
@@ -51,7 +51,7 @@ def update_index(store: Store, on_progress: OnProgress = no_progress) -> Manifes
             else:
                 manifest = _rebuild(store, on_progress)
         except ValueError as error:  # how tantivy reports a full disk
-            raise SitesiftError(
+            raise OutputError(
                 f"Cannot write {folder}: {error}. Check its permissions and free space."
             ) from error
         manifest.write(store)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote_from_bytes, unquote
 
-from sitesift.errors import SitesiftError, import_extra
+from sitesift.errors import FetchError, InputError, import_extra
 from sitesift.media.kinds import MAX_BYTES
 from sitesift.models import Page
 
@@ -106,7 +106,7 @@ def file_system(url: str) -> tuple[Any, str]:
     try:
         system, path = import_extra("fsspec", "cluster").url_to_fs(url)
     except (ValueError, ImportError) as error:
-        raise SitesiftError(
+        raise FetchError(
             f"Cannot reach {without_login(url)}: {without_login(error)}. Check the address."
         ) from error
     return system, path
@@ -117,7 +117,7 @@ def list_files(path: str) -> Iterator[File | Path]:
     if is_remote(path):
         return _remote_files(path)
     if not Path(path).exists():
-        raise SitesiftError(
+        raise InputError(
             f"{without_login(path)} does not exist. Give a saved page, a folder, an archive or a collection."
         )
     location = os.path.abspath(path)  # noqa: PTH100 (`resolve` would follow links)
@@ -169,13 +169,13 @@ def holds_resources(folder: str, page_beside: Callable[[str], bytes | None]) -> 
 def _remote_files(url: str) -> Iterator[File]:
     name = without_login(url)
     if url.lower().startswith(("http://", "https://")):
-        raise SitesiftError(f"{name} is a web address, not a file. Fetch it with sitesift crawl or harvest.")
+        raise InputError(f"{name} is a web address, not a file. Fetch it with sitesift crawl or harvest.")
     system, path = file_system(url)
     if system.isfile(path):
         return iter([File(name, url, named=True)])
     paths = system.glob(path) if "*" in path else system.find(path)
     if not paths:
-        raise SitesiftError(f"There are no files at {name}. Check the address and your credentials.")
+        raise InputError(f"There are no files at {name}. Check the address and your credentials.")
     urls = map(system.unstrip_protocol, sorted(paths, key=natural_order))
     return (File(without_login(each), each, named=False) for each in urls)
 

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import BusyError, CollectionError, OutputError, SitesiftError
 
 FILE_NAME = "collection.sqlite"
 FORMAT_VERSION = 1
@@ -21,7 +21,7 @@ def is_collection(folder: str | Path) -> bool:
 
 def connect_reader(folder: Path) -> sqlite3.Connection:
     if not is_collection(folder):
-        raise SitesiftError(f"{folder} is not a collection. Make one with sitesift harvest, crawl or add.")
+        raise CollectionError(f"{folder} is not a collection. Make one with sitesift harvest, crawl or add.")
     if _is_blank(folder):
         return _create(sqlite3.connect(":memory:", check_same_thread=False))
     db = connect_unchecked(folder)
@@ -53,7 +53,7 @@ def lock(folder: Path) -> sqlite3.Connection:
         held.close()
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise
-        raise SitesiftError(
+        raise BusyError(
             f"Another sitesift is already writing to {folder}. Wait for it to end, or choose another folder."
         ) from None
     return held
@@ -64,16 +64,18 @@ def explain(folder: Path, error: sqlite3.Error) -> SitesiftError | None:
     path = folder / FILE_NAME
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return SitesiftError(
+            return OutputError(
                 f"Cannot write {path}: the disk is full or failing ({error}). "
                 "Free some space and run the same command again; it resumes."
             )
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return SitesiftError(f"{path} is damaged or is not a sitesift collection. Choose another folder.")
+            return CollectionError(
+                f"{path} is damaged or is not a sitesift collection. Choose another folder."
+            )
         case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-            return SitesiftError(f"Cannot open {path}: {error}. Check the folder's permissions.")
+            return CollectionError(f"Cannot open {path}: {error}. Check the folder's permissions.")
         case sqlite3.SQLITE_BUSY:
-            return SitesiftError(f"Another program has locked {path}. Close it and try again.")
+            return BusyError(f"Another program has locked {path}. Close it and try again.")
     return None
 
 
@@ -106,9 +108,9 @@ def _is_blank(folder: Path) -> bool:
     if not tables:
         return True
     if application != _APPLICATION_ID:
-        raise SitesiftError(f"{folder / FILE_NAME} is not a sitesift collection. Choose another folder.")
+        raise CollectionError(f"{folder / FILE_NAME} is not a sitesift collection. Choose another folder.")
     if version != FORMAT_VERSION:
-        raise SitesiftError(
+        raise CollectionError(
             f"{folder} has format version {version}, and this sitesift reads version {FORMAT_VERSION}. "
             "Upgrade sitesift, or choose another folder."
         )
@@ -120,8 +122,8 @@ def refuse_foreign(folder: Path) -> None:
         _is_blank(folder)
     elif folder.is_dir():
         if {entry.name.lower() for entry in folder.iterdir()} - _LEFT_BY_FILE_MANAGERS - {_LOCK_NAME}:
-            raise SitesiftError(
+            raise CollectionError(
                 f"{folder} holds other files and is not a collection. Choose a new or empty folder."
             )
     elif folder.exists():
-        raise SitesiftError(f"{folder} is a file, not a folder. Choose a new or empty folder.")
+        raise CollectionError(f"{folder} is a file, not a folder. Choose a new or empty folder.")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sitesift.cells.types import ColumnType
-from sitesift.errors import SitesiftError
+from sitesift.errors import CollectionError, OutputError
 from sitesift.files import replacing
 from sitesift.models import RawCell
 from sitesift.tables.builder import BATCH_ROWS
@@ -74,7 +74,7 @@ def load_tables(folder: Path) -> list[Table]:
             return []
         return [_table(home, entry) for entry in catalogue["tables"]]
     except (ValueError, KeyError, TypeError, FileNotFoundError, sqlite3.DatabaseError) as error:
-        raise SitesiftError(
+        raise CollectionError(
             f"The tables in {home} are damaged. Delete that folder and harvest again."
         ) from error
 
@@ -108,7 +108,7 @@ def _stored(home: Path, table: Table) -> StoredRows:
     try:
         with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as connection:
             if len(ids) > (most := connection.getlimit(sqlite3.SQLITE_LIMIT_COLUMN)):
-                raise SitesiftError(
+                raise OutputError(
                     f"Table {table.name} has {len(ids):,} columns, and a collection holds {most:,}. "
                     "To get it as a file: sitesift extract PAGES -o table.csv"
                 )
@@ -121,7 +121,7 @@ def _stored(home: Path, table: Table) -> StoredRows:
             connection.commit()
     except sqlite3.OperationalError as error:
         advice = " Check free space." if error.sqlite_errorcode == sqlite3.SQLITE_FULL else ""
-        raise SitesiftError(f"Cannot save table {table.name} in {home}: {error}.{advice}") from error
+        raise OutputError(f"Cannot save table {table.name} in {home}: {error}.{advice}") from error
     return StoredRows(path, ids)
 
 

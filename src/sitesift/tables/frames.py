@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from sitesift.cells.types import Kind
 from sitesift.cells.values import Cell
-from sitesift.errors import SitesiftError
+from sitesift.errors import MissingExtraError
 from sitesift.tables.columns import Field, as_text, unused_name
 
 _NOTEBOOK_CHARACTERS = 120
@@ -115,4 +115,4 @@ def _library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise SitesiftError(f"to_{name}() needs {name}. Run: pip install {name}") from error
+        raise MissingExtraError(f"to_{name}() needs {name}. Run: pip install {name}") from error

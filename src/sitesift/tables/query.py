@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitesift.cells.values import read_value
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.models import RawCell
 from sitesift.parallel import batched
 from sitesift.tables.builder import BATCH_ROWS
@@ -92,7 +92,7 @@ def _matching(table: Table, text: str, within: TableColumn | None) -> NDArray[np
         if len(lookup.keys):  # the page's "£1,035.50" is displayed as 1035.50
             found |= lookup.keys == _as_written(text, column)
     if comparison and not found.any() and any(map(str.isdigit, text)):
-        raise SitesiftError(
+        raise InputError(
             f"{within.name} holds text, so it cannot be compared. Set its type under Columns."
             if within
             else f"To compare, choose the column that should be {text}."
@@ -107,7 +107,7 @@ def _compared(lookup: Lookup, column: TableColumn, sign: str, bound: str) -> NDA
         key = _as_written(bound, column)
     if np.isnan(key):
         example = "2024-03-01" if column.type.is_date else "1299.5"
-        raise SitesiftError(f"Cannot compare {column.name} with '{bound}'. Write it as {sign}{example}")
+        raise InputError(f"Cannot compare {column.name} with '{bound}'. Write it as {sign}{example}")
     return np.asarray(_OPERATORS[sign](lookup.keys, key))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.embedding import Floats, embedding, plain_words, unit
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 from sitesift.page.stop_words import is_stop_word
 from sitesift.page.words import ENGLISH, stem, terms, words
 
@@ -88,10 +88,10 @@ class WeightTable:
 class Topic:
     def __init__(self, topic: str) -> None:
         if len(topic) > _LONGEST_TOPIC:
-            raise SitesiftError(f"A topic may have at most {_LONGEST_TOPIC:,} characters. Give a few words.")
+            raise InputError(f"A topic may have at most {_LONGEST_TOPIC:,} characters. Give a few words.")
         self.table = WeightTable(topic)
         if not self.table.own:
-            raise SitesiftError("The topic has no words. Give some, as in --topic 'solar power'.")
+            raise InputError("The topic has no words. Give some, as in --topic 'solar power'.")
         # Pages speak of one bird where the topic says "birds", and write names with a capital.
         forms = [(word, word.removesuffix("s"), word.title()) for word in self.table.own]
         self.meaning = unit(np.sum([embedding().of_word(form) for each in forms for form in each], axis=0))

@@ -7,7 +7,7 @@ from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Order
 from sitesift.crawler.order.breadth_first import BreadthFirst
 from sitesift.crawler.order.coverage import Coverage
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 
 def choose_order(
@@ -37,7 +37,5 @@ def choose_order(
     if topic and not like:
         return Focus(Topic(topic), max_level, ascent) if steers else RatingOrder(ascent, Topic(topic))
     if not steers:
-        raise SitesiftError(
-            f"--like chooses its own order, so it cannot be {strategy}. Leave out --strategy."
-        )
+        raise InputError(f"--like chooses its own order, so it cannot be {strategy}. Leave out --strategy.")
     return Like(like, ascent, Topic(topic) if topic else None)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import TemplateError
 from sitesift.extraction.edits import Edits
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
@@ -55,7 +55,7 @@ class MergedTable:
 
     def add(self, kind: Kind, spec: TableSpec) -> None:
         if spec.per != self.spec.per:
-            raise SitesiftError(f"Two unlike tables in {TEMPLATES}/ are named {spec.name!r}. Rename one.")
+            raise TemplateError(f"Two unlike tables in {TEMPLATES}/ are named {spec.name!r}. Rename one.")
         columns, ids, place = self.spec.columns, {}, 0
         places = {column.name.casefold(): column for column in columns}
         for own in spec.columns:

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import orjson
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import CollectionError
 from sitesift.files import replacing
 from sitesift.store import FILE_NAME as COLLECTION
 from sitesift.tables.kinds import Kind
@@ -100,10 +100,10 @@ class Ledger:
                 if _format(db) < _FORMAT:
                     _upgrade(db, folder)
                 if _format(db) != _FORMAT:
-                    raise SitesiftError(f"{path} is from a later sitesift. Use that, or delete the file.")
+                    raise CollectionError(f"{path} is from a later sitesift. Use that, or delete the file.")
                 yield cls(folder, db)
         except sqlite3.DatabaseError as error:
-            raise SitesiftError(
+            raise CollectionError(
                 f"Cannot use {path}: {error}. Check free space, or delete the file."
             ) from error
 

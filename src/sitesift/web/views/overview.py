@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import LoginError
 from sitesift.store import Store, overview
 from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.web.rendering import render, see, takes_form, workspace_of
@@ -78,9 +78,7 @@ def go_on(request: Request, form: QueryParams) -> Response:
     if "tables" in form:
         workspace.start((), {})
     elif status.logged_in:
-        raise SitesiftError(
-            "This site needs a login, which is not saved. Run sitesift harvest with it again."
-        )
+        raise LoginError("This site needs a login, which is not saved. Run sitesift harvest with it again.")
     else:
         limit = {"max_pages": page_limit(form)} if "max_pages" in form else {}
         if "refresh" in form:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, SitesiftError
 from sitesift.urls import typed_url
 from sitesift.web.rendering import names_in, render, see, takes_form, workspace_of
 
@@ -53,9 +53,7 @@ def start(request: Request, form: QueryParams) -> Response:
 def page_limit(form: QueryParams) -> int | None:
     text = form.get("max_pages", "").strip()
     if text and not (text.isdecimal() and len(text) < 10 and int(text) > 0):
-        raise SitesiftError(
-            "The page limit must be a whole number, 1 or more. Leave it blank for the default."
-        )
+        raise InputError("The page limit must be a whole number, 1 or more. Leave it blank for the default.")
     return int(text) if text else None
 
 
@@ -63,7 +61,7 @@ def _pairs(form: QueryParams, field: str) -> list[tuple[str, str]]:
     """From a NAME=VALUE on each line."""
     lines = [line.partition("=") for line in form.get(field, "").splitlines() if line.strip()]
     if odd := [name for name, equals, _ in lines if not (equals and name.strip())]:
-        raise SitesiftError(f"Write each line as name=value. '{odd[0]}' is not.")
+        raise InputError(f"Write each line as name=value. '{odd[0]}' is not.")
     return [(name.strip(), value.strip()) for name, _, value in lines]
 
 

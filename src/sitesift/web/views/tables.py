@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from sitesift.cells.values import read_cells
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
 from sitesift.tables.query import Query, find_rows, queried
@@ -78,7 +78,7 @@ def download_workbook(request: Request) -> Response:
 
 def download(tables: list[Table], name: str, format: str) -> Response:
     if format not in _MEDIA_TYPES:
-        raise SitesiftError(f"There is no format '{format}'. Choose from {', '.join(_MEDIA_TYPES)}.")
+        raise InputError(f"There is no format '{format}'. Choose from {', '.join(_MEDIA_TYPES)}.")
     scratch = tempfile.TemporaryDirectory()  # also removed when collected, should the browser hang up
     path = Path(scratch.name, f"download.{format}")
     write(tables, path, format)

@@ -49,6 +49,13 @@ class TableSpec:
     def shown(self) -> list[Column]:
         return [column for column in self.columns if not column.hidden]
 
+    @property
+    def title(self) -> str:
+        """The id of the column that says what each row is, or "" if it has no text."""
+        texts = [column for column in self.columns if column.source in ("text", "metadata")]
+        best = min(texts, key=lambda column: (column.role != "title", column.hidden), default=None)
+        return best.id if best else ""
+
 
 class RecordSet(TypedDict):
     """Where a table's records lie in the embedded JSON. It is plain JSON itself."""

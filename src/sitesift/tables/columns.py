@@ -20,6 +20,7 @@ class TableColumn:
     note: str = ""
     chosen: str | None = None  # the type that the user set
     structured: bool = False  # from JSON-LD, microdata or JSON
+    references: str = ""  # the id of the table whose `_key` it holds
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitesift.errors import NoDataError
+from sitesift.log import log
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.files import without_login
@@ -66,6 +67,9 @@ def add_into(store: Store, paths: Paths, on_progress: OnProgress = no_progress) 
             on_progress(Progress("Importing", result.added))
         links.settle(run)
     result.total = store.page_count()
+    for problem in result.problems:
+        log.warning("%s", problem)
+    log.info("Imported %d pages", result.added)
     if losses := [problem for problem in result.problems if problem.is_loss]:
         others = f" So it is with {len(losses) - 1:,} more." if len(losses) > 1 else ""
         reason = f"Not all could be read. {losses[0]}.{others}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sitesift.api.publishing import kinds_with_pages
 from sitesift.extraction.schema import Column, Location
+from sitesift.models import OnProgress, no_progress
 from sitesift.store import Failure, Store
 from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.tables.database import load_tables
@@ -17,7 +18,7 @@ from sitesift.tables.update.ledger import Ledger
 
 if TYPE_CHECKING:
     from sitesift.export.page_lists import PageText
-    from sitesift.searching.results import Results
+    from sitesift.searching.results import Rank, Results
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +50,26 @@ class Collection:
         with Store.open(self.folder) as store:
             return last_verdict(store)
 
-    def search(self, query: str, **options: Any) -> "Results":
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        rank: "Rank" = "default",
+        model: str | Path | None = None,
+        on_progress: OnProgress = no_progress,
+    ) -> "Results":
         from sitesift.api.search import search
 
-        return search(self.folder, query, **options)
+        return search(
+            self.folder, query, limit=limit, offset=offset, rank=rank, model=model, on_progress=on_progress
+        )
 
-    def pages(self, **options: Any) -> Iterator["PageText"]:
+    def pages(self, *, relevant: bool | None = None, markdown: bool = False) -> Iterator["PageText"]:
         from sitesift.api.pages import pages
 
-        return pages(self.folder, **options)
+        return pages(self.folder, relevant=relevant, markdown=markdown)
 
     def failures(self) -> list[Failure]:
         with Store.open(self.folder) as store:

@@ -2,13 +2,14 @@
 
 import asyncio
 import contextvars
+import logging
 import threading
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from sitesift.cluster.session import on_cluster, worker_for
 from sitesift.crawler.crawler import Crawler
@@ -19,6 +20,8 @@ from sitesift.crawler.starts import default_folder, read_starts
 from sitesift.crawler.verdict import judge_crawl
 from sitesift.crawler.worker import OpenWorker
 from sitesift.errors import InputError, SitesiftError
+from sitesift.keywords import CrawlKeywords
+from sitesift.log import log
 from sitesift.models import OnProgress, no_progress
 from sitesift.net.access import grant_access
 from sitesift.store import Store, is_collection
@@ -34,16 +37,17 @@ def crawl(
     urls: Starts,
     folder: str | Path | None = None,
     *,
+    fields: Sequence[str] = (),
     cluster: str | None = None,
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
-    **options: Any,
+    **options: Unpack[CrawlKeywords],
 ) -> CrawlResult:
     """Crawl from URLs, or from text files that list them. The same call again resumes.
 
-    `options` are the fields of `CrawlOptions`. Setting `stop`, like Ctrl-C, ends the run early and cleanly.
+    Each option is the flag of the same name. Setting `stop`, like Ctrl-C, ends the run early and cleanly.
     """
-    chosen = CrawlOptions(**options)
+    chosen = CrawlOptions(fields=fields, **options)
     starts = read_starts([urls] if isinstance(urls, str | Path) else urls)
     if first := next(iter([*starts, *map(typed_url, chosen.like)]), None):
         folder = folder or default_folder(first)
@@ -86,6 +90,7 @@ def crawl_into(
         failure = crawler.failure(result)
         verdict = judge_crawl(store, result, refresh=options.refresh, failure=failure)
         save_verdict(store, verdict)
+        log.log(logging.INFO if verdict.complete else logging.WARNING, "%s", verdict)
         if failure:
             raise failure
     return replace(result, verdict=verdict)

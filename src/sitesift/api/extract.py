@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from sitesift.api.given import Given, Source, as_list, given_pages
 from sitesift.cluster.partitions import partitions
@@ -16,6 +16,8 @@ from sitesift.extraction.edits import find
 from sitesift.extraction.misfits import explain_leftovers
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
+from sitesift.keywords import FetchKeywords
+from sitesift.log import log
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.input_pages import PageRef
 from sitesift.tables.reading import PAGE, read_batches, read_tables
@@ -50,13 +52,13 @@ def extract(
     parts_in: str | Path | None = None,
     parts_format: str = "parquet",
     on_progress: OnProgress = no_progress,
-    **fetch_options: Any,
+    **fetch_options: Unpack[FetchKeywords],
 ) -> Extraction:
     """Each argument is the flag of the same name. Rows wait on disk, so memory stays flat.
 
     A harvested collection, given alone, is read with its own templates: its edits and joins apply.
     With `parts_in`, a folder or an fsspec address, workers write the rows there instead of sending them back.
-    `fetch_options` are for URLs: `headers`, `cookies` and other fields of `CrawlOptions`.
+    `fetch_options` are for URLs: `headers`, `cookies`, `render` and so on.
     """
     sources, result, asked = as_list(pages), Extraction(), bool(examples or selectors or fields)
     if fields and (table or columns):
@@ -84,6 +86,8 @@ def extract(
         for each in tables:
             result.tables[each.name] = parts.write(each) if parts else each
             result.notes += each.notes
+    for note in result.notes:
+        log.warning("%s", note)
     return result
 
 

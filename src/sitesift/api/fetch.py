@@ -3,11 +3,12 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from sitesift.api.crawl import crawl_into
 from sitesift.crawler.options import ONLY_STARTS
 from sitesift.crawler.run_setup import last_starts
+from sitesift.keywords import FetchKeywords
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress
 from sitesift.sources.input_pages import PackedRef, PageRef
@@ -15,9 +16,13 @@ from sitesift.store import Store
 
 
 def fetch_pages(
-    urls: Sequence[str], problems: list[str], on_progress: OnProgress, *, pdf: bool = False, **options: Any
+    urls: Sequence[str],
+    problems: list[str],
+    on_progress: OnProgress,
+    *,
+    pdf: bool = False,
+    **options: Unpack[FetchKeywords],
 ) -> Iterator[PageRef]:
-    """`options` are fields of `CrawlOptions`, such as `headers`, `cookies`, `render` and `public_only`."""
     chosen = replace(ONLY_STARTS, **options)
     with tempfile.TemporaryDirectory() as scratch, Store.open(scratch, write=True) as store:
         if crawl_into(store, urls, chosen, on_progress=on_progress).ending == "interrupted":

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
-from typing import Any, TypeAlias
+from typing import TypeAlias, Unpack
 
 from sitesift.errors import NoDataError
+from sitesift.keywords import FetchKeywords
 from sitesift.models import OnProgress, Page
 from sitesift.sources.files import without_login
 from sitesift.sources.input_pages import PackedRef, PageRef
@@ -34,11 +35,16 @@ def _source(given: Source | Page | bytes, name: str) -> Source | Page:
 
 
 def given_pages(
-    given: Given, problems: list[str], on_progress: OnProgress, *, pdf: bool = False, **options: Any
+    given: Given,
+    problems: list[str],
+    on_progress: OnProgress,
+    *,
+    pdf: bool = False,
+    **options: Unpack[FetchKeywords],
 ) -> Iterator[PageRef]:
     """At least one page. What cannot be read is added to `problems` on the way.
 
-    `options` are fields of `CrawlOptions`, for the URLs.
+    `options` are for the URLs.
     """
     sources = as_list(given)
     runs: list[Iterable[PageRef]] = []
@@ -65,7 +71,7 @@ def _is_url(source: Source | Page) -> bool:
 
 
 def _fetched(
-    urls: list[str], problems: list[str], on_progress: OnProgress, **options: Any
+    urls: list[str], problems: list[str], on_progress: OnProgress, **options: Unpack[FetchKeywords]
 ) -> Iterator[PageRef]:
     from sitesift.api.fetch import fetch_pages
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from sitesift.api.add import AddResult, add_into
 from sitesift.api.crawl import crawl_into
@@ -19,6 +19,8 @@ from sitesift.crawler.result import CrawlResult
 from sitesift.errors import InputError, NoDataError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write_tables
+from sitesift.keywords import CrawlKeywords
+from sitesift.log import log
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
 from sitesift.store.verdict import Verdict, last_verdict
@@ -68,6 +70,7 @@ def harvest(
     *,
     examples: Examples | None = None,
     selectors: Mapping[str, str] | None = None,
+    fields: Sequence[str] = (),
     table: str | None = None,
     columns: Sequence[str] = (),
     raw: bool = False,
@@ -75,14 +78,14 @@ def harvest(
     cluster: str | None = None,
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
-    **crawl_options: Any,
+    **crawl_options: Unpack[CrawlKeywords],
 ) -> HarvestResult:
     """Sources are URLs, saved pages, folders, WARC files or collections. The same call again resumes.
 
-    `crawl_options` are the fields of `CrawlOptions`. Setting `stop` ends the crawl; tables are still made.
+    Each argument is the flag of the same name. Setting `stop` ends the crawl; tables are still made.
     `table` and `columns` choose what is returned and exported; the collection keeps everything.
     """
-    options, hints = CrawlOptions(**crawl_options), hints_of(examples, selectors)
+    options, hints = CrawlOptions(fields=fields, **crawl_options), hints_of(examples, selectors)
     if options.fields and (table or columns):
         raise InputError("--fields chooses the table and its columns. Leave out --table and --columns.")
     plan = plan_harvest(sources, folder, options, force=force)
@@ -111,6 +114,10 @@ def harvest(
             *write_tables(tables, plan.export, force=force, inputs=plan.inputs),
             f"Wrote {plan.export}.",
         ]
+    for note in notes:
+        log.warning("%s", note)
+    for each in tables:
+        log.info("Table %s has %d rows", each.name, len(each))
     return HarvestResult(
         folder=plan.folder,
         verdict=verdict,

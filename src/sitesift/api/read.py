@@ -1,16 +1,17 @@
 """One page's main content."""
 
 from itertools import islice
-from typing import Any
+from typing import Unpack
 
 from sitesift.api.given import Source, given_pages
 from sitesift.errors import InputError
+from sitesift.keywords import FetchKeywords
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.page.markdown import MarkdownPage, to_markdown
 
 
 def read(
-    page: Source | Page | bytes, *, on_progress: OnProgress = no_progress, **options: Any
+    page: Source | Page | bytes, *, on_progress: OnProgress = no_progress, **options: Unpack[FetchKeywords]
 ) -> MarkdownPage:
     """A URL, a saved page, a PDF or HTML itself, as Markdown without the menus.
 

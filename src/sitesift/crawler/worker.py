@@ -1,6 +1,7 @@
 """Fetch one URL and read the answer. Knows nothing of the frontier or the store, so it can run anywhere."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import Protocol, Self, TypeAlias
 
 from sitesift.crawler.page_facts import PageFacts, read_page
 from sitesift.crawler.posting import Post, Poster, without_session_pagers
+from sitesift.log import log
 from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
@@ -109,6 +111,7 @@ class LocalWorker:
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
             outcome = await _read(answer, self._logged_in)
+            _log(task, outcome)
             if task.post and outcome.facts and not outcome.facts.is_json:
                 outcome = replace(outcome, facts=without_session_pagers(outcome.facts, task.post))
             await asyncio.sleep(0)
@@ -151,6 +154,13 @@ class LocalWorker:
                     answer = await self.fetcher.fetch(real, PAGES | DATA)
                     self._secrets.hide(start, "\n".join(answer.headers.values()).encode() + answer.body)
         return self._secrets.reveal(url, url)
+
+
+def _log(task: Task, outcome: TaskResult) -> None:
+    if problem := outcome.problem:
+        log.log(logging.WARNING if problem.may_pass else logging.INFO, "%s: %s", task.url, problem.detail)
+    else:
+        log.debug("%s: HTTP %s", task.url, outcome.fetch.status)
 
 
 async def _read(answer: Answer, logged_in: bool) -> TaskResult:

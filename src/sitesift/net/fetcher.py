@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
+from sitesift.log import log
 from sitesift.media.kinds import BodyKind
 from sitesift.net.access import DNS_THREADS, Access
 from sitesift.net.answer import PAGES, Answer, Problem, Request
@@ -155,6 +156,7 @@ def _learn_from(answer: Answer, host: Host, tries: int) -> None:
         host.throttle.observe(answer.latency)
     elif answer.problem.kind == "rate limit":
         if (seconds := back_off(answer, tries)) <= MAX_WAIT:
+            log.info("%s asks for a wait of %.0f s", origin_of(answer.url), seconds)
             host.throttle.pause(seconds)
         else:
             detail = f"the host asks for a wait of {seconds / 60:,.0f} minutes ({answer.problem.detail})"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from sitesift.cells.types import Kind
 from sitesift.cells.values import Cell
-from sitesift.errors import MissingExtraError
+from sitesift.errors import MissingExtraError, import_extra
 from sitesift.tables.columns import Field, as_text, unused_name
 
 _NOTEBOOK_CHARACTERS = 120
@@ -85,6 +85,19 @@ def to_polars(table: Batched) -> Any:
         )
         for field, cells in _whole_columns(table)
     )
+
+
+def to_arrow(table: Batched) -> Any:
+    """A `pyarrow.RecordBatchReader`, which holds one batch at a time."""
+    arrow = import_extra("pyarrow", "parquet")
+    types = {"text": arrow.string(), "url": arrow.string(), "integer": arrow.int64(), "date": arrow.date32()}
+    types |= {"datetime": arrow.timestamp("us"), "instant": arrow.timestamp("us", "UTC")}
+    schema = arrow.schema(
+        (field.name, arrow.list_(arrow.string()) if field.many else types.get(field.kind, arrow.float64()))
+        for field in strict_fields(table)
+    )
+    batches = (arrow.record_batch(cells, schema=schema) for cells in strict_batches(table))
+    return arrow.RecordBatchReader.from_batches(schema, batches)
 
 
 def to_html(name: str, fields: Sequence[Field], rows: Sequence[Sequence[Cell]], length: int) -> str:

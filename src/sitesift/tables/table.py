@@ -95,6 +95,10 @@ class Table:
         frame: polars.DataFrame = frames.to_polars(self)
         return frame
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Arrow's stream interface, through which DuckDB and pyarrow read it. Needs the `parquet` extra."""
+        return frames.to_arrow(self).__arrow_c_stream__(requested_schema)
+
     def __iter__(self) -> Iterator[dict[str, Cell]]:
         names = self.names
         return (dict(zip(names, row, strict=True)) for row in self.rows())

@@ -88,8 +88,6 @@ def test_a_column_that_reads_one_way_is_typed(values, language, expected):
         (["6 ft", "12 kn", "2020 р.", "DIN 933"], "en"),
         (["5K", "4K"], "en"),
         (["PHP 8", "PHP 7"], "en"),
-        (["12 kg"], "en"),
-        (["6 ft"], "en"),
         (["$5", "7"], "en"),
         (["$10 - $20"], "en"),
         (["01/02/2024", "03/04/2024"], "en"),

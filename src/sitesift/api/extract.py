@@ -122,7 +122,11 @@ def _chosen(
         return [(spec, replace(spec, columns=spec.shown)) for spec in chosen]
     held = [{column.name.casefold() for column in spec.columns} for spec in chosen]
     wanted = dict.fromkeys(name.strip().casefold() for name in columns)
-    unasked = {PAGE.name, "_table", *(name + end for name in wanted for end in ("_currency", "_text"))}
+    unasked = {
+        PAGE.name,
+        "_table",
+        *(name + end for name in wanted for end in ("_currency", "_unit", "_text")),
+    }
     names = [name for name in wanted if name not in unasked or any(name in each for each in held)]
     counts = [len(each.intersection(names)) for each in held]
     parts = []

@@ -1,10 +1,10 @@
 """Dates as pages write them. Only whole dates count: a missing day or century would be a guess."""
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
-from sitesift.cells.languages import WORD, date_words
+from sitesift.cells.languages import WORD, date_words, names_a_month
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 
@@ -15,10 +15,76 @@ _LONGEST = 60
 _ISO = re.compile(
     r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d{1,6}0*)?)?(Z|[+-]\d\d:?\d\d)?)?", re.ASCII
 )
-_CLOCK = re.compile(r"(?:,|,? at| -)? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])\.?m\.?)?$", re.IGNORECASE)
+# Hours east of Greenwich. CST, IST and BST are left out: each names several zones.
+_ZONES = {
+    "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3,
+    "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7,
+}  # fmt: skip
+_CLOCK = re.compile(
+    r"(?:,|,? (?:at|um|à|às|a las|alle|om|kl\.?|o|в)| [-–|·])? (?P<hour>\d\d?)[:h](?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d))?(?: ?(?P<half>[ap])\.?m\.?| Uhr| uur| ?h)?"
+    rf"(?: ?(?:(?:GMT|UTC)?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))|(?P<zone>{'|'.join(_ZONES)})))?$",
+    re.IGNORECASE,
+)
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4})")
 _NAMED = re.compile(r"\D*(\d\d?)\D+(\d{4})\D*|(\d{4})\D+(\d\d?)\D*")
+_VIETNAMESE = re.compile(r"(?:ngày )?(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm) (\d{4})", re.IGNORECASE)
+
+_MONTH = r"[^\W\d_]{3,12}\.?"
+_TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[apAP]\.?[mM]\b\.?)?(?:Z|[+-]\d\d:?\d\d| [A-Z]{1,3}T\b| UTC)?"
+# A regular expression for a date in running text. Any word passes for a month: `has_true_month` checks it.
+DATE = (
+    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d|\d\d-\d\d-\d\d"
+    rf"|\d\d?(?:\.|st|nd|rd|th)?[ -](?:de )?{_MONTH},?[ -](?:de )?(?:19|20)\d\d"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?, ?\d{{4}}|\d{{4}}年\d\d?月\d\d?日)"
+    rf"(?:(?:[T ,|·–-]{{1,3}}| [^\W\d]{{1,2}} ){_TIME})?"
+)
+_WORD_BEFORE_YEAR = re.compile(rf"({_MONTH})(?:,?[ -](?:de )?| \d\d?\w{{0,2}}, ?)\d{{4}}(?![-/.]\d)")
+
+_DAY, _NAME = r"\d\d?(?:\.|st|nd|rd|th|er|º)?", r"[^\s\d.,/|()-]{2,12}\.?"
+# The day alone, wherever it stands. "4-6 March 2024" is no one day, and "1.2.3.2024" none at all.
+_DAY_WITHIN = re.compile(
+    r"(?<!\d)(?<!\d[-–./])(?<!\d [-–] )(?=(?P<day>"
+    r"\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d\d?|\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d{4}"
+    r"|(?P<short_year>\d\d\.\d\d\.\d\d)(?!\.\d)"
+    rf"|{_DAY}[ /-]?(?:de |of |d['’])?{_NAME},?[ /-]?(?:del? )?\d{{4}}|(?<![^\W\d]){_NAME} ?{_DAY},? ?\d{{4}}"
+    rf"|\d{{4}}\.? {_NAME} \d\d?|\d\d? (?:tháng|thg) \d\d?(?:,| năm) \d{{4}}"
+    r")(?!\d))",
+    re.IGNORECASE,
+)
+_DOTTED = re.compile(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4}|\d\d)")
+
+
+def has_true_month(text: str) -> bool:
+    """Whether a text that matches `DATE` has a month where it has a word: "5 Widgets 2024" has not."""
+    named = _WORD_BEFORE_YEAR.search(text)
+    return named is None or names_a_month(named[1].rstrip("."))
+
+
+def day_within(text: str, languages: tuple[str, ...]) -> str | None:
+    """The first day in a text that is known to hold one: "Published 3 March 2024, 10:15" gives 2024-03-03.
+
+    One that reads in two ways, as 01/02/2024 does, is given as written.
+    """
+    for found in _DAY_WITHIN.finditer(text):
+        written = found["day"]
+        if dotted := _DOTTED.fullmatch(written):  # no country writes the month first with dots
+            day, month, year = dotted.groups()
+            written = f"{'20' * (len(year) == 2)}{year}.{month}.{day}"
+        days = {_day(written, order, languages) for order in (DAY_FIRST, MONTH_FIRST)} - {None}
+        if days:
+            return str(days.pop()) if len(days) == 1 else written
+    return None
+
+
+def _day(text: str, order: str, languages: tuple[str, ...]) -> date | None:
+    parts = _year_month_day(text, order, languages, any_short_name=True)
+    try:
+        return date(*parts) if parts and parts[0] in _YEARS else None
+    except ValueError:
+        return None
 
 
 @lru_cache(maxsize=8192)
@@ -39,23 +105,27 @@ def read_date(text: str, order: str, languages: tuple[str, ...]) -> date | None:
         return None
 
 
-def _year_month_day(text: str, order: str, languages: tuple[str, ...]) -> tuple[int, int, int] | None:
+def _year_month_day(
+    text: str, order: str, languages: tuple[str, ...], any_short_name: bool = False
+) -> tuple[int, int, int] | None:
     if match := _YEAR_FIRST.fullmatch(text):
         return int(match[1]), int(match[2]), int(match[3])
     if match := _YEAR_LAST.fullmatch(text):
         day, month = (match[1], match[3]) if order == DAY_FIRST else (match[3], match[1])
         return int(match[4]), int(month), int(day)
-    if (match := _NAMED.fullmatch(text)) and (month_named := _named_month(text, languages)):
+    if (match := _NAMED.fullmatch(text)) and (month_named := _named_month(text, languages, any_short_name)):
         return int(match[2] or match[3]), month_named, int(match[1] or match[4])
+    if match := _VIETNAMESE.fullmatch(text):
+        return int(match[3]), int(match[2]), int(match[1])
     return None
 
 
-def _named_month(text: str, languages: tuple[str, ...]) -> int | None:
+def _named_month(text: str, languages: tuple[str, ...], any_short_name: bool) -> int | None:
     """The month, if every other word belongs in a date: "before 4 March 2024" is not that day."""
     words = WORD.findall(text.casefold())
     if not words:
         return None
-    known = date_words(languages)
+    known = date_words(languages, any_short_name)
     # A word can be both, as Spanish "mar" is Tuesday and March. It is the month if no other word is.
     telling = [word for word in words if word not in known.fillers] or [
         word for word in words if word in known.months
@@ -64,7 +134,12 @@ def _named_month(text: str, languages: tuple[str, ...]) -> int | None:
 
 
 def _time(clock: re.Match[str]) -> time:
-    hour = int(clock[1])
-    if clock[4]:
-        hour = hour % 12 + (12 if clock[4] in "pP" else 0)
-    return time(hour, int(clock[2]), int(clock[3] or 0))
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
+    zone = None
+    if clock["offset"]:
+        zone = time.fromisoformat("00:00" + clock["offset"]).tzinfo
+    elif clock["zone"]:
+        zone = timezone(timedelta(hours=_ZONES[clock["zone"].upper()]))
+    return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)

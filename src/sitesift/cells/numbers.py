@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from sitesift.cells.currencies import ALSO_WORDS, currency_of
+from sitesift.cells.currencies import ALSO_WORDS, CURRENCY, currency_of
 
 # Spreadsheets and doubles keep this many digits. A longer number would come out altered.
 MOST_DIGITS = 15
@@ -24,6 +24,10 @@ _FIGURES = {
     ),
     ",": re.compile(rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}([.'’{_SPACES}])\d{{3}}(?:\1\d{{3}})*)(?:,\d+)?"),
 }
+_SUM = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
+# A sum of money in running text. One of its two groups has the figures.
+# Trying every currency at every word is slow, so it first looks for a figure close ahead.
+MONEY = re.compile(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_SUM})|({_SUM})\s?{CURRENCY})")
 _SIGNED = re.compile(r"(?P<sign>[-+−]?)(?P<unit>[^\s+−-][^+−-]*?)?\s?(?P<inner_sign>[-−]?)")
 # Words that leave a price what it is. Any other might not: "Save $5", "$5 off".
 _LEAD = re.compile(
@@ -35,22 +39,36 @@ _LEAD = re.compile(
 )
 _TRAIL = re.compile(
     r"\s*(?:/\s?\w[\w. ]*|\b(?:per|pro|par) \w+|\(?\b(?:each|ea|and up|[ie]n?x?[ck]l?\.? \w+\.?|tax incl\.?"
-    r"|HT|TTC|brutto|netto|iva inclus[ao]|iva incluido)\)?|\+ ?(?:VAT|IVA|tax)|起|から|[+~～])$",
+    r"|HT|TTC|brutto|netto|iva inclus[ao]|iva incluido)\)?|\+ ?(?:VAT|IVA|tax)|起|から|[+~～]|[-–—|]\s*)$",
     re.IGNORECASE,
 )
-# "Billion" is left out: it is a thousand times more in German and French than in English.
+# "£1.25/ 10 pack", "2,49 € pro 100 g"
+_PER_SEVERAL = re.compile(r" ?(?:/| (?:per|pro|par|je) ) ?[0-9]+ ?[^\W\d]{1,12}\.?$")
 _POWERS = {
     word: power
     for power, words in {
-        3: "k tsd thousand тыс", 4: "万 萬 만", 5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
-        6: "m mn mio mill mln million millions millionen millones milioni млн",
-        9: "bn mrd mld milliard milliards milliarden млрд",
+        3: "k tsd thousand тыс тис tys tis 千 천", 4: "万 萬 만", 5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
+        6: "m mn mio mill mln million millions millionen millón millones milione milioni milhão milhões miljoen milyon juta млн",
+        9: "bn mrd mld mds milliard milliards milliarde milliarden miliardi miljard milyar млрд",
+        12: "tn trn трлн 兆",
     }.items()
     for word in words.split()
 }  # fmt: skip
+# These count only as English writes them, after a sign: "$2 billion". A German "Billion" is a thousand times
+# more, and a Turkish "B" a million times less.
+_ENGLISH_POWERS = {"b": 9, "bln": 9, "billion": 9, "t": 12, "trillion": 12}
 _SCALED = re.compile(
-    rf"\s?({'|'.join(sorted(_POWERS, key=len, reverse=True))})\.?(?![a-zà-я])", re.IGNORECASE
+    rf"\s?({'|'.join(sorted(_POWERS | _ENGLISH_POWERS, key=len, reverse=True))})\.?(?![a-zà-я])",
+    re.IGNORECASE,
 )
+# Where Spanish and Portuguese have "mil" for a thousand, English has it for a million.
+_UNSURE_SCALE = re.compile(r"\s?(?:[mbt]|mil|bi[lo]\w*|tril\w+)\b", re.IGNORECASE)
+# A sum that is not the price: "Save $5", "$5 off", "2 for $5", "$10 - 20".
+_NOT_THE_PRICE = re.compile(
+    r"\bsav(?:e|ing)|\boff\b|\d (?:for|für|pour|por) |\d ?(?:[-–—~]|to) ?\d", re.IGNORECASE
+)
+_FEE = re.compile(r"ship|deliver|postage|versand|livraison|env[ií]o", re.IGNORECASE)
+_LONGEST_LABEL = 20
 
 
 class Amount(NamedTuple):
@@ -78,7 +96,8 @@ def shapes(texts: list[str]) -> list[str]:
 def find_amount(text: str, loose: bool = False) -> Amount | None:
     """The amount that the text is. With `loose`, the one number in it will do: "22 in stock"."""
     if not (match := _ONE_NUMBER.fullmatch(text)):
-        return None
+        each = find_amount(text[: per.start()]) if (per := _PER_SEVERAL.search(text)) else None
+        return each._replace(worded=True) if each and each.kind == "price" else None
     figures, where = match["figures"], slice(*match.span("figures"))
     marks = tuple(mark for mark, pattern in _FIGURES.items() if pattern.fullmatch(figures))
     if not marks or sum(map(str.isdigit, figures.lstrip("0.,"))) > MOST_DIGITS:
@@ -86,17 +105,52 @@ def find_amount(text: str, loose: bool = False) -> Amount | None:
     before, after = match["before"], match["after"]
     if before in ("", "+", "-", "−") and after.lstrip() in ("", "%", "％") and not match["no_cents"]:
         return Amount("percent" if after else "number", where, before.replace("−", "-"), None, marks)
-    scaled = _SCALED.match(after)
-    power, rest = (_POWERS.get(scaled[1].lower(), 0), after[scaled.end() :]) if scaled else (0, after)
+    power, rest = scale_of(after, english="." in marks and bool(before) and "₺" not in before)
+    if power and before.endswith(("$", "£")) and len(marks) > 1 and "." in figures:
+        marks = (".",)  # "$1.204 T" is not over a thousand trillions
     lead, trail = _LEAD.match(before), _TRAIL.search(rest := rest.rstrip("* "))
     signed = _SIGNED.fullmatch(before[lead.end() if lead else 0 :])
     unit = rest[: trail.start() if trail else None].strip()
     if signed and (currency := _currency(signed, unit, figures)):
         sign = (signed["sign"] or signed["inner_sign"]).replace("−", "-")
         return Amount("price", where, sign, currency, marks, power, bool(lead or trail))
-    if not loose or re.match(r"\s?(?:[mb]|billions?)\b", after, re.IGNORECASE):  # metres, or millions?
+    if not loose or _UNSURE_SCALE.match(after):  # metres, or millions?
         return None
     return Amount("number", where, "-" * bool(re.search(r"(?<!\w)[-−]$", before)), None, marks, power, True)
+
+
+def scale_of(after: str, english: bool) -> tuple[int, str]:
+    """The power of ten that the text after some figures starts with, and the rest of that text."""
+    if scaled := _SCALED.match(after):
+        word = scaled[1].lower()
+        if power := _POWERS.get(word) or (
+            english and scaled[1] not in ("b", "t") and _ENGLISH_POWERS.get(word)
+        ):
+            return power, after[scaled.end() :]
+    return 0, after
+
+
+def price_within(text: str) -> str | None:
+    """The part that is the price, in a text that is known to hold one: "Now $5.00 (incl. 19% VAT)"."""
+    whole = find_amount(text)
+    if whole:
+        return text if whole.kind != "percent" else None
+    sums = list(MONEY.finditer(text))
+    if _NOT_THE_PRICE.search(text) or len({each[1] or each[2] for each in sums}) > 1:
+        return None
+    if not sums:  # "Price: 12.50"
+        label, colon, rest = text.rpartition(":")
+        plain = (
+            find_amount(rest.strip()) if colon and label.isalpha() and len(label) < _LONGEST_LABEL else None
+        )
+        return rest.strip() if plain and plain.kind == "number" else None
+    start, end = sums[0].span()
+    if _FEE.search(text, 0, start) or text[:start].endswith(("-", "−")) or text[end : end + 1].isdigit():
+        return None
+    power, rest = scale_of(text[end:], english=bool(sums[0][1]))
+    if not power and _UNSURE_SCALE.match(rest):
+        return None
+    return written if find_amount(written := text[start : len(text) - len(rest)]) else None
 
 
 def _currency(before: re.Match[str], after: str, figures: str) -> str | None:

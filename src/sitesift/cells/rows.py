@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from sitesift.cells.deciding import CellColumn, decide_types
-from sitesift.cells.types import TEXT, observe, remembered_types
+from sitesift.cells.measures import Measure
+from sitesift.cells.types import TEXT, Evidence, observe, observe_measure, remembered_types
 from sitesift.cells.values import Cell, read_cells
 from sitesift.models import RawCell
 
@@ -22,8 +23,12 @@ def typed_rows(
     known, spoken = remembered_types(notes), [language.lower()] if language else []
     cells = {column.id: [row.get(column.id) for row in rows] for column in columns}
     evidence = {column.id: observe(cells[column.id], spoken, loose=column.is_loose) for column in columns}
+
+    def look(key: str, measure: Measure) -> Evidence:
+        return observe_measure(cells[key], spoken, measure)
+
     typed: dict[str, Sequence[Cell]] = {}
-    for column, verdict in zip(columns, decide_types(columns, evidence, known), strict=True):
+    for column, verdict in zip(columns, decide_types(columns, evidence, known, look), strict=True):
         found = verdict.type
         if found == TEXT and not column.chosen and not evidence[column.id].many:
             found = replace(known.get(column.id, TEXT), loose=False)  # one page is too few to lose a type by

@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sitesift.cells.currencies import WITHOUT_CENTS
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
+from sitesift.cells.measures import Measure, find, measure_shown
 from sitesift.cells.numbers import find_amount, shapes
+from sitesift.cells.quantities import is_convertible
 from sitesift.errors import SitesiftError
 from sitesift.models import RawCell
 
@@ -19,8 +21,11 @@ Kind: TypeAlias = Literal[
     "text", "url", "integer", "number", "price", "percent", "date", "datetime", "instant"
 ]
 
-# What a user may set. The last two say which of day and month comes first in 01/02/2024.
-USER_TYPES = ("text", "integer", "number", "price", "percent", "date", "datetime", "date-dmy", "date-mdy")
+USER_MEASURES: tuple[Measure, ...] = ("duration", "quantity", "count", "rating", "availability")
+# What a user may set. `date-dmy` and `date-mdy` say which of day and month comes first in 01/02/2024.
+USER_TYPES = (
+    "text", "integer", "number", "price", "percent", "date", "datetime", "date-dmy", "date-mdy", *USER_MEASURES
+)  # fmt: skip
 
 # A column is text, and its other values need no look, once most of a batch and this many read as nothing.
 _HOPELESS = 8
@@ -33,6 +38,10 @@ _LONGEST_VALUE = 60
 _NUMERIC_KINDS = ("integer", "number", "price", "percent")
 _DATE_KINDS = ("date", "datetime", "instant")
 _URL = re.compile(r"https?://\S+|file:/\S+")
+# A quick test before the slow ones: a whole value starts with its number, or with one short word before it.
+_MAY_BE_MEASURE = re.compile(
+    r"[(\[~≈−-]? ?[\d.★☆⭐]|PT?\d|(?:rated|rating:|about|approx\.?|ca\.?) \d", re.IGNORECASE
+)
 _DIGIT = re.compile(r"\d")
 # What stands in for a missing value: punctuation alone, or one of these.
 _PLACEHOLDER = re.compile(r"\W{1,3}|n[./]? ?[acd]\.?|k\. ?a\.|tb[acd]|none|null|nil|unknown", re.IGNORECASE)
@@ -45,6 +54,13 @@ class ColumnType:
     languages: tuple[str, ...] = ()  # for the names of months
     worded: bool = False  # some values have wording, such as "From", which goes in a column beside them
     loose: bool = False  # the user chose the type, so the one number in a text will do
+    measure: Measure = ""  # how values are picked out of their words, as 65 is out of "1 hr 5 mins"
+    unit: str = ""  # of a quantity
+
+    @property
+    def name(self) -> str:
+        """As the user would set it."""
+        return self.measure if self.measure in USER_MEASURES else self.kind
 
     @property
     def family(self) -> Kind:
@@ -53,7 +69,12 @@ class ColumnType:
     @property
     def companions(self) -> tuple[str, ...]:
         """The endings of the text columns that are written beside one of this type."""
-        return ("_currency",) * (self.kind == "price") + ("_text",) * self.worded
+        endings = {
+            "_currency": self.kind == "price",
+            "_unit": self.measure == "quantity",
+            "_text": self.worded,
+        }
+        return tuple(ending for ending, is_written in endings.items() if is_written)
 
     @property
     def is_date(self) -> bool:
@@ -70,14 +91,23 @@ class ColumnType:
 
     def notation_for(self, form: "Form") -> str | None:
         """How to read a value of this form. None if it is not of this type."""
-        if form.kind != self.family and not (self.loose and form.figures):
+        if not self.takes(form):
             return None
         notation = self.notation or form.notations[0]
         return notation if notation in form.notations and (self.notation or not form.ambiguous) else None
 
+    def takes(self, form: "Form") -> bool:
+        """Whether values of this form are of this type, in some notation."""
+        if self.measure == "quantity":
+            return is_convertible(form.unit, self.unit)
+        if self.measure:
+            return form.measure == self.measure
+        return form.kind == self.family or (self.loose and bool(form.figures))
+
     def drops_words(self, form: "Form") -> bool:
         """Whether a value of this form says more than its cell will, as "5%" does in a column of integers."""
-        return form.worded or form.kind not in (self.family, "number")
+        is_converted = self.measure == "quantity" and form.unit != self.unit
+        return form.worded or is_converted or form.kind not in (self.family, "number")
 
 
 TEXT = ColumnType()
@@ -92,6 +122,9 @@ class Form(NamedTuple):
     figures: str = ""  # the shape of an amount's figures
     grouped: bool = False  # its currency shows that "1,299" is over a thousand
     worded: bool = False
+    measure: Measure = ""  # that it was read by; or for text, that could read it
+    doubtful: bool = False  # it could as well be no value of that measure
+    unit: str = ""
 
 
 # Text with figures in it, text with none, and a mark such as N/A.
@@ -154,6 +187,34 @@ def observe(
     return evidence
 
 
+def observe_measure(cells: Sequence[RawCell], languages: Iterable[str], measure: Measure) -> Evidence:
+    """Look at one batch of a column that is taken to hold values of this measure."""
+    texts = Counter(cell for cell in cells if cell and isinstance(cell, str))
+    evidence = Evidence(texts.total(), languages=set(languages))
+    spoken = tuple(sorted(evidence.languages))
+    for text, count in texts.items():
+        evidence.saw(measured(text, spoken, measure)[1], text, count)
+    return evidence
+
+
+@lru_cache(maxsize=8192)
+def measured(text: str, languages: tuple[str, ...], measure: Measure) -> tuple[str, Form]:
+    """The plain value that a measure picks out of a text, and its form."""
+    if (found := find(measure, text, languages)) is None:
+        return text, PLACEHOLDER if _PLACEHOLDER.fullmatch(text) else UNREADABLE
+    if measure == "availability":
+        return found.plain, Form("text", worded=True, measure=measure)
+    if measure == "date":
+        form = _date_form(found.plain, languages)
+    else:
+        form = _amount_form(shapes([found.plain])[0], loose=True) or UNREADABLE
+    if form == UNREADABLE:
+        return text, form
+    kind = "price" if measure == "price" else form.kind
+    worded = form.worded or found.worded
+    return found.plain, form._replace(kind=kind, worded=worded, measure=measure, unit=found.unit)
+
+
 def form_of(text: str, languages: tuple[str, ...], loose: bool = False) -> Form:
     return _amount_form(text, loose) or _other_form(text, languages)
 
@@ -184,8 +245,16 @@ def _other_form(text: str, languages: tuple[str, ...]) -> Form:
     if len(text) > _LONGEST_VALUE:
         return UNREADABLE
     if _DIGIT.search(text):
-        return _date_form(text, languages)
+        form = _date_form(text, languages)
+        return _measure_form(text) if form == UNREADABLE else form
+    if text.startswith(("★", "☆", "⭐")):
+        return _measure_form(text)
     return PLACEHOLDER if _PLACEHOLDER.fullmatch(text) else WORDS
+
+
+def _measure_form(text: str) -> Form:
+    measure, doubtful = measure_shown(text) if _MAY_BE_MEASURE.match(text) else ("", False)
+    return Form("text", measure=measure, doubtful=doubtful) if measure else UNREADABLE
 
 
 @lru_cache(maxsize=8192)
@@ -207,7 +276,7 @@ def date_kind(value: object) -> Kind:
 
 def remember_types(notes: dict[str, Any], types: Mapping[str, ColumnType]) -> None:
     """Keep types, by column id, in a template's notes. A price then stays one where a page says "call us"."""
-    notes["types"] = {key: asdict(each) for key, each in types.items() if each.kind not in ("text", "url")}
+    notes["types"] = {key: asdict(each) for key, each in types.items() if each.name not in ("text", "url")}
 
 
 def remembered_types(notes: Mapping[str, Any]) -> dict[str, ColumnType]:

@@ -1,13 +1,14 @@
 """Cells read by their column's type. A value that the type cannot read stays as it is."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from sitesift.cells.dates import DAY_FIRST, read_date
 from sitesift.cells.numbers import amount_reader, find_amount, shapes
-from sitesift.cells.types import ColumnType, date_kind, form_of
+from sitesift.cells.quantities import converted
+from sitesift.cells.types import ColumnType, date_kind, form_of, measured
 from sitesift.models import RawCell
 
 Cell: TypeAlias = RawCell | int | float | date
@@ -21,9 +22,15 @@ class _Way(NamedTuple):
 
 def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequence[Cell]]:
     """One batch of a column, typed, and then a sequence for each of the type's companions."""
-    if column_type.kind in ("text", "url"):
+    if column_type.name in ("text", "url"):
         return [cells]
     texts = [cell for cell in set(cells) if isinstance(cell, str)]
+    if column_type.measure:
+        measures: dict[object, dict[str, Cell]] = {text: _measure(text, column_type) for text in texts}
+        parts = (
+            {text: its.get(end) for text, its in measures.items()} for end in ("", *column_type.companions)
+        )
+        return [list(map(each.get, cells)) for each in parts]
     if column_type.is_date:
         return [list(map(_dates(texts, column_type).get, cells, cells))]
     shaped = shapes(texts)
@@ -39,6 +46,24 @@ def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequen
 
 def read_value(text: str, column_type: ColumnType) -> Cell:
     return read_cells([text], column_type)[0][0]
+
+
+def _measure(text: str, column_type: ColumnType) -> dict[str, Cell]:
+    """The value, under no ending, and what goes beside it under theirs."""
+    plain, form = measured(text, column_type.languages, column_type.measure)
+    notation = column_type.notation_for(form)
+    if notation is None:
+        return {"": text, "_text": text}
+    beside: dict[str, Cell] = {"_text": text} if column_type.drops_words(form) else {}
+    if column_type.is_date:
+        day = read_date(plain, notation, column_type.languages)
+        return beside | {"": day.date() if isinstance(day, datetime) and column_type.kind == "date" else day}
+    if (amount := find_amount(plain)) is None:
+        return beside | {"": plain}
+    number = amount_reader(plain, amount, notation, int if column_type.kind == "integer" else float)(plain)
+    if column_type.measure == "quantity" and form.unit != column_type.unit:
+        number = converted(number, form.unit, column_type.unit)
+    return beside | {"": number, "_currency": amount.currency, "_unit": column_type.unit}
 
 
 def _dates(texts: list[str], column_type: ColumnType) -> dict[object, Cell]:

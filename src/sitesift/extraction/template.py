@@ -38,7 +38,8 @@ class Template:
             from sitesift.cells.rows import CellColumn, typed_rows
 
             columns = [
-                CellColumn(c.id, c.name, chosen=c.type, structured=c.source == "metadata") for c in shown
+                CellColumn(c.id, c.name, chosen=c.type, structured=c.source == "metadata", role=c.role)
+                for c in shown
             ]
             return typed_rows(rows, columns, self.notes, reading.language)
         return [{column.name: row.get(column.id) for column in shown} for row in rows]

@@ -10,8 +10,9 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sitesift.cells.deciding import CellColumn, decide_types
-from sitesift.cells.types import ColumnType, Evidence, observe
+from sitesift.cells.deciding import CellColumn, Verdict, apply_type, decide_types, type_of_measure
+from sitesift.cells.measures import Measure
+from sitesift.cells.types import TEXT, ColumnType, Evidence, observe, observe_measure
 from sitesift.models import RawCell
 from sitesift.parallel import batched
 from sitesift.tables.table import RawBatch, Table, TableColumn
@@ -65,13 +66,46 @@ class TableBuilder:
 
     def table(self, known: Mapping[str, ColumnType] | None = None) -> Table:
         """`known` holds types from an earlier run, by column id."""
-        asked = [CellColumn(c.id, c.name, c.chosen, c.structured) for c in self._columns]
+        asked = [_asked(column) for column in self._columns]
         evidence = self._evidence | {c.id: self._loosely(c.id) for c in asked if c.is_loose}
-        columns = (
-            replace(c, filled=evidence[c.id].filled, many=evidence[c.id].many, **verdict._asdict())
-            for c, verdict in zip(self._columns, decide_types(asked, evidence, known or {}), strict=True)
+        return self._table(decide_types(asked, evidence, known or {}, self._measured))
+
+    def table_typed_as(self, types: Mapping[str, ColumnType]) -> Table:
+        """With these types, by column id, whatever the values are. The values decide the other columns'."""
+        others = [_asked(column) for column in self._columns if column.id not in types]
+        decided = iter(decide_types(others, self._evidence, {}, self._measured))
+        return self._table(
+            [self._apply(c, types[c.id]) if c.id in types else next(decided) for c in self._columns]
         )
+
+    def _apply(self, column: TableColumn, given: ColumnType) -> Verdict:
+        evidence = self._evidence[column.id]
+        if given.name == "text" or evidence.many or not evidence.forms:
+            return Verdict(TEXT)
+        if given.measure:
+            evidence = self._measured(column.id, given.measure)
+            given = type_of_measure(given.measure, evidence, given)
+        elif given.loose:
+            evidence = self._loosely(column.id)
+        verdict = apply_type(_asked(column), given, evidence)
+        return verdict if verdict.strays < evidence.filled else Verdict(TEXT, note=verdict.note)
+
+    def _table(self, verdicts: Sequence[Verdict]) -> Table:
+        columns = []
+        for column, verdict in zip(self._columns, verdicts, strict=True):
+            seen = self._evidence[column.id]
+            languages = " ".join(sorted(seen.languages))
+            columns.append(
+                replace(column, filled=seen.filled, many=seen.many, languages=languages, **verdict._asdict())
+            )
         return Table(self._id, self._name, tuple(columns), self._length, self._batches)
+
+    def _measured(self, key: str, measure: Measure) -> Evidence:
+        """A second look at a column whose values stand among words."""
+        evidence = Evidence()
+        for batch in self._batches():
+            evidence.add(observe_measure(batch[key], self._evidence[key].languages, measure))
+        return evidence
 
     def _loosely(self, key: str) -> Evidence:
         """A second look at a column that the user says holds numbers."""
@@ -86,6 +120,10 @@ class TableBuilder:
                 self._file.seek(start)
                 cells = self._file.read(size)
             yield marshal.loads(cells)
+
+
+def _asked(column: TableColumn) -> CellColumn:
+    return CellColumn(column.id, column.name, column.chosen, column.structured, column.role)
 
 
 def build_table(

@@ -21,6 +21,8 @@ class TableColumn:
     chosen: str | None = None  # the type that the user set
     structured: bool = False  # from JSON-LD, microdata or JSON
     references: str = ""  # the id of the table whose `_key` it holds
+    role: str = ""  # what its values are to their rows, such as "price"
+    languages: str = ""  # those of its pages, with spaces between
 
 
 @dataclass(frozen=True, slots=True)

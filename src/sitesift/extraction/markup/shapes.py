@@ -3,24 +3,14 @@
 import re
 from functools import lru_cache
 
-from sitesift.cells.currencies import CURRENCY
+from sitesift.cells.dates import DATE as DATE
+from sitesift.cells.dates import has_true_month
+from sitesift.cells.numbers import MONEY as MONEY
 
-_AMOUNT = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
-# Trying every currency at every word is slow, so it first looks for a figure close ahead.
-MONEY = re.compile(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_AMOUNT})|({_AMOUNT})\s?{CURRENCY})")
 # Room for "From", "each" or a footnote mark beside a price.
 _PRICE_TRIMMINGS = 12
 _LONGEST = 80
 
-_MONTH = r"[^\W\d_]{3,12}\.?"
-_TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[apAP]\.?[mM]\b\.?)?(?:Z|[+-]\d\d:?\d\d| [A-Z]{1,3}T\b| UTC)?"
-DATE = (
-    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d|\d\d-\d\d-\d\d"
-    rf"|\d\d?(?:\.|st|nd|rd|th)?[ -](?:de )?{_MONTH},?[ -](?:de )?(?:19|20)\d\d"
-    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?, ?\d{{4}}|\d{{4}}年\d\d?月\d\d?日)"
-    rf"(?:(?:[T ,|·–-]{{1,3}}| [^\W\d]{{1,2}} ){_TIME})?"
-)
 _SHAPES = re.compile(
     r"(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<url>(?:https?://|www\.)\S+)"
@@ -35,7 +25,7 @@ _SHAPES = re.compile(
 @lru_cache(maxsize=4096)
 def _short_shape(text: str) -> str:
     if found := _SHAPES.fullmatch(text):
-        return found.lastgroup or ""
+        return "" if found["date"] and not has_true_month(text) else found.lastgroup or ""
     rest, amounts = MONEY.subn("", text)
     return "price" if amounts and len(rest) <= _PRICE_TRIMMINGS else ""
 

@@ -1,23 +1,20 @@
 """The one table, from the rows of every site."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
 from typing import TypeAlias
 
-from sitesift.cells.numbers import find_amount
-from sitesift.cells.types import ColumnType, form_of
-from sitesift.cells.values import read_value
+from sitesift.cells.measures import measure_of_role
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.parallel import batched
 from sitesift.tables.builder import BATCH_ROWS, TableBuilder, pack
+from sitesift.tables.fields.common_type import common_type, in_one_notation, with_role
 from sitesift.tables.fields.matching import Match
 from sitesift.tables.reading import PAGE
 from sitesift.tables.table import Table, TableColumn
 
 FIELDS, SITE = "fields", "_site"
-_POINT = str.maketrans(",.", ".,")
 _Sources: TypeAlias = dict[str, tuple[Table, TableColumn]]  # by field
 
 
@@ -34,19 +31,22 @@ def fields_table(
         if not any(tables[match.spec.id] is main for _, main, _ in parts):  # designs share a table
             sources = {name: _source(tables[c.spec.id], c.column) for name, c in match.taken.items()}
             parts.append((match.site, tables[match.spec.id], sources))
-    columns = [
-        TableColumn(name, name, chosen=_type([each[name] for _, _, each in parts if name in each]))
-        for name in fields
-    ]
+    types = {}
+    for name in fields:
+        having = [sources for _, _, sources in parts if name in sources]
+        role = _role(name, [sources[name][1] for sources in having])
+        for sources in [] if raw else having:
+            table, column = sources[name]
+            sources[name] = table, with_role(table, column, role)
+        types[name] = common_type(name, role, [sources[name][1] for sources in having])
     extras = dict.fromkeys(
         [SITE, PAGE.id, *(c.id for _, main, _ in parts for c in main.shown if c.id[0] == "_")]
     )
-    builder = TableBuilder(FIELDS, FIELDS, [*columns, *(TableColumn(key, key) for key in extras)])
+    builder = TableBuilder(FIELDS, FIELDS, [TableColumn(key, key) for key in (*fields, *extras)])
     for part in parts:
         for rows in batched(_rows(*part, raw), BATCH_ROWS):
             builder.add(pack([*fields, *extras], rows, ["en"], raw=raw))
-    # The rows now have one notation, whatever their sites had.
-    table = builder.table({name: ColumnType("text", ".") for name in fields})
+    table = builder.table_typed_as(types)
     return table.raw() if raw else table
 
 
@@ -54,18 +54,10 @@ def _source(table: Table, column: Column) -> tuple[Table, TableColumn]:
     return table, max(table.columns, key=lambda each: (each.name == column.name, each.id == column.id))
 
 
-def _type(sources: Sequence[tuple[Table, TableColumn]]) -> str | None:
-    """None lets the values decide."""
-    if any(column.chosen == "text" or _is_unsettled(table, column) for table, column in sources):
-        return "text"  # one site's notation says nothing of another's
-    chosen = next((column.type.kind for _, column in sources if column.type.loose), None)
-    return "price" if {column.type.family for _, column in sources} == {"price", "number"} else chosen
-
-
-def _is_unsettled(table: Table, column: TableColumn) -> bool:
-    """Whether a column that stayed text has values that read in two ways."""
-    cells = (cell for batch in table.source() for cell in batch[column.id] if isinstance(cell, str))
-    return column.type.kind == "text" and any(form_of(cell, ()).ambiguous for cell in cells)
+def _role(name: str, columns: Sequence[TableColumn]) -> str:
+    """The field's name, if that is a role with a type; or else the role that most of its columns have."""
+    roles = Counter(column.role for column in columns)
+    return name if measure_of_role(name) or not roles else roles.most_common(1)[0][0]
 
 
 def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict[str, RawCell]]:
@@ -84,19 +76,5 @@ def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict
         if any(cells.values()):
             for name, cell in cells.items():
                 if isinstance(cell, str) and not raw:
-                    cells[name] = _in_one_notation(cell, sources[name][1].type)
+                    cells[name] = in_one_notation(cell, sources[name][1].type)
             yield {key: row[key] for key in row if key[0] == "_"} | cells | {SITE: site}
-
-
-def _in_one_notation(text: str, its_type: ColumnType) -> str:
-    """With a decimal point, or as an ISO date."""
-    if its_type.is_date:
-        return day.isoformat() if isinstance(day := read_value(text, its_type), date) else text
-    if (
-        its_type.notation != ","
-        or not (amount := find_amount(text, its_type.loose))
-        or "," not in amount.marks
-    ):
-        return text
-    where = amount.figures
-    return text[: where.start] + text[where].translate(_POINT) + text[where.stop :]

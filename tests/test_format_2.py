@@ -15,7 +15,11 @@ from tests.tables.update.test_format_1 import sheets
 
 
 def labels(tables):
-    return [(t["id"], t["name"], t["hidden"], [(c["id"], c["name"], c["hidden"], c.get("type")) for c in t["columns"]]) for t in tables]  # fmt: skip
+    return [(t["id"], t["name"], t["hidden"], [(c["id"], c["name"], c["hidden"]) for c in t["columns"]]) for t in tables]  # fmt: skip
+
+
+def types(tables):
+    return {c["id"]: c["type"] for t in tables for c in t["columns"] if "type" in c}
 
 
 @pytest.mark.parametrize("name", site_names())
@@ -27,6 +31,7 @@ def test_a_template_keeps_its_names_edits_and_cells(name, tmp_path):
     loaded = Template.load(tmp_path / "template.json")
     for template in (loaded, Template.from_json(loaded.to_json(), name)):
         assert labels(json.loads(template.to_json())["tables"]) == labels(saved["tables"])
+        assert types(saved["tables"]).items() <= types(json.loads(template.to_json())["tables"]).items()
         tables = extract(tmp_path / "pages", template, raw=True).tables.values()
         rows = json.dumps([{"_table": table.name} | row for table in tables for row in table])
         assert json.loads(rows.replace(str(tmp_path), "")) == expected
@@ -59,6 +64,12 @@ def test_an_edit_keeps_the_earlier_ones_and_every_cell(shop):
     assert shop.edit_columns("stock", rename={"code": "sku"}).names == ["grams", "sku", *names[2:]]
     _, after = sheets(shop.folder)["stock"]
     assert [list(row.values()) for row in after.values()] == [list(row.values()) for row in before.values()]
+
+
+def test_its_weights_are_text_until_their_type_is_left_to_the_values(shop):
+    assert next(iter(shop.tables["stock"]))["weight"] == "300 g"
+    row = next(iter(shop.edit_columns("stock", types={"weight": "auto"})))
+    assert (row["weight"], row["weight_unit"]) == (300, "g")
 
 
 def test_its_first_refresh_lists_only_real_changes(shop, site):

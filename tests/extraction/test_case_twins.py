@@ -150,7 +150,7 @@ TWINS = {
     ),
     "German notation on an English page": (
         cards("<p class=cost>{n}.490,00 €</p><p class=mileage>{n}.500 km</p>"),
-        {"rows": [[B, 139490.0, "139.500 km"]]},
+        {"rows": [[B, 139490.0, 139500]]},
     ),
     "a nested table with a header": (
         table("{name}", {0: "<table><tr><th>Day<th>Hour<tr><td>Mon<td>8:00<tr><td>Sat<td>9:00</table>"}, header="Hall"),

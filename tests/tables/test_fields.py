@@ -58,7 +58,7 @@ def test_saved_pages_that_name_no_site_go_by_their_folder(tmp_path):
 def test_one_sites_notation_never_settles_anothers():
     unsure = Page(PAGES[-1].url, PAGES[-1].body.replace(b'"de"', b'"en"').replace(b",90", b""))
     (table,) = extract([*PAGES[:-1], unsure], fields=["price"]).tables.values()
-    assert [row["price"] for row in table][3:5] == ["$4,200.50", "1.200 €"]
+    assert [row["price"] for row in table][3:5] == [4200.5, "1.200 €"]
 
 
 def test_raw_gives_the_text_of_each_site():

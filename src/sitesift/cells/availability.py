@@ -16,36 +16,39 @@ _TERMS = {
     for term in terms.split()
 }
 _PRE_ORDER = (
-    r"pre[- ]?order|pre-?sale|coming soon|vorbestell|pr[ée]-?commande|preventa|pré-venda|preordin|przedsprzeda"
-    r"|předobjedn|förbok|forudbestil|ön sipariş|предзаказ|передзамов|予約|预[售订]|預購|예약"
+    r"pre[- ]?order|pre-?sale|coming soon|vorbestell|pr[ée]-?commande|preventa|pré-venda|preordin"
+    r"|przedsprzeda|předobjedn|förbok|forudbestil|ön sipariş|предзаказ|передзамов|予約|预[售订]|預購|예약"
 )
 _IN_STOCK = (
-    r"in[- ]stock|low stock|limited stock|\d left|few left|last one|ready to ship|(?:ships|dispatched) (?:in|within|today)"
+    r"in[- ]stock|low stock|limited stock|\d left|few left|last one|ready to ship"
+    r"|(?:ships|dispatched) (?:in|within|today)"
     r"|available(?! (?:soon|from|on \d|in (?!store|stock)|colou?rs?|sizes?|options?))"
     r"|(?:auf|an|ab|på|i) lager|lagernd|lieferbar(?! ab)|verfügbar(?! ab)|vorrätig|versandfertig|erhältlich"
-    r"|en stock|disponi[bv]|disponí|existencias|em (?:estoque|stock)|pronta consegna|op voorraad|leverbaar|beschikbaar"
-    r"|dostępn|w magazynie|na stanie|skladem|na sklade|raktáron|készleten|[îi]n stoc\b|varastossa|saatavilla"
-    r"|stokta|tersedia|còn hàng|в наличии|на складе|в наявності|наличен|в наличност|διαθέσιμ|במלאי|متوفر|موجود"
-    r"|在庫あり|在庫有|残り\d|有[货貨]|现货|現貨|재고 ?있음|มีสินค้า"
+    r"|en stock|disponi[bv]|disponí|existencias|em (?:estoque|stock)|pronta consegna|op voorraad|leverbaar"
+    r"|beschikbaar|dostępn|w magazynie|na stanie|skladem|na sklade|raktáron|készleten|[îi]n stoc\b"
+    r"|varastossa|saatavilla|stokta|tersedia|còn hàng|в наличии|на складе|в наявності|наличен|в наличност"
+    r"|διαθέσιμ|במלאי|متوفر|موجود|在庫あり|在庫有|残り\d|有[货貨]|现货|現貨|재고 ?있음|มีสินค้า"
 )
 _NOT = (
-    r"(?:not|no longer|no|non|nicht|kein\w*|pas|plus|não|niet|nie|není|ej|inte|ikke|ei|nincs|nu este|tidak|нет|не|немає"
-    r"|μη|לא|غير|0|when|once|back|wieder|sin)"
+    r"(?:not|no longer|no|non|nicht|kein\w*|pas|plus|não|niet|nie|není|ej|inte|ikke|ei|nincs|nu este|tidak"
+    r"|нет|не|немає|μη|לא|غير|0|when|once|back|wieder|sin)"
 )
 _OUT_OF_STOCK = (
-    r"out[- ]of[- ]stock|sold[- ]?out|^sold$|no stock|unavailable|discontinued|back[- ]?order|notify me|wait ?list"
-    r"|ausverkauft|vergriffen|rupture|[ée]puis[ée]|hors stock|indisponi[bv]|indisponí|indisponibil|agotad|sin stock"
-    r"|fuera de stock|esaurit|esgotad|(?:sem|fora de) (?:estoque|stock)|uitverkocht|niedostępn|wyprzedan|^brak\b"
-    r"|vyprodán|vypredan|nedostupn|slutsåld|slut i lager|udsolgt|utsolgt|loppu|elfogyott|epuizat|tükendi|stokta yok"
-    r"|habis|hết hàng|распродан|закончил|отсутствует|снят с|изчерпан|εξαντλ|אזל|نفد|ناموجود|在庫(?:なし|切れ|無)|売り?切"
-    r"|完売|品切|[缺无無][货貨]|售[罄完]|품절|สินค้าหมด|ไม่มีสินค้า"
+    r"out[- ]of[- ]stock|sold[- ]?out|^sold$|no stock|unavailable|discontinued|back[- ]?order|notify me"
+    r"|wait ?list|ausverkauft|vergriffen|rupture|[ée]puis[ée]|hors stock|indisponi[bv]|indisponí"
+    r"|indisponibil|agotad|sin stock|fuera de stock|esaurit|esgotad|(?:sem|fora de) (?:estoque|stock)"
+    r"|uitverkocht|niedostępn|wyprzedan|^brak\b|vyprodán|vypredan|nedostupn|slutsåld|slut i lager|udsolgt"
+    r"|utsolgt|loppu|elfogyott|epuizat|tükendi|stokta yok|habis|hết hàng|распродан|закончил|отсутствует"
+    r"|снят с|изчерпан|εξαντλ|אזל|نفد|ناموجود|在庫(?:なし|切れ|無)|売り?切|完売|品切|[缺无無][货貨]|售[罄完]"
+    r"|품절|สินค้าหมด|ไม่มีสินค้า"
     rf"|(?<!\w){_NOT} (?:(?!left\b)[^\W\d]+ ){{0,2}}(?:{_IN_STOCK})|(?<!\d)0 left"
 )
 # A button that sells counts only where nothing else is said.
 _BUY = (
-    r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|in den (?:waren|einkaufs)|ajouter au panier"
-    r"|añadir a(?:l| la) (?:carr|cesta)|aggiungi al carrello|adicionar ao carrinho|in (?:de )?winkel|do koszyka"
-    r"|do košíku|i varukorg|sepete ekle|в корзину|купить|カートに|加入购物车|장바구니"
+    r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|in den (?:waren|einkaufs)"
+    r"|ajouter au panier|añadir a(?:l| la) (?:carr|cesta)|aggiungi al carrello|adicionar ao carrinho"
+    r"|in (?:de )?winkel|do koszyka|do košíku|i varukorg|sepete ekle|в корзину|купить|カートに|加入购物车"
+    r"|장바구니"
 )
 _LONGEST = 200
 

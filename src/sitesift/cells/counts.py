@@ -24,7 +24,10 @@ _GROUPED = re.compile(r"\d+|\d{1,3}(?:([.,'’ ])\d{3})(?:\1\d{3})*|\d\d?(?:,\d\
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]")
 
-_STARS = r"(?:stars?|sterne?n?|étoiles?|estrellas?|estrelas?|stelle|sterren|stjärnor|stjerner|gwiazd\w*|зв[её]зд\w*|[★⭐星点])"
+_STARS = (
+    r"(?:stars?|sterne?n?|étoiles?|estrellas?|estrelas?|stelle|sterren|stjärnor|stjerner|gwiazd\w*"
+    r"|зв[её]зд\w*|[★⭐星点])"
+)
 _SCORE = r"(?<![\d.,/])(?P<score>\d{1,3}(?:[.,]\d+)?)"
 _OUT_OF = re.compile(
     rf"{_SCORE} ?(?:{_STARS} )?(?P<word>/|out of|of|von|sur|de|su|van|uit|av|af|z|ze|na|из|із|din|από) ?"

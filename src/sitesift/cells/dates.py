@@ -17,8 +17,8 @@ _ISO = re.compile(
 )
 # Hours east of Greenwich. CST, IST and BST are left out: each names several zones.
 _ZONES = {
-    "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3,
-    "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7,
+    "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3,
+    "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7,
 }  # fmt: skip
 _CLOCK = re.compile(
     r"(?:,|,? (?:at|um|à|às|a las|alle|om|kl\.?|o|в)| [-–|·])? (?P<hour>\d\d?)[:h](?P<minute>\d\d)"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from sitesift.cells.languages import time_unit_words
@@ -64,7 +65,7 @@ def find_duration(text: str) -> Duration | None:
         if unit is None or (units and _MINUTES[unit] >= _MINUTES[units[-1]]):
             return None
         units.append(unit)
-    between = [text[one.end() : other.start()] for one, other in zip(parts, parts[1:], strict=False)]
+    between = [text[one.end() : other.start()] for one, other in pairwise(parts)]
     if not parts or any(map(_says_more, between)) or _MOMENT.search(text):
         return None
     minutes = sum(_count(part) * _MINUTES[unit] for part, unit in zip(parts, units, strict=True))

@@ -10,7 +10,7 @@ from sitesift.cells.types import form_of
 
 
 def kind_of(text: str, language: str = "") -> str:
-    """What the whole text is: price, number, percent, date, duration, quantity, rating, count, url, or blank."""
+    """Of the whole: price, number, percent, date, duration, quantity, rating, count, url, or blank."""
     form = form_of(text, _languages(language))
     if form.kind == "text":
         return "" if form.doubtful else form.measure
@@ -24,7 +24,7 @@ def fits(role: str, text: str, language: str = "") -> bool:
 
 
 def price_in(text: str, language: str = "") -> float | None:
-    """The one sum in the text, or the number that it is. Three figures after a mark are taken as thousands."""
+    """The one sum in the text, or the number that it is. 1.299 is taken as thousands."""
     found = find("price", text)
     return _likeliest(found.plain) if found else None
 

@@ -1,4 +1,4 @@
-"""What a page's language says about its numbers, dates and times. `scripts/make_languages.py` saves the facts."""
+"""What a page's language says about its numbers, dates and times. See `scripts/make_languages.py`."""
 
 import json
 import re
@@ -10,8 +10,8 @@ from typing import Any
 
 # Pages often give no language or the wrong one, so the words of these are known on every page.
 COMMON = tuple(
-    "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nl no pl pt ro ru sk sl sr sv "
-    "th tr uk vi zh".split()
+    "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nl no pl pt ro ru sk sl "
+    "sr sv th tr uk vi zh".split()
 )
 WORD = re.compile(r"[^\s\d.,/'’()-]+")
 _FORMER_CODES = {"iw": "he", "in": "id", "tl": "fil", "mo": "ro"}

@@ -47,8 +47,10 @@ _PER_SEVERAL = re.compile(r" ?(?:/| (?:per|pro|par|je) ) ?[0-9]+ ?[^\W\d]{1,12}\
 _POWERS = {
     word: power
     for power, words in {
-        3: "k tsd thousand тыс тис tys tis 千 천", 4: "万 萬 만", 5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
-        6: "m mn mio mill mln million millions millionen millón millones milione milioni milhão milhões miljoen milyon juta млн",
+        3: "k tsd thousand тыс тис tys tis 千 천", 4: "万 萬 만",
+        5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
+        6: "m mn mio mill mln million millions millionen millón millones milione milioni "
+        "milhão milhões miljoen milyon juta млн",
         9: "bn mrd mld mds milliard milliards milliarde milliarden miliardi miljard milyar млрд",
         12: "tn trn трлн 兆",
     }.items()

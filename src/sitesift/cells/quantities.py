@@ -16,7 +16,8 @@ _UNITS: dict[str, dict[str, tuple[str, str]]] = {
     "length": {
         "nm": ("0.000000001", ""), "µm": ("0.000001", "μm"), "mm": ("0.001", "мм 毫米"),
         "cm": ("0.01", "cms см 厘米"), "m": ("1", "meter meters metre metres mètres metros metri м 米"),
-        "km": ("1000", "kms kilometer kilometers kilometres км 公里"), "in": ("0.0254", 'inch inches zoll " ″'),
+        "km": ("1000", "kms kilometer kilometers kilometres км 公里"),
+        "in": ("0.0254", 'inch inches zoll " ″'),
         "ft": ("0.3048", "feet foot"), "yd": ("0.9144", "yds yards"), "mi": ("1609.344", "mile miles"),
     },
     "area": {
@@ -26,27 +27,38 @@ _UNITS: dict[str, dict[str, tuple[str, str]]] = {
         "acre": ("4046.8564224", "acres ac"),
     },
     "volume": {
-        "ml": ("0.001", "mL мл 毫升"), "cl": ("0.01", "cL"), "dl": ("0.1", ""), "cm³": ("0.001", "cm3 cc ccm"),
+        "ml": ("0.001", "mL мл 毫升"), "cl": ("0.01", "cL"), "dl": ("0.1", ""),
+        "cm³": ("0.001", "cm3 cc ccm"),
         "l": ("1", "L ltr liter liters litre litres litros litri л 升"), "m³": ("1000", "m3 м³ м3"),
     },
     # A pint or a gallon is one size in the United States and another in Britain.
     "fluid ounces": {"fl oz": ("1", "floz")}, "gallons": {"gal": ("1", "gallon gallons")},
     "data": {
-        "kB": ("1e3", "KB Ko КБ"), "MB": ("1e6", "Mo МБ"), "GB": ("1e9", "Gb gb Go ГБ Гб"), "TB": ("1e12", "To ТБ"),
+        "kB": ("1e3", "KB Ko КБ"), "MB": ("1e6", "Mo МБ"), "GB": ("1e9", "Gb gb Go ГБ Гб"),
+        "TB": ("1e12", "To ТБ"),
         "KiB": ("1024", ""), "MiB": ("1048576", ""), "GiB": ("1073741824", ""), "bytes": ("1", "byte"),
     },
     "data rate": {"Mbit/s": ("1", "Mbps"), "Gbit/s": ("1000", "Gbps"), "kbit/s": ("0.001", "kbps")},
     "power": {
-        "W": ("1", "watt watts Вт"), "kW": ("1000", "KW kw кВт"), "MW": ("1e6", ""), "hp": ("745.69987", "HP bhp"),
+        "W": ("1", "watt watts Вт"), "kW": ("1000", "KW kw кВт"), "MW": ("1e6", ""),
+        "hp": ("745.69987", "HP bhp"),
         "PS": ("735.49875", "CV cv лс"),
     },
-    "energy": {"kcal": ("4.184", "cal calories kalorien ккал"), "kJ": ("1", "kj"), "Wh": ("3.6", ""), "kWh": ("3600", "")},
+    "energy": {
+        "kcal": ("4.184", "cal calories kalorien ккал"), "kJ": ("1", "kj"),
+        "Wh": ("3.6", ""), "kWh": ("3600", ""),
+    },
     "frequency": {"Hz": ("1", "Гц"), "kHz": ("1e3", ""), "MHz": ("1e6", "МГц"), "GHz": ("1e9", "ГГц")},
     "speed": {"km/h": ("1", "kph kmh км/ч"), "mph": ("1.609344", ""), "m/s": ("3.6", "м/с")},
     "pressure": {"bar": ("100000", ""), "psi": ("6894.757", ""), "hPa": ("100", ""), "kPa": ("1000", "")},
-    "charge": {"mAh": ("1", "мАч"), "Ah": ("1000", "")}, "voltage": {"V": ("1", "volt volts"), "kV": ("1000", "")},
-    "short time": {"ms": ("1", "мс"), "s": ("1000", "")}, "torque": {"Nm": ("1", "")}, "sound": {"dB": ("1", "")},
-    "turns": {"rpm": ("1", "")}, "light": {"lm": ("1", "lumen lumens")}, "resolution": {"MP": ("1", "megapixels")},
+    "charge": {"mAh": ("1", "мАч"), "Ah": ("1000", "")},
+    "voltage": {"V": ("1", "volt volts"), "kV": ("1000", "")},
+    "short time": {"ms": ("1", "мс"), "s": ("1000", "")},
+    "torque": {"Nm": ("1", "")},
+    "sound": {"dB": ("1", "")},
+    "turns": {"rpm": ("1", "")},
+    "light": {"lm": ("1", "lumen lumens")},
+    "resolution": {"MP": ("1", "megapixels")},
     "celsius": {"°C": ("1", "℃ ºC")}, "fahrenheit": {"°F": ("1", "℉ ºF")}, "economy": {"mpg": ("1", "")},
 }  # fmt: skip
 _SIZES = {unit: (thing, Decimal(size)) for thing, its in _UNITS.items() for unit, (size, _) in its.items()}

@@ -24,7 +24,8 @@ Kind: TypeAlias = Literal[
 USER_MEASURES: tuple[Measure, ...] = ("duration", "quantity", "count", "rating", "availability")
 # What a user may set. `date-dmy` and `date-mdy` say which of day and month comes first in 01/02/2024.
 USER_TYPES = (
-    "text", "integer", "number", "price", "percent", "date", "datetime", "date-dmy", "date-mdy", *USER_MEASURES
+    "text", "integer", "number", "price", "percent", "date", "datetime", "date-dmy", "date-mdy",
+    *USER_MEASURES,
 )  # fmt: skip
 
 # A column is text, and its other values need no look, once most of a batch and this many read as nothing.

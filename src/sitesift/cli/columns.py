@@ -28,7 +28,8 @@ _EXAMPLE_WIDTH = 60
     multiple=True,
     callback=pairs,
     metavar="NAME=TYPE",
-    help="text, integer, number, price, percent, date, datetime, date-dmy, date-mdy, or auto. Repeatable.",
+    help="text, integer, number, price, percent, date, datetime, date-dmy, date-mdy, duration, quantity, "
+    "count, rating, availability, or auto. Repeatable.",
 )
 @click.option("--split", nargs=3, metavar="COLUMN SEPARATOR A,B", help="Split a column into these.")
 @click.option("--merge", nargs=2, metavar="A,B NAME", help="Merge these columns into one.")

@@ -88,6 +88,10 @@ def load(text: str | bytes, source_name: str) -> Contents:
         engine = _build(_ENGINES[whole["mode"]], whole["learned"], "learned")
         _check(tables, engine)
         notes = _build(dict[str, Any], whole.get("notes", {}), "notes")
+        if version < 3:
+            from sitesift.extraction.earlier_types import keep_measures_as_text
+
+            keep_measures_as_text(tables, notes)
         return Contents(tables, engine, notes, _build(list[Hint], whole.get("hints", []), "hints"), migrated)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, re.error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error

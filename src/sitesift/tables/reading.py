@@ -116,6 +116,6 @@ def read_batch(job: Job, refs: Sequence[PageRef]) -> Batch:
 
 def columns_of(spec: TableSpec) -> list[TableColumn]:
     return [
-        TableColumn(c.id, c.name, c.hidden, chosen=c.type, structured=c.source == "metadata")
+        TableColumn(c.id, c.name, c.hidden, chosen=c.type, structured=c.source == "metadata", role=c.role)
         for c in spec.columns
     ]

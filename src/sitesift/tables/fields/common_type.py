@@ -1,7 +1,7 @@
 """One type for a field that several sites fill, each in its own notation.
 
 Each site's cells are read by that site's type. Those that could be read in two ways are spelled again so that
-they cannot, and the field's type has no notation. So what one site leaves unsettled stays text, and only that.
+they cannot, and the field's type has no notation. So only what a site leaves unsettled stays text.
 """
 
 from collections import Counter

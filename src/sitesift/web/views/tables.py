@@ -56,11 +56,12 @@ def _query(request: Request) -> Query:
 
 
 def _displayed(column: TableColumn, batch: RawBatch) -> list[tuple[str, object]]:
-    """Each cell's text, and its currency if it has one. One with wording, as in "From €5", is as written."""
+    """Each cell's text, and its currency or unit. One with wording, as in "From €5", is as written."""
     cells, *beside = read_cells(batch[column.id], column.type)
     companions, blanks = dict(zip(column.type.companions, beside, strict=True)), [None] * len(cells)
     texts = map(Field(column.name, column.type.kind, column).display, cells)
-    parts = zip(texts, companions.get("_currency", blanks), companions.get("_text", blanks), strict=True)
+    units = companions.get("_currency") or companions.get("_unit") or blanks
+    parts = zip(texts, units, companions.get("_text", blanks), strict=True)
     return [(str(worded or text)[:_CELL_CHARACTERS], not worded and unit) for text, unit, worded in parts]
 
 

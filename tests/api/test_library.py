@@ -34,7 +34,7 @@ def test_other_causes_have_errors_of_their_own(tmp_path):
     with pytest.raises(sitesift.CollectionError):
         sitesift.Collection(tmp_path / "none")
     with pytest.raises(sitesift.NoDataError):
-        sitesift.learn("<html><p>Lamp</p>")
+        sitesift.extract("<html><p>Lamp</p>", fields=["isbn"])
     with Store.open(tmp_path / "c", write=True), pytest.raises(sitesift.BusyError):
         sitesift.add(tmp_path / "t.json", tmp_path / "c")
 

@@ -148,7 +148,7 @@ def test_a_list_that_cannot_be_paged_is_complete_only_with_no_sign_of_more(
 def test_fresh_cursors_without_new_records_end(site, crawl, folder, rows):
     fresh = itertools.count()
     serve(site, lambda asked: {"rows": rows if asked else ten(0), "next_cursor": f"c{next(fresh)}"})
-    assert len(crawl("/api").requests) < 20
+    assert len(crawl("/api").requests) < 30
     assert stored(folder) == [*range(10)]
 
 

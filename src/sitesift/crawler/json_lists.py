@@ -19,8 +19,8 @@ from sitesift.net.answer import DATA, PAGES, Problem
 from sitesift.store import Store
 from sitesift.urls import host_of, parameters_of, url_key, with_parameter, without_parameters
 
-# A filtered list may have empty pages in its middle, but not this many in a row.
-_MOST_EMPTY = 12
+# A filtered list may have empty pages in its middle. After this many in a row, it is left.
+_MOST_EMPTY = 20
 # An answer is kept until the crawl comes to it. A refresh has up to 16 requests to a host under way.
 _KEPT_ANSWERS = 24
 # A counted list with no total is asked, at this length, for a page that no real list has.
@@ -32,7 +32,7 @@ _VALIDATORS = ("etag", "last-modified")
 
 class _Finding(NamedTuple):
     kind: Literal["records", "empty", "same", "failed"]
-    url: str
+    url: str  # another than was tried, if pages without new records led on to it
     status: int | None = None
 
 
@@ -113,8 +113,11 @@ class JsonLists:
             finding = await self._try(answer, way, trail)
             if finding.kind == "records":
                 return await self._go_on(answer, onward, way, finding.url, trail)
+            if finding.url != way.url and finding.kind != "failed":
+                is_whole = 0 < answer.total <= trail.records
+                return None, None if is_whole else "keeps naming next pages that have no new records"
             if finding.kind == "empty" and (way.is_sure or way.by == "cursor" or not onward.promise):
-                return None, onward.promise if answer.has_more and finding.url != way.url else None
+                return None, None
             if finding.kind == "failed" and way.is_sure:
                 is_end = not onward.promise and _is_past_the_end(answer, finding, trail)
                 return None if is_end else finding.url, None

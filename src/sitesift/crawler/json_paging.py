@@ -19,7 +19,7 @@ _CURSOR = re.compile(
 # Parameters to try where the answer names none. The first two are by far the most common.
 _COUNTERS = ("page", "offset", "start", "skip", "from", "$offset", "$skip", "resultOffset", "startIndex")
 _AFTER_AN_ID = ("starting_after", "after", "since_id", "after_id")
-_CURSOR_NAMES = ("cursor", "after", "page")
+_CURSOR_NAMES = ("cursor", "after", "page", "start_cursor")
 # The parameter that goes with a page size, by that size's name.
 _BESIDE_SIZE = {"rows": "start", "$top": "$skip", "maxResults": "startAt", "page[size]": "page[number]"}
 # An answer with fewer or more records than these, and no word of more, is the whole list.

@@ -35,6 +35,13 @@ def lamp(n):
     )
 
 
+def records(answer):
+    return [
+        answer.get("in_every_row", {}) | dict(zip(answer["columns"], row, strict=True))
+        for row in answer["rows"]
+    ]
+
+
 class Agent:
     def __init__(self, portal, client, folder):
         self.portal, self.client, self.folder = portal, client, folder
@@ -76,6 +83,7 @@ def test_the_tools_are_listed_with_their_arguments(agent):
     tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
     assert list(tools) == ["read", "extract", "harvest", "search", "rows"]
     assert tools["harvest"].input_schema["properties"]["max_pages"]["default"] == 100
+    assert tools["harvest"].annotations.destructive_hint
     assert "context" not in tools["harvest"].input_schema["properties"]
 
 
@@ -96,18 +104,18 @@ def test_a_pages_rows_come_in_parts_under_the_names_asked_for(agent, site):
     answers = [ask()]
     while "next_offset" in answers[-1]:
         answers.append(ask(offset=answers[-1]["next_offset"]))
-    assert [row["cost"] for answer in answers for row in answer["rows"]] == [n + 1.5 for n in range(400)]
-    first = agent("extract", url=site.url, fields=["title", "price"], limit=1)["rows"]
+    assert [row["cost"] for answer in answers for row in records(answer)] == [n + 1.5 for n in range(400)]
+    first = records(agent("extract", url=site.url, fields=["title", "price"], limit=1))
     assert [(row["title"], row["price"]) for row in first] == [("Lamp 0 in brass", 1.5)]
 
 
 def test_a_long_cell_is_cut_and_can_be_asked_for_alone(agent):
     (agent.folder / "saved.html").write_text(lamp_list(5, "long " * 1000), encoding="utf-8")
     answer = agent("extract", url="saved.html", examples={"cost": "£3.50"})
-    [column] = [name for name, cell in answer["rows"][0].items() if str(cell).endswith("[…cut]")]
+    [column] = [name for name, cell in records(answer)[0].items() if str(cell).endswith("[…cut]")]
     assert "limit=1" in answer["cut"]
     alone = agent("extract", url="saved.html", columns=[column], limit=1, offset=2)
-    assert alone["rows"][0][column].endswith("long 2")
+    assert alone["rows"][0][0].endswith("long 2")
 
 
 def test_a_harvest_reports_progress_resumes_and_is_searched_and_filtered(agent, site):
@@ -123,7 +131,11 @@ def test_a_harvest_reports_progress_resumes_and_is_searched_and_filtered(agent, 
     assert agent("harvest", collection="lamps")["complete"]
     query = {"filter": "<4", "filter_column": "price", "sort": "price", "descending": True}
     found = agent("rows", collection="lamps", columns=["price"], limit=2, **query)
-    assert (found["rows"], found["total"], found["next_offset"]) == ([{"price": 3.5}, {"price": 2.5}], 3, 2)
+    assert (found["rows"], found["total"], found["next_offset"]) == ([[3.5], [2.5]], 3, 2)
+    some = agent("rows", collection="lamps", filters=["price<12", "metal != 'iron'", "title contains in P"])
+    assert [row["price"] for row in records(some)] == [4.5, 9.5]
+    assert len(agent.ask("rows", collection="lamps").content[0].text) < 4000
+    assert "no argument 'where'" in agent.refusal("rows", collection="lamps", where="price < 4")
     assert "pewter" in agent("search", collection="lamps", query="pewter")["hits"][0]["passage"]
     assert "Did you mean price?" in agent.refusal("rows", collection="lamps", sort="prise")
     assert "Choose from: lamps" in agent.refusal("search", collection="shades", query="pewter")
@@ -149,6 +161,7 @@ def test_a_cancelled_harvest_stops_asking(agent, site):
     cancelled.set()
     agent("read", url=f"{site.url}/lamp/999")
     assert len(site.requests) < 20
+    assert agent("harvest", collection="stopped", max_pages=3)["collection"] == "stopped"
 
 
 def test_no_file_outside_the_folder_is_touched(agent, site):

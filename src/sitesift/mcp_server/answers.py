@@ -16,6 +16,7 @@ ANSWER_CHARACTERS = 20_000
 _ITEMS_CHARACTERS = 14_000
 _MOST_COLUMNS, _MOST_LISTED = 50, 10
 _CELL_CHARACTERS, _NOTE_CHARACTERS = 1000, 300
+_FEWEST_TO_SHARE, _LONGEST_SHARED = 3, 60
 _CUT = " […cut]"
 
 
@@ -59,18 +60,34 @@ def items_from(name: str, items: Iterable[object], offset: int, total: int) -> d
     return answer
 
 
+def _same_in_all(rows: list[dict[str, Cell]], names: list[str]) -> dict[str, Cell]:
+    """Such as a currency, which is then said once."""
+    if len(rows) < _FEWEST_TO_SHARE:
+        return {}
+    short = [name for name in names[:_MOST_COLUMNS] if len(as_text(rows[0][name])) < _LONGEST_SHARED]
+    same = {name: rows[0][name] for name in short if all(row[name] == rows[0][name] for row in rows)}
+    return same if len(same) < len(names) else {}
+
+
 def rows_of(
     table: Table, rows: Iterable[dict[str, Cell]], offset: int, limit: int, total: int, columns: Sequence[str]
 ) -> dict[str, Any]:
-    """`rows` begin at `offset`. Blank cells are left out, and one row alone gets all the room."""
+    """`rows` begin at `offset`. Each is a list in the order of `columns`. One alone gets all the room."""
     every = table.names
     if unknown := [name for name in columns if name not in every]:
         raise InputError(f"There is no column {unknown[0]!r}. Choose from: {listed(every, _MOST_COLUMNS)}.")
-    shown, others = (columns or every)[:_MOST_COLUMNS], (columns or every)[_MOST_COLUMNS:]
-    answer: dict[str, Any] = {"table": table.name, "columns": shown}
+    rows = list(rows)
+    own = [name for name in every if not name.startswith("_")]
+    same = {} if columns else _same_in_all(rows, own)
+    varying = list(columns) or [name for name in own if name not in same]
+    shown = varying[:_MOST_COLUMNS]
+    others = [name for name in (columns or every) if name not in shown and name not in same]
+    answer: dict[str, Any] = {"table": table.name, "columns": shown} | (
+        {"in_every_row": same} if same else {}
+    )
 
-    def fitted(row: dict[str, Cell]) -> dict[str, Cell]:
-        cells = {name: row[name] for name in shown if row[name] is not None}
+    def fitted(row: dict[str, Cell]) -> list[Cell]:
+        cells = {name: row[name] for name in shown}
         room = _CELL_CHARACTERS if limit > 1 else _ITEMS_CHARACTERS
         while True:
             cut = {
@@ -79,7 +96,7 @@ def rows_of(
             if cut:
                 answer["cut"] = "For more of a cut cell, give its row's offset, limit=1 and only its column."
             if len(as_json(cells | cut)) <= _ITEMS_CHARACTERS or room < _NOTE_CHARACTERS // 10:
-                return cells | cut
+                return list((cells | cut).values())
             room = room * 3 // 4
 
     answer.update(items_from("rows", map(fitted, rows), offset, total))

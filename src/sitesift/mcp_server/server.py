@@ -12,7 +12,7 @@ from typing import Any
 import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from sitesift.errors import SitesiftError
 from sitesift.mcp_server.answers import as_json, shortened
@@ -27,18 +27,40 @@ _INSTRUCTIONS = (
 _LONGEST_ERROR = 2000
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK ignores an argument that a tool lacks, and a misspelt filter would then give every row."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            # Titles only repeat the names, and an agent pays for each word in every turn.
+            arguments = {
+                name: {key: value for key, value in schema.items() if key != "title"}
+                for name, schema in tool.input_schema["properties"].items()
+            }
+            tool.input_schema = tool.input_schema | {"properties": arguments, "additionalProperties": False}
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [each for each in arguments if each not in known]):
+                raise ToolError(f"{name} has no argument {unknown[0][:100]!r}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(folder: Path, *, allow_private: bool = False) -> None:
     """Until the client hangs up. Collections and temporary files are kept under `folder`."""
     (scratch := folder.resolve() / ".tmp").mkdir(parents=True, exist_ok=True)
     tempfile.tempdir = os.environ["TMPDIR"] = str(scratch)
     tools = Tools(Workspace(scratch.parent), public_only=not allow_private)
-    server = MCPServer(
+    server = _StrictServer(
         "sitesift", instructions=_INSTRUCTIONS, version=version("sitesift"), log_level="WARNING"
     )
     for tool in (tools.read, tools.extract, tools.harvest, tools.search, tools.rows):
         hints = ToolAnnotations(
             read_only_hint=tool != tools.harvest,
-            destructive_hint=False,
+            destructive_hint=tool == tools.harvest,  # a refresh replaces rows, and removes some
             open_world_hint=tool not in (tools.search, tools.rows),
         )
         server.add_tool(_answering(tool), annotations=hints, structured_output=False)

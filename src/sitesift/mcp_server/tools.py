@@ -2,11 +2,13 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import anyio
@@ -18,13 +20,15 @@ from sitesift.crawler.starts import default_folder
 from sitesift.errors import NoDataError
 from sitesift.extraction.edits import find
 from sitesift.mcp_server.answers import items_from, rows_of, shortened, text_from
+from sitesift.mcp_server.filters import condition_of
 from sitesift.mcp_server.workspace import Workspace
 from sitesift.models import Progress
-from sitesift.tables.query import Query, find_rows
+from sitesift.tables.query import Condition, Query, find_rows
 from sitesift.tables.table import Table
 from sitesift.wording import counted, listed
 
 DEFAULT_PAGES = 100
+_MOST_ROWS = 1000
 _PROGRESS_SECONDS = 0.5
 
 Answer: TypeAlias = dict[str, Any]
@@ -33,6 +37,10 @@ Offset: TypeAlias = Annotated[int, Field(ge=0, description="Where to go on from,
 Limit: TypeAlias = Annotated[int, Field(ge=1, description="At most this many; fewer if they do not fit")]
 Columns: TypeAlias = Annotated[Sequence[str], Field(description="Only these columns")]
 Fields: TypeAlias = Annotated[Sequence[str], Field(description='The columns you want, as ["title", "price"]')]
+Filters: TypeAlias = Annotated[
+    Sequence[str],
+    Field(description='All must hold: ["price < 50", "metal != iron", "title contains lamp", "sku != \'\'"]'),
+]
 Examples: TypeAlias = Annotated[
     dict[str, str] | None, Field(description='Column names with a value from a page, as {"price": "£51.77"}')
 ]
@@ -41,6 +49,8 @@ Examples: TypeAlias = Annotated[
 class Tools:
     def __init__(self, workspace: Workspace, *, public_only: bool) -> None:
         self._workspace, self._public_only = workspace, public_only
+        # A cancelled harvest takes a moment to wind up, and the next call waits for that.
+        self._writing: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
         self._recent: Callable[[str], list[Any]] = lru_cache(maxsize=8)(lambda _: [])
 
     def read(self, url: Url, offset: Offset = 0) -> str:
@@ -63,7 +73,14 @@ class Tools:
         options: dict[str, Any] = {"fields": fields, "examples": examples, "public_only": self._public_only}
         result = self._continued(partial(sitesift.extract, self._workspace.source(url), **options), offset)
         chosen = _table(result.tables, table)
-        answer = rows_of(chosen, islice(chosen, offset, offset + limit), offset, limit, len(chosen), columns)
+        answer = rows_of(
+            chosen,
+            islice(chosen, offset, offset + min(limit, _MOST_ROWS)),
+            offset,
+            limit,
+            len(chosen),
+            columns,
+        )
         return answer | {"tables": _sizes(result.tables), "notes": shortened(result.notes)}
 
     async def harvest(
@@ -94,10 +111,11 @@ class Tools:
                 with suppress(anyio.RunFinishedError):
                     anyio.from_thread.run(context.report_progress, steps, None, message, token=token)
 
-        run = partial(
+        folder = self._workspace.collection(name, new=bool(sources))
+        harvest = partial(
             sitesift.harvest,
             sources,
-            self._workspace.collection(name, new=bool(sources)),
+            folder,
             topic=topic,
             include=include,
             fields=fields,
@@ -108,6 +126,11 @@ class Tools:
             on_progress=report,
             stop=stop,
         )
+
+        def run() -> sitesift.HarvestResult:
+            with self._writing[folder]:
+                return harvest()
+
         try:
             result = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
         finally:
@@ -131,7 +154,8 @@ class Tools:
         self,
         collection: str,
         table: Annotated[str, Field(description="By default, the main table")] = "",
-        filter: Annotated[str, Field(description='Text in a cell; with filter_column, also "<50"')] = "",
+        filters: Filters = (),
+        filter: Annotated[str, Field(description="Text in any cell, or in filter_column")] = "",
         filter_column: str = "",
         sort: Annotated[str, Field(description="A column")] = "",
         descending: bool = False,
@@ -143,7 +167,9 @@ class Tools:
         tables = sitesift.Collection(self._workspace.collection(collection)).tables
         chosen = _table(tables, table)
         within, by = (name and find(chosen.shown, name, "column").id for name in (filter_column, sort))
-        found = find_rows(chosen, Query(filter, within, by, descending), offset, min(limit, 1000))
+        conditions = [condition_of(each, chosen) for each in filters]
+        conditions += [Condition(filter, within)] if filter.strip() else []
+        found = find_rows(chosen, Query(conditions, by, descending), offset, min(limit, _MOST_ROWS))
         rows = replace(chosen, source=lambda: iter([found.cells]))
         return rows_of(chosen, rows, offset, limit, found.total, columns) | {"tables": _sizes(tables)}
 

@@ -54,6 +54,17 @@ class Lookup:
             else:
                 marks |= np.logical_or.reduceat(hits, np.concatenate([[0], ends[:-1] - start]))
 
+    def mark_equal(self, value: str, found: NDArray[np.bool_], *, is_list: bool) -> None:
+        """Set `found` for each row whose cell is the value, or with `is_list` has it as a member."""
+        wanted = folded(value).encode(errors="replace")
+        lengths = np.diff(self.ends, prepend=-1) - 1
+        holds = np.full(len(found), not wanted)
+        self.mark_containing(value, holds)
+        found |= holds & (lengths == len(wanted))
+        for row in np.flatnonzero(holds & ~found) if is_list and wanted else ():
+            end = self.ends[row]
+            found[row] = wanted in self.text[end - lengths[row] : end].tobytes().split(b" | ")
+
 
 def _hits(window: NDArray[np.uint8], wanted: bytes) -> NDArray[np.bool_]:
     """For each place in the window, whether `wanted` begins there."""

@@ -21,6 +21,7 @@ from sitesift.web.workspace import Workspace
 from sitesift.wording import counted
 
 _LARGEST_FORM = 1 << 20
+_OF_THE_VIEW = ("q", "in", "is", "sort", "down")
 # `user@` or `user:password@` in an address as it was typed, where the password may hold any character.
 _LOGIN = re.compile(r"^\s*(\w+:/+)?+(?:[^/:]*:(?!\d+/).*|[^/]*)@")
 
@@ -43,8 +44,10 @@ class Pager:
 
 
 def link(path: str, name: object = "", /, **parameters: object) -> str:
-    """An address in this app. Parameters that are None or blank are left out."""
-    query = urlencode({key: value for key, value in parameters.items() if value not in (None, "")})
+    """An address in this app. Parameters that are None or blank are left out, and a list is repeated."""
+    query = urlencode(
+        {key: value for key, value in parameters.items() if value not in (None, "")}, doseq=True
+    )
     # A browser takes ".." for the folder above, however it is escaped. No table's name starts with "_".
     step = f"_{name}" if name in (".", "..") else str(name)
     return path + quote(step, safe="") + (f"?{query}" if query else "")
@@ -91,6 +94,15 @@ def table_of(request: Request) -> Table:
     return table
 
 
+def all_asked(request: Request) -> dict[str, list[str]]:
+    return {name: request.query_params.getlist(name) for name in request.query_params}
+
+
+def view_of(request: Request) -> dict[str, list[str]]:
+    """A table's filter and sort, which go along to its columns and its downloads, and back."""
+    return {name: values for name, values in all_asked(request).items() if name in _OF_THE_VIEW}
+
+
 def number_in(request: Request, name: str, least: int = 0) -> int:
     text = request.query_params.get(name, "")
     return max(int(text), least) if text.isdecimal() and len(text) < 10 else least
@@ -103,10 +115,15 @@ def names_in(text: str) -> list[str]:
 
 def render(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
     def here(**changes: object) -> str:
-        return link(quote(request.scope["path"]), **(dict(request.query_params) | changes))
+        return link(quote(request.scope["path"]), **(all_asked(request) | changes))
 
     workspace = workspace_of(request)
-    frame = {"workspace": workspace, "asked": request.query_params, "here": here}
+    frame = {
+        "workspace": workspace,
+        "asked": request.query_params,
+        "here": here,
+        "table_view": view_of(request),
+    }
     if "tables" not in values:
         values["tables"] = workspace.tables()
     return HTMLResponse(_TEMPLATES.get_template(template).render(frame | values), code)

@@ -1,12 +1,14 @@
 """The folder that the page serves, and the work under way on it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sitesift.api.collection import Collection
-from sitesift.errors import SitesiftError
+from sitesift.errors import BusyError
+from sitesift.models import OnProgress, Progress
 from sitesift.store import is_collection
 from sitesift.store.database import refuse_foreign
 from sitesift.tables.table import Table
@@ -22,6 +24,7 @@ class Workspace:
         refuse_foreign(folder)
         self.folder = folder.resolve()
         self.job: Job | None = None
+        self.saving: Progress | None = None  # how far a correction has come
         self.maps = MapCache(self.folder)
         self._starting = threading.Lock()
         if self.exists:
@@ -48,7 +51,17 @@ class Workspace:
             if not (self.job and self.job.running):
                 self.job = Job(self.folder, urls, options, form or {})
             elif (self.job.urls, self.job.options) != (urls, options):  # the same again is a double click
-                raise SitesiftError("A harvest is already running. Stop it first, or wait for it to end.")
+                raise BusyError("A harvest is already running. Stop it first, or wait for it to end.")
+
+    @contextmanager
+    def correcting(self) -> Iterator[OnProgress]:
+        def note(step: Progress) -> None:
+            self.saving = step
+
+        try:
+            yield note
+        finally:
+            self.saving = None
 
     def close(self) -> None:
         self.maps.close()

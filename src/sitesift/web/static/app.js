@@ -1,6 +1,7 @@
 // Every view is rendered by the server. This adds live progress and keys.
 
 const POLL_MILLISECONDS = 700;
+const SAVING_MILLISECONDS = 400;
 
 // Replaces a live region until the server answers 204, which says that the work is done.
 async function poll(region) {
@@ -12,6 +13,19 @@ async function poll(region) {
     region.textContent = "The server does not answer. Start sitesift serve again to go on.";
   }
   setTimeout(poll, POLL_MILLISECONDS, region);
+}
+
+// The browser waits for the answer to a form. Until it comes, this page shows how far the save is.
+async function showSaving() {
+  const box = document.querySelector("#saving");
+  if (!document.querySelector("form[aria-busy]")) return;
+  box.hidden = false;
+  const step = await fetch("/saving").then((answer) => answer.json(), () => null);
+  const bar = box.querySelector("progress");
+  if (step?.total) Object.assign(bar, { max: step.total, value: step.done });
+  else bar.removeAttribute("value");
+  box.querySelector("span").textContent = step?.total ? `${step.stage}: ${step.done} of ${step.total}` : "Saving…";
+  setTimeout(showSaving, SAVING_MILLISECONDS);
 }
 
 // The grid is one tab stop; the arrow keys move between its cells.
@@ -49,9 +63,13 @@ function restorePlace() {
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   if (event.target.ariaBusy) event.preventDefault();
+  else setTimeout(showSaving, SAVING_MILLISECONDS);
   event.target.ariaBusy = "true";
 });
-addEventListener("pageshow", () => document.querySelector("form[aria-busy]")?.removeAttribute("aria-busy"));
+addEventListener("pageshow", () => {
+  document.querySelector("form[aria-busy]")?.removeAttribute("aria-busy");
+  document.querySelector("#saving").hidden = true;
+});
 
 document.addEventListener("click", ({ target }) => {
   const heading = target.closest("[data-keeps-place]");
@@ -78,4 +96,5 @@ for (const grid of document.querySelectorAll("table.grid")) steer(grid);
 restorePlace();
 document.querySelector("th.new")?.scrollIntoView({ block: "nearest", inline: "center" });
 const [menu, here] = [document.querySelector(".side nav"), document.querySelector(".side [aria-current]")];
+here?.scrollIntoView({ block: "nearest" });
 if (here) menu.scrollLeft = here.offsetLeft - (menu.clientWidth - here.offsetWidth) / 2;

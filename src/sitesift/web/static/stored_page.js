@@ -1,10 +1,13 @@
 // Works on the frame of a stored page from outside, since no script runs within it.
 
+import { previewOf } from "./preview.js";
+
 // A click waits this long, in case it is the first half of a double click that selects a word.
 const DOUBLE_CLICK_MILLISECONDS = 300;
 // A selection or a typed text is previewed once it has rested this long.
 const RESTING_MILLISECONDS = 250;
-const VALUES = "[data-sift=chosen], [data-sift=shown]";
+const VALUES = "[data-sift=chosen], [data-sift=shown], [data-sift-found]";
+const SHORTEST_PIECE = 12;
 
 const frame = document.querySelector("iframe");
 const newColumn = document.querySelector("#new-column");
@@ -55,12 +58,40 @@ function isLegible(chosen) {
   });
 }
 
+// Marks where a search hit's words stand. Only letters and digits count, since spacing differs.
+function findPassage(page, snippet) {
+  const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT);
+  const starts = [];
+  let whole = "";
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (node.parentElement.matches("[data-sift-name]") || !plain(node.data)) continue;
+    starts.push([whole.length, node]);
+    whole += plain(node.data);
+  }
+  // The snippet may join parts of the page that stand apart, so ever shorter pieces of it are sought.
+  const wanted = plain(snippet);
+  for (let length = wanted.length; length >= Math.min(SHORTEST_PIECE, wanted.length) && length; length >>= 1)
+    for (let from = 0; from + length <= wanted.length; from += length) {
+      const at = whole.indexOf(wanted.slice(from, from + length));
+      if (at < 0) continue;
+      const [, node] = starts.findLast(([start]) => start <= at);
+      node.parentElement.dataset.siftFound = "";
+      reveal(page);
+      const range = page.createRange();
+      range.selectNode(node);
+      return frame.contentWindow.scrollBy(0, range.getBoundingClientRect().top - frame.contentWindow.innerHeight / 3);
+    }
+}
+
 // If the page's own styles still get in the way of the value, they go.
 function show(page) {
   reveal(page);
   const chosen = page.querySelector("[data-sift-printed]") ?? page.querySelector("[data-sift=chosen]");
   const rowStart = frame.dataset.row && page.querySelector("[data-sift-name=shown]:not([hidden])");
   if (chosen || rowStart) bringIntoView(chosen ?? rowStart);
+  else if (frame.dataset.find) findPassage(page, frame.dataset.find);
   const plain = document.querySelector("#plain:not([aria-current])");
   if (chosen && plain && !isLegible(chosen)) return location.replace(`${plain.href}&forced=1`);
   frame.removeAttribute("aria-busy");
@@ -77,8 +108,7 @@ async function showPreview() {
   const [example, at] = [form.example.value, form.at.value];
   if (!example.trim()) return;
   preview.ariaBusy = "true";
-  const answer = await fetch(`${form.dataset.preview}?${new URLSearchParams({ example, at })}`);
-  const html = await answer.text();
+  const html = await previewOf(`${form.dataset.preview}?${new URLSearchParams({ example, at })}`);
   if (example !== form.example.value || at !== form.at.value) return;
   preview.innerHTML = html;
   preview.ariaBusy = null;

@@ -13,7 +13,7 @@ from sitesift.cells.types import USER_TYPES
 from sitesift.errors import SitesiftError
 from sitesift.tables.query import Query, find_rows
 from sitesift.tables.table import Table
-from sitesift.web.rendering import link, names_in, render, see, table_of, takes_form, workspace_of
+from sitesift.web.rendering import link, names_in, render, see, table_of, takes_form, view_of, workspace_of
 
 _EXAMPLE_ROWS = 200
 
@@ -35,7 +35,7 @@ def save(request: Request, form: QueryParams) -> Response:
         name = edit_columns(workspace_of(request).folder, table.id, **_edits(table, form), **_reshaping(form))
     except SitesiftError as error:
         return editor(request, form, str(error))
-    return see(link("/tables/", name))
+    return see(link("/tables/", name, **view_of(request)))
 
 
 def _edits(table: Table, form: QueryParams) -> dict[str, Any]:

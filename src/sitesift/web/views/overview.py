@@ -1,11 +1,11 @@
 """Watching, stopping, resuming and refreshing a harvest."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from sitesift.errors import LoginError
@@ -71,6 +71,11 @@ def progress(request: Request) -> Response:
     return render(request, "progress.html", status=_status(workspace), running=True, tables={})
 
 
+def saving(request: Request) -> Response:
+    step = workspace_of(request).saving
+    return JSONResponse(asdict(step) if step else None)
+
+
 def go_on(request: Request, form: QueryParams) -> Response:
     """Run the last harvest again: to resume it, to refresh it, or to make tables of imported pages."""
     workspace = workspace_of(request)
@@ -97,6 +102,7 @@ def stop(request: Request) -> Response:
 routes = [
     Route("/", home),
     Route("/progress", progress),
+    Route("/saving", saving),
     Route("/resume", takes_form(go_on), methods=["POST"]),
     Route("/stop", stop, methods=["POST"]),
 ]

@@ -76,7 +76,13 @@ def _chosen(request: Request, site: MapData) -> int | None:
     page_id = number_in(request, "id")
     if url := request.query_params.get("to", "").strip():
         with Store.open(workspace_of(request).folder) as store:
-            stored = store.page_at(whole_url(url, site.urls[0]))
+            # A bare `/path` may be on any of the sites.
+            homes = {
+                "/".join(each.split("/", 3)[:3]): each for each in (site.urls if url[0] == "/" else [""])
+            }
+            stored = next(
+                filter(None, (store.page_at(whole_url(url, home)) for home in homes.values())), None
+            )
         page_id = stored.id if stored else 0
     return _place(site, page_id)
 

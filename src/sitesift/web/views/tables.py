@@ -3,6 +3,7 @@
 import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 
 from starlette.background import BackgroundTask
@@ -15,7 +16,7 @@ from sitesift.cells.values import read_cells
 from sitesift.errors import InputError, SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
-from sitesift.tables.query import Query, find_rows, queried
+from sitesift.tables.query import RELATIONS, Condition, Query, find_rows, queried
 from sitesift.tables.table import Field, RawBatch, Table, TableColumn
 from sitesift.web.rendering import Pager, number_in, render, table_of, workspace_of
 
@@ -36,7 +37,7 @@ def rows(request: Request) -> Response:
     try:
         found = find_rows(table, query, pager.offset, pager.size)
     except SitesiftError as error:
-        found, problem = find_rows(table, replace(query, text=""), pager.offset, pager.size), str(error)
+        found, problem = find_rows(table, replace(query, conditions=()), pager.offset, pager.size), str(error)
     cells = zip(*(_displayed(column, found.cells) for column in table.shown), strict=True)
     return render(
         request,
@@ -46,13 +47,21 @@ def rows(request: Request) -> Response:
         rows=list(zip(found.numbers, found.cells["_key"], cells, strict=False)),
         pager=replace(pager, total=found.total),
         problem=problem,
+        relations=RELATIONS,
         has_parquet=find_spec("pyarrow") is not None,
     )
 
 
 def _query(request: Request) -> Query:
+    """Each condition is a `q`, an `in` and an `is`. The blank form's is left out."""
     asked = request.query_params
-    return Query(asked.get("q", ""), asked.get("in", ""), asked.get("sort", ""), "down" in asked)
+    given = zip_longest(asked.getlist("q"), asked.getlist("in"), asked.getlist("is"), fillvalue="")
+    conditions = [
+        Condition(value, column, relation or "contains")
+        for value, column, relation in given
+        if value.strip() or (column and relation in ("is", "is not"))
+    ]
+    return Query(conditions, asked.get("sort", ""), "down" in asked)
 
 
 def _displayed(column: TableColumn, batch: RawBatch) -> list[tuple[str, object]]:

@@ -1,0 +1,7 @@
+// The markup of a preview, or of a notice that there is none. It never fails, so nothing stays busy.
+export async function previewOf(address) {
+  const answer = await fetch(address).catch(() => null);
+  if (answer && answer.status <= 400) return answer.text();
+  const cause = answer ? "The terminal that runs sitesift serve has the details" : "The server does not answer";
+  return `<p class="notice bad" role="alert">No preview could be made. ${cause}.</p>`;
+}

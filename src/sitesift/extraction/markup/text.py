@@ -8,7 +8,6 @@ mark is left out, unless there is nothing else. And figures never run together a
 
 import re
 from functools import lru_cache
-from itertools import islice
 
 from sitesift.cells.currencies import CURRENCY
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
@@ -72,11 +71,14 @@ def text_of_markup(markup: str) -> str:
 def lines_of(item: Item) -> str:
     """The text, with white space collapsed and a line for each block."""
     if type(item) is Element and item.select_one("*") is None:
-        return " ".join(item.text.split())
+        return _collapsed(item.text)
     if isinstance(item, str):
-        return trimmed(" ".join(item.split()))
-    if type(item) is Element and len(strings := list(islice(item.stripped_strings, 2))) < 2:
-        return " ".join(strings[0].split()) if strings else ""
+        return trimmed(_collapsed(item))
+    if type(item) is Element:
+        strings = item.stripped_strings
+        only = next(strings, "")
+        if next(strings, None) is None:
+            return _collapsed(only)
     out: list[str] = []
     _write(item, out, leave_out=True)
     if not (text := _joined(out)):
@@ -91,12 +93,20 @@ def lines_of(item: Item) -> str:
     return _with_cents(price) if price else text
 
 
+def _collapsed(text: str) -> str:
+    """Most text has only single spaces inside it, and to see that is quicker than to split it."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def trimmed(text: str) -> str:
     """Without the punctuation that tied it to its neighbours, or a bracket whose other half is gone."""
     if text[:1].isalnum() and text[-1].isalnum():
         return text
-    text = _LOOSE_START.sub("", text)
-    text = text[:-_END_LENGTH] + _LOOSE_END.sub("", text[-_END_LENGTH:])
+    if not text[:1].isalnum():
+        text = _LOOSE_START.sub("", text)
+    if not text[-1:].isalnum():
+        text = text[:-_END_LENGTH] + _LOOSE_END.sub("", text[-_END_LENGTH:])
     for opening, closing in ("()", "[]"):
         if text.startswith(opening) and closing not in text:
             text = text[1:]
@@ -109,8 +119,6 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
     for child in item if type(item) is Element else parts_of(item):
         if type(child) is Text:
             out.append(child.data)
-        elif type(child) is str:
-            out.append(child)
         elif type(child) is Element:
             tag, classes = child.tag, child.attr("class")
             after_figure = bool(out) and out[-1][-1:].isdigit()
@@ -118,7 +126,7 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
                 child.matches(_LEFT_OUT)
                 or (classes and _has_unseen_class(classes))
                 or (tag == "sup" and _is_footnote_mark(child))
-                or (tag == "a" and (is_permalink(child) or _is_footnote_link(child)))
+                or (tag == "a" and "#" in (child.attr("href") or "") and _is_mere_mark(child))
                 or (after_figure and _REFERENCE.fullmatch(child.text))
             ):
                 out.append(_OPENS + _CLOSES)
@@ -131,15 +139,19 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
             else:
                 inline = tag in INLINE
                 out.append(_RAISED if tag == "sup" else _OPENS if inline else _LINE)
-                _write(child, out, leave_out=leave_out)
+                if len(child):
+                    _write(child, out, leave_out=leave_out)
                 out.append(_CLOSES if inline else _LINE)
+        elif type(child) is str:
+            out.append(child)
 
 
 def _joined(out: list[str]) -> str:
     lines = []
     for line in "".join(out).split(_LINE):
-        if words := line.split():
-            line = " ".join(words)
+        if line := line.strip():
+            if "  " in line or not line.isprintable():
+                line = " ".join(line.split())
             if line := line if line.isprintable() else _without_edges(line):
                 lines.append(line)
     return "\n".join(lines)
@@ -173,6 +185,10 @@ def _with_cents(found: re.Match[str]) -> str:
         return found[0]  # "$24 12 reviews", or "4 25 €", which may be four at 25 € each
     comma = "." in found["whole"] or "," in (found["mark"] or "")
     return f"{found['before']}{found['whole']}{',' if comma else '.'}{found['cents']}"
+
+
+def _is_mere_mark(link: Element) -> bool:
+    return is_permalink(link) or _is_footnote_link(link)
 
 
 def _is_footnote_link(link: Element) -> bool:

@@ -11,11 +11,13 @@ from sitesift.page.parse import Element, path_finder
 
 LONGEST_LABEL = 60
 LABEL_TAGS = frozenset(("th", "dt", "label"))
+_LEADING_TAGS = HEADINGS | LABEL_TAGS | {"dl", "tr"}
 _MOST_PAIRS_IN_A_ROW = 4
 _BEFORE_COLON = re.compile(
     r"[\s|·•,;]*([^\W\d_](?:\w{0,5}\.)?[^:：.!?,;|·•]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
 )
 _EDIT_LINK = re.compile(r"\[\s*\w+\s*\]\s*$")
+_INNER_COLON = re.compile(r":(?<=[^\W_]:)\s*[^\W_]")  # "Colour: red" is more than a label
 _LETTER = re.compile(r"[^\W\d_]")
 _SERIAL = re.compile(r"\d{5}")
 _PLURAL = re.compile(r"(?<=\w{3}[^\Ws])(?:\(s\)|s)$")
@@ -71,7 +73,9 @@ def lead_at(parts: Sequence[Part], place: int) -> Lead | None:
         found = _BEFORE_COLON.match(part) if ":" in part or "：" in part else None
         return Lead(label_key(found[1]), found[1], "", True, part[found.end() :]) if found else None
     text = part.text
-    if len(text) > 8 * LONGEST_LABEL or not (key := label_key(text)):
+    if len(text) > 8 * LONGEST_LABEL or (":" in text and _INNER_COLON.search(text)):
+        return None
+    if not (key := label_key(text)):
         return None
     text, tag = (_EDIT_LINK.sub("", text) if "]" in text else text).strip(), part.tag
     after = parts[place + 1] if place + 1 < len(parts) else None
@@ -110,34 +114,36 @@ def paired(parts: list[Part], known: Labels, *, in_row: bool = False) -> list[Pa
     """The parts, with each label and its value as one. A row that holds only such pairs gives its pairs."""
     if not in_row and (rows := _plain_rows(parts, known)):
         return rows
-    may_lead = [in_row or _may_lead(part, known) for part in parts]
-    if not any(may_lead):
-        return list(parts)
-    leads = [lead_at(parts, at) if may else None for at, may in enumerate(may_lead)]
-    labels = [
-        lead if lead and (lead.key in known or (in_row and _is_next_label(lead, parts, at))) else None
-        for at, lead in enumerate(leads)
-    ]
+    leads: list[Lead | None] = [None] * len(parts)
+    labels = leads.copy()
+    leading = []  # the places of the parts that may be a label, or a row that starts with one
+    for at, part in enumerate(parts):
+        if type(part) is str:
+            if ":" not in part and "：" not in part:
+                continue
+        elif not (in_row or _may_lead(part, known)):  # type: ignore[arg-type]
+            continue
+        leading.append(at)
+        lead = leads[at] = lead_at(parts, at)
+        if lead and (lead.key in known or (in_row and _is_next_label(lead, parts, at))):
+            labels[at] = lead
     out: list[Part | Pair] = []
-    place = 0
-    while place < len(parts):
-        part, label = parts[place], labels[place]
-        place += 1
+    done = 0
+    for at in leading:
+        if at < done:
+            continue
+        out += parts[done:at]
+        part, label, done = parts[at], labels[at], at + 1
         if label and not in_row and known[label.key] and label.tag not in HEADINGS and label.tag:
             out.append(Pair(label, ""))  # a row with no value
         elif label:
-            end = _value_end(label, parts, leads, labels, place, in_row and not out)
-            out.append(_pair(label, parts[place:end]))
-            place = end
-        elif (
-            not in_row
-            and may_lead[place - 1]
-            and isinstance(part, Element)
-            and (pairs := _pairs_in(part, known))
-        ):
+            done = _value_end(label, parts, leads, labels, at + 1, in_row and not out)
+            out.append(_pair(label, parts[at + 1 : done]))
+        elif not in_row and isinstance(part, Element) and (pairs := _pairs_in(part, known)):
             out += pairs
         else:
             out.append(part)
+    out += parts[done:]
     return out
 
 
@@ -159,20 +165,12 @@ def _plain_rows(parts: list[Part], known: Labels) -> list[Part | Pair]:
     return pairs
 
 
-def _may_lead(part: Part, known: Labels) -> bool:
+def _may_lead(part: Element, known: Labels) -> bool:
     """Its first words are the start of a label, or are marked as one."""
-    if isinstance(part, str):
-        return ":" in part or "：" in part
     strings = part.stripped_strings
     if not (words := next(strings, "")):
         return False
-    if (
-        ":" in words
-        or "：" in words
-        or part.tag in HEADINGS
-        or part.tag in LABEL_TAGS
-        or part.tag in ("dl", "tr")
-    ):
+    if ":" in words or "：" in words or part.tag in _LEADING_TAGS:
         return True
     key = label_key(words) if len(words) <= LONGEST_LABEL else None
     return key is not None and (f"\n{key}" in "\n".join(("", *known)) or next(strings, "")[:1] in (":", "："))
@@ -190,12 +188,31 @@ def _pairs_in(wrapper: Element, known: Labels) -> list[Pair]:
     parts = opened(wrapper)
     if not parts or not (lead := lead_at(parts, 0)) or not (lead.key in known or lead.marked):
         return []
+    if lead.key in known and lead.tag != "dt" and _is_one_value(parts[1:], known):
+        return [_pair(lead, parts[1:])]
     pieces = paired(parts, known, in_row=True)
     pairs = [piece for piece in pieces if isinstance(piece, Pair)]
     if not any(pair.lead.key in known for pair in pairs):
         return []
     whole = all(isinstance(piece, Pair) or is_blank(piece) for piece in pieces)
     return pairs if whole and (len(pairs) <= _MOST_PAIRS_IN_A_ROW or lead.tag != "dt") else []
+
+
+def _is_one_value(parts: list[Part], known: Labels) -> bool:
+    """Nothing in them could be another label, as in most rows: <li><b>Size:</b> 40 cm</li>"""
+    for at, part in enumerate(parts):
+        if isinstance(part, str):
+            if "：" in part or ":" in (part if at else part.lstrip().removeprefix(":")):
+                return False
+        elif (
+            part.tag in _LEADING_TAGS
+            or part.tag in ("div", "header")
+            or ":" in (text := part.text)
+            or "：" in text
+            or label_key(text) in known
+        ):
+            return False
+    return True
 
 
 def _value_end(
@@ -248,12 +265,14 @@ def _is_next_thing(last: Part, part: Element, label: Lead) -> bool:
 
 
 def _pair(label: Lead, value: list[Part]) -> Pair:
-    value = [label.rest, *value] if label.rest else value
+    if label.rest:
+        value.insert(0, label.rest)
     if value and isinstance(value[0], str):
         value[0] = value[0].lstrip().lstrip(":：")
-    solid = [
-        part
-        for part in value
-        if not (part.isspace() or not part if isinstance(part, str) else part.tag == "br")
-    ]
-    return Pair(label, solid[0] if len(solid) == 1 else Run(value))
+    solid = None
+    for part in value:
+        if part.strip() if isinstance(part, str) else part.tag != "br":
+            if solid is not None:
+                return Pair(label, Run(value))
+            solid = part
+    return Pair(label, Run(value) if solid is None else solid)

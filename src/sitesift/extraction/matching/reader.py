@@ -36,6 +36,8 @@ _A_LIST = 3  # so many boxes in the place of one make a page of another kind
 _READS_BEFORE_COMPILING = 12
 # Children are usual if this share of items have them. One proof spans many slots.
 _USUAL_SHARE = 0.95
+# The parser keeps 16 selectors ready for a page, so the records of a list can be tried against a few.
+_SHARE_IN_A_LIST, _MOST_SHAPES = 0.03, 4
 
 
 @dataclass(slots=True)
@@ -63,7 +65,7 @@ class Reader:
         self.is_wanted: bool = bool(self._reads or self._children or self._positions)
         self._keys = {child.key: child for child in slot.children}
         self._plans: dict[tuple[str, ...], _Plan] = {}
-        self._compiled: Compiled | None = None
+        self._compiled: list[Compiled] = []
         self._compiled_reads = self._tolerant_reads = 0
         self._next_compiling = _READS_BEFORE_COMPILING
         self._price = next(
@@ -79,7 +81,10 @@ class Reader:
         return Placer(self.slot)
 
     def read_record(self, record: Item, around: Element, found: Found, visit: Visit) -> None:
-        self.read(record, around, found, visit)
+        if self._reads:
+            self._take(record, around, found, visit)
+        if self._children:
+            self._read_children(record, around, found, visit)
         while visit.moved:
             reader = visit.moved.pop()
             if len(places := select(record, reader.slot.anchor)) == 1:
@@ -96,33 +101,42 @@ class Reader:
 
     def usual(self) -> Usual | None:
         """None where its children vary, or are sorted by more than their tags and attributes."""
-        keys = max(self._plans, key=lambda keys: self._plans[keys].uses, default=())
-        plan = self._plans.get(keys)
-        if not plan or plan.uses < _USUAL_SHARE * self._tolerant_reads or plan.several or plan.missing:
-            return None
+        commonest = self._commonest(_USUAL_SHARE)
+        return self._as_usual(commonest[0]) if commonest else None
+
+    def _commonest(self, least_share: float) -> list[tuple[str, ...]]:
+        uses = {keys: plan.uses for keys, plan in list(self._plans.items())}
+        common = [
+            keys for keys, count in uses.items() if count and count >= least_share * self._tolerant_reads
+        ]
+        return sorted(common, key=uses.__getitem__, reverse=True)
+
+    def _as_usual(self, keys: tuple[str, ...]) -> Usual | None:
+        plan = self._plan(keys)
         minds_text = bool(self._price) or self._sorter.text_key in self._children
-        elements = [at for at, key in enumerate(keys) if key != TEXT]
-        if not elements or PROSE in self._keys or (minds_text and TEXT in keys):
+        if plan.several or plan.missing or PROSE in self._keys or (minds_text and TEXT in keys):
             return None
+        elements = [at for at, key in enumerate(keys) if key != TEXT]
         children = [self._sorter.spellings_of(keys[at]) for at in elements]
-        if not all(children):
+        if not children or not all(children):
             return None
         return Usual(children, [(reader, elements.index(at)) for reader, at in plan.lone], minds_text)
 
-    def _compile(self) -> None:
-        """Once, and again if what was compiled often fails."""
+    def _compile(self, in_list: bool) -> None:
+        """Once, and again if what was compiled often fails. A list is worth a proof for each common shape."""
         self._next_compiling *= 2
         if self._compiled_reads < _USUAL_SHARE * (self._compiled_reads + self._tolerant_reads):
-            usual = self.usual()
-            self._compiled = Compiled(usual) if usual else None
+            shapes = self._commonest(_SHARE_IN_A_LIST if in_list else _USUAL_SHARE)[:_MOST_SHAPES]
+            self._compiled = [Compiled(usual) for usual in map(self._as_usual, shapes) if usual]
 
     def _read_children(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         if type(item) is Element:
             if self._tolerant_reads >= self._next_compiling:
-                self._compile()
-            if self._compiled and visit.compiled and self._compiled.read(item, found, visit):
-                self._compiled_reads += 1
-                return
+                self._compile(in_list=bool(visit.records))
+            for compiled in self._compiled:
+                if visit.compiled and compiled.read(item, found, visit):
+                    self._compiled_reads += 1
+                    return
             around = item
         self._tolerant_reads += 1
         keys, items = self._sorter.sort(item)
@@ -133,7 +147,7 @@ class Reader:
             plan.uses += 1
         else:
             keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
-            plan = self._plans.get(keys) or self._plan(keys)
+            plan = self._plan(keys)
         for reader, at in plan.lone:
             if reader._reads:
                 reader._take(items[at], around, found, visit)
@@ -147,6 +161,8 @@ class Reader:
             visit.moved += plan.missing
 
     def _plan(self, keys: tuple[str, ...]) -> _Plan:
+        if plan := self._plans.get(keys):
+            return plan
         plan = _Plan()
         places: dict[str, list[int]] = {}
         for at, key in enumerate(keys):

@@ -65,8 +65,8 @@ def pieces_of(item: Item, labels: Labels) -> list[Part | Pair | Run]:
     parts = parts_of(item)
     pieces: list[Part | Pair | Run] = []
     for piece in paired(parts, labels) if labels else parts:
-        if isinstance(piece, str):
-            if has_words(piece):
+        if type(piece) is str:
+            if not piece.isspace() and has_words(piece):
                 pieces.append(piece)
         elif type(piece) is Element and piece.tag in _SHIFTED and pieces and _is_inline(pieces[-1]):
             pieces[-1] = Run([*as_parts(pieces[-1]), piece])  # type: ignore[arg-type]

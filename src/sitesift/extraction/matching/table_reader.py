@@ -76,6 +76,7 @@ class TableReader:
         records = finder.find(body)
         if not records and visit.is_fragment:
             records = finder.find_in_fragment(body)
+        link = self.table.link
         headings = headings_over(records, body) if self._needs_headings else ()
         earlier: dict[str, list[tuple[Item, Cells]]] = {}
         visit.records = {record for record in records if type(record) is Element}
@@ -89,7 +90,7 @@ class TableReader:
                 if visit.origins is not None:
                     visit.origins[HEADING] = [(heading, "text", heading)]
             row = self._cells(record, body, found, visit)
-            if self._is_record(row) and not self._is_copy(record, row, earlier, visit):
+            if self._is_record(row) and not (link in row and self._is_copy(record, row, earlier, visit)):
                 yield row
             else:
                 del visit.new_labels[labels:]
@@ -119,9 +120,7 @@ class TableReader:
         self, record: Item, row: Cells, earlier: dict[str, list[tuple[Item, Cells]]], visit: Visit
     ) -> bool:
         """A page may show an item again, for phones or in a carousel. Rows with no link only look alike."""
-        if (link := row.get(self.table.link)) is None:
-            return False
-        linked = earlier.setdefault(str(link), [])
+        linked = earlier.setdefault(str(row[self.table.link]), [])
         for other, its_row in linked[-_MOST_COMPARED:]:
             if all(row.get(id_) == its_row.get(id_) for id_ in self.table.core):
                 from sitesift.page.sameness import same_row
@@ -144,6 +143,8 @@ class TableReader:
         return TableReader(self.table, frozenset(columns))
 
     def as_asked(self, rows: list[Cells]) -> list[Cells]:
-        if not self._unasked:
-            return rows
-        return [{id_: row[id_] for id_ in self.chosen if id_ in row} for row in rows]
+        """The same rows, changed to hold only the columns that were asked for."""
+        for id_ in self._unasked:
+            for row in rows:
+                row.pop(id_, None)
+        return rows

@@ -8,13 +8,14 @@ from itertools import groupby, pairwise
 from typing import Any, TypeAlias
 
 from sitesift.extraction.markup.features import as_css
-from sitesift.extraction.markup.values import PRICES
+from sitesift.extraction.markup.values import FORMAT_1_TEXT, PRICES
 from sitesift.extraction.matching.labels import label_key
 from sitesift.extraction.matching.records import HEADING
 from sitesift.extraction.matching.slots import LABEL, PROSE, ROW, TEXT
 
 Json: TypeAlias = dict[str, Any]
 
+_READS = {"text": FORMAT_1_TEXT, "price": "text", "payable": "text"}
 _PICKS = {"all": "array", "aligned": "array"}
 
 
@@ -152,10 +153,7 @@ def _selector(way: Sequence[Json]) -> str:
 
 
 def _slot(old: Json, key: str, spellings: list[str], prices: set[str]) -> Json:
-    reads = {
-        ("text" if read in ("price", "payable") else read): name
-        for read, name in old.get("fields", {}).items()
-    }
+    reads = {_READS.get(read, read): name for read, name in old.get("fields", {}).items()}
     if priced := [name for read, name in reads.items() if name in prices and read[0] != "@"]:
         reads[PRICES] = f"{priced[0]}$"
     slot: Json = {"key": key, "spellings": spellings, "reads": reads}

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from ada_url import join_url
 
+from sitesift.extraction.markup.format_1_text import format_1_text
 from sitesift.extraction.markup.parts import Item, first, select
 from sitesift.extraction.markup.text import lines_of, text_of
 from sitesift.page.parse import Element
 from sitesift.page.text import image_source
 
 TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@class", "icon"
-FULL_TITLE = "title"
+FULL_TITLE, FORMAT_1_TEXT = "title", "text-1"
 CSS = "css:"  # starts a read by the user's own selector
 ELLIPSIS = ("...", "…")
 _RATING = re.compile(
@@ -103,7 +104,8 @@ def _selected(selector: str) -> Read:
 
 
 _READERS: dict[str, Read] = {
-    TEXT: lines_of, FULL_TITLE: _full_title, ICON: _icon, LINK: _link, IMAGE: _image, RATING: _rating
+    TEXT: lines_of, FULL_TITLE: _full_title, ICON: _icon, LINK: _link, IMAGE: _image, RATING: _rating,
+    FORMAT_1_TEXT: format_1_text,
 }  # fmt: skip
 
 

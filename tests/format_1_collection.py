@@ -25,11 +25,19 @@ def shop_as_last_seen():
     return shop
 
 
-def unpack(folder, site):
-    with zipfile.ZipFile(ARCHIVE) as archive:
+def unpack(folder, site, source=ARCHIVE):
+    with zipfile.ZipFile(source) as archive:
         for name in archive.namelist():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(archive.read(name).replace(PORT, site.url[7:].encode()))
+
+
+def pack(folder, site, target):
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.rglob("[!.]*.*")):
+            if "index" not in path.parts:
+                content = path.read_bytes().replace(site.url[7:].encode(), PORT)
+                archive.writestr(path.relative_to(folder).as_posix(), content)
 
 
 def make(command):
@@ -43,12 +51,7 @@ def make(command):
         run("columns shop products_joined --rename shelf=place --order place")
         site.pages = shop_as_last_seen().pages()
         run("harvest shop --refresh")
-        folder = Path(home, "shop")
-        with zipfile.ZipFile(ARCHIVE, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in sorted(folder.rglob("[!.]*.*")):
-                if "index" not in path.parts:
-                    content = path.read_bytes().replace(site.url[7:].encode(), PORT)
-                    archive.writestr(path.relative_to(folder).as_posix(), content)
+        pack(Path(home, "shop"), site, ARCHIVE)
 
 
 if __name__ == "__main__":

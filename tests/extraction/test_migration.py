@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from sitesift import Split, edit_columns, extract
+from sitesift.errors import TemplateError
 from sitesift.extraction.template import Template
 from tests.extraction.format_1 import SITES, pages_of
 
@@ -44,3 +46,19 @@ def test_cells_are_kept_and_no_page_has_drifted(old_site):
             for row in reading.rows.get(table.id, ())
         ] == json.loads((FOLDER / f"{old_site}.rows.json").read_bytes())
         assert not any(reading.drift for reading in readings.values())
+
+
+def test_a_translation_that_reads_every_column_raises_no_alarm(old_site):
+    assert not extract(pages_of(old_site), FOLDER / f"{old_site}.json").lost
+
+
+def test_an_edit_leaves_what_was_learned_as_it_was(tmp_path):
+    path = tmp_path / "template.json"
+    path.write_bytes(saved := (FOLDER / "cards.json").read_bytes())
+    edit_columns(path, rename={"price": "cost"})
+    edited = json.loads(path.read_bytes())
+    assert (edited["sitesift_template"], edited["learned"]) == (1, json.loads(saved)["learned"])
+    assert "cost" in Template.load(path).extract(pages_of("cards")[0])[0]
+    with pytest.raises(TemplateError, match="earlier release"):
+        edit_columns(path, split=Split("cost", ".", ["dollars", "cents"]))
+    assert json.loads(path.read_bytes()) == edited

@@ -22,6 +22,7 @@ from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.input_pages import PageRef
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
+from sitesift.tables.translated import translation_note, unread_columns
 from sitesift.wording import counted
 
 if TYPE_CHECKING:  # extracting with a template is often over before the learning code would have loaded
@@ -36,6 +37,9 @@ class Extraction:
     pages: int = 0
     notes: list[str] = field(default_factory=list)  # drift, pages left out, values that were not typed
     missing: list[str] = field(default_factory=list)  # those of the notes that say an example was not found
+    lost: list[str] = field(
+        default_factory=list
+    )  # columns that a template of format 1 no longer reads in full
 
 
 def extract(
@@ -81,7 +85,7 @@ def extract(
                     if fields
                     else _of_kinds(learned, table, columns, read)
                 )
-            if not any(tables) and result.notes:
+            if not any(tables) and result.notes and not result.lost:
                 raise NoDataError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
         for each in tables:
             result.tables[each.name] = parts.write(each) if parts else each
@@ -239,4 +243,7 @@ def _read(
     read = read_tables(template, specs, refs, **options)
     result.pages += read.pages
     result.notes += read.problems + read.misfits.report(specs) + read.misfits.unfit_report(specs)
+    if template.migrated:
+        result.lost += unread_columns(template, specs, read.tables)
+        result.notes.append(translation_note(result.lost))
     return [table for table in read.tables if len(table) or table is read.tables[0]]

@@ -9,6 +9,7 @@ from sitesift.cli import table_options
 from sitesift.cli.crawl_options import cookies_option, header_option
 from sitesift.cli.output_options import force_option
 from sitesift.cli.terminal import progress_display, say
+from sitesift.cli.verdict import COLUMNS_LOST
 from sitesift.export import FORMATS
 
 
@@ -59,6 +60,8 @@ def command(
     say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output else ''}.")
     if result.missing:
         raise SystemExit(1)
+    if result.lost:
+        raise SystemExit(COLUMNS_LOST)
 
 
 def _wants_parts(output: str, format: str | None, cluster: str | None) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sitesift.errors import InputError
+from sitesift.errors import InputError, TemplateError
 from sitesift.extraction import paper, template_file
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.matching.recipes import Recipe
@@ -21,7 +21,9 @@ class Template:
     engine: LayoutEngine | PaperEngine = field(repr=False)
     notes: dict[str, Any] = field(default_factory=dict, repr=False)  # saved with it, for whoever made it
     hints: list[Hint] = field(default_factory=list)  # the columns that the user taught
-    migrated: bool = False  # it was saved in an earlier format, and translated when loaded
+    migrated: dict[str, Any] | None = field(
+        default=None, repr=False
+    )  # what format 1 had learned, if translated
 
     def extract(
         self, page: Page | str | bytes, url: str = "", *, typed: bool = False
@@ -88,8 +90,20 @@ class Template:
         return cls(*template_file.load(text, source_name))
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        text = self._in_format_1(path) if self.migrated else self.to_json()
         with replacing(Path(path)) as temporary:
-            temporary.write_text(self.to_json(), encoding="utf-8")
+            temporary.write_text(text, encoding="utf-8")
+
+    def _in_format_1(self, path: str | os.PathLike[str]) -> str:
+        """A translation may lose cells, so it never takes the original's place. Edits are saved."""
+        if self.hints:
+            raise TemplateError(
+                "This template is from an earlier release, and cannot take a new column. To renew it "
+                f"and keep your edits: sitesift learn PAGES -o {path}"
+            )
+        return template_file.dump(
+            template_file.Contents(self.tables, self.engine, self.notes, [], self.migrated)
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Template":

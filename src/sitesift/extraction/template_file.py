@@ -21,7 +21,7 @@ class Contents(NamedTuple):
     engine: LayoutEngine | PaperEngine
     notes: dict[str, Any]
     hints: list[Hint]
-    migrated: bool = False
+    migrated: dict[str, Any] | None = None  # the learned part as format 1 had it
 
 
 def dump(contents: Contents) -> str:
@@ -33,6 +33,8 @@ def dump(contents: Contents) -> str:
     ]
     mode = "paper" if isinstance(contents.engine, PaperEngine) else "default"
     whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": _plain(contents.engine)}
+    if contents.migrated:
+        whole |= {"sitesift_template": 1, "learned": contents.migrated}
     return _lay_out(whole | {"hints": _plain(contents.hints), "notes": contents.notes}, "") + "\n"
 
 
@@ -80,10 +82,10 @@ def load(text: str | bytes, source_name: str) -> Contents:
             raise TemplateError(
                 f"{source_name} was saved by a later version of sitesift. Upgrade to read it."
             )
-        if migrated := version == 1 and whole["mode"] == "default":
+        if migrated := whole["learned"] if version == 1 and whole["mode"] == "default" else None:
             from sitesift.extraction.migration import from_format_1
 
-            whole["learned"] = from_format_1(whole["learned"])
+            whole["learned"] = from_format_1(migrated)
         tables = _build(list[TableSpec], whole["tables"], "tables")
         engine = _build(_ENGINES[whole["mode"]], whole["learned"], "learned")
         _check(tables, engine)

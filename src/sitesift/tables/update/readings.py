@@ -22,6 +22,7 @@ from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
 from sitesift.tables.reading import EXTRACTING, loaded
 from sitesift.tables.update.copies import PageHead, read_heads
+from sitesift.tables.update.kept_rows import KEPT, Rows, kept_rows, with_kept
 from sitesift.tables.update.ledger import Ledger, PageVersion
 
 T = TypeVar("T")
@@ -61,10 +62,21 @@ class Readings:
                     self._faults[key], self._drifts[key] = result, Drift(fits=False)
                     continue
                 content, drift = result
+                if kept := self._kept(*key[:2], kind):
+                    reading = orjson.loads(content)
+                    content, drift = orjson.dumps(reading | {"rows": with_kept(reading["rows"], kept)}), None
                 if drift:
                     self._drifts[key] = drift
                 if not drift or drift.fits:
                     self._put(key, content)
+
+    def kept(self, version: PageVersion) -> Rows:
+        """The rows that the first release read there, if it did."""
+        return self._kept(version.url, version.body_hash, version.kind) if version.kind else {}
+
+    def _kept(self, url: str, body_hash: str, kind: Kind) -> Rows:
+        key = (url, body_hash, KEPT)
+        return kept_rows(self._load(key), kind) if key in self._cached else {}
 
     def drift(self, version: PageVersion) -> Drift | None:
         """None for a version that fitted in an earlier run."""
@@ -100,7 +112,7 @@ class Readings:
         return {version: PageHead(*content) for version, content in zip(versions, contents, strict=True)}
 
     def keep_only(self, versions: Iterable[PageVersion]) -> None:
-        used = {key for v in versions for key in (self._key(v), (v.url, v.body_hash, _HEAD))}
+        used = {(v.url, v.body_hash, reader) for v in versions for reader in (self._key(v)[2], _HEAD, KEPT)}
         self._db.executemany(
             "DELETE FROM readings WHERE url = ? AND body_hash = ? AND reader = ?", self._cached - used
         )

@@ -1,4 +1,4 @@
-"""How templates of format 1 read a text, which their translations go on doing: buttons and struck words too."""
+"""How templates of format 1 read a text, and their translations still do: with buttons and struck words."""
 
 import re
 

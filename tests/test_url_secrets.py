@@ -63,6 +63,18 @@ def test_a_renewed_key_gives_the_same_pages_and_a_missing_one_is_asked_for(site,
         sitesift.crawl([], tmp_path / "c", refresh=True)
 
 
+def test_a_session_is_not_kept_and_a_refresh_goes_without_it(site, tmp_path):
+    site.pages["/"] = listing(range(6), linked_items=False)
+    sitesift.crawl(f"{site.url}/?PHPSESSID={KEY}", tmp_path / "c")
+    assert sitesift.crawl([], tmp_path / "c", refresh=True).verdict.complete
+    assert (f"/?PHPSESSID={KEY}" in site.requests, KEY in everything_in(tmp_path / "c")) == (True, False)
+
+
+@pytest.mark.parametrize("value", ["PROJ-12345", "Population2020", "New+York+City+Hall", "temperature"])
+def test_a_key_that_is_a_name_stays(value):
+    assert Secrets().hide_in_starts([url := f"https://shop.test/?key={value}"]) == [url]
+
+
 def test_a_refused_key_is_not_shown(site, tmp_path):
     serve_api(site, "api_key", "other")
     done = command("harvest", f"{site.url}/api?api_key={KEY}", "-o", tmp_path / "c", "--json")

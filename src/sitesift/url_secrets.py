@@ -10,7 +10,7 @@ from hashlib import sha256
 from itertools import islice
 from urllib.parse import quote, unquote
 
-from sitesift.urls import host_of, without_userinfo
+from sitesift.urls import host_of, is_session, parameters_of, without_parameters, without_userinfo
 
 STAND_IN = "REDACTED_"
 _STAND_IN = re.compile(rf"{STAND_IN}\w+")
@@ -20,11 +20,13 @@ _NAMES = (
     r"|(?:client|app|api|consumer)[_-]?secret|app[_-]?key|password|passwd|jwt|authorization"
 )
 _SECRET_NAME = re.compile(_NAMES, re.IGNORECASE)
-# These as often name a record: `/doc?token=9f2c...`, `/issue?key=PROJ-1`.
-_SECRET_OR_ID = re.compile(r"token|key|auth|secret|app_?id|sig|signature|pwd|wskey", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=.*[\dA-Z])[^\s/]{10,}|[^\s/]{16,}")
+# These as often name a record, as in `/doc?token=9f2c` and `/issue?key=PROJ-1`, so the value has a say.
+_RANDOM = r"(?=.*\d)[\w.~%=-]{16,}|\w{20,}|(?=.{8})(?:[\w-]*?(?:\d[a-z]|[a-z]\d)){2}[\w-]*|.*secret.*"
+_SECRET_OR_ID = re.compile(
+    rf"(?:token|auth|secret|pwd)=.{{6,}}|(?:key|wskey|app_?id|sig|signature)=(?:{_RANDOM})", re.IGNORECASE
+)
 # A shorter value may be a word of the page too, so it is hidden only after its name.
-_SHORTEST_ALONE = 8
+_SHORTEST_ALONE, _SHORTEST_ID_ALONE = 8, 16
 # Looking for these few ends of names is far quicker than for the pattern.
 _NAME_ENDS = (b"ey=", b"oken=", b"ecret=", b"jwt=")
 _NAME_BEFORE = re.compile(rf"(?:[?&;]|\\u0026)({_NAMES})=\Z".encode(), re.IGNORECASE)
@@ -66,10 +68,11 @@ class Secrets:
     def hide_in_url(self, url: str, *, ids: Iterable[str] | None = None) -> str:
         """With `ids`, a name that may be either is a secret's unless it is among them."""
         for name, value in _pairs(url):
-            is_likely = ids is not None and name not in ids and _SECRET_OR_ID.fullmatch(name)
-            if is_secret_name(unquote(name)) or (is_likely and _RANDOM.fullmatch(value)):
+            pair = f"{name}={value}"
+            is_likely = ids is not None and name not in ids and _SECRET_OR_ID.fullmatch(pair)
+            if is_secret_name(unquote(name)) or is_likely or is_session(pair):
                 stand_in = self.add(_host(url), name, value)
-                url = re.sub(rf"(?<=[?&]){re.escape(f'{name}={value}')}(?=&|$)", f"{name}={stand_in}", url)
+                url = re.sub(rf"(?<=[?&]){re.escape(pair)}(?=&|$)", f"{name}={stand_in}", url)
         return url
 
     def add(self, host: str, name: str, value: str) -> str:
@@ -104,6 +107,16 @@ class Secrets:
         return _STAND_IN.sub(lambda found: known.get(found[0], ("", found[0]))[1], text)
 
 
+def without_stale_sessions(url: str) -> str:
+    """A site starts a new session for a request that has none."""
+    stale = [
+        name
+        for name, value in parameters_of(url)
+        if value.startswith(STAND_IN) and is_session(f"{name}={value}")
+    ]
+    return without_parameters(url, stale)
+
+
 def hidden_parameter(url: str) -> str | None:
     """The name of one whose value is a stand-in."""
     found = re.search(rf"[?&]([^=&]+)={STAND_IN}", url)
@@ -124,11 +137,11 @@ def _hidden(data: bytes, values: Iterable[tuple[str, tuple[str, str]]]) -> bytes
     for stand_in, (name, value) in values:
         plain = unquote(value)
         for spelling in {value, plain, quote(plain, safe=""), plain.replace("/", "\\/")}:
-            if len(plain) >= _SHORTEST_ALONE:
+            if len(plain) >= (_SHORTEST_ALONE if is_secret_name(name) else _SHORTEST_ID_ALONE):
                 data = data.replace(spelling.encode(), stand_in.encode())
             else:
-                after_name = re.escape(f"{name}={spelling}".encode()) + rb"(?![\w.~%+-])"
-                data = re.sub(after_name, f"{name}={stand_in}".encode(), data)
+                after_name = rf"""({re.escape(name)}(?:=|%3D|":\s*")){re.escape(spelling)}(?![\w.~%+-])"""
+                data = re.sub(after_name.encode(), rb"\g<1>" + stand_in.encode(), data)
     return data
 
 

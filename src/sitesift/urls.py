@@ -29,8 +29,9 @@ _TRACKING = (
 _SESSION = r"(?:php|j|asp|asp\.net_)sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
 # These also name stories and conference sessions, so they go only with a token for a value.
 _SESSION_OR_ID = r"sid|sess(?:ion)?(?:[_-]?id)?"
-_TOKEN = r"[a-z0-9]{16,}|(?=.*[a-f])[a-f0-9]{8,}"
-_NOISE = re.compile(rf"(?:{_TRACKING}|{_SESSION})(?:=|$)|(?:{_SESSION_OR_ID})=(?:{_TOKEN})$", re.IGNORECASE)
+_TOKEN = r"redacted_\w+|[a-z0-9]{16,}|(?=.*[a-f])[a-f0-9]{8,}"
+_SESSION_PAIR = rf"(?:{_SESSION})(?:=|$)|(?:{_SESSION_OR_ID})=(?:{_TOKEN})$"
+_NOISE = re.compile(rf"(?:{_TRACKING})(?:=|$)|{_SESSION_PAIR}", re.IGNORECASE)
 _PATH_SESSION = re.compile(
     rf";(?:{_SESSION}|{_SESSION_OR_ID})=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE
 )
@@ -127,6 +128,11 @@ def url_key(url: str) -> str:
     # By name alone: the order of one name's values can matter.
     kept = sorted((pair for pair in query.split("&") if pair and not _NOISE.match(pair)), key=_name)
     return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def is_session(pair: str) -> bool:
+    """Whether a `name=value` of a query is a visitor's session."""
+    return bool(re.match(_SESSION_PAIR, pair, re.IGNORECASE))
 
 
 def url_shape(url: str) -> str:

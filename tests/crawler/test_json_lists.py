@@ -83,6 +83,29 @@ SHAPES = {
     "a bookmark": (by_cursor("bookmark", "bookmark"), None),
     "a token under another name": (by_cursor("next_token", "pagination_token"), None),
     "a next page that is a token": (by_cursor("next_page", "page", {"next_page": None}), ["page"]),
+    "parameters under next": (
+        lambda q: {
+            "rows": ten((n := int(q.get("page", 1))) * 10 - 10),
+            "next": {"page": n + 1} if n < 5 else None,
+        },
+        None,
+    ),
+    "an envelope in a list": (
+        lambda q: [{"page": int(q.get("page", 1)), "pages": 5}, ten(int(q.get("page", 1)) * 10 - 10)],
+        None,
+    ),
+    "a cursor in a header": (
+        lambda q: (
+            200,
+            ten(n := int(q.get("cursor", "c0")[1:])),
+            {"X-Next-Cursor": f"c{n + 10}"} if n < 40 else {},
+        ),
+        None,
+    ),
+    "beside a longer list": (
+        lambda q: {"tags": [{"id": n} for n in range(30)]} | by_cursor("next_cursor", "cursor")(q),
+        None,
+    ),
     "after an id": (after_an_id, ["starting_after"]),
     "continued": (continued, None),
     "a transfer limit": (limited, None),
@@ -97,6 +120,13 @@ def test_every_record_arrives_once_and_again_on_a_refresh(site, crawl, folder, n
     for refresh in (False, True):
         assert crawl("/api", refresh=refresh).result.verdict.complete
         assert stored(folder) == [*range(47)]
+
+
+@pytest.mark.parametrize("own", ["from=2020", "since=1700000000", "after=2024-01-01"])
+def test_a_filter_with_a_name_of_paging_is_kept(site, crawl, folder, own):
+    serve(site, lambda asked: {"total": 47, "rows": ten(int(asked.get("page", 1)) * 10 - 10)})
+    assert all(own in path for path in crawl(f"/api?{own}").requests)
+    assert stored(folder) == [*range(47)]
 
 
 def test_each_page_is_asked_for_once(site, crawl):
@@ -127,6 +157,9 @@ def test_a_cursor_that_stays_the_same_is_read_resumed_and_refreshed(site, crawl,
         (lambda _: LAMPS, [], True),
         (lambda _: ten(0), [], False),
         (lambda _: {"total": 47, "rows": ten(0)}, None, False),
+        (lambda _: {"remaining": 37, "rows": ten(0)}, None, False),
+        (lambda _: {"pagination": {"current": 1, "last": 5}, "rows": ten(0)}, None, False),
+        (lambda _: (200, ten(0), {"Content-Range": "items 0-9/47"}), None, False),
         (lambda _: {"more": True, "rows": ten(0)}, None, False),
         (lambda _: {"scroll_id": "x1", "rows": ten(0)}, None, False),
         (lambda _: (200, ten(0), {"X-Total-Count": "47"}), None, False),

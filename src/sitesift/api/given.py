@@ -71,8 +71,8 @@ def _is_url(source: Source | Page) -> bool:
 
 
 def _fetched(
-    urls: list[str], problems: list[str], on_progress: OnProgress, **options: Unpack[FetchKeywords]
+    urls: list[str], problems: list[str], on_progress: OnProgress, pdf: bool, **options: Unpack[FetchKeywords]
 ) -> Iterator[PageRef]:
     from sitesift.api.fetch import fetch_pages
 
-    yield from fetch_pages(urls, problems, on_progress, **options)
+    yield from fetch_pages(urls, problems, on_progress, pdf=pdf, **options)

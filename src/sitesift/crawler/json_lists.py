@@ -11,7 +11,14 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from sitesift.crawler.json_paging import Onward, Way, is_about_paging, looks_full, onward_from
+from sitesift.crawler.json_paging import (
+    Onward,
+    Way,
+    is_about_paging,
+    looks_full,
+    onward_from,
+    speaks_of_paging,
+)
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.worker import Task, TaskResult
 from sitesift.media.json_answer import JsonAnswer
@@ -125,7 +132,8 @@ class JsonLists:
         if onward.promise:
             return None, f"{onward.promise}, but no way to ask for the rest was found"
         has_paged = len(trail.pages) > 1 or (onward.ways[0].is_sure and not _is_first(answer))
-        is_limited = answer.count == answer.size or any(each.kind == "failed" for each in findings)
+        is_limited = answer.count == answer.size or speaks_of_paging(answer)
+        is_limited |= any(each.kind == "failed" for each in findings)
         if is_limited and looks_full(answer) and not has_paged and answer.total != answer.count:
             return None, f"has a full page of {answer.count:,} records, and no way to ask for more was found"
         return None, None
@@ -146,6 +154,8 @@ class JsonLists:
             # A parameter that was ignored may still give a new record or two, on a busy list.
             fewest = 1 if way.is_sure else max(1, len(found) / 2)
             if len(found - own) >= fewest and hash(found) not in trail.pages:
+                return _Finding("records", url)
+            if way.by != "count" and way.is_sure and found == own and _other_lists_differ(answer, after):
                 return _Finding("records", url)
             kind = "same" if found else "empty"
             onward = [each for each in onward_from(after).ways if each.is_sure and each.by != "count"]
@@ -219,7 +229,7 @@ def short_lists(store: Store, starts: Iterable[str]) -> dict[str, str]:
     short = {}
     for start in starts:
         ids: set[Any] = set()
-        others, totals, seen = 0, [], set()
+        others, totals, seen = 0, list[int](), set[int]()
         page = store.page_at(start)
         while page and page.id not in seen and "json" in page.content_type:
             headers = {name.lower(): value for name, value in store.response(page)[1]}
@@ -251,6 +261,13 @@ def _identities(answer: JsonAnswer) -> frozenset[Any]:
     if records is None and isinstance(answer.data, dict):
         records = [{key: value for key, value in answer.data.items() if not is_about_paging(key)}]
     return frozenset(answer.ids or (hash(orjson.dumps(record)) for record in records or ()))
+
+
+def _other_lists_differ(answer: JsonAnswer, after: JsonAnswer) -> bool:
+    """The list that was taken for the records may be the categories beside them."""
+    return any(
+        items and (key, items) not in answer.lists for key, items in after.lists if items is not after.records
+    )
 
 
 def _is_first(answer: JsonAnswer) -> bool:

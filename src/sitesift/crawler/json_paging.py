@@ -16,9 +16,11 @@ _CURSOR = re.compile(
     r"|(?:continuation|resumption|pagination|paging|scroll)(?:token|key|id|cursor)?|continue|marker|bookmark"
     r"|last(?:evaluated)?(?:key|id)|offset"
 )
+# A key with one of these words speaks of paging, though perhaps in a way that we do not know.
+_OF_PAGING = re.compile("pag(?:e|in)|next|more|remain|resum|continu|cursor|scroll|offset")
 # Parameters to try where the answer names none. The first two are by far the most common.
 _COUNTERS = ("page", "offset", "start", "skip", "from", "$offset", "$skip", "resultOffset", "startIndex")
-_AFTER_AN_ID = ("starting_after", "after", "since_id", "after_id")
+_AFTER_AN_ID = ("starting_after", "after", "since_id", "after_id", "since")
 _CURSOR_NAMES = ("cursor", "after", "page", "start_cursor")
 # The parameter that goes with a page size, by that size's name.
 _BESIDE_SIZE = {"rows": "start", "$top": "$skip", "maxResults": "startAt", "page[size]": "page[number]"}
@@ -69,6 +71,14 @@ def looks_full(answer: JsonAnswer) -> bool:
     return count == answer.size or (count >= _SMALLEST_PAGE and any(count % step == 0 for step in (4, 5, 6)))
 
 
+def speaks_of_paging(answer: JsonAnswer) -> bool:
+    """As `"remaining": 43` and `"pagination": {"last": 6}` do, but not `"page": 1` alone."""
+    return any(
+        _OF_PAGING.search(told.parent + told.plain) and told.value not in (None, "", 0, 1, "0", "1")
+        for told in answer.told
+    )
+
+
 def is_about_paging(key: str) -> bool:
     plain = plain_key(key)
     return bool(_NEXT.fullmatch(plain) or _CURSOR.fullmatch(plain) or paging_kind(key))
@@ -111,8 +121,11 @@ def _surest(ways: Iterable[Way]) -> list[Way]:
 
 def _by_cursor(answer: JsonAnswer, tokens: list[Told]) -> Iterator[Way]:
     url, asked = answer.url, dict(parameters_of(answer.url))
-    # `"continue": {"apcontinue": "Lamp", "continue": "-||"}` holds the very parameters to send.
-    if parameters := [told for told in answer.told if told.parent == "continue"]:
+    # `"continue": {"apcontinue": "Lamp", "continue": "-||"}` and `"next": {"page": 2}` hold parameters.
+    parameters = [
+        told for told in answer.told if told.parent in ("continue", "next") and told.value is not None
+    ]
+    if any(told.parent == "continue" or paging_kind(told.key) for told in parameters):
         url = without_parameters(url, [name for name in asked if name.endswith("continue")])
         for told in parameters:
             url = with_parameter(url, told.key, str(told.value))
@@ -141,11 +154,20 @@ def _counts(name: str, value: str) -> bool:
     return paging_kind(name) in ("page", "offset") and is_whole_number(value)
 
 
+def _is_an_id(value: str, answer: JsonAnswer) -> bool:
+    """As against the user's own `since=2024-01-01` or `after=1700000000`."""
+    first = str(answer.ids[0]) if answer.ids else ""
+    if value.isdecimal() or first.isdecimal():
+        return value.isdecimal() and first.isdecimal() and len(value) <= len(first) + 1
+    return bool(first) and not re.match(r"\d{4}-\d\d-", value)
+
+
 def _by_counting(answer: JsonAnswer, flagged: str | None) -> Onward:
     count, total, pages = answer.count, answer.total, answer.pages
     stated = f"says that there are {total:,} records" if total else None
     asked = dict(parameters_of(answer.url))
-    if answer.ids and (name := next((name for name in _AFTER_AN_ID if name in asked), None)):
+    after = (name for name in _AFTER_AN_ID if name in asked and _is_an_id(asked[name], answer))
+    if answer.ids and (name := next(after, None)):
         return Onward([Way(with_parameter(answer.url, name, str(answer.ids[-1])), "count", True)], flagged)
     offset, page = answer.asked("offset"), answer.asked("page")
     if offset and not page:
@@ -168,19 +190,22 @@ def _by_counting(answer: JsonAnswer, flagged: str | None) -> Onward:
 
 def _guesses(answer: JsonAnswer, *, is_promised: bool) -> Iterator[Way]:
     """For a first page. What its envelope repeats and what its URL's page size goes with come first."""
-    echoes = {told.key: int(told.value) for told in answer.told if _counts(told.key, str(told.value))}
-    for told in answer.told:
+    own = [told for told in answer.told if told.parent not in ("next", "prev", "previous", "first", "last")]
+    echoes = {told.key: int(told.value) for told in own if _counts(told.key, str(told.value))}
+    for told in own:
         if told.plain in ("number", "currentpage", "pagenumber") and is_whole_number(told.value):
             echoes["page"] = int(told.value)
     size = answer.asked_size[0] if answer.asked_size else ""
     beside = _BESIDE_SIZE.get(size) or size.replace("limit", "offset")
-    likely = [name for name in ("page", "offset", "start") if name in echoes]
+    likely: list[str] = [name for name in ("page", "offset", "start") if name in echoes]
     likely += [*echoes, *([beside] if paging_kind(beside) else [])]
     common = _COUNTERS if is_promised or looks_full(answer) else _COUNTERS[:2]
-    by_id = _AFTER_AN_ID if answer.ids and (is_promised or answer.count == answer.size) else ()
+    by_id = _AFTER_AN_ID if answer.ids and (is_promised or looks_full(answer)) else ()
     # "has_more", with no total and no position, is the mark of a list that goes on from its last id.
     order = (*likely, *by_id[:1], *common, *by_id[1:]) if answer.has_more else (*likely, *common, *by_id)
     for name in dict.fromkeys(order):
+        if name in dict(parameters_of(answer.url)):  # and so it is the user's filter
+            continue
         if name in _AFTER_AN_ID:
             values = [answer.ids[-1]]
         elif paging_kind(name) == "offset":

@@ -21,7 +21,7 @@ from sitesift.sources.listing import Listing
 from sitesift.store.bodies import pack
 from sitesift.store.rows import timestamp
 from sitesift.store.writer import Fetch, kept_headers
-from sitesift.url_secrets import STAND_IN, hidden_parameter
+from sitesift.url_secrets import STAND_IN, hidden_parameter, without_stale_sessions
 from sitesift.urls import host_of, resolve, split_paging
 
 # Hashing and compressing leave the interpreter free, so a large body is packed on another core meanwhile.
@@ -153,7 +153,7 @@ class LocalWorker:
                 if not hidden_parameter(real):
                     answer = await self.fetcher.fetch(real, PAGES | DATA)
                     self._secrets.hide(start, "\n".join(answer.headers.values()).encode() + answer.body)
-        return self._secrets.reveal(url, url)
+        return without_stale_sessions(self._secrets.reveal(url, url))
 
 
 def _log(task: Task, outcome: TaskResult) -> None:

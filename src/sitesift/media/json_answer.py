@@ -11,21 +11,24 @@ import orjson
 from sitesift.urls import PagingKind, paging_kind, parameters_of
 
 _DEEPEST = 4
+_LONGEST_LIST = 10**9
 _FEWEST_ROWS = 3
 _LONGEST_MESSAGE = 200
 # These match a key in lower case, without its signs: `total_count` and `X-Total-Count` alike.
 _ABOUT_RECORDS = re.compile(
     r"fields|columns|facets?\w*|aggregations|included|\w*links|errors?|warnings|filters|sort|breadcrumbs"
 )
+_RECORDS = re.compile("items|results|records|data|hits|rows|docs|value|content|entries|features")
+_PAGING_HEADER = re.compile(r"x-(?:wp-|pagination-)?(?:total|next|page-count)")
 _HAS_MORE = re.compile(
     r"has(?:more|next)\w*|more(?:results|items|records|pages|data)?(?:available)?|(?:is)?truncated|exceeded\w*limit"
 )
 _IS_LAST = re.compile(r"(?:is)?last(?:page)?|done|endofrecords")
 _TOTAL = re.compile(
-    r"(?:x|xwp|odata)?(?:total(?:count|results?|items?|records?|elements|hits|entries|rows|size)?(?:count)?"
+    r"(?:odata)?(?:total(?:count|results?|items?|records?|elements|hits|entries|rows|size)?(?:count)?"
     r"|(?:result|record|item|hit)s?(?:count|total)|count|(?:num)?found|nbhits|numresults|numbermatched)"
 )
-_PAGES = re.compile(r"(?:x|xwp)?(?:total|num|nb|numberof)?pages|pagecount|lastpage")
+_PAGES = re.compile(r"(?:total|num|nb|numberof)?pages|pagecount|lastpage|totalpage")
 _SIZE = re.compile(
     r"(?:page)?(?:limit|size)|\w*perpage|rows|count|top|take|max(?:results|records)|resultrecordcount"
 )
@@ -56,13 +59,26 @@ class JsonAnswer:
             return cls(url, None, headers)
 
     @cached_property
+    def lists(self) -> list[tuple[str, list[Any]]]:
+        """Each with its plain key."""
+        return list(_lists(self._root))
+
+    @cached_property
     def records(self) -> list[Any] | None:
-        """Its longest list of objects, or else of anything. None if it has no list."""
-        return max(
-            _lists(self.data),
-            key=lambda items: (bool(items) and isinstance(items[0], dict | list), len(items)),
-            default=None,
-        )
+        """The list with a usual name, or else the longest, of objects if any. None without a list."""
+
+        def rank(named: tuple[str, list[Any]]) -> tuple[bool, bool, int]:
+            key, items = named
+            has_objects = bool(items) and isinstance(items[0], dict | list)
+            return bool(_RECORDS.fullmatch(key)) and (has_objects or not items), has_objects, len(items)
+
+        return max(self.lists, key=rank)[1] if self.lists else None
+
+    @cached_property
+    def _root(self) -> Any:
+        """`[{"page": 1}, [...]]` is an envelope too."""
+        is_pair = isinstance(self.data, list) and [*map(type, self.data[:3])] == [dict, list]
+        return self.data[0] | {"records": self.data[1]} if is_pair else self.data
 
     @property
     def count(self) -> int:
@@ -86,10 +102,14 @@ class JsonAnswer:
 
     @cached_property
     def told(self) -> list[Told]:
-        """The keys and plain values around the records, and then the headers that count them."""
-        headers = (Told(plain_key(name), name, value) for name, value in self.headers.items())
-        counts = (told for told in headers if told.plain.startswith("x") and "total" in told.plain)
-        return [*_envelope(self.data), *counts]
+        """The keys and plain values around the records, and then the headers that do the same."""
+        own = {name[2:]: value for name, value in self.headers.items() if _PAGING_HEADER.match(name)}
+        if whole := re.search(r"\d-\d+/(\d+)$", self.headers.get("content-range", "")):
+            own["total"] = whole[1]
+        named = {
+            re.sub("^(?:wp|pagination)-", "", name).replace("-", "_"): value for name, value in own.items()
+        }
+        return [*_envelope(self._root), *(Told(plain_key(key), key, value) for key, value in named.items())]
 
     @cached_property
     def has_more(self) -> bool | None:
@@ -130,7 +150,10 @@ class JsonAnswer:
     def asked(self, kind: PagingKind) -> tuple[str, int] | None:
         """The name and value of the URL's page number or offset."""
         numbers = ((name, int(value)) for name, value in parameters_of(self.url) if is_whole_number(value))
-        return next(((name, number) for name, number in numbers if paging_kind(name) == kind), None)
+        # `from=2020` and `start=1700000000` are filters, where the list is not that long.
+        limit = self.total if self.count and self.total > self.count else _LONGEST_LIST
+        found = ((name, number) for name, number in numbers if paging_kind(name) == kind)
+        return next(((name, number) for name, number in found if number <= limit), None)
 
     @property
     def error(self) -> str | None:
@@ -191,15 +214,15 @@ def is_whole_number(value: Any) -> bool:
     return type(value) in (str, int) and str(value).isdecimal() and len(str(value)) < 12
 
 
-def _lists(data: Any, depth: int = 0) -> Iterator[list[Any]]:
+def _lists(data: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
     if isinstance(data, list):
-        yield data
+        yield name, data
     elif _is_keyed_by_id(data):
-        yield list(data.values())
+        yield name, list(data.values())
     elif isinstance(data, dict) and depth < _DEEPEST:
         for key, value in data.items():
             if not _ABOUT_RECORDS.fullmatch(plain_key(key)):
-                yield from _lists(value, depth + 1)
+                yield from _lists(value, plain_key(key), depth + 1)
 
 
 def _is_keyed_by_id(data: Any) -> bool:

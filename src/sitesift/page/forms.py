@@ -131,7 +131,7 @@ def _entries(
     """In the order of the page. The parser knows what each kind of field sends, so it gets a form of them."""
     event = pressed and postback(pressed)
     given = {**values, **({"__EVENTTARGET": event[0], "__EVENTARGUMENT": event[1]} if event else {})}
-    waiting, fields = dict(given), []
+    waiting, fields = dict(given), list[str]()
     for control in controls:
         name = control.attr("name") or ""
         if control == pressed and not event:

@@ -26,27 +26,29 @@ def column(table, name):
     return [row[name] for row in table]
 
 
-def test_a_list_and_its_detail_pages_give_a_table_each_and_a_joined_one(site, tmp_path):
+def test_a_list_and_its_detail_pages_give_one_table(site, tmp_path):
     site.pages = job_board(12) | {"/": job_list(range(8), "/2"), "/2": job_list(range(6, 12))}
     tables = harvest(site.url, tmp_path).tables
-    joined, jobs, listed = tables.values()
-    assert (joined.name, jobs.name, len(listed)) == ("jobs_joined", "jobs", 12)
+    (joined,) = tables.values()
+    assert joined.name == "jobs" and tables["jobs_joined"] is joined
     assert [(row["salary"], row["posted"]) for row in joined] == [
         (1000 + n, f"{n + 2} days ago") for n in range(12)
     ]
-    assert column(jobs, "_key") == column(joined, "_key") == [f"{site.url}/jobs/{n}" for n in range(12)]
+    assert column(joined, "_key") == [f"{site.url}/jobs/{n}" for n in range(12)]
     assert Collection(tmp_path).search('"Job 7" salary')[0].url == f"{site.url}/jobs/7"
 
 
-def test_a_list_that_adds_no_column_is_not_joined(site, tmp_path):
+def test_the_list_alone_is_there_for_the_asking(site, tmp_path):
     site.pages = job_board(6, posted=False)
-    assert "jobs_joined" not in harvest(site.url, tmp_path).tables
+    assert list(harvest(site.url, tmp_path).tables) == ["jobs"]
+    assert "salary" not in harvest(tmp_path, table="openings").tables["openings"].names
+    assert list(harvest(tmp_path).tables) == ["jobs", "openings"]
 
 
 def test_an_item_whose_page_is_missing_keeps_what_the_list_says(site, tmp_path):
     site.pages = job_board(6)
     del site.pages["/jobs/5"]
-    *_, last = harvest(site.url, tmp_path).tables["jobs_joined"]
+    *_, last = harvest(site.url, tmp_path).tables["jobs"]
     assert (last["title"], last["posted"], last["salary"]) == ("Job 5", "7 days ago", None)
 
 
@@ -78,7 +80,7 @@ def test_a_larger_budget_adds_rows_to_the_same_tables(site, tmp_path):
     second = harvest(site.url, tmp_path, max_pages=50)
     assert (first.complete, second.complete, second.changes, second.lost) == (False, True, None, {})
     assert set(second.tables) == set(first.tables)
-    assert (len(first.tables["jobs"]), len(second.tables["jobs"])) == (4, 20)
+    assert [sum(map(bool, column(each.tables["jobs"], "salary"))) for each in (first, second)] == [4, 20]
 
 
 def test_a_site_that_moves_its_pages_to_new_markup_keeps_its_column_names(site, tmp_path):
@@ -142,7 +144,7 @@ def test_it_runs_inside_an_event_loop_and_makes_tables_after_a_stop(site, tmp_pa
 
     result = asyncio.run(notebook_cell())
     assert not result.complete
-    assert len(result.tables["jobs"]) == result.crawl.pages - 1
+    assert sum(map(bool, column(result.tables["jobs"], "salary"))) == result.crawl.pages - 1
 
 
 def test_a_deleted_template_is_learned_again_and_derived_files_come_back(site, tmp_path):

@@ -59,14 +59,14 @@ def test_an_analyst_follows_the_shop_through_new_prices_and_a_redesign(shop, tmp
     rows = sheet(workbook, "products")
     assert {sku: row["cost"] for sku, row in rows.items()} == {s: p.price for s, p in shop.products.items()}
     changes = {(c["table"], c["change"], c["column"]): c for c in latest_changes(folder)}
-    assert len(changes) == len(latest_changes(folder)) == 4
+    assert len(changes) == len(latest_changes(folder)) == 2
     assert changes["products", "changed", "cost"]["old"] == f"£{cheaper.price:.2f}"
     assert changes["products", "changed", "cost"]["new"] == "£9.99"
-    assert changes["products_list", "changed", "price"]["key"].endswith(cheaper.path)
+    assert changes["products", "changed", "cost"]["title"] == cheaper.name
     assert dropped.name in changes["products", "removed", ""]["old"]
-    assert changes["products_list", "removed", ""]["key"].endswith(dropped.path)
+    assert changes["products", "removed", ""]["key"].endswith(dropped.path)
 
-    before = sheet(workbook, "products_joined")
+    before = sheet(workbook, "products")
     shop.redesign()
     shop.set_price("LW-1007", 19.99)
     done = sitesift("harvest", shop.url, "-o", workbook, "--refresh")
@@ -75,10 +75,9 @@ def test_an_analyst_follows_the_shop_through_new_prices_and_a_redesign(shop, tmp
     for row in before.values():
         del row["bulb"]
     before["LW-1007"]["cost"] = 19.99
-    assert sheet(workbook, "products_joined") == before
+    assert sheet(workbook, "products") == before
     assert [(c["table"], c["column"], c["new"]) for c in latest_changes(folder)] == [
         ("products", "cost", "£19.99"),
-        ("products_list", "price", "£19.99"),
     ]
 
     assert sitesift("harvest", folder, "--refresh").returncode == 0
@@ -89,8 +88,8 @@ def test_a_new_product_is_added_and_those_it_pushes_along_have_not_changed(shop,
     new = replace(shop.products["LW-1001"], sku="LW-2000", name="Zephyr Sage Pendant")
     shop.products = {new.sku: new} | shop.products
     changes = harvest(shop.url, folder, refresh=True).changes
-    assert (changes.added, changes.removed, changes.changed) == (2, 0, 0)
-    assert brief(changes, "products_list") == [("added", slug(new), None)]
+    assert (changes.added, changes.removed, changes.changed) == (1, 0, 0)
+    assert brief(changes, "products") == [("added", slug(new), None)]
 
 
 def test_rows_of_a_page_that_fails_to_load_stay_with_their_old_date(shop, folder):
@@ -112,12 +111,12 @@ def test_an_item_that_moves_to_a_list_page_that_fails_is_not_removed(shop, folde
     shop.broken.add("/page/4")
     result = harvest(shop.url, folder, refresh=True)
     assert list(result.changes) == []
-    assert len(result.tables["products_joined"]) == 48
+    assert len(result.tables["products"]) == 48
 
     shop.broken.clear()
     result = harvest(shop.url, folder, refresh=True)
     assert list(result.changes) == []
-    assert len(result.tables["products_list"]) == 48
+    assert len(result.tables["products"]) == 48
 
 
 def test_a_redesign_with_all_new_prices_keeps_price_and_old_price_apart(shop, folder):
@@ -215,12 +214,12 @@ def test_one_notice_at_every_address_is_a_failed_refresh(shop, folder):
     assert list(Collection(folder).tables["products"]) == before
 
 
-def test_a_join_that_a_refresh_brings_keeps_the_types_of_its_columns(site, tmp_path):
+def test_a_price_column_keeps_its_type_when_a_refresh_brings_text(site, tmp_path):
     card = '<li class="pot"><a href="/p/{0}">Stoneware pot {0}</a> <span class="price">${0}.50</span></li>'
     page = '<h1>Stoneware pot {0}</h1><p class="price">${0}.50</p><dl><dt>Glaze</dt><dd>No. {0}7</dd></dl>'
     site.pages = {f"/p/{n}": page.format(n) for n in range(1, 7)}
     site.pages["/"] = f"<h1>Pots</h1><ul>{''.join(map(card.format, range(1, 7)))}</ul>"
-    assert "products_joined" not in harvest(site.url, tmp_path).tables
+    harvest(site.url, tmp_path)
     site.pages["/p/2"] = site.pages["/p/2"].replace("$2.50", "Call us")
-    joined = harvest(site.url, tmp_path, refresh=True).tables["products_joined"]
+    joined = harvest(site.url, tmp_path, refresh=True).tables["products"]
     assert [row["price"] for row in joined][:3] == [1.5, "Call us", 3.5]

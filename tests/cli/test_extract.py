@@ -97,7 +97,7 @@ def test_a_harvested_collection_gives_its_own_tables_with_their_edits(site, tmp_
     assert sitesift("columns", tmp_path, "jobs", "--rename", "salary=pay").returncode == 0
     first, *_ = jsonl(tmp_path, "--columns", "pay,posted", "--raw")
     assert first == {
-        "_table": "jobs_joined",
+        "_table": "jobs",
         "_page": f"{site.url}/jobs/0",
         "pay": "$1000.00",
         "posted": "2 days ago",

@@ -10,6 +10,7 @@ from sitesift.extraction.schema import Column, Location
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Failure, Store
 from sitesift.store.verdict import Verdict, last_verdict
+from sitesift.tables.by_name import Tables
 from sitesift.tables.database import load_tables
 from sitesift.tables.table import Table
 from sitesift.tables.update.catalogue import Catalogue, merge_tables
@@ -42,7 +43,7 @@ class Collection:
     @property
     def tables(self) -> dict[str, Table]:
         """As the last harvest or edit left them, the main table first."""
-        return {table.name: table for table in load_tables(self.folder)}
+        return Tables(load_tables(self.folder))
 
     @property
     def verdict(self) -> Verdict | None:
@@ -85,7 +86,8 @@ class Collection:
         from sitesift.api.columns import edit_columns
 
         name = edit_columns(self.folder, table, **edits)
-        return self.tables[name]
+        with Store.open(self.folder) as store:
+            return self.tables[Catalogue(store).published_name(name)]
 
     def kinds(self) -> dict[str, str]:
         """For each page that gave rows, the name of its template's main table."""
@@ -95,7 +97,8 @@ class Collection:
     def locate(self, url: str) -> list[Cell]:
         """Every value that the page's template finds in it, those of hidden columns too."""
         with Store.open(self.folder) as store, Ledger.open(self.folder) as ledger:
-            stored, kinds = store.page_at(url), Catalogue(store).kinds
+            stored, catalogue = store.page_at(url), Catalogue(store)
+            kinds = catalogue.kinds
             versions = ledger.versions(kinds, stored.url) if stored else []
             if stored is None or (kind := next((v.kind for v in versions if v.kind), None)) is None:
                 return []
@@ -104,9 +107,8 @@ class Collection:
         for table in merge_tables(kinds):
             if design := table.designs.get(kind):
                 by_id = {column.id: column for column in table.spec.columns}
-                columns |= {
-                    (design.spec.id, own): (table.spec.name, by_id[id]) for own, id in design.ids.items()
-                }
+                name = catalogue.published_name(table.spec.name)
+                columns |= {(design.spec.id, own): (name, by_id[id]) for own, id in design.ids.items()}
         return [
             Cell(*columns[at.table, at.column], at) for at in locations if (at.table, at.column) in columns
         ]

@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -24,12 +26,14 @@ from sitesift.log import log
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
 from sitesift.store.verdict import Verdict, last_verdict
+from sitesift.tables.by_name import Tables
 from sitesift.tables.hints import Examples, hints_of
 from sitesift.tables.table import Table
+from sitesift.tables.update.asked_fields import FIELDS_SETTING
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.changes import ChangeList
 from sitesift.tables.update.ledger import Ledger
-from sitesift.tables.update.pipeline import FIELDS_SETTING
+from sitesift.tables.update.pipeline import Request
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,7 +106,8 @@ def harvest(
         if options.fields:
             store.set_setting(FIELDS_SETTING, list(options.fields))
         with indexing_meanwhile(plan.folder, on_progress):
-            update = make_tables(store, raw=raw, hints=hints, on_progress=on_progress)
+            request = Request(hints=hints, table=table, watched=partial(_watched, table, columns))
+            update = make_tables(store, request, raw=raw, on_progress=on_progress)
         verdict = last_verdict(store) or Verdict("complete", "imported")
     notes, tables = update.notes, update.tables
     if tables and (table or columns):
@@ -121,7 +126,7 @@ def harvest(
     return HarvestResult(
         folder=plan.folder,
         verdict=verdict,
-        tables={each.name: each for each in tables},
+        tables=Tables(tables),
         crawl=crawl,
         imported=imported,
         changes=update.changes,
@@ -129,3 +134,9 @@ def harvest(
         leftovers=update.leftovers,
         notes=notes,
     )
+
+
+def _watched(table: str | None, columns: Sequence[str], tables: list[Table]) -> list[Table]:
+    with suppress(InputError):  # a wrong name is reported once the collection has been saved
+        return narrowed(tables, table, columns) if tables and (table or columns) else tables
+    return tables

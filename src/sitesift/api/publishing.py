@@ -10,7 +10,7 @@ from pathlib import Path
 from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
-from sitesift.extraction.schema import Column, Hint, TableSpec
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
@@ -20,13 +20,13 @@ from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.update.catalogue import TEMPLATES, Catalogue
 from sitesift.tables.update.changes import change_lists, mark_written
 from sitesift.tables.update.ledger import Ledger
-from sitesift.tables.update.pipeline import Update, update_tables
+from sitesift.tables.update.pipeline import Request, Update, update_tables
 
 TABLES = "tables"
 
 
 def make_tables(
-    store: Store, *, raw: bool = False, hints: Sequence[Hint] = (), on_progress: OnProgress = no_progress
+    store: Store, request: Request | None = None, *, raw: bool = False, on_progress: OnProgress = no_progress
 ) -> Update:
     """Group, learn and extract whatever is new in the store, and write the tables and any change list."""
     for torn in store.folder.glob("*/.*.partial"):  # left by a kill
@@ -34,7 +34,7 @@ def make_tables(
     with Ledger.open(store.folder) as ledger:
         ledger.deliver()
         earlier = _earlier_tables(store.folder)
-        update = update_tables(store, ledger, earlier, hints, on_progress)
+        update = update_tables(store, ledger, earlier, request or Request(), on_progress)
         tables = [table.raw() for table in update.tables] if raw else update.tables
         notes = update.notes + _write_csv_files(store.folder / TABLES, tables, earlier)
         tables = save_tables(store.folder, tables)

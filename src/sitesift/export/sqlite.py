@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
@@ -15,9 +15,11 @@ from sitesift.export.overwriting import SOURCE_COLUMN
 from sitesift.files import replacing
 from sitesift.tables.table import Field, Table, unused_name
 
+_KEY = "_key"
 # As `_write` spells it. SQLite keeps that text, and adds any column that someone has added since.
 _OUR_TABLE = re.compile(
-    rf'(?=.*"{SOURCE_COLUMN}" )CREATE TABLE (?:"[^"]*")+ \((?:(?:"[^"]*")+ (?:INTEGER|REAL|TEXT|)(?:, )?)+\)',
+    rf'(?=.*"{SOURCE_COLUMN}" )CREATE TABLE (?:"[^"]*")+ \((?:(?:"[^"]*")+ (?:INTEGER|REAL|TEXT|)'
+    r'(?: UNIQUE| REFERENCES (?:"[^"]*")+ \("_key"\))?(?:, )?)+\)',
     re.DOTALL,
 )
 
@@ -28,8 +30,15 @@ def write_sqlite(tables: Sequence[Table], path: Path) -> None:
         for table in tables:
             check_width(table, connection.getlimit(sqlite3.SQLITE_LIMIT_COLUMN), "SQLite")
         connection.execute("BEGIN IMMEDIATE")
-        for name, table in zip(_sql_names(tables), tables, strict=True):
-            _write(connection, name, table)
+        names = _sql_names(tables)
+        referred = {column.references for table in tables for column in table.shown}
+        parents = {
+            table.id: name
+            for name, table in zip(names, tables, strict=True)
+            if table.id in referred and any(column.id == column.name == _KEY for column in table.shown)
+        }
+        for name, table in zip(names, tables, strict=True):
+            _write(connection, name, table, parents)
         connection.execute("COMMIT")
 
 
@@ -70,10 +79,19 @@ def _sql_names(tables: Sequence[Table]) -> list[str]:
     return [unused_name(re.sub(r"(?i)^(?=sqlite_)", "_", table.name), taken) for table in tables]
 
 
-def _write(connection: sqlite3.Connection, name: str, table: Table) -> None:
+def _write(connection: sqlite3.Connection, name: str, table: Table, parents: Mapping[str, str]) -> None:
+    """`parents` holds the SQL names of the tables that others refer to, by id."""
+
+    def constraint(field: Field) -> str:
+        if parent := parents.get(field.column.references):
+            return f" REFERENCES {_quoted(parent)} ({_quoted(_KEY)})"
+        return " UNIQUE" if table.id in parents and field.column.id == _KEY else ""
+
     fields = table.fields
     taken: set[str] = set()
-    columns = ", ".join(f"{_quoted(unused_name(field.name, taken))} {_declared(field)}" for field in fields)
+    columns = ", ".join(
+        f"{_quoted(unused_name(field.name, taken))} {_declared(field)}{constraint(field)}" for field in fields
+    )
     connection.execute(f"DROP TABLE IF EXISTS {_quoted(name)}")
     connection.execute(f"CREATE TABLE {_quoted(name)} ({columns})")
     insert = f"INSERT INTO {_quoted(name)} VALUES ({', '.join('?' * len(fields))})"

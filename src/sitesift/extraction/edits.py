@@ -79,6 +79,8 @@ def find(choices: Sequence[N], name: str, what: str) -> N:
     for choice in choices:
         if wanted in (choice.name.casefold(), choice.id.casefold()):
             return choice
+    if what == "table" and wanted.endswith("_joined"):  # a list and its items' pages are one table
+        return find(choices, wanted.removesuffix("_joined"), what)
     names = [choice.name for choice in choices]
     close = get_close_matches(name, names, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names) or '(none)'}."

@@ -130,7 +130,7 @@ def test_a_canonical_url_that_every_page_names_loses_no_row(harvested):
     shop = GeneratedShop(20)
     pages = {path: shop.list_page(products, head=canonical("/")) for path, products in shop.lists().items()}
     pages |= {shop.path(each): shop.product_page(each, canonical("/")) for each in shop.products}
-    assert [len(table) for table in harvested(pages).tables.values()] == [20, 20, 20]
+    assert [len(table) for table in harvested(pages).tables.values()] == [20]
 
 
 def test_two_designs_at_two_addresses_fill_one_table(harvested):

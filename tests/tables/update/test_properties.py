@@ -54,13 +54,17 @@ def test_any_stops_and_budgets_end_in_the_tables_of_one_run(site, tmp_path, seed
 
 
 class Model:
-    """What the two tables must hold, as each product's price by its number."""
+    """What the pages and the list are known to say, as each product's price by its number."""
 
     def __init__(self, shop):
         self.shop = shop
         self.details = {each.number: each.price for each in shop.products}
         self.listed = dict(self.details)
         self.doubted = set()
+
+    @property
+    def rows(self):
+        return self.listed | self.details
 
     def refresh(self, checked, gone, whole_list, *, failed, stopped):
         """`checked` holds the paths that gave their page, and `gone` the products known to be 404."""
@@ -94,11 +98,7 @@ def prices(table):
 def test_weeks_of_edits_outages_and_stops_give_what_the_model_says(site, tmp_path, seed):
     random, shop = Random(seed), GeneratedShop(24, 7)
     serve(site, shop.pages())
-    names = {
-        "Maker" in str(table.names).title(): name
-        for name, table in list(harvest(site.url, tmp_path).tables.items())[1:]
-    }
-    details, listed = names[True], names[False]
+    harvest(site.url, tmp_path)
     model = Model(shop)
     for shop.week in range(1, 8):
         shop.link_query = f"?utm_campaign=week{shop.week}&_pos={{}}"
@@ -118,7 +118,7 @@ def test_weeks_of_edits_outages_and_stops_give_what_the_model_says(site, tmp_pat
                 )
         stop = serve(site, shop.pages(), random.randint(4, 20) if trouble == "stop" else None)
         site.requests.clear()
-        before = dict(model.details), dict(model.listed)
+        before = model.rows
         try:
             result = harvest(tmp_path, refresh=True, stop=stop, per_host=1)
         except SitesiftError:
@@ -138,19 +138,20 @@ def test_weeks_of_edits_outages_and_stops_give_what_the_model_says(site, tmp_pat
         )
 
         context = f"week {shop.week}, {trouble}: {result.verdict}"
-        assert prices(result.tables[details]) == model.details, context
-        assert prices(result.tables[listed]) == model.listed, context
-        assert set(result.tables) == {details, listed, f"{details}_joined"}, context
-        changes = [(c.table, c.change, number_of(c.key), c.new if c.column else None) for c in result.changes]
-        expected = differences(details, before[0], model.details) | differences(
-            listed, before[1], model.listed
-        )
+        (table,) = result.tables.values()
+        assert prices(table) == model.rows, context
+        changes = [
+            (c.table, c.change, number_of(c.key), c.new if c.column else None)
+            for c in result.changes
+            if c.column not in ("_listed", "_page")  # it has left its list or its page, but not yet both
+        ]
+        expected = differences("products", before, model.rows)
         assert sorted(changes, key=str) == sorted(expected, key=str), context
         assert result.verdict == Collection(tmp_path).verdict
         if is_good:
             assert result.complete, context
             assert model.details == model.listed == {each.number: each.price for each in shop.products}
-        elif stop.is_set() or any(number_of(path) in before[0] for path in shop.answers if "/p/" in path):
+        elif stop.is_set() or any(number_of(path) in before for path in shop.answers if "/p/" in path):
             assert not result.complete, context
         if stop.is_set():  # a week is longer than the time within which a refresh resumes
             with Store.open(tmp_path, write=True) as store:

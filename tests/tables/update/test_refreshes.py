@@ -13,16 +13,13 @@ from tests.made_up import framed, job, job_board, prose
 
 
 class Watched:
-    """A harvested shop, whose tables are named `products` and `listed`."""
+    """A harvested shop, whose one table is named `products`."""
 
     def __init__(self, site, folder, shop, **options):
         self.site, self.folder, self.shop = site, folder, shop
         site.pages = shop.pages()
-        tables = harvest(site.url, folder, **options).tables.values()
+        harvest(site.url, folder, **options)
         self.collection = Collection(folder)
-        for table in tables:
-            if table.name not in ("products", "products_joined") and "shelf" in table.names:
-                self.collection.edit_columns(table.name, name="listed")
 
     def refresh(self):
         self.site.pages = self.shop.pages()
@@ -34,7 +31,7 @@ class Watched:
 
     def is_as_the_shop(self):
         expected = sorted((each.number, each.price) for each in self.shop.products)
-        return all(self.prices(table) == expected for table in ("products", "listed", "products_joined"))
+        return self.prices("products") == expected
 
 
 @pytest.fixture
@@ -47,8 +44,8 @@ def test_rows_that_vanish_at_once_stay_until_the_next_refresh_agrees(watched, go
     del watched.shop.products[:gone]
     assert watched.refresh() == []
     assert (watched.result.verdict.state, watched.result.verdict.ending) == ("failed", "vanished")
-    assert [len(table) for table in harvest(watched.folder).tables.values()] == [20, 20, 20]
-    assert len(watched.refresh()) == 2 * gone
+    assert [len(table) for table in harvest(watched.folder).tables.values()] == [20]
+    assert len(watched.refresh()) == gone
     assert watched.result.complete and watched.is_as_the_shop()
 
 
@@ -62,7 +59,7 @@ def test_rows_that_vanished_and_came_back_never_changed(watched):
 
 def test_a_list_whose_items_are_all_replaced_has_not_vanished(watched):
     watched.shop.products = [watched.shop.new_product() for _ in range(20)]
-    assert len(watched.refresh()) == 80
+    assert len(watched.refresh()) == 40
     assert watched.result.complete and watched.is_as_the_shop()
 
 
@@ -103,7 +100,7 @@ def test_an_old_product_that_a_page_limit_now_lets_in_was_not_added(site, tmp_pa
 def test_tracking_parameters_and_the_passing_of_time_change_nothing(watched):
     watched.shop.link_query, watched.shop.week = "?_pos={}&_sid=9a7c01b2e&utm_source=list", 30
     watched.shop.products[3].cents += 1
-    assert watched.refresh() == [("listed", "changed", 3, "price"), ("products", "changed", 3, "price")]
+    assert watched.refresh() == [("products", "changed", 3, "price")]
 
 
 def test_an_edit_of_a_menu_that_every_cell_takes_in_is_no_change(site, tmp_path):
@@ -147,7 +144,7 @@ def test_both_designs_fill_one_table_until_a_redesign_is_done(watched):
     for week, redesigned in enumerate([range(0, 20, 2), range(14), range(20)]):
         shop.redesigned = set(redesigned)
         shop.products[week * 2].cents += 100
-        assert [change[2:] for change in watched.refresh()] == [(week * 2, "price")] * 2
+        assert [change[2:] for change in watched.refresh()] == [(week * 2, "price")]
         assert watched.is_as_the_shop() and watched.result.complete
         assert all(row["brand"] for row in watched.result.tables["products"])
     assert [
@@ -165,18 +162,16 @@ def test_an_edit_reaches_every_design(watched):
 
 
 def test_a_joined_table_whose_link_is_hidden_outlasts_a_redesign(watched):
-    watched.collection.edit_columns("products_joined", hide=["url"])
+    watched.collection.edit_columns("products", hide=["url"])
     watched.shop.redesigned = set(range(20))
     assert watched.refresh() == []
-    assert watched.is_as_the_shop() and "url" not in watched.result.tables["products_joined"].names
+    assert watched.is_as_the_shop() and "url" not in watched.result.tables["products"].names
 
 
 def test_names_from_an_unfinished_crawl_hold_once_the_user_edits_them(site, tmp_path):
     site.pages = GeneratedShop(40).pages()
     name = next(
-        name
-        for name, t in harvest(site.url, tmp_path, max_pages=9).tables.items()
-        if "maker" in t.names and "shelf" not in t.names
+        name for name, t in harvest(site.url, tmp_path, max_pages=9).tables.items() if "maker" in t.names
     )
     Collection(tmp_path).edit_columns(name, rename={"maker": "brand"}, name="stock")
     result = harvest(site.url, tmp_path)
@@ -192,7 +187,7 @@ def test_cron_can_tell_a_partial_refresh_from_a_good_one(watched):
     done = sitesift("harvest", watched.folder, "--refresh", "--json")
     summary = json.loads(done.stdout)
     assert (done.returncode, summary["complete"], summary["counts"]["failed"]) == (4, False, 1)
-    assert summary["changes"]["changed"] == 0 and len(summary["tables"]) == 3
+    assert summary["changes"]["changed"] == 0 and len(summary["tables"]) == 1
     assert done.stderr.splitlines()[-1] == str(watched.collection.verdict)
     assert "on the pages that were checked" in done.stderr
     assert watched.collection.changes()[0].unchecked == 1
@@ -209,7 +204,7 @@ def test_a_failed_start_changes_nothing_and_a_refresh_covers_every_site(watched)
         assert harvest(second.url, watched.folder).changes is None
         second.pages["/jobs/1"] = job(1).replace("$1001", "$7")
         watched.shop.products[2].cents += 1
-        assert {table for table, *_ in watched.refresh()} == {"jobs", "listed", "products"}
+        assert {table for table, *_ in watched.refresh()} == {"jobs", "products"}
 
 
 def test_products_that_first_answered_with_a_notice_join_their_table_later(site, tmp_path):
@@ -217,7 +212,8 @@ def test_products_that_first_answered_with_a_notice_join_their_table_later(site,
     shop.answers = {f"/p/{n}": notice("Busy", f"Reference {n * 7919}") for n in range(3)}
     watched = Watched(site, tmp_path, shop)
     shop.answers = {}
-    assert watched.refresh() == [("products", "added", n, None) for n in range(3)]
+    assert watched.refresh() == []
+    assert all(row["maker"] for row in watched.result.tables["products"])
     assert watched.is_as_the_shop() and watched.result.complete
 
 

@@ -11,18 +11,20 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.misfits import Misfits
 from sitesift.extraction.schema import Hint
 from sitesift.models import OnProgress
-from sitesift.tables import fields as fields_
 from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.keys import choose_key
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_groups, name_apart
 from sitesift.tables.table import Table, as_text, unused_name
 from sitesift.tables.update.catalogue import MIGRATED, merge_tables
+from sitesift.tables.update.child_designs import unite_child_tables
 from sitesift.tables.update.copies import COPY, Copies
+from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.designs import Match, Matcher, show_tables_as, take_names
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner, with_hints
 from sitesift.tables.update.upgrade import upgrade
+from sitesift.tables.update.withdrawn import WITHDRAWN, withdrawn_pages
 from sitesift.wording import counted, listed
 
 UNFIT = "like the pages of a table, but its template does not fit"
@@ -41,6 +43,7 @@ class Assignment:
     current: dict[str, PageVersion]
     readings: Readings
     copies: Copies
+    crawl: CrawlState
     on_progress: OnProgress
     notes: list[str] = field(default_factory=list)
     fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
@@ -52,7 +55,11 @@ class Assignment:
         relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
         self._upgrade(earlier, relearner)
         self._choose_designs()
-        displaced = [version for version in self.current.values() if self._has_lost_cells(version)]
+        for url in withdrawn_pages(
+            self.old, self.current, self.former, self.readings, self.copies, self.crawl
+        ):
+            self.current[url].reason = WITHDRAWN
+        displaced = [v for v in self.current.values() if v.is_read and self._has_lost_cells(v)]
         for version in [version for version in displaced if self._was_slight(version)]:
             was = self.former.pop(version.url)
             was.kind = was.held = version.kind = None
@@ -62,7 +69,7 @@ class Assignment:
         self._place_fragments(strangers)
         pages = self._pages()
         learned = [kind for kind in learned if pages[kind]]
-        teaching = apply_hints(hints, self._with_pages([*self.kinds, *learned]) if hints else [])
+        teaching = apply_hints(hints, self.with_pages([*self.kinds, *learned]) if hints else [])
         self.notes += teaching.notes + teaching.missing
         self.readings.read([*self.old, *self.current.values()], edited=bool(teaching.taught))
         self._choose_missing_keys()
@@ -75,16 +82,11 @@ class Assignment:
         for kind, own in self._pages().items():
             if kind not in learned and (design := relearner.refine(kind, own, self.notes)):
                 self._add(design, kind.id)
+        fresh = [kind for kind in self.kinds if kind in self.fresh]
+        unite_child_tables(self.kinds, fresh, self._pages(), self.readings, self.copies)
         self._finish()
 
-    def match_fields(self, fields: Sequence[str]) -> list[fields_.Match]:
-        """It may show hidden tables, which are then read."""
-        matches = fields_.match_fields(fields, self._with_pages(self.kinds))
-        self.notes += [match.note for match in matches]
-        self.readings.read([*self.old, *self.current.values()], edited=True)
-        return matches
-
-    def _with_pages(self, kinds: Sequence[Kind]) -> list[Learned]:
+    def with_pages(self, kinds: Sequence[Kind]) -> list[Learned]:
         pages = self._pages()
         return [Learned(k.site, k.template, [*map(self.readings.ref, pages[k])]) for k in kinds if pages[k]]
 
@@ -96,12 +98,15 @@ class Assignment:
             if url and version.is_read and (url == version.url or url not in old_urls):
                 self.former.setdefault(url, version)
         reasons = {(version.url, version.body_hash): version.reason for version in self.old}
+        withdrawn = {version.url: version.kind for version in self.old if version.reason == WITHDRAWN}
         strangers = []
         for url, version in self.current.items():
             if url in self.copies.unread:
                 version.reason = COPY
             elif url in self.former:
                 version.kind = self.former[url].kind
+            elif withdrawn.get(url):
+                version.kind = withdrawn[url]
             else:
                 version.reason = reasons.get((url, version.body_hash))
                 strangers.append(version)
@@ -122,7 +127,7 @@ class Assignment:
     def _pages(self) -> defaultdict[Kind, list[PageVersion]]:
         pages = defaultdict(list)
         for version in self.current.values():
-            if version.kind:
+            if version.kind and version.reason != WITHDRAWN:
                 pages[version.kind].append(version)
         return pages
 
@@ -238,7 +243,7 @@ class Assignment:
         """Make it a design of a table that exists, or a kind of its own, or refuse it."""
         old = self._former_kind(pages)
         tables = merge_tables(other for other in self.kinds if other.site == kind.site)
-        main = [table for table in tables if table.is_main and (old is None or old in table.designs)]
+        main = [table for table in tables if (table.is_main_of(old) if old else table.is_main)]
         left = [self.former[version.url] for version in pages if version.url in self.former]
         left += [was for was in self.old if was.url not in self.current]
         matches = (
@@ -311,6 +316,10 @@ class Assignment:
             self.notes += misfits.report(list(kind.specs.values())) if kind.specs else []
         for was in self.old:
             now = self.current.get(was.url)
-            if now and (not was.kind or (now.body_hash == was.body_hash and now.is_read)):
+            if (
+                now
+                and was.reason != WITHDRAWN
+                and (not was.kind or (now.body_hash == was.body_hash and now.is_read))
+            ):
                 was.kind, was.reason = now.kind, now.reason
         self.readings.read(self.old)

@@ -1,7 +1,7 @@
 """What a collection's tables are called and made of. Its templates/ folder is the user's to edit."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from sitesift.extraction.template import Template
 from sitesift.store import Store
 from sitesift.tables.keys import Cells, KeyRule
 from sitesift.tables.kinds import Kind
+from sitesift.tables.table import unused_name
 from sitesift.tables.update.joins import LISTED, Join
 from sitesift.tables.update.ledger import Ledger
 from sitesift.tables.update.oai_records import RECORDS, records_spec, save_records_spec
 
 TEMPLATES = "templates"
 MIGRATED = "migrated"  # a note in a translated template, until the next harvest has checked it
+_ASIDE = "aside"  # a note: why each of the template's tables is not published, by its name
 
 
 class Design(NamedTuple):
@@ -44,14 +46,11 @@ class MergedTable:
 
     @property
     def is_main(self) -> bool:
-        return self.designs[self.lead].spec is self.lead.main
+        """Whether it is what the pages of all its designs are about."""
+        return all(map(self.is_main_of, self.designs))
 
-    @property
-    def title(self) -> str | None:
-        """The id of the column that says what each row is."""
-        texts = [column for column in self.spec.columns if column.source in ("text", "metadata")]
-        best = min(texts, key=lambda column: (column.role != "title", column.hidden), default=None)
-        return best.id if best else None
+    def is_main_of(self, kind: Kind) -> bool:
+        return kind in self.designs and self.designs[kind].spec is kind.main
 
     def add(self, kind: Kind, spec: TableSpec) -> None:
         if spec.per != self.spec.per:
@@ -86,6 +85,14 @@ def merge_tables(kinds: Iterable[Kind]) -> list[MergedTable]:
     return list(tables.values())
 
 
+def why_aside(kind: Kind, name: str) -> str | None:
+    if (reason := kind.template.notes.get(_ASIDE, {}).get(name)) is None:
+        return None
+    taught = {hint.name for hint in kind.template.hints}
+    columns = (column for spec in kind.specs.values() if spec.name == name for column in spec.columns)
+    return "" if any(column.name in taught for column in columns) else str(reason)
+
+
 class Catalogue:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -110,22 +117,57 @@ class Catalogue:
 
     @property
     def all_specs(self) -> dict[str, TableSpec]:
+        """With the joined tables, in place of those whose names they have taken."""
         specs = self.specs
-        return specs | {join.id: join.spec(specs) for join in self.joins}
+        every = dict(specs)
+        for join in self.joins:
+            every[join.id] = join.spec(specs)
+            if join.replaces:
+                del every[join.details]
+            if join.variants:
+                every[join.variants_id] = join.variants_spec(specs)
+        return every
+
+    def published_name(self, name: str) -> str:
+        """That of the table that shows this one's columns."""
+        specs = self.specs
+        joins = (join for join in self.joins if join.replaces and specs[join.items].name == name)
+        return next((specs[join.details].name for join in joins if self.why_aside(name) != ""), name)
+
+    def variants_spec(self, join: Join) -> TableSpec:
+        """The table is named when its first variant is met."""
+        taken = {spec.name.casefold() for id, spec in self.all_specs.items() if id != join.variants_id}
+        join = replace(join, variants=unused_name(join.variants or "variants", taken))
+        for kind in self.kinds:
+            if (own := Join.of(kind)) and own.id == join.id:
+                join.note_in(kind)
+        return join.variants_spec(self.specs)
+
+    def why_aside(self, name: str) -> str | None:
+        """Why a table is not published. It is "" for one that the user has asked for or taught."""
+        reasons = (why_aside(kind, name) for kind in self.kinds)
+        return next((reason for reason in reasons if reason is not None), None)
+
+    def set_aside(self, name: str, reason: str) -> None:
+        """With "" it is published, whatever it repeats."""
+        for table in merge_tables(self.kinds):
+            if table.spec.name.casefold() == name.casefold():
+                table.lead.template.notes.setdefault(_ASIDE, {})[table.spec.name] = reason
 
     def edit(self, table_id: str, edits: Edits) -> None:
         tables = {table.spec.id: table for table in merge_tables(self.kinds)}
-        specs = self.all_specs | {key: table.spec for key, table in tables.items()}
-        spec = specs[table_id]
+        sources = self.specs | {key: table.spec for key, table in tables.items()}
+        specs = {key: sources.get(key, spec) for key, spec in self.all_specs.items()}
+        spec, touched = specs[table_id], [table_id]
+        for join in self.joins:  # a list that is not published gives up its name
+            if join.replaces and join.items != table_id and specs[join.items].name == edits.name:
+                specs[join.items].name = unused_name(f"{edits.name}_list", {s.name for s in specs.values()})
+                touched.append(join.items)
         edits.apply(spec, list(specs.values()))
-        touched = [table_id]
         for kind in self.kinds:
-            if (join := Join.of(kind)) and join.id == table_id:
-                _edit_sources(join, spec, specs)
-                moved = edits.order or edits.keep
-                order = [(column.id, column.name) for column in spec.columns] if moved else join.order
-                kind.template.notes["join"] = asdict(replace(join, name=spec.name, order=order))
-                touched = [join.details, join.items]
+            if (join := Join.of(kind)) and table_id in (join.id, join.variants_id):
+                _edit_join(join, spec, sources, is_reordered=bool(edits.order or edits.keep)).note_in(kind)
+                touched += [join.details, join.items]
         for key in tables.keys() & touched:
             tables[key].write_back()
 
@@ -140,9 +182,22 @@ class Catalogue:
             save_records_spec(self._store, self.records)
 
 
+def _edit_join(join: Join, edited: TableSpec, specs: dict[str, TableSpec], *, is_reordered: bool) -> Join:
+    _edit_sources(join, edited, specs)
+    if edited.id == join.variants_id:
+        places = {column.id: place for place, column in enumerate(edited.columns)}
+        specs[join.details].columns.sort(key=lambda column: places[column.id])
+        return replace(join, variants=edited.name)
+    if join.replaces:
+        specs[join.details].name = edited.name
+    order = [(column.id, column.name) for column in edited.columns] if is_reordered else join.order
+    return replace(join, name=edited.name, order=order)
+
+
 def _edit_sources(join: Join, edited: TableSpec, specs: dict[str, TableSpec]) -> None:
     """A joined table's columns are those of its two sources, so the edit is theirs too."""
-    before = {column.id: column for column in join.spec(specs).columns}
+    unedited = join.spec(specs) if edited.id == join.id else join.variants_spec(specs)
+    before = {column.id: column for column in unedited.columns}
     changed = [column for column in edited.columns if column != before[column.id]]
     for table, prefix in ((join.details, ""), (join.items, LISTED)):
         own = {c.id.removeprefix(prefix): c for c in changed if c.id.startswith(LISTED) == bool(prefix)}

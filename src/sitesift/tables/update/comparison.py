@@ -12,6 +12,7 @@ from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import Item, ItemsByKey, TableItems
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
+from sitesift.tables.update.withdrawn import WITHDRAWN
 
 # A table that shrinks by more than this share, and by more than this many rows, looks like an outage.
 _LARGE_SHARE, _FEW = 0.3, 3
@@ -40,7 +41,8 @@ class Snapshots:
 
     def now(self, old: PageVersion) -> PageVersion | None:
         """The page as it is now, wherever it has moved to."""
-        return self.current.get(old.url) or self.current.get(self.copies.page_of(old.url) or "")
+        page = self.current.get(old.url) or self.current.get(self.copies.page_of(old.url) or "")
+        return None if page and page.reason == WITHDRAWN else page
 
     def is_checked(self, version: PageVersion) -> bool:
         return version.is_read and version.url not in self.stale
@@ -52,7 +54,7 @@ class Comparison:
     ) -> None:
         """`old` and `new` are the versions of this table's pages."""
         self.rows, self._pages = rows, pages
-        self._own = new
+        self._own = rows.pages = list(new)
         self.items = rows.items = rows.collect(filter(pages.is_checked, self._own))
         was, now = ({(v.url, v.body_hash, v.kind, v.reason) for v in each} for each in (old, new))
         is_same = was == now and not any(version.held or version.url in pages.stale for version in old)

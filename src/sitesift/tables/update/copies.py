@@ -84,15 +84,16 @@ class Copies:
 
     def __init__(
         self,
-        pages: Sequence[StoredPage],
         heads: Mapping[str, PageHead],
+        starts: Collection[str],
         aliases: Mapping[str, str],
         load: Callable[[str], Page],
     ) -> None:
         self.heads, self._aliases = heads, aliases
-        self._pages = {url_key(page.url): page.url for page in pages}
-        self._languages = {heads[page.url].language for page in pages if page.found_by == "start"}
+        self._pages = {url_key(url): url for url in heads}
+        self._languages = {heads[url].language for url in starts if url in heads}
         self._followed: dict[str, str] = {}
+        self._above: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
         self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
         self._shown = lru_cache(maxsize=64)(lambda url: shown_by(load(url)))
@@ -123,6 +124,13 @@ class Copies:
         key = url_key(link.partition("#")[0])
         page = self._pages.get(key) or self._followed.get(key)
         return self._originals.get(page, page) if page else None
+
+    def item_page(self, url: str) -> str:
+        """The item's own page, for one under it that shows more of its reviews."""
+        return self._above.get(url, url)
+
+    def note_under(self, url: str, item: str) -> None:
+        self._above[url] = item
 
     def without_additions(self, link: str, page: str) -> str:
         """A list at `?locale=de` that names its plain address as canonical adds `locale=de` to each link."""

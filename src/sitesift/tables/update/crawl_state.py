@@ -34,6 +34,20 @@ class CrawlState:
         self.stale = statuses.keys()  # pages whose latest visit failed, or that await one
         self.not_found = {url for url, status in statuses.items() if status in GONE_STATUSES}
 
+    @property
+    def starts(self) -> list[str]:
+        """The pages that the user pointed at, the latest first."""
+        return [*self._store.setting("last_starts", []), *self._store.setting("starts", [])]
+
+    @property
+    def examples(self) -> list[str]:
+        """Those given to `--like`."""
+        return list(self._store.setting("options", {}).get("like", ()))
+
+    def links_to(self, url: str, target: str) -> bool:
+        source, page = self._store.page_at(url), self._store.page_at(target)
+        return bool(source and page and page.id in self._store.link_targets(source.id))
+
     def aliases(self) -> dict[str, str]:
         """The page that each URL redirects to or repeats, by the URL's key."""
         query = "SELECT key, pages.url FROM urls JOIN pages ON pages.id = same_as WHERE NOT gone"
@@ -55,6 +69,9 @@ class CrawlState:
         """Whether the site still leads to it. A list that has shrunk no longer links to its old last page."""
         row = self._db.execute("SELECT id, found_by FROM urls WHERE key = ?", (url_key(url),)).fetchone()
         return row is None or row[1] == "start" or row[1] == "import" or row[0] in self._targets
+
+    def was_found_by_a_link(self, url: str) -> bool:
+        return bool((page := self._store.page_at(url)) and page.found_by == "link")
 
     def is_partly_fetched(self, url: str) -> bool:
         """Whether it is one of many views, such as tag pages, of which the crawl took only a sample."""

@@ -10,6 +10,7 @@ from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import MergedTable, merge_tables
 from sitesift.tables.update.copies import Copies, list_address, plainness, without_page_number
 from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.owners import Owners
 from sitesift.tables.update.readings import Readings
 from sitesift.urls import split_paging
 
@@ -34,6 +35,18 @@ def find_copies(
             _ItemPages(table, own, readings, copies).note_copies()
             items.update(own)
     copies.follow_aliases(items, {version.url for version in old})
+    _note_pages_under_items(kinds, [*current.values(), *old], copies)
+
+
+def _note_pages_under_items(kinds: Sequence[Kind], versions: Sequence[PageVersion], copies: Copies) -> None:
+    """Where `/lamp` shows three reviews and `/lamp/reviews` all, both fill one table."""
+    for table in merge_tables(kinds):
+        if table.spec.per == "record" and len(table.designs) > 1:
+            urls = {version.url for version in versions if version.kind in table.designs}
+            owners = Owners(((url, url) for url in urls), copies)
+            for url in urls:
+                if item := owners.above(url):
+                    copies.note_under(url, item)
 
 
 class _ItemPages:
@@ -41,7 +54,7 @@ class _ItemPages:
         self, table: MergedTable, pages: Mapping[str, PageVersion], readings: Readings, copies: Copies
     ) -> None:
         self._table, self._pages, self._readings, self._copies = table, pages, readings, copies
-        self._title_id = table.title or ""
+        self._title_id = table.spec.title
         self._shown = [column.id for column in table.spec.shown if column.source != "link"]
         self._hidden = [c.id for c in table.spec.columns if c.hidden and c.source not in ("link", "image")]
 

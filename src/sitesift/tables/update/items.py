@@ -26,7 +26,7 @@ from sitesift.tables.update.readings import Readings
 _MOST_COMPARED = 8
 _FEWEST_OF_A_CARD = 4  # columns
 _DIGITS = re.compile(r"\d+")
-_VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
+VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
 _ELLIPSES = ("…", "...")
 
 
@@ -53,17 +53,21 @@ class TableItems:
         self._readings, self._copies = readings, copies
         self.items: ItemsByKey = {}  # the table's rows, once they are decided
         self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
+        self.pages: list[PageVersion] = []  # those that they come from
         self._define(table)
         self._views = set() if self.is_inner else self._find_views(versions)
         if self.link:
             self._unite_routes(versions)
 
     def _define(self, table: MergedTable) -> None:
-        self.table, self.spec, main = table, table.spec, table.lead.main
+        self.table, self.spec = table, table.spec
         spec, rule, ids = table.designs[table.lead]
+        self.is_on_item_pages = spec.per == "record" and any(
+            kind.main and kind.main.per == "page" for kind in table.designs
+        )
         # Comments or tags belong to their page. Cards that link to items are items, wherever they are shown.
         are_cards = bool(rule.link(spec)) and len(spec.columns) >= _FEWEST_OF_A_CARD
-        self.is_inner = spec.per == "record" and main is not None and main.per == "page" and not are_cards
+        self.is_inner = self.is_on_item_pages and not are_cards
         # Whether a row may move from page to page.
         self.is_list = spec.per == "record" and not self.is_inner and not (rule.columns and rule.within_page)
         self.is_unique = spec.per == "page" or (not self.is_inner and rule.is_unique(spec))
@@ -71,7 +75,7 @@ class TableItems:
         self.link = ids.get(rule.link(spec) or "") if self.is_list else None
         # The columns that say nothing of what a row is.
         self._ignored = {ids[column] for column in (*rule.columns, *rule.counters) if column in ids}
-        self._ignored |= {c.id for c in self.spec.columns if c.hidden or _VISITS.search(c.name)}
+        self._ignored |= {c.id for c in self.spec.columns if c.hidden or VISITS.search(c.name)}
 
     def moved_to(self, table: MergedTable) -> Self:
         """The same rows, after one of the table's designs has been dropped."""
@@ -111,7 +115,7 @@ class TableItems:
         """In the page's order, with no repeats left out."""
         keys, prefix = self._own_keys(version), ""
         if keys and self.spec.per == "record" and not self.is_list:
-            prefix = self._copies.key(version.url)
+            prefix = self._copies.key(self._copies.item_page(version.url) if self.is_inner else version.url)
             prefix = (prefix.partition("?")[0] if list_address(version.url) in self._views else prefix) + "#"
         return [Item(prefix + key, version, place, digest) for place, (key, digest) in enumerate(keys)]
 
@@ -199,7 +203,7 @@ class TableItems:
     def _same_link(self, one: Cells, other: Cells) -> bool:
         if not (self.link and self.link in one and self.link in other):
             return False
-        title = self.table.title or ""
+        title = self.spec.title
         titles = [{title: row[title]} if title in row else {} for row in (one, other)]
         return self._is_same(one[self.link], other[self.link], False) and self._same_row(*titles)
 
@@ -209,7 +213,9 @@ class TableItems:
         for version in sorted(versions, key=lambda version: natural_order(version.url)):
             if self._own_keys(version):
                 address = list_address(version.url)
-                lists[address if self.is_unique or address in self._views else ""].append(version)
+                lists[address if self.is_unique or self.is_inner or address in self._views else ""].append(
+                    version
+                )
 
         def rank(address: str) -> tuple[object, ...]:
             keys = {key for version in lists[address] for key, _ in self._own_keys(version)}
@@ -281,7 +287,10 @@ class TableItems:
             keys[:] = [(moves.get(key, key), digest) for key, digest in keys]
 
     def _own_keys(self, version: PageVersion) -> list[tuple[str, int]]:
-        if (design := self.design(version)) is None or self._copies.is_copy(version.url):
+        # A copy gives no row for its item, but it may show more of the item's comments.
+        if (design := self.design(version)) is None:
+            return []
+        if self.spec.per == "page" and self._copies.is_copy(version.url):
             return []
         if (keys := self._keys.get(known := (version.url, version.body_hash, version.kind))) is None:
             rows = self._readings.rows(version, design.spec)

@@ -1,14 +1,15 @@
 """Finding the list that leads to a table's pages."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.tables.keys import Cells
+from sitesift.tables.kinds import Kind
 from sitesift.tables.matching import gist
-from sitesift.tables.table import unused_name
+from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.items import Item, TableItems
@@ -16,11 +17,14 @@ from sitesift.tables.update.joins import Join
 
 _ROWS_EXAMINED, _ROWS_COMPARED = 2000, 50
 # Shorter text turns up inside another value by chance.
-_SHORTEST_QUOTE = 6
+_SHORTEST_QUOTE, _SHORTEST_PROSE = 6, 30
 # A list of items links to one kind of page. A table of contents links to several.
 _OF_ONE_KIND = 0.9
 # A list's column repeats one of the page's if they agree in this share of the rows.
 _REPEATED = 0.9
+# A list has a page for each row if the pages are this share of the rows. Authors are fewer than their books.
+_OWN_PAGES = 0.8
+_REPLACED = "joined"  # a note in the template of a list that is published only as part of a join
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,47 +38,111 @@ class _Route:
     astray: int  # links to pages of other kinds
     pairs: Sequence[tuple[Item, Item]]
 
+    @property
+    def is_item(self) -> bool:
+        share = _OWN_PAGES if self.link == self.items.link else 1
+        return self.reached >= share * len(self.pairs)
 
-def find_joins(catalogue: Catalogue, tables: Sequence[TableItems], copies: Copies) -> None:
-    """Note each in its detail pages' template. A join that was found before stays as it is while it can."""
-    specs = catalogue.specs
-    for details in tables:
+
+def find_joins(
+    catalogue: Catalogue,
+    tables: Sequence[TableItems],
+    copies: Copies,
+    fresh: Collection[Kind],
+    starts: Collection[str],
+) -> None:
+    """Note each in its detail pages' template. A join that was found before stays as it is while it can.
+
+    Only a list whose template is `fresh` is replaced by its join: any other is in use.
+    """
+    for details in sorted(tables, key=lambda table: -len(table.items)):
+        specs = catalogue.specs
         kind = details.table.lead
         earlier = Join.of(kind)
         if not details.table.is_main or details.spec.per != "page" or (earlier and earlier.holds(specs)):
             continue
-        if (route := _best_route(details, tables, copies)) and (join := _join(route, details, bool(earlier))):
-            taken = {spec.name.casefold() for spec in catalogue.all_specs.values()}
-            name, order = (earlier.name, earlier.order) if earlier else (unused_name(join.name, taken), ())
-            kind.template.notes["join"] = asdict(replace(join, name=name, order=order))
+        taken = {join.items for join in catalogue.joins if join.replaces}
+        route = _best_route(details, tables, copies, starts)
+        if route is None or (route.items.spec.id in taken and not earlier):
+            continue
+        lists = route.items.table.lead
+        is_unused = lists in fresh or _REPLACED in lists.template.notes
+        replaces = earlier.replaces if earlier else route.is_item and is_unused
+        if join := _join(route, details, is_wanted=bool(earlier), replaces=replaces):
+            names = {spec.name.casefold() for spec in catalogue.all_specs.values()}
+            if earlier:
+                join = replace(join, name=earlier.name, order=earlier.order, variants=earlier.variants)
+            else:
+                join = replace(join, name=unused_name(join.name, names))
+            join.note_in(kind)
+            if replaces and not earlier:
+                lists.template.notes[_REPLACED] = True
+                _give_plain_name(details, route.items)
 
 
-def _best_route(details: TableItems, tables: Sequence[TableItems], copies: Copies) -> _Route | None:
+def _give_plain_name(details: TableItems, items: TableItems) -> None:
+    """Where the list had its name first, the pages became `jobs_details`. The one table is `jobs`."""
+    if details.spec.name == f"{items.spec.name}_details":
+        details.spec.name, items.spec.name = items.spec.name, f"{items.spec.name}_list"
+        details.table.write_back()
+        items.table.write_back()
+
+
+def _best_route(
+    details: TableItems, tables: Sequence[TableItems], copies: Copies, starts: Collection[str]
+) -> _Route | None:
     """The list that leads to half of these pages, or has half of its links lead to them."""
     routes = (
         _follow(items, column.id, details, copies)
         for items in tables
-        if items.spec.per == "record" and details.table.lead not in items.table.designs
-        if items.table.lead.site == details.table.lead.site
+        if items.spec.per == "record" and items.table.lead.site == details.table.lead.site
         for column in sorted(items.spec.columns, key=lambda column: column.hidden)
         if column.source == "link"
     )
-    fair = (
+    fair = [
         route
         for route in routes
         if route.reached >= max(2, min(len(details.items), route.links) / 2)
         and len(route.pairs) >= _OF_ONE_KIND * (len(route.pairs) + route.astray)
-    )
-    return max(fair, key=lambda route: (route.reached, route.items.is_list), default=None)
+        and not (_are_related_cards(route) or _are_permalinks(route, details))
+    ]
+    most = max((route.reached for route in fair), default=0)
+
+    def rank(route: _Route) -> tuple[bool, int, bool]:
+        is_at_start = any(page.url in starts for page in route.items.pages)
+        return is_at_start and 2 * route.reached >= most, route.reached, route.items.is_list
+
+    return max(fair, key=rank, default=None)
+
+
+def _are_related_cards(route: _Route) -> bool:
+    """Whether its rows stand on the very pages that they lead to."""
+    reached = {detail.version for _, detail in route.pairs}
+    related = sum(item.version in reached and item.version is not page.version for item, page in route.pairs)
+    return 2 * related > len(route.pairs)
+
+
+def _are_permalinks(route: _Route, details: TableItems) -> bool:
+    """Whether its rows stand on items' pages and are whole there, as reviews are. A card is a teaser."""
+    pairs = spread(route.pairs, _ROWS_COMPARED) if route.items.is_on_item_pages else []
+    whole = 0
+    for item, page in pairs:
+        texts = (
+            as_text(cell) for id, cell in route.items.cells(item).items() if id != route.items.spec.title
+        )
+        prose = max((text for text in texts if " " in text), key=len, default="")
+        said = map(as_text, details.cells(page).values())
+        whole += len(prose) >= _SHORTEST_PROSE and prose in said and page.key.startswith(item.version.url)
+    return 2 * whole > len(pairs)
 
 
 def _follow(items: TableItems, link: str, details: TableItems, copies: Copies) -> _Route:
     links, pairs, astray = set(), [], 0
     for _, item in islice(items.rows(), _ROWS_EXAMINED):
-        if not isinstance(cell := items.cells(item).get(link), str):
+        if not isinstance(cell := item.key if link == items.link else items.cells(item).get(link), str):
             continue
         links.add(cell)
-        if detail := details.at(item.key if link == items.link else cell):
+        if detail := details.at(cell):
             pairs.append((item, detail))
         elif copies.page_of(cell):
             astray += 1
@@ -83,20 +151,19 @@ def _follow(items: TableItems, link: str, details: TableItems, copies: Copies) -
     return _Route(items, link, len(links), len({detail for _, detail in pairs}), astray, pairs)
 
 
-def _join(route: _Route, details: TableItems, is_wanted: bool) -> Join | None:
-    """A new join needs each side to have columns that the other lacks."""
+def _join(route: _Route, details: TableItems, *, is_wanted: bool, replaces: bool) -> Join | None:
+    """One that stands beside its two tables needs each of them to have columns that the other lacks."""
     items, spec = route.items.spec, details.spec
     pairs = [
         (route.items.cells(item), details.cells(page)) for item, page in spread(route.pairs, _ROWS_COMPARED)
     ]
     repeats = _repeats(items, spec, pairs, is_wanted)
     list_adds = any(_adds(column, pairs) for column in items.shown if column.id not in repeats)
-    if not is_wanted and (not list_adds or all(column.id in repeats.values() for column in spec.shown)):
+    page_adds = any(column.id not in repeats.values() for column in spec.shown)
+    if not (is_wanted or replaces or (list_adds and page_adds)):
         return None
-    is_item = route.link == route.items.link or route.reached == len(route.pairs)
-    return Join(
-        spec.id, items.id, route.link, is_item, repeats, f"{(spec if is_item else items).name}_joined"
-    )
+    name = f"{(spec if route.is_item else items).name}_joined"
+    return Join(spec.id, items.id, route.link, route.is_item, repeats, name, replaces=replaces)
 
 
 def _adds(column: Column, pairs: Sequence[tuple[Cells, Cells]]) -> bool:
@@ -113,20 +180,23 @@ def _repeats(
     items: TableSpec, details: TableSpec, pairs: Sequence[tuple[Cells, Cells]], is_wanted: bool
 ) -> dict[str, str]:
     on_pages = {column.id: [gist(page.get(column.id)) for _, page in pairs] for column in details.columns}
-    repeats, shown = {}, {column.id for column in details.shown}
+    repeats, shown = {}, {column.id: column.name for column in details.shown}
     for column in items.columns:
         listed = [
-            (place, gist(cell)) for place, (item, _) in enumerate(pairs) if (cell := item.get(column.id))
+            (place, gist(cell), as_text(cell).endswith(("…", "...")))
+            for place, (item, _) in enumerate(pairs)
+            if (cell := item.get(column.id))
         ]
         agreeing = {
-            other: sum(values[place] == value for place, value in listed)
+            other: sum(
+                values[place] == value or (is_cut and values[place].startswith(value))
+                for place, value, is_cut in listed
+            )
             for other, values in on_pages.items()
         }
-        best = max(agreeing, key=lambda other: (agreeing[other], other in shown))
-        if (
-            listed
-            and (best in shown or column.hidden or is_wanted)
-            and agreeing[best] >= _REPEATED * len(listed)
-        ):
+        alike = [other for other, count in agreeing.items() if listed and count >= _REPEATED * len(listed)]
+        ranks = {other: (other in shown, agreeing[other], shown.get(other) == column.name) for other in alike}
+        best = max(alike, key=ranks.__getitem__, default=None)
+        if best and (best in shown or column.hidden or is_wanted):
             repeats[column.id] = best
     return repeats

@@ -1,7 +1,7 @@
 """A joined table: one row for each item of a list, with the columns of the page that the item links to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 from sitesift.errors import SitesiftError
@@ -27,6 +27,8 @@ class Join:
     name: str
     # The user's order of columns, as (id, name): a redesign changes the one, and a rename the other.
     order: Sequence[Sequence[str]] = ()
+    replaces: bool = False  # it is the one table of these items, under the name of the pages' table
+    variants: str = ""  # the name of the table of their variants, once there is one
 
     @classmethod
     def of(cls, kind: Kind) -> Self | None:
@@ -37,9 +39,16 @@ class Join:
                 f'The "join" in the template {kind.id}.json is damaged. Delete it there.'
             ) from error
 
+    def note_in(self, kind: Kind) -> None:
+        kind.template.notes["join"] = asdict(self)
+
     @property
     def id(self) -> str:
         return f"{self.details}+joined"
+
+    @property
+    def variants_id(self) -> str:
+        return f"{self.details}+variants"
 
     def holds(self, specs: Mapping[str, TableSpec]) -> bool:
         """Whether it still applies, which a redesign may end."""
@@ -65,10 +74,17 @@ class Join:
         columns = details + items if self.is_item else items + details
         places = {label: place for place, labels in enumerate(self.order) for label in labels}
         columns.sort(key=lambda column: places.get(column.id, places.get(column.name, len(places))))
-        return TableSpec(self.id, self.name, "record", columns)
+        return TableSpec(self.id, specs[self.details].name if self.replaces else self.name, "record", columns)
 
-    def cells(self, listed: Cells, detail: Cells | None) -> dict[str, RawCell]:
-        """An item whose page was not fetched keeps what the list says."""
-        cells = {LISTED + column: cell for column, cell in listed.items() if column not in self.repeats}
-        stand_ins = {self.repeats[column]: cell for column, cell in listed.items() if column in self.repeats}
-        return {**cells, **(detail or stand_ins)}
+    def variants_spec(self, specs: Mapping[str, TableSpec]) -> TableSpec:
+        columns = [replace(column) for column in specs[self.details].columns]
+        return TableSpec(self.variants_id, self.variants, "record", columns)
+
+    def column_of(self, listed: str) -> str:
+        """The joined table's id for one of the list's columns."""
+        return self.repeats.get(listed) or LISTED + listed
+
+    def cells(self, listed: Cells, detail: Cells, *, list_first: bool = False) -> dict[str, RawCell]:
+        """What the page lacks, the list gives. `list_first` where several of its rows share the page."""
+        cells = {self.column_of(column): cell for column, cell in listed.items()}
+        return {**detail, **cells} if list_first else {**cells, **detail}

@@ -18,7 +18,7 @@ from sitesift.store import FILE_NAME as COLLECTION
 from sitesift.tables.kinds import Kind
 
 FILE_NAME = "ledger.sqlite"
-_FORMAT = 2
+_FORMAT = 3
 _SCHEMA = """
 CREATE TABLE versions (url, body_hash, content_type, seen, kind, reason, held);
 CREATE INDEX versions_by_url ON versions (url);
@@ -50,6 +50,7 @@ INSERT INTO main.records SELECT page, key, cells FROM rows WHERE tbl = 'oai';
 DROP TABLE main.pages;
 DROP TABLE rows;
 """
+_FROM_FORMAT_2 = "ALTER TABLE changes ADD title;"
 
 
 @dataclass(slots=True)
@@ -165,15 +166,16 @@ def _format(db: sqlite3.Connection) -> int:
 
 def _upgrade(db: sqlite3.Connection, folder: Path) -> None:
     db.execute("PRAGMA journal_mode = WAL")
-    if earlier := _format(db):
+    earlier = _format(db)
+    if earlier == 1:
         db.execute("ATTACH ? AS store", (str(folder / COLLECTION),))
+    steps = {0: _SCHEMA, 1: _SCHEMA + _FROM_FORMAT_1}.get(earlier, "") + _FROM_FORMAT_2
     try:
-        db.executescript(
-            f"BEGIN; {_SCHEMA}{_FROM_FORMAT_1 * earlier} PRAGMA user_version = {_FORMAT}; COMMIT"
-        )
+        if earlier < _FORMAT:
+            db.executescript(f"BEGIN; {steps} PRAGMA user_version = {_FORMAT}; COMMIT")
     except sqlite3.OperationalError:
         db.rollback()
         if _format(db) == earlier:  # otherwise another process has just done it
             raise
-    if earlier:
+    if earlier == 1:
         db.execute("DETACH store")

@@ -44,12 +44,16 @@ def with_columns_for(records: RecordRows, spec: TableSpec | None) -> TableSpec |
     return spec
 
 
-def swap_records(ledger: Ledger, records: RecordRows) -> RecordRows:
-    """Keep these for the next run to compare with. Returns the last run's."""
-    rows = ledger.db.execute("DELETE FROM records RETURNING *").fetchall()
+def stored_records(ledger: Ledger) -> RecordRows:
+    """The last run's."""
+    rows = ledger.db.execute("SELECT * FROM records")
+    return {(repository, identifier): orjson.loads(cells) for repository, identifier, cells in rows}
+
+
+def save_records(ledger: Ledger, records: RecordRows) -> None:
+    ledger.db.execute("DELETE FROM records")
     packed = ((*key, orjson.dumps(cells)) for key, cells in records.items())
     ledger.db.executemany("INSERT INTO records VALUES (?, ?, ?)", packed)
-    return {(repository, identifier): orjson.loads(cells) for repository, identifier, cells in rows}
 
 
 def _cells(record: Record) -> dict[str, RawCell]:

@@ -1,0 +1,85 @@
+"""Tables that are set aside, since they only say again what another says. `--table NAME` brings one back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sitesift.extraction.markup.outline import spread
+from sitesift.tables.keys import Cells
+from sitesift.tables.matching import gist
+from sitesift.tables.update.children import Families
+from sitesift.tables.update.sheets import Row, Sheet
+
+_ROWS_TRIED = 40
+# A permalink or a form has a few words of its own: "Was this review helpful?"
+_SAID_BEFORE = 0.8
+# Of an item page's cards, some may lead to pages that the crawl has not reached.
+_MOST_CARDS = 0.5
+# Beside a table with at least `_AMPLE` rows, one with under `_FEWEST` is a page of settings or the like.
+_AMPLE, _FEWEST = 20, 4
+
+
+def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families) -> str | None:
+    """`kept` are the tables of the same site that stay, the first table first."""
+    if sheet.parent and sheet.parent.variants is sheet:
+        return None
+    for other in (other for other in kept if other.parent is None and not other.stands_beside):
+        if _only_leads_to(sheet, other, families):
+            return f"it only lists {other.spec.name} again"
+        if _is_frame_of(sheet, other):
+            return f"its pages are lists of {other.spec.name}"
+        children = [child for child in kept if child.parent is other]
+        if sheet.parent is None and _only_quotes(sheet, other, children, families):
+            return f"it only repeats {other.spec.name}"
+    if kept and sheet.parent is None and len(sheet.rows) < _FEWEST and len(kept[0].rows) >= _AMPLE:
+        return "it has so few rows"
+    return None
+
+
+def _only_leads_to(sheet: Sheet, items: Sheet, families: Families) -> bool:
+    """Offers, a report, "related" or "recently viewed". A list with one item of its own stays."""
+    if sheet.has_own_pages or not sheet.source.link or not sheet.rows:
+        return False
+    owners = families.owners(items)
+    known = sum(owners.at(row.item.key) is not None for row in sheet.rows)
+    is_on_their_pages = sheet.parent is items
+    return known >= len(sheet.rows) * (_MOST_CARDS if is_on_their_pages else 1)
+
+
+def _is_frame_of(sheet: Sheet, items: Sheet) -> bool:
+    """A row for each page of a list: "Lamps, 16 results"."""
+    if sheet.join or not sheet.has_own_pages or items.source.spec.per != "record":
+        return False
+    lists = {page for page in items.source.pages if items.source.on_page(page)}
+    return all(row.item.version in lists for row in sheet.rows)
+
+
+def _only_quotes(sheet: Sheet, items: Sheet, children: Sequence[Sheet], families: Families) -> bool:
+    """Permalinks, forms under an item's address, and a member's page of posts."""
+    owners, family = families.owners(items), defaultdict[str, list[tuple[Sheet, Row]]](list)
+    sample = [(row, sheet.cells(row)) for row in spread(sheet.rows, _ROWS_TRIED)]
+    links = [column.id for column in sheet.spec.columns if column.source == "link"]
+    related = [
+        {owners.of(url) for url in (row.item.version.url, *_texts(cells, links))} for row, cells in sample
+    ]
+    if 2 * sum(map(any, related)) <= len(sample):
+        return False
+    for row in items.rows:
+        family[row.key].append((items, row))
+    for child in children:
+        for row in child.rows:
+            family[child.parent_keys.get(row.item.version.url, "")].append((child, row))
+    texts = [column.id for column in sheet.spec.shown if column.source == "text"]
+    varying = [id for id in texts if len({gist(cells[id]) for _, cells in sample if id in cells}) > 1]
+    said = total = 0
+    for (_, cells), keys in zip(sample, related, strict=True):
+        rows = (each.cells(row) for key in keys if key for each, row in family[key])
+        known = " ".join(gist(cell) for row in rows for cell in row.values())
+        for value in map(gist, _texts(cells, varying)):
+            total += len(value)
+            said += len(value) * (value in known)
+    return said >= _SAID_BEFORE * total
+
+
+def _texts(cells: Cells, ids: Sequence[str]) -> list[str]:
+    found = (cells[id] for id in ids if cells.get(id))
+    return [text for cell in found for text in (cell if isinstance(cell, list) else [cell]) if text]

@@ -1,0 +1,82 @@
+"""Tables whose rows belong to another table's: reviews to products, posts to topics, and variants."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from sitesift.extraction.markup.outline import spread
+from sitesift.page.sameness import path_and_query
+from sitesift.tables.update.catalogue import Catalogue
+from sitesift.tables.update.copies import Copies
+from sitesift.tables.update.owners import Owners
+from sitesift.tables.update.sheets import Sheet, plain_sheet
+
+# A list is a table's child if this share of its pages belong to that table's items.
+_NEARLY_ALL = 0.9
+_PAGES_TRIED = 60
+
+
+def split_variants(
+    sheet: Sheet, catalogue: Catalogue, copies: Copies, links_to: Callable[[str, str], bool]
+) -> Sheet | None:
+    """Give a parent to each page that no list shows and that is a variant of a listed item.
+
+    "Elm Lamp (large)", at an address of its own, goes to a table of variants. `/elm?size=large` stays beside
+    `/elm`, which is one of the sizes itself.
+    """
+    unlisted = [row for row in sheet.rows if not row.listed]
+    if not (unlisted and sheet.join and sheet.details):
+        return None
+    listed = [row for row in sheet.rows if row.listed and row.detail]
+    by_path = {path_and_query(row.key)[0]: row for row in listed if "?" not in row.key}
+    by_title = defaultdict(list)
+    for row in listed:
+        by_title[tuple(sheet.title(sheet.cells(row)).split())].append(row)
+    keys = {}
+    for row in unlisted:
+        url, words = row.item.version.url, tuple(sheet.title(sheet.cells(row)).split())
+        named = [other for end in range(len(words), 0, -1) for other in by_title.get(words[:end], ())]
+        peers = (other for other in named if copies.declared.get(url) == other.item.version.url)
+        shorter = (other for other in named if other not in by_title.get(words, ()))
+        if peer := by_path.get(path_and_query(url)[0]) or next(peers, None):
+            sheet.parent_keys[url] = peer.key
+        elif parent := next((other for other in shorter if links_to(other.item.version.url, url)), None):
+            keys[url] = parent.key
+    if not keys:
+        return None
+    sheet.variants = variants = plain_sheet(sheet.details)
+    variants.spec, variants.parent, variants.parent_keys = catalogue.variants_spec(sheet.join), sheet, keys
+    variants.rows = [row for row in variants.rows if row.item.version.url in keys]
+    sheet.rows = [row for row in sheet.rows if row.listed or row.item.version.url not in keys]
+    return variants
+
+
+class Families:
+    """Finds each list's parent among some sheets."""
+
+    def __init__(self, sheets: Sequence[Sheet], copies: Copies) -> None:
+        self._sheets, self._copies = sheets, copies
+        self.owners = cache(self._owners)
+
+    def parent_of(self, sheet: Sheet) -> Sheet | None:
+        """The sheet whose items' pages show this one's rows."""
+        pages = spread(sorted({(row.listed or row.item).version.url for row in sheet.rows}), _PAGES_TRIED)
+        others = (
+            other
+            for other in self._sheets
+            if other is not sheet and other.site == sheet.site and not (other.parent and other.has_own_pages)
+        )
+        owned = {other: sum(self.owners(other).of(url) is not None for url in pages) for other in others}
+        fair = [other for other, count in owned.items() if count and count >= _NEARLY_ALL * len(pages)]
+        # A topic's address is under its forum's, so both own its page. The nearer has more rows.
+        return max(fair, key=lambda other: (len(other.rows), other.join is not None), default=None)
+
+    def adopt(self, child: Sheet, parent: Sheet) -> None:
+        owners = parent.owners = self.owners(parent)
+        keys = {url: owners.of(url) for url in {row.item.version.url for row in child.rows}}
+        child.parent, child.parent_keys = parent, {url: key for url, key in keys.items() if key}
+
+    def _owners(self, sheet: Sheet) -> Owners:
+        links = [(link, row.key) for row in sheet.rows if (link := sheet.link(row)) and "#" not in link]
+        links += sheet.variants.parent_keys.items() if sheet.variants else ()
+        return Owners(links, self._copies)

@@ -1,0 +1,102 @@
+"""What changed in the rows that one kind of page gives, less what changes only because we looked."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from sitesift.models import RawCell
+from sitesift.tables.table import as_text
+from sitesift.tables.update.comparison import Comparison
+from sitesift.tables.update.items import VISITS, Item
+
+_MENU_WORDS, _FEWEST_ALIKE = 8, 3
+_RENDER_TIME = re.compile(r"\d+(?:[.,]\d+)?\s?(?:[mµ]s|milliseconds)\b|\d[.,]\d{2,}\s?s(?:ec\w*)?\b")
+_CLOCK = re.compile(r"\d\d?:\d\d")
+
+
+class Edit(NamedTuple):
+    column: str  # its name, which outlasts a redesign
+    old: RawCell
+    new: RawCell
+
+
+@dataclass(frozen=True, slots=True)
+class RowChange:
+    change: Literal["added", "removed", "changed"]
+    key: str
+    item: Item
+    cells: dict[str, RawCell]  # by name, as they last were
+    edits: Sequence[Edit] = ()
+
+
+def row_changes(comparison: Comparison, not_new: Collection[str]) -> Iterator[RowChange]:
+    """`not_new` holds the keys and URLs of what is new only to the collection, and not to the site."""
+    rows = comparison.rows
+    keys = {item: key for key, item in rows.rows()} if comparison.changed or comparison.added else {}
+    names = {column.id: column.name for column in rows.spec.columns}
+
+    def cells(item: Item) -> dict[str, RawCell]:
+        return {names[id]: cell for id, cell in rows.cells(item).items() if id in names}
+
+    edited = {
+        item: [Edit(names[id], old, new) for id, old, new in rows.differences(was, item)]
+        for was, item in comparison.changed
+    }
+    noise = _noise([edit for edits in edited.values() for edit in edits], len(comparison.items))
+    for item, edits in edited.items():
+        if real := [edit for edit in edits if id(edit) not in noise]:
+            yield RowChange("changed", keys[item], item, cells(item), real)
+    pages = len({item.version.url for alike in comparison.items.values() for item in alike})
+    for items, is_new in ((comparison.added, True), (comparison.removed, False)):
+        # A box of recent posts gains the same row on every page.
+        everywhere = _common((item.digest for item in items if rows.is_inner), pages)
+        for item in items:
+            is_backlog = is_new and (item.key in not_new or item.version.url in not_new)
+            if item.digest not in everywhere and not is_backlog:
+                yield RowChange("added" if is_new else "removed", keys.get(item, item.key), item, cells(item))
+
+
+def _noise(edits: Sequence[Edit], rows: int) -> set[int]:
+    """The identities of the edits that say nothing of an item."""
+    by_column, noise = defaultdict(list), list[Edit]()
+    for edit in edits:
+        by_column[edit.column].append(edit)
+    for column, own in by_column.items():
+        if VISITS.search(column):
+            noise += own
+        noise += filter(_is_render_time, own)
+        for sign in (_menu_words, _own_visit, _time_of_visit):
+            common = _common(filter(None, map(sign, own)), rows)
+            noise += (edit for edit in own if common and sign(edit) in common)
+    return set(map(id, noise))
+
+
+def _is_render_time(edit: Edit) -> bool:
+    """As in "Page: 12ms, Template: 3ms". A monitor's response time of "5 ms" has no such company."""
+    old, new = (_RENDER_TIME.sub("", as_text(cell)) for cell in (edit.old, edit.new))
+    return old == new and bool(re.search(r"(?i)page|template|render|generat|quer|load", edit.column + old))
+
+
+def _menu_words(edit: Edit) -> Hashable:
+    """When the same words come and go in a long cell of most rows, the cell holds a menu."""
+    old, new = (frozenset(as_text(cell).split()) for cell in (edit.old, edit.new))
+    return min(len(old), len(new)) >= _MENU_WORDS and old ^ new
+
+
+def _own_visit(edit: Edit) -> Hashable:
+    """When a count rises by one in most rows, it counts our own visit."""
+    old, new = as_text(edit.old), as_text(edit.new)
+    return old.isdecimal() and len(old) < 10 and new == str(int(old) + 1)
+
+
+def _time_of_visit(edit: Edit) -> Hashable:
+    """When most rows go from one time of day to another, each the same in all, the site shows a clock."""
+    old, new = as_text(edit.old), as_text(edit.new)
+    are_times = _CLOCK.search(old) and _CLOCK.search(new)
+    return are_times and (_CLOCK.split(old)[0], _CLOCK.split(new)[0], _CLOCK.findall(new)[0][:2])
+
+
+def _common(values: Iterable[Hashable], among: int) -> set[Hashable]:
+    return {value for value, count in Counter(values).items() if count >= _FEWEST_ALIKE and 2 * count > among}

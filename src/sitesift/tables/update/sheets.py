@@ -1,0 +1,135 @@
+"""A sheet is a table as it is published: one kind's rows, or a list's with their own pages joined in."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import TableSpec
+from sitesift.tables.keys import Cells
+from sitesift.tables.table import as_text
+from sitesift.tables.update.items import Item, TableItems
+from sitesift.tables.update.joins import Join
+from sitesift.tables.update.owners import Owners
+
+# A page that no list leads to is no item if it lacks most of the columns that every item fills.
+_ROWS_TRIED, _FEWEST_USUAL = 30, 4
+
+
+class Row(NamedTuple):
+    key: str
+    item: Item  # whose page and day it has
+    listed: Item | None = None  # in a joined sheet, its row in the list
+    detail: Item | None = None  # and the row of the page that it leads to
+    shares_page: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Sheet:
+    spec: TableSpec
+    rows: list[Row]
+    source: TableItems  # of a joined sheet, the list
+    join: Join | None = None
+    details: TableItems | None = None
+    parent: "Sheet | None" = None
+    parent_keys: dict[str, str] = field(default_factory=dict)  # by the URL of a row's page
+    strays: list[str] = field(default_factory=list)  # pages in the items' markup that show no item
+    variants: "Sheet | None" = None
+    owners: Owners | None = None  # once it has children
+
+    @property
+    def site(self) -> str:
+        return self.source.table.lead.site
+
+    @property
+    def sources(self) -> list[TableItems]:
+        return [self.source, *filter(None, [self.details])]
+
+    @property
+    def stands_beside(self) -> bool:
+        """Whether it is a join whose two tables are published as well."""
+        return bool(self.join and not self.join.replaces)
+
+    @property
+    def has_own_pages(self) -> bool:
+        """Whether each row is what a page is about."""
+        return self.join.is_item if self.join else self.source.spec.per == "page"
+
+    def cells(self, row: Row) -> Cells:
+        if not (self.join and self.details):
+            return self.source.cells(row.item)
+        listed = self.source.cells(row.listed) if row.listed else {self.join.link: row.item.version.url}
+        detail = self.details.cells(row.detail) if row.detail else {}
+        return self.join.cells(listed, detail, list_first=row.shares_page)
+
+    def column_ids(self, source: TableItems) -> dict[str, str]:
+        """The id that each of a source's columns has here, by its name there."""
+        if self.join and source is self.source:
+            return {column.name: self.join.column_of(column.id) for column in source.spec.columns}
+        return {column.name: column.id for column in source.spec.columns}
+
+    def title(self, cells: Cells) -> str:
+        return as_text(cells.get(self.spec.title))
+
+    def language(self, row: Row) -> str | None:
+        return self.source.language(row.item)
+
+    def link(self, row: Row) -> str | None:
+        """The address of the row's own page, whether or not it was fetched."""
+        if row.detail or self.source.spec.per == "page":
+            return (row.detail or row.item).key if self.has_own_pages else None
+        if self.join:
+            return link_of(self.source, row.item, self.join) if self.join.is_item else None
+        return row.item.key if self.source.link else None
+
+
+def plain_sheet(table: TableItems) -> Sheet:
+    return Sheet(table.spec, [Row(key, item) for key, item in table.rows()], table)
+
+
+def joined_sheet(join: Join, tables: Mapping[str, TableItems], specs: Mapping[str, TableSpec]) -> Sheet:
+    listed, details = tables[join.items], tables[join.details]
+    pairs = [(key, item, details.at(link_of(listed, item, join))) for key, item in listed.rows()]
+    if not join.is_item:
+        rows = [Row(key, item, item, detail) for key, item, detail in pairs]
+        return Sheet(join.spec(specs), rows, listed, join, details)
+    times, used, rows = Counter(detail for _, _, detail in pairs), set(), []
+    for key, item, detail in pairs:
+        if detail is None:
+            rows.append(Row(key, item, item))
+        elif detail not in used or join.replaces:
+            own_key = key if detail in used else detail.key
+            rows.append(Row(own_key, detail, item, detail, shares_page=join.replaces and times[detail] > 1))
+            used.add(detail)
+    sheet = Sheet(join.spec(specs), rows, listed, join, details)
+    if join.replaces and (unlisted := [item for _, item in details.rows() if item not in used]):
+        _add_unlisted(sheet, details, unlisted)
+    sheet.rows = _with_distinct_keys(sheet.rows)
+    return sheet
+
+
+def _add_unlisted(sheet: Sheet, details: TableItems, unlisted: Sequence[Item]) -> None:
+    """Items that no list shows are rows too. But one template may read a blog's posts and its archives."""
+    sample = [details.cells(row.detail) for row in spread(sheet.rows, _ROWS_TRIED) if row.detail]
+    usual = {column.id for column in details.spec.shown if all(column.id in cells for cells in sample)}
+    for item in unlisted:
+        if any(row.key != item.key for row in sheet.source.on_page(item.version)):
+            continue
+        if len(usual) >= _FEWEST_USUAL and 2 * len(usual & details.cells(item).keys()) < len(usual):
+            sheet.strays.append(item.version.url)
+        else:
+            sheet.rows.append(Row(item.key, item, None, item))
+
+
+def link_of(listed: TableItems, item: Item, join: Join) -> str:
+    return item.key if join.link == listed.link else as_text(listed.cells(item).get(join.link))
+
+
+def _with_distinct_keys(rows: list[Row]) -> list[Row]:
+    seen = Counter[str]()
+    for place, row in enumerate(rows):
+        seen[row.key] += 1
+        if seen[row.key] > 1:
+            rows[place] = row._replace(key=f"{row.key} ({seen[row.key]})")
+    return rows

@@ -107,7 +107,7 @@ class _Lister:
             yield [self._whole_row("added", row.key, page, cells, sheet.title(cells))]
             return
         edits = self._edits(details, own) if own else {}
-        on_page = details.cells(row.detail) if row.detail and not row.shares_page else {}
+        on_page = details.cells(row.detail) if row.detail and not is_new_page else {}
         if listed:
             edits |= {id: edit for id, edit in self._edits(sheet.source, listed).items() if id not in on_page}
         lines = self._lines(row.key, page, edits, sheet.title(cells))

@@ -1,0 +1,43 @@
+"""Markup that shows one thing and says another, put right before a page is learned from or read.
+
+`finding.py` decides from the sample which repairs a template needs, so other templates pay nothing for them.
+"""
+
+from dataclasses import dataclass, field
+
+from sitesift.extraction.repairs.grouped_lists import join_groups
+from sitesift.extraction.repairs.inline import join_labels, mark_struck_dates, spell_out
+from sitesift.extraction.repairs.sign_cells import join_signs
+from sitesift.page.parse import Element
+
+
+@dataclass(slots=True)
+class Repairs:
+    spelling: bool = False  # of ruby, stacked fractions and disguised e-mail addresses
+    unshown: dict[str, list[str]] = field(default_factory=dict)  # by selector, stock wording that is hidden
+    struck: str = ""  # a selector for what is struck out, where dates are read
+    labels: list[str] = field(default_factory=list)  # that some pages split over several elements
+    signs: bool = False  # have table cells of their own
+    lists: dict[str, str] = field(default_factory=dict)  # where one comes in groups: a selector, and its heading
+
+    @property
+    def selectors(self) -> list[str]:
+        return [*self.unshown, *self.lists, *filter(None, [self.struck])]
+
+    def apply(self, body: Element) -> Element:
+        if self.spelling:
+            spell_out(body)
+        for selector, wordings in self.unshown.items():
+            for element in body.select(selector):
+                if " ".join(element.text.split()) in wordings:
+                    element.clear()
+        if self.struck:
+            mark_struck_dates(body, self.struck)
+        if self.labels:
+            join_labels(body, self.labels)
+        if self.signs:
+            join_signs(body)
+        for selector, heading in self.lists.items():
+            for holder in body.select(selector):
+                join_groups(holder, heading)
+        return body

@@ -7,6 +7,7 @@ from functools import lru_cache
 from sitesift.cells.languages import WORD, date_words, names_a_month
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+STRUCK_OUT = "(struck out)"  # follows such a date in its cell, which then stays text
 
 # Beyond these, four digits are a part number or a year of another calendar (Persian 1403, Thai 2567).
 _YEARS = range(1500, 2200)
@@ -68,7 +69,7 @@ def day_within(text: str, languages: tuple[str, ...]) -> str | None:
 
     One that reads in two ways, as 01/02/2024 does, is given as written.
     """
-    for found in _DAY_WITHIN.finditer(text):
+    for found in () if STRUCK_OUT in text else _DAY_WITHIN.finditer(text):
         written = found["day"]
         if dotted := _DOTTED.fullmatch(written):  # no country writes the month first with dots
             day, month, year = dotted.groups()

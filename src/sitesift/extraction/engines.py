@@ -17,6 +17,7 @@ from sitesift.extraction.matching.table_reader import Cells, TableReader
 from sitesift.extraction.matching.table_reader import TableLayout as TableLayout
 from sitesift.extraction.matching.table_reader import route_of as route_of
 from sitesift.extraction.matching.visit import Origin, Visit
+from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Drift, Location, Reading, RecordSet
 from sitesift.models import Page, RawCell
 from sitesift.page.parse import Document, Element, base_url, is_fragment, parse, source_text
@@ -41,6 +42,7 @@ class _Job:
             for table_id, table in engine.embedded.items()
         }
         self.embedded = {table_id: keys for table_id, keys in embedded.items() if keys}
+        self._repairs = engine.repairs
         self._record_sets = [engine.embedded[table_id].records for table_id in self.embedded]
         self._declared = frozenset(name for reader in self.tables.values() for name in reader.declared)
 
@@ -48,7 +50,7 @@ class _Job:
         """What the scripts hold, as rows and as metadata, and then the body without them."""
         rows = self._embedded_rows(document, visit) if self.embedded else {}
         metadata = read_metadata(document, visit.base_url, self._declared) if self._declared else {}
-        return rows, metadata, shown_body(document)
+        return rows, metadata, self._repairs.apply(shown_body(document))
 
     def _embedded_rows(self, document: Document, visit: Visit) -> Rows:
         from sitesift.extraction.markup.embedded import read_record_sets
@@ -65,10 +67,11 @@ class LayoutEngine:
     tables: dict[str, TableLayout]
     embedded: dict[str, EmbeddedTable]
     expects: Expectation = field(default_factory=Expectation)
+    repairs: Repairs = field(default_factory=Repairs)
     _jobs: dict[frozenset[str] | None, _Job] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[type["LayoutEngine"], tuple[object, ...]]:
-        return LayoutEngine, (self.tables, self.embedded, self.expects)
+        return LayoutEngine, (self.tables, self.embedded, self.expects, self.repairs)
 
     def changed(self) -> None:
         """Call this after an edit to its tables."""
@@ -76,7 +79,7 @@ class LayoutEngine:
 
     def check_patterns(self) -> None:
         """Raises ValueError or re.error for a selector or a cut that a damaged file has."""
-        selectors = list(self.expects.witnesses)
+        selectors = [*self.expects.witnesses, *self.repairs.selectors]
         for table in self.tables.values():
             slots = [slot for root in table.roots for slot in root.walk()]
             selectors += [table.records.selector] if table.records else []

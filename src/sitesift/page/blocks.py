@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from sitesift.page.hidden import HIDDEN
 from sitesift.page.parse import Document, Element, Node, Text
-from sitesift.page.text import BLOCKS, UNSEEN, is_hidden
+from sitesift.page.text import BLOCKS, UNSEEN
 
 _BREAKS = BLOCKS - {"br", "option"}
 _OWN_LINE = _BREAKS | {"td", "th"}
 _NO_PROSE = ", ".join((*UNSEEN, "select", "svg"))
-_MAYBE_HIDDEN = ":is([hidden], [style]):not([role=tabpanel])"  # a tab is one click away
+_OUT_OF_REACH = f"{HIDDEN}:not([role=tabpanel])"  # a tab is one click away
 # A hidden box with so much text may be an answer that unfolds, or a page that shows once its scripts have
 # run. So may a `noscript`, in which some forums send their threads.
 _SHORTEST_PASSAGE = 100
@@ -45,7 +46,7 @@ def body_of(document: Document) -> Element:
 
 def out_of_sight(body: Element) -> tuple[set[Element], set[Element]]:
     """What is never content, and what is hidden yet may be."""
-    hidden = {*body.select(_NO_PROSE), *filter(is_hidden, body.select(_MAYBE_HIDDEN))}
+    hidden = {*body.select(_NO_PROSE), *body.select(_OUT_OF_REACH)}
     folded = {each for each in hidden if each.tag not in _NEVER_UNFOLDS and _is_passage(each)}
     return hidden - folded, folded
 

@@ -1,4 +1,4 @@
-"""The one definition of hidden: by an element's own markup, by a usual class, or by the page's style sheet."""
+"""The one definition of hidden: by an element's own markup, a usual class, or the page's style sheet."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from sitesift.page.parse import Document, Element
 _HIDING = (("display", "none"), ("visibility", "hidden"))
 _BY_STYLE = ",".join(f"[style*='{name}:{gap}{value}' i]" for name, value in _HIDING for gap in ("", " "))
 # A selector. A whole page is hidden only until a script has run.
-HIDDEN = f":is([hidden]:not([hidden=until-found]),{_BY_STYLE}):not(html,body)"
+HIDDEN = f":is([hidden]:not([hidden=until-found]),[style]:is({_BY_STYLE})):not(html,body)"
 
 # Hidden at every width, or for screen readers or phones only, where it repeats what the page shows elsewhere.
 _UNSEEN_CLASS = re.compile(

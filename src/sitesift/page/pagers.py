@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from sitesift.page.forms import SUBMIT_BUTTONS, Place, label_of, postback, submit
+from sitesift.page.hidden import is_hidden
 from sitesift.page.links import Link
 from sitesift.page.parse import Document, Element
-from sitesift.page.text import is_hidden
 from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
 from sitesift.urls import (
     PAGE_WORDS,

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from sitesift.media.kinds import kind_of
 from sitesift.models import Page
+from sitesift.page.hidden import is_hidden
 from sitesift.page.parse import Document, Element, Node, Text, parse
 from sitesift.page.pdf import read_pdf
 
@@ -22,7 +23,6 @@ BLOCKS = frozenset({
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Boxes that share a line, but whose words never run together.
 _CELLS = frozenset({"td", "th", "button", "img", "input", "select", "svg", "text", "textarea"})
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _is_lazy_source = lru_cache(maxsize=256)(re.compile(r"data-(?:[\w-]*src|original|lazy|url)").fullmatch)
 _PERMALINK_SIGNS = frozenset("¶#§🔗◆")
 
@@ -97,11 +97,3 @@ def visible_lines(node: Node) -> Iterator[str]:
                 preformatted += change
         elif tag in _CELLS:
             pieces.append(" ")
-
-
-def is_hidden(element: Element) -> bool:
-    if element.attr("hidden") in (None, "until-found"):
-        style = element.attr("style")
-        if not (style and _HIDING_STYLE.search(style)):
-            return False
-    return element.tag not in ("html", "body")  # hidden only until a script has run

@@ -1,13 +1,16 @@
 """A collection from the first release opens with its pages, names, edits and cells."""
 
 import csv
+import re
 
 import pytest
 
 from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
+from tests import format_1_cars
 from tests.format_1_collection import shop_as_last_seen, unpack
 from tests.generated_shop import number_of
+from tests.loopback import sitesift
 
 
 @pytest.fixture
@@ -61,3 +64,33 @@ def test_its_first_refresh_lists_only_real_changes(shop, site):
     ]
     assert {name: table.names for name, table in result.tables.items()} == names
     assert (result.complete, result.lost) == (True, {})
+
+
+@pytest.fixture
+def cars(site, tmp_path):
+    unpack(tmp_path, site, format_1_cars.ARCHIVE)
+    site.pages = format_1_cars.pages()
+    return tmp_path
+
+
+def test_cells_that_the_translation_does_not_read_come_back(cars):
+    before = sheets(cars)
+    harvest(cars)
+    assert sheets(cars) == before
+
+
+def test_the_mended_template_reads_them_on_a_changed_page(cars, site):
+    site.pages["/car/2"] = format_1_cars.car(2, 18_500)
+    changes = harvest(cars, refresh=True).changes
+    assert [(each.old, each.new) for each in changes] == [("$22,200", "$18,500")]
+
+
+def test_its_template_alone_names_the_column_that_it_cannot_read(cars, site):
+    (path,) = cars.glob("templates/*.json")
+    saved = path.read_bytes()
+    done = sitesift(
+        "extract", f"{site.url}/car/1", f"{site.url}/car/2", "--template", path, "--format", "jsonl"
+    )
+    assert (done.returncode, len(done.stdout.splitlines())) == (3, 2)
+    assert re.search(r"may have given: \w+\.(msrp|price)\. ", done.stderr)
+    assert path.read_bytes() == saved

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sitesift.crawler.order.base import Visit
+from sitesift.page.hidden import HIDDEN
 from sitesift.page.parse import Document, Element
 from sitesift.page.pdf import read_pdf
 from sitesift.page.stop_words import is_stop_word
@@ -31,7 +32,6 @@ _PROSE_STOP_SHARE = 0.15
 _UNREAD = UNSEEN | {"svg", "select"}
 _LANDMARKS = frozenset({"nav", "footer", "aside", "header"})
 _BOXES = frozenset({"div", "ul", "section", "table"})
-_HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
 _MENU_NAME = re.compile(r"(?<![a-z])(?:top|sub|main|site|side)?(?:nav|menu|footer|sidebar|contentinfo)", re.I)
 # Where spaces are further apart than this, as in Chinese, repeats are looked for between them too.
 _UNSPACED_WORD, _UNSPACED_RUN = 20, re.compile(r"(\S{2,8}?)\1{5,}")
@@ -76,7 +76,7 @@ class Summariser:
             return text_summary(title, text)
         body = document.select_one("body") or Element("body")
         menus = list(_menus(body))
-        unread = [*menus, *body.iter_elements(_UNREAD), *filter(_is_aside, body.select(_HIDDEN))]
+        unread = [*menus, *body.iter_elements(_UNREAD), *filter(_is_aside, body.select(HIDDEN))]
         skipped = {piece for block in unread for piece in block.stripped_strings}
         pieces = _opening(body, skipped)
         # A site's name recurs in its titles, which are told from the body's text by a mark in front.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.parts import Item, Run, parts_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
-from sitesift.extraction.markup.text import STRUCK, is_unseen, text_of
+from sitesift.extraction.markup.text import STRUCK, text_of
+from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element, Node
 
 _OLD = re.compile(

@@ -7,24 +7,17 @@ mark is left out, unless there is nothing else. And figures never run together a
 """
 
 import re
-from functools import lru_cache
 
 from sitesift.cells.currencies import CURRENCY
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
 from sitesift.models import Page
+from sitesift.page.hidden import HIDDEN, has_unseen_class
+from sitesift.page.hidden import is_unseen as is_unseen
 from sitesift.page.parse import Element, Text, parse
 from sitesift.page.text import is_permalink
 
 STRUCK = "del,s,strike,[style*=line-through],.line-through,.text-decoration-line-through,.strikethrough"
-_HIDDEN = "noscript,[hidden]:not([hidden=until-found]),[style*='display:none' i],[style*='display: none' i]"
-_LEFT_OUT = f"{_HIDDEN},{STRUCK},button,select,svg"
-# Hidden at every width, or for screen readers or phones only, where it repeats what the page shows elsewhere.
-_UNSEEN_CLASS = re.compile(
-    r"sr-?only|screen-?reader|visually-?hidden|off-?screen|(?:^|\s)d-(?:sm|md|lg)-none|(?:^|\s)(?:sm|md|lg):hidden"
-    r"|^(?!.*(?:[a-z]{2}:|d-[a-z]{2}-)(?:block|flex|inline|grid|table))(?:.*\s)?(?:hidden|d-none)(?:\s|$)"
-    r"|(?:^|\s)(?:visible-xs|show-for-(?:sr|small-only)|is-hidden-(?:tablet|desktop))|mobile-only|only-mobile",
-    re.IGNORECASE,
-)
+_LEFT_OUT = f"noscript,{HIDDEN},{STRUCK},button,select,svg"
 _FORMATTING = frozenset(("b", "em", "font", "i", "mark", "strong", "u", "wbr"))
 
 # Stand-ins for the edges of elements, while the text is put together.
@@ -49,15 +42,6 @@ _REFERENCE = re.compile(r"\[\d{1,3}\]")
 # Punctuation that tied a piece of text to the elements beside it.
 _LOOSE_START = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+")
 _LOOSE_END, _END_LENGTH = re.compile(r"(?: ?[|·•»›,;(\[]| [-–—/>])+$"), 12
-
-
-@lru_cache(maxsize=4096)
-def _has_unseen_class(classes: str) -> bool:
-    return _UNSEEN_CLASS.search(classes) is not None
-
-
-def is_unseen(element: Element) -> bool:
-    return element.matches(_HIDDEN) or _has_unseen_class(element.attr("class") or "")
 
 
 def text_of(item: Item) -> str:
@@ -124,7 +108,7 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
             after_figure = bool(out) and out[-1][-1:].isdigit()
             if leave_out and (
                 child.matches(_LEFT_OUT)
-                or (classes and _has_unseen_class(classes))
+                or (classes and has_unseen_class(classes))
                 or (tag == "sup" and _is_footnote_mark(child))
                 or (tag == "a" and "#" in (child.attr("href") or "") and _is_mere_mark(child))
                 or (after_figure and _REFERENCE.fullmatch(child.text))

@@ -1,5 +1,6 @@
 """A table as rows whose cells carry their headers, with `rowspan` and `colspan` spread out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -15,6 +16,7 @@ _HEADER_CELL = "th,[role=columnheader]"
 _MOST_COLUMNS = 200
 _ROWS_READ = 12  # to find the header
 _LONGEST_HEADER = 60
+_SPAN = re.compile(r"\s*\+?([0-9]{1,5})(?![0-9])")
 
 _groups_in, _rows_in, _cells_in = map(path_finder, ("thead|tbody", "tr", "td|th"))
 
@@ -57,6 +59,29 @@ def rows_of(table: Element) -> Iterator[Row]:
             yield row
 
 
+def head_and_lines(table: Element) -> tuple[list[Element], list[list[Element]]]:
+    """The last row of header cells, and the other rows. A cell is there for each column that it covers."""
+    head: list[Element] = []
+    lines: list[list[Element]] = []
+    for cells, in_head in _lines(table):
+        if len(cells) > 1 and not (in_head or _all_headers(cells)):
+            lines.append(cells)
+        elif len(cells) > 1 and not lines:
+            head = cells
+    if (
+        not head
+        and lines
+        and not any(character.isdigit() for character in lines[0][0].text)
+        and _has_spans(lines[0])
+    ):
+        head = lines.pop(0)
+    return head, lines
+
+
+def _has_spans(cells: list[Element]) -> bool:
+    return 1 < len(set(cells)) < len(cells)
+
+
 def _is_link_away(cell: Element) -> bool:
     link = cell.select_one("a[href]:not([href^='#'])")
     return link is not None and link.text.strip() == cell.text.strip()
@@ -96,8 +121,9 @@ def _spread(cells: list[Element], above: dict[int, tuple[Element, int]]) -> list
 
 
 def _span(cell: Element, name: str) -> int:
-    value = (cell.attr(name) or "").strip()
-    return int(value) if value.isdecimal() and len(value) < 6 else 1
+    """As a browser reads it: "2;" and "2px" are 2."""
+    found = _SPAN.match(cell.attr(name) or "")
+    return int(found[1]) if found else 1
 
 
 def _all_headers(cells: list[Element]) -> bool:

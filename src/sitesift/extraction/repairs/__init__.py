@@ -18,7 +18,9 @@ class Repairs:
     struck: str = ""  # a selector for what is struck out, where dates are read
     labels: list[str] = field(default_factory=list)  # that some pages split over several elements
     signs: bool = False  # have table cells of their own
-    lists: dict[str, str] = field(default_factory=dict)  # where one comes in groups: a selector, and its heading
+    lists: dict[str, str] = field(
+        default_factory=dict
+    )  # where one comes in groups: a selector, and its heading
 
     @property
     def selectors(self) -> list[str]:

@@ -67,7 +67,11 @@ def _unshown(bodies: Sequence[Element], rules: Sequence[StyleRule]) -> dict[str,
     may_be_hidden = ",".join([HIDDEN, SWITCHED_OFF, *(rule.selector for rule in hiding)])
     places: dict[str, Element] = {}
     for element in (each for body in bodies for each in body.select(may_be_hidden)):
-        if len(text := element.text) < 4 * _LONGEST_BADGE and text.strip() and element.closest(_FRAME) is None:
+        if (
+            len(text := element.text) < 4 * _LONGEST_BADGE
+            and text.strip()
+            and element.closest(_FRAME) is None
+        ):
             places.setdefault(_place_of(element), element)
     unshown = {}
     for place, example in places.items():
@@ -88,7 +92,9 @@ def _place_of(element: Element) -> str:
 def _step(element: Element) -> str:
     classes = sorted(filter(is_wordy, class_features(element.attr("class") or "")))
     # A modifier, as in `cost--reduced`, comes and goes.
-    steady = (each for each in classes if "--" not in each and f"{each}," not in SWITCHED_OFF.replace(")", ","))
+    steady = (
+        each for each in classes if "--" not in each and f"{each}," not in SWITCHED_OFF.replace(")", ",")
+    )
     return re.sub(r"\W", r"\\\g<0>", element.tag) + "".join(map(as_css, steady))
 
 
@@ -122,7 +128,11 @@ def _split_labels(bodies: Sequence[Element]) -> list[str]:
     """Those that some element holds whole. Otherwise a bold value may stand before the next bold label."""
     split = {key for body in bodies for key, _ in split_labels(body)} - {""}
     pieces = (each.text for body in bodies for each in body.iter_elements(LABEL_PIECES)) if split else ()
-    whole = {label_key(text) for text in pieces if len(text) <= LONGEST_LABEL and text.rstrip().endswith((":", "："))}
+    whole = {
+        label_key(text)
+        for text in pieces
+        if len(text) <= LONGEST_LABEL and text.rstrip().endswith((":", "："))
+    }
     return sorted(split & whole)
 
 
@@ -134,10 +144,17 @@ def _has_sign_cells(body: Element) -> bool:
 
 def _grouped_lists(bodies: Sequence[Element]) -> dict[str, str]:
     """Places that most pages fill with one list of words, in groups whose names are the page's own."""
-    places = dict.fromkeys(place for body in bodies for place in _places_of_groups(body)) if len(bodies) > 1 else {}
+    places = (
+        dict.fromkeys(place for body in bodies for place in _places_of_groups(body))
+        if len(bodies) > 1
+        else {}
+    )
     lists = {}
     for selector, heading in places:
-        found = [[groups for each in body.select(selector) if (groups := groups_in(each, heading))] for body in bodies]
+        found = [
+            [groups for each in body.select(selector) if (groups := groups_in(each, heading))]
+            for body in bodies
+        ]
         pages = [each[0] for each in found if len(each) == 1]
         if 2 * len(pages) > len(bodies) and all(map(_is_plain_list, pages)) and _vary(pages):
             lists.setdefault(selector, heading)
@@ -146,9 +163,13 @@ def _grouped_lists(bodies: Sequence[Element]) -> dict[str, str]:
 
 def _places_of_groups(body: Element) -> Iterator[tuple[str, str]]:
     later = body.select(":is(ul,ol) + * + :is(ul,ol), div + div > :is(h3,h4,h5,h6,p,strong) + :is(ul,ol)")
-    parents = dict.fromkeys(up for each in later for up in list(each.ancestors)[:2] if isinstance(up, Element))
+    parents = dict.fromkeys(
+        up for each in later for up in list(each.ancestors)[:2] if isinstance(up, Element)
+    )
     for holder in parents:
-        headings = filter(None, map(heading_key, holder.select(":scope > :is(h2,h3,h4)")[:_MOST_GROUPED_ITEMS]))
+        headings = filter(
+            None, map(heading_key, holder.select(":scope > :is(h2,h3,h4)")[:_MOST_GROUPED_ITEMS])
+        )
         for heading in (*headings, *[""] * ("." in _step(holder))):
             if len(groups_in(holder, heading)) > 1 and holder.closest(_FRAME) is None:
                 yield _step(holder), heading
@@ -160,13 +181,19 @@ def _is_plain_list(groups: Sequence[Group]) -> bool:
     items = [item for group in groups for item in group.items.select(":scope > li")]
     linked = sum(len(link.text) for item in items for link in item.select("a[href]"))
     has_records = any(item.select_one("h2,h3,h4,li") is not None for item in items)
-    return len(items) <= _MOST_GROUPED_ITEMS and 2 * linked < sum(len(item.text) for item in items) and not has_records
+    return (
+        len(items) <= _MOST_GROUPED_ITEMS
+        and 2 * linked < sum(len(item.text) for item in items)
+        and not has_records
+    )
 
 
 def _vary(pages: Sequence[Sequence[Group]]) -> bool:
     """Subheadings that most pages have, such as "Pros" and "Cons", name columns."""
     names = Counter(
-        name for groups in pages for name in {label_key(g.subheading.text) for g in groups if g.subheading is not None}
+        name
+        for groups in pages
+        for name in {label_key(g.subheading.text) for g in groups if g.subheading is not None}
     )
     is_sometimes_whole = any(len(groups) == 1 and groups[0].subheading is None for groups in pages)
     return bool(names) and (is_sometimes_whole or 2 * max(names.values()) <= len(pages))

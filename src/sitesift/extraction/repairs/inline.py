@@ -62,11 +62,16 @@ def mark_struck_dates(body: Element, struck: str) -> None:
         if len(text) > _LONGEST_STRUCK or STRUCK_OUT in text:
             continue
         around = element.closest("time[datetime]")
-        times = [*element.select("time[datetime]"), *([around] if around and around.text == element.text else [])]
+        times = [
+            *element.select("time[datetime]"),
+            *([around] if around and around.text == element.text else []),
+        ]
         for time in times:
             del time.attrs["datetime"]
         texts = [node for node in element.descendants if type(node) is Text and not node.data.isspace()]
-        dated = [node for node in texts if _has_date(node.data)] or (texts[-1:] if times or _has_date(text) else [])
+        dated = [node for node in texts if _has_date(node.data)] or (
+            texts[-1:] if times or _has_date(text) else []
+        )
         for node in dated:
             node.replace_with(Text(f"{node.data.rstrip()} {STRUCK_OUT}"))
 
@@ -79,7 +84,9 @@ def split_labels(body: Element) -> Iterator[tuple[str, list[Node]]]:
     """Like elements that touch and end in a colon, as in <b>Opening </b><b>hours:</b>, with their key."""
     for last in body.select(_NEXT_TO_ITS_LIKE):
         after = last.next_sibling
-        if not (last.text.rstrip().endswith((":", "：")) or (type(after) is Text and after.data.startswith(":"))):
+        if not (
+            last.text.rstrip().endswith((":", "：")) or (type(after) is Text and after.data.startswith(":"))
+        ):
             continue
         nodes: list[Node] = [last]
         for node in last.previous_siblings:

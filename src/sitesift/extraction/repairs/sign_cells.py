@@ -40,7 +40,9 @@ def _owner(column: int, head: list[Element], lines: list[list[Element]]) -> Elem
     """The header cell that a column belongs under. One of signs, with no header, goes with its neighbour."""
     if column >= len(head) or not _text(head[column]):
         texts = {_text(line[column]) for line in lines} - {""}
-        can_lead = column + 1 < len(lines[0]) and any(_FIGURES.fullmatch(_text(line[column + 1])) for line in lines)
+        can_lead = column + 1 < len(lines[0]) and any(
+            _FIGURES.fullmatch(_text(line[column + 1])) for line in lines
+        )
         if texts and all(map(_is_sign, texts)):
             closes = any(map(_CLOSING.fullmatch, texts)) or not can_lead
             column = max(0, column - 1) if closes else column + 1
@@ -63,13 +65,15 @@ def _is_one_value(cells: list[Element]) -> bool:
 def _has_sign_cells(span: list[list[Element]]) -> bool:
     """A dash stands for nothing, and is no sign, if figures stand in its column too or come before it."""
     rows = [texts for cells in span if any(map(_FIGURES.fullmatch, texts := list(map(_text, cells))))]
-    figures = min((at for texts in rows for at, text in enumerate(texts) if _FIGURES.fullmatch(text)), default=0)
+    figures = min(
+        (at for texts in rows for at, text in enumerate(texts) if _FIGURES.fullmatch(text)), default=0
+    )
     signs = [(at, text) for texts in rows for at, text in enumerate(texts) if _is_sign(text)]
     return bool(signs) and not any(at >= figures and _DASH.fullmatch(text) for at, text in signs)
 
 
 def _join(span: list[list[Element]]) -> None:
-    """Each row's value goes in its first cell. A currency that only the first row and the total have is left."""
+    """Each row's value goes in its first cell. A currency that only some rows have is left out."""
     rows = [[_text(cell) for cell in dict.fromkeys(cells)] for cells in span]
     numbers = [texts for texts in rows if any(map(_FIGURES.fullmatch, texts))]
     is_money = all(any(map(_CURRENCY.fullmatch, texts)) for texts in numbers)

@@ -14,7 +14,7 @@ from sitesift.models import OnProgress
 from sitesift.tables.hints import Learned, apply_hints
 from sitesift.tables.keys import choose_key
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_groups, name_apart
-from sitesift.tables.table import Table, as_text, unused_name
+from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import MIGRATED, merge_tables
 from sitesift.tables.update.child_designs import unite_child_tables
 from sitesift.tables.update.copies import COPY, Copies
@@ -49,11 +49,11 @@ class Assignment:
     fresh: set[Kind] = field(default_factory=set)  # learned now, and owing no name to an earlier run
     former: dict[str, PageVersion] = field(default_factory=dict)  # what last gave rows for each page
 
-    def run(self, earlier: Sequence[Table], hints: Sequence[Hint], *, walls: bool, lone: bool) -> None:
+    def run(self, hints: Sequence[Hint], *, walls: bool, lone: bool) -> None:
         strangers = self._keep_kinds()
+        self._upgrade()
         self.readings.read([*self.old, *self.current.values()])
         relearner = Relearner(self.kinds, self.former, self.readings, self.copies, self.on_progress)
-        self._upgrade(earlier, relearner)
         self._choose_designs()
         for url in withdrawn_pages(
             self.old, self.current, self.former, self.readings, self.copies, self.crawl
@@ -114,15 +114,11 @@ class Assignment:
         has_gone = any(not version.held and version.url not in self.current for version in self.old)
         return strangers if has_gone or not all(version.reason for version in strangers) else []
 
-    def _upgrade(self, earlier: Sequence[Table], relearner: Relearner) -> None:
+    def _upgrade(self) -> None:
         for kind in [kind for kind in self.kinds if kind.template.notes.pop(MIGRATED, False)]:
-            own = [was for was in self.former.values() if was.kind is kind]
-            if upgraded := upgrade(kind, own, {table.id: table for table in earlier}, relearner):
-                design, urls = upgraded
-                self._add(design, kind.id)
-                for version in (*self.old, *self.current.values()):
-                    version.kind = design if version.url in urls and version.kind is kind else version.kind
-                self.readings.read([*self.old, *self.current.values()], edited=True)
+            self.notes += upgrade(
+                kind, [was for was in self.former.values() if was.kind is kind], self.readings
+            )
 
     def _pages(self) -> defaultdict[Kind, list[PageVersion]]:
         pages = defaultdict(list)

@@ -44,6 +44,10 @@ INSERT INTO versions SELECT url, fetches.body_hash, content_type, missed, kind, 
     JOIN versions USING (url) JOIN store.fetches USING (url)
     WHERE fetches.body_hash != versions.body_hash AND substr(fetched_at, 1, 10) <= missed
     GROUP BY url, missed HAVING max(fetches.id);
+-- See kept_rows.py.
+INSERT INTO readings SELECT url, body_hash, 'format 1',
+    json_group_array(json_array(tbl, json(CAST(cells AS TEXT))))
+    FROM (SELECT * FROM rows WHERE missed IS NULL ORDER BY rowid) JOIN main.pages ON url = page GROUP BY url;
 INSERT INTO marks SELECT (SELECT max(id) FROM store.runs), max(id), max(id) * max(state = 'queued')
     FROM store.urls HAVING max(id);
 INSERT INTO main.records SELECT page, key, cells FROM rows WHERE tbl = 'oai';

@@ -124,7 +124,7 @@ def _decide(
     starts = [page.url for page in pages if page.found_by == "start"]
     copies = Copies(heads, starts, crawl.aliases() | moved, lambda url: readings.ref(current[url]).load())
     assignment = Assignment(kinds, old, current, readings, copies, crawl, on_progress)
-    assignment.run(earlier, hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))
+    assignment.run(hints, walls=any(page.wall for page in pages), lone=bool(fields or hints))
     catalogue.kinds, fresh, notes = assignment.kinds, assignment.fresh, assignment.notes
     if request.table:
         catalogue.set_aside(request.table, "")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sitesift import Page, SitesiftError, extract
+from sitesift.extraction.meaning.judging import _shared_out
 from sitesift.tables.fields import share_held
-from sitesift.tables.fields.matching import _shares
 
 BOOKS = ["Salt Roads", "The Glass Orchard", "Winter Ferry", "A Map of Bees", "Low Tide", "Iron Lullaby"]
 WRITERS = ["Ana Brindle", "Tom Corvale", "Ivy Dunwick", "Max Eastry", "Joy Fernhill", "Sam Galloway"]
@@ -93,7 +93,7 @@ def test_fields_that_make_no_table_are_refused(options):
 
 
 def test_a_field_gives_way_to_one_that_has_no_other_column():
-    shares = _shares(np.array([[100.0, 50.0], [80.0, 0.0], [0.01, 0.01]]))
+    shares = _shared_out(np.array([[100.0, 50.0], [80.0, 0.0], [0.01, 0.01]]))
     assert shares[0, 1] > 0.9
     assert shares[1, 0] > 0.9
     assert shares[2].sum() < 0.01

@@ -1,0 +1,29 @@
+"""How likely each rival is to be the field. `scripts/fitting/meaning.py` fits the trees.
+
+One sum of trees judges any field, and a role adds its own. The rivals share a softmax with a blank.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sitesift.extraction.meaning.question import Question
+from sitesift.trees import Floats, Trees, load_trees
+
+MODEL_FILE = Path(__file__).with_suffix(".npz")
+ANY_ROLE, OWN_FIELD = "any role", "own field"
+
+
+def model_names(question: Question) -> list[str]:
+    return [ANY_ROLE, question.concept.name] if question.concept and question.is_role else [OWN_FIELD]
+
+
+def odds(question: Question, rows: Floats, models: Mapping[str, Trees] | None = None) -> Floats:
+    """Of each rival against a blank."""
+    models = models or load_trees(MODEL_FILE)
+    sums = np.zeros(len(rows), np.float32)
+    for name in model_names(question):
+        if name in models:
+            sums += models[name].sums(rows)
+    return np.asarray(np.exp(sums))

@@ -1,0 +1,72 @@
+"""The kinds of value that fields ask for: whether a text could be one, and which value it then is."""
+
+import re
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+from sitesift.cells.finding import availability_in, count_in, date_in, minutes_in, price_in, rating_in
+
+_LONGEST_FACT, _LONGEST_NAME, _LONGEST_TITLE = 90, 130, 400
+_HIGHEST_RATING = 100
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_DIGIT = re.compile(r"\d")
+_ADDRESS = re.compile(r"(?:https?://|file:/|www\.)\S+")
+
+_READERS: dict[str, Callable[[str], Hashable]] = {
+    "amount": price_in,
+    "date": date_in,
+    "duration": minutes_in,
+    "rating": rating_in,
+    "count": count_in,
+    "availability": availability_in,
+}
+_FORMS = {
+    "code": r"(?=.*\d)(?:\D{1,12} )?\W?\w[\w./:#()-]*(?:[ ,;&]+[\w./:()-]+){0,4}|[A-Z][A-Z_-]{3,24}",
+    "quantity": r"\D{0,20}\d.{0,40}",
+    "clock": r".{0,30}\d(?:[:.h]\d\d|\s?(?i:[ap]\.?m|uhr|h\b)).{0,30}",
+    "year": r"\D{0,12}(?:1[5-9]|20)\d\d\D{0,6}",
+    "barcode": r"(?:.{0,12}[ :])?(?:\d[ -]?){7,13}[\dX]",
+    "phone": r"(?!.*(?<![+\d])\d{12})\D{0,10}(?:\d[\s()./-]{0,2}){6,14}\d.{0,30}",
+    "email": r"\S+@\S+\.\w+",
+    "link": _ADDRESS.pattern,
+    "image": _ADDRESS.pattern,
+}
+_PATTERNS = {kind: re.compile(form) for kind, form in _FORMS.items()}
+KINDS = ("text", "prose", "name", *_READERS, *_FORMS)
+# A value of another form is never one of these, whatever its label.
+OF_FIXED_FORM = frozenset(("amount", "duration", "rating", "barcode", "phone", "email", "link", "image"))
+
+
+def is_of_kind(text: str, kind: str) -> bool:
+    if kind in _READERS:
+        return value_of(text, kind) is not None
+    if kind in _PATTERNS:
+        return (len(text) <= _LONGEST_FACT or kind in ("link", "image")) and bool(
+            _PATTERNS[kind].fullmatch(text)
+        )
+    if _ADDRESS.fullmatch(text):
+        return False
+    if kind == "name":
+        return len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) and not _is_figure(text)
+    return len(text) <= _LONGEST_TITLE if kind == "text" else len(text) > _LONGEST_FACT // 3
+
+
+def _is_figure(text: str) -> bool:
+    return 2 * len(_DIGIT.findall(text)) >= sum(map(str.isalpha, text))
+
+
+@lru_cache(maxsize=1 << 15)
+def value_of(text: str, kind: str) -> Hashable:
+    """Equal for two spellings of one value, such as "$5.00" and "5". None where it is not of that kind."""
+    if kind not in _READERS:
+        return letters_of(text[:_LONGEST_TITLE])
+    if len(text) > _LONGEST_FACT or not (kind == "availability" or _DIGIT.search(text)):
+        return None
+    value = _READERS[kind](text)
+    if kind == "rating" and isinstance(value, int | float):
+        return round(value + 1e-6, 1) if value <= _HIGHEST_RATING else None
+    return value
+
+
+def letters_of(text: str) -> str:
+    return _NOT_LETTERS.sub("", text.casefold())

@@ -8,10 +8,13 @@ if TYPE_CHECKING:
     from sitesift.api.add import add as add
     from sitesift.api.collection import Collection as Collection
     from sitesift.api.columns import Merge as Merge
+    from sitesift.api.columns import RenameError as RenameError
     from sitesift.api.columns import Split as Split
     from sitesift.api.columns import edit_columns as edit_columns
+    from sitesift.api.columns import find_places as find_places
     from sitesift.api.columns import list_columns as list_columns
     from sitesift.api.columns import preview_column as preview_column
+    from sitesift.api.columns import preview_reshape as preview_reshape
     from sitesift.api.crawl import crawl as crawl
     from sitesift.api.extract import extract as extract
     from sitesift.api.harvest import HarvestResult as HarvestResult
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
     from sitesift.page.markdown import MarkdownPage as MarkdownPage
     from sitesift.page.passages import Passage as Passage
     from sitesift.store.verdict import Verdict as Verdict
+    from sitesift.tables.hints import On as On
     from sitesift.tables.table import Table as Table
 
 # Each name is imported when first used, so that a command loads only what it needs.
@@ -52,6 +56,10 @@ _HOMES = {
     "edit_columns": "api.columns",
     "list_columns": "api.columns",
     "preview_column": "api.columns",
+    "preview_reshape": "api.columns",
+    "find_places": "api.columns",
+    "RenameError": "api.columns",
+    "On": "tables.hints",
     "Split": "api.columns",
     "Merge": "api.columns",
     "crawl": "api.crawl",

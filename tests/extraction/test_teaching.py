@@ -4,8 +4,9 @@ import pytest
 
 from sitesift.errors import SitesiftError
 from sitesift.extraction.learning import learn
+from sitesift.extraction.reshaping import merge_columns, split_column
 from sitesift.extraction.schema import Hint
-from sitesift.extraction.teaching import merge_columns, split_column, teach
+from sitesift.extraction.teaching import measure, teach
 from sitesift.extraction.template import Template
 from tests.extraction.made_up import NAMES, page, sentence
 
@@ -112,15 +113,16 @@ def test_a_literal_example_beats_a_cell_that_only_has_its_digits(example):
 
 
 def test_teaching_reports_the_first_values_and_the_share_filled():
-    (outcome,) = teach(learn(PAGES), PAGES, [Hint("made", "51")])
+    template = learn(PAGES)
+    (outcome,) = teach(template, PAGES, [Hint("made", "51")])
+    measure(template, PAGES, [outcome])
     assert (outcome.values[:3], outcome.filled) == (["50", "51", "52"], 1)
 
 
 def test_an_example_on_no_page_changes_nothing():
     template = learn(PAGES)
     before = template.to_json()
-    (outcome,) = teach(template, PAGES, [Hint("wanted", "Zanzibar")])
-    assert outcome.column is None
+    assert teach(template, PAGES, [Hint("wanted", "Zanzibar")]) == []
     assert template.to_json() == before
 
 

@@ -4,36 +4,38 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from sitesift.api.publishing import current_tables, editing, kinds_with_pages
 from sitesift.cells.deciding import user_type
 from sitesift.cells.types import TEXT, remembered_types
-from sitesift.errors import SitesiftError
-from sitesift.extraction.edits import Edits, checked, find
+from sitesift.errors import InputError, NoDataError
+from sitesift.extraction.edits import Edits, find
+from sitesift.extraction.examples.places import Place
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.reshaping import remove_column
 from sitesift.extraction.schema import Hint, TableSpec
-from sitesift.extraction.teaching import merge_columns, split_column
+from sitesift.extraction.teaching import Taught
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, RawCell, no_progress
 from sitesift.store import Store
+from sitesift.tables import reshaping
 from sitesift.tables.database import load_tables
-from sitesift.tables.hints import SAMPLE_PAGES, Examples, Learned, Teaching, apply_hints, hints_of
-from sitesift.tables.kinds import Kind
+from sitesift.tables.extras import EXTRAS, HIDDEN_EXTRAS, hidden_after, without_extras
+from sitesift.tables.hints import Examples, Learned, Teaching, apply_hints, hints_of
+from sitesift.tables.reading import PAGE
+from sitesift.tables.reshaping import Merge as Merge
+from sitesift.tables.reshaping import Reshaped as Reshaped
+from sitesift.tables.reshaping import Split as Split
+from sitesift.tables.showing import SAMPLE_PAGES
 from sitesift.tables.table import Table, as_text
+from sitesift.tables.update.catalogue import Catalogue
 
 _PREVIEW_ROWS, _PREVIEW_ROWS_A_PAGE = 50, 25
+_UNNAMED = "this value"
 
 
-class Split(NamedTuple):
-    column: str
-    separator: str
-    names: Sequence[str]
-
-
-class Merge(NamedTuple):
-    columns: Sequence[str]
-    name: str
+class RenameError(InputError):
+    """A new column would take another's name, or is one that has a name. Its message asks the user."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,9 @@ class Preview:
     table: str
     filled: float  # the share of the sampled rows
     rows: list[tuple[str, RawCell]]  # a page's URL, and a value on it
+    places: list[Place]  # the other places that show the example
+    renames: str  # the column that has these values already
+    displaces: str  # what the column that has this name would be called
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,24 +55,28 @@ class ColumnInfo:
     kind: str
     hidden: bool
     example: str
+    added: bool = False  # by an example, a selector, a split or a merge, so it can be removed
 
 
 def list_columns(target: str | Path, table: str | None = None) -> dict[str, list[ColumnInfo]]:
     """Each table's columns in order, the hidden ones included."""
     if Path(target).is_dir():
         tables = _harvested(Path(target))
-        return {each.name: _of_table(each) for each in ([find(tables, table, "table")] if table else tables)}
+        with Store.open(target) as store:
+            catalogue = Catalogue(store)
+        chosen = [find(tables, table, "table")] if table else tables
+        return {each.name: _of_table(each, catalogue) for each in chosen}
     template = Template.load(target)
-    types = remembered_types(template.notes)
-    return {
-        spec.name: [
-            ColumnInfo(
-                c.name, c.type or types.get(c.id, TEXT).kind, c.hidden or spec.hidden, "".join(c.examples[:1])
-            )
-            for c in spec.columns
-        ]
-        for spec in ([find(template.tables, table, "table")] if table else template.tables)
-    }
+    specs = [find(template.tables, table, "table")] if table else template.tables
+    return {spec.name: _of_spec(spec, template) for spec in specs}
+
+
+def find_places(
+    folder: str | Path, value: str, *, table: str | None = None, page: str | None = None
+) -> list[Place]:
+    """The places that show a value, the likeliest first. To take one, give its `page` and `at`."""
+    teaching, _ = _try(Path(folder), hints_of({_UNNAMED: value}, on=page or ""), table, page, "")
+    return teaching.places.get(_UNNAMED, [])
 
 
 def preview_column(
@@ -76,26 +85,33 @@ def preview_column(
     *,
     example: str = "",
     selector: str = "",
+    table: str | None = None,
     page: str | None = None,
     at: str = "",
 ) -> Preview:
     """What a new column would hold, from a sample. Nothing is saved. The value is on the `page`."""
-    hints = hints_of({name: example}) if example else hints_of(None, {name: selector})
-    with Store.open(folder) as store:
-        learned = _with_pages(store, [kind for kind, _ in kinds_with_pages(store)], page)
-        for each in learned:
-            each.template.hints[:] = [hint for hint in each.template.hints if hint not in hints]
-        template, taught = _teach(hints, learned, at).taught[0]
-        spec, key = find(template.tables, taught.table or "", "table"), taught.column or ""
-        refs = next(each.pages for each in learned if each.template is template)
-        rows = (
-            (ref.url, row.get(key))
-            for ref in dict.fromkeys([refs[0], *spread(refs, SAMPLE_PAGES)])
-            for row in template.read(ref.load(), frozenset([key])).rows.get(spec.id, [])[
-                :_PREVIEW_ROWS_A_PAGE
-            ]
-        )
-        return Preview(taught.name, spec.name, taught.filled, list(islice(rows, _PREVIEW_ROWS)))
+    hints = hints_of({name: example}, on=page or "") if example else hints_of(None, {name: selector})
+    teaching, learned = _try(Path(folder), hints, table, page, at)
+    template, taught = _without_faults(teaching).taught[0]
+    key, refs = taught.column.id, next(each.pages for each in learned if each.template is template)
+    rows = (
+        (ref.url, row.get(key))
+        for ref in dict.fromkeys([refs[0], *spread(refs, SAMPLE_PAGES)])
+        for row in template.read(ref.load(), frozenset([key])).rows.get(taught.table.id, [])[
+            :_PREVIEW_ROWS_A_PAGE
+        ]
+    )
+    first = list(islice(rows, _PREVIEW_ROWS))
+    return Preview(
+        name, taught.table.name, taught.filled, first, taught.others, taught.renamed, taught.displaced
+    )
+
+
+def preview_reshape(folder: str | Path, table: str | None, change: Split | Merge) -> Reshaped:
+    """The first rows that a split or a merge would give. Nothing is saved."""
+    tables = _harvested(Path(folder))
+    name = table or _first_with(tables, reshaping.columns_of(change)[0])
+    return reshaping.preview(find(tables, name, "table"), change)
 
 
 def edit_columns(
@@ -107,114 +123,164 @@ def edit_columns(
     show: Sequence[str] = (),
     order: Sequence[str] = (),
     keep: Sequence[str] = (),
+    remove: Sequence[str] = (),
     types: Mapping[str, str | None] | None = None,
     name: str | None = None,
     split: Split | None = None,
     merge: Merge | None = None,
     examples: Examples | None = None,
-    selectors: Mapping[str, str] | None = None,
+    selectors: Examples | None = None,
     page: str | None = None,
     at: str = "",
+    may_rename: bool = True,
     on_note: Callable[[str], object] = lambda _: None,
     on_progress: OnProgress = no_progress,
 ) -> str:
     """Each argument is the flag of the same name.
 
     `page` is the URL of a page that shows the examples, and `at` a CSS path in it around the value meant.
+    Without `may_rename`, an example that would rename a column raises `RenameError`, and nothing is saved.
     Returns the table's name. Without `table`, it is the one that was taught, or the first with the columns.
     """
     chosen = {column: user_type(each) for column, each in (types or {}).items()}
-    edits, hints = Edits(rename or {}, hide, show, order, name, keep, chosen), hints_of(examples, selectors)
+    edits = Edits(rename or {}, hide, show, order, name, keep, chosen)
+    hints = hints_of(examples, selectors, page or "") if examples or selectors else []
     changes = [change for change in (split, merge) if change]
-    reshaped = [*(split[:1] if split else ()), *(merge.columns if merge else ())]
-    mentioned = [*edits.rename, *hide, *show, *order, *keep, *chosen, *reshaped]
+    reshaped = [column for change in changes for column in reshaping.columns_of(change)[0]]
+    mentioned = [*edits.rename, *hide, *show, *order, *keep, *remove, *chosen, *reshaped]
     if not Path(target).is_dir():
         template = Template.load(target)
         if hints:
-            raise SitesiftError(
+            raise InputError(
                 f"A template file holds no pages to look in. Give that to: sitesift learn PAGES -o {target}"
             )
         spec = find(template.tables, table or _first_with(template.tables, mentioned), "table")
-        for change in changes:
-            _reshape([template], spec, change)
-        edits.apply(spec, template.tables)
-        spec.hidden = spec.hidden and not (show or keep)
+        _edit_template(template, spec, edits, changes, remove)
         template.save(target)
         return spec.name
     folder = Path(target)
-    tables = [each for each in _harvested(folder) if each.id != "fields"]
-    with editing(folder, on_progress) as catalogue:
+    tables = _harvested(folder)
+    with editing(folder, on_progress) as (store, catalogue):
         if hints:
-            with Store.open(folder) as store:
-                learned = _with_pages(store, catalogue.kinds, page)
-                learned.sort(key=lambda each: all(spec.name != table for spec in each.template.tables))
-                teaching = _teach(hints, learned, at)
-            for template, taught in teaching.taught[:1]:
-                table = table or find(template.tables, taught.table or "", "table").name
-            for note in teaching.notes:
+            teaching, _ = _teach(store, catalogue, hints, tables, table, page, at)
+            for _, taught in () if may_rename else _without_faults(teaching).taught:
+                _ask_before_renaming(taught)
+            for note in _without_faults(teaching).notes:
                 on_note(note)
-        specs = catalogue.all_specs
-        table = table or _first_with(tables, mentioned)
-        table_id = find([replace(spec, id=key) for key, spec in specs.items()], table, "table").id
-        for change in changes:
-            _reshape([kind.template for kind in catalogue.kinds], catalogue.all_specs[table_id], change)
-        catalogue.edit(table_id, edits)
-        return catalogue.all_specs[table_id].name
+            table = table or next((_holder(taught, catalogue, tables) for _, taught in teaching.taught), None)
+        own = [each for each in tables if each.id in catalogue.all_specs]
+        table_id = _table_id(table or _first_with(own or tables, mentioned), tables, catalogue)
+        made = next((each for each in tables if each.id == table_id), None)
+        if table_id in catalogue.all_specs:
+            for column in remove:
+                reshaping.remove(catalogue, table_id, column)
+            for change in changes:
+                if made and isinstance(change, Split) and change.column in (c.name for c in made.columns):
+                    reshaping.preview(made, change)
+                reshaping.reshape(catalogue, table_id, change)
+            catalogue.edit(table_id, without_extras(edits))
+        elif remove or changes or without_extras(edits) != Edits({}, [], [], order, keep=[]):
+            raise InputError(f"The columns of {made and made.name} come from other tables. Edit them there.")
+        spec_or_table = catalogue.all_specs.get(table_id) or find(tables, table_id, "table")
+        result = catalogue.published_name(spec_or_table.name)
+        if made and (hide or show or keep):
+            extras = [column for column in made.columns if column.id in EXTRAS]
+            hidden = hidden_after(edits, [c.id for c in extras], [c.id for c in extras if c.hidden])
+            store.set_setting(
+                HIDDEN_EXTRAS, store.setting(HIDDEN_EXTRAS, {}) | {table_id: hidden, result: hidden}
+            )
+        return result
 
 
-def _with_pages(store: Store, kinds: Sequence[Kind], page: str | None) -> list[Learned]:
-    """Each kind with its pages; or, given a page, a sample of its kind with that page first."""
+def _edit_template(
+    template: Template, spec: TableSpec, edits: Edits, changes: Sequence[Split | Merge], remove: Sequence[str]
+) -> None:
+    for column in remove:
+        remove_column(template, spec, find(spec.columns, column, "column"))
+    for change in changes:
+        reshaping.reshape_template(template, spec, change)
+    without_extras(edits).apply(spec, template.tables)
+    spec.hidden = spec.hidden and not (edits.show or edits.keep)
+    before = template.notes.get(HIDDEN_EXTRAS, {})
+    if (hidden := hidden_after(edits, [PAGE.id], before.get(spec.id, ()))) or spec.id in before:
+        template.notes[HIDDEN_EXTRAS] = before | {spec.id: hidden}
+
+
+def _try(
+    folder: Path, hints: Sequence[Hint], table: str | None, page: str | None, at: str
+) -> tuple[Teaching, list[Learned]]:
+    """Teach templates that are never saved."""
+    with Store.open(folder) as store:
+        return _teach(store, Catalogue(store), hints, load_tables(folder), table, page, at)
+
+
+def _teach(
+    store: Store,
+    catalogue: Catalogue,
+    hints: Sequence[Hint],
+    tables: Sequence[Table],
+    table: str | None,
+    page: str | None,
+    at: str,
+) -> tuple[Teaching, list[Learned]]:
+    sources = reshaping.sources_of(catalogue, _table_id(table, tables, catalogue)) if table else {}
     pages = {kind.id: its for kind, its in kinds_with_pages(store)}
-    if page is None:
-        return [Learned(k.site, k.template, list(map(store.ref, pages[k.id]))) for k in kinds if pages[k.id]]
-    stored = store.page_at(page)
-    for kind in kinds:
-        if stored and any(each.url == stored.url for each in pages[kind.id]):
-            others = [each for each in spread(pages[kind.id], SAMPLE_PAGES - 1) if each.url != stored.url]
-            return [Learned(kind.site, kind.template, list(map(store.ref, [stored, *others])))]
-    raise SitesiftError(f"{page} is in no table, so no column can be added from it. Choose a page with rows.")
+    kinds = [kind for kind in catalogue.kinds if pages[kind.id]]
+    if page is not None:
+        stored = store.page_at(page)
+        kinds = [kind for kind in kinds if stored and any(each.url == stored.url for each in pages[kind.id])]
+        if not (stored and kinds):
+            raise InputError(
+                f"{page} is in no table, so no column can be added from it. Choose a page with rows."
+            )
+        pages[kinds[0].id].sort(key=lambda each: each.url != stored.url)
+        hints = [replace(hint, on=stored.url) if hint.on == page else hint for hint in hints]
+    learned = [Learned(kind.site, kind.template, list(map(store.ref, pages[kind.id]))) for kind in kinds]
+    names = [source.spec.name for source in sources.values()] or None
+    return apply_hints(hints, learned, at, names, again=True), learned
 
 
-def _teach(hints: Sequence[Hint], learned: Sequence[Learned], at: str) -> Teaching:
-    if (teaching := apply_hints(hints, learned, at)).missing:
-        raise SitesiftError(" ".join(teaching.missing))
+def _without_faults(teaching: Teaching) -> Teaching:
+    if teaching.missing:
+        raise InputError(" ".join(teaching.missing))
     return teaching
 
 
-def _reshape(templates: Sequence[Template], table: TableSpec, change: Split | Merge) -> None:
-    """Every design of the table is edited. A joined table's columns are found in the tables that it joins."""
-    given, made = (
-        ([change.column], change.names) if isinstance(change, Split) else (change.columns, [change.name])
-    )
-    if len(given) + len(made) < 3 or len({checked(name).casefold() for name in made}) < len(made):
-        raise SitesiftError("Split a column into two or more different names, or merge two or more columns.")
-    names = [find(table.columns, name, "column").name for name in given]
-    holders = [
-        (template, spec)
-        for template in templates
-        for spec in template.tables
-        if {column.name for column in spec.columns}.issuperset(names)
+def _ask_before_renaming(taught: Taught) -> None:
+    questions = [
+        *[f"The column {taught.renamed} has these values. Rename it to {taught.name}?"]
+        * bool(taught.renamed),
+        *[f"There is a column {taught.name} already. Rename that one to {taught.displaced}?"]
+        * bool(taught.displaced),
     ]
-    if not holders:
-        raise SitesiftError(
-            f"These are not columns of one kind of page. Edit a table that {table.name} joins."
-        )
-    own = min(
-        (spec for _, spec in holders), key=lambda spec: (spec.name != table.name, spec.hidden, spec.per)
+    if questions:
+        raise RenameError(" ".join(questions))
+
+
+def _holder(taught: Taught, catalogue: Catalogue, tables: Sequence[Table]) -> str:
+    """The id of the collection's table that shows a taught column."""
+    ids = [*(table.id for table in tables), *catalogue.all_specs]
+    own = (
+        (id_, design.spec)
+        for id_ in ids
+        for source in reshaping.sources_of(catalogue, id_).values()
+        for design in source.designs.values()
     )
-    for template, spec in (pair for pair in holders if pair[1].name == own.name):
-        ids = [find(spec.columns, name, "column").id for name in names]
-        if isinstance(change, Split):
-            split_column(template, spec.id, ids[0], change.separator, change.names)
-        else:
-            merge_columns(template, spec.id, ids, change.name)
+    return next(id_ for id_, spec in own if spec is taught.table)
+
+
+def _table_id(name: str, tables: Sequence[Table], catalogue: Catalogue) -> str:
+    specs: list[Table | TableSpec] = [replace(spec, id=key) for key, spec in catalogue.all_specs.items()]
+    return find(
+        [*tables, *(spec for spec in specs if all(spec.id != t.id for t in tables))], name, "table"
+    ).id
 
 
 def _harvested(folder: Path) -> list[Table]:
     with Store.open(folder):  # refuses a folder that is no collection
         pass
     if not load_tables(folder):
-        raise SitesiftError(f"{folder} has no tables yet. Make them with: sitesift harvest {folder}")
+        raise NoDataError(f"{folder} has no tables yet. Make them with: sitesift harvest {folder}")
     return current_tables(folder)
 
 
@@ -223,10 +289,30 @@ def _first_with(tables: Sequence[Table | TableSpec], columns: Sequence[str]) -> 
     return max(tables, key=lambda table: len(wanted & {each.name.casefold() for each in table.columns})).name
 
 
-def _of_table(table: Table) -> list[ColumnInfo]:
-    first = next(table.source(), {})
+def _of_spec(spec: TableSpec, template: Template) -> list[ColumnInfo]:
+    types = remembered_types(template.notes)
     return [
-        ColumnInfo(c.name, c.type.kind, c.hidden, as_text(next(filter(None, first.get(c.id, ())), None)))
-        for c in table.columns
-        if not c.id.startswith("_")
+        ColumnInfo(
+            column.name,
+            column.type or types.get(column.id, TEXT).name,
+            column.hidden or spec.hidden,
+            "".join(column.examples[:1]),
+            reshaping.is_added(template, column),
+        )
+        for column in spec.columns
+    ]
+
+
+def _of_table(table: Table, catalogue: Catalogue) -> list[ColumnInfo]:
+    first, own = next(table.source(), {}), reshaping.template_columns(catalogue, table.id)
+    return [
+        ColumnInfo(
+            column.name,
+            column.type.name,
+            column.hidden,
+            as_text(next(filter(None, first.get(column.id, ())), None)),
+            any(reshaping.is_added(*each) for each in own.get(column.id, ())),
+        )
+        for column in table.columns
+        if not column.id.startswith("_") or (column.hidden and column.id in EXTRAS)
     ]

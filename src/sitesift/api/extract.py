@@ -1,7 +1,7 @@
 """Rows from pages, with a template or by learning one for each kind of page."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,6 +20,7 @@ from sitesift.keywords import FetchKeywords
 from sitesift.log import log
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.input_pages import PageRef
+from sitesift.tables.extras import HIDDEN_EXTRAS, hiding_extras
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 from sitesift.tables.translated import translation_note, unread_columns
@@ -51,7 +52,7 @@ def extract(
     fields: Sequence[str] = (),
     raw: bool = False,
     examples: "Examples | None" = None,
-    selectors: Mapping[str, str] | None = None,
+    selectors: "Examples | None" = None,
     cluster: str | None = None,
     parts_in: str | Path | None = None,
     parts_format: str = "parquet",
@@ -107,9 +108,10 @@ def narrowed(tables: Sequence[Table], table: str | None, columns: Sequence[str])
         )
         for t in tables
     ]
+    unwanted = {table.id for table in tables if any(c.id == PAGE.id and c.hidden for c in table.columns)}
     return [
         by_id[spec.id].relabelled(
-            [(PAGE.id, PAGE.name, False), *((c.id, c.name, False) for c in spec.columns)]
+            [(PAGE.id, PAGE.name, spec.id in unwanted), *((c.id, c.name, False) for c in spec.columns)]
         )
         for _, spec in _chosen(specs, table, columns)
     ]
@@ -171,7 +173,7 @@ def _learned(
     template: Template | None,
     refs: list[PageRef],
     examples: "Examples | None",
-    selectors: Mapping[str, str] | None,
+    selectors: "Examples | None",
     lone: bool,
     result: Extraction,
     on_progress: OnProgress,
@@ -246,4 +248,5 @@ def _read(
     if template.migrated:
         result.lost += unread_columns(template, specs, read.tables)
         result.notes.append(translation_note(result.lost))
-    return [table for table in read.tables if len(table) or table is read.tables[0]]
+    hidden = template.notes.get(HIDDEN_EXTRAS, {})
+    return [hiding_extras(table, hidden) for table in read.tables if len(table) or table is read.tables[0]]

@@ -1,7 +1,7 @@
 """The main job: from a site or saved pages to tables and a search index."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -73,7 +73,7 @@ def harvest(
     folder: str | Path | None = None,
     *,
     examples: Examples | None = None,
-    selectors: Mapping[str, str] | None = None,
+    selectors: Examples | None = None,
     fields: Sequence[str] = (),
     table: str | None = None,
     columns: Sequence[str] = (),

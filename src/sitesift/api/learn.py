@@ -1,6 +1,6 @@
 """Learn one template from pages that are alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from sitesift.api.given import Given, given_pages
 from sitesift.cells.types import remember_types
@@ -22,7 +22,7 @@ def learn(
     *,
     paper: bool = False,
     examples: Examples | None = None,
-    selectors: Mapping[str, str] | None = None,
+    selectors: Examples | None = None,
     edits_from: Template | None = None,
     on_progress: OnProgress = no_progress,
     on_note: Callable[[str], object] = lambda _: None,

@@ -15,6 +15,7 @@ from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
+from sitesift.tables.extras import HIDDEN_EXTRAS, hiding_extras
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.update.catalogue import TEMPLATES, Catalogue
@@ -36,6 +37,7 @@ def make_tables(
         earlier = _earlier_tables(store.folder)
         update = update_tables(store, ledger, earlier, request or Request(), on_progress)
         tables = [table.raw() for table in update.tables] if raw else update.tables
+        tables = _as_shown(store, tables)
         notes = update.notes + _write_csv_files(store.folder / TABLES, tables, earlier)
         tables = save_tables(store.folder, tables)
         for changes in change_lists(ledger, unwritten=True):
@@ -56,12 +58,12 @@ def current_tables(folder: Path, on_progress: OnProgress = no_progress) -> list[
 
 
 @contextmanager
-def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[Catalogue]:
+def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[tuple[Store, Catalogue]]:
     """Edit the templates in the block. They are saved when it ends, and the tables are made again."""
     with Store.open(folder, write=True) as store:
         catalogue = Catalogue(store)
         before = _contents(catalogue) if store.setting(TABLES_MADE_FROM) == _stamp(store) else None
-        yield catalogue
+        yield store, catalogue
         with Ledger.open(folder) as ledger, ledger.transaction():
             catalogue.save(ledger)
         if before != _contents(catalogue) or not (earlier := _earlier_tables(folder)):
@@ -69,6 +71,7 @@ def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[Cat
             return
         specs = catalogue.all_specs
         tables = [_relabelled(table, specs[table.id]) if table.id in specs else table for table in earlier]
+        tables = _as_shown(store, tables)
         _write_csv_files(folder / TABLES, tables, earlier)
         save_tables(folder, tables)
         store.set_setting(TABLES_MADE_FROM, _stamp(store))
@@ -88,6 +91,11 @@ def _contents(catalogue: Catalogue) -> object:
     """It stays the same through an edit that only renames, hides or moves columns."""
     types = {(key, c.id, c.type) for key, spec in catalogue.all_specs.items() for c in spec.columns}
     return [kind.reader() for kind in catalogue.kinds], types
+
+
+def _as_shown(store: Store, tables: Sequence[Table]) -> list[Table]:
+    hidden = store.setting(HIDDEN_EXTRAS, {})
+    return [hiding_extras(table, hidden) for table in tables]
 
 
 def _relabelled(table: Table, spec: TableSpec) -> Table:

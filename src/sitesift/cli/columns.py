@@ -1,11 +1,12 @@
 """`sitesift columns`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitesift.cli.table_options import example_option, names, pairs, select_option
+from sitesift.cli.table_options import TeachingCommand, names, pairs, teaching_options
 from sitesift.cli.terminal import printable, progress_display, say
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _EXAMPLE_WIDTH = 60
 
 
-@click.command("columns")
+@click.command("columns", cls=TeachingCommand)
 @click.argument("target", metavar="DIR|TEMPLATE", type=Path)
 @click.argument("table", required=False)
 @click.option("--rename", multiple=True, callback=pairs, metavar="OLD=NEW", help="Repeatable.")
@@ -33,9 +34,11 @@ _EXAMPLE_WIDTH = 60
 )
 @click.option("--split", nargs=3, metavar="COLUMN SEPARATOR A,B", help="Split a column into these.")
 @click.option("--merge", nargs=2, metavar="A,B NAME", help="Merge these columns into one.")
+@click.option(
+    "--remove", multiple=True, callback=names, metavar="A,B", help="Delete added, split or merged columns."
+)
 @click.option("--name", help="A new name for the table.")
-@example_option
-@select_option
+@teaching_options
 def command(
     target: Path,
     table: str | None,
@@ -47,13 +50,23 @@ def command(
 
     Without TABLE, an edit goes to the first table that has the columns.
     """
-    from sitesift.api.columns import Merge, Split, edit_columns, list_columns
+    from sitesift.api.columns import Merge, RenameError, Split, edit_columns, list_columns
 
     edits["split"] = split and Split(split[0], split[1], split[2].split(","))
     edits["merge"] = merge and Merge(merge[0].split(","), merge[1])
-    if any(edits.values()):
+
+    def save(*, may_rename: bool) -> str:
         with progress_display() as on_progress:
-            table = edit_columns(target, table, on_note=say, on_progress=on_progress, **edits)
+            return edit_columns(
+                target, table, may_rename=may_rename, on_note=say, on_progress=on_progress, **edits
+            )
+
+    if any(edits.values()):
+        try:
+            table = save(may_rename=not (sys.stdin.isatty() and sys.stderr.isatty()))
+        except RenameError as question:
+            click.confirm(printable(str(question)), abort=True, err=True)
+            table = save(may_rename=True)
         say(f"Saved {table} in {target}.")
     for name, columns in list_columns(target, table).items():
         print(printable(name))

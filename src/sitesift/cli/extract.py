@@ -13,7 +13,7 @@ from sitesift.cli.verdict import COLUMNS_LOST
 from sitesift.export import FORMATS
 
 
-@click.command("extract")
+@click.command("extract", cls=table_options.TeachingCommand)
 @click.argument("pages", metavar="PAGES...", nargs=-1, required=True)
 @click.option(
     "--template", type=Path, metavar="FILE", help="From `learn`. Without it, templates are learned."
@@ -30,8 +30,7 @@ from sitesift.export import FORMATS
 @table_options.table_option
 @table_options.columns_option
 @table_options.fields_option
-@table_options.example_option
-@table_options.select_option
+@table_options.teaching_options
 @table_options.raw_option
 @header_option
 @cookies_option

@@ -7,13 +7,13 @@ import click
 from sitesift.cli.crawl_options import crawl_options
 from sitesift.cli.output_options import force_option
 from sitesift.cli.table_options import (
+    TeachingCommand,
     cluster_option,
     columns_option,
-    example_option,
     fields_option,
     raw_option,
-    select_option,
     table_option,
+    teaching_options,
 )
 from sitesift.cli.terminal import progress_display, say
 from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
@@ -23,11 +23,10 @@ if TYPE_CHECKING:
     from sitesift.api.harvest import HarvestResult
 
 
-@click.command("harvest")
+@click.command("harvest", cls=TeachingCommand)
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @crawl_options
-@example_option
-@select_option
+@teaching_options
 @fields_option
 @table_option
 @columns_option

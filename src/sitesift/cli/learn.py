@@ -6,18 +6,17 @@ from typing import Any
 import click
 
 from sitesift.cli.output_options import force_option
-from sitesift.cli.table_options import example_option, select_option
+from sitesift.cli.table_options import TeachingCommand, teaching_options
 from sitesift.cli.terminal import progress_display, say
 
 
-@click.command("learn")
+@click.command("learn", cls=TeachingCommand)
 @click.argument("pages", metavar="PAGES...", nargs=-1, required=True)
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Where to save the template.")
 @click.option("--paper", is_flag=True, help="Use the Trinity paper's own tokens and settings.")
 @click.option("--regex", is_flag=True, help="Print the paper's regular expression. Implies --paper.")
 @force_option
-@example_option
-@select_option
+@teaching_options
 def command(
     pages: tuple[str, ...], output: Path | None, paper: bool, regex: bool, force: bool, **hints: Any
 ) -> None:

@@ -1,45 +1,90 @@
 """Options that the commands which make tables share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 import click
 
 
-def values(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, list[str]]:
-    """Every value of each name, from NAME=VALUE."""
-    found: dict[str, list[str]] = {}
+def named_values(_: click.Context, option: click.Parameter, given: Sequence[str]) -> list[tuple[str, str]]:
+    """From NAME=VALUE."""
+    found = []
     for text in given:
         name, _equals, value = map(str.strip, text.partition("="))
         if not name or not value:
             raise click.BadParameter(f"write {text!r} as {option.metavar}")
-        found.setdefault(name, []).append(value)
+        found.append((name, value))
     return found
 
 
 def pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-    return {name: each[-1] for name, each in values(context, option, given).items()}
+    return dict(named_values(context, option, given))
 
 
 def names(_: click.Context, __: click.Parameter, given: Sequence[str]) -> list[str]:
     return [name.strip() for text in given for name in text.split(",") if name.strip()]
 
 
-example_option = click.option(
-    "--example",
-    "examples",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=values,
-    help="Make a column of this value and its like, and put it first. Repeatable.",
-)
-select_option = click.option(
-    "--select",
-    "selectors",
-    multiple=True,
-    metavar="NAME=CSS",
-    callback=pairs,
-    help="Make a column by a selector within each record; ::attr(name) reads an attribute. Repeatable.",
-)
+class TeachingCommand(click.Command):
+    """A command with `teaching_options`. Each --on is for the examples and selectors that stand before it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        order = [option.name for option in self.make_parser(ctx).parse_args(list(args))[2]]
+        rest = super().parse_args(ctx, args)
+        if ctx.resilient_parsing:
+            return rest
+        given = {key: iter(ctx.params.pop(key)) for key in ("examples", "selectors", "on")}
+        hints: list[tuple[str, str, str]] = []
+        pages: list[str] = []
+        for key in (key for key in order if key in given):
+            if key != "on":
+                hints.append((key, *next(given[key])))
+            elif len(pages) == len(hints):
+                raise click.UsageError("Put each --on after the --example or --select that it is for.", ctx)
+            else:
+                pages += [next(given[key])] * (len(hints) - len(pages))
+        ctx.params |= {"examples": {}, "selectors": {}}
+        for (key, name, value), page in zip_longest(hints, pages, fillvalue=""):
+            ctx.params[key].setdefault(name, []).append(_on(value, page) if page else value)
+        return rest
+
+
+def _on(value: str, page: str) -> object:
+    from sitesift.tables.hints import On
+
+    return On(value, page)
+
+
+def teaching_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option(
+            "--example",
+            "examples",
+            multiple=True,
+            metavar="NAME=VALUE",
+            callback=named_values,
+            help="Make a column of the place that shows this value, and put it first. Repeatable.",
+        ),
+        click.option(
+            "--select",
+            "selectors",
+            multiple=True,
+            metavar="NAME=CSS",
+            callback=named_values,
+            help="Make a column by a selector in each record; ::attr(name) reads an attribute. Repeatable.",
+        ),
+        click.option(
+            "--on",
+            multiple=True,
+            metavar="PAGE",
+            help="After --example or --select: the page or site it is from.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 fields_option = click.option(
     "--fields", multiple=True, callback=names, metavar="A,B", help="One table of these, from every site."
 )

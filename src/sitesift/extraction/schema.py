@@ -34,6 +34,15 @@ class Hint:
     separator: str = ""
     part: int = 0
     parts: int = 1
+    on: str = ""  # the page or the site that the example or selector is from
+    # What came of it. `column` is an id, and `place` says which of an example's places that reads.
+    column: str = field(default="", compare=False)
+    place: str = field(default="", compare=False)
+    was: str = field(default="", compare=False)  # the name that learning gave the column, if it made it
+
+    def made(self, column: Column) -> bool:
+        """A rename changes the one, and a redesign the other."""
+        return self.column == column.id or self.name == column.name
 
 
 @dataclass(slots=True)

@@ -1,345 +1,268 @@
-"""Columns that the user asks for: by an example of a value, by a selector, or out of other columns.
+"""Columns that the user asks for, by an example of a value or by a selector.
 
-A taught column is learned as any other is. The example only says which of all the candidates is meant.
+An example is a place: an element, and the wording around the value in it. `examples/` finds the place.
+Here it becomes a column of the template.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
 
-from sitesift.errors import SitesiftError
-from sitesift.extraction.assembly import add_table, as_column, slots_for
-from sitesift.extraction.choosing.candidates import letters_of
-from sitesift.extraction.choosing.drafts import Draft, list_draft, page_draft
-from sitesift.extraction.choosing.list_ranking import rank_lists
+from sitesift.errors import InputError
+from sitesift.extraction.assembly import add_table, slots_for
+from sitesift.extraction.choosing.drafts import list_draft, page_draft
 from sitesift.extraction.choosing.naming import numbered
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.edits import checked, find
-from sitesift.extraction.engines import LayoutEngine, Rows
-from sitesift.extraction.examples import Example, column_for, is_coincidence, shows
-from sitesift.extraction.markup.parts import Item, select
-from sitesift.extraction.markup.values import CSS, gives_address, split_selector
-from sitesift.extraction.matching.cuts import Cut
+from sitesift.extraction.engines import LayoutEngine
+from sitesift.extraction.examples.held import propose_held
+from sitesift.extraction.examples.homes import Home, other_lists, own_homes
+from sitesift.extraction.examples.places import Place, describe
+from sitesift.extraction.examples.proposing import Choice, Example, Proposal, place_of, propose
+from sitesift.extraction.examples.sheet import RecordFinder, Sheet
+from sitesift.extraction.examples.spots import find_spots
+from sitesift.extraction.examples.wanted import Wanted
+from sitesift.extraction.examples.ways import Way
+from sitesift.extraction.markup.parts import select
 from sitesift.extraction.matching.recipes import Recipe
-from sitesift.extraction.matching.records import Records
-from sitesift.extraction.matching.slots import Slot
+from sitesift.extraction.matching.selectors import Selection, field_of
+from sitesift.extraction.matching.table_reader import TableLayout
+from sitesift.extraction.reshaping import derive, drop_unused_slots, give_name, remove_column
 from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.structure.alignment import make_id
 from sitesift.extraction.template import Template
-from sitesift.models import Page, RawCell
-from sitesift.page.parse import Element, parse
+from sitesift.models import Page
+from sitesift.page.parse import parse
 
-_MOST_PAGES, _PAGES_SEARCHED = 12, 2
-_LISTS_TRIED = 25
+MOST_PAGES = 16
 _VALUES_SHOWN = 5
 
 
-class Taught(NamedTuple):
+@dataclass(slots=True)
+class Taught:
     name: str
-    table: str | None  # ids; None where no page bears the hint out
-    column: str | None
-    values: list[str]  # the first few
-    filled: float  # the share of rows
+    table: TableSpec
+    column: Column
+    values: list[str] = field(default_factory=list)  # the first few
+    filled: float = 0  # the share of rows
+    is_new: bool = True  # False where the table had that column under that name already
+    renamed: str = ""  # the name that the column had
+    displaced: str = ""  # what the column that had this name is called now
+    others: list[Place] = field(default_factory=list)  # other places that show the example
 
 
-def teach(template: Template, pages: Sequence[Page], hints: Sequence[Hint], at: str = "") -> list[Taught]:
-    """Find or make each column, name it, and put it and its table first.
+def teach(template: Template, pages: Sequence[Page], hints: Sequence[Hint]) -> list[Taught]:
+    """Make each column that these pages bear out, taking the likeliest place where there are several."""
+    lesson, taught = Lesson(template, pages), list[Taught]()
+    waiting = [hint for hint in hints if hint.example]
+    while proposal := lesson.propose(waiting):
+        taught += lesson.accept(proposal)
+        waiting = [hint for hint in waiting if hint.name not in proposal.choices]
+    taught += filter(None, (lesson.select(hint) for hint in hints if hint.selector))
+    put_first(template, taught, hints)
+    for hint in (hint for hint in hints if hint.columns):
+        if made := derive(template, hint):
+            taught.append(Taught(hint.name, *made))
+    return taught
 
-    The pages that show the examples come first. `at` is a CSS path in the first, around the value meant.
+
+def put_first(template: Template, taught: Sequence[Taught], hints: Sequence[Hint]) -> None:
+    """The columns, in the order of their hints, and their tables."""
+    names = [hint.name for hint in hints]
+    for each in sorted(taught, key=lambda each: -names.index(each.name)):
+        each.table.hidden = False
+        each.table.columns.sort(key=lambda column: column is not each.column)
+        template.tables.sort(key=lambda table: table is not each.table)
+
+
+def measure(template: Template, pages: Sequence[Page], taught: Sequence[Taught]) -> None:
+    """Note each column's first values, and how often it is filled."""
+    ids = frozenset(each.column.id for each in taught)
+    readings = [template.read(page, ids).rows for page in pages] if ids else []
+    for each in taught:
+        cells = [row.get(each.column.id) for rows in readings for row in rows.get(each.table.id, ())]
+        values = [cell if isinstance(cell, str) else "; ".join(cell) for cell in cells if cell]
+        each.values, each.filled = values[:_VALUES_SHOWN], len(values) / max(1, len(cells))
+        each.column.examples = each.column.examples or [value[:80] for value in values[:2]]
+
+
+class Lesson:
+    """One template, and pages of it. Those that show the examples come first.
+
+    `table_ids` are the only tables that may be taught. `at` is where in the first page the user pointed.
     """
-    lesson = _Lesson(template, pages[:_MOST_PAGES], at)
-    names = list(dict.fromkeys(hint.name for hint in hints))
-    known = [hint for hint in template.hints if hint.name in names and hint not in hints]
-    places: dict[str, tuple[TableSpec, Column]] = {}
-    last = {hint.name: hint for hint in hints}
-    waiting = {
-        name: [hint.example for hint in (*known, *hints) if hint.name == name and hint.example]
-        for name in names
-        if last[name].example
-    }
-    while waiting and (found := lesson.by_examples(waiting)):
-        places |= found
-        waiting = {name: values for name, values in waiting.items() if name not in found}
-    for name, hint in last.items():
-        if not hint.example and (
-            made := lesson.by_selector(hint) if hint.selector else _derived(template, hint)
-        ):
-            places[name] = made
-    for name in reversed([name for name in names if name in places]):
-        _name(*places[name], name)
-        if not last[name].columns:
-            _bring_forward(template, *places[name])
-    template.hints += [hint for hint in hints if hint.name in places and hint not in template.hints]
-    ids = frozenset(column.id for _, column in places.values())
-    rows = [template.read(page, ids).rows for page in pages] if ids else []
-    return [
-        _outcome(name, *places[name], rows) if name in places else Taught(name, None, None, [], 0)
-        for name in names
-    ]
 
-
-def split_column(
-    template: Template, table_id: str, column_id: str, separator: str, names: Sequence[str]
-) -> None:
-    """The last name takes all that is left. The whole is hidden."""
-    if not separator:
-        raise SitesiftError("Give the text at which to split the column.")
-    parts = (
-        Hint(checked(name), columns=column_id, separator=separator, part=n, parts=len(names))
-        for n, name in enumerate(names)
-    )
-    _derive(template, table_id, list(parts))
-
-
-def merge_columns(template: Template, table_id: str, column_ids: Sequence[str], name: str) -> None:
-    """Their cells are joined with a space, and they are hidden."""
-    _derive(template, table_id, [Hint(checked(name), columns=" ".join(column_ids))])
-
-
-def _derive(template: Template, table_id: str, hints: Sequence[Hint]) -> None:
-    table = find(template.tables, table_id, "table")
-    for id_ in hints[0].columns.split():
-        find(table.columns, id_, "column")
-    if not all(each.column for each in teach(template, [], hints)):
-        raise SitesiftError(
-            f"The columns of {table.name} come from JSON or paper mode, and cannot be split or merged."
-        )
-
-
-def _derived(template: Template, hint: Hint) -> tuple[TableSpec, Column] | None:
-    ids, engine = hint.columns.split(), template.engine
-    table = next((table for table in template.tables if engine.column_ids(table.id).issuperset(ids)), None)
-    if table is None or not isinstance(engine, LayoutEngine) or table.id not in engine.tables:
-        return None
-    recipes = engine.tables[table.id].columns
-    between = re.escape(hint.separator.strip()) or r"\s"
-    cuts = [Cut(rf"(?P<cut>\s*{between}\s*)")] * (hint.parts - 1)
-    id_ = make_id(*ids, hint.separator, str(hint.part))
-    recipes[id_] = Recipe([], "one" if cuts else "joined", cuts, hint.part, [recipes[each] for each in ids])
-    engine.changed()
-    sources = [column for column in table.columns if column.id in ids]
-    for column in sources:
-        column.hidden = True
-    table.columns[:] = [column for column in table.columns if column.id != id_]
-    table.columns.insert(table.columns.index(sources[0]), made := Column(id_, hint.name))
-    return table, made
-
-
-class _Lesson:
-    def __init__(self, template: Template, pages: Sequence[Page], at: str) -> None:
-        self._template, self._pages, self._at = template, pages, at
+    def __init__(
+        self, template: Template, pages: Sequence[Page], table_ids: Set[str] | None = None, at: str = ""
+    ) -> None:
+        self.template, self._pages, self._table_ids, self._at = template, pages[:MOST_PAGES], table_ids, at
+        self._examples: dict[Hint, Example] = {}
 
     @cached_property
-    def _sample(self) -> list[SamplePage]:
-        return [SamplePage.of(page, parse(page)) for page in self._pages]
+    def _sample(self) -> dict[SamplePage, Page]:
+        return {SamplePage.of(page, parse(page)): page for page in self._pages}
 
-    @cached_property
-    def _cells(self) -> list[Rows]:
-        ids = frozenset(column.id for table in self._template.tables for column in table.columns)
-        return [self._template.read(page, ids).rows for page in self._pages]
-
-    @cached_property
-    def _pointed_at(self) -> Element | None:
-        return self._sample[0].document.select_one(self._at) if self._at else None
-
-    def by_examples(self, examples: dict[str, list[str]]) -> dict[str, tuple[TableSpec, Column]]:
-        """Those of the columns that the best table for them can have."""
-        held = [(table, self._held(table, examples)) for table in self._template.tables]
-        table, found = max(held, key=lambda pair: len(pair[1]))
-        if not isinstance(self._template.engine, LayoutEngine) or (
-            len(found) == len(examples) and (table is held[0][0] or len(self._pages) == 1)
-        ):
-            return {name: (table, column) for name, column in found.items()}
-        values = [each[-1] for each in examples.values()]
-        count, finder = self._best_finder(values)
-        if len(found) > count or (len(found) == count and table.id not in self._template.engine.tables):
-            return {name: (table, column) for name, column in found.items()}
-        made = self._made_in(finder, examples) if count else {}
-        if finder is None and len(made) < len(examples):  # a page may hold a list as one cell
-            count, finder = self._best_finder(values, lists_only=True)
-            made = max(made, self._made_in(finder, examples) if count > len(made) else {}, key=len)
-        return max(made, {name: (table, column) for name, column in found.items()}, key=len)
-
-    def _made_in(
-        self, finder: Records | None, examples: dict[str, list[str]]
-    ) -> dict[str, tuple[TableSpec, Column]]:
-        table = self._table_for(finder)
-        draft = self._draft(finder, [value for each in examples.values() for value in each])
-        found = self._held(table, examples)
-        for name in [name for name in examples if name not in found]:
-            if column := self._make(table, draft, name, examples[name]):
-                found[name] = column
-        return {name: (table, column) for name, column in found.items()}
-
-    def by_selector(self, hint: Hint) -> tuple[TableSpec, Column] | None:
-        css, engine = split_selector(hint.selector)[0], self._template.engine
-        try:
-            Element("p").select(css)
-        except ValueError as error:
-            raise SitesiftError(f"{hint.selector!r} is not a CSS selector: {error}.") from None
-        for finder in self._finders() if isinstance(engine, LayoutEngine) else ():
-            if any(select(record, css) for record in self._records(finder)):
-                table, read = self._table_for(finder), CSS + hint.selector
-                column = Column(make_id(table.id, read), hint.name, "link" if gives_address(read) else "text")
-                return table, self._add(table, column, Recipe([column.id]), Slot(reads={read: column.id}))
-        return None
-
-    def _finders(self) -> Iterator[Records | None]:
-        """The template's own tables, then the lists that it did not choose, then the whole page."""
-        engine = self._template.engine
-        assert isinstance(engine, LayoutEngine)
-        own = [
-            engine.tables[table.id].records for table in self._template.tables if table.id in engine.tables
-        ]
-        yield from own[:1]
-        yield from filter(None, own[1:])
-        yield from (each.listing.finder for each in rank_lists(self._sample[:_PAGES_SEARCHED])[:_LISTS_TRIED])
-        yield None
-
-    def _best_finder(
-        self, values: Sequence[str], *, lists_only: bool = False
-    ) -> tuple[float, Records | None]:
-        """The first whose records hold the most. The main table gives way only to one with half again."""
-        best: tuple[float, Records | None] = (0, None)
-        for number, finder in enumerate(self._finders()):
-            if lists_only and finder is None:
-                continue
-            count = self._shown_in(finder, values) * (1.4 if number == 0 else 1)
-            if count and number and self._swallows_main_list(finder):
-                count -= 0.1
-            best = max(best, (count, finder), key=lambda pair: pair[0])
-            if best[0] >= len(set(values)):
-                break
-        return best
-
-    def _swallows_main_list(self, finder: Records | None) -> bool:
-        """As `main li` does, which finds a menu's items and the cards beside it."""
-        main = next(self._finders())
-        if finder is None or main is None or main.extent != "element" or finder.extent != "element":
-            return False
-        own, wider = set(self._records(main)), set(self._records(finder))
-        return bool(own) and own < wider and len(wider) > 1.2 * len(own)
-
-    def _records(self, finder: Records | None) -> list[Item]:
-        return [
-            record for page in self._sample for record in (finder.find(page.body) if finder else [page.body])
-        ]
-
-    def _shown_in(self, finder: Records | None, values: Sequence[str]) -> float:
-        """How many of the values its records hold. A page holds them all, so it counts for less."""
-        records = self._records(finder)
-        shown = shows(records, values, self._pointed_at)
-        if finder is not None:
-            return shown
-        about = " ".join(
-            letters_of("".join(each)) for page in self._sample for each in page.metadata.values()
-        )
-        shown = max(
-            shown, sum(bool(shows(records, [value], None)) or letters_of(value) in about for value in values)
-        )
-        return shown if self._template.tables[0].per == "page" else min(shown, 0.5)
-
-    def _draft(self, finder: Records | None, values: Sequence[str] = ()) -> Draft:
-        return list_draft(finder, self._sample, values) if finder else page_draft(self._sample)
-
-    def _table_for(self, finder: Records | None) -> TableSpec:
-        engine, tables = self._template.engine, self._template.tables
-        assert isinstance(engine, LayoutEngine)
-        for table in tables:
-            if table.id in engine.tables and engine.tables[table.id].records == finder:
-                return table
-        table = add_table(self._draft(finder), engine)
-        table.name, table.hidden = numbered(table.name, {each.name for each in tables}), True
-        tables.append(table)
-        engine.changed()
-        self.__dict__.pop("_cells", None)
-        return table
-
-    def _held(self, table: TableSpec, examples: dict[str, list[str]]) -> dict[str, Column]:
-        """The table's columns that already have the values as whole cells."""
-        rows = [row for page in self._cells for row in page.get(table.id, ())]
-        found: dict[str, Column] = {}
-        for name, values in examples.items():
-            wanted = set(map(letters_of, values))
-            holders = [
-                column
-                for column in table.columns
-                if column not in found.values()
-                and wanted <= {letters_of(text) for row in rows for text in _texts(row.get(column.id))}
-                and not is_coincidence(
-                    values[-1], (text for row in rows for text in _texts(row.get(column.id)))
-                )
-                and self._is_pointed_at(column, values[-1])
-            ]
-            exact = {c.id for c in holders if any(row.get(c.id) == values[-1] for row in rows)}
-            if holders:
-                found[name] = max(
-                    holders, key=lambda c: (c.name == name, not c.hidden, c.id in exact, _count(rows, c.id))
-                )
-        return found
-
-    def _is_pointed_at(self, column: Column, value: str) -> bool:
-        if (target := self._pointed_at) is None:
-            return True
-        places = (each for each in self._template.locate(self._pages[0]) if each.column == column.id)
-        elements = (self._sample[0].document.select_one(path) for each in places for path in each.selectors)
-        return any(element is not None and shows([element], [value], target) for element in elements)
-
-    def _make(self, table: TableSpec, draft: Draft, name: str, values: Sequence[str]) -> Column | None:
-        pages = None if draft.finder else self._sample
-        candidate = column_for([Example(value, self._pointed_at) for value in values], draft, pages)
-        if candidate is None:
+    def propose(self, hints: Sequence[Hint]) -> Proposal | None:
+        """The best table for these examples, with a column for each that it holds."""
+        examples: dict[str, list[Example]] = {}
+        for hint in hints:
+            examples.setdefault(hint.name, []).append(self._example(hint))
+        if not examples:
             return None
-        id_ = make_id(table.id, candidate.id, *(cut.pattern for cut in candidate.recipe.cuts), "taught")
-        fields = [name if candidate.node is None else make_id(id_, name) for name in candidate.recipe.fields]
-        candidate = replace(candidate, recipe=replace(candidate.recipe, fields=fields), name=name)
-        return self._add(
-            table, as_column(id_, candidate), candidate.recipe, slots_for(draft.root, [candidate])
+        template, main = self.template, self.template.tables[0]
+        proposals = [] if self._at else propose_held(template, self._pages, examples, self._table_ids)
+        if isinstance(template.engine, LayoutEngine):
+            proposals[:0] = filter(None, [propose(template, list(self._sample), examples, self._table_ids)])
+        return max(proposals, key=lambda each: (len(each.choices), each.spec is main), default=None)
+
+    def _example(self, hint: Hint) -> Example:
+        if hint not in self._examples:
+            wanted, pages = Wanted(hint.example), list(self._sample)
+            named = [page for page in pages if self._sample[page].url == hint.on and not hint.place]
+            pages = pages[:1] if self._at else named or pages
+            spots = [spot for page in pages for spot in find_spots(wanted, page, self._at)]
+            self._examples[hint] = Example(hint, wanted, spots)
+        return self._examples[hint]
+
+    def places(self, proposal: Proposal, name: str) -> list[Place]:
+        """Those that show a name's example, the likeliest first."""
+        names = {sample: page.url for sample, page in self._sample.items()}
+        return [describe(option.way, proposal, names) for option in proposal.choices[name].places]
+
+    def accept(self, proposal: Proposal) -> list[Taught]:
+        if proposal.layout and all(spec is not proposal.spec for spec in self.template.tables):
+            self._adopt(proposal.spec, proposal.layout)
+        others = {name: self.places(proposal, name)[1:] for name in proposal.choices}
+        taught = [self._accept(name, choice, proposal) for name, choice in proposal.choices.items()]
+        if proposal.layout:
+            drop_unused_slots(proposal.layout)
+        return [replace(each, others=others[each.name]) for each in taught]
+
+    def _accept(self, name: str, choice: Choice, proposal: Proposal) -> Taught:
+        table, ways, earlier = proposal.spec, list(dict.fromkeys(choice.parts.values())), self._made(name)
+        column = ways[0].column if len(ways) == 1 else None
+        if column and column.name != name and any(hint.made(column) for hint in self.template.hints):
+            column = None  # the user asked for it under another name, so this is a second one
+        is_added_to = False
+        if column is None:
+            assert proposal.sheet
+            recipes = [_recipe(way, name, proposal.sheet) for way in ways]
+            if earlier and earlier[0] is table and _fills_its_blanks(ways, earlier[1], proposal.sheet):
+                recipes, is_added_to = [proposal.sheet.layout.columns[earlier[1].id], *recipes], True
+            column = self._add(table, name, _first_of(recipes))
+            column.source = ways[0].reach.source
+        kept = [hint for hint in self.template.hints if hint.name == name and hint.example]
+        places = {hint: hint.place for hint in kept if is_added_to}
+        places |= {hint: place_of(way) for hint, way in choice.parts.items()}
+        hints = dict.fromkeys([*kept, *(each.hint for each in choice.examples)])
+        placed = [replace(hint, place=places.get(hint, place_of(ways[0]))) for hint in hints]
+        return self._name(table, column, placed)
+
+    def select(self, hint: Hint) -> Taught | None:
+        """The column goes to the first table in whose rows the selector finds something."""
+        try:
+            css = Selection(field_of(hint.selector)).css
+        except ValueError as error:
+            raise InputError(f"{error}. Mend the selector for {hint.name}.") from None
+        if not isinstance(self.template.engine, LayoutEngine):
+            return None
+        pages = list(self._sample)
+        homes = own = own_homes(self.template, self._table_ids)
+        if self._table_ids is None:  # the whole page comes last, since it has whatever its lists have
+            lists = [home for home in own[1:] if home.records.finder]
+            page = next((home for home in own if not home.records.finder), Home(RecordFinder(None), None))
+            homes = chain(own[:1], lists, other_lists(own, pages), [page])  # type: ignore[assignment]
+        for home in homes:
+            if any(select(record, css) for page in pages for record in home.records.records(page)):
+                table = home.spec or self._new_table(home)
+                return self._name(table, self._add(table, hint.name, hint.selector), [hint])
+        return None
+
+    def _new_table(self, home: Home) -> TableSpec:
+        assert isinstance(self.template.engine, LayoutEngine)
+        finder, pages = home.records.finder, list(self._sample)
+        spec = add_table(list_draft(finder, pages) if finder else page_draft(pages), self.template.engine)
+        self._adopt(spec, self.template.engine.tables[spec.id])
+        return spec
+
+    def _adopt(self, spec: TableSpec, layout: TableLayout) -> None:
+        assert isinstance(self.template.engine, LayoutEngine)
+        spec.name = numbered(spec.name, {each.name for each in self.template.tables})
+        self.template.tables.append(spec)
+        self.template.engine.tables[spec.id] = layout
+        self.template.engine.changed()
+
+    def _made(self, name: str) -> tuple[TableSpec, Column] | None:
+        """The column that an earlier example or selector of this name gave."""
+        hints = [hint for hint in self.template.hints if not hint.columns]
+        columns = ((table, column) for table in self.template.tables for column in table.columns)
+        return next(
+            (pair for pair in columns if pair[1].name == name and any(h.made(pair[1]) for h in hints)), None
         )
 
-    def _add(self, table: TableSpec, column: Column, recipe: Recipe, root: Slot) -> Column:
-        engine = self._template.engine
-        assert isinstance(engine, LayoutEngine)
-        layout = engine.tables[table.id]
-        if column.id not in layout.columns:
-            layout.roots.append(root)
-            layout.columns[column.id] = recipe
-            # It takes its name once it is known to be the one.
-            column.name = numbered(column.name.casefold(), {each.name.casefold() for each in table.columns})
-            column.hidden = True
-            table.columns.append(column)
-            engine.changed()
-        return find(table.columns, column.id, "column")
+    def _add(self, table: TableSpec, name: str, recipe: Recipe | str) -> Column:
+        """One that was added under this name before is read anew, and keeps its id and its type."""
+        id_ = make_id(table.id, "taught", name)
+        while (
+            column := next((each for each in table.columns if each.id == id_), None)
+        ) and column.name != name:
+            id_ = make_id(id_)
+        made = Column(id_, name if column else "", type=column.type if column else None)
+        if column:
+            table.columns[table.columns.index(column)] = made
+        return self.template.add_column(table, made, recipe)
+
+    def _name(self, table: TableSpec, column: Column, hints: Sequence[Hint]) -> Taught:
+        name, template, earlier = hints[0].name, self.template, self._made(hints[0].name)
+        is_learned = bool(column.name) and not any(hint.made(column) for hint in template.hints)
+        was = column.name if is_learned else next((h.was for h in template.hints if h.made(column)), "")
+        is_new = column.name != name or column.hidden or table.hidden or not column.examples
+        taught = Taught(name, table, column, is_new=is_new)
+        if column.name not in ("", name) and not (column.hidden or table.hidden):
+            taught.renamed = column.name
+        if earlier and earlier[1].id != column.id:
+            column.type = column.type or earlier[1].type
+            if not any(earlier[1].id in hint.columns.split() for hint in template.hints):
+                remove_column(template, *earlier)
+        if (holder := give_name(table, column, name)) and not (holder.hidden or table.hidden):
+            taught.displaced = holder.name
+        template.hints[:] = [
+            hint
+            for hint in template.hints
+            if hint.columns or (hint.name != name and hint.column != column.id)
+        ]
+        template.hints += [replace(hint, column=column.id, was=was) for hint in hints]
+        return taught
 
 
-def _texts(cell: RawCell) -> list[str]:
-    """An array gives its items, and all of them together."""
-    return [] if not cell else [cell] if isinstance(cell, str) else [" ".join(cell), *cell]
+def _recipe(way: Way, name: str, sheet: Sheet) -> Recipe:
+    """The slots that it needs are added to the table."""
+    whole, slots = way.reach.recipe, way.reach.slots
+    if slots:
+        used = {each for recipe in sheet.layout.columns.values() for each in recipe.reads}
+        whole = replace(whole, fields=[_unused(make_id(each, name), used) for each in whole.fields])
+        root = slots_for(sheet.root, [replace(slots, recipe=whole)])
+        if not any(
+            whole.fields[0] in slot.reads.values() for each in sheet.layout.roots for slot in each.walk()
+        ):
+            sheet.layout.roots.append(root)
+    return way.recipe_from(whole)
 
 
-def _count(rows: Sequence[dict[str, RawCell]], id_: str) -> int:
-    return sum(id_ in row for row in rows)
+def _unused(id_: str, used: Set[str]) -> str:
+    while id_ in used:
+        id_ = make_id(id_)
+    return id_
 
 
-def _name(table: TableSpec, column: Column, name: str) -> None:
-    """A column that has the name already makes way."""
-    taken = {each.name.casefold() for each in table.columns}
-    for each in table.columns:
-        if each is not column and each.name.casefold() == name.casefold():
-            each.name = numbered(each.name.casefold(), taken)
-    column.name, column.hidden = name, False
+def _first_of(recipes: Sequence[Recipe]) -> Recipe:
+    """Each fills the rows of one layout."""
+    if len(recipes) == 1:
+        return recipes[0]
+    return Recipe([], "array" if any(r.pick == "array" for r in recipes) else "first", merged=list(recipes))
 
 
-def _bring_forward(template: Template, table: TableSpec, column: Column) -> None:
-    table.hidden = False
-    table.columns.sort(key=lambda each: each is not column)
-    template.tables.sort(key=lambda each: each is not table)
-
-
-def _outcome(name: str, table: TableSpec, column: Column, pages: Sequence[Rows]) -> Taught:
-    cells = [row.get(column.id) for page in pages for row in page.get(table.id, ())]
-    values = [cell if isinstance(cell, str) else "; ".join(cell) for cell in cells if cell]
-    column.examples = column.examples or [value[:80] for value in values[:2]]
-    return Taught(name, table.id, column.id, values[:_VALUES_SHOWN], len(values) / max(1, len(cells)))
+def _fills_its_blanks(ways: Sequence[Way], column: Column, sheet: Sheet) -> bool:
+    recipe = sheet.layout.columns[column.id]
+    filled = {number for number, row in enumerate(sheet.rows) if recipe.cell(row.found)}
+    return bool(filled) and all(filled.isdisjoint(way.cells) for way in ways)

@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Fit the weights by which the ways to read an example are ranked.
+
+Each site is a folder with `pages/` and `truth.jsonl`, as `benchmarks/score_first_try.py` reads them. One true
+value of each attribute is given as an example, and each way to read it is scored on the other rows.
+
+The weights that ship were fitted on 267 sites: shop, news and forum lists of WCXB (Foley 2026, CC-BY-4.0) and
+item pages, both model-labelled; courts from freelawproject/juriscraper; recipes from hhursev/recipe-scrapers;
+threads from fhgr/harvest; and lists from seagatesoft/webdext-dataset and small public scrapers.
+"""
+
+import argparse
+import json
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from sitesift.api.given import given_pages
+from sitesift.extraction.examples.ranking import WEIGHTS, Features
+from sitesift.extraction.teaching import Lesson
+from sitesift.models import no_progress
+from sitesift.tables.hints import Learned, hints_of
+from sitesift.tables.kinds import learn_kinds
+from sitesift.tables.showing import pages_showing
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
+from score_first_try import Site
+from score_tables import words
+
+STEPS, RATE, SHRINKAGE = 400, 0.1, 0.001
+SHARPNESS = 12  # a way that is 0.1 worse than the best counts for a third of it
+USEFUL = 0.5  # where no way is this good, the example teaches nothing
+FOLDS = 5
+
+
+class Case(NamedTuple):
+    """One example."""
+
+    site: str
+    features: list[Features]  # of each way
+    worth: list[float]  # each way's F1 on the other rows
+
+
+def learned_of(site: Site) -> list[Learned]:
+    refs = list(given_pages([site.folder / "pages"], [], no_progress))
+    return [Learned(kind.site, kind.template, its) for kind, its in learn_kinds(refs, no_progress, True)[0]]
+
+
+def cases_of(site: Site) -> Iterator[Case]:
+    """Half the sites give their examples from the first record, and the others from one further on."""
+    start = zlib.crc32(site.folder.name.encode()) % 2 * len(site.records) // 3
+    order = [*range(start, len(site.records)), *range(start)]
+    values = {
+        a: " ".join(site.written[next(n for n in order if site.records[n][a])][a]) for a in site.attributes
+    }
+    hints = hints_of(values)
+    for _, template, refs in learned_of(site)[:1]:
+        lesson = Lesson(template, pages_showing(dict.fromkeys(hints, refs), refs)[0])
+        proposal = lesson.propose(hints)
+        for name, choice in proposal.choices.items() if proposal and proposal.sheet else ():
+            forms = Counter(form for record in site.records for form in record[name])
+            cells = [list(option.way.texts.values()) for option in choice.options]
+            right = [_right(texts, forms) - 1 for texts in cells]
+            worth = [
+                2 * max(0, n) / max(1, max(right) + len(each) - 1)
+                for n, each in zip(right, cells, strict=True)
+            ]
+            yield Case(site.folder.name, [option.features for option in choice.options], worth)
+
+
+def _right(texts: Sequence[str], forms: Counter[str]) -> int:
+    """A word such as "by" or "reviews" may stand at one end of them all."""
+    cells = list(map(words, texts))
+    readings = [cells]
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        if 2 * max(Counter(cell[end][:4] for cell in cells if cell).values(), default=0) > len(cells) > 1:
+            readings.append([cell[rest] for cell in cells])
+    return max((Counter(map("".join, each)) & forms).total() for each in readings)
+
+
+def fit(cases: Sequence[Case]) -> dict[str, float]:
+    """A softmax over each example's ways, whose weight on the good ones is maximised by Adam."""
+    cases = [case for case in cases if max(case.worth) >= USEFUL]
+    names = sorted({name for case in cases for each in case.features for name in each})
+    x = np.array([[each.get(name, 0) for name in names] for case in cases for each in case.features])
+    good = np.exp([SHARPNESS * (each - max(case.worth)) for case in cases for each in case.worth])
+    group = np.repeat(np.arange(len(cases)), [len(case.worth) for case in cases])
+    weights, mean, square = (np.zeros(len(names)) for _ in range(3))
+    for _ in range(STEPS):
+        odds = np.exp(x @ weights)
+        shares, wanted = (each / np.bincount(group, each)[group] for each in (odds, odds * good))
+        slope = (wanted - shares) @ x / len(cases) - SHRINKAGE * weights
+        mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
+        weights += RATE * mean / (np.sqrt(square) + 1e-4)
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+
+
+def worth_taken(case: Case, weights: dict[str, float]) -> float:
+    scores = [sum(weights.get(name, 0) * value for name, value in each.items()) for each in case.features]
+    return case.worth[int(np.argmax(scores))]
+
+
+def report(cases: Sequence[Case]) -> None:
+    taken = []
+    for fold in range(FOLDS):
+        held = [case for case in cases if zlib.crc32(case.site.encode()) % FOLDS == fold]
+        weights = fit([case for case in cases if zlib.crc32(case.site.encode()) % FOLDS != fold])
+        taken += [worth_taken(case, weights) for case in held]
+    best = np.mean([max(case.worth) for case in cases])
+    print(f"{len(cases)} examples. On sites left out, F1 is {np.mean(taken):.3f}; at best, {best:.3f}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="it holds a folder for each site")
+    parser.add_argument("--leave-out", type=Path, metavar="FILE", help="hosts not to fit on, one a line")
+    args = parser.parse_args()
+    left_out = set(args.leave_out.read_text().split()) if args.leave_out else set()
+    sites = (Site.read(path.parent) for path in sorted(args.folder.glob("*/truth.jsonl")))
+    kept = (
+        site
+        for site in sites
+        if (urlsplit(site.about.get("url") or "").hostname or "").removeprefix("www.") not in left_out
+    )
+    cases = [case for site in kept for case in cases_of(site)]
+    report(cases)
+    WEIGHTS.write_text(json.dumps(fit(cases), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""Which of the ways to read an example gives the column that the user meant.
+
+It is a weighted sum of named features. `scripts/fit_examples.py` fits the weights.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from functools import cache, lru_cache
+from math import log
+from pathlib import Path
+from statistics import fmean
+
+from sitesift.extraction.examples.sheet import Sheet
+from sitesift.extraction.examples.ways import Way
+from sitesift.extraction.markup.features import features, words_of
+from sitesift.extraction.markup.outline import overlap, spread
+from sitesift.extraction.markup.shapes import shape_of
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+Features = dict[str, float]
+
+_CELLS_COMPARED = 40
+_NEAR = 25  # characters on each side of a value that may say what it is
+_STEM = 5
+_RUNS = re.compile(r"(\d+)|([^\W\d_]+)|\s+")
+
+
+def score(features: Features) -> float:
+    return sum(weight * features.get(name, 0) for name, weight in _weights().items())
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())
+    return weights
+
+
+def way_features(
+    ways: Sequence[Way], name: str, sheet: Sheet, company: Mapping[int, float], taught: Set[str]
+) -> list[Features]:
+    """`company` is the share of the other examples that each row shows. `taught` are ids of columns."""
+    distinct = {tuple(way.letters.items()): way for way in ways}.values()
+    votes = Counter(cell for way in distinct for cell in way.letters.items())
+    fullest = max(len(way.cells) for way in ways)
+    return [
+        _of_source(way, taught)
+        | _of_values(way, sheet, fullest)
+        | {
+            "named": float(is_named(way, name, taught)),
+            "company": max(company.get(sheet.row_of[spot], 0) for spot in way.spots),
+            "agreement": fmean(votes[cell] for cell in way.letters.items()) / len(distinct),
+        }
+        for way in ways
+    ]
+
+
+def _of_source(way: Way, taught: Set[str]) -> Features:
+    reach, wording, column = way.reach, way.wording, way.column
+    node = reach.slots.node if reach.slots else None
+    trail = list(node.trail())[:3] if node else []
+    is_bare = reach.kind == "selector" and not re.search(r"[.#\[]", reach.key)
+    is_learned = column is not None and column.id not in taught
+    return {
+        "column": float(is_learned),
+        "shown": float(is_learned and column is not None and not column.hidden),
+        "selector": float(reach.kind == "selector"),
+        "bare_tag": float(is_bare),
+        "loose_descendant": float(reach.kind == "selector" and " " in reach.key and ">" not in reach.key),
+        "metadata": float(all(spot.element is None for spot in way.spots)),
+        "attribute": float(all(spot.attribute and spot.element is not None for spot in way.spots)),
+        "unseen": float(not any(spot.is_seen for spot in way.spots)),
+        "heading": float(
+            any(each.tag in ("h1", "h2", "h3") for spot in way.spots for each in spot.chain[:3])
+        ),
+        "by_position": float(any(each.slot.key.isdigit() for each in trail)),
+        "variants": float(bool(reach.slots and reach.slots.variants)),
+        "cut": float(wording is not None),
+        "cut_by_words": wording.words / 2 if wording else 0,
+        "cut_free": float(bool(wording and wording.is_free)),
+        "cut_optional": float(bool(wording and wording.is_optional)),
+        "member": float(way.is_member),
+        "inexact": min(1, 10 * (1 - way.fit)),
+    }
+
+
+def _of_values(way: Way, sheet: Sheet, fullest: int) -> Features:
+    """How its cells on the other rows compare with the example."""
+    value, own = way.spots[0].wanted.value, sheet.row_of[way.spots[0]]
+    others = [row for row in way.texts if row != own]
+    texts = [way.texts[row] for row in spread(others, _CELLS_COMPARED)] or [value]
+    fill = len(way.cells) / fullest
+    alike = fmean(_kind(text) == _kind(value) for text in texts)
+    stretches = [log((len(text) + 5) / (len(value) + 5)) for text in texts]
+    is_list = isinstance(way.cells[own], list)
+    several = fmean(len(set(each)) > 1 for each in way.reach.texts.values())
+    return {
+        "filled_alike": fill * alike,
+        "filled_unlike": fill * (1 - alike),
+        "only_the_example": float(not others),
+        "same_marks": fmean(overlap(_marks(text), _marks(value)) for text in texts),
+        "longer": fmean(min(2, max(0, each)) for each in stretches),
+        "shorter": fmean(min(2, max(0, -each)) for each in stretches),
+        "constant": float(bool(others) and len(set(way.letters.values())) == 1),
+        "constant_everywhere": float(len(set(way.letters.values())) == 1 < len(way.cells) == len(sheet.rows)),
+        "distinct": len(set(way.letters.values())) / len(way.cells),
+        "literal": float("".join(way.texts[own].split()) == "".join(value.split())),
+        "list": float(is_list),
+        "stray_lists": 0 if is_list else fmean(isinstance(cell, list) for cell in way.cells.values()),
+        "first_of_several": several if way.pick == "first" and not way.wording else 0,
+        "runs_over_lines": _more_lines(way, own),
+    }
+
+
+def _more_lines(way: Way, own: int) -> float:
+    """The share of its whole cells with several blocks, where the example has one."""
+    texts = way.reach.texts
+    if way.wording or "\n" in texts[own][0]:
+        return 0
+    return fmean("\n" in each[0] for each in texts.values())
+
+
+def is_named(way: Way, name: str, taught: Set[str]) -> bool:
+    """Whether the page, or what was learned of it, calls the place much as the user does."""
+    said = []
+    if (column := way.reach.column) and column.id not in taught:
+        said += [column.name, column.role]
+    if way.reach.slots:
+        said.append(way.reach.slots.label)
+    for spot in way.spots:
+        start, end = spot.span or (0, 0)
+        said += [spot.attribute, spot.text[max(0, start - _NEAR) : start], spot.text[end : end + _NEAR]]
+        said += (feature for element in spot.chain[:2] for feature in features(element))
+    stems = {word[:_STEM].rstrip("s") for text in said for word in words_of(text)}
+    return any(word[:_STEM].rstrip("s") in stems for word in words_of(name) if len(word) > 1)
+
+
+def _kind(text: str) -> tuple[str, bool]:
+    is_short = len(text) < 40
+    return shape_of(text), is_short and 5 * sum(map(str.isdigit, text)) >= max(1, len(text))
+
+
+@lru_cache(maxsize=4096)
+def _marks(text: str) -> frozenset[str]:
+    """Pairs of neighbouring kinds of character: "£5.20" has "£9", "9." and ".9"."""
+    kinds = "^" + _RUNS.sub(lambda run: "9" if run[1] else "a" if run[2] else "", text[:200]) + "$"
+    return frozenset(kinds[n : n + 2] for n in range(len(kinds) - 1))

@@ -105,7 +105,7 @@ def _of_values(way: Way, sheet: Sheet, fullest: int) -> Features:
         "constant": float(bool(others) and len(set(way.letters.values())) == 1),
         "constant_everywhere": float(len(set(way.letters.values())) == 1 < len(way.cells) == len(sheet.rows)),
         "distinct": len(set(way.letters.values())) / len(way.cells),
-        "literal": float("".join(way.texts[own].split()) == "".join(value.split())),
+        "literal": float("".join(value.split()) in "".join(way.texts[own].split())),
         "list": float(is_list),
         "stray_lists": 0 if is_list else fmean(isinstance(cell, list) for cell in way.cells.values()),
         "first_of_several": several if way.pick == "first" and not way.wording else 0,

@@ -143,7 +143,8 @@ def _in_text(wanted: Wanted, page: SamplePage, top: Element) -> Iterator[Spot]:
             if wanted.spans(text, whole=False):
                 seen.add(element)
                 for span in wanted.spans(text) if _stands_alone(wanted, element, text) else ():
-                    yield Spot(wanted, page, element, "", text, span)
+                    # "51.77" is "£51.77", whose sign a price column keeps.
+                    yield Spot(wanted, page, element, "", text, (0, len(text)) if wanted.fit(text) else span)
                 break
 
 

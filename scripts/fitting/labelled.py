@@ -28,6 +28,7 @@ class LabelledPage:
     site: str
     subject: str
     url: str = ""
+    is_lone: bool = True  # else it is of a site whose records are known
 
     def load(self) -> Page:
         body = self.path.read_bytes()
@@ -80,7 +81,7 @@ def _of_site(folder: Path) -> Iterator[LabelledPage]:
     else:
         subject = "listing"
     for line in spread(lines, _PAGES_OF_A_SITE):
-        yield LabelledPage(folder / "pages" / line["page"], host(url) or folder.name, subject, url)
+        yield LabelledPage(folder / "pages" / line["page"], host(url) or folder.name, subject, url, False)
 
 
 def _of_cases() -> Iterator[LabelledPage]:

@@ -91,4 +91,5 @@ def made_up_page(seed):
 
 
 def in_a_plain_frame(seed, title, content):
-    return f"<!doctype html><title>{title}</title>{PageWriter(seed).frame().format(content)}"
+    writer = PageWriter(seed)
+    return f"<!doctype html>{writer.maybe(f'<title>{title}</title>', 0.8)}{writer.frame().format(content)}"

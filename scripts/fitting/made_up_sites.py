@@ -148,12 +148,23 @@ class Writer:
             for label in rng.sample(_LABELS, rng.choice([0, 2, 3, 6]))
         }
         sections = rng.sample(_SECTIONS, rng.choice([0, 0, 1, 2, 4]))
-        has_text = rng.random() < 0.5 or not (kinds or facts or sections)
+        if rng.random() < 0.25:  # next to nothing beside the heading
+            kinds, facts, sections = [rng.choice(["price", "tags", "maker", "date"])], {}, []
+        has_text = rng.random() < 0.4 or not (kinds or facts or sections)
         (outer, row), others = (
             rng.choice(_FACTS),
-            (self.list_style(), self.kinds(2)) if rng.random() < 0.35 else None,
+            (self.list_style(), self.kinds(2)) if rng.random() < 0.5 else None,
         )
         heading = rng.choice(["<h2>{}</h2>{}", "<section><h2>{}</h2>{}</section>", "<p><b>{}</b></p>{}"])
+        more, sizes = rng.choice(
+            [
+                ("Reviews", (0, 4)),
+                ("Comments", (0, 9)),
+                ("See also", (4, 4)),
+                ("Related", (2, 3)),
+                ("More", (8, 8)),
+            ]
+        )
         rank = rng.choice(["h1", "h1", "h2"])
         text = rng.choice(["{}", "<div>{}</div>", "<div class=content>{}</div>"])
         for _ in range(rng.choice([2, 3, 5, 8])):
@@ -170,7 +181,9 @@ class Writer:
                 heading.format(name, record[name]) for name in sections
             )
             if others:
-                body += f"<div class=more><h2>Reviews</h2>{self.records(*others, rng.randint(0, 4))[0]}</div>"
+                body += (
+                    f"<div class=more><h2>{more}</h2>{self.records(*others, rng.randint(*sizes))[0]}</div>"
+                )
             yield record["title"], frame.format(body), [record]
 
 
@@ -179,4 +192,5 @@ def made_up_sites(count):
     for seed in range(count):
         writer = Writer(seed)
         pages = writer.list_site() if seed % 2 else writer.detail_site()
-        yield [(f"<!doctype html><title>{title}</title>{body}", records) for title, body, records in pages]
+        head = writer.rng.choice(["<title>{}</title>"] * 3 + ["", "<title>Site</title>"])
+        yield [(f"<!doctype html>{head.format(title)}{body}", records) for title, body, records in pages]

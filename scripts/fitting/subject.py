@@ -10,7 +10,7 @@ from fitting.made_up_pages import in_a_plain_frame, made_up_page
 from fitting.trees import fit_trees, fold_of
 from sitesift.models import Page
 from sitesift.page.parse import parse
-from sitesift.page.subject import KINDS, MODEL_FILE, probabilities
+from sitesift.page.subject import KINDS, MODEL_FILE, Subject, pooled, probabilities
 from sitesift.page.subject_features import DECLARED, NAMED, subject_features
 from sitesift.trees import load_trees, save_trees
 
@@ -59,7 +59,8 @@ def without(rows, names, *marks):
     return masked
 
 
-def fit_subject(examples: list[Example], *, report: bool) -> None:
+def fit_subject(examples: list[Example]):
+    """Returns the models of each fold."""
     names = list(examples[0].features)
     rows = np.array([[each.features[name] for name in names] for each in examples], np.float32)
     subjects = np.array([KINDS.index(each.subject) for each in examples])
@@ -89,18 +90,23 @@ def fit_subject(examples: list[Example], *, report: bool) -> None:
             for number, kind in enumerate(KINDS)
         }
 
-    if report:
-        folds = np.array([fold_of(each.site, FOLDS) for each in examples])
-        found = np.zeros((2, len(rows), len(KINDS)))
-        for fold in range(FOLDS):
-            models = fit(folds != fold)
-            found[:, folds == fold] = [probabilities(models, x[folds == fold]) for x in (rows, undeclared)]
-        for name, its in zip(("as they are", "with nothing declared"), found, strict=True):
-            _report(f"subject, real pages {name}", its[is_real], subjects[is_real])
-        _report("subject, made-up pages", found[0][~is_real], subjects[~is_real])
-    save_trees(MODEL_FILE, fit(np.ones(len(rows), bool)))
+    folds = np.array([fold_of(each.site, FOLDS) for each in examples])
+    by_fold = [fit(folds != fold) for fold in range(FOLDS)]
+    found = np.zeros((2, len(rows), len(KINDS)))
+    for fold, models in enumerate(by_fold):
+        found[:, folds == fold] = [probabilities(models, each[folds == fold]) for each in (rows, undeclared)]
+    for name, its in zip(("as they are", "with nothing declared"), found, strict=True):
+        _report(f"subject, real pages {name}", its[is_real], subjects[is_real])
+    save_trees(MODEL_FILE, fit(folds >= 0))
     load_trees.cache_clear()
-    return found if report else None
+    return by_fold
+
+
+def unseen_subject(by_fold, site: str, pages: list[dict[str, float]]) -> Subject:
+    """By the models that left this site out."""
+    models = by_fold[fold_of(site, FOLDS)]
+    rows = np.array([[each[name] for name in models["item"].names] for each in pages], np.float32)
+    return pooled([Subject(*each) for each in probabilities(models, rows).tolist()])
 
 
 def _report(title, found, subjects):

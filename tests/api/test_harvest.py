@@ -101,7 +101,7 @@ def test_tables_and_templates_do_not_depend_on_the_order_of_the_pages(tmp_path):
 def test_walls_and_lone_pages_are_counted_and_explained(tmp_path):
     challenge = "<title>Just a moment...</title><p>Checking your browser, ray {}</p>"
     shell = '<div id="root"></div><script src="app.js"></script>'
-    saved(tmp_path / "pages", [job(1), job(2), challenge.format(1), challenge.format(2), shell, recipe(1)])
+    saved(tmp_path / "pages", [*map(job, range(6)), *map(challenge.format, (1, 2)), shell, recipe(1)])
     done = sitesift("harvest", tmp_path / "pages", "-o", tmp_path / "out")
     left = [line for line in done.stderr.splitlines() if line.startswith("In no table")]
     assert (done.returncode, done.stdout, len(left)) == (0, "", 2)

@@ -115,12 +115,19 @@ def test_one_bad_file_does_not_stop_the_others(pages, template, tmp_path):
     assert (len(result.tables["jobs"]), "empty.html" in result.notes[0]) == (5, True)
 
 
+SIGN_IN = "<title>Sign in</title><h1>Sign in</h1><form><input><input type=password><button>Go</button></form>"
+
+
 @pytest.mark.parametrize(
     ("html", "options", "cause"),
     [
         ([""], {}, "empty"),
-        ([recipe(1)], {}, "no list"),
-        ([recipe(1), job(1)], {}, "like no other"),
+        ([SIGN_IN], {}, "no list"),
+        (
+            [SIGN_IN, SIGN_IN],
+            {},
+            "In no table: 2 pages",
+        ),
         ([job_list(range(4))], {"table": "nope"}, "no table 'nope'"),
         ([job(1), job(2)], {"columns": ["salry"]}, "Did you mean salary"),
         ([job(1), job(2)], {"examples": {"pay": "$5"}}, "No column holds"),

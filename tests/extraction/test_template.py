@@ -105,11 +105,14 @@ def test_a_damaged_file_names_the_cause(template, damage, cause):
         Template.from_json(damage(template.to_json()), "t.json")
 
 
+SIGN_IN = "<title>Sign in</title><h1>Sign in</h1><form><input><input type=password><button>Go</button></form>"
+
+
 @pytest.mark.parametrize(
     ("bodies", "cause"),
     [
-        ([product(1)], "no list to learn from"),
-        ([product(1), product(1)], "all the same"),
+        ([SIGN_IN], "no list to learn from"),
+        ([SIGN_IN, SIGN_IN], "all the same"),
         (
             [
                 f"<h1>A</h1><div class='post'><p>{sentence(1)}</p><span class='by'>Me</span></div>",

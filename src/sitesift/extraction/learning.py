@@ -7,7 +7,7 @@ from sitesift.errors import SitesiftError
 from sitesift.extraction.assembly import assemble
 from sitesift.extraction.choosing.drafts import Draft
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import choose_tables
+from sitesift.extraction.choosing.tables import Wanted, choose_tables
 from sitesift.extraction.drift import Expectation, text_length
 from sitesift.extraction.engines import PaperEngine
 from sitesift.extraction.markup.embedded import find_record_sets
@@ -27,14 +27,22 @@ _NOTICE_LENGTH = 100  # room for "Nothing was found"
 
 
 def learn(
-    pages: Sequence[Page], *, paper: bool = False, lone: bool = False, hints: Sequence[Hint] = ()
+    pages: Sequence[Page],
+    *,
+    paper: bool = False,
+    lone: bool = False,
+    wanted: Wanted = "all",
+    hints: Sequence[Hint] = (),
 ) -> Template:
-    """The result does not depend on the order of the pages. With `lone`, a single page is a row too."""
+    """The result does not depend on the order of the pages.
+
+    With `lone`, a page is a row whatever it is about.
+    """
     distinct = {page.body: page for page in sorted(pages, key=lambda page: page.url, reverse=True)}
     sample = spread(sorted(distinct.values(), key=lambda page: (page.url, page.body)), MOST_PAGES)
     if not sample:
         raise SitesiftError("There are no pages to learn from. Give two or more alike, or one list page.")
-    template = _learn_as_published(sample) if paper else _learn_layout(sample, lone)
+    template = _learn_as_published(sample) if paper else _learn_layout(sample, lone, wanted)
     if hints and template.tables:
         teach(template, showing_first(pages, hints), hints)
         template.hints = list(hints)  # one that no page bears out today may hold again
@@ -67,11 +75,11 @@ def _learn_as_published(pages: Sequence[Page]) -> Template:
     return Template([TableSpec(PaperEngine.TABLE, "pages", "page", columns)] if shared else [], engine)
 
 
-def _learn_layout(pages: Sequence[Page], lone: bool) -> Template:
+def _learn_layout(pages: Sequence[Page], lone: bool, wanted: Wanted) -> Template:
     documents = [parse(page) for page in pages]
     record_sets = find_record_sets(documents)  # first, as a sample page loses its scripts
     sample = list(map(SamplePage.of, pages, documents))
-    drafts = choose_tables(sample, lone) if _share_a_template(sample) else []
+    drafts = choose_tables(sample, lone=lone, wanted=wanted) if _share_a_template(sample) else []
     return assemble(drafts, record_sets, _expectation(drafts, sample))
 
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from hashlib import blake2b
+from itertools import filterfalse
 from typing import Self
 
 from sitesift.errors import SitesiftError
+from sitesift.extraction.choosing.tables import Wanted
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.signature import Signature, common_signature
 from sitesift.extraction.kinds.sorting import layout_of, sort_pages, wall_of
@@ -26,9 +28,10 @@ from sitesift.tables.table import unused_name
 
 # More pages than this teach a template little more.
 SAMPLE_PAGES = 30
-# Of the pages that are like no other, this many are searched for a list. Few of them hold one.
-_MOST_LONE_PAGES = 100
-# A lone page's list with fewer rows, or fewer well-filled columns of text, is most likely a menu.
+# A site with a kind of so many pages was crawled. Its pages that are like no other are mostly about itself,
+# so they give no row, and only some are searched for a list.
+_CRAWLED, _MOST_LONE_PAGES = 6, 100
+# A lone page's list with fewer rows, or fewer well-filled columns, is most likely a menu.
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS, _FULL = 3, 2, 0.8
 
 LONE = "like no other page, and with no list of its own"
@@ -113,8 +116,8 @@ class Lesson:
     families: set[str]
     sample: Sequence[PageRef]
     layout: Signature | None = None  # where it is known already
-    must_list: bool = False  # a lone page among others is worth a table only for a list of some size
-    lone: bool = False  # a single page is a row, whether or not it has a list
+    wanted: Wanted = "all"  # of a lone page among others, only one table or none
+    lone: bool = False  # a single page is a row, whatever it is about
     hints: Sequence[Hint] = ()
     known: Mapping[str, Cells] = field(default_factory=dict)  # by URL, a page's last values by column name
 
@@ -134,7 +137,9 @@ def _learn_kind(lesson: Lesson) -> Kind | str:
             return str(layout_of(pages[0]))
         layout = common_signature(layouts)
     try:
-        template = learn(pages, lone=lesson.lone, hints=_with_present_values(lesson, pages))
+        template = learn(
+            pages, lone=lesson.lone, wanted=lesson.wanted, hints=_with_present_values(lesson, pages)
+        )
     except SitesiftError:
         return wall_of(pages[0]) or (LONE if len(pages) == 1 else _COPIES)
     template.hints = list(lesson.hints)
@@ -145,11 +150,10 @@ def _learn_kind(lesson: Lesson) -> Kind | str:
     rows = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
     keys = {spec.id: choose_key(spec, rows[spec.id]) for spec in template.tables}
     is_answer = "json" in pages[0].content_type  # whose list is data, and never a menu
-    if (
-        lesson.must_list
-        and not is_answer
-        and not any(_is_data(spec, rows[spec.id]) for spec in lists if not spec.hidden)
-    ):
+    has_data = any(
+        spec.per == "page" or _is_data(spec, rows[spec.id]) for spec in template.tables if not spec.hidden
+    )
+    if lesson.wanted != "all" and not (is_answer or has_data):
         return LONE
     return Kind(template, lesson.site, lesson.families, layout, keys, len(pages))
 
@@ -175,30 +179,44 @@ def learn_groups(
     refs: Sequence[PageRef],
     on_progress: OnProgress,
     *,
-    must_list: bool,
+    among_others: bool,
     lone: bool,
+    known: Iterable[Kind] = (),
     copies: Collection[str] = (),
     adapt: Callable[[Lesson], Lesson] = lambda lesson: lesson,
 ) -> Iterator[tuple[Group, Kind | str]]:
     """Learn each group, largest first. `copies` teach only where the other pages are too few.
 
-    With `lone`, a page that is like no other is a row, if its site has nothing else.
+    A page that is like no other gives its list, or else one row if it is about one thing. With `lone`, it is
+    a row whatever it is about. But on a site that was crawled, it can only give a list.
     """
-    with_kinds = {group.site for group in groups if len(group.pages) > 1} - {""}
+    crawled = {group.origin for group in groups if len(group.pages) >= _CRAWLED}
+    crawled |= {kind.empty_group().origin for kind in known if kind.learned_from >= _CRAWLED}
+
+    def is_stray(group: Group) -> bool:
+        return len(group.pages) == 1 and group.origin in crawled and (bool(group.origin) or not lone)
 
     def lesson(group: Group) -> Lesson:
         originals = [place for place in group.pages if refs[place].url not in copies]
         places = spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
-        as_row = lone and len(group.pages) == 1 and group.site not in with_kinds
-        needs_list = must_list and len(group.pages) == 1 and not as_row
-        sample = [refs[place] for place in places]
-        return adapt(Lesson(group.site, set(group.families), sample, group.layout, needs_list, as_row))
+        is_alone = len(group.pages) == 1
+        return adapt(
+            Lesson(
+                group.site,
+                set(group.families),
+                [refs[place] for place in places],
+                group.layout,
+                lone=lone and is_alone and not is_stray(group),
+                wanted="list" if is_stray(group) else "main" if is_alone and among_others else "all",
+            )
+        )
 
-    tried = groups[: sum(len(group.pages) > 1 for group in groups) + _MOST_LONE_PAGES]
+    strays = list(filter(is_stray, groups))
+    tried = [*filterfalse(is_stray, groups), *strays[:_MOST_LONE_PAGES]]
     for done, pair in enumerate(zip(tried, parallel_map(learn_kind, map(lesson, tried)), strict=True), 1):
         on_progress(Progress("Learning", done, len(tried)))
         yield pair
-    yield from ((group, LONE) for group in groups[len(tried) :])
+    yield from ((group, LONE) for group in strays[_MOST_LONE_PAGES:])
 
 
 def learn_kinds(
@@ -207,7 +225,9 @@ def learn_kinds(
     """Each kind with its pages, and the URLs of the other pages by the reason why they are in no table."""
     sorting = sort_pages(refs, on_progress=on_progress)
     kinds: list[tuple[Kind, list[PageRef]]] = []
-    for group, learned in learn_groups(sorting.groups, refs, on_progress, must_list=len(refs) > 1, lone=lone):
+    for group, learned in learn_groups(
+        sorting.groups, refs, on_progress, among_others=len(refs) > 1, lone=lone
+    ):
         if isinstance(learned, str):
             sorting.refused[learned] += group.pages
         else:
@@ -221,7 +241,9 @@ def learn_kinds(
 def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
     rows = [row for page in pages for row in page]
     texts = [
-        c for c in spec.shown if c.source == "text" and sum(c.id in row for row in rows) >= _FULL * len(rows)
+        c
+        for c in spec.shown
+        if c.source in ("text", "link") and sum(c.id in row for row in rows) >= _FULL * len(rows)
     ]
     return len(rows) >= _FEWEST_LONE_ROWS and len(texts) >= _FEWEST_LONE_COLUMNS
 

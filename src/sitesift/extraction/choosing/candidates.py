@@ -96,14 +96,14 @@ class Candidate:
         """Its node, those above it that hold little else, and those below that hold all of it."""
         if self.node is None:
             return []
-        own = sum(map(len, self.node.texts.values()))
+        own = self.node.length
         found = [self.node]
         while (inner := [c for c in found[-1].children if c.texts]) and len(inner) == 1:
             found.append(inner[0])
         for node in self.node.trail():
             if node is not self.node:
                 others = (c for c in node.children if c not in found and len(set(c.texts.values())) > 1)
-                if node.parent is None or sum(sum(map(len, c.texts.values())) for c in others) > 0.15 * own:
+                if node.parent is None or sum(c.length for c in others) > 0.15 * own:
                     break
                 found.append(node)
         return found
@@ -149,6 +149,14 @@ class Candidate:
             )
             for node in nodes
         )
+
+    @cached_property
+    def is_of_others(self) -> bool:
+        """It is mostly a menu, cards or comments, on a page about something else."""
+        closed = [node for node in self.node.walk() if node.is_closed] if self.node else []
+        if not (self.node and closed):
+            return False
+        return 2 * sum(node.length for node in closed) >= self.node.length
 
     @cached_property
     def control(self) -> bool:

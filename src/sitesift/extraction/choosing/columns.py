@@ -9,11 +9,11 @@ from typing import NamedTuple
 from sitesift.extraction.choosing.candidates import Candidate, candidate
 from sitesift.extraction.choosing.column_finding import candidates_of
 from sitesift.extraction.choosing.column_ranking import column_features
-from sitesift.extraction.choosing.model import likelihood
+from sitesift.extraction.choosing.judgements import likelihoods_of
 from sitesift.extraction.choosing.naming import name_columns
 from sitesift.extraction.choosing.price_columns import price_columns
 from sitesift.extraction.choosing.roles import title_of
-from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.sample import CRUMBS, SamplePage
 from sitesift.extraction.choosing.vocabulary import names_a_field
 from sitesift.extraction.markup.metadata import LD
 from sitesift.extraction.markup.text import trimmed
@@ -29,7 +29,6 @@ _FEW = 15  # a page with no more values than this shows them all
 _WANTED = 0.25  # columns this likely to be wanted come first
 _LIKELY, _UNLIKELY = 0.08, 0.01
 _LONGEST_FACT = 200
-_CRUMBS = "[class*=crumb i],[id*=crumb i],[aria-label*=crumb i]"
 
 
 class Choice(NamedTuple):
@@ -41,8 +40,9 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     """The shown ones first. `pages` are the rows, in a table that has one for each page."""
     rows = len(root.items)
     columns = candidates_of(root, pages)
-    for column, features in zip(columns, column_features(columns, root, pages), strict=True):
-        column.features, column.score = features, likelihood("wanted", features)
+    features = column_features(columns, root, pages)
+    for column, its, score in zip(columns, features, likelihoods_of("wanted", features), strict=True):
+        column.features, column.score = its, score
     columns = price_columns(columns)
     wording = {
         trimmed(words) for c in columns if c.varies and c.shape != "price" for words in (c.before, c.after)
@@ -52,6 +52,8 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     if pages and len(own := [c for c in columns if _is_own_text(c) and not c.features["beside"]]) <= _FEW:
         for column in own:
             column.hidden = False
+    for column in columns:
+        column.hidden |= column.is_of_others
     for column in columns:
         if column.recipe.pick == "old_price":
             column.hidden = all(each.hidden for each in columns if each.recipe.pick == "price")
@@ -70,7 +72,11 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
 
 
 def _is_own_text(column: Candidate) -> bool:
-    return column.source == "text" and column.varies and not (column.spare or column.unseen or column.control)
+    return (
+        column.source == "text"
+        and column.varies
+        and not (column.spare or column.unseen or column.control or column.is_of_others)
+    )
 
 
 def _unshown_share(columns: Sequence[Candidate]) -> float:
@@ -136,7 +142,7 @@ def _is_among_facts(column: Candidate) -> bool:
 def _show_links(columns: Sequence[Candidate], title: Candidate | None, rows: int, per_page: bool) -> None:
     """The row's own link and picture, and the links that are a cell of their own."""
     for read in (IMAGE,) if per_page else (LINK, IMAGE):
-        found = [c for c in columns if c.read == read and not c.spare and not c.unseen]
+        found = [c for c in columns if c.read == read and not (c.spare or c.unseen or c.is_of_others)]
         own = title.node.trail() if title and title.node else ()
         nodes = {*own, *(title.wrappers if title else ())}
         best = max(
@@ -176,7 +182,7 @@ def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate
             if n.texts
             and isinstance(n.sample, Element)
             and n.parent
-            and n.sample.matches(_CRUMBS)
+            and n.sample.matches(CRUMBS)
             and len(n.sample.text) < 2000
         ),
         None,

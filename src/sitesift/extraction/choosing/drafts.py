@@ -1,6 +1,6 @@
 """A table before it is part of a template: its rows lined up, and its columns chosen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -21,7 +21,8 @@ from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.structure.alignment import Node, align
 from sitesift.page.parse import Element
 
-_RECORDS_READ, _UNUSUAL_RECORDS = 120, 40
+RECORDS_READ = 80  # and half as many again that have unusual markup
+_SEARCHED_FOR_UNUSUAL = 30  # times as many
 _MOST_CORE, _CORE_FILL = 4, 0.7
 _ELEMENTS_READ = 300
 _PAGES_WITH_SECTIONS = 8  # that are read for the headings over records
@@ -44,21 +45,24 @@ class Draft:
         return [column for column in self.columns if not column.hidden]
 
 
-def page_draft(pages: Sequence[SamplePage]) -> Draft:
-    root = aligned_pages(pages)
+def page_draft(pages: Sequence[SamplePage], others: Set[Element] = frozenset()) -> Draft:
+    """What is in `others` gives no shown column."""
+    root = aligned_pages(pages, others)
     return Draft(None, root, list(range(len(pages))), *choose_columns(root, pages))
 
 
-def aligned_pages(pages: Sequence[SamplePage]) -> Node:
-    return align([page.body for page in pages], range(len(pages)))
+def aligned_pages(pages: Sequence[SamplePage], others: Set[Element]) -> Node:
+    return align([page.body for page in pages], range(len(pages)), closed=others)
 
 
-def list_draft(finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = ()) -> Draft:
+def list_draft(
+    finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = (), most: int = RECORDS_READ
+) -> Draft:
     """The sample has the records that show the `wanted` values."""
-    root, numbers, counts = aligned_records(finder, pages, wanted)
+    root, numbers, counts = aligned_records(finder, pages, wanted, most)
     columns, unshown = choose_columns(root, None)
     if not wanted and (headers := header_row(finder, root, columns)):
-        draft = list_draft(replace(finder, selector=finder.selector + BELOW_HEADER), pages)
+        draft = list_draft(replace(finder, selector=finder.selector + BELOW_HEADER), pages, most=most)
         name_by_headers(draft.shown, headers, draft.columns)
         return draft
     core = core_of(columns, len(numbers))
@@ -113,11 +117,11 @@ def _section(root: Node, bodies: Sequence[Element], columns: Sequence[Candidate]
 
 
 def aligned_records(
-    finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = ()
+    finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = (), most: int = RECORDS_READ
 ) -> tuple[Node, list[int], list[int]]:
     found = [[record for record in finder.find(page.body) if raw_text(record).strip()] for page in pages]
     records = [(number, record) for number, each in enumerate(found) for record in each]
-    sample = [records[at] for at in _sampled([record for _, record in records], wanted)]
+    sample = [records[at] for at in _sampled([record for _, record in records], wanted, most)]
     nested = _inside(finder, [record for _, record in records])
     numbers = [number for number, _ in sample]
     return align([record for _, record in sample], numbers, nested), numbers, list(map(len, found))
@@ -128,17 +132,17 @@ def _elements(record: Item) -> Iterator[Element]:
     return islice(every, _ELEMENTS_READ)
 
 
-def _sampled(records: Sequence[Item], wanted: Sequence[str]) -> list[int]:
+def _sampled(records: Sequence[Item], wanted: Sequence[str], most: int) -> list[int]:
     """Records from all over, and those that have markup which none of these has."""
-    chosen = set(spread(range(len(records)), _RECORDS_READ))
+    chosen = set(spread(range(len(records)), most))
     if len(chosen) < len(records):
         for probe in (letters_of(value)[:40] for value in wanted):
             chosen.update(
                 islice((at for at, each in enumerate(records) if probe in letters_of(raw_text(each))), 3)
             )
         seen = {form for at in chosen for form in map(form_of, _elements(records[at]))}
-        for at in spread(range(len(records)), 20 * _RECORDS_READ):
-            if len(chosen) >= _RECORDS_READ + _UNUSUAL_RECORDS:
+        for at in spread(range(len(records)), _SEARCHED_FOR_UNUSUAL * most):
+            if len(chosen) >= most + most // 2:
                 break
             forms = set(map(form_of, _elements(records[at])))
             if not forms <= seen:

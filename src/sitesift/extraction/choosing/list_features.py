@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from statistics import fmean, median
 
+from sitesift.extraction.choosing.judgements import Features
 from sitesift.extraction.choosing.sample import SamplePage, frame_around
 from sitesift.extraction.markup.features import form_of
-from sitesift.extraction.markup.metadata import subject_type
 from sitesift.extraction.markup.outline import likeness, outline, overlap, spread
 from sitesift.extraction.markup.parts import (
     Item,
@@ -25,8 +25,6 @@ from sitesift.extraction.markup.shapes import DATE, MONEY
 from sitesift.extraction.structure.list_finding import Listing
 from sitesift.page.parse import CHILDREN, Element, Text
 
-Features = dict[str, float]
-
 _RECORDS_READ, _STRINGS_READ, _NODES_READ = 10, 60, 300
 _RIVALS = 16
 _DATE = re.compile(DATE)
@@ -36,7 +34,6 @@ def list_features(listings: Sequence[Listing], pages: Sequence[SamplePage]) -> l
     headings = {heading.text for page in pages for heading in page.body.select("h1")[-1:]}
     of_pages = {
         "pages": len(pages),
-        "about_one_thing": _share(subject_type(page.metadata) for page in pages),
         "headings_differ": len(headings) / len(pages),
     }
     rows = [_own(listing, pages) | of_pages for listing in listings]
@@ -50,6 +47,10 @@ def list_features(listings: Sequence[Listing], pages: Sequence[SamplePage]) -> l
         outer = [its for other, its in strong if other is not listing and listing.share_within(other) > 0.8]
         inner = [its for other, its in strong if other is not listing and other.share_within(listing) > 0.8]
         row |= _beside_rivals(row, outer, inner)
+        # A selector of the records themselves holds better on other pages than one of a mark inside them.
+        row["has_plainer_twin"] = bool(listing.finder.up) and any(
+            overlap(listing.tops, other.tops) > 0.8 for other in listings if not other.finder.up
+        )
         row["is_shifted"] = row["starts_late"] and any(
             its["run"] > its["starts_late"]
             and abs(its["count"] - row["count"]) <= 1

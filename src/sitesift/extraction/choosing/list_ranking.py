@@ -1,16 +1,19 @@
 """Which of a page's lists is the one that a user came for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sitesift.extraction.choosing.list_features import Features, list_features
-from sitesift.extraction.choosing.model import estimate, likelihood, shares_of_best
+import numpy as np
+
+from sitesift.extraction.choosing.judgements import Features, models_of
+from sitesift.extraction.choosing.list_features import list_features
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import outline, overlap, spread
 from sitesift.extraction.markup.parts import strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
+from sitesift.trees import Trees
 
 
 class Ranked(NamedTuple):
@@ -24,13 +27,6 @@ class Ranked(NamedTuple):
         its = self.features
         is_labelled = its["leads_marked"] > 0.6 or its["strings"] <= 2
         return its["leads_recur"] > 0.6 and its["values_differ"] > 0.25 and is_labelled
-
-    @property
-    def list_page(self) -> float:
-        """How likely its pages are there for the list, and are not each about one thing."""
-        if self.is_facts or (self.features["count"] < 3 and self.features["fields"] < 2):
-            return 0
-        return likelihood("list_page", self.features | {"score": self.score})
 
 
 def _are_cells(listing: Listing) -> bool:
@@ -61,24 +57,27 @@ def _adds_its_like(wider: Listing, best: Listing) -> bool:
     return all(max(overlap(outline(each), one) for one in usual) > 0.6 for each in extra)
 
 
+def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:
+    found = find_lists([page.body for page in pages])
+    return [each for each in found if not (_are_cells(each) or _are_pairs(each))]
+
+
+def judge_lists(models: Mapping[str, Trees], features: Sequence[Features]) -> list[tuple[float, float]]:
+    """Each list's merit, which orders them, and its score when judged alone."""
+    scores = models["alone"].sums_by_name(features).clip(min=0.01)
+    odds = models["beside_rivals"].sums_by_name(features)
+    merits = scores * np.exp((odds - odds.max()) / 2)
+    return list(zip(merits.tolist(), scores.tolist(), strict=True))
+
+
 def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
-    """The best first, by two models: trees judge each list alone, and weights judge it beside its rivals."""
-    listings = [
-        each
-        for each in find_lists([page.body for page in pages])
-        if not (_are_cells(each) or _are_pairs(each))
-    ]
+    """The best first."""
+    if not (listings := possible_lists(pages)):
+        return []
     features = list_features(listings, pages)
-    ranked = []
-    for listing, its, share in zip(listings, features, shares_of_best("rival_lists", features), strict=True):
-        # A box of records is no record, and nor is a run that starts in the middle of one.
-        score = max(0.01, estimate("main_list", its)) / (1 + its["is_box"] + 2 * its["is_shifted"])
-        if listing.finder.up and any(
-            overlap(listing.tops, each.tops) > 0.8 for each in listings if not each.finder.up
-        ):
-            share *= 0.3  # a selector of the records themselves holds better on other pages
-        ranked.append((score * share, Ranked(listing, score, its)))
-    ordered = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
+    judged = zip(judge_lists(models_of("main_list"), features), listings, features, strict=True)
+    by_merit = sorted(judged, key=lambda each: -each[0][0])
+    ordered = [Ranked(listing, score, its) for (_, score), listing, its in by_merit]
     if wider := next(
         (each for each in ordered[1:] if _adds_its_like(each.listing, ordered[0].listing)), None
     ):

@@ -1,5 +1,6 @@
 """A page to learn from, parsed once."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,11 @@ from sitesift.extraction.markup.parts import shown_body
 from sitesift.models import Page
 from sitesift.page.content import MainContent
 from sitesift.page.parse import Document, Element, base_url
+from sitesift.page.subject import Subject, subject_of
 from sitesift.page.text import title
 
-_FRAMES = (
+CRUMBS = "[class*=crumb i],[id*=crumb i],[aria-label*=crumb i]"
+FRAMES = (
     "nav,footer,aside,header,[role=navigation],[role=dialog],"
     "[class*=menu i],[class*=footer i],[class*=sidebar i]"
 )
@@ -35,12 +38,20 @@ class SamplePage:
         return MainContent(self.document)
 
     @cached_property
+    def subject(self) -> Subject:
+        return subject_of(self.document)
+
+    @cached_property
     def length(self) -> int:
-        return sum(map(len, self.body.stripped_strings))
+        return sum(len(text) * count for text, count in self.texts.items())
+
+    @cached_property
+    def texts(self) -> Counter[str]:
+        return Counter(self.body.stripped_strings)
 
 
 def frame_around(element: Element) -> Element | None:
     """The menu, footer or side column that it is in. What wraps most of a page is none, whatever its name."""
-    frame = element.closest(_FRAMES)
+    frame = element.closest(FRAMES)
     body = frame and frame.closest("body")
     return frame if frame and body and 2 * len(frame.text) < len(body.text) else None

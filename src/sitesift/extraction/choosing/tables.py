@@ -2,51 +2,61 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import Literal, TypeAlias
 
-from sitesift.extraction.choosing.candidates import Candidate, letters_of
-from sitesift.extraction.choosing.drafts import Draft, list_draft, page_draft
+from sitesift.extraction.choosing.candidates import Candidate
+from sitesift.extraction.choosing.drafts import RECORDS_READ, Draft, list_draft, page_draft
+from sitesift.extraction.choosing.list_page import list_page_likelihood, subject_of_pages
 from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
+from sitesift.extraction.choosing.other_things import are_cards, are_posts, other_things
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, first
 from sitesift.extraction.matching.records import Records
 
+# Of the tables that pages may give: every one, only the main one, or that only if it is a list.
+Wanted: TypeAlias = Literal["all", "main", "list"]
+
 _PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
 _MOST_LISTS = 3
-_FEWEST_BESIDE, _LIKELY = 3, 0.15  # so many values, so likely to be wanted, make a list page a row too
-_SHOWN, _KEPT = 0.3, 0.06  # scores: to be shown beside the main list, and to be kept at all
-# How likely it is that pages are there for their list. Near the middle both tables are shown.
-_BOTH, _ONLY_A_LIST = 0.15, 0.97
+_RECORDS_IF_HIDDEN = 16  # few users ask for a hidden table, so it is learned quickly
+_TIDY = 0.7  # of its records' likeness, and of how full they are
+_SHOWN, _KEPT = 0.3, 0.06  # a list's scores: to be shown beside the main list, and to be kept at all
+# How likely it is that pages are there for their list. In doubt, both tables are shown.
+_DOUBT = 0.15
+_SURE = 0.98
+_NO_SUBJECT = 0.7  # a lone page is a row, unless it is so likely to be a form or a notice
+_FEWEST_BESIDE = 3  # so many values outside the list make a list page a row too
 
 
-def choose_tables(pages: Sequence[SamplePage], lone: bool) -> list[Draft]:
-    """The main table first. With `lone`, even a single page is a row."""
-    ranked = _facts_last(rank_lists(searched(pages)))
+def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wanted = "all") -> list[Draft]:
+    """The main table first. With `lone`, a page is a row whatever it is about."""
+    subject = subject_of_pages(pages)
+    needs_lists = wanted == "all" or subject.lists > 1 - _SURE
+    ranked = _facts_last(rank_lists(searched(pages))) if needs_lists else []
     if ranked and (items := _item_pages(ranked[0].listing.finder, pages)):
-        return choose_tables(items, lone)
+        return choose_tables(items, lone=lone, wanted=wanted)
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
-    if len(pages) == 1 and not lone:
-        return _list_drafts(lists, pages, 1) if lists and _is_worth_a_table(lists[0]) else []
-    for_list = _for_the_list(lists[0], pages) if lists else 0
-    own = page_draft(pages) if for_list < _ONLY_A_LIST or lone else None
-    beside = _beside(lists[0], own) if own and lists else []
-    if (
-        len(pages) > 1
-        and for_list > _BOTH
-        and len(beside) < 2
-        and lists[0].score > 0.5
-        and lists[0].features["count"] >= 3
-    ):
-        for_list = 1  # a heading and a list
-    drafts = _list_drafts(lists, pages, for_list)
-    if own and own.shown:
-        is_list = bool(drafts) and for_list > (0.5 if lists[0].score > _SHOWN + 0.05 else 0.7)
-        likely = sum(1 if c.score > _LIKELY or for_list < 1 - _BOTH else 0.3 for c in beside)
-        own.hidden = is_list and not lone and likely < _FEWEST_BESIDE
-        for column in own.shown if is_list and for_list > 0.7 and beside else ():
-            column.hidden = column.source == "text" and column not in beside  # the list has it
+    for_list = list_page_likelihood(lists[0], pages) if lists and not lists[0].is_facts else 0
+    drafts = _list_drafts(lists, pages, for_list) if for_list > 0.5 or wanted == "all" else []
+    is_list = for_list > 0.5 and any(not draft.hidden for draft in drafts)
+    if len(pages) == 1:
+        is_row = lone or not (is_list or wanted == "list" or subject.neither > _NO_SUBJECT)
+    else:
+        is_row = lone or not is_list or for_list < _SURE or subject.thread > 0.5
+    if is_row and (own := page_draft(pages, other_things(pages, ranked))).shown:
+        if is_list:
+            _keep_to_what_is_beside(own, lists[0], is_wanted=lone or for_list < 1 - _DOUBT)
         drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
+
+
+def _keep_to_what_is_beside(own: Draft, main: Ranked, *, is_wanted: bool) -> None:
+    """A list's pages are rows too, if they have values of their own: a thread's title, forum and tags."""
+    beside = _beside(main, own)
+    own.hidden = not is_wanted and sum(column.score > _DOUBT for column in beside) < _FEWEST_BESIDE
+    for column in own.shown if beside else ():
+        column.hidden = column.source == "text" and column not in beside
 
 
 def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
@@ -56,34 +66,41 @@ def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
     return sorted(ranked, key=lambda each: each.is_facts)
 
 
-def _for_the_list(main: Ranked, pages: Sequence[SamplePage]) -> float:
-    """How likely the pages are there for their list.
-
-    Pages that are each about one thing differ in their titles.
-    """
-    if len(pages) == 1:
-        is_list = _is_worth_a_table(main) and main.score > (0.7 if main.features["about_one_thing"] else 0.25)
-        return 0.6 if is_list else 0.3
-    titles = {
-        letters_of(page.title + "".join(h.text for h in page.body.select("h1"))).strip("0123456789")
-        for page in pages
-    }
-    is_untitled = len(titles) == 1 and titles != {""} and main.features["count"] >= 3 and main.score > 0.5
-    likely = main.list_page
-    if is_untitled and likely:
-        return 1 if likely > 0.7 else max(0.6, likely)
-    return likely
-
-
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
     drafts = []
     for each in lists:
-        is_main = each is lists[0] and for_list > (_BOTH if each.score > 2 * _KEPT else 0.5)
-        if is_main or (not each.is_facts and each.features["slot_fill"] > 0.7):
-            draft = list_draft(each.listing.finder, pages)
-            draft.hidden = not (is_main or _is_shown_too(each, lists[0], draft, for_list > 0.5))
-            drafts += [draft] * any(c.varies or len(draft.pages) == 1 for c in draft.shown)
+        is_main = each is lists[0] and for_list > _DOUBT
+        if not is_main and (each.is_facts or each.features["slot_fill"] <= _TIDY):
+            continue
+        may_show = is_main or (
+            _is_a_rival(each, lists[0]) if for_list > 0.5 else _belongs_to_the_subject(each)
+        )
+        draft = list_draft(each.listing.finder, pages, most=RECORDS_READ if may_show else _RECORDS_IF_HIDDEN)
+        draft.hidden = not (is_main or (may_show and _has_several_values(draft)))
+        if len(draft.pages) == 1 or any(column.varies for column in draft.shown):
+            drafts.append(draft)
     return drafts
+
+
+def _is_a_rival(other: Ranked, main: Ranked) -> bool:
+    return other.score >= min(_SHOWN, 0.6 * main.score)
+
+
+def _belongs_to_the_subject(inner: Ranked) -> bool:
+    """Its comments, its reviews, its variants or a table in its text. Not the cards of other things."""
+    its = inner.features
+    is_the_page_again = its["count"] <= 1.2 and its["pages_with"] == 1
+    if is_the_page_again or its["alike"] <= _TIDY or its["leads_recur"] >= 0.3 or its["beside"] > 0.5:
+        return False
+    if are_posts(inner) and its["link_text"] < 0.3:
+        return True
+    return its["content"] > 0.3 and not are_cards(inner)
+
+
+def _has_several_values(draft: Draft) -> bool:
+    """And few columns that most rows leave blank, as the sections of a text would."""
+    texts = sum(c.source == "text" and 2 * len(c.values) > len(draft.pages) for c in draft.shown)
+    return texts >= 2 and len(draft.shown) <= 2 * texts + 6
 
 
 def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
@@ -128,29 +145,3 @@ def _beside(main: Ranked, own: Draft) -> list[Candidate]:
     return [
         c for c in own.shown if c.node and c.source == "text" and all(map(is_outside, c.node.items.values()))
     ]
-
-
-def _is_worth_a_table(best: Ranked) -> bool:
-    """On a lone page: records of several values, or many that are alike. Not a menu, nor a sheet of facts."""
-    count, fields = best.features["count"], best.features["fields"]
-    is_sheet = best.features["leads_marked"] > 0.6 and best.features["strings"] <= 2 and count < 4
-    is_content = best.features["beside"] < 1 or best.score > 0.5 or fields >= 2
-    return is_content and not is_sheet and (count >= 4 or (fields >= 2 and best.features["alike"] > 0.6))
-
-
-def _is_shown_too(each: Ranked, main: Ranked, draft: Draft, on_list_page: bool) -> bool:
-    """Another list of the page's content, such as its comments, that has several values to a record."""
-    texts = sum(
-        column.source == "text" and 2 * len(column.values) > len(draft.pages) for column in draft.shown
-    )
-    if on_list_page:
-        return texts >= 2 and each.score >= min(_SHOWN, 0.6 * main.score)
-    is_tidy = each.features["alike"] > 0.7 and len(draft.shown) <= 2 * texts + 4
-    is_inner = each.features["count"] > 1.2 or each.features["pages_with"] < 1  # else it is the page again
-    return (
-        texts >= 2
-        and is_tidy
-        and is_inner
-        and each.features["content"] > 0.3
-        and each.features["leads_recur"] < 0.3
-    )

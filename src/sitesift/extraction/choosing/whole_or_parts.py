@@ -5,7 +5,7 @@ from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple
 
-from sitesift.extraction.choosing.model import likelihood
+from sitesift.extraction.choosing.judgements import likelihoods_of
 from sitesift.extraction.choosing.vocabulary import class_roles
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Row, elements_of, first
@@ -48,7 +48,7 @@ class Splitter:
 
     def is_whole(self, node: Node) -> bool:
         answer = self.plain_answer(node)
-        return likelihood("whole", self.features(node)) > 0.5 if answer is None else answer
+        return likelihoods_of("whole", [self.features(node)])[0] > 0.5 if answer is None else answer
 
     def plain_answer(self, node: Node) -> bool | None:
         """None where it takes judgement."""
@@ -181,7 +181,7 @@ class Splitter:
 
 
 def _length(node: Node) -> int:
-    return sum(map(len, node.texts.values())) or 1
+    return node.length or 1
 
 
 def _letters(node: Node) -> int:

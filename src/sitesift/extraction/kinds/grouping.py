@@ -34,6 +34,11 @@ class Group:
     pages: list[int] = field(default_factory=list)  # the caller's numbers
     founders: list[tuple[int, Signature]] = field(default_factory=list)  # its earliest pages, by arrival
 
+    @property
+    def origin(self) -> str:
+        """Its site, or the one that saved pages say they came from. It may be unknown."""
+        return self.site or self.layout.home
+
     def absorb(self, other: "Group") -> None:
         self.pages += other.pages
         self.families |= other.families

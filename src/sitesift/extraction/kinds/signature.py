@@ -22,7 +22,9 @@ _UNSEEN = frozenset({"script", "style", "noscript", "template", "svg", "iframe",
 _PROSE = frozenset({"p", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "select", "textarea", "blockquote"})
 _INLINE = frozenset({"b", "i", "em", "strong", "code", "tt", "kbd", "var", "sub", "sup", "abbr", "acronym"})
 _NUMBERED = re.compile(r"[-_]?[^-_]*\d.*")
-_DOMAIN = re.compile(r"(?:https?:)?//(?:[\w-]+\.)*([\w-]+\.[\w-]+)")
+_DOMAIN = re.compile(
+    r"(?:https?:)?//(?:[\w-]+\.)*?([\w-]+\.(?:(?:com?|org|net|gov|edu|ac|ne|or)\.[a-z]{2}|[\w-]+))(?![\w.-])"
+)
 
 
 @dataclass(frozen=True, slots=True)

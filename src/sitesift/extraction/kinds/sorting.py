@@ -21,7 +21,8 @@ from sitesift.sources.input_pages import PageRef
 
 PAGES_PER_BATCH = 50
 _MOST_DECLARED = 100  # groups whose first page is read for its subject
-_SHARED_FRAME = 0.3
+# Of its parts, the share that a page has of its site's frame. It needs more where the site is unknown.
+_SHARED_FRAME, _SHARED_IF_UNKNOWN = 0.3, 0.6
 
 _WALLS = {
     "challenge": "a bot challenge, not the page itself",
@@ -84,7 +85,11 @@ def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> lis
         shared = len(home.layout.within.keys() & group.layout.within.keys()) / max(
             1, len(group.layout.within)
         )
-        if home is not group and len(group.pages) == 1 and shared > _SHARED_FRAME:
+        if (
+            home is not group
+            and len(group.pages) == 1
+            and shared > (_SHARED_FRAME if group.origin else _SHARED_IF_UNKNOWN)
+        ):
             home.absorb(group)
             home.settle()
         else:

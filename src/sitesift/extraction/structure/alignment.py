@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean, median
@@ -58,6 +58,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)  # of its slot, or its positions
     distinctness: float = 0.0  # of its positions
     holds_records: bool = False  # other rows lie inside it, as replies do in a comment
+    is_closed: bool = False  # it was not looked into
 
     @cached_property
     def id(self) -> str:
@@ -68,6 +69,11 @@ class Node:
         """Roughly, for comparing. Blank rows are left out."""
         texts = ((row, " ".join(" ".join(map(raw_text, items)).split())) for row, items in self.items.items())
         return {row: text for row, text in texts if text}
+
+    @cached_property
+    def length(self) -> int:
+        """Of its texts in all rows."""
+        return sum(map(len, self.texts.values()))
 
     @cached_property
     def sample(self) -> Item:
@@ -115,14 +121,22 @@ def make_id(*keys: str) -> str:
     return hashlib.blake2s("\n".join(keys).encode("utf-8", "replace"), digest_size=4).hexdigest()
 
 
-def align(rows: Sequence[Item], pages: Sequence[int], records: Set[Element] = frozenset()) -> Node:
-    """`pages` says which page each row is on. Those of `records` that lie inside a row are no part of it."""
+def align(
+    rows: Sequence[Item],
+    pages: Sequence[int],
+    records: Set[Element] = frozenset(),
+    closed: Set[Element] = frozenset(),
+) -> Node:
+    """`pages` says which page each row is on. Those of `records` that lie inside a row are no part of it.
+
+    The slot of a `closed` element is not looked into.
+    """
     root = Node(Slot(), None, {number: [row] for number, row in enumerate(rows)})
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
-        if depth < _DEEPEST and not node.slot.many and _may_hold_values(node):
-            _sort_children(node, pages, records)
+        if depth < _DEEPEST and not (node.slot.many or node.is_closed) and _may_hold_values(node):
+            _sort_children(node, pages, records, closed)
         pending += ((child, depth + 1) for child in node.children)
     return root
 
@@ -145,7 +159,7 @@ def _may_hold_values(node: Node) -> bool:
     return length < 200 and len({"".join(e.html for e in elements_of(item)) for item in spread(items, 8)}) > 1
 
 
-def _sort_children(node: Node, pages: Sequence[int], records: Set[Element]) -> None:
+def _sort_children(node: Node, pages: Sequence[int], records: Set[Element], closed: Set[Element]) -> None:
     rows = list(node.items)
     tokens, slots, labels = _tokens(node, [pages[row] for row in rows], records)
     _join_prose(tokens, slots)
@@ -161,10 +175,18 @@ def _sort_children(node: Node, pages: Sequence[int], records: Set[Element]) -> N
         node.children.append(child)
         node.slot.children.append(slot)
         slot.many = any(len(each) > 1 for each in items.values())
-        if slot.many:
+        child.is_closed = bool(closed) and _is_mostly_in(closed, items.values())
+        if slot.many and not child.is_closed:
             _learn_positions(
                 child, [(rows[parent], tokens[parent], its) for parent, its in places[key].items()]
             )
+
+
+def _is_mostly_in(closed: Set[Element], rows: Iterable[list[Item]]) -> bool:
+    """In some row: only a few of the pages were searched for what to close."""
+    return any(
+        2 * sum(type(item) is Element and item in closed for item in items) > len(items) for items in rows
+    )
 
 
 def _tokens(

@@ -1,23 +1,26 @@
 """Every way in which a page may be read as a list of records. Which of them matter is judged elsewhere."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from sitesift.extraction.markup.features import as_css, features, form_of, is_opaque, is_wordy
 from sitesift.extraction.markup.outline import Marks, outline, overlap, spread
-from sitesift.extraction.markup.parts import HEADINGS, Item, above, elements_of, has_words, raw_text
+from sitesift.extraction.markup.parts import HEADINGS, INLINE, Item, above, elements_of, has_words, raw_text
 from sitesift.extraction.matching.grid import TABLES, header_of
 from sitesift.extraction.matching.records import Records, climb_heights, climbed, runs_from
-from sitesift.page.parse import CHILDREN, Element
+from sitesift.page.parse import CHILDREN, Element, Text
 
 _MOST_FEATURES = 4  # of one element, that are each tried as its mark
 _LARGEST, _MOST_TITLES = 45, 12  # sets of marks that are tried: those with most text, and those like titles
 _HIGHEST_CLIMB = 8
 _SELF_EVIDENT = frozenset(("article", "dt", "h2", "h3", "h4", "h5"))  # these need no class to be marks
+_SENTENCE_SO_FAR = re.compile(r"[^\W\d],?\s+[^\W\d]+,?\s+[(“\"]?$|[\u3040-\u9fff]{4}$")
+_MOST_IN_SENTENCES = 0.3  # the other marked words start a sentence, or follow another mark
 _NO_RECORDS = "select,svg,pre,button"
 
 
@@ -94,7 +97,8 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
     for selector in sorted((s for s in marks if max(map(len, marks[s])) > 1), key=_frailty):
         distinct.setdefault(tuple(element for page in marks[selector] for element in page), selector)
     largest = sorted(
-        distinct, key=lambda each: -sum(min(lengths[e], 600) for e in each) * math.log(len(each))
+        filterfalse(_are_marked_words, distinct),
+        key=lambda each: -sum(min(lengths[e], 600) for e in each) * math.log(len(each)),
     )
     titles = [
         each for each in largest[_LARGEST:] if each[0].tag in HEADINGS or each[0].tag in ("a", "dt", "b")
@@ -117,6 +121,22 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
         for each in found.values()
         if not any(each is not other and each.is_part_of(other) for other in found.values())
     ]
+
+
+def _are_marked_words(marks: Sequence[Element]) -> bool:
+    """As in <p>Call it with <code>--all</code> to list every file.</p>"""
+    if marks[0].tag not in INLINE:
+        return False
+    sample = spread(marks, 12)
+    return sum(map(_is_in_a_sentence, sample)) > _MOST_IN_SENTENCES * len(sample)
+
+
+def _is_in_a_sentence(element: Element) -> bool:
+    while element.previous_sibling is None and isinstance(element.parent, Element):
+        if (element := element.parent).tag not in INLINE:
+            return False
+    before = element.previous_sibling
+    return type(before) is Text and _SENTENCE_SO_FAR.search(before.data[-40:]) is not None
 
 
 def _frailty(selector: str) -> tuple[bool, bool, int, int]:

@@ -184,13 +184,18 @@ class Assignment:
 
         def adapt(lesson: Lesson) -> Lesson:
             old = self._former_kind(self.current[ref.url] for ref in lesson.sample)
-            if lesson.lone and lesson.site and any(kind.site == lesson.site for kind in self.kinds):
-                lesson = replace(lesson, lone=False, must_list=True)
             return with_hints(lesson, old, self.former, self.readings) if old else lesson
 
-        kinds, must_list, copies = [], len(self.current) > 1, self.copies.declared
+        kinds = []
         for group, kind in learn_groups(
-            sorting.groups, refs, self.on_progress, must_list=must_list, lone=lone, copies=copies, adapt=adapt
+            sorting.groups,
+            refs,
+            self.on_progress,
+            among_others=len(self.current) > 1,
+            lone=lone,
+            known=self.kinds,
+            copies=self.copies.declared,
+            adapt=adapt,
         ):
             if isinstance(kind, str):
                 sorting.refused[kind] += group.pages

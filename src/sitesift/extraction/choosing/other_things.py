@@ -1,0 +1,50 @@
+"""What a page shows beside its subject: menus, cards of other things, and what people posted about it.
+
+The third card's price or the second comment's date is no value of the page's own.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from sitesift.extraction.choosing.list_ranking import Ranked
+from sitesift.extraction.choosing.sample import CRUMBS, FRAMES, SamplePage
+from sitesift.page.parse import Element
+
+_FEWEST_LINKS = 12  # an article's footer or a box of facts has fewer
+_MOSTLY, _PAGES_READ = 0.7, 2
+
+
+def other_things(pages: Sequence[SamplePage], ranked: Sequence[Ranked]) -> set[Element]:
+    """Those of the pages that were searched stand for their like on the others."""
+    found = {menu for page in pages[:_PAGES_READ] for menu in _menus(page)}
+    for each in ranked:
+        if each.listing.finder.extent == "element" and (are_cards(each) or are_posts(each)):
+            found |= each.listing.tops
+    return found
+
+
+def are_cards(ranked: Ranked) -> bool:
+    """Each leads to another page, and shows a picture or a price of what is there."""
+    its = ranked.features
+    leads_away = its["link"] > _MOSTLY and its["distinct_links"] > _MOSTLY
+    return _are_records(ranked) and leads_away and max(its["picture"], its["price"]) > _MOSTLY
+
+
+def are_posts(ranked: Ranked) -> bool:
+    its = ranked.features
+    return _are_records(ranked) and its["date"] > 0.5 and its["strings"] >= 3 and its["mean_length"] > 60
+
+
+def _are_records(ranked: Ranked) -> bool:
+    """Not the page's own sections or facts, which start with the same words on every page."""
+    its = ranked.features
+    is_own = its["page_heading"] > 0 or its["leads_recur"] * its["values_differ"] > 0.3
+    return not is_own and its["fields"] >= 1 and min(its["alike"], its["slot_fill"]) > _MOSTLY
+
+
+def _menus(page: SamplePage) -> Iterator[Element]:
+    for frame in page.body.select(FRAMES):
+        links = frame.select("a[href]")
+        if len(links) >= _FEWEST_LINKS and not frame.select_one(f"h1,{CRUMBS}") and not frame.matches(CRUMBS):
+            linked = sum(len(text) for link in links for text in link.stripped_strings)
+            if linked > _MOSTLY * sum(map(len, frame.stripped_strings)):
+                yield frame

@@ -104,10 +104,10 @@ def test_a_column_keeps_its_unit_from_run_to_run():
 @pytest.mark.parametrize(
     ("role", "text", "expected"),
     [
-        ("date", "Published 3 March 2024, 10:15 CET", date(2024, 3, 3)),
-        ("date", "Veröffentlicht am 03.04.2024 um 10:15 Uhr", date(2024, 4, 3)),
+        ("date", "Published 3 March 2024, 10:15 CET", datetime(2024, 3, 3, 9, 15, tzinfo=UTC)),
+        ("date", "Veröffentlicht am 03.04.2024 um 10:15 Uhr", datetime(2024, 4, 3, 10, 15)),
         ("date", "By Ann Lee | Mar. 3, 2024 | Updated May 4, 2024", date(2024, 3, 3)),
-        ("date", "Publié le 1er févr. 2024 à 10h15", date(2024, 2, 1)),
+        ("date", "Publié le 1er févr. 2024 à 10h15", datetime(2024, 2, 1, 10, 15)),
         ("date", "公開日:2024年3月4日 10時", date(2024, 3, 4)),
         ("date", "Posted 01/02/2024", None),
         ("date", "On 4-6 March 2024", None),
@@ -117,6 +117,7 @@ def test_a_column_keeps_its_unit_from_run_to_run():
         ("price", "Save $5 today", None),
         ("price", "$10 - $20", None),
         ("price", "2 for $5", None),
+        ("salary", "C$90k - 110k", None),
         ("review_count", "Based on 1,204 customer reviews", 1204),
         ("review_count", "4.5 out of 5 stars (87)", 87),
         ("review_count", "5 from 3 votes", 3),
@@ -195,3 +196,10 @@ def test_what_a_measure_cannot_read_is_unaltered_and_counted(values, options):
     ]
     assert all(cell == value for cell, value in kept)
     assert len(kept) == (table.columns[0].strays if table.fields[0].is_ordered else len(values))
+
+
+def test_yes_and_no_are_booleans_when_asked():
+    table = column_of(["Yes", "nein", "✓", None, "Maybe"], chosen="boolean")
+    assert [row[0] for row in table.rows()] == [True, False, True, None, "Maybe"]
+    assert table.to_polars()["value"].to_list() == [True, False, True, None, None]
+    assert str(table.to_pandas()["value"].dtype) == "boolean"

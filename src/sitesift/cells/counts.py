@@ -5,37 +5,39 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.numbers import MONEY, MOST_DIGITS, scale_of
 
 # The starts of the words for what sites count: reviews, votes, comments, views, followers and their like.
 _NOUNS = (
     r"(?:review|rating|vote|comment|repl[iy]|answer|view|like|follower|subscriber|download|post|point|share"
+    r"|serving|portion|page|article|item|sold|fork|member|topic|thread|episode|track|result"
     r"|bewertung|rezension|stimme|kommentar|antwort|aufruf|beitr[aä]g|avis|notes|évaluation|vue|réponse"
     r"|opini|reseña|valoraci|voto|comentario|recensi|valutazion|voti|avalia|comentário|beoordeling|stemmen|reactie"
     r"|ocen|głos|komentar|hodnocen|recenz|omdöme|betyg|röster|anmeldelse|vurdering|stemmer|arvostelu|értékelés"
     r"|yorum|değerlendirme|ulasan|đánh giá|отзыв|оцен|голос|комментар|просмотр|відгук|κριτικ|αξιολογ)[^\W\d]*"
     r"|件(?:の\w+)?|条\w*|個の\w+|人\w*|개\w*"
 )
-_NOUN_AFTER = re.compile(rf"\)?\+? ?(?:(?:customer|user|global|total|verified|product) |kunden)?(?:{_NOUNS})")
-_NOUN_BEFORE = re.compile(rf"(?:{_NOUNS}) ?[:(\[] ?$")
-_NONE = re.compile(rf"(?:no|keine|aucune?|sin|nessuna?|geen|brak|нет) (?:{_NOUNS})(?: yet)?\.?")
-_NUMBER = re.compile(r"(?<![\d.,])(?<![^\W\d]-)\d+(?:[.,'’]\d+| \d{3}(?![\d.,]))*")
-_GROUPED = re.compile(r"\d+|\d{1,3}(?:([.,'’ ])\d{3})(?:\1\d{3})*|\d\d?(?:,\d\d)+,\d{3}")
-_DECIMAL = re.compile(r"\d+[.,]\d+")
-_BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]")
+_NOUN_AFTER = lazy(rf"\)?\+? ?(?:(?:customer|user|global|total|verified|product) |kunden)?(?:{_NOUNS})")
+_NOUN_BEFORE = lazy(rf"(?:{_NOUNS}) ?[:(\[] ?$")
+_NONE = lazy(rf"(?:no|keine|aucune?|sin|nessuna?|geen|brak|нет) (?:{_NOUNS})(?: yet)?\.?")
+_NUMBER = lazy(r"(?<![\d.,])(?<![^\W\d]-)\d+(?:[.,'’]\d+| \d{3}(?![\d.,]))*")
+_GROUPED = lazy(r"\d+|\d{1,3}(?:([.,'’ ])\d{3})(?:\1\d{3})*|\d\d?(?:,\d\d)+,\d{3}")
+_DECIMAL = lazy(r"\d+[.,]\d+")
+_BRACKETED = lazy(r"\([^()]*\)|\[[^][]*\]")
 
 _STARS = (
     r"(?:stars?|sterne?n?|étoiles?|estrellas?|estrelas?|stelle|sterren|stjärnor|stjerner|gwiazd\w*"
     r"|зв[её]зд\w*|[★⭐星点])"
 )
 _SCORE = r"(?<![\d.,/])(?P<score>\d{1,3}(?:[.,]\d+)?)"
-_OUT_OF = re.compile(
+_OUT_OF = lazy(
     rf"{_SCORE} ?(?:{_STARS} )?(?P<word>/|out of|of|von|sur|de|su|van|uit|av|af|z|ze|na|из|із|din|από) ?"
     rf"(?P<best>5|10|100)(?:[.,]0+)?(?![\d/]|[.,]\d)(?P<stars> ?{_STARS})?"
 )
-_WITH_STARS = re.compile(rf"{_SCORE}[ -]?{_STARS}(?![^\W\d])")
-_GLYPHS = re.compile(r"(?P<full>[★⭐]{0,10})(?P<half>½?)[☆✩]{0,10}")
-_RATED = re.compile(r"(?:rated|rating|bewertet mit|note|valorado con|valutato)?[\s:()]*")
+_WITH_STARS = lazy(rf"{_SCORE}[ -]?{_STARS}(?![^\W\d])")
+_GLYPHS = lazy(r"(?P<full>[★⭐]{0,10})(?P<half>½?)[☆✩]{0,10}")
+_RATED = lazy(r"(?:rated|rating|bewertet mit|note|valorado con|valutato)?[\s:()]*")
 _SPELLED = {word: score for score, word in enumerate("zero one two three four five".split())}
 _BEST_BARE_SCORE, _BEST_SCORE = 100, 10
 _LONGEST = 120
@@ -105,7 +107,7 @@ def find_rating(text: str) -> Figure | None:
         if score > int(best or _BEST_SCORE):
             return None
         worded = not _RATED.fullmatch(text[: found.start()] + text[found.end() :])
-        is_plain = found.re is _OUT_OF and not found["stars"] and found["word"] != "out of"
+        is_plain = bool(best) and not found["stars"] and found["word"] != "out of"
         return Figure(score, worded, is_plain and found["score"].isdigit(), best)
     if text and (glyphs := _GLYPHS.fullmatch(text.replace(" ", ""))) and text != "½":
         return Figure(len(glyphs["full"]) + len(glyphs["half"]) / 2)

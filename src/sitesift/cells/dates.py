@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
 from sitesift.cells.languages import WORD, date_words, names_a_month
+from sitesift.cells.lazy_pattern import lazy
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 STRUCK_OUT = "(struck out)"  # follows such a date in its cell, which then stays text
@@ -13,24 +14,23 @@ STRUCK_OUT = "(struck out)"  # follows such a date in its cell, which then stays
 _YEARS = range(1500, 2200)
 _LONGEST = 60
 
-_ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d{1,6}0*)?)?(Z|[+-]\d\d:?\d\d)?)?", re.ASCII
-)
+_ISO = lazy(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d{1,6}0*)?)?(Z|[+-]\d\d:?\d\d)?)?", re.ASCII)
 # Hours east of Greenwich. CST, IST and BST are left out: each names several zones.
 _ZONES = {
     "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3,
     "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7,
 }  # fmt: skip
-_CLOCK = re.compile(
+_CLOCK_PATTERN = (
     r"(?:,|,? (?:at|um|à|às|a las|alle|om|kl\.?|o|в)| [-–|·])? (?P<hour>\d\d?)[:h](?P<minute>\d\d)"
     r"(?::(?P<second>\d\d))?(?: ?(?P<half>[ap])\.?m\.?| Uhr| uur| ?h)?"
-    rf"(?: ?(?:(?:GMT|UTC)?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))|(?P<zone>{'|'.join(_ZONES)})))?$",
-    re.IGNORECASE,
+    rf"(?: ?(?:(?:GMT|UTC)?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))|(?P<zone>{'|'.join(_ZONES)})))?"
 )
-_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4})")
-_NAMED = re.compile(r"\D*(\d\d?)\D+(\d{4})\D*|(\d{4})\D+(\d\d?)\D*")
-_VIETNAMESE = re.compile(r"(?:ngày )?(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm) (\d{4})", re.IGNORECASE)
+_CLOCK = lazy(f"{_CLOCK_PATTERN}$", re.IGNORECASE)
+_CLOCK_WITHIN = lazy(rf"{_CLOCK_PATTERN}(?![\w:]|[.,]\d| ?[-–] ?\d)", re.IGNORECASE)
+_YEAR_FIRST = lazy(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?")
+_YEAR_LAST = lazy(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4})")
+_NAMED = lazy(r"\D*(\d\d?)\D+(\d{4})\D*|(\d{4})\D+(\d\d?)\D*")
+_VIETNAMESE = lazy(r"(?:ngày )?(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm) (\d{4})", re.IGNORECASE)
 
 _MONTH = r"[^\W\d_]{3,12}\.?"
 _TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[apAP]\.?[mM]\b\.?)?(?:Z|[+-]\d\d:?\d\d| [A-Z]{1,3}T\b| UTC)?"
@@ -42,11 +42,11 @@ DATE = (
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?, ?\d{{4}}|\d{{4}}年\d\d?月\d\d?日)"
     rf"(?:(?:[T ,|·–-]{{1,3}}| [^\W\d]{{1,2}} ){_TIME})?"
 )
-_WORD_BEFORE_YEAR = re.compile(rf"({_MONTH})(?:,?[ -](?:de )?| \d\d?\w{{0,2}}, ?)\d{{4}}(?![-/.]\d)")
+_WORD_BEFORE_YEAR = lazy(rf"({_MONTH})(?:,?[ -](?:de )?| \d\d?\w{{0,2}}, ?)\d{{4}}(?![-/.]\d)")
 
 _DAY, _NAME = r"\d\d?(?:\.|st|nd|rd|th|er|º)?", r"[^\s\d.,/|()-]{2,12}\.?"
 # The day alone, wherever it stands. "4-6 March 2024" is no one day, and "1.2.3.2024" none at all.
-_DAY_WITHIN = re.compile(
+_DAY_WITHIN = lazy(
     r"(?<!\d)(?<!\d[-–./])(?<!\d [-–] )(?=(?P<day>"
     r"\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d\d?|\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d{4}"
     r"|(?P<short_year>\d\d\.\d\d\.\d\d)(?!\.\d)"
@@ -55,7 +55,7 @@ _DAY_WITHIN = re.compile(
     r")(?!\d))",
     re.IGNORECASE,
 )
-_DOTTED = re.compile(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4}|\d\d)")
+_DOTTED = lazy(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4}|\d\d)")
 
 
 def has_true_month(text: str) -> bool:
@@ -65,7 +65,7 @@ def has_true_month(text: str) -> bool:
 
 
 def day_within(text: str, languages: tuple[str, ...]) -> str | None:
-    """The first day in a text that is known to hold one: "Published 3 March 2024, 10:15" gives 2024-03-03.
+    """The first day in a text that is known to hold one, with its time: "Published 3 March 2024, 10:15".
 
     One that reads in two ways, as 01/02/2024 does, is given as written.
     """
@@ -76,8 +76,14 @@ def day_within(text: str, languages: tuple[str, ...]) -> str | None:
             written = f"{'20' * (len(year) == 2)}{year}.{month}.{day}"
         days = {_day(written, order, languages) for order in (DAY_FIRST, MONTH_FIRST)} - {None}
         if days:
-            return str(days.pop()) if len(days) == 1 else written
+            clock = _CLOCK_WITHIN.match(text, found.end("day"))
+            day_alone = str(days.pop()) if len(days) == 1 else written
+            return day_alone + (clock[0] if clock and _is_time(clock) else "")
     return None
+
+
+def _is_time(clock: re.Match[str]) -> bool:
+    return int(clock["hour"]) < 24 and int(clock["minute"]) < 60 and int(clock["second"] or 0) < 60
 
 
 def _day(text: str, order: str, languages: tuple[str, ...]) -> date | None:

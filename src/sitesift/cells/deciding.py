@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias, cast
 
 from sitesift.cells.languages import decimal_mark
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, measure_of_role
 from sitesift.cells.notation import Context, Forms, choose_notation, shown_notation
 from sitesift.cells.quantities import is_convertible
@@ -30,18 +31,19 @@ _ROOM, _ROOM_AMONG_NUMBERS = (0.5, 0.25), (0.25, 0.02)
 # The share of a column that may be other text, where only its values show a measure.
 _ROOM_AMONG_MEASURES = 0.25
 _LONGEST_EXAMPLE = 60
+_KIND_OF_MEASURE: dict[Measure, Kind] = {"price": "price", "availability": "text", "boolean": "boolean"}
 _NOUNS = {
     "percent": "percentage",
     "instant": "datetime",
     "quantity": "measurement",
     "availability": "stock state",
 }
-_CODE_NAME = re.compile(
+_CODE_NAME = lazy(
     r"(^|_)(ids?|sku|mpn|isbn|issn|ean|upc|gtin|zip|plz|tel|fax|ver)\d*(_|$)"
     r"|(^|_)(serial|ref|reference|mobile|model|release|firmware|postal|since)(_(no|number))?$"
     r"|(code|phone|nummer)(_number)?$|t[eé]l[eé](f|ph)on|versi[oó]n|versão|телефон|версия|артикул"
 )
-_COORDINATE = re.compile(
+_COORDINATE = lazy(
     r"(^|_)(lat|lon|lng|geo)(_|$)|latitud|longitud|[ck]oordina|(breiten|l(ä|ae?)ngen)grad|широта|долгота"
 )
 
@@ -109,7 +111,7 @@ def _measure(column: CellColumn, evidence: Evidence, known: ColumnType, plainly:
         return ""
     if chosen:
         return next((measure for measure in USER_MEASURES if measure == chosen), "")
-    if known.measure and known.measure != "availability":
+    if known.measure and known.measure not in ("availability", "boolean"):
         return known.measure
     is_text = plainly.type.kind == "text"
     unread = [form for form in evidence.forms if form.kind == "text" and form not in (PLACEHOLDER, WORDS)]
@@ -171,8 +173,7 @@ def type_of_measure(measure: Measure, evidence: Evidence, known: ColumnType = TE
         keeps_unit = any(is_convertible(unit, known.unit) for unit in units)
         unit = known.unit if keeps_unit else max(units, key=units.__getitem__, default="")
         return ColumnType("number", measure=measure, unit=unit)
-    kind: Kind = "price" if measure == "price" else "text" if measure == "availability" else "number"
-    return ColumnType(kind, measure=measure)
+    return ColumnType(_KIND_OF_MEASURE.get(measure, "number"), measure=measure)
 
 
 def _kind(column: CellColumn, evidence: Evidence, known: ColumnType) -> ColumnType | Verdict:

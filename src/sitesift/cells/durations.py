@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sitesift.cells.languages import time_unit_words
+from sitesift.cells.lazy_pattern import lazy
 
 _MINUTES = {"day": 1440, "hour": 60, "minute": 1, "second": 1 / 60}
 # What pages write, and CLDR lacks.
@@ -19,19 +20,19 @@ _MORE_WORDS = {
 _UNSURE_WORDS = frozenset("m t p s u с ó λ د س ث sa sat sn mp ur time tim val год 時 时 分 ′ '".split())
 
 _FIGURE = r"\d{1,6}(?:\.\d+)?"
-_ISO = re.compile(
+_ISO = lazy(
     rf"P(?:0+Y)?(?:0+M)?(?:(?P<day>{_FIGURE})D)?"
     rf"(?:T(?:(?P<hour>{_FIGURE})H)?(?:(?P<minute>{_FIGURE})M)?(?:(?P<second>{_FIGURE})S)?)?"
 )
-_STOPWATCH = re.compile(r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d):(?P<second>[0-5]\d)")
-_PART = re.compile(
+_STOPWATCH = lazy(r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d):(?P<second>[0-5]\d)")
+_PART = lazy(
     r"(?:(?:(?P<whole>\d{1,3})[ -])?(?P<over>\d)[/⁄](?P<under>[2-8])|(?P<figures>\d{1,6}(?:[.,]\d\d?)?)(?!\d)"
     r" ?(?P<vulgar>[¼½¾⅓⅔])?|(?P<alone>[¼½¾⅓⅔]))[ -]?(?:de )?(?P<word>[^\s\d.,:;()/+&¼½¾⅓⅔-]*)"
 )
 _JOINING_WORDS = frozenset("and und et y e en i a och og ja ve и і και".split())
-_WORD = re.compile(r"[^\s\d.,:;()/&*]+")
+_WORD = lazy(r"[^\s\d.,:;()/&*]+")
 # "2 hours ago" is a moment.
-_MOMENT = re.compile(
+_MOMENT = lazy(
     r"\b(?:ago|vor|il y a|hace|há|fa|geleden|temu|sedan|siden|před|önce|atrás|назад|тому|[ap]\.?m)\b|[前전]"
 )
 _LONGEST = 100
@@ -55,7 +56,7 @@ def find_duration(text: str) -> Duration | None:
         return None
     if (found := _ISO.fullmatch(text) or _STOPWATCH.fullmatch(text)) and found.lastgroup:
         minutes = sum(float(count or 0) * _MINUTES[unit] for unit, count in found.groupdict().items())
-        return Duration(minutes, doubtful=found.re is _STOPWATCH)
+        return Duration(minutes, doubtful=":" in text)
     text = text.casefold()
     parts, units = list(_PART.finditer(text)), list[str]()
     for part in parts:

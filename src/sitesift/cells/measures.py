@@ -15,7 +15,9 @@ from sitesift.cells.durations import find_duration
 from sitesift.cells.numbers import find_amount, price_within
 from sitesift.cells.quantities import find_quantity
 
-Measure: TypeAlias = Literal["", "price", "date", "duration", "quantity", "count", "rating", "availability"]
+Measure: TypeAlias = Literal[
+    "", "price", "date", "duration", "quantity", "count", "rating", "availability", "boolean"
+]
 
 _OF_ROLE: dict[str, Measure] = {
     "price": "price", "salary": "price", "cost": "price",
@@ -23,6 +25,12 @@ _OF_ROLE: dict[str, Measure] = {
     "duration": "duration", "runtime": "duration", "total_time": "duration", "prep_time": "duration",
     "cook_time": "duration", "rating": "rating", "count": "count", "availability": "availability",
 }  # fmt: skip
+_YES = frozenset(
+    "true yes y 1 ✓ ✔ ☑ ✅ ja oui sí si sì sim tak ano да так evet kyllä igen 是 はい あり".split()
+)
+_NO = frozenset(
+    "false no n 0 ✗ ✘ ✕ × ❌ nein non não nee nej nei nie ne нет ні hayır ei nem 否 いいえ なし".split()
+)
 _LONGEST = 200
 
 
@@ -79,9 +87,14 @@ def _availability(text: str, _: tuple[str, ...]) -> Found | None:
     return Found(state, worded=True) if (state := find_availability(text)) else None
 
 
+def _boolean(text: str, _: tuple[str, ...]) -> Found | None:
+    word = text.casefold().rstrip(".\ufe0f")
+    return Found("true") if word in _YES else Found("false") if word in _NO else None
+
+
 _READERS: dict[Measure, Callable[[str, tuple[str, ...]], Found | None]] = {
     "price": _price, "date": _date, "duration": _duration, "quantity": _quantity, "count": _count,
-    "rating": _rating, "availability": _availability,
+    "rating": _rating, "availability": _availability, "boolean": _boolean,
 }  # fmt: skip
 
 

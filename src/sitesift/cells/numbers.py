@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from sitesift.cells.currencies import ALSO_WORDS, CURRENCY, currency_of
+from sitesift.cells.lazy_pattern import lazy
 
 # Spreadsheets and doubles keep this many digits. A longer number would come out altered.
 MOST_DIGITS = 15
 
 _SPACES = " \u00a0\u202f\u2009"
-_ONE_NUMBER = re.compile(
+_ONE_NUMBER = lazy(
     rf"(?P<before>\D*?)(?P<figures>[0-9](?:[0-9.,'’{_SPACES}]*[0-9])?|(?<![\w.])\.[0-9]+)"
     r"(?P<no_cents>[.,][-–])?(?P<after>\D*)"
 )
@@ -28,22 +29,22 @@ _SUM = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
 # A sum of money in running text. One of its two groups has the figures.
 # Trying every currency at every word is slow, so it first looks for a figure close ahead.
 MONEY = re.compile(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_SUM})|({_SUM})\s?{CURRENCY})")
-_SIGNED = re.compile(r"(?P<sign>[-+−]?)(?P<unit>[^\s+−-][^+−-]*?)?\s?(?P<inner_sign>[-−]?)")
+_SIGNED = lazy(r"(?P<sign>[-+−]?)(?P<unit>[^\s+−-][^+−-]*?)?\s?(?P<inner_sign>[-−]?)")
 # Words that leave a price what it is. Any other might not: "Save $5", "$5 off".
-_LEAD = re.compile(
+_LEAD = lazy(
     r"(?:(?:(?:start(?:ing|s) )?(?:from|at)|as low as|up to|only|now|just|about|approx\.?|ca\.?|ab|nur|bis"
     r"|[àa] partir[e]? d[ae]|dès|desde|da|vanaf|od|от|від|fra|från|alkaen"
     r"|(?:\w+ )?(?:prices?|preis|prix|prezzo|precio|preço|prijs|pris|cena|цена|ціна|fiyat))"
     r"\b[.\s]*:?\s*|[~≈]\s*)+",
     re.IGNORECASE,
 )
-_TRAIL = re.compile(
+_TRAIL = lazy(
     r"\s*(?:/\s?\w[\w. ]*|\b(?:per|pro|par) \w+|\(?\b(?:each|ea|and up|[ie]n?x?[ck]l?\.? \w+\.?|tax incl\.?"
     r"|HT|TTC|brutto|netto|iva inclus[ao]|iva incluido)\)?|\+ ?(?:VAT|IVA|tax)|起|から|[+~～]|[-–—|]\s*)$",
     re.IGNORECASE,
 )
 # "£1.25/ 10 pack", "2,49 € pro 100 g"
-_PER_SEVERAL = re.compile(r" ?(?:/| (?:per|pro|par|je) ) ?[0-9]+ ?[^\W\d]{1,12}\.?$")
+_PER_SEVERAL = lazy(r" ?(?:/| (?:per|pro|par|je) ) ?[0-9]+ ?[^\W\d]{1,12}\.?$")
 _POWERS = {
     word: power
     for power, words in {
@@ -59,17 +60,17 @@ _POWERS = {
 # These count only as English writes them, after a sign: "$2 billion". A German "Billion" is a thousand times
 # more, and a Turkish "B" a million times less.
 _ENGLISH_POWERS = {"b": 9, "bln": 9, "billion": 9, "t": 12, "trillion": 12}
-_SCALED = re.compile(
+_SCALED = lazy(
     rf"\s?({'|'.join(sorted(_POWERS | _ENGLISH_POWERS, key=len, reverse=True))})\.?(?![a-zà-я])",
     re.IGNORECASE,
 )
 # Where Spanish and Portuguese have "mil" for a thousand, English has it for a million.
-_UNSURE_SCALE = re.compile(r"\s?(?:[mbt]|mil|bi[lo]\w*|tril\w+)\b", re.IGNORECASE)
+_UNSURE_SCALE = lazy(r"\s?(?:[mbt]|mil|bi[lo]\w*|tril\w+)\b", re.IGNORECASE)
 # A sum that is not the price: "Save $5", "$5 off", "2 for $5", "$10 - 20".
-_NOT_THE_PRICE = re.compile(
-    r"\bsav(?:e|ing)|\boff\b|\d (?:for|für|pour|por) |\d ?(?:[-–—~]|to) ?\d", re.IGNORECASE
+_NOT_THE_PRICE = lazy(
+    r"\bsav(?:e|ing)|\boff\b|\d (?:for|für|pour|por) |\d[km]? ?(?:[-–—~]|to) ?\d", re.IGNORECASE
 )
-_FEE = re.compile(r"ship|deliver|postage|versand|livraison|env[ií]o", re.IGNORECASE)
+_FEE = lazy(r"ship|deliver|postage|versand|livraison|env[ií]o", re.IGNORECASE)
 _LONGEST_LABEL = 20
 
 

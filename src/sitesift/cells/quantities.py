@@ -5,6 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from sitesift.cells.lazy_pattern import lazy
+
 # For each thing measured, its units: the symbol that a table gives, its size, and how else pages spell it.
 _UNITS: dict[str, dict[str, tuple[str, str]]] = {
     "mass": {
@@ -70,13 +72,13 @@ _SYMBOLS = {
 }
 # In capitals these are other things: "5G", "2M", "12 IN", "4 Ft" (forints), "5 Mi".
 _ONLY_AS_WRITTEN = frozenset("g m t s l in ft mi ha ms nm ac sf cc gm gr г м т л".split())
-_QUANTITY = re.compile(
+_QUANTITY = lazy(
     r"(?P<lead>(?:approx\.?|about|ca\.?|circa|env\.?|около|[~≈]) ?)?"
     r"(?P<number>[-−]?(?:\d(?:[\d.,'’ ]*\d)?|\.\d+)) ?(?P<unit>[^\d\s.,][^\d]{0,12}?(?:\^?[23])?)\.?",
     re.IGNORECASE,
 )
 # Neither is a quantity: a year in Russian, and a decade.
-_YEARS = re.compile(r"\d{4} ?г\.|\d+0s")
+_YEARS = lazy(r"\d{4} ?г\.|\d+0s")
 _CONVERTED_DIGITS = 10
 
 

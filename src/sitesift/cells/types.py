@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sitesift.cells.currencies import WITHOUT_CENTS
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, find, measure_shown
 from sitesift.cells.numbers import find_amount, shapes
 from sitesift.cells.quantities import is_convertible
@@ -18,10 +19,10 @@ from sitesift.models import RawCell
 
 # "instant" is a datetime with a time zone.
 Kind: TypeAlias = Literal[
-    "text", "url", "integer", "number", "price", "percent", "date", "datetime", "instant"
+    "text", "url", "integer", "number", "price", "percent", "date", "datetime", "instant", "boolean"
 ]
 
-USER_MEASURES: tuple[Measure, ...] = ("duration", "quantity", "count", "rating", "availability")
+USER_MEASURES: tuple[Measure, ...] = ("duration", "quantity", "count", "rating", "availability", "boolean")
 # What a user may set. `date-dmy` and `date-mdy` say which of day and month comes first in 01/02/2024.
 USER_TYPES = (
     "text", "integer", "number", "price", "percent", "date", "datetime", "date-dmy", "date-mdy",
@@ -38,14 +39,14 @@ _LONGEST_VALUE = 60
 
 _NUMERIC_KINDS = ("integer", "number", "price", "percent")
 _DATE_KINDS = ("date", "datetime", "instant")
-_URL = re.compile(r"https?://\S+|file:/\S+")
+_URL = lazy(r"https?://\S+|file:/\S+")
 # A quick test before the slow ones: a whole value starts with its number, or with one short word before it.
-_MAY_BE_MEASURE = re.compile(
+_MAY_BE_MEASURE = lazy(
     r"[(\[~≈−-]? ?[\d.★☆⭐]|PT?\d|(?:rated|rating:|about|approx\.?|ca\.?) \d", re.IGNORECASE
 )
-_DIGIT = re.compile(r"\d")
+_DIGIT = lazy(r"\d")
 # What stands in for a missing value: punctuation alone, or one of these.
-_PLACEHOLDER = re.compile(r"\W{1,3}|n[./]? ?[acd]\.?|k\. ?a\.|tb[acd]|none|null|nil|unknown", re.IGNORECASE)
+_PLACEHOLDER = lazy(r"\W{1,3}|n[./]? ?[acd]\.?|k\. ?a\.|tb[acd]|none|null|nil|unknown", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +206,8 @@ def measured(text: str, languages: tuple[str, ...], measure: Measure) -> tuple[s
         return text, PLACEHOLDER if _PLACEHOLDER.fullmatch(text) else UNREADABLE
     if measure == "availability":
         return found.plain, Form("text", worded=True, measure=measure)
+    if measure == "boolean":
+        return found.plain, Form("boolean", measure=measure)
     if measure == "date":
         form = _date_form(found.plain, languages)
     else:

@@ -58,6 +58,8 @@ def _measure(text: str, column_type: ColumnType) -> dict[str, Cell]:
     if column_type.is_date:
         day = read_date(plain, notation, column_type.languages)
         return beside | {"": day.date() if isinstance(day, datetime) and column_type.kind == "date" else day}
+    if column_type.kind == "boolean":
+        return {"": plain == "true"}
     if (amount := find_amount(plain)) is None:
         return beside | {"": plain}
     number = amount_reader(plain, amount, notation, int if column_type.kind == "integer" else float)(plain)

@@ -106,7 +106,7 @@ def _quoted(name: str) -> str:
 def _declared(field: Field) -> str:
     if field.has_strays:
         return ""  # with a numeric type, SQLite would turn the text "007" into 7
-    return "INTEGER" if field.kind == "integer" else "REAL" if field.is_numeric else "TEXT"
+    return "INTEGER" if field.kind in ("integer", "boolean") else "REAL" if field.is_numeric else "TEXT"
 
 
 def _storable(field: Field, cells: Sequence[Cell]) -> Sequence[Cell]:

@@ -82,7 +82,9 @@ def _fill(book: Any, sheet: Any, table: Table, rows: Iterator[Row], cut: Counter
         for place, cell in enumerate(row):
             if cell is None:
                 continue
-            if isinstance(cell, int | float):
+            if isinstance(cell, bool):
+                sheet.write_boolean(line, place, cell)
+            elif isinstance(cell, int | float):
                 sheet.write_number(line, place, cell, styles[place])
             elif isinstance(cell, date) and cell.toordinal() >= _FIRST_DAY:
                 if isinstance(cell, datetime) and cell.tzinfo:

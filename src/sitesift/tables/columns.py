@@ -71,4 +71,6 @@ def as_text(cell: Cell) -> str:
         return " | ".join(cell)
     if isinstance(cell, float):
         return f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
     return "" if cell is None else str(cell)

@@ -64,6 +64,7 @@ def strict_batches(table: Batched) -> Iterator[list[Sequence[Cell]]]:
 def to_pandas(table: Batched) -> Any:
     pandas = _library("pandas")
     dtypes = {"integer": "Int64", "number": "float64", "price": "float64", "percent": "float64"}
+    dtypes |= {"boolean": "boolean"}
     dtypes |= {"date": "datetime64[us]", "datetime": "datetime64[us]", "instant": "datetime64[us, UTC]"}
     return pandas.DataFrame(
         {
@@ -76,6 +77,7 @@ def to_pandas(table: Batched) -> Any:
 def to_polars(table: Batched) -> Any:
     polars = _library("polars")
     dtypes = {"text": polars.String, "url": polars.String, "integer": polars.Int64, "date": polars.Date}
+    dtypes |= {"boolean": polars.Boolean}
     dtypes |= {"datetime": polars.Datetime("us"), "instant": polars.Datetime("us", "UTC")}
     return polars.DataFrame(
         polars.Series(
@@ -91,6 +93,7 @@ def to_arrow(table: Batched) -> Any:
     """A `pyarrow.RecordBatchReader`, which holds one batch at a time."""
     arrow = import_extra("pyarrow", "parquet")
     types = {"text": arrow.string(), "url": arrow.string(), "integer": arrow.int64(), "date": arrow.date32()}
+    types |= {"boolean": arrow.bool_()}
     types |= {"datetime": arrow.timestamp("us"), "instant": arrow.timestamp("us", "UTC")}
     schema = arrow.schema(
         (field.name, arrow.list_(arrow.string()) if field.many else types.get(field.kind, arrow.float64()))

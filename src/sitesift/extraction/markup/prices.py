@@ -5,28 +5,29 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.parts import Item, Run, parts_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
 from sitesift.extraction.markup.text import STRUCK, text_of
 from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element, Node
 
-_OLD = re.compile(
+_OLD = lazy(
     r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through"
     r"|rrp|msrp|uvp|statt)|list[-_ ]?price|price[-_ ]{0,2}list",
     re.IGNORECASE,
 )
 # A saving, a fee, an instalment or a price for each kilo.
-_OTHER_WORDING = re.compile(
+_OTHER_WORDING = lazy(
     r"\bsav(?:e|ing)|\boff\b|ship|deliver|\bfees?\b|month|\bmo\b|instal|^\s*[-+]"
     r"|\bper\b|(?<!\d)\s?/\s?[\d ]*[^\W\d]|\d\s?[^\W\d]+\s?=\s?(?:\$|$)",
     re.IGNORECASE,
 )
-_OTHER_CLASS = re.compile(
+_OTHER_CLASS = lazy(
     r"sav(?:e|ing)|ship|deliver|unit|base[-_]?price|(?<![a-z])(?:tax|vat|fee)(?![a-z])|month|instal|financ",
     re.IGNORECASE,
 )
-_RANGE = re.compile(r"\$ ?(?:[-–—~]|to) ?\$")
+_RANGE = lazy(r"\$ ?(?:[-–—~]|to) ?\$")
 # Below this share of a price, a sum beside it is a fee or a saving rather than its replacement.
 DEEPEST_CUT = 0.1
 _LONGEST_BOX = 2000

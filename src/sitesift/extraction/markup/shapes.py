@@ -5,13 +5,14 @@ from functools import lru_cache
 
 from sitesift.cells.dates import DATE as DATE
 from sitesift.cells.dates import has_true_month
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.numbers import MONEY as MONEY
 
 # Room for "From", "each" or a footnote mark beside a price.
 _PRICE_TRIMMINGS = 12
 _LONGEST = 80
 
-_SHAPES = re.compile(
+_SHAPES = lazy(
     r"(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<url>(?:https?://|www\.)\S+)"
     rf"|(?P<date>{DATE})"

@@ -9,6 +9,7 @@ mark is left out, unless there is nothing else. And figures never run together a
 import re
 
 from sitesift.cells.currencies import CURRENCY
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
 from sitesift.models import Page
 from sitesift.page.hidden import HIDDEN, has_unseen_class
@@ -27,20 +28,20 @@ _WHOLE = r"(?P<whole>\d{1,3}(?:[.,\s]\d{3})+|\d+)"
 _CENTS = (
     rf"[\x03\s]*(?P<mark>[\x01]*[.,][\x03\s]*)?[\x01\x02]+\s*(?P<cents>\d\d)(?=\s*\x03|{_EDGE}{CURRENCY})"
 )
-_CENTS_AFTER_SIGN = re.compile(rf"(?P<before>{CURRENCY}{_EDGE}){_WHOLE}{_CENTS}")
-_CENTS_BEFORE_SIGN = re.compile(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_EDGE}{CURRENCY}(?!{_EDGE}\d))")
-_SIGN_AS_MARK = re.compile(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
-_WORD_FOLLOWS = re.compile(rf"{_EDGE}[^\W\d_]{{4}}")
-_PRICE_IN_BLOCKS = re.compile(rf"(?P<before>{CURRENCY})\n{_WHOLE}(?P<mark>\n?[.,])?\n(?P<cents>\d\d)")
-_UNSIGNED_PRICE = re.compile(rf"(?P<before>){_WHOLE}(?P<mark>\^)(?P<cents>\d\d)")
-_MAY_HAVE_CENTS = re.compile(r"\d[\x01-\x03\s.,€]*[\x01\x02]\s*\d\d(?!\d)")
+_CENTS_AFTER_SIGN = lazy(rf"(?P<before>{CURRENCY}{_EDGE}){_WHOLE}{_CENTS}")
+_CENTS_BEFORE_SIGN = lazy(rf"(?P<before>(?<![\d.,])){_WHOLE}{_CENTS}(?={_EDGE}{CURRENCY}(?!{_EDGE}\d))")
+_SIGN_AS_MARK = lazy(rf"(?<![\d.,]){_WHOLE}{_EDGE}(?P<sign>€)[\x03]*[\x01\x02]+(?P<cents>\d\d)\x03")
+_WORD_FOLLOWS = lazy(rf"{_EDGE}[^\W\d_]{{4}}")
+_PRICE_IN_BLOCKS = lazy(rf"(?P<before>{CURRENCY})\n{_WHOLE}(?P<mark>\n?[.,])?\n(?P<cents>\d\d)")
+_UNSIGNED_PRICE = lazy(rf"(?P<before>){_WHOLE}(?P<mark>\^)(?P<cents>\d\d)")
+_MAY_HAVE_CENTS = lazy(r"\d[\x01-\x03\s.,€]*[\x01\x02]\s*\d\d(?!\d)")
 _LONGEST_PRICED_LINE = 600
-_POWER = re.compile(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
-_APART = re.compile(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
-_FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
-_REFERENCE = re.compile(r"\[\d{1,3}\]")
+_POWER = lazy(r"(?<=\d)\x03*\x02\x01*(?=[-−–]?\d)")
+_APART = lazy(r"[\x01\x03](?<=[^\W_].)[\x01\x03]*(?=[^\W_])")
+_FOOTNOTE_MARK = lazy(r"\[[\w ]{1,20}\]|\(\w{1,2}\)|[*†‡§◊]+")
+_REFERENCE = lazy(r"\[\d{1,3}\]")
 # Punctuation that tied a piece of text to the elements beside it.
-_LOOSE_START = re.compile(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+")
+_LOOSE_START = lazy(r"^(?:[|·•»›,;:)\]] ?|[-–—/.>] )+")
 _LOOSE_END, _END_LENGTH = re.compile(r"(?: ?[|·•»›,;(\[]| [-–—/>])+$"), 12
 
 

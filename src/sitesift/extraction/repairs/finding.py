@@ -14,8 +14,9 @@ from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.repairs.grouped_lists import Group, groups_in, heading_key
 from sitesift.extraction.repairs.inline import LABEL_PIECES, split_labels
 from sitesift.extraction.repairs.sign_cells import spans_with_signs
-from sitesift.page.hidden import HIDDEN, SWITCHED_OFF, StyleRule, style_rules
+from sitesift.page.hidden import HIDDEN, SWITCHED_OFF
 from sitesift.page.parse import Document, Element
+from sitesift.page.style_rules import StyleRule, style_rules
 
 _FRAME = "nav,header,footer,aside,dialog,[role=dialog]"
 _LONGEST_BADGE = 60

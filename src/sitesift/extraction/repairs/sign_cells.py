@@ -1,19 +1,19 @@
 """Accounts give a sign a cell of its own, so that their figures line up: | $ | (318 | ) |"""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from sitesift.cells.currencies import CURRENCY
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.matching.grid import head_and_lines
 from sitesift.page.parse import Element
 
-_CLOSING = re.compile(r"\)|%\)?|\)%")
-_OPENING = re.compile(r"[(+]")
-_DASH = re.compile(r"[-−–]")
-_CURRENCY = re.compile(CURRENCY)
-_FIGURES = re.compile(r"[-−(]?\d[\d.,' ]*\)?")
-_LOSS = re.compile(r"\((\d[\d.,' ]*)(%?)\)(%?)")
+_CLOSING = lazy(r"\)|%\)?|\)%")
+_OPENING = lazy(r"[(+]")
+_DASH = lazy(r"[-−–]")
+_CURRENCY = lazy(CURRENCY)
+_FIGURES = lazy(r"[-−(]?\d[\d.,' ]*\)?")
+_LOSS = lazy(r"\((\d[\d.,' ]*)(%?)\)(%?)")
 _LONGEST_SIGN = 3
 
 

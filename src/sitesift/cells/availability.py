@@ -58,6 +58,10 @@ def _patterns() -> list[re.Pattern[str]]:
     return [re.compile(each) for each in (_PRE_ORDER, _OUT_OF_STOCK, _IN_STOCK, _BUY)]
 
 
+def is_buy_wording(text: str) -> bool:
+    return len(text) <= _LONGEST and _patterns()[-1].search(" ".join(text.lower().split())) is not None
+
+
 @lru_cache(maxsize=4096)
 def find_availability(text: str) -> str | None:
     """None where the text says nothing of it, or says both."""

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sitesift.extraction.choosing.buy_button import add_buy_button
 from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.choosing.drafts import Draft, core_of
 from sitesift.extraction.choosing.naming import numbered
@@ -16,6 +17,7 @@ from sitesift.extraction.markup.features import as_css, is_wordy
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import select
 from sitesift.extraction.matching.slots import Slot
+from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import Node, make_id
 from sitesift.extraction.template import Template
@@ -23,8 +25,15 @@ from sitesift.extraction.template import Template
 _ONE_ROUTE = 0.8
 
 
-def assemble(drafts: Sequence[Draft], record_sets: Sequence[RecordSet], expects: Expectation) -> Template:
-    engine = LayoutEngine({}, {}, expects)
+def assemble(
+    drafts: Sequence[Draft],
+    record_sets: Sequence[RecordSet],
+    expects: Expectation,
+    repairs: Repairs | None = None,
+) -> Template:
+    repairs = repairs or Repairs()
+    has_dates = any(c.shape == "date" or c.read == "@datetime" for draft in drafts for c in draft.columns)
+    engine = LayoutEngine({}, {}, expects, repairs if has_dates else replace(repairs, struck=""))
     tables = [add_table(draft, engine) for draft in drafts]
     embedded = [_embedded_table(record_set, engine) for record_set in record_sets]
     shown = [column for draft in drafts if not draft.hidden for column in draft.shown]
@@ -62,6 +71,8 @@ def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
         optional=0 in draft.counts,
     )
     columns = [as_column(id_, column) for id_, column in chosen.items()]
+    if any(column.recipe.pick == "price" for column in draft.shown):
+        add_buy_button(draft, table_id, columns, engine)
     name = _list_name(draft.root) if finder else "pages"
     return TableSpec(table_id, name, "record" if finder else "page", columns, draft.hidden, draft.unshown)
 

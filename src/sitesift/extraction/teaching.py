@@ -100,7 +100,11 @@ class Lesson:
 
     @cached_property
     def _sample(self) -> dict[SamplePage, Page]:
-        return {SamplePage.of(page, parse(page)): page for page in self._pages}
+        sample = {SamplePage.of(page, parse(page)): page for page in self._pages}
+        if isinstance(engine := self.template.engine, LayoutEngine):
+            for each in sample:
+                engine.repairs.apply(each.body)
+        return sample
 
     def propose(self, hints: Sequence[Hint]) -> Proposal | None:
         """The best table for these examples, with a column for each that it holds."""

@@ -12,7 +12,6 @@ from sitesift.extraction.choosing.vocabulary import class_roles
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import HEADINGS, first
 from sitesift.extraction.markup.shapes import shape_of
-from sitesift.extraction.markup.text import is_unseen
 from sitesift.extraction.markup.values import (
     ELLIPSIS,
     FULL_TITLE,
@@ -28,6 +27,7 @@ from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.slots import PROSE
 from sitesift.extraction.schema import Source
 from sitesift.extraction.structure.alignment import Node, make_id
+from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -195,9 +195,8 @@ def text_candidate(node: Node) -> Candidate | None:
     is_cut_short = any(text.endswith(ELLIPSIS) for text in node.texts.values()) and first(
         node.sample, "[title]"
     )
-    has_icons = (
-        node.tag == "td" and len(node.texts) < len(node.items) and node.parent and node.parent.tag != "tr"
-    )
+    is_cell = node.tag == "td" and node.parent and node.parent.tag != "tr"
+    has_icons = (is_cell or node.label) and len(node.texts) < len(node.items)
     return candidate(node, FULL_TITLE if is_cut_short else ICON if has_icons else TEXT)
 
 

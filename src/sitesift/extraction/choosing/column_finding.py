@@ -17,6 +17,7 @@ from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.structure.alignment import Node
 from sitesift.extraction.structure.cut_learning import Cutting, learn_cuts
 
+_MOST_STATES, _LONGEST_STATE = 3, 20
 _NO_WORDING = "a[href],button,label,[role=button],[class*=btn]"
 
 
@@ -26,8 +27,9 @@ def candidates_of(root: Node, pages: Sequence[SamplePage] | None) -> list[Candid
     texts = [found for node in wholes if (found := text_candidate(node)) and any(map(has_words, found.texts))]
     texts += [
         found
-        for node in root.children
-        if node.tag == "td" and not node.texts and (found := text_candidate(node))
+        for node in root.walk()
+        if (node.label or (node.tag == "td" and node.parent is root)) and not node.texts
+        if (found := text_candidate(node)) and (node.parent is root or _says_yes_or_no(found))
     ]
     for column in texts:
         _take_wording(column)
@@ -44,6 +46,11 @@ def candidates_of(root: Node, pages: Sequence[SamplePage] | None) -> list[Candid
     columns += metadata_candidates(pages or ())
     mark_copies(sorted((c for c in columns if not c.spare), key=_preference))
     return columns
+
+
+def _says_yes_or_no(column: Candidate) -> bool:
+    """In a few words that come back, unlike the description of a photograph."""
+    return len(set(column.texts)) <= _MOST_STATES and column.length < _LONGEST_STATE
 
 
 def _preference(column: Candidate) -> tuple[bool, bool, bool, int, bool, bool]:

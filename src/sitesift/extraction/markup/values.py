@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ada_url import join_url
 
+from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.format_1_text import format_1_text
 from sitesift.extraction.markup.parts import Item, first, select
 from sitesift.extraction.markup.text import lines_of, text_of
@@ -13,7 +14,7 @@ from sitesift.page.parse import Element
 from sitesift.page.text import image_source
 
 TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@class", "icon"
-FULL_TITLE, FORMAT_1_TEXT = "title", "text-1"
+FULL_TITLE, FORMAT_1_TEXT, STATE = "title", "text-1", "@disabled"
 CSS = "css:"  # starts a read by the user's own selector
 ELLIPSIS = ("...", "…")
 _RATING = re.compile(
@@ -21,6 +22,10 @@ _RATING = re.compile(
     r"|(?:stars?|rat(?:ing|ed?)|score)[-_]{0,2}(\d{1,3}(?:[-_.]\d)?|zero|one|two|three|four|five)(?![\w-])"
     r"|(?<![a-z\d])(\d(?:[-_.]\d)?|one|two|three|four|five)[-_ ]?stars?\b",
     re.IGNORECASE,
+)
+_TICK = lazy(r"(?<![a-z])(?:check(?:mark)?|tick|yes|ok)(?![a-z])", re.IGNORECASE)
+_CROSS = lazy(
+    r"(?<![a-z])(?:times|xmark|cross|close|remove)(?![a-z])|(?:-x|\bno)(?![\w-])|-x-", re.IGNORECASE
 )
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\(\s*([^\s()]+)\s*\))\s*$")
 
@@ -56,13 +61,27 @@ def _image(item: Item) -> str:
 
 def _icon(item: Item) -> str:
     """The text; or where there is none, what a picture or a checkbox in its place says."""
-    if (text := lines_of(item)) or not (
-        icon := first(item, "[alt],[aria-label],[title],input[type=checkbox]")
-    ):
+    if text := lines_of(item):
         return text
+    if (icon := first(item, "[alt],[aria-label],[title],input[type=checkbox]")) is None:
+        return _tick_or_cross(item)
     if icon.tag == "input":
         return "true" if "checked" in icon.attrs else "false"
     return " ".join((icon.attr("alt") or icon.attr("aria-label") or icon.attr("title") or "").split())
+
+
+def _tick_or_cross(item: Item) -> str:
+    """<i class="fa fa-check"> is "Yes"."""
+    classes = " ".join(each.attr("class") or "" for each in select(item, "i,svg,span"))
+    is_tick, is_cross = _TICK.search(classes) is not None, _CROSS.search(classes) is not None
+    return "" if is_tick == is_cross else "Yes" if is_tick else "No"
+
+
+def _state(item: Item) -> str:
+    """The attribute has no value of its own, and its absence says as much as it does."""
+    if not isinstance(item, Element):
+        return ""
+    return "disabled" if item.matches(":disabled,[disabled],[aria-disabled=true],.disabled") else "enabled"
 
 
 def _rating(item: Item) -> str:
@@ -105,7 +124,7 @@ def _selected(selector: str) -> Read:
 
 _READERS: dict[str, Read] = {
     TEXT: lines_of, FULL_TITLE: _full_title, ICON: _icon, LINK: _link, IMAGE: _image, RATING: _rating,
-    FORMAT_1_TEXT: format_1_text,
+    FORMAT_1_TEXT: format_1_text, STATE: _state,
 }  # fmt: skip
 
 

@@ -6,6 +6,7 @@
 from dataclasses import dataclass, field
 
 from sitesift.extraction.repairs.grouped_lists import join_groups
+from sitesift.extraction.repairs.icon_labels import label_by_icons
 from sitesift.extraction.repairs.inline import join_labels, mark_struck_dates, spell_out
 from sitesift.extraction.repairs.sign_cells import join_signs
 from sitesift.page.parse import Element
@@ -17,6 +18,7 @@ class Repairs:
     unshown: dict[str, list[str]] = field(default_factory=dict)  # by selector, stock wording that is hidden
     struck: str = ""  # a selector for what is struck out, where dates are read
     labels: list[str] = field(default_factory=list)  # that some pages split over several elements
+    icons: list[str] = field(default_factory=list)  # selectors for items that an icon labels
     signs: bool = False  # have table cells of their own
     lists: dict[str, str] = field(
         default_factory=dict
@@ -24,7 +26,7 @@ class Repairs:
 
     @property
     def selectors(self) -> list[str]:
-        return [*self.unshown, *self.lists, *filter(None, [self.struck])]
+        return [*self.unshown, *self.icons, *self.lists, *filter(None, [self.struck])]
 
     def apply(self, body: Element) -> Element:
         if self.spelling:
@@ -37,6 +39,8 @@ class Repairs:
             mark_struck_dates(body, self.struck)
         if self.labels:
             join_labels(body, self.labels)
+        for selector in self.icons:
+            label_by_icons(body, selector)
         if self.signs:
             join_signs(body)
         for selector, heading in self.lists.items():

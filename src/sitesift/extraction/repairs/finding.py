@@ -1,7 +1,7 @@
 """Which repairs the pages of a sample need."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -12,10 +12,11 @@ from sitesift.extraction.markup.text import STRUCK
 from sitesift.extraction.matching.labels import LONGEST_LABEL, label_key
 from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.repairs.grouped_lists import Group, groups_in, heading_key
+from sitesift.extraction.repairs.icon_labels import ICON_FIRST, are_labels
 from sitesift.extraction.repairs.inline import LABEL_PIECES, split_labels
 from sitesift.extraction.repairs.sign_cells import spans_with_signs
 from sitesift.page.hidden import HIDDEN, SWITCHED_OFF
-from sitesift.page.parse import Document, Element
+from sitesift.page.parse import Document, Element, Node
 from sitesift.page.style_rules import StyleRule, style_rules
 
 _FRAME = "nav,header,footer,aside,dialog,[role=dialog]"
@@ -23,7 +24,8 @@ _LONGEST_BADGE = 60
 _MOST_WORDINGS = 3  # that one place hides: more are data, folded away
 _A_LIST = 3  # so many on one page are in its records
 _MOST_GROUPED_ITEMS = 60
-_PAGES_WITH_SIGNS = 3  # that are looked at
+_FIGURE = re.compile(r"\d")
+_PAGES_WITH_SIGNS, _PAGES_WITH_ICONS = 3, 10  # that are looked at
 _LAST_STEP = re.compile(r"[^\s>+~]+$")
 _CLASS_NAME = re.compile(r"\.([\w-]+)")
 _SIGN_CELL = re.compile(r"\s*(?:[()%+$€£¥−–-]|\)%|%\))\s*")
@@ -38,6 +40,7 @@ def find_repairs(documents: Sequence[Document]) -> Repairs:
         unshown=_unshown(bodies, rules),
         struck=",".join([STRUCK, *striking]),
         labels=_split_labels(bodies),
+        icons=_labelled_by_icons(bodies),
         signs=any(map(_has_sign_cells, spread(bodies, _PAGES_WITH_SIGNS))),
         lists=_grouped_lists(bodies),
     )
@@ -135,6 +138,14 @@ def _split_labels(bodies: Sequence[Element]) -> list[str]:
         if len(text) <= LONGEST_LABEL and text.rstrip().endswith((":", "："))
     }
     return sorted(split & whole)
+
+
+def _labelled_by_icons(bodies: Sequence[Element]) -> list[str]:
+    rows: dict[str, dict[Node | None, list[Element]]] = defaultdict(lambda: defaultdict(list))
+    for icon in (each for body in spread(bodies, _PAGES_WITH_ICONS) for each in body.select(ICON_FIRST)):
+        if isinstance(item := icon.parent, Element) and _FIGURE.search(item.text[:_LONGEST_BADGE]):
+            rows[_place_of(item)][item.parent].append(item)
+    return [place for place, its in rows.items() if "." in place and are_labels(list(its.values()))]
 
 
 def _has_sign_cells(body: Element) -> bool:

@@ -7,59 +7,22 @@ from typing import ClassVar
 
 from sitesift.extraction import paper
 from sitesift.extraction.drift import Expectation
-from sitesift.extraction.markup.metadata import LD, META, read_metadata
-from sitesift.extraction.markup.parts import elements_of, parts_of, shown_body
+from sitesift.extraction.markup.metadata import LD, META
+from sitesift.extraction.markup.parts import elements_of, parts_of
 from sitesift.extraction.markup.text import text_of, text_of_markup
 from sitesift.extraction.markup.values import CSS, split_selector
-from sitesift.extraction.matching.recipes import Found, Recipe
+from sitesift.extraction.matching.page_reader import EmbeddedTable as EmbeddedTable
+from sitesift.extraction.matching.page_reader import PageReader
+from sitesift.extraction.matching.page_reader import Rows as Rows
+from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.selectors import Selection
-from sitesift.extraction.matching.table_reader import Cells, TableReader
 from sitesift.extraction.matching.table_reader import TableLayout as TableLayout
 from sitesift.extraction.matching.table_reader import route_of as route_of
 from sitesift.extraction.matching.visit import Origin, Visit
 from sitesift.extraction.repairs import Repairs
-from sitesift.extraction.schema import Drift, Location, Reading, RecordSet
+from sitesift.extraction.schema import Drift, Location, Reading
 from sitesift.models import Page, RawCell
-from sitesift.page.parse import Document, Element, base_url, is_fragment, parse, source_text
-
-Rows = dict[str, list[Cells]]
-
-
-@dataclass(slots=True)
-class EmbeddedTable:
-    records: RecordSet
-    keys: dict[str, str]  # column id -> key in the JSON
-
-
-class _Job:
-    """All that reading one choice of columns needs."""
-
-    def __init__(self, engine: "LayoutEngine", columns: frozenset[str] | None) -> None:
-        readers = {id_: TableReader(table, columns) for id_, table in engine.tables.items()}
-        self.tables = {id_: reader for id_, reader in readers.items() if reader.chosen}
-        embedded = {
-            table_id: {id_: key for id_, key in table.keys.items() if columns is None or id_ in columns}
-            for table_id, table in engine.embedded.items()
-        }
-        self.embedded = {table_id: keys for table_id, keys in embedded.items() if keys}
-        self._repairs = engine.repairs
-        self._record_sets = [engine.embedded[table_id].records for table_id in self.embedded]
-        self._declared = frozenset(name for reader in self.tables.values() for name in reader.declared)
-
-    def open(self, document: Document, visit: Visit) -> tuple[Rows, Found, Element]:
-        """What the scripts hold, as rows and as metadata, and then the body without them."""
-        rows = self._embedded_rows(document, visit) if self.embedded else {}
-        metadata = read_metadata(document, visit.base_url, self._declared) if self._declared else {}
-        return rows, metadata, self._repairs.apply(shown_body(document))
-
-    def _embedded_rows(self, document: Document, visit: Visit) -> Rows:
-        from sitesift.extraction.markup.embedded import read_record_sets
-
-        sets = read_record_sets(document, visit.base_url, self._record_sets, visit.new_labels)
-        return {
-            table_id: [{id_: record[key] for id_, key in keys.items() if key in record} for record in records]
-            for (table_id, keys), records in zip(self.embedded.items(), sets, strict=True)
-        }
+from sitesift.page.parse import Element, base_url, is_fragment, parse, source_text
 
 
 @dataclass(slots=True)
@@ -68,14 +31,14 @@ class LayoutEngine:
     embedded: dict[str, EmbeddedTable]
     expects: Expectation = field(default_factory=Expectation)
     repairs: Repairs = field(default_factory=Repairs)
-    _jobs: dict[frozenset[str] | None, _Job] = field(default_factory=dict)
+    _readers: dict[frozenset[str] | None, PageReader] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[type["LayoutEngine"], tuple[object, ...]]:
         return LayoutEngine, (self.tables, self.embedded, self.expects, self.repairs)
 
     def changed(self) -> None:
         """Call this after an edit to its tables."""
-        self._jobs.clear()
+        self._readers.clear()
 
     def check_patterns(self) -> None:
         """Raises ValueError or re.error for a selector or a cut that a damaged file has."""
@@ -99,27 +62,10 @@ class LayoutEngine:
                 raise ValueError(f'"{selector}" is not a CSS selector') from None
 
     def read(self, page: Page, columns: frozenset[str] | None, *, compiled: bool = True) -> Reading:
-        """Without `compiled`, the tolerant reader does it all. That is slower, and gives the same."""
-        job = self._job(columns)
-        document = parse(page)
-        visit = Visit(base_url(document, page), is_fragment(page), compiled=compiled)
-        embedded, metadata, body = job.open(document, visit)
-        from_scripts = any(embedded.values())
-        rows = {id_: list(reader.rows(body, metadata, visit)) for id_, reader in job.tables.items()}
-        if from_scripts and not any(map(any, rows.values())):
-            new_keys = tuple(dict.fromkeys(visit.new_labels))
-            drift = Drift(fits=True, new_labels=new_keys) if new_keys else None
-        else:
-            drift = self._drift(job, rows, body, visit)
-        language = document.root.attr("lang") if document.root else None
-        if drift and not drift.fits and not from_scripts:
-            return Reading({}, drift, language)
-        return Reading(
-            {id_: job.tables[id_].as_asked(each) for id_, each in rows.items()} | embedded, drift, language
-        )
+        return self._reader(columns).read(page, compiled=compiled)
 
     def locate(self, page: Page) -> Iterator[Location]:
-        job = self._job(None)
+        job = self._reader(None)
         document = parse(page)
         visit = Visit(base_url(document, page), is_fragment(page), origins={}, compiled=False)
         embedded, metadata, body = job.open(document, visit)
@@ -144,27 +90,9 @@ class LayoutEngine:
             return set(self.embedded[table_id].keys)
         return set(self.tables[table_id].columns) if table_id in self.tables else set()
 
-    def _job(self, columns: frozenset[str] | None) -> _Job:
-        return self._jobs.get(columns) or self._jobs.setdefault(columns, _Job(self, columns))
-
-    def _drift(self, job: _Job, rows: Rows, body: Element, visit: Visit) -> Drift | None:
-        main = next(iter(job.tables), "")
-        usual: list[str] = []
-        lost: list[str] = []
-        for id_, reader in job.tables.items():
-            # A list that some pages lacked is missed only where nothing else was found either.
-            if rows[id_] or (id_ == main and not (reader.table.optional and any(map(any, rows.values())))):
-                usual += reader.usual
-                filled = set().union(*rows[id_])
-                lost += [column for column in reader.usual if column not in filled]
-        if (
-            main
-            and job.tables[main].table.title in lost
-            and len(set(lost) & {*job.tables[main].table.core}) > 1
-        ):
-            return Drift(fits=False, lost=tuple(lost))
-        return self.expects.judge(
-            body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
+    def _reader(self, columns: frozenset[str] | None) -> PageReader:
+        return self._readers.get(columns) or self._readers.setdefault(
+            columns, PageReader(self.tables, self.embedded, self.expects, self.repairs, columns)
         )
 
 

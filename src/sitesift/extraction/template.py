@@ -1,18 +1,21 @@
 """A template: the tables that the user may edit, and the learned tree that fills them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sitesift.errors import InputError, TemplateError
 from sitesift.extraction import paper, template_file
+from sitesift.extraction.column_selectors import write_selectors
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
 from sitesift.extraction.matching.recipes import Recipe
-from sitesift.extraction.matching.selectors import field_of, source_of
+from sitesift.extraction.matching.selectors import recipe_of, source_of
 from sitesift.extraction.schema import Column, Hint, Location, Reading, TableSpec
 from sitesift.files import replacing
 from sitesift.models import Page
+from sitesift.page.parse import Element
 
 
 @dataclass
@@ -68,13 +71,21 @@ class Template:
                 f"The columns of {table.name} come from JSON or paper mode, and take no selector."
             )
         if isinstance(recipe, str):
+            try:
+                recipe = recipe_of(recipe, self.engine.tables[table.id].columns.get(column.id))
+            except ValueError as error:
+                raise InputError(f"{error}.") from None
             column.source = source_of(recipe)
-            recipe = Recipe([field_of(recipe)])
         self.engine.tables[table.id].columns[column.id] = recipe
         self.engine.changed()
         if all(each is not column for each in table.columns):
             table.columns.append(column)
+        self.write_selectors()
         return column
+
+    def write_selectors(self, bodies: Sequence[Element] = ()) -> None:
+        """Bring each `selector` up to date, as saving does. The `bodies` of pages let new ones be shorter."""
+        write_selectors(self.tables, self.engine, bodies)
 
     def regex(self) -> str:
         """The regular expression of a template learned in paper mode, for Python's `re`."""

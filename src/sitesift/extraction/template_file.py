@@ -2,15 +2,15 @@
 
 import json
 import re
+import zlib
 from collections import Counter
-from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
-from types import UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, NamedTuple
 
 from sitesift.errors import TemplateError
+from sitesift.extraction.column_selectors import obey_selectors, write_selectors
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
-from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.json_form import built, plain
+from sitesift.extraction.schema import Column, Hint, TableSpec
 
 FORMAT = 3
 _ENGINES: dict[str, type[LayoutEngine | PaperEngine]] = {"default": LayoutEngine, "paper": PaperEngine}
@@ -25,33 +25,25 @@ class Contents(NamedTuple):
 
 
 def dump(contents: Contents) -> str:
+    write_selectors(contents.tables, contents.engine)
     tables = [
         {"name": t.name, "hidden": t.hidden, "per": t.per, "id": t.id}
+        | ({"selector": t.selector} if t.selector else {})
         | ({"unshown": t.unshown} if t.unshown else {})
-        | {"columns": [{"name": c.name, "hidden": c.hidden} | _plain(c) for c in t.columns]}
+        | {"columns": list(map(_column, t.columns))}
         for t in contents.tables
     ]
     mode = "paper" if isinstance(contents.engine, PaperEngine) else "default"
-    whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": _plain(contents.engine)}
+    whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": plain(contents.engine)}
     if contents.migrated:
         whole |= {"sitesift_template": 1, "learned": contents.migrated}
-    return _lay_out(whole | {"hints": _plain(contents.hints), "notes": contents.notes}, "") + "\n"
+    return _lay_out(whole | {"hints": plain(contents.hints), "notes": contents.notes}, "") + "\n"
 
 
-def _plain(value: Any) -> Any:
-    """JSON's own types, with defaults left out."""
-    if is_dataclass(value):
-        kept = ((f, getattr(value, f.name)) for f in fields(value) if f.name[0] != "_")
-        return {
-            f.name: _plain(v)
-            for f, v in kept
-            if v != (f.default if f.default_factory is MISSING else f.default_factory())
-        }
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_plain(each) for each in value]
-    return sorted(value) if isinstance(value, set) else value
+def _column(column: Column) -> dict[str, Any]:
+    """What a user edits comes first."""
+    selector = {"selector": column.selector} if column.selector else {}
+    return {"name": column.name, "hidden": column.hidden, **selector, **plain(column)}
 
 
 def _lay_out(value: Any, indent: str) -> str:
@@ -77,7 +69,7 @@ def load(text: str | bytes, source_name: str) -> Contents:
         whole = json.loads(text)
         if not isinstance(whole, dict) or "sitesift_template" not in whole:
             raise TemplateError(f"{source_name} is not a sitesift template. Make one with `sitesift learn`.")
-        version = _build(int, whole["sitesift_template"], "sitesift_template")
+        version = built(int, whole["sitesift_template"], "sitesift_template")
         if version > FORMAT:
             raise TemplateError(
                 f"{source_name} was saved by a later version of sitesift. Upgrade to read it."
@@ -86,15 +78,17 @@ def load(text: str | bytes, source_name: str) -> Contents:
             from sitesift.extraction.migration import from_format_1
 
             whole["learned"] = from_format_1(migrated)
-        tables = _build(list[TableSpec], whole["tables"], "tables")
-        engine = _build(_ENGINES[whole["mode"]], whole["learned"], "learned")
+        _give_ids(whole["tables"])
+        tables = built(list[TableSpec], whole["tables"], "tables")
+        engine = built(_ENGINES[whole["mode"]], whole["learned"], "learned")
+        obey_selectors(tables, engine)
         _check(tables, engine)
-        notes = _build(dict[str, Any], whole.get("notes", {}), "notes")
+        notes = built(dict[str, Any], whole.get("notes", {}), "notes")
         if version < 3:
             from sitesift.extraction.earlier_types import keep_measures_as_text
 
             keep_measures_as_text(tables, notes)
-        return Contents(tables, engine, notes, _build(list[Hint], whole.get("hints", []), "hints"), migrated)
+        return Contents(tables, engine, notes, built(list[Hint], whole.get("hints", []), "hints"), migrated)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, re.error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise TemplateError(
@@ -102,33 +96,12 @@ def load(text: str | bytes, source_name: str) -> Contents:
         ) from None
 
 
-_hints = cache(get_type_hints)
-
-
-def _build(kind: Any, value: Any, name: str) -> Any:
-    """Make the type that the dataclasses declare, checking as it goes."""
-    origin, arguments = get_origin(kind), get_args(kind)
-    if kind is Any or (origin is Literal and value in arguments):
-        return value
-    if origin in (Union, UnionType):
-        return None if value is None else _build(arguments[0], value, name)
-    if (is_dataclass(kind) or is_typeddict(kind)) and isinstance(value, dict):
-        hints = _hints(kind)
-        if unknown := value.keys() - hints.keys():
-            raise ValueError(f'"{min(unknown)}" is not a key of "{name}"')
-        needed = (
-            [f.name for f in fields(kind) if f.default is f.default_factory] if is_dataclass(kind) else hints
-        )
-        if missing := [key for key in needed if key not in value]:
-            raise KeyError(missing[0])
-        return kind(**{key: _build(hints[key], each, key) for key, each in value.items()})
-    if origin in (list, set) and isinstance(value, list):
-        return origin(_build(arguments[0], each, name) for each in value)
-    if origin is dict and isinstance(value, dict):
-        return {key: _build(arguments[1], each, name) for key, each in value.items()}
-    if type(value) is kind or (kind is float and type(value) is int):
-        return value
-    raise ValueError(f'"{name}" cannot be {json.dumps(value)[:40]}')
+def _give_ids(tables: Any) -> None:
+    """A column that the user adds needs only a name and a selector."""
+    for table in built(list[dict[str, Any]], tables, "tables"):
+        for column in table["columns"] if isinstance(table["columns"], list) else ():
+            if isinstance(column, dict) and "selector" in column and "id" not in column:
+                column["id"] = f"{zlib.crc32(json.dumps([table['id'], column['name']]).encode()):08x}"
 
 
 def _check(tables: list[TableSpec], engine: LayoutEngine | PaperEngine) -> None:

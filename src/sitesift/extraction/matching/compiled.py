@@ -22,7 +22,7 @@ from sitesift.extraction.matching.visit import Visit
 from sitesift.page.parse import Element, path_finder
 
 _DEEPEST = 24  # the parser limits how deep a selector may nest
-_UNSAFE_IN_CSS = re.compile(r"[\x00-@\[-`{-\x7f]")  # all of ASCII but its letters
+_UNSAFE_IN_CSS = re.compile(r"[^\w-]")
 _UNSAFE_IN_QUOTES = re.compile(r'["\\\x00-\x1f]')
 
 Step: TypeAlias = Callable[[Element, Element, Found, Visit], None]
@@ -91,10 +91,14 @@ def _as_xpath(path: _Path) -> str:
 
 def _as_css(spellings: Sequence[Spelling]) -> str:
     tests = [
-        _UNSAFE_IN_CSS.sub(_escape, tag) + "".join(map(_attribute_test, attributes.items()))
-        for tag, attributes in spellings
+        css_name(tag) + "".join(map(_attribute_test, attributes.items())) for tag, attributes in spellings
     ]
     return tests[0] if len(tests) == 1 else f":is({','.join(tests)})"
+
+
+def css_name(tag: str) -> str:
+    """`fb:like` needs an escape."""
+    return _UNSAFE_IN_CSS.sub(_escape, tag)
 
 
 def _attribute_test(attribute: tuple[str, str | None]) -> str:

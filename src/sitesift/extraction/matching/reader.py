@@ -1,6 +1,6 @@
 """Reading a record with a tree of slots. Only the elements on the way to a wanted field are visited."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,9 +10,9 @@ from sitesift.extraction.markup.parts import Item, Row, as_parts, has_words, is_
 from sitesift.extraction.markup.prices import prices_in
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.text import text_of
-from sitesift.extraction.markup.values import PRICES, absolute, gives_address, reader_for
+from sitesift.extraction.markup.values import CSS, PRICES, absolute, gives_address, reader_for, split_selector
 from sitesift.extraction.matching.compiled import Compiled, Step, Usual
-from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at, opened
+from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at, looked_at, opened
 from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.slots import (
     LABEL,
@@ -95,6 +95,25 @@ class Reader:
             self._take(item, around, found, visit)
         if self._children:
             self._read_children(item, around, found, visit)
+
+    def needed(self, item: Item) -> Iterator[Item]:
+        """The parts of an item whose insides are looked at."""
+        selectors = [read.removeprefix(CSS) for _, read, _, _ in self._reads if read.startswith(CSS)]
+        if len(selectors) < len(self._reads) or type(item) is not Element:
+            yield item
+            return
+        for selector in selectors:
+            yield from select(item, split_selector(selector)[0])
+        if not self._children:
+            return
+        if self.slot.labels:
+            yield from looked_at(item, self.slot.labels)
+        for key, child in zip(*self._sorter.sort(item), strict=True):
+            reader = self._children.get(key)
+            if key not in self._keys or key[0] == LABEL or (reader and (reader._positions or key == PROSE)):
+                yield child
+            elif reader:
+                yield from reader.needed(child)
 
     def steps(self) -> tuple[Step | None, Step | None]:
         return self._take if self._reads else None, self._read_children if self._children else None

@@ -27,6 +27,7 @@ class Recipe:
     merged: list["Recipe"] = field(
         default_factory=list
     )  # other columns that it is made of; for "category", the title
+    selector: str = field(default="", compare=False)  # the column's, as it was last written or obeyed
 
     @property
     def reads(self) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from sitesift.extraction.markup.metadata import LD, META
-from sitesift.extraction.markup.parts import Item
+from sitesift.extraction.markup.parts import Item, above, select
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import CSS, FULL_TITLE, ICON, PRICES, TEXT
 from sitesift.extraction.matching.reader import Reader
@@ -94,6 +95,21 @@ class TableReader:
                 yield row
             else:
                 del visit.new_labels[labels:]
+
+    def needed(self, body: Element) -> Iterator[Item]:
+        """The parts of this page whose insides the reading depends on."""
+        if self._needs_headings:
+            yield body
+        elif finder := self.table.records:
+            height = finder.up + (finder.extent == "run")
+            yield from ([mark, *islice(above(mark), height)][-1] for mark in body.select(finder.selector))
+        else:
+            for reader in self._readers:
+                yield from reader.needed(body)
+                anchors = (slot.anchor for slot in reader.slot.walk() if slot.anchor)
+                yield from (element for anchor in anchors for element in body.select(anchor))
+            for selection in self._selections:
+                yield from select(body, selection.css)
 
     def _cells(self, record: Item, body: Element, found: Found, visit: Visit) -> Cells:
         for reader in self._readers:

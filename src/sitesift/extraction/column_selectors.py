@@ -1,0 +1,59 @@
+"""The selectors in a template's editable part: writing them, and obeying those that the user changed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sitesift.extraction.engines import LayoutEngine, PaperEngine
+from sitesift.extraction.matching.selectors import recipe_of, source_of
+from sitesift.extraction.matching.table_reader import TableLayout
+from sitesift.extraction.schema import Column, TableSpec
+from sitesift.page.parse import Element
+
+
+def write_selectors(
+    tables: Sequence[TableSpec], engine: LayoutEngine | PaperEngine, bodies: Sequence[Element] = ()
+) -> None:
+    """Make each table and column show what reads it. The `bodies` of a few pages let selectors be shorter."""
+    if isinstance(engine, PaperEngine):
+        return
+    for table in tables:
+        if (layout := engine.tables.get(table.id)) is None:
+            continue
+        if not all(recipe.selector or not recipe.fields for recipe in layout.columns.values()):
+            from sitesift.extraction.matching.describing import describe_columns
+
+            describe_columns(layout, bodies)
+        table.selector = layout.records.selector if layout.records else ""
+        for column in table.columns:
+            column.selector = layout.columns[column.id].selector
+
+
+def obey_selectors(tables: Sequence[TableSpec], engine: LayoutEngine | PaperEngine) -> None:
+    """Raises ValueError for an edit that cannot be obeyed."""
+    for table in tables:
+        layout = engine.tables.get(table.id) if isinstance(engine, LayoutEngine) else None
+        if layout is None:
+            if table.selector or any(column.selector for column in table.columns):
+                raise ValueError(f'"{table.name}" comes from JSON or paper mode, and takes no selector')
+            continue
+        if table.selector:
+            if layout.records is None:
+                raise ValueError(
+                    f'"{table.name}" has a row for each page, so it takes no selector of its own'
+                )
+            layout.records = replace(layout.records, selector=table.selector)
+        for column in table.columns:
+            learned = layout.columns.get(column.id)
+            if column.selector and (learned is None or column.selector != learned.selector):
+                _obey(column, layout)
+
+
+def _obey(column: Column, layout: TableLayout) -> None:
+    """It no longer helps to say what a row is, so that a selector which finds nothing loses no row."""
+    recipe = layout.columns[column.id] = recipe_of(column.selector, layout.columns.get(column.id))
+    column.source = source_of(recipe)
+    layout.core = [id_ for id_ in layout.core if id_ != column.id]
+    if layout.title == column.id:
+        layout.title = ""
+    if layout.link == column.id:
+        layout.link = ""

@@ -13,7 +13,7 @@ from sitesift.extraction.edits import Edits, find
 from sitesift.extraction.examples.places import Place
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.reshaping import remove_column
-from sitesift.extraction.schema import Hint, TableSpec
+from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.teaching import Taught
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, RawCell, no_progress
@@ -56,6 +56,8 @@ class ColumnInfo:
     hidden: bool
     example: str
     added: bool = False  # by an example, a selector, a split or a merge, so it can be removed
+    selector: str = ""  # in each row. A table that several templates fill shows the first one's
+    within: str = ""  # the selector of those rows, where they are the records of a list
 
 
 def list_columns(target: str | Path, table: str | None = None) -> dict[str, list[ColumnInfo]]:
@@ -298,9 +300,16 @@ def _of_spec(spec: TableSpec, template: Template) -> list[ColumnInfo]:
             column.hidden or spec.hidden,
             "".join(column.examples[:1]),
             reshaping.is_added(template, column),
+            column.selector,
+            spec.selector,
         )
         for column in spec.columns
     ]
+
+
+def _selectors(template: Template, column: Column) -> tuple[str, str]:
+    table = next(table for table in template.tables if any(each is column for each in table.columns))
+    return column.selector, table.selector
 
 
 def _of_table(table: Table, catalogue: Catalogue) -> list[ColumnInfo]:
@@ -312,6 +321,7 @@ def _of_table(table: Table, catalogue: Catalogue) -> list[ColumnInfo]:
             column.hidden,
             as_text(next(filter(None, first.get(column.id, ())), None)),
             any(reshaping.is_added(*each) for each in own.get(column.id, ())),
+            *next((_selectors(*each) for each in own.get(column.id, ())), ("", "")),
         )
         for column in table.columns
         if not column.id.startswith("_") or (column.hidden and column.id in EXTRAS)

@@ -12,7 +12,7 @@ from sitesift.cli.terminal import printable, progress_display, say
 if TYPE_CHECKING:
     from sitesift.api.columns import ColumnInfo
 
-_EXAMPLE_WIDTH = 60
+_EXAMPLE_WIDTH = 40
 
 
 @click.command("columns", cls=TeachingCommand)
@@ -69,7 +69,8 @@ def command(
             table = save(may_rename=True)
         say(f"Saved {table} in {target}.")
     for name, columns in list_columns(target, table).items():
-        print(printable(name))
+        within = columns[0].within if columns else ""
+        print(printable(f"{name}  (a row for each {within})" if within else name))
         width = max(len(column.name) for column in columns)
         for column in columns:
             print(printable(_line(column, width)))
@@ -77,4 +78,5 @@ def command(
 
 def _line(column: "ColumnInfo", width: int) -> str:
     state = "hidden" if column.hidden else column.kind
-    return f"  {column.name:{width}}  {state:8}  {column.example[:_EXAMPLE_WIDTH]}".rstrip()
+    example = column.example[:_EXAMPLE_WIDTH]
+    return f"  {column.name:{width}}  {state:8}  {example:{_EXAMPLE_WIDTH}}  {column.selector}".rstrip()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitesift.extraction.engines import LayoutEngine, PaperEngine
+from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.selectors import recipe_of, source_of
 from sitesift.extraction.matching.table_reader import TableLayout
 from sitesift.extraction.schema import Column, TableSpec
@@ -45,15 +46,34 @@ def obey_selectors(tables: Sequence[TableSpec], engine: LayoutEngine | PaperEngi
         for column in table.columns:
             learned = layout.columns.get(column.id)
             if column.selector and (learned is None or column.selector != learned.selector):
-                _obey(column, layout)
+                _obey(column, layout, learned)
 
 
-def _obey(column: Column, layout: TableLayout) -> None:
+def _obey(column: Column, layout: TableLayout, learned: Recipe | None) -> None:
     """It no longer helps to say what a row is, so that a selector which finds nothing loses no row."""
-    recipe = layout.columns[column.id] = recipe_of(column.selector, layout.columns.get(column.id))
-    column.source = source_of(recipe)
+    recipe = layout.columns[column.id] = recipe_of(column.selector, learned)
+    recipe.edited, column.source = True, source_of(recipe.fields[0])
     layout.core = [id_ for id_ in layout.core if id_ != column.id]
     if layout.title == column.id:
         layout.title = ""
     if layout.link == column.id:
         layout.link = ""
+
+
+def carry_selectors(
+    old: TableSpec, old_engine: LayoutEngine | PaperEngine, new: TableSpec, engine: LayoutEngine | PaperEngine
+) -> None:
+    """Give the selectors that the user wrote to a table that was learned again, and has the old names."""
+    if not isinstance(old_engine, LayoutEngine) or not isinstance(engine, LayoutEngine):
+        return
+    if old.id not in old_engine.tables or new.id not in engine.tables:
+        return
+    for was in old.columns:
+        if (recipe := old_engine.tables[old.id].columns[was.id]).edited:
+            column = next((each for each in new.columns if each.name == was.name), None)
+            if column is None:
+                column = replace(was, id=was.id + "e" * any(each.id == was.id for each in new.columns))
+                new.columns.append(column)
+            column.selector = recipe.selector
+            _obey(column, engine.tables[new.id], recipe)
+    engine.changed()

@@ -80,7 +80,9 @@ def _learn_layout(pages: Sequence[Page], lone: bool, wanted: Wanted) -> Template
     record_sets = find_record_sets(documents)  # first, as a sample page loses its scripts
     sample = list(map(SamplePage.of, pages, documents))
     drafts = choose_tables(sample, lone=lone, wanted=wanted) if _share_a_template(sample) else []
-    return assemble(drafts, record_sets, _expectation(drafts, sample))
+    template = assemble(drafts, record_sets, _expectation(drafts, sample))
+    template.write_selectors([page.body for page in spread(sample, 3)])
+    return template
 
 
 def _share_a_template(pages: Sequence[SamplePage]) -> bool:

@@ -21,6 +21,7 @@ class Column:
     type: str | None = None  # set by the user; otherwise the values decide
     role: str = ""  # what its values are to their rows, such as "price", where that is sure
     confidence: float = 0.0  # of the role
+    selector: str = ""  # where it is in a row. One that the user changes in the file is obeyed
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class TableSpec:
     columns: list[Column]  # in rank order, the hidden ones included
     hidden: bool = False
     unshown: float = 0.0  # the share of its rows' own text that learning put in no shown column
+    selector: str = ""  # of its records
 
     @property
     def shown(self) -> list[Column]:

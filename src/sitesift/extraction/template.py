@@ -75,7 +75,7 @@ class Template:
                 recipe = recipe_of(recipe, self.engine.tables[table.id].columns.get(column.id))
             except ValueError as error:
                 raise InputError(f"{error}.") from None
-            column.source = source_of(recipe)
+            column.source = source_of(recipe.fields[0])
         self.engine.tables[table.id].columns[column.id] = recipe
         self.engine.changed()
         if all(each is not column for each in table.columns):

@@ -83,6 +83,7 @@ def load(text: str | bytes, source_name: str) -> Contents:
         engine = built(_ENGINES[whole["mode"]], whole["learned"], "learned")
         obey_selectors(tables, engine)
         _check(tables, engine)
+        write_selectors(tables, engine)  # earlier formats had none
         notes = built(dict[str, Any], whole.get("notes", {}), "notes")
         if version < 3:
             from sitesift.extraction.earlier_types import keep_measures_as_text

@@ -9,14 +9,13 @@ The mark then shows whether it stands where it stood in the sample. If it does n
 """
 
 import codecs
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import turbohtml
 
 from sitesift.models import Page
-from sitesift.page.parse import Document, Element, parse, path_finder
+from sitesift.page.parse import Document, Element, Node, parse, path_finder
 
 _MARK = "data-emptied"
 _SMALLEST = 800  # bytes. To find and check a shorter element costs as much as to parse it
@@ -30,8 +29,8 @@ _children_of = path_finder("*")
 class Needed(NamedTuple):
     """What a reader wants of a page."""
 
-    whole: Collection[Element]  # with all that is inside them
-    present: Collection[Element]  # only as elements
+    whole: list[Element]  # with all that is inside them
+    present: list[Node]  # texts, and elements that may be emptied
 
 
 class _Shared(NamedTuple):
@@ -97,8 +96,9 @@ def _shared_elements(sample: Sequence[Page], needed: Callable[[Document], Needed
     children = {each: _children_of(each) for each in elements}  # first, as `needed` may remove scripts
     # Where no label names the encoding, it is guessed from the page's letters, so they must all stay.
     is_guessed = document.encoding != "UTF-8" and not document.select_one("meta:is([charset],[http-equiv])")
-    whole, present = map(set, needed(document))
-    holders = {above for each in whole | present for above in each.ancestors}
+    needs = needed(document)
+    whole = set(needs.whole)
+    holders = {above for each in (*whole, *needs.present) for above in each.ancestors}
     while pending:
         if (element := pending.pop()) in whole:
             continue

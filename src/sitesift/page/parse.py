@@ -47,17 +47,24 @@ def parse(page: Page) -> Document:
         )
     body = _SELF_CLOSED.sub(rb"<\1\2></\1>", page.body) if "xhtml" in page.content_type else page.body
     body = b"<table>" + body if _LOOSE_ROWS.match(body) else body
-    document = _parse((with_roots := opened(body)) or body, label[1] if label else None)
-    if with_roots:
+    document = _parse(body, label[1] if label else None, shadow_roots=False)
+    if document.select_one("template") is not None and (with_roots := opened(body)):
+        document = _parse(with_roots, label[1] if label else None, shadow_roots=True)
         flatten(document)
     return document
 
 
-def _parse(body: bytes, label: str | None) -> Document:
+def _parse(body: bytes, label: str | None, *, shadow_roots: bool) -> Document:
     try:
-        return turbohtml.parse(body, encoding=label, detect_encoding=True, positions=False)
+        return turbohtml.parse(
+            body,
+            encoding=label,
+            detect_encoding=True,
+            positions=False,
+            allow_declarative_shadow_roots=shadow_roots,
+        )
     except LookupError:  # browsers ignore a label that names no encoding
-        return turbohtml.parse(body, detect_encoding=True, positions=False)
+        return _parse(body, None, shadow_roots=shadow_roots)
 
 
 def path_finder(xpath: str) -> Callable[[Element], list[Element]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from sitesift.extraction.column_selectors import carry_selectors
 from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.teaching import teach
 from sitesift.extraction.template import Template
@@ -54,6 +55,8 @@ def carry_template_edits(old: Template, new: Template, pages: Sequence[Page]) ->
         gone += [column.name for column in spec.shown if column.id not in successors and not spec.hidden]
         if successors:
             carry_edits(spec, heir, successors)
+            carry_selectors(spec, old.engine, heir, new.engine)
+            gone = [name for name in gone if all(column.name != name for column in heir.columns)]
             heirs.append(heir)
     new.tables.sort(key=lambda spec: heirs.index(spec) if spec in heirs else len(heirs))
     taken: set[str] = set()

@@ -25,7 +25,7 @@ _END_LENGTH = 7  # room for that ending and the four letters before it
 _SIGNS_BEFORE = re.compile(r"[\W_]+(?=[^\W_])")
 _SIGNS_AFTER = " :：*¶#?."
 _children_of = path_finder("*")
-_first_worded = path_finder("(.//text()[normalize-space()])[position() < 3]/..")
+
 
 Labels = Mapping[str, bool]  # by key, whether a label shares a row of its own with its value
 
@@ -177,13 +177,11 @@ def _may_lead(part: Element, known: Labels) -> bool:
     return key is not None and (f"\n{key}" in "\n".join(("", *known)) or next(strings, "")[:1] in (":", "："))
 
 
-def looked_at(parent: Element, known: Labels) -> Iterator[Element]:
-    """What pairing reads: each child that may start with a label, and the first words of the others."""
+def labelled_children(parent: Element, known: Labels) -> Iterator[Element]:
+    """Those that are labels, or rows of labelled values. Pairing reads only the start of the others."""
     for child in _children_of(parent):
         if _may_lead(child, known) and (lead_at([child], 0) or _pairs_in(child, known)):
             yield child
-        else:
-            yield from _first_worded(child)
 
 
 def _is_next_label(lead: Lead, parts: list[Part], place: int) -> bool:

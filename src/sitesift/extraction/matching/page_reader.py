@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.markup.metadata import LD, read_metadata
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import elements_of, shown_body
+from sitesift.extraction.markup.parts import shown_body
 from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.table_reader import Cells, TableLayout, TableReader
 from sitesift.extraction.matching.visit import Visit
@@ -144,13 +144,16 @@ class PageReader:
                 self._boilerplate = boilerplate
 
     def _needed(self, document: Document) -> Needed:
-        whole = document.select(_ALWAYS_NEEDED)
-        present = [each for witness in self._expects.witnesses for each in document.select(witness)]
+        whole = [_ALWAYS_NEEDED, *self._repairs.lists]
+        present = list(self._expects.witnesses)
         if any(name.startswith(LD) for name in self._declared):
-            whole += document.select(_LINKED_DATA)
-            present += document.select("[itemscope]")
-        whole += (holder for selector in self._repairs.lists for holder in document.select(selector))
+            whole.append(_LINKED_DATA)
+            present.append("[itemscope]")
+        needs = Needed(
+            [element for selector in whole for element in document.select(selector)],
+            [element for selector in present for element in document.select(selector)],
+        )
         body = self._repairs.apply(shown_body(document))
         for reader in self.tables.values():
-            whole += (element for item in reader.needed(body) for element in elements_of(item))
-        return Needed(whole, present)
+            reader.note_needs(body, needs)
+        return needs

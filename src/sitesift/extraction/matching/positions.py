@@ -1,11 +1,13 @@
 """Like siblings that are not a list: which of them is which."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from sitesift.extraction.markup.outline import Marks, outline
 from sitesift.extraction.markup.parts import Item, elements_of, first, raw_text
 from sitesift.extraction.markup.shapes import MONEY, shape_of
+from sitesift.page.parse import Node, Text
 
 Profile = Mapping[str, float]  # for each mark, the share of a position's items that had it
 
@@ -13,13 +15,14 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _FIGURE = re.compile(r"\d")
 _ROUTE = re.compile(r"(?://[^/]*)?/?[^\W\d]+(?=[/.?])")
 _ANY_MATCH = 0.01  # so that as many items as possible find a place
+_LENGTH_READ, _ELEMENTS_READ = 400, 6  # of an item, for its marks
 _MOST_REMEMBERED = 500
 
 
 def marks_of(item: Item, before: str, after: str, *, shapes: bool = True) -> Marks:
     """What tells it from a like sibling: its neighbours, its markup, its kind of value and end words."""
-    text = " ".join(raw_text(item)[:400].split())
-    marks = {f"<{before}", f">{after}", f"~{len(text).bit_length() // 2}", *outline(item, 6)}
+    text = " ".join(raw_text(item)[:_LENGTH_READ].split())
+    marks = {f"<{before}", f">{after}", f"~{len(text).bit_length() // 2}", *outline(item, _ELEMENTS_READ)}
     folded, has_figures = text.casefold(), _FIGURE.search(text) is not None
     if (start := _WORD.search(folded)) and (end := _WORD.search(folded[::-1])):
         marks.update((f"^{_plain(start[0])}", f"${_plain(end[0][::-1])}", f"9{has_figures}"))
@@ -31,6 +34,18 @@ def marks_of(item: Item, before: str, after: str, *, shapes: bool = True) -> Mar
     if (link := first(item, "a[href]")) and (route := _ROUTE.search(link.attr("href") or "")):
         marks.add(f"/{route[0]}")
     return frozenset(marks)
+
+
+def start_of(item: Item) -> Iterator[Node]:
+    """The nodes that its marks are taken from, and more than a label's worth of its words."""
+    for top in elements_of(item):
+        yield from islice(top.iter_elements(), _ELEMENTS_READ)
+        yield from filter(None, [top.select_one("a[href]")])
+        length = 0
+        for text in (node for node in top.descendants if type(node) is Text):
+            yield text
+            if (length := length + len(text.data.strip())) > _LENGTH_READ:
+                break
 
 
 def _plain(word: str) -> str:

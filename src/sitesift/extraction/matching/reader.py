@@ -1,18 +1,29 @@
 """Reading a record with a tree of slots. Only the elements on the way to a wanted field are visited."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from sitesift.extraction.markup.features import features
-from sitesift.extraction.markup.parts import Item, Row, as_parts, has_words, is_blank, raw_text, select
+from sitesift.extraction.markup.parts import (
+    Item,
+    Row,
+    as_parts,
+    elements_of,
+    has_words,
+    is_blank,
+    parts_of,
+    raw_text,
+    select,
+)
 from sitesift.extraction.markup.prices import prices_in
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import CSS, PRICES, absolute, gives_address, reader_for, split_selector
 from sitesift.extraction.matching.compiled import Compiled, Step, Usual
-from sitesift.extraction.matching.labels import LONGEST_LABEL, lead_at, looked_at, opened
+from sitesift.extraction.matching.labels import LONGEST_LABEL, labelled_children, lead_at, opened
+from sitesift.extraction.matching.positions import start_of
 from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.slots import (
     LABEL,
@@ -29,6 +40,7 @@ from sitesift.extraction.matching.slots import (
     joined,
 )
 from sitesift.extraction.matching.visit import Visit
+from sitesift.page.boilerplate import Needed
 from sitesift.page.parse import Element
 
 _A_LIST = 3  # so many boxes in the place of one make a page of another kind
@@ -96,24 +108,28 @@ class Reader:
         if self._children:
             self._read_children(item, around, found, visit)
 
-    def needed(self, item: Item) -> Iterator[Item]:
-        """The parts of an item whose insides are looked at."""
+    def note_needs(self, item: Item, needs: Needed) -> None:
+        """Add the parts of an item that reading it looks at."""
         selectors = [read.removeprefix(CSS) for _, read, _, _ in self._reads if read.startswith(CSS)]
         if len(selectors) < len(self._reads) or type(item) is not Element:
-            yield item
+            needs.whole.extend(elements_of(item))
             return
         for selector in selectors:
-            yield from select(item, split_selector(selector)[0])
+            needs.whole.extend(select(item, split_selector(selector)[0]))
         if not self._children:
             return
         if self.slot.labels:
-            yield from looked_at(item, self.slot.labels)
+            needs.whole.extend(labelled_children(item, self.slot.labels))
+            needs.present.extend(node for child in parts_of(item) for node in start_of(child))
         for key, child in zip(*self._sorter.sort(item), strict=True):
             reader = self._children.get(key)
-            if key not in self._keys or key[0] == LABEL or (reader and (reader._positions or key == PROSE)):
-                yield child
+            if key not in self._keys or (reader and key == PROSE):
+                needs.whole.extend(elements_of(child))
             elif reader:
-                yield from reader.needed(child)
+                if reader._positions:
+                    needs.present.extend(start_of(child))
+                for each in (reader, *reader._positions.values()):
+                    each.note_needs(child, needs)
 
     def steps(self) -> tuple[Step | None, Step | None]:
         return self._take if self._reads else None, self._read_children if self._children else None

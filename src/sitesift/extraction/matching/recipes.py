@@ -28,6 +28,7 @@ class Recipe:
         default_factory=list
     )  # other columns that it is made of; for "category", the title
     selector: str = field(default="", compare=False)  # the column's, as it was last written or obeyed
+    edited: bool = False  # the user wrote that selector, so learning again keeps it
 
     @property
     def reads(self) -> list[str]:

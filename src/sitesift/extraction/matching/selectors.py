@@ -95,12 +95,12 @@ def field_of(selector: str) -> str:
     return selector if selector.startswith((LD, META)) else CSS + selector
 
 
-def source_of(recipe: Recipe) -> Source:
-    field = recipe.fields[0]
-    if field.startswith((LD, META)):
+def source_of(selector: str) -> Source:
+    """Takes one field's selector, or its id."""
+    if selector.startswith((LD, META)):
         return "metadata"
-    attribute = split_selector(split_excerpt(field)[0])[1]
-    return "text" if attribute is None else "link" if gives_address(field) else "attribute"
+    attribute = split_selector(split_excerpt(selector)[0])[1]
+    return "text" if attribute is None else "link" if gives_address(CSS + selector) else "attribute"
 
 
 def texts_selected(selector: str, record: Item) -> list[str]:
@@ -131,7 +131,7 @@ class Selection:
         self._is_address = gives_address(field)
 
     def read(self, record: Item, found: Found, visit: Visit) -> None:
-        for item in self._items(record):
+        for item in self.items(record):
             value = self._read(item)
             if value and self._excerpt:
                 value = self._excerpt.of(str(value))
@@ -144,7 +144,7 @@ class Selection:
                 around = next(iter(elements_of(item) or select(record, self.css)), Element("p"))
                 visit.origins.setdefault(self.field, []).append((item, self._how, around))
 
-    def _items(self, record: Item) -> Sequence[Item]:
+    def items(self, record: Item) -> Sequence[Item]:
         items: Sequence[Item] = select(record, self._steps[0]) if self._steps[0] else [record]
         for at in range(1, len(self._steps), 2):
             items = [value for item in items for value in _labelled(item, self._steps[at])]

@@ -17,6 +17,7 @@ from sitesift.extraction.matching.selectors import Selection
 from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.matching.visit import Visit
 from sitesift.models import RawCell
+from sitesift.page.boilerplate import Needed
 from sitesift.page.parse import Element
 
 Cells = dict[str, RawCell]
@@ -96,20 +97,22 @@ class TableReader:
             else:
                 del visit.new_labels[labels:]
 
-    def needed(self, body: Element) -> Iterator[Item]:
-        """The parts of this page whose insides the reading depends on."""
+    def note_needs(self, body: Element, needs: Needed) -> None:
+        """Add the parts of this page that the reading looks at."""
         if self._needs_headings:
-            yield body
+            needs.whole.append(body)
         elif finder := self.table.records:
             height = finder.up + (finder.extent == "run")
-            yield from ([mark, *islice(above(mark), height)][-1] for mark in body.select(finder.selector))
+            needs.whole.extend(
+                [mark, *islice(above(mark), height)][-1] for mark in body.select(finder.selector)
+            )
         else:
-            for reader in self._readers:
-                yield from reader.needed(body)
-                anchors = (slot.anchor for slot in reader.slot.walk() if slot.anchor)
-                yield from (element for anchor in anchors for element in body.select(anchor))
             for selection in self._selections:
-                yield from select(body, selection.css)
+                needs.whole.extend(select(body, selection.css))
+            for reader in self._readers:
+                reader.note_needs(body, needs)
+                anchors = (slot.anchor for slot in reader.slot.walk() if slot.anchor)
+                needs.present.extend(element for anchor in anchors for element in body.select(anchor))
 
     def _cells(self, record: Item, body: Element, found: Found, visit: Visit) -> Cells:
         for reader in self._readers:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sitesift.extraction.column_selectors import carry_selectors
 from sitesift.extraction.kinds.families import addresses
 from sitesift.extraction.learning import MOST_PAGES
 from sitesift.extraction.markup.outline import spread
@@ -67,6 +68,9 @@ class Relearner:
             return None
         if added := take_names(new, matches):
             notes.append(f"{new.name}: new columns: {listed(added, 10)}.")
+        for match in matches:
+            for spec in (spec for spec in kind.specs.values() if spec.name == match.spec.name):
+                carry_selectors(spec, kind.template.engine, match.spec, new.template.engine)
         if lost:
             notes.append(f"{new.name}: with more pages seen, these are no columns: {listed(lost, 10)}.")
         name_apart(

@@ -6,8 +6,10 @@
 """
 
 import re
+from itertools import islice
 
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Part, has_words, parts_of
+from sitesift.extraction.markup.shapes import MONEY
 from sitesift.extraction.matching.slots import PROSE, TEXT
 from sitesift.extraction.structure.alignment import Node
 from sitesift.page.parse import Element
@@ -18,6 +20,7 @@ _MARKING_CLASS = re.compile(
     r"highlight|hilite|match|keyword|search|literal|\bhl\b|nowrap|caps", re.IGNORECASE
 )
 _STEADY = 0.8  # in this share of rows, in one place, it is a slot
+_SUMS_READ = 6
 _OWN_WORDS = 0.5  # of the rows have bare words that no other row has
 
 
@@ -29,10 +32,30 @@ def has_marked_words(node: Node) -> bool:
     rows = len(node.texts)
     if len(set(bare.texts.values())) < max(2, _OWN_WORDS * len(bare.texts)):
         return False
-    is_title = any(each.tag in HEADINGS or each.tag == "a" for each in list(node.trail())[:2])
+    is_title = _is_title(node)
     if not is_title and 2 * bare.length < node.length:
         return False
     return any(_is_marked(child, node, rows, is_title) for child in inner if child.texts)
+
+
+def has_badge(node: Node) -> bool:
+    """A title or a sum that every row has, and after it in some a word that comes back, such as "New"."""
+    parts = [child for child in node.children if child.texts]
+    if len(parts) < 2 or node.slot.many or len(parts[0].texts) < len(node.texts):
+        return False
+    is_sum = all(map(MONEY.fullmatch, list(parts[0].texts.values())[:_SUMS_READ]))
+    return (is_sum or _is_title(node)) and all(_is_badge(part, len(node.texts)) for part in parts[1:])
+
+
+def _is_badge(part: Node, rows: int) -> bool:
+    words = set(part.texts.values())
+    is_stock = len(words) == 1 or 2 * len(words) <= len(part.texts)
+    is_wording = all(text.replace(" ", "").rstrip("!").isalpha() for text in words)
+    return bool(part.features) and len(part.texts) < _STEADY * rows and is_stock and is_wording
+
+
+def _is_title(node: Node) -> bool:
+    return any(each.tag in HEADINGS or each.tag == "a" for each in islice(node.trail(), 2))
 
 
 def _is_marked(child: Node, node: Node, rows: int, is_title: bool) -> bool:

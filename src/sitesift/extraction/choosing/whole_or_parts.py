@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sitesift.extraction.choosing.judgements import likelihoods_of
-from sitesift.extraction.choosing.marked_words import has_marked_words
+from sitesift.extraction.choosing.marked_words import has_badge, has_marked_words
 from sitesift.extraction.choosing.vocabulary import class_roles
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Row, elements_of, first
@@ -64,7 +64,7 @@ class Splitter:
             )
         if node.parent and has_marked_words(node):
             return True
-        if _is_sum_with_badge(node, parts):
+        if has_badge(node):
             return False
         if node.tag == "code" and node.distinctness >= 0.5:
             return False  # a name, and further on another
@@ -213,17 +213,6 @@ def _is_one_value(node: Node) -> bool:
     sums = sum(len(MONEY.findall(text)) == 1 and shape_of(text) == "price" for text in texts)
     return sums >= 0.7 * len(texts) and not any(
         MONEY.search(t) for c in node.children for t in list(c.texts.values())[:3]
-    )
-
-
-def _is_sum_with_badge(node: Node, parts: list[Node]) -> bool:
-    """<span class="amount">£34.00</span> <span class="tag">Offer</span>, where only some have the second."""
-    sums = [part for part in parts if all(map(MONEY.fullmatch, spread(list(part.texts.values()), 6)))]
-    badges = [part for part in parts if part.features and len(part.texts) < _FULL * len(node.texts)]
-    if len(sums) != 1 or not sums[0].tag or len(parts) - 1 != len(badges) or not badges or sums[0] in badges:
-        return False
-    return all(text.replace(" ", "").isalpha() for badge in badges for text in badge.texts.values()) and all(
-        node.children.index(badge) > node.children.index(sums[0]) for badge in badges
     )
 
 

@@ -19,21 +19,24 @@ _LONGEST_SIGN = 3
 
 def join_signs(body: Element) -> None:
     for table in body.select("table"):
-        for lines in spans_with_signs(table):
-            _join(lines)
+        for lines, home in spans_with_signs(table):
+            _join(lines, home)
 
 
-def spans_with_signs(table: Element) -> Iterator[list[list[Element]]]:
-    """The cells, by row, of each run of columns that holds one number and its signs."""
+def spans_with_signs(table: Element) -> Iterator[tuple[list[list[Element]], int]]:
+    """Each run of columns that holds one number and its signs: its cells by row, and its header's place."""
     head, lines = head_and_lines(table)
     width = max(map(len, lines), default=0)
     lines = [line for line in lines if len(line) == width and line[0] != line[-1]]
     owners = [_owner(column, head, lines) for column in range(width)] if lines else []
-    for _, run in groupby(range(len(owners)), owners.__getitem__):
+    for owner, run in groupby(range(len(owners)), owners.__getitem__):
         if len(columns := list(run)) > 1:
             span = [line[columns[0] : columns[-1] + 1] for line in lines]
             if all(map(_is_one_value, span)) and _has_sign_cells(span):
-                yield span
+                yield (
+                    span,
+                    head.index(owner) - columns[0] if owner in head[columns[0] : columns[-1] + 1] else 0,
+                )
 
 
 def _owner(column: int, head: list[Element], lines: list[list[Element]]) -> Element:
@@ -72,8 +75,8 @@ def _has_sign_cells(span: list[list[Element]]) -> bool:
     return bool(signs) and not any(at >= figures and _DASH.fullmatch(text) for at, text in signs)
 
 
-def _join(span: list[list[Element]]) -> None:
-    """Each row's value goes in its first cell. A currency that only some rows have is left out."""
+def _join(span: list[list[Element]], home: int) -> None:
+    """Each row's value goes under the header. A currency that only some rows have is left out."""
     rows = [[_text(cell) for cell in dict.fromkeys(cells)] for cells in span]
     numbers = [texts for texts in rows if any(map(_FIGURES.fullmatch, texts))]
     is_money = all(any(map(_CURRENCY.fullmatch, texts)) for texts in numbers)
@@ -82,9 +85,10 @@ def _join(span: list[list[Element]]) -> None:
         value = _LOSS.sub(r"-\1\2\3", value) if _LOSS.fullmatch(value) else value
         if is_money and texts in numbers:
             value = f"{value} {next(filter(_CURRENCY.fullmatch, texts))}"
+        singles = []
         for cell in dict.fromkeys(cells):
             cell.clear()
-            if (covered := cells.count(cell)) > 1:
-                cell.attrs["colspan"] = "1"
-                cell.insert_after(*(Element("td") for _ in range(covered - 1)))
-        cells[0].set_text(value)
+            cell.attrs["colspan"] = "1"
+            singles += [cell, *(added := [Element("td") for _ in range(cells.count(cell) - 1)])]
+            cell.insert_after(*added)
+        singles[home].set_text(value)

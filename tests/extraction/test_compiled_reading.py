@@ -42,7 +42,8 @@ def sheet(number):
 @pytest.mark.parametrize("make", [cards, sheet])
 @pytest.mark.parametrize("seed", range(3))
 def test_mutated_pages_give_the_same_cells_and_drift(make, seed, monkeypatch):
-    engine, chance = learned(map(make, range(5))).engine, random.Random(seed)
+    template, chance = learned(map(make, range(5))), random.Random(seed)
+    columns = frozenset(column.id for column in template.tables[0].columns)
     used = set()
     for kind, name in ((Compiled, "read"), (Boilerplate, "parse")):
         monkeypatch.setattr(kind, name, noting_success(getattr(kind, name), used))
@@ -51,7 +52,7 @@ def test_mutated_pages_give_the_same_cells_and_drift(make, seed, monkeypatch):
         if number > 50 and number % 2:
             start = page.body.index(b"<main>") * chance.randrange(2)
             page = replace(page, body=page.body[:start] + mutated(page.body[start:], chance))
-        assert engine.read(page, None) == engine.read(page, None, compiled=False)
+        assert template.read(page, columns) == template.engine.read(page, columns, compiled=False)
     assert used == {"read", "parse"}
 
 

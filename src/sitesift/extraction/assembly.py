@@ -116,7 +116,9 @@ def as_column(id_: str, candidate: Candidate) -> Column:
     examples = [text[:80].replace("\n", " ") for text in list(dict.fromkeys(candidate.texts))[:2]]
     # Microdata writes its numbers as JSON does, whatever the page's language.
     source = "metadata" if candidate.read == "@content" else candidate.source
-    return Column(id_, candidate.name, source, candidate.hidden, examples)
+    column = Column(id_, candidate.name, source, candidate.hidden, examples)
+    column.role, column.confidence = candidate.role, round(candidate.confidence, 1)
+    return column
 
 
 def _list_name(root: Node) -> str:

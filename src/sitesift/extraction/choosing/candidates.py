@@ -13,6 +13,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import HEADINGS, first
 from sitesift.extraction.markup.shapes import shape_of
 from sitesift.extraction.markup.values import (
+    CSS,
     ELLIPSIS,
     FULL_TITLE,
     ICON,
@@ -24,6 +25,7 @@ from sitesift.extraction.markup.values import (
 )
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.matching.selectors import source_of
 from sitesift.extraction.matching.slots import PROSE
 from sitesift.extraction.schema import Source
 from sitesift.extraction.structure.alignment import Node, make_id
@@ -37,7 +39,7 @@ _LONGEST_ATTRIBUTE = 300
 
 @dataclass(eq=False)
 class Candidate:
-    node: Node | None  # None for what the page's metadata says
+    node: Node | None  # None for what the page's metadata says, or a selector finds
     read: str  # or the metadata's key
     values: dict[int, list[str]]  # by row. Blank rows are left out
     recipe: Recipe
@@ -50,6 +52,8 @@ class Candidate:
     score: float = 0.0
     spare: bool = False  # another column has its values, whole or in parts
     hidden: bool = False
+    role: str = ""  # where it is sure
+    confidence: float = 0.0
 
     @cached_property
     def id(self) -> str:
@@ -62,7 +66,7 @@ class Candidate:
     @property
     def source(self) -> Source:
         if self.node is None:
-            return "metadata"
+            return source_of(self.read.removeprefix(CSS))
         if self.read[0] != "@":
             return "text"
         return "link" if self.read == LINK else "image" if self.read == IMAGE else "attribute"

@@ -23,7 +23,7 @@ from sitesift.cells.types import (
     Form,
     Kind,
 )
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError
 
 # The shares of a new column that may be words ("Sold out"), and other text with figures ("$10 - $20").
 # Plain numbers get less room: a column of names can have many, such as the car models 500 and 208.
@@ -75,7 +75,7 @@ def user_type(name: str | None) -> str | None:
     """A type as the user gave it, checked. None lets the values decide."""
     name = (name or "auto").strip().lower()
     if name not in (*USER_TYPES, "auto"):
-        raise SitesiftError(f"There is no type {name!r}. Choose from: {', '.join(USER_TYPES)}, auto.")
+        raise InputError(f"There is no type {name!r}. Choose from: {', '.join(USER_TYPES)}, auto.")
     return None if name == "auto" else name
 
 

@@ -14,7 +14,7 @@ from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, find, measure_shown
 from sitesift.cells.numbers import find_amount, shapes
 from sitesift.cells.quantities import is_convertible
-from sitesift.errors import SitesiftError
+from sitesift.errors import TemplateError
 from sitesift.models import RawCell
 
 # "instant" is a datetime with a time zone.
@@ -287,4 +287,4 @@ def remembered_types(notes: Mapping[str, Any]) -> dict[str, ColumnType]:
     try:
         return {key: ColumnType.from_json(saved) for key, saved in notes.get("types", {}).items()}
     except (AttributeError, KeyError, TypeError) as error:
-        raise SitesiftError('The "types" in the template\'s notes are damaged. Delete them there.') from error
+        raise TemplateError('The "types" in the template\'s notes are damaged. Delete them there.') from error

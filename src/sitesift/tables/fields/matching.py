@@ -7,7 +7,7 @@ from itertools import takewhile
 from math import log
 from urllib.parse import unquote
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, SitesiftError
 from sitesift.extraction.edits import checked
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
@@ -64,7 +64,7 @@ def match_fields(
     """
     questions = [Question.of(Field(each) if isinstance(each, str) else each) for each in asked]
     if len({checked(each.field.name).casefold() for each in questions}) < len(questions):
-        raise SitesiftError("A field is named twice in --fields. Name each once.")
+        raise InputError("A field is named twice in --fields. Name each once.")
     learned = [each for each in learned if each[2]]
     matches = []
     for site, (_, template, refs) in zip(_site_names(learned), learned, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import TemplateError
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.tables.keys import Cells
@@ -35,7 +35,7 @@ class Join:
         try:
             return cls(**kind.template.notes["join"]) if "join" in kind.template.notes else None
         except TypeError as error:
-            raise SitesiftError(
+            raise TemplateError(
                 f'The "join" in the template {kind.id}.json is damaged. Delete it there.'
             ) from error
 

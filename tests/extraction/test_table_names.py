@@ -1,6 +1,6 @@
 import pytest
 
-from sitesift.extraction.kinds.table_names import name_tables
+from sitesift.extraction.kinds.table_names import name_tables, site_name
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import Page
 
@@ -43,3 +43,36 @@ def test_a_second_table_is_named_after_the_first_unless_it_has_a_name():
 def test_priced_pages_are_products_rather_than_the_name_of_their_site():
     html = '<title>Mug # | Pot Shop</title><h1>Mug #</h1><p class="price">$#</p>'
     assert names(html, "http://site.test/p/{n}") == ["products"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title># | Pot Shop</title>",
+        "<title># - potshop.com</title>",
+        '<title># | Clay Works</title><meta property="og:site_name" content="Clay Works">',
+        '<meta property="og:type" content="object">',
+        '<article class="padding-small"><h1>Mug #</h1></article>',
+    ],
+)
+def test_a_table_is_not_named_after_its_site_or_its_style(html):
+    assert names(html, "http://www.potshop.co.uk/{n}") == ["pages"]
+
+
+@pytest.mark.parametrize("banner", ["<div role=dialog><h1>Your privacy</h1></div>", "<h1>Your privacy</h1>"])
+def test_a_list_is_named_by_its_heading_and_not_by_a_banner(banner):
+    html = f"<title>Blue mugs | Pot Shop</title><h1>Blue mugs</h1>{banner}"
+    assert names(html, tables=[("records", "record")]) == ["blue_mugs"]
+
+
+@pytest.mark.parametrize(
+    ("site", "name"),
+    [
+        ("shop.potshop.co.uk", "potshop"),
+        ("pot-shop.de:8080", "pot_shop"),
+        ("127.0.0.1:8802", ""),
+        ("localhost:1", ""),
+    ],
+)
+def test_a_site_is_called_by_its_name_and_never_by_a_number(site, name):
+    assert site_name(site) == name

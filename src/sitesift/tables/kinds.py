@@ -14,13 +14,15 @@ from sitesift.extraction.choosing.tables import Wanted
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.signature import Signature, common_signature
 from sitesift.extraction.kinds.sorting import layout_of, sort_pages, wall_of
-from sitesift.extraction.kinds.table_names import name_tables
+from sitesift.extraction.kinds.table_names import name_tables, site_name
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.page_faults import PageFault, attempt_on_sample
+from sitesift.extraction.page_faults import PageFault, attempt, attempt_on_sample
 from sitesift.extraction.schema import Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Page, Progress
+from sitesift.page.parse import parse
+from sitesift.page.subject import Subject, subject_of
 from sitesift.parallel import parallel_map
 from sitesift.sources.input_pages import PageRef
 from sitesift.tables.keys import Cells, KeyRule, choose_key
@@ -28,9 +30,12 @@ from sitesift.tables.table import unused_name
 
 # More pages than this teach a template little more.
 SAMPLE_PAGES = 30
+_PAGES_IF_HIDDEN = 4  # that are read to choose the key of a hidden table
 # A site with a kind of so many pages was crawled. Its pages that are like no other are mostly about itself,
 # so they give no row, and only some are searched for a list.
 _CRAWLED, _MOST_LONE_PAGES = 6, 100
+# A list of addresses to products or articles shows itself in so many kinds, of which this share are items.
+_FEWEST_KINDS, _KINDS_JUDGED, _NEARLY_ALL = 5, 20, 0.75
 # A lone page's list with fewer rows, or fewer well-filled columns, is most likely a menu.
 _FEWEST_LONE_ROWS, _FEWEST_LONE_COLUMNS, _FULL = 3, 2, 0.8
 
@@ -144,10 +149,7 @@ def _learn_kind(lesson: Lesson) -> Kind | str:
         return wall_of(pages[0]) or (LONE if len(pages) == 1 else _COPIES)
     template.hints = list(lesson.hints)
     name_tables(template.tables, pages)
-    lists = [spec for spec in template.tables if spec.per == "record"]
-    wanted = frozenset(column.id for spec in lists for column in spec.columns)
-    readings = [template.read(page, wanted).rows for page in pages if wanted]
-    rows = {spec.id: [reading.get(spec.id, []) for reading in readings] for spec in template.tables}
+    rows = _records_of(template, pages)
     keys = {spec.id: choose_key(spec, rows[spec.id]) for spec in template.tables}
     is_answer = "json" in pages[0].content_type  # whose list is data, and never a menu
     has_data = any(
@@ -156,6 +158,18 @@ def _learn_kind(lesson: Lesson) -> Kind | str:
     if lesson.wanted != "all" and not (is_answer or has_data):
         return LONE
     return Kind(template, lesson.site, lesson.families, layout, keys, len(pages))
+
+
+def _records_of(template: Template, pages: Sequence[Page]) -> dict[str, list[list[Cells]]]:
+    """By table and page. A hidden table is read on the first few pages only."""
+    rows: dict[str, list[list[Cells]]] = {spec.id: [] for spec in template.tables}
+    for number, page in enumerate(pages):
+        specs = [spec for spec in template.tables if not spec.hidden or number < _PAGES_IF_HIDDEN]
+        wanted = frozenset(column.id for spec in specs if spec.per == "record" for column in spec.columns)
+        found = template.read(page, wanted).rows if wanted else {}
+        for spec in specs:
+            rows[spec.id].append(found.get(spec.id, []))
+    return rows
 
 
 def _with_present_values(lesson: Lesson, pages: Sequence[Page]) -> list[Hint]:
@@ -196,6 +210,16 @@ def learn_groups(
     def is_stray(group: Group) -> bool:
         return len(group.pages) == 1 and group.origin in crawled and (bool(group.origin) or not lone)
 
+    few = [group for group in groups if len(group.pages) < _CRAWLED and group.origin not in crawled]
+    are_items = _is_a_list_of_items([refs[group.pages[0]] for group in few])
+
+    def wanted(group: Group) -> Wanted:
+        if is_stray(group):
+            return "list"
+        if are_items and len(group.pages) < _CRAWLED and group.origin not in crawled:
+            return "rows"
+        return "main" if len(group.pages) == 1 and among_others else "all"
+
     def lesson(group: Group) -> Lesson:
         originals = [place for place in group.pages if refs[place].url not in copies]
         places = spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
@@ -207,7 +231,7 @@ def learn_groups(
                 [refs[place] for place in places],
                 group.layout,
                 lone=lone and is_alone and not is_stray(group),
-                wanted="list" if is_stray(group) else "main" if is_alone and among_others else "all",
+                wanted=wanted(group),
             )
         )
 
@@ -217,6 +241,17 @@ def learn_groups(
         on_progress(Progress("Learning", done, len(tried)))
         yield pair
     yield from ((group, LONE) for group in strays[_MOST_LONE_PAGES:])
+
+
+def _is_a_list_of_items(refs: Sequence[PageRef]) -> bool:
+    """Pages of many kinds, nearly all about one thing each. Then the doubtful ones are too."""
+    if len(refs) < _FEWEST_KINDS:
+        return False
+    subjects = (
+        attempt(lambda ref: subject_of(parse(ref.load())), ref) for ref in spread(refs, _KINDS_JUDGED)
+    )
+    items = [each.kind == "item" for each in subjects if isinstance(each, Subject)]
+    return sum(items) > _NEARLY_ALL * len(items)
 
 
 def learn_kinds(
@@ -256,7 +291,7 @@ def name_apart(kind: Kind, others: Iterable[Kind], keeping: Sequence[TableSpec] 
         if any(spec is kept for kept in keeping):
             continue
         if kind.site and sites.get(spec.name.casefold(), kind.site) != kind.site:
-            spec.name += "_" + re.sub(r"\W+", "_", kind.site)
+            spec.name = "_".join(filter(None, (spec.name, site_name(kind.site))))
         elif spec.name.casefold() in taken:
             spec.name += "_list" if spec.per == "record" else "_details"
         spec.name = unused_name(spec.name, taken)

@@ -1,4 +1,4 @@
-"""What a page shows beside its subject: menus, cards of other things, and what people posted about it.
+"""What a page shows beside its subject: menus, cards of other things, tables and comments.
 
 The third card's price or the second comment's date is no value of the page's own.
 """
@@ -10,6 +10,7 @@ from sitesift.extraction.choosing.sample import CRUMBS, FRAMES, SamplePage
 from sitesift.page.parse import Element
 
 _FEWEST_LINKS = 12  # an article's footer or a box of facts has fewer
+_FEWEST_ROWS = 3
 _MOSTLY, _PAGES_READ = 0.7, 2
 
 
@@ -19,6 +20,8 @@ def other_things(pages: Sequence[SamplePage], ranked: Sequence[Ranked]) -> set[E
     for each in ranked:
         if each.listing.finder.extent == "element" and (are_cards(each) or are_posts(each)):
             found |= each.listing.tops
+        elif each.listing.finder.extent == "grid":
+            found |= _long_tables(each)
     return found
 
 
@@ -35,10 +38,20 @@ def are_posts(ranked: Ranked) -> bool:
 
 
 def _are_records(ranked: Ranked) -> bool:
-    """Not the page's own sections or facts, which start with the same words on every page."""
+    """Not the page's own tabs, sections or facts, which start with the same words on every page."""
     its = ranked.features
     is_own = its["page_heading"] > 0 or its["leads_recur"] * its["values_differ"] > 0.3
-    return not is_own and its["fields"] >= 1 and min(its["alike"], its["slot_fill"]) > _MOSTLY
+    is_tidy = its["fields"] >= 1 and min(its["alike"], its["slot_fill"]) > _MOSTLY
+    return is_tidy and not is_own and its["count"] >= 2 * its["pages_with"]
+
+
+def _long_tables(ranked: Ranked) -> set[Element]:
+    """A table under a row of headers is a table of its own. With a row or two, it is a sheet of facts."""
+    its = ranked.features
+    if its["count"] < _FEWEST_ROWS * its["pages_with"] or ranked.is_facts:
+        return set()
+    tables = (cell.closest("table") for cell in ranked.listing.tops)
+    return {table for table in set(tables) if table and not table.select_one("h1")}
 
 
 def _menus(page: SamplePage) -> Iterator[Element]:

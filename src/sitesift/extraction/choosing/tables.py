@@ -14,8 +14,9 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, first
 from sitesift.extraction.matching.records import Records
 
-# Of the tables that pages may give: every one, only the main one, or that only if it is a list.
-Wanted: TypeAlias = Literal["all", "main", "list"]
+# Of the tables that pages may give: every one; only the main one; that only if it is a list; or the
+# pages' own rows, unless they are surely there for a list.
+Wanted: TypeAlias = Literal["all", "main", "list", "rows"]
 
 _PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
 _MOST_LISTS = 3
@@ -32,12 +33,14 @@ _FEWEST_BESIDE = 3  # so many values outside the list make a list page a row too
 def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wanted = "all") -> list[Draft]:
     """The main table first. With `lone`, a page is a row whatever it is about."""
     subject = subject_of_pages(pages)
-    needs_lists = wanted == "all" or subject.lists > 1 - _SURE
+    needs_lists = wanted == "all" or len(pages) > 1 or subject.lists > 1 - _SURE
     ranked = _facts_last(rank_lists(searched(pages))) if needs_lists else []
     if ranked and (items := _item_pages(ranked[0].listing.finder, pages)):
         return choose_tables(items, lone=lone, wanted=wanted)
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
     for_list = list_page_likelihood(lists[0], pages) if lists and not lists[0].is_facts else 0
+    if wanted == "rows" and for_list < _SURE:
+        return [page_draft(pages, other_things(pages, ranked))]
     drafts = _list_drafts(lists, pages, for_list) if for_list > 0.5 or wanted == "all" else []
     is_list = for_list > 0.5 and any(not draft.hidden for draft in drafts)
     if len(pages) == 1:

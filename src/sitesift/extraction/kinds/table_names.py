@@ -13,10 +13,11 @@ from sitesift.extraction.markup.parts import above
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import Page
 from sitesift.page.parse import Document, Element, parse
+from sitesift.page.text import title
 
 # A name must hold for more than this share of the pages. One that holds for nearly all is better.
 _MOST, _NEARLY_ALL = 0.5, 0.85
-_PAGES_READ = 15
+_PAGES_READ = 7
 _MOST_FAMILIES = 3
 _LONGEST_NAME = 40
 _UNNAMED = re.compile(r"(pages|records)(_\d+)?")
@@ -25,7 +26,7 @@ _EMPTY_WORDS = frozenset(
     """html htm php asp aspx jsp www index default home page pages web webpage website site view show
     detail details single main content contents container wrapper wrap inner outer body row col
     list thing organization breadcrumb all top full title header heading head flex grid left right center
-    block box layout clearfix has bodywrapper documentwrapper titlepage""".split()
+    block box layout clearfix has bodywrapper documentwrapper titlepage object objects""".split()
 )
 _SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
 _SUBJECTS = THINGS | frozenset(
@@ -35,6 +36,10 @@ _TWO_WORDS = re.compile(r"(?<!\S)[a-zA-Z]+[-_]?[a-zA-Z]+(?!\S)")
 _NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LETTER = re.compile(r"[^\W\d]")
+_ENDING = re.compile(r"(?:\.(?:com?|org|net|gov|edu|ac|ne|or)(?=\.\w\w$))?\.[a-z]+$")
+_DOMAIN = re.compile(r"\w\.[a-z]{2,3}\b")
+_BANNERS = "dialog,[role*=dialog],[aria-modal],[hidden],[aria-hidden=true],nav,footer,aside"
 _TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
 
 
@@ -49,6 +54,14 @@ def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
                 table.name = name
             elif not _UNNAMED.fullmatch(shown[0].name):
                 table.name = f"{shown[0].name}_{table.name}"
+
+
+def site_name(site: str) -> str:
+    """What people call it: `potshop` for shop.potshop.co.uk. Empty where it goes by a number."""
+    labels = _ENDING.sub("", site.partition(":")[0]).split(".")
+    return (
+        "" if labels[-1] == "localhost" or not _LETTER.search(labels[-1]) else re.sub(r"\W+", "_", labels[-1])
+    )
 
 
 def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
@@ -69,12 +82,19 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
         or _usual(parents)
         or _usual(crawled)
         or _plural(usual(_item_classes))
-        or (usual(_wares) if crawled else None)
+        or usual(_wares)
         or _family_names(addresses)
         or (not is_list and _plural(usual(_content_classes)))
-        or usual(_title_parts)
+        or usual(
+            lambda document: [part for part in _title_parts(document) if not _is_the_host(part, pages[0])]
+        )
         or _usual([words[:3] for words in addresses])
     )
+
+
+def _is_the_host(text: str, page: Page) -> bool:
+    own = site_name(site_and_path(page.url)[0]).replace("_", "")
+    return bool(own) and own == _as_name(text).replace("_", "")
 
 
 def _family_names(addresses: Sequence[list[str]]) -> str | None:
@@ -123,8 +143,21 @@ def _parents(document: Document) -> Iterable[str]:
 
 
 def _heading(document: Document) -> Iterable[str]:
-    """Pages of one list share their heading. A heading that is a link is the site's name."""
-    return [heading.text for heading in document.select("h1") if not heading.select_one("a, img")][-1:]
+    """Pages of one list share their heading, and it has words of their title.
+
+    One that is a link is the site's name, and one in a dialog is a banner's.
+    """
+    in_title = set(_WORD.findall(title(document).casefold()))
+    headings = [
+        each for each in document.select("h1") if not (each.select_one("a, img") or each.closest(_BANNERS))
+    ]
+    titled = [each for each in headings if _share_in(each.text, in_title) >= _MOST]
+    return [each.text for each in titled or headings * (len(headings) == 1)][-1:]
+
+
+def _share_in(text: str, words: set[str]) -> float:
+    own = _WORD.findall(text.casefold())
+    return sum(word in words for word in own) / max(1, len(own))
 
 
 def _address_words(url: str) -> list[str]:
@@ -145,12 +178,13 @@ def _item_classes(document: Document) -> Iterable[str]:
         # The body's classes are about many things, such as the site's software and theme.
         for name in _TWO_WORDS.findall(classes) if element.tag == "body" else [classes]:
             words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", name).lower())
-            if element.tag == "article" or {"page", "detail", "details", "single"} & set(words):
+            if element.tag == "article" or "page" in words:
+                yield from (word for word in words if word in _SUBJECTS)
+            if {"detail", "details", "single"} & set(words) and len(words) == 2:
                 yield from words
 
 
 def _wares(document: Document) -> Iterable[str]:
-    """Better than a site's name, though not among saved pages, where nothing else tells the sites apart."""
     return ["products"] if document.select_one('.price, [itemprop="price"]') else []
 
 
@@ -165,5 +199,8 @@ def _content_classes(document: Document) -> Iterable[str]:
 
 
 def _title_parts(document: Document) -> Iterable[str]:
-    title = document.select_one("title")
-    return _TITLE_PARTS.split(title.text) if title else []
+    """Not the site's name, which says nothing of what a row is."""
+    said = document.select("meta[property='og:site_name'], meta[name=application-name]")
+    names = {_as_name(each.attr("content") or "") for each in said}
+    parts = _TITLE_PARTS.split(each.text) if (each := document.select_one("title")) else []
+    return [part for part in parts if _as_name(part) not in names and not _DOMAIN.search(part)]

@@ -29,9 +29,8 @@ def assemble(
     drafts: Sequence[Draft],
     record_sets: Sequence[RecordSet],
     expects: Expectation,
-    repairs: Repairs | None = None,
+    repairs: Repairs,
 ) -> Template:
-    repairs = repairs or Repairs()
     has_dates = any(c.shape == "date" or c.read == "@datetime" for draft in drafts for c in draft.columns)
     engine = LayoutEngine({}, {}, expects, repairs if has_dates else replace(repairs, struck=""))
     tables = [add_table(draft, engine) for draft in drafts]

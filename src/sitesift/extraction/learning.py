@@ -14,6 +14,7 @@ from sitesift.extraction.markup.embedded import find_record_sets
 from sitesift.extraction.markup.features import as_css, form_of, is_wordy
 from sitesift.extraction.markup.outline import overlap, spread
 from sitesift.extraction.paper import learn_parts
+from sitesift.extraction.repairs.finding import find_repairs
 from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.teaching import teach
 from sitesift.extraction.template import Template
@@ -78,9 +79,12 @@ def _learn_as_published(pages: Sequence[Page]) -> Template:
 def _learn_layout(pages: Sequence[Page], lone: bool, wanted: Wanted) -> Template:
     documents = [parse(page) for page in pages]
     record_sets = find_record_sets(documents)  # first, as a sample page loses its scripts
+    repairs = find_repairs(documents)  # and its style sheets
     sample = list(map(SamplePage.of, pages, documents))
+    for page in sample:
+        repairs.apply(page.body)
     drafts = choose_tables(sample, lone=lone, wanted=wanted) if _share_a_template(sample) else []
-    template = assemble(drafts, record_sets, _expectation(drafts, sample))
+    template = assemble(drafts, record_sets, _expectation(drafts, sample), repairs)
     template.write_selectors([page.body for page in spread(sample, 3)])
     return template
 

@@ -130,7 +130,7 @@ def _stock_wordings(bodies: Sequence[Element], place: str, hidden: str, by_rules
 
 def _split_labels(bodies: Sequence[Element]) -> list[str]:
     """Those that some element holds whole. Otherwise a bold value may stand before the next bold label."""
-    split = {key for body in bodies for key, _ in split_labels(body)} - {""}
+    split = {key for body in bodies for key, nodes in split_labels(body) if not _is_code(nodes[0])} - {""}
     pieces = (each.text for body in bodies for each in body.iter_elements(LABEL_PIECES)) if split else ()
     whole = {
         label_key(text)
@@ -138,6 +138,10 @@ def _split_labels(bodies: Sequence[Element]) -> list[str]:
         if len(text) <= LONGEST_LABEL and text.rstrip().endswith((":", "："))
     }
     return sorted(split & whole)
+
+
+def _is_code(node: Node) -> bool:
+    return isinstance(node, Element) and node.closest("pre,code") is not None
 
 
 def _labelled_by_icons(bodies: Sequence[Element]) -> list[str]:

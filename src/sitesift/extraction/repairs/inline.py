@@ -96,7 +96,7 @@ def split_labels(body: Element) -> Iterator[tuple[str, list[Node]]]:
             if getattr(node, "tag", "") != last.tag or ":" in node.text or len(nodes) > 2 * _MOST_PIECES:
                 break
             nodes.insert(0, node)
-            if len(text := "".join(each.text for each in nodes)) <= LONGEST_LABEL:
+            if node.text.strip() and len(text := "".join(each.text for each in nodes)) <= LONGEST_LABEL:
                 yield label_key(text), list(nodes)
 
 

@@ -1,8 +1,11 @@
 """Values that every layer shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
+
+T = TypeVar("T")
+_REPORT_EVERY = 20  # items
 
 FoundBy: TypeAlias = Literal["start", "link", "ascent", "sitemap", "feed", "oai", "import"]
 
@@ -40,3 +43,13 @@ OnProgress: TypeAlias = Callable[[Progress], None]
 
 def no_progress(_: Progress) -> None:
     """The default `OnProgress`."""
+
+
+def reporting(
+    items: Iterable[T], stage: str, on_progress: OnProgress, total: int | None = None
+) -> Iterator[T]:
+    """The same items, counted as they are taken."""
+    for done, item in enumerate(items):
+        if done % _REPORT_EVERY == 0:
+            on_progress(Progress(stage, done, total))
+        yield item

@@ -116,7 +116,7 @@ def harvest(
         notes.append("A topic steers a crawl, so it did nothing here. To rank these pages, search for it.")
     if plan.export and tables:
         notes += [
-            *write_tables(tables, plan.export, force=force, inputs=plan.inputs),
+            *write_tables(tables, plan.export, force=force, inputs=plan.inputs, on_progress=on_progress),
             f"Wrote {plan.export}.",
         ]
     for note in notes:

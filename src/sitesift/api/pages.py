@@ -12,7 +12,7 @@ from sitesift.export.files import output
 from sitesift.export.markdown_folder import FolderChanges, file_name, markdown_file, write_folder
 from sitesift.export.overwriting import check_output
 from sitesift.export.page_lists import PageText
-from sitesift.models import Page
+from sitesift.models import OnProgress, Page, no_progress, reporting
 from sitesift.page.content import NOTHING_SHARED, SharedText
 from sitesift.page.markdown import to_markdown
 from sitesift.page.passages import DEFAULT_SIZE, Passage, check_size
@@ -24,6 +24,7 @@ from sitesift.store.store import Store
 
 _SUFFIXES = {".txt": "table", ".jsonl": "jsonl", ".md": "markdown", ".warc": "warc"}
 _FORMATS = (*_SUFFIXES.values(), "chunks")
+_EXPORTING = "Exporting"  # the stage
 _BATCH = 128
 
 
@@ -68,6 +69,7 @@ def export_pages(
     size: int | None = None,
     since: str | Path | Sequence[str | Path] = (),
     force: bool = False,
+    on_progress: OnProgress = no_progress,
 ) -> FolderChanges | None:
     """Write to `path`, or to standard output. Markdown goes to a folder, whose changes are returned.
 
@@ -87,17 +89,19 @@ def export_pages(
         failure_lines = page_lists.json_lines if format == "jsonl" else page_lists.failure_table
         _write(failure_lines(failed_pages(folder)), target)
     elif format == "markdown":
-        return _write_markdown(folder, target, relevant, force)
+        return _write_markdown(folder, target, relevant, force, on_progress)
     elif format == "warc":
-        _write_warc(folder, target, relevant, warc_version)
+        _write_warc(folder, target, relevant, warc_version, on_progress)
     elif format == "table":
-        _write(page_lists.page_table(pages(folder, relevant=relevant)), target)
+        listed = reporting(pages(folder, relevant=relevant), _EXPORTING, on_progress)
+        _write(page_lists.page_table(listed), target)
     else:
         lines = page_lists.json_lines(
             passages(folder, size=DEFAULT_SIZE if size is None else size, relevant=relevant)
             if format == "chunks"
             else pages(folder, relevant=relevant, markdown=markdown)
         )
+        lines = reporting(lines, _EXPORTING, on_progress)
         key = "id" if format == "chunks" else "url"
         _write(page_lists.changed_lines(lines, key, earlier) if earlier else lines, target)
     return None
@@ -172,21 +176,24 @@ def _write(lines: Iterable[bytes], path: Path | None) -> None:
 
 
 def _write_markdown(
-    folder: str | Path, path: Path | None, relevant: bool | None, force: bool
+    folder: str | Path, path: Path | None, relevant: bool | None, force: bool, on_progress: OnProgress
 ) -> FolderChanges | None:
     with Store.open(folder) as store:
-        files = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant)))
+        made = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant)))
+        files = reporting(made, _EXPORTING, on_progress, store.page_count() if relevant is None else None)
         if path and (path.suffix.lower() != ".md" or path.is_dir()):
             return write_folder(store, path, files, force)
         _write((text + b"\n" for _, text in files), path)
     return None
 
 
-def _write_warc(folder: str | Path, path: Path | None, relevant: bool | None, version: str) -> None:
+def _write_warc(
+    folder: str | Path, path: Path | None, relevant: bool | None, version: str, on_progress: OnProgress
+) -> None:
     from sitesift.export.warc import WarcExport
 
     with Store.open(folder) as store, output(path) as stream:
-        chosen = _chosen(store, relevant)
+        chosen = reporting(_chosen(store, relevant), _EXPORTING, on_progress)
         if not store.page_count() and path is None:
             return
         archive = WarcExport(stream, version=version, gzip=path is not None and path.suffix.lower() == ".gz")

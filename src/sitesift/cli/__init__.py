@@ -59,6 +59,8 @@ def main() -> None:
     # A command makes many objects and few cycles. Looking for cycles takes up to a tenth of its time.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
+    # Our matrices are small, and numpy's idle threads spin. Parallel work has processes of its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     use_utf8()
     try:
         cli()

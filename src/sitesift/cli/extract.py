@@ -52,7 +52,12 @@ def command(
         format = check_tables_output(path, format, inputs, force=force)
     with forked_workers(options["cluster"]), progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
-    written = [] if in_parts else write_tables(result.tables, path, format, force=force, inputs=inputs)
+    written: list[str] = []
+    if not in_parts:
+        with progress_display(shown=path is not None) as on_progress:
+            written = write_tables(
+                result.tables, path, format, force=force, inputs=inputs, on_progress=on_progress
+            )
     for note in result.notes + written:
         say(note)
     sizes = listed((f"{name} ({counted(len(table), 'row')})" for name, table in result.tables.items()), 10)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sitesift.cli.output_options import force_option
-from sitesift.cli.terminal import say
+from sitesift.cli.terminal import progress_display, say
 from sitesift.wording import counted
 
 
@@ -48,7 +48,9 @@ def command(**options: Any) -> None:
     """List or export the pages of a collection."""
     from sitesift.api.pages import export_pages
 
-    if changes := export_pages(**options):
+    with progress_display(shown=bool(options["path"])) as on_progress:
+        changes = export_pages(on_progress=on_progress, **options)
+    if changes:
         for name in changes.removed:
             say(f"Removed {name}: its page is gone.")
         for name in changes.edited:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sitesift.models import OnProgress, Progress, no_progress
+from sitesift.models import OnProgress, no_progress
 
 # C0 and C1 controls but tab and newline, and the marks that reverse the direction of text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,28 +27,12 @@ def say(message: str = "") -> None:
 
 
 @contextmanager
-def progress_display() -> Iterator[OnProgress]:
-    """A live line for each stage, where stderr is a terminal."""
-    if not sys.stderr.isatty():
+def progress_display(*, shown: bool = True) -> Iterator[OnProgress]:
+    """A live line for each stage, where stderr is a terminal. A job that is over at once draws none."""
+    if not shown or not sys.stderr.isatty():
         yield no_progress
         return
-    from rich import progress as bars
-    from rich.console import Console
+    from sitesift.cli.progress_bars import ProgressBars
 
-    columns = (
-        bars.SpinnerColumn(),
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeElapsedColumn(),
-        bars.TextColumn("{task.fields[note]}", markup=False),
-    )
-    tasks: dict[str, bars.TaskID] = {}
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
-
-        def show(step: Progress) -> None:
-            if step.stage not in tasks:
-                tasks[step.stage] = live.add_task(step.stage, total=None, note="")
-            live.update(tasks[step.stage], completed=step.done, total=step.total, note=printable(step.note))
-
-        yield show
+    with ProgressBars() as bars:
+        yield bars.show

@@ -1,6 +1,7 @@
 """Choosing a format, and writing tables in it. Each writer is imported only when it is used."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +10,8 @@ from sitesift.errors import InputError, OutputError, import_extra
 from sitesift.export import FORMATS
 from sitesift.export.files import file_name, output
 from sitesift.export.overwriting import check_output, is_ours
-from sitesift.tables.table import Table, unused_name
+from sitesift.models import OnProgress, Progress, no_progress
+from sitesift.tables.table import RawBatch, Table, unused_name
 
 _SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {
     ".ndjson": "jsonl",
@@ -59,6 +61,7 @@ def write_tables(
     *,
     force: bool = False,
     inputs: Sequence[object] = (),
+    on_progress: OnProgress = no_progress,
 ) -> list[str]:
     """Write to a file, to a folder or to standard output. Returns what the user should be told.
 
@@ -75,7 +78,21 @@ def write_tables(
         from sitesift.export.sqlite import check_sql_tables
 
         check_sql_tables(tables, path)
-    return write(tables, path, format)
+    return write([_reporting(table, on_progress) for table in tables], path, format)
+
+
+def _reporting(table: Table, on_progress: OnProgress) -> Table:
+    """The same table, which tells how many of its rows have been taken."""
+
+    def source() -> Iterator[RawBatch]:
+        done = 0
+        for batch in table.source():
+            on_progress(Progress(f"Writing {table.name}", done, len(table)))
+            done += len(next(iter(batch.values()), ()))
+            yield batch
+        on_progress(Progress(f"Writing {table.name}", done, len(table)))
+
+    return replace(table, source=source)
 
 
 def write(tables: Sequence[Table], path: Path | None, format: str | None = None) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache
 import tantivy
 
 from sitesift.searching.page_terms import ZONES
-from sitesift.zstd import zstd
+from sitesift.zstd import compressed, zstd
 
 LENGTHS = [f"length_{zone}" for zone in ZONES]
 
@@ -38,7 +38,7 @@ def term_query(field: str, value: str | int) -> tantivy.Query:
 
 def pack_text(text: str) -> bytes:
     """Every page that is ranked is loaded whole, but few are shown, so their text stays packed until then."""
-    return zstd.compress(text.encode(), 1)
+    return compressed(text.encode())
 
 
 def page_text(document: tantivy.Document, field: str = "packed_text") -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-import threading
 import weakref
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from sitesift.store.database import connect_unchecked
-from sitesift.zstd import zstd
-
-# Level 1 packs HTML to within a twentieth of level 3's size, in two thirds of the time.
-_LEVEL = 1
-
-_per_thread = threading.local()  # a compressor is costly to make, and not thread-safe
+from sitesift.zstd import compressed, zstd
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +42,7 @@ def body_hash(body: bytes) -> str:
 
 
 def pack(body: bytes) -> PackedBody:
-    if not hasattr(_per_thread, "compressor"):
-        _per_thread.compressor = zstd.ZstdCompressor(_LEVEL)
-    return PackedBody(body_hash(body), _per_thread.compressor.compress(body, zstd.ZstdCompressor.FLUSH_FRAME))
+    return PackedBody(body_hash(body), compressed(body))
 
 
 def read_body(db: sqlite3.Connection, digest: str) -> bytes:

@@ -4,7 +4,7 @@ import pytest
 
 from sitesift.errors import TemplateError
 from sitesift.extraction.matching.recipes import Recipe
-from sitesift.extraction.matching.selectors import field_of
+from sitesift.extraction.matching.selectors import field_of, label_step
 from sitesift.extraction.schema import Column
 from sitesift.extraction.template import Template
 from sitesift.tables.carry_edits import carry_template_edits
@@ -112,3 +112,10 @@ def test_an_edited_selector_outlives_learning_again():
     new = learned(map(sheet, range(5)))
     carry_template_edits(old, new, [page(sheet(i)) for i in range(5)])
     assert new.extract(page(sheet(6)))[0]["title"] == "$7.10"
+
+
+@pytest.mark.parametrize("label", ["size (cm", 'screen (")', "a || b", "std::size", "year (first)"])
+def test_any_header_can_be_named_in_a_selector(label):
+    template = learned(grid(i).replace("Year (first)", label) for i in range(3))
+    template.add_column(template.tables[0], Column("added", "added"), label_step(label))
+    assert template.extract(page(grid(4).replace("Year (first)", label)))[0]["added"] == "1994"

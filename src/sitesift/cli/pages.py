@@ -47,8 +47,9 @@ from sitesift.wording import counted
 def command(**options: Any) -> None:
     """List or export the pages of a collection."""
     from sitesift.api.pages import export_pages
+    from sitesift.cli.forked import forked_workers
 
-    with progress_display(shown=bool(options["path"])) as on_progress:
+    with forked_workers(None), progress_display(shown=bool(options["path"])) as on_progress:
         changes = export_pages(on_progress=on_progress, **options)
     if changes:
         for name in changes.removed:

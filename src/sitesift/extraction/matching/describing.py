@@ -15,7 +15,7 @@ from sitesift.extraction.markup.values import CSS, FULL_TITLE, IMAGE, LINK
 from sitesift.extraction.matching.compiled import css_name
 from sitesift.extraction.matching.labels import label_key
 from sitesift.extraction.matching.records import Records
-from sitesift.extraction.matching.selectors import OWN_TEXT, Selection, field_of, selector_of
+from sitesift.extraction.matching.selectors import OWN_TEXT, Selection, field_of, label_step, selector_of
 from sitesift.extraction.matching.slots import LABEL, PROSE, ROW, TEXT, Slot
 from sitesift.extraction.matching.table_reader import TableLayout
 from sitesift.page.parse import Element
@@ -65,7 +65,7 @@ def _step(slot: Slot, siblings: Sequence[Slot]) -> str:
     if slot.key == TEXT:
         return OWN_TEXT
     if slot.key.startswith(LABEL):
-        return f"::label({slot.key[1:]})"
+        return label_step(slot.key[1:])
     tag, own = _tag_and_features(slot)
     telling = sorted(own, key=lambda feature: (not is_wordy(feature), feature[0] == "[", feature))
     shown = {*filter(is_wordy, telling[:_MOST_FEATURES])} or {*telling[:1]}
@@ -76,7 +76,7 @@ def _step(slot: Slot, siblings: Sequence[Slot]) -> str:
                 shown.add(min(extra))
             elif extra := its - own:
                 unlike.add(min(extra))
-    css = css_name(tag) + "".join(as_css(feature) for feature in telling if feature in shown)
+    css = (css_name(tag) or "*") + "".join(as_css(feature) for feature in telling if feature in shown)
     return css + (f":not({', '.join(map(as_css, sorted(unlike)))})" if unlike else "")
 
 
@@ -116,7 +116,7 @@ class _Speller:
 
     def _as_shown(self, step: str) -> str:
         """A label is known without its plural: `::label(review)` becomes `::label(reviews)`."""
-        if not step.startswith("::label("):
+        if not step.startswith("::label(") or '"' in step:
             return step
         key = step.removeprefix("::label(")[:-1]
         is_plural = label_key(f"{key}s") == key and 0 < self._text.count(key) <= 2 * self._text.count(
@@ -134,7 +134,10 @@ class _Speller:
             return self._shortest(steps[:-1]) + steps[-1]
         if not whole or not self._records:
             return whole
-        selection = Selection(field_of(whole))
+        try:
+            selection = Selection(field_of(whole))
+        except ValueError:  # markup may have names that CSS cannot spell
+            return whole
         if not any(meant := list(map(selection.items, self._records))):
             return whole
         for selector in self._ends(steps):

@@ -17,6 +17,7 @@ h1 || meta:og:title       the first field that is filled
 h1::part(2)               a part of the text, by the cuts that were learned for this column
 """
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -43,7 +44,8 @@ from sitesift.page.parse import Element
 
 OWN_TEXT = "::own-text"
 _SUMS, _FULL_TEXT, _OR = "::prices", "::full-text", " || "
-_LABEL = re.compile(r"::label\(((?:[^()]|\([^()]*\))*)\)")
+_BAR = r"\u007c"  # as JSON may spell it
+_LABEL = re.compile(r'::label\(("(?:[^"\\]|\\.)*"|(?:[^()"]|\([^()]*\))*)\)')
 _OWN_TEXT = re.compile(rf"{OWN_TEXT}(?:\(([1-9]\d?)\))?$")
 _PART = re.compile(r"::part\((\d\d?)\)$")
 _ENDINGS: dict[Pick, str] = {
@@ -55,6 +57,13 @@ _ENDINGS: dict[Pick, str] = {
     "category": "::category",
     "joined": "::joined",
 }
+
+
+def label_step(label: str) -> str:
+    """In quotes, where its own signs would mislead."""
+    plain = f"::label({label})"
+    is_plain = _LABEL.fullmatch(plain) and not re.search(r'["|]|::', label)
+    return plain if is_plain else f"::label({json.dumps(label, ensure_ascii=False).replace('|', _BAR)})"
 
 
 def selector_of(fields: Sequence[str], recipe: Recipe) -> str:
@@ -124,6 +133,7 @@ class Selection:
         try:
             for step in filter(None, self._steps[::2]) if css else [css]:
                 Element("p").matches(step)
+            self._steps[1::2] = [json.loads(step) if step[:1] == '"' else step for step in self._steps[1::2]]
         except ValueError:
             raise ValueError(f'"{selector}" is not a CSS selector') from None
         self._how = PRICES if is_sums else FULL_TITLE if is_full else f"@{attribute}" if attribute else TEXT

@@ -1,4 +1,6 @@
-// Reordering and ticking on the Columns page. The form's fields go with their rows, so their order is the answer.
+// Reordering, ticking and previews on the Columns page. The form's fields go with their rows, so their order is the answer.
+
+import { previewOf, whenAtRest } from "./preview.js";
 
 // Within this distance of the window's top or bottom, a drag scrolls.
 const EDGE_PIXELS = 90;
@@ -6,7 +8,7 @@ const EDGE_PIXELS = 90;
 const form = document.querySelector("#columns");
 const list = form.querySelector(".editor");
 const status = form.querySelector("[role=status]");
-const ticks = [...list.querySelectorAll("[type=checkbox]")];
+const ticks = [...form.querySelectorAll("[name^='shown:']")];
 
 // The other rows move, so that this one keeps the focus and the pointer.
 function place(row, wanted) {
@@ -61,3 +63,20 @@ form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-show], [type=checkbox]")) count();
 });
 count();
+
+// A split or a merge is previewed once its columns are chosen.
+for (const region of form.querySelectorAll(".reshaped")) {
+  const section = region.closest("section");
+  const asked = () => String(new URLSearchParams([...section.querySelectorAll("[name]")].map((field) => [field.name, field.value])));
+  async function show() {
+    const sent = asked();
+    const isReady = [...section.querySelectorAll("select")].every((select) => select.value);
+    region.ariaBusy = "true";
+    const html = isReady ? await previewOf(`${form.dataset.preview}&${sent}`) : "";
+    if (sent !== asked()) return;
+    region.innerHTML = html;
+    region.ariaBusy = null;
+  }
+  section.addEventListener("input", () => whenAtRest(show));
+  show();
+}

@@ -1,11 +1,9 @@
 // Works on the frame of a stored page from outside, since no script runs within it.
 
-import { previewOf } from "./preview.js";
+import { previewOf, whenAtRest } from "./preview.js";
 
 // A click waits this long, in case it is the first half of a double click that selects a word.
 const DOUBLE_CLICK_MILLISECONDS = 300;
-// A selection or a typed text is previewed once it has rested this long.
-const RESTING_MILLISECONDS = 250;
 const VALUES = "[data-sift=chosen], [data-sift=shown], [data-sift-found]";
 const SHORTEST_PIECE = 12;
 
@@ -13,7 +11,6 @@ const frame = document.querySelector("iframe");
 const newColumn = document.querySelector("#new-column");
 const form = newColumn.querySelector("form");
 const preview = document.querySelector("#preview");
-let resting;
 
 // A style sheet cannot undo `display: none` and leave every other display as it is.
 function reveal(page) {
@@ -114,9 +111,14 @@ async function showPreview() {
   preview.ariaBusy = null;
 }
 
-function whenAtRest(work) {
-  clearTimeout(resting);
-  resting = setTimeout(work, RESTING_MILLISECONDS);
+// How often the selected text stands in the element before the selection, as "2" does in "2 of 2".
+function timesBefore(selected, holder, text) {
+  const before = holder.ownerDocument.createRange();
+  before.setStart(holder, 0);
+  before.setEnd(selected.startContainer, selected.startOffset);
+  const copy = before.cloneContents();
+  for (const name of copy.querySelectorAll("[data-sift-name]")) name.remove();
+  return copy.textContent.replace(/\s+/g, " ").toLowerCase().split(text.toLowerCase()).length - 1;
 }
 
 function takeSelection() {
@@ -125,8 +127,10 @@ function takeSelection() {
   if (!text) return;
   newColumn.open = true;
   form.example.value = text;
-  const around = selection.getRangeAt(0).commonAncestorContainer;
-  form.at.value = (around.closest ? around : around.parentElement).closest("[data-sift-at]")?.dataset.siftAt ?? "";
+  const selected = selection.getRangeAt(0);
+  const around = selected.commonAncestorContainer;
+  const holder = (around.closest ? around : around.parentElement).closest("[data-sift-at]");
+  form.at.value = holder ? `${holder.dataset.siftAt}:${timesBefore(selected, holder, text)}` : "";
   showPreview();
 }
 
@@ -141,10 +145,17 @@ form.example.addEventListener("input", () => {
   form.at.value = "";
   whenAtRest(showPreview);
 });
+preview.addEventListener("click", ({ target }) => {
+  const place = target.closest("[data-place]");
+  if (!place) return;
+  form.at.value = place.dataset.place;
+  showPreview();
+});
 form.addEventListener("reset", () => {
   newColumn.open = false;
   preview.replaceChildren();
   frame.contentDocument.getSelection().removeAllRanges();
 });
 frame.addEventListener("load", takeUp);
+showPreview();
 if (frame.contentDocument?.readyState === "complete" && frame.contentDocument.title) takeUp();

@@ -1,6 +1,8 @@
 """Where a cell came from: the stored page, with its values outlined; and columns made from its text."""
 
+import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from starlette.datastructures import QueryParams
@@ -10,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from sitesift.api.collection import Cell
-from sitesift.api.columns import edit_columns, preview_column
+from sitesift.api.columns import RenameError, edit_columns, preview_column
 from sitesift.errors import SitesiftError
 from sitesift.extraction.schema import Location
 from sitesift.models import Page
@@ -50,7 +52,9 @@ def cell(request: Request) -> Response:
     return see(link("/pages/", stored.id, cell=place, blank=blank))
 
 
-def inspect(request: Request, error: str = "", new_column: Mapping[str, str] | None = None) -> Response:
+def inspect(
+    request: Request, error: str = "", new_column: Mapping[str, str] | None = None, question: str = ""
+) -> Response:
     stored, page, cells = _located(request)
     chosen = next((c for c in cells if _key(c.location) == request.query_params.get("cell")), None)
     row = _row_asked_for(request, cells)
@@ -66,6 +70,7 @@ def inspect(request: Request, error: str = "", new_column: Mapping[str, str] | N
         key=_key,
         sandbox=_SANDBOX,
         error=error,
+        question=question,
         new_column=new_column or {},
     )
 
@@ -101,25 +106,36 @@ def preview(request: Request) -> Response:
 
 def save_column(request: Request, form: QueryParams) -> Response:
     """Make a column of the selected text; or rename the chosen cell's column, and show or hide it."""
-    folder, column = workspace_of(request).folder, form.get("column", "")
+    workspace, column = workspace_of(request), form.get("column", "")
     try:
-        if "example" in form:
-            name = form.get("new", "").strip()
-            table = edit_columns(folder, examples={name: form["example"]}, **_where(request, form))
-            return see(link("/tables/", table, new=name))
-        if "hide" in form:
-            edit_columns(folder, form.get("table"), hide=[column])
-        else:
-            edit_columns(folder, form.get("table"), rename={column: form.get("name", "")}, show=[column])
+        with workspace.correcting() as on_progress:
+            edit = partial(edit_columns, workspace.folder, on_progress=on_progress)
+            if "example" in form:
+                name, field = form.get("new", "").strip(), request.query_params.get("field")
+                may_rename = "rename" in form or name == field
+                table = edit(examples={name: form["example"]}, may_rename=may_rename, **_where(request, form))
+                return see("/fields" if name == field else link("/tables/", table, new=name))
+            if "hide" in form:
+                edit(form.get("table"), hide=[column])
+            else:
+                edit(form.get("table"), rename={column: form.get("name", "")}, show=[column])
+    except RenameError as question:
+        return inspect(request, "", form, str(question))
     except SitesiftError as error:
         return inspect(request, str(error), form if "example" in form else None)
     return see(link("/pages/", request.path_params["id"], **dict(request.query_params) | {"saved": 1}))
 
 
 def _where(request: Request, form: QueryParams) -> dict[str, Any]:
-    """The page and the element in which text was selected, since a page may show the same text twice."""
-    (stored, page), number = _stored(request), form.get("at", "")[:9]
-    return {"page": stored.url, "at": path_of_element(parse(page), int(number)) if number.isdecimal() else ""}
+    """The page and the place meant, since a page may show the same text twice.
+
+    A selection is `ELEMENT:TIMES_BEFORE`. Anything else is a place that a preview offered.
+    """
+    (stored, page), at = _stored(request), form.get("at", "")
+    if selection := re.fullmatch(r"(\d{1,9})(?::(\d{1,6}))?", at):
+        path = path_of_element(parse(page), int(selection[1]))
+        at = f"{path}::text({selection[2]})" if path and selection[2] else path
+    return {"page": stored.url, "at": at}
 
 
 def _stored(request: Request) -> tuple[StoredPage, Page]:

@@ -63,9 +63,9 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = F
         left = _SECONDS_ALONE + _SECONDS_TO_START * (workers is None)
         left = math.inf if usable_cores() == 1 else 0 if long else left
         while left > 0 and (taken := list(islice(stream, 1))):
-            began = time.thread_time()
+            began = time.perf_counter()
             result = work(taken[0])
-            left -= time.thread_time() - began
+            left -= time.perf_counter() - began
             yield result
         ahead = list(islice(stream, 2))
         if len(ahead) < 2:

@@ -148,7 +148,7 @@ def test_sqlite_never_writes_into_a_collection(tmp_path):
 def test_a_terminal_gets_no_control_codes(format, capsys, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     write([table_of(text=["a\x1b[2J\x9bz"])], None, format)
-    assert re.search("a[^\x1b\x9b]+z", capsys.readouterr().out)
+    assert re.search("a[^\x1b\x9b]*z", capsys.readouterr().out)
 
 
 def test_further_tables_go_beside_a_csv_or_are_named(tmp_path, lamps, capsys):

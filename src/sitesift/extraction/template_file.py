@@ -33,8 +33,11 @@ def dump(contents: Contents) -> str:
         | {"columns": list(map(_column, t.columns))}
         for t in contents.tables
     ]
+    learned = plain(contents.engine)
+    for layout in learned.get("tables", {}).values():
+        layout["columns"] = dict(sorted(layout["columns"].items()))  # their rank changes with the sample
     mode = "paper" if isinstance(contents.engine, PaperEngine) else "default"
-    whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": plain(contents.engine)}
+    whole = {"sitesift_template": FORMAT, "tables": tables, "mode": mode, "learned": learned}
     if contents.migrated:
         whole |= {"sitesift_template": 1, "learned": contents.migrated}
     return _lay_out(whole | {"hints": plain(contents.hints), "notes": contents.notes}, "") + "\n"
@@ -47,13 +50,9 @@ def _column(column: Column) -> dict[str, Any]:
 
 
 def _lay_out(value: Any, indent: str) -> str:
-    """Indented, but with whatever is short or flat on one line."""
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    """Indented, but with a line for each column and each slot, so that a change touches few lines."""
     inner = indent + " "
-    if not any(
-        isinstance(child, dict) or (isinstance(child, list) and child and isinstance(child[0], dict))
-        for child in children
-    ):
+    if _is_one_line(value):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, list):
         return "[\n" + ",\n".join(inner + _lay_out(each, inner) for each in value) + f"\n{indent}]"
@@ -62,6 +61,17 @@ def _lay_out(value: Any, indent: str) -> str:
         for key, each in value.items()
     )
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+
+def _is_one_line(value: Any) -> bool:
+    if isinstance(value, list):
+        are_positions = all(isinstance(each, dict) and "profile" in each for each in value)
+        return all(map(_is_one_line, value)) if are_positions else not isinstance(value[0], dict)
+    if not isinstance(value, dict) or "fields" in value:
+        return True
+    if "key" in value:
+        return "children" not in value and _is_one_line(value.get("positions"))
+    return not any(isinstance(each, dict) or not _is_one_line(each) for each in value.values())
 
 
 def load(text: str | bytes, source_name: str) -> Contents:

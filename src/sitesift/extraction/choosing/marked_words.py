@@ -33,7 +33,8 @@ def has_marked_words(node: Node) -> bool:
     if len(set(bare.texts.values())) < max(2, _OWN_WORDS * len(bare.texts)):
         return False
     is_title = _is_title(node)
-    if not is_title and 2 * bare.length < node.length:
+    has_slot = any(len(child.texts) >= _STEADY * rows and not child.slot.many for child in inner)
+    if not is_title and (has_slot or 2 * bare.length < node.length):
         return False
     return any(_is_marked(child, node, rows, is_title) for child in inner if child.texts)
 
@@ -62,6 +63,8 @@ def _is_marked(child: Node, node: Node, rows: int, is_title: bool) -> bool:
     elements = [(row, each) for row in child.texts for each in child.items[row] if isinstance(each, Element)]
     places = [_place(parts_of(node.items[row][0]), element) for row, element in elements]
     if not places or not all(element.select_one("br") is None for _, element in elements):
+        return False
+    if len(elements) > 1 and set(places) in ({"first"}, {"last"}) and _is_badge(child, rows):
         return False
     is_steady = len(child.texts) >= _STEADY * rows and len(set(places)) == 1
     classes = elements[0][1].attr("class") or ""

@@ -30,7 +30,7 @@ _EXAMPLE_WIDTH = 40
     callback=pairs,
     metavar="NAME=TYPE",
     help="text, integer, number, price, percent, date, datetime, date-dmy, date-mdy, duration, quantity, "
-    "count, rating, availability, or auto. Repeatable.",
+    "count, rating, availability, boolean, or auto. Repeatable.",
 )
 @click.option("--split", nargs=3, metavar="COLUMN SEPARATOR A,B", help="Split a column into these.")
 @click.option("--merge", nargs=2, metavar="A,B NAME", help="Merge these columns into one.")

@@ -8,7 +8,7 @@ from sitesift.api.harvest import harvest
 from sitesift.models import Page
 from sitesift.store import Store
 from tests.generated_shop import GeneratedShop, number_of
-from tests.made_up import WORDS, framed, job, saved
+from tests.made_up import WORDS, framed, job, prose, saved
 
 SITE = "https://shop.example"
 
@@ -197,3 +197,11 @@ def test_rows_of_one_list_that_share_a_link_and_differ_in_a_word_both_stay(harve
     more = shop.list_page(shop.products[5:9]).replace(name, f"{name} in blue")
     (table,) = harvested({"/": page, "/?page=2": more}).tables.values()
     assert len(table) == 31
+
+
+def test_an_item_on_several_pages_is_one_row_with_all_its_text(harvested):
+    pages = {f"/jobs/{number}": job(number) for number in range(8)}
+    pages |= {f"/jobs/{n}?page=2": job(n).replace(prose(n), prose(n + 100, 20)) for n in range(0, 8, 2)}
+    rows = list(table_with(harvested(pages), "salary"))
+    assert len(rows) == 8
+    assert [prose(2), prose(102, 20)] in rows[2].values()

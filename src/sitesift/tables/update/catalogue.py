@@ -165,9 +165,9 @@ class Catalogue:
                 touched.append(join.items)
         edits.apply(spec, list(specs.values()))
         for kind in self.kinds:
-            if (join := Join.of(kind)) and table_id in (join.id, join.variants_id):
-                _edit_join(join, spec, sources, is_reordered=bool(edits.order or edits.keep)).note_in(kind)
-                touched += [join.details, join.items]
+            if (own := Join.of(kind)) and table_id in (own.id, own.variants_id):
+                _edit_join(own, spec, sources, is_reordered=bool(edits.order or edits.keep)).note_in(kind)
+                touched += [own.details, own.items]
         for key in tables.keys() & touched:
             tables[key].write_back()
 

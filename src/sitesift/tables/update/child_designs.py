@@ -1,26 +1,19 @@
 """Where `/lamp` shows three reviews and `/lamp/reviews` all of them, both fill one table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import TableSpec
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind
 from sitesift.tables.update.catalogue import merge_tables
-from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.designs import Match, Matcher, take_names
-from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.draft import Draft
 from sitesift.tables.update.owners import Owners
-from sitesift.tables.update.readings import Readings
 
 
-def unite_child_tables(
-    kinds: Sequence[Kind],
-    fresh: Sequence[Kind],
-    pages: Mapping[Kind, Sequence[PageVersion]],
-    readings: Readings,
-    copies: Copies,
-) -> None:
+def unite_child_tables(draft: Draft, fresh: Sequence[Kind]) -> None:
     """Give a `fresh` kind's list the names of the list on the items' pages that it continues."""
+    kinds, pages, readings, copies = draft.kinds, draft.pages(), draft.readings, draft.copies
     matcher = Matcher(pages, readings, copies)
 
     def match(kind: Kind, spec: TableSpec, parent: Kind) -> Match | None:

@@ -124,7 +124,8 @@ class Comparison:
             urls = {item.version.url for item in now}
             before.sort(key=lambda item: item.version.url not in urls)
         for was, item in zip(before, now, strict=False):
-            if was.version not in self._pages.unchanged and any(self.rows.differences(was, item)):
+            may_differ = was.version not in self._pages.unchanged or was.further or item.further
+            if may_differ and any(self.rows.differences(was, item)):
                 self.changed.append((was, item))
         self.added += now[len(before) :]
         for was in before[len(now) :]:

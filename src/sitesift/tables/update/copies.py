@@ -147,8 +147,10 @@ class Copies:
     def note(self, url: str, original: str) -> None:
         """Call `follow_aliases` after the last of these."""
         self._originals[url] = self._originals.get(original, original)
-        if list_address(url) != list_address(original):  # a further page has more of the item's comments
-            self._rowless.add(url)
+        self._rowless.add(url)
+
+    def note_further(self, url: str, first: str) -> None:
+        self._originals[url] = self._originals.get(first, first)
 
     def _stored(self, url: str | None) -> str | None:
         return (self._pages.get(key := url_key(url)) or self._aliases.get(key)) if url else None

@@ -12,7 +12,7 @@ from sitesift.tables.matching import gist
 from sitesift.tables.table import as_text
 from sitesift.tables.update.changes import Change
 from sitesift.tables.update.copies import Copies
-from sitesift.tables.update.items import TableItems
+from sitesift.tables.update.items import BUY_BUTTON, TableItems
 from sitesift.tables.update.row_changes import Edit, RowChange
 from sitesift.tables.update.sheets import Row, Sheet
 
@@ -39,11 +39,9 @@ def item_changes(
     watched: Sequence[Watched], changed: Mapping[TableItems, Sequence[RowChange]], copies: Copies
 ) -> Iterator[list[Change]]:
     """The lines of each row that came, went or changed."""
-    listers = {each.sheet: _Lister(each, changed, copies) for each in watched}
-    for sheet, lister in listers.items():
-        parent = sheet.parent and (
-            listers.get(sheet.parent) or _Lister(_whole(sheet.parent), changed, copies)
-        )
+    for each in watched:
+        sheet, lister = each.sheet, _Lister(each, changed, copies)
+        parent = _Lister(_whole(sheet.parent), changed, copies) if sheet.parent else None
         if sheet.join and sheet.join.replaces:
             yield from lister.of_joined_rows(sheet.variants)
         elif not sheet.stands_beside:  # its two tables list its changes
@@ -60,6 +58,8 @@ class _Lister:
     ) -> None:
         self._sheet, self._name, self._columns = watched.sheet, watched.name, watched.columns
         self._changed, self._copies = changed, copies
+        self._roles = {column.id: column.role for column in watched.sheet.spec.columns}
+        self._shown = {column.id for column in watched.sheet.spec.shown}
 
     def of_plain_rows(self, parent: "_Lister | None") -> Iterator[list[Change]]:
         sheet = self._sheet
@@ -91,9 +91,10 @@ class _Lister:
         sheet, own = self._sheet, item.own
         row, details = self._rows.get(key), sheet.details or sheet.source
         own_change = own.change if own else None
-        for listed in item.listed[1:]:  # further rows that lead to the same page
-            yield from self._of_item(listed.key, _ItemChange([listed]))
-        listed, listed_change = (item.listed[0], item.listed[0].change) if item.listed else (None, None)
+        for further in item.listed[1:]:  # rows that lead to the same page
+            yield from self._of_item(further.key, _ItemChange([further]))
+        listed = item.listed[0] if item.listed else None
+        listed_change = listed.change if listed else None
         if row is None:
             cells = self._by_id(sheet.source, listed.cells) if listed else {}
             cells |= self._by_id(details, own.cells) if own else {}
@@ -136,7 +137,10 @@ class _Lister:
     def _lines(self, key: str, page: str, edits: Mapping[str, Edit], title: str) -> list[Change]:
         """A price that the page shows with and without tax has changed once."""
         kept: list[str] = []
+        has_wording = any(self._roles.get(id) == "availability" for id in edits)
         for id in (id for id in self._columns if id in edits):
+            if has_wording and self._roles.get(id) == BUY_BUTTON and id not in self._shown:
+                continue
             if not any(self._echoes(id, other, edits) for other in kept):
                 kept.append(id)
         texts = ((self._columns[id], _text(edits[id].old), _text(edits[id].new)) for id in kept)
@@ -156,9 +160,8 @@ class _Lister:
         cells: Mapping[str, RawCell],
         title: str,
     ) -> Change:
-        text = "; ".join(
-            f"{name}: {as_text(cells[id])}" for id, name in self._columns.items() if cells.get(id)
-        )
+        ids = (id for id in self._columns if id in self._shown or self._roles.get(id) != BUY_BUTTON)
+        text = "; ".join(f"{self._columns[id]}: {as_text(cells[id])}" for id in ids if cells.get(id))
         old, new = (None, text) if change == "added" else (text, None)
         return Change(self._name, change, key, None, old, new, page, title)
 

@@ -35,18 +35,31 @@ def find_copies(
             _ItemPages(table, own, readings, copies).note_copies()
             items.update(own)
     copies.follow_aliases(items, {version.url for version in old})
-    _note_pages_under_items(kinds, [*current.values(), *old], copies)
+    _note_pages_under_items(kinds, [*old, *current.values()], readings, copies)
 
 
-def _note_pages_under_items(kinds: Sequence[Kind], versions: Sequence[PageVersion], copies: Copies) -> None:
-    """Where `/lamp` shows three reviews and `/lamp/reviews` all, both fill one table."""
+def _note_pages_under_items(
+    kinds: Sequence[Kind], versions: Sequence[PageVersion], readings: Readings, copies: Copies
+) -> None:
+    """Where `/lamp` shows three reviews and `/lamp/reviews` all, both are about the lamp."""
+
+    def filled(page: PageVersion) -> set[str]:
+        spec = page.kind.main if page.kind else None
+        return set().union(*readings.rows(page, spec)) if spec else set()
+
     for table in merge_tables(kinds):
-        if table.spec.per == "record" and len(table.designs) > 1:
-            urls = {version.url for version in versions if version.kind in table.designs}
-            owners = Owners(((url, url) for url in urls), copies)
-            for url in urls:
-                if item := owners.above(url):
-                    copies.note_under(url, item)
+        if table.spec.per == "record" and any(
+            kind.main and kind.main.per == "page" for kind in table.designs
+        ):
+            pages = {version.url: version for version in versions if version.kind in table.designs}
+            owners = Owners(((url, url) for url in pages), copies)
+            for url, page in pages.items():
+                # A wiki's `/Lamps/Brass` is an item of its own, with the columns of `/Lamps`.
+                item = pages.get(owners.above(url) or "")
+                if item and (
+                    item.kind is not page.kind or 2 * len(filled(page) & filled(item)) < len(filled(item))
+                ):
+                    copies.note_under(url, item.url)
 
 
 class _ItemPages:
@@ -72,8 +85,8 @@ class _ItemPages:
         originals: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # by what they show
         for url in urls:
             first, named = firsts.get(list_address(url), url), self._copies.declared.get(url)
-            if first != url and split_paging(url):  # a further page of the item's comments
-                self._copies.note(url, first)
+            if first != url and split_paging(url):  # a further page of the item's text or comments
+                self._copies.note_further(url, first)
             elif named and named in self._pages and self._is_same(url, named, declared=True):
                 self._copies.note(url, named)
             else:

@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 
 import orjson
 
+from sitesift.extraction.markup.outline import spread
 from sitesift.models import RawCell
 from sitesift.page.sameness import path_and_query, same_row, same_value, steady
 from sitesift.sources.files import natural_order
@@ -21,12 +22,16 @@ from sitesift.tables.update.catalogue import Design, MergedTable
 from sitesift.tables.update.copies import Copies, list_address, plainness
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
+from sitesift.urls import split_paging
 
 # A row is compared cell by cell with at most this many others that have its key.
 _MOST_COMPARED = 8
+_PAGES_TRIED = 40
+_SHORTEST_PROSE = 60
 _FEWEST_OF_A_CARD = 4  # columns
 _DIGITS = re.compile(r"\d+")
 VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
+BUY_BUTTON = "buy_button"  # the role of a column that is compared even while it is hidden
 _ELLIPSES = ("…", "...")
 
 
@@ -40,6 +45,7 @@ class Item:
     digest: int  # of its cells
     extra: Cells | None = None  # cells that only another list shows
     shown_on: tuple[PageVersion, ...] = ()  # a page of each list that shows it
+    further: tuple["Item", ...] = ()  # the rows of its second and later pages
 
 
 ItemsByKey: TypeAlias = dict[str, list[Item]]
@@ -55,6 +61,8 @@ class TableItems:
         self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
         self.pages: list[PageVersion] = []  # those that they come from
         self._define(table)
+        self._page_wide = self._find_page_wide(versions) if self.is_inner else set()
+        self._ignored |= self._page_wide
         self._views = set() if self.is_inner else self._find_views(versions)
         if self.link:
             self._unite_routes(versions)
@@ -106,6 +114,8 @@ class TableItems:
         design = self.table.designs[item.version.kind]  # type: ignore[index]
         row = self._readings.rows(item.version, design.spec)[item.place]
         row = row if len(self.table.designs) == 1 else design.translated(row)
+        for more in item.further:
+            row = _continued(row, self.cells(more))
         return {**item.extra, **row} if item.extra else row
 
     def language(self, item: Item) -> str | None:
@@ -121,12 +131,9 @@ class TableItems:
 
     def collect(self, versions: Iterable[PageVersion]) -> ItemsByKey:
         """A key gets as many rows as any one list has of it: equal payments stay, and views add none."""
-        found: ItemsByKey = {}
         if self.spec.per == "page":
-            for version in sorted(versions, key=lambda v: (v.url in self._copies.declared, plainness(v.url))):
-                for item in self.on_page(version):
-                    found.setdefault(item.key, [item])
-            return found
+            return self._collect_pages(versions)
+        found: ItemsByKey = {}
         equal: dict[tuple[str, int], list[Item]] = {}  # only for keys that come more than once
         for pages in self._lists(versions):
             used, times = set[Item](), Counter[tuple[str, int]]()
@@ -152,6 +159,21 @@ class TableItems:
                 used.add(row)
         return found
 
+    def _collect_pages(self, versions: Iterable[PageVersion]) -> ItemsByKey:
+        found: ItemsByKey = defaultdict(list)
+        for item in chain.from_iterable(map(self.on_page, versions)):
+            found[item.key].append(item)
+        for key, parts in found.items():
+            if len(parts) > 1:
+                parts.sort(key=lambda part: natural_order(part.version.url))
+                first = min(parts, key=lambda part: plainness(part.version.url))
+                first.further = tuple(
+                    part for part in parts if split_paging(part.version.url) if part != first
+                )
+                first.digest = hash((first.digest, *(part.digest for part in first.further)))
+                found[key] = [first]
+        return dict(found)
+
     def differences(self, one: Item, other: Item) -> Iterator[tuple[str, RawCell, RawCell]]:
         """The shown columns, of those that both rows' designs have, whose values really differ."""
         if one.digest == other.digest and one.extra == other.extra and one.version.kind is other.version.kind:
@@ -161,7 +183,7 @@ class TableItems:
         designs = [
             self.table.designs[kind] for item in (one, other) if across and (kind := item.version.kind)
         ]
-        for column in self.spec.shown:
+        for column in (c for c in self.spec.columns if not c.hidden or c.role == BUY_BUTTON):
             was, now = first.get(column.id), second.get(column.id)
             is_shared = all(column.id in design.ids.values() for design in designs)
             if was != now and is_shared and not self._is_same(was, now, across):
@@ -234,6 +256,17 @@ class TableItems:
             if len(items) == 1 or content not in seen:
                 seen.add(content)
                 yield items
+
+    def _find_page_wide(self, versions: Sequence[PageVersion]) -> set[str]:
+        """The columns that say where a review is shown: "Recent reviews" on one page, "All" on another."""
+        if all(self._copies.item_page(version.url) == version.url for version in versions):
+            return set()
+        same = {column.id for column in self.spec.columns}
+        for version in spread(versions, _PAGES_TRIED):
+            if design := self.design(version):
+                rows = list(map(design.translated, self._readings.rows(version, design.spec)))
+                same = {id for id in same if all(row.get(id) == rows[0].get(id) for row in rows)}
+        return same if len(same) < len(self.spec.columns) else set()
 
     def _find_views(self, versions: Iterable[PageVersion]) -> set[str]:
         """The lists that mostly show what other lists show.
@@ -310,16 +343,26 @@ class TableItems:
         parts = (
             self._link_key(design, as_text(row[column]), page) if column in links else steady(row[column])
             for column in design.rule.columns
-            if column in row
+            if column in row and design.ids[column] not in self._page_wide
         )
         if key := " / ".join(parts):
             return key
-        said = sorted(
-            steady(self._resolved(row[column.id])) for column in design.spec.shown if column.id in row
-        )
+        own = (c.id for c in design.spec.shown if c.id in row and design.ids[c.id] not in self._page_wide)
+        said = sorted(steady(self._resolved(row[column])) for column in own)
         return blake2b(repr(said).encode(), digest_size=8).hexdigest()
 
     def _link_key(self, design: Design, link: str, page: str) -> str:
         if "?" in link and not self._copies.page_of(link):
             link = without_parameters(self._copies.without_additions(link, page), design.rule.idle_parameters)
         return self._copies.key(link)
+
+
+def _continued(first: Cells, further: Cells) -> Cells:
+    """An item's text and lists go on over its pages. Any other value is that of its first page."""
+    cells = {**further, **first}
+    for column, cell in further.items():
+        if cell and column in first and (isinstance(cell, list) or len(cell) > _SHORTEST_PROSE):
+            before, more = ([each] if isinstance(each, str) else each or [] for each in (first[column], cell))
+            if news := [value for value in more if value not in before]:
+                cells[column] = [*before, *news]
+    return cells

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sitesift.extraction.column_selectors import carry_selectors
 from sitesift.extraction.kinds.families import addresses
@@ -26,6 +27,11 @@ _FEWEST_TYPICAL = SAMPLE_PAGES // 2
 _NO_ACCIDENT = 3
 
 
+class NewDesign(NamedTuple):
+    kind: Kind
+    urls: list[str]  # of the pages that go to it
+
+
 @dataclass(frozen=True, slots=True)
 class Relearner:
     kinds: Sequence[Kind]
@@ -43,7 +49,7 @@ class Relearner:
                     new.template.tables[0].name = kind.template.tables[0].name  # from the fairer sample
                 self._replace(kind, new, pages)
 
-    def refine(self, kind: Kind, pages: Sequence[PageVersion], notes: list[str]) -> Kind | None:
+    def refine(self, kind: Kind, pages: Sequence[PageVersion], notes: list[str]) -> NewDesign | None:
         """Mend the kind in place; or, where its markup has moved, give its pages to a new design."""
         # A page that has changed past reading keeps its last rows, and teaches nothing.
         pages = [page for page in pages if self.readings.fits(page) or not self._was(page)]
@@ -79,9 +85,7 @@ class Relearner:
         if not emptied:
             self._replace(kind, new, pages)
             return None
-        for page in pages:
-            page.kind = new
-        return new
+        return NewDesign(new, [page.url for page in pages])
 
     def _match(
         self, old: Kind, new: Kind, pages: Sequence[PageVersion], sample: list[PageVersion], has_moved: bool

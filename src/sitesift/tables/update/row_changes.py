@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 
 from sitesift.models import RawCell
 from sitesift.tables.table import as_text
-from sitesift.tables.update.comparison import Comparison
-from sitesift.tables.update.items import VISITS, Item
+from sitesift.tables.update.comparison import Comparison, Snapshots
+from sitesift.tables.update.items import VISITS, Item, TableItems
+from sitesift.tables.update.readings import Readings
 
 _MENU_WORDS, _FEWEST_ALIKE = 8, 3
+_FEWEST_ECHOED = 4  # words. "In stock" may be on a card too
 _RENDER_TIME = re.compile(r"\d+(?:[.,]\d+)?\s?(?:[mµ]s|milliseconds)\b|\d[.,]\d{2,}\s?s(?:ec\w*)?\b")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
@@ -31,7 +33,23 @@ class RowChange:
     edits: Sequence[Edit] = ()
 
 
-def row_changes(comparison: Comparison, not_new: Collection[str]) -> Iterator[RowChange]:
+def changed_rows(
+    comparisons: Sequence[Comparison], snapshots: Snapshots
+) -> dict[TableItems, list[RowChange]]:
+    crawl = snapshots.crawl
+    is_first = not any(version.is_read for version in snapshots.old)
+    has_gone_further = not crawl.is_refresh and not any(each.changed or each.removed for each in comparisons)
+    if is_first or has_gone_further or not crawl.has_run:
+        return {}
+    not_new = crawl.backlog({version.url for version in snapshots.old})
+    not_new = not_new.union(*(comparison.beyond_known() for comparison in comparisons))
+    return {
+        comparison.rows: list(_row_changes(comparison, not_new, snapshots.readings))
+        for comparison in comparisons
+    }
+
+
+def _row_changes(comparison: Comparison, not_new: Collection[str], readings: Readings) -> Iterator[RowChange]:
     """`not_new` holds the keys and URLs of what is new only to the collection, and not to the site."""
     rows = comparison.rows
     keys = {item: key for key, item in rows.rows()} if comparison.changed or comparison.added else {}
@@ -44,6 +62,9 @@ def row_changes(comparison: Comparison, not_new: Collection[str]) -> Iterator[Ro
         item: [Edit(names[id], old, new) for id, old, new in rows.differences(was, item)]
         for was, item in comparison.changed
     }
+    for was, item in comparison.changed if rows.spec.per == "page" else ():
+        said = _words_that_came_or_went(was, item, readings)
+        edited[item] = [edit for edit in edited[item] if not _echoes_a_list(edit, said)]
     noise = _noise([edit for edits in edited.values() for edit in edits], len(comparison.items))
     for item, edits in edited.items():
         if real := [edit for edit in edits if id(edit) not in noise]:
@@ -56,6 +77,27 @@ def row_changes(comparison: Comparison, not_new: Collection[str]) -> Iterator[Ro
             is_backlog = is_new and (item.key in not_new or item.version.url in not_new)
             if item.digest not in everywhere and not is_backlog:
                 yield RowChange("added" if is_new else "removed", keys.get(item, item.key), item, cells(item))
+
+
+def _words_that_came_or_went(was: Item, item: Item, readings: Readings) -> set[str]:
+    """Those of the rows that only one of a page's two versions has in its lists."""
+    before, after = (
+        {
+            " ".join(map(as_text, row.values()))
+            for spec in (page.kind.specs.values() if page.kind else ())
+            if spec.per == "record"
+            for row in readings.rows(page, spec)
+        }
+        for page in (was.version, item.version)
+    )
+    return {word for row in before ^ after for word in row.split()}
+
+
+def _echoes_a_list(edit: Edit, words: set[str]) -> bool:
+    """A cell that holds the page's reviews, or its "recently viewed", changes with them."""
+    old, new = (Counter(as_text(cell).split()) for cell in (edit.old, edit.new))
+    differing = (old - new) + (new - old)
+    return differing.total() >= _FEWEST_ECHOED and differing.keys() - {"|"} <= words
 
 
 def _noise(edits: Sequence[Edit], rows: int) -> set[int]:

@@ -1,27 +1,28 @@
 """Items that the site has withdrawn: nothing leads to the page, and it says "discontinued" or the like."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 
 from sitesift.tables.keys import KeyRule
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import why_aside
 from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.crawl_state import CrawlState
+from sitesift.tables.update.draft import Draft
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 
 WITHDRAWN = "no longer listed, and its page no longer shows the item"
 
 
-def withdrawn_pages(
-    old: Sequence[PageVersion],
-    current: Mapping[str, PageVersion],
-    former: Mapping[str, PageVersion],
-    readings: Readings,
-    copies: Copies,
-    crawl: CrawlState,
-) -> set[str]:
-    """Their URLs. `former` gives the version that last gave rows for each page."""
+def withdrawn_pages(draft: Draft, crawl: CrawlState) -> set[str]:
+    """Their URLs."""
+    old, current, former, readings, copies = (
+        draft.old,
+        draft.current,
+        draft.former,
+        draft.readings,
+        draft.copies,
+    )
     before = {was.url: was.body_hash for was in old if was.reason == WITHDRAWN and was.url in current}
     still = {
         url for url, body in before.items() if body == current[url].body_hash or readings.drift(current[url])

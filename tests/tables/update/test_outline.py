@@ -1,0 +1,173 @@
+"""Which tables a harvest gives, in which order, and how they hang together."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from sitesift.api.harvest import harvest
+from sitesift.models import Page
+from sitesift.store import Store
+from tests.generated_shop import GeneratedShop, number_of
+from tests.made_up import WORDS, framed, job, job_list, prose
+
+SITE = "https://shop.example"
+
+
+def stored(folder, pages, start="/", like=()):
+    """As a crawl from `start` would leave them, if it spared nothing."""
+    with Store.open(folder, write=True) as store:
+        with store.run("import"):
+            for path, html in pages.items():
+                store.add_page(Page(SITE + path, html.encode()))
+        store.set_setting("starts", [SITE + start])
+        store.set_setting("options", {"like": [SITE + path for path in like]})
+    return folder
+
+
+def reviews(product, numbers):
+    return "".join(
+        f'<li class="review"><h3>{WORDS[(product + n) % 11].title()} find {product}{n}</h3>'
+        f'<span class="by">{WORDS[n].title()} Smith</span><p class="words">{prose(product * 50 + n, 20)}</p></li>'
+        for n in numbers
+    )
+
+
+def reviewed_shop():
+    """Each page shows three other pots. Odd pots show three of their five reviews, and all on a page below."""
+    shop = GeneratedShop(24, 12)
+    pages = shop.pages()
+    for each in shop.products:
+        n, path = each.number, shop.path(each)
+        others = [shop.products[(n + step) % 24] for step in (1, 5, 9)]
+        cards = shop.list_page(others).partition('<ul class="cards">')[2].partition("</ul>")[0]
+        more = f'<h2>Reviews</h2><ul class="reviews">{reviews(n, range(3 if n % 2 else n % 6))}</ul><ul class="seen">{cards}</ul>'
+        pages[path] = pages[path].replace("</main>", f"{more}</main>")
+        if n % 2:
+            every = (
+                f'<div class="all"><h1>All reviews</h1><ul class="reviews">{reviews(n, range(5))}</ul></div>'
+            )
+            pages[f"{path}/reviews"] = framed(every, "All reviews")
+    return pages
+
+
+def forum():
+    def table(head, rows):
+        cells = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+        return f'<table class="{head[0]}"><tr>{"".join(f"<th>{h}</th>" for h in head)}</tr>{cells}</table>'
+
+    boards = [(f'<a href="/f/{f}">Talk of {WORDS[f]}</a>', prose(f, 6), 6) for f in range(4)]
+    pages = {"/": framed("<h1>Boards</h1>" + table(("Board", "About", "Topics"), boards), "Boards")}
+    for f in range(4):
+        numbers = range(f * 6, f * 6 + 6)
+        items = "".join(
+            f'<li class="topic"><h2><a href="/t/{t}">On {prose(t, 3)} {t}</a></h2><span class="by">'
+            f"{WORDS[t % 7].title()} Lee</span><time>2024-03-{t + 1:02}</time></li>"
+            for t in numbers
+        )
+        pages[f"/f/{f}"] = framed(f'<h1>Talk of {WORDS[f]}</h1><ol class="topics">{items}</ol>', WORDS[f])
+        for t in numbers:
+            for page in (1, 2)[: 1 + t % 2]:
+                posts = "".join(
+                    f'<article class="post" id="post-{t}-{n}"><header><a class="author" href="/u/{(t + n) % 11}">'
+                    f'{WORDS[(t + n) % 11]}</a> <time>2024-04-{n + 1:02}</time> <a href="#post-{t}-{n}">#{n + 1}</a>'
+                    f'</header><div class="text"><p>{prose(t * 50 + n, 30)}</p></div>'
+                    "<footer><button>Reply</button></footer></article>"
+                    for n in (range(6, 8) if page == 2 else range(3 + t % 4))
+                )
+                thread = f'<h1>On {prose(t, 3)} {t}</h1><section class="posts">{posts}</section>'
+                pages[f"/t/{t}" + "?page=2" * (page == 2)] = framed(thread, f"On {prose(t, 3)} {t}")
+    return pages
+
+
+def test_reviews_are_one_table_with_their_products_keys_and_cards_are_none(tmp_path):
+    products, found = harvest(stored(tmp_path, reviewed_shop())).tables.values()
+    assert [number_of(row["_key"]) for row in products] == list(range(24))
+    assert all(row["maker"] and row["shelf"] for row in products)
+    assert sorted(number_of(row["_parent"]) for row in found) == [
+        n for n in range(24) for _ in range(5 if n % 2 else n % 6)
+    ]
+
+
+def test_sqlite_declares_the_foreign_key_and_is_written_again(tmp_path):
+    stored(tmp_path / "shop", reviewed_shop())
+    for _ in range(2):
+        products, children = harvest(tmp_path / "shop", tmp_path / "shop.sqlite").tables
+    with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as db:
+        (key,) = db.execute(f'PRAGMA foreign_key_list("{children}")')
+        assert key[2:5] == (products, "_parent", "_key")
+        assert not db.execute("PRAGMA foreign_key_check").fetchall()
+
+
+@pytest.mark.parametrize("start", ["/", "/f/1"])
+def test_a_forum_gives_its_topics_and_then_their_posts_across_pagers(tmp_path, start):
+    topics, posts, *_ = harvest(stored(tmp_path, forum(), start)).tables.values()
+    assert sorted(number_of(row["_key"]) for row in topics) == list(range(24))
+    assert sorted(number_of(row["_parent"]) for row in posts) == [
+        n for n in range(24) for _ in range(3 + n % 4 + 2 * (n % 2))
+    ]
+
+
+def shop_with_jobs():
+    shop = GeneratedShop(30, 30)
+    return shop.pages() | {"/jobs": job_list(range(8))} | {f"/jobs/{n}": job(n) for n in range(8)}
+
+
+@pytest.mark.parametrize(("start", "sizes"), [("/", [30, 8]), ("/jobs", [8, 30]), ("/jobs/3", [8, 30])])
+def test_the_first_table_is_what_the_start_page_is_about(tmp_path, start, sizes):
+    assert [
+        len(table) for table in harvest(stored(tmp_path, shop_with_jobs(), start)).tables.values()
+    ] == sizes
+
+
+def test_a_home_page_with_a_little_news_still_gives_the_products_first(tmp_path):
+    pages = shop_with_jobs()
+    pages |= {"/pots": pages["/"], "/": pages.pop("/jobs")}
+    assert [len(table) for table in harvest(stored(tmp_path, pages)).tables.values()] == [30, 8]
+
+
+def test_like_governs_the_tables_the_fields_and_the_changes(tmp_path):
+    pages = shop_with_jobs()
+    assert list(harvest(stored(tmp_path, pages, like=["/jobs/2"])).tables) == ["jobs"]
+    pages = {path: html.replace("$1002", "$7").replace("$10.50", "$9.50") for path, html in pages.items()}
+    result = harvest(stored(tmp_path, pages, like=["/jobs/2"]), fields=["title", "salary"])
+    assert len(result.tables["fields"]) == 8
+    assert [(c.table, c.title, c.column) for c in result.changes] == [("fields", "Job 2", "salary")]
+
+
+def test_fields_come_from_the_page_and_its_list_with_one_row_for_each_item(tmp_path):
+    table = harvest(stored(tmp_path, reviewed_shop()), fields=["title", "maker", "shelf"]).tables["fields"]
+    assert len(table) == 24
+    assert all(row["title"].endswith(" pot") and row["maker"] and row["shelf"] is not None for row in table)
+
+
+def test_variants_at_their_own_addresses_are_children(site, tmp_path):
+    shop = GeneratedShop(12, 12)
+    site.pages = shop.pages()
+    for each in shop.products[:4]:
+        page, paths = site.pages[shop.path(each)], [f"/p/{each.number + n}" for n in (100, 200)]
+        for path, size in zip(paths, "SL", strict=True):
+            site.pages[path] = page.replace(each.name, f"{each.name} ({size})").replace("PT-", f"P{size}-")
+        links = "".join(f'<a href="{path}">Size</a>' for path in paths)
+        site.pages[shop.path(each)] = page.replace("</article>", f"{links}</article>")
+    tables = harvest(site.url, tmp_path).tables
+    assert len(tables["products"]) == 12
+    assert sorted(number_of(row["_parent"]) for row in tables["variants"]) == [0, 0, 1, 1, 2, 2, 3, 3]
+    site.pages["/p/201"] = site.pages["/p/201"].replace(shop.products[1].price, "$5.00")
+    assert [(c.table, c.new) for c in harvest(tmp_path, refresh=True).changes] == [("variants", "$5.00")]
+
+
+def test_permalinks_are_set_aside_and_named_and_can_be_had(tmp_path):
+    pages = reviewed_shop()
+    for n in range(1, 24, 2):
+        for m in range(3):
+            words = prose(n * 50 + m, 20)
+            pages[f"/p/{n}/reviews/{m}"] = framed(
+                f'<figure class="one"><h1>{WORDS[(n + m) % 11].title()} find {n}{m}</h1>'
+                f"<blockquote>{words}</blockquote><figcaption>{WORDS[m].title()} Smith</figcaption></figure>"
+            )
+    result = harvest(stored(tmp_path, pages))
+    assert len(result.tables) == 2
+    (name,) = re.findall(r"(\w+) \(36 rows; it only repeats products", " ".join(result.notes))
+    assert len(harvest(tmp_path, table=name).tables[name]) == 36

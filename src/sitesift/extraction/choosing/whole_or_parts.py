@@ -8,14 +8,15 @@ from typing import NamedTuple
 from sitesift.extraction.choosing.judgements import likelihoods_of
 from sitesift.extraction.choosing.marked_words import has_badge, has_marked_words
 from sitesift.extraction.choosing.vocabulary import class_roles
-from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.markup.outline import likeness, outline, spread
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Row, elements_of, first
 from sitesift.extraction.markup.shapes import MONEY, shape_of
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.matching.slots import PROSE, TEXT
 from sitesift.extraction.structure.alignment import Node
 
-_FULL = 0.8
+_FULL, _MUCH = 0.8, 0.3
+_MANY_MEMBERS, _ALIKE = 6, 0.7
 _LONGEST_FACT, _PARAGRAPH = 200, 70
 
 
@@ -31,10 +32,17 @@ class Splitter:
     def __init__(self, root: Node, per_page: bool) -> None:
         self._root, self._per_page = root, per_page
         self._leaves: dict[Node, list[_Leaf]] = {}
+        self._closed_text: dict[
+            Node, int
+        ] = {}  # its length in the menus, cards and comments that a node holds
         for node in reversed(list(root.walk())):
             inner = [leaf for child in node.children for leaf in self._leaves[child]]
             if node.label and inner:
                 inner[0] = inner[0]._replace(labelled=True)
+            closed = (
+                (node.length,) if node.is_closed else (self._closed_text[child] for child in node.children)
+            )
+            self._closed_text[node] = sum(closed)
             self._leaves[node] = inner or ([_leaf(node)] if node.texts else [])
 
     def whole_nodes(self) -> Iterator[Node]:
@@ -54,7 +62,7 @@ class Splitter:
     def plain_answer(self, node: Node) -> bool | None:
         """None where it takes judgement."""
         parts = [child for child in node.children if child.texts]
-        if node.holds_records:
+        if node.holds_records or self._closed_text[node] > _MUCH * node.length:
             return False
         if not parts:
             return True
@@ -66,6 +74,8 @@ class Splitter:
             return True
         if has_badge(node):
             return False
+        if self._per_page and _is_a_series(node):
+            return True
         if node.tag == "code" and node.distinctness >= 0.5:
             return False  # a name, and further on another
         if node.parent is None or (self._per_page and (_has_places(node) or _holds_a_fact(node))):
@@ -214,6 +224,26 @@ def _is_one_value(node: Node) -> bool:
     return sums >= 0.7 * len(texts) and not any(
         MONEY.search(t) for c in node.children for t in list(c.texts.values())[:3]
     )
+
+
+def _is_a_series(node: Node) -> bool:
+    """Ingredients, steps or the sections of a text: the third is just one more, and no field of the page."""
+    if (
+        not node.is_list
+        or node.tag == "td"
+        or _has_places(node)
+        or any(first(i, "h1") for i in next(iter(node.items.values())))
+    ):
+        return False
+    counts = [len(items) for items in node.items.values()]
+    is_open_ended = len(set(counts)) > 1 and node.length > _PARAGRAPH * sum(counts)
+    if fmean(counts) < _MANY_MEMBERS and not is_open_ended:
+        return False
+    facts = [each for each in node.walk() if each.label and each.length < _LONGEST_FACT * len(each.texts)]
+    if sum(len(each.texts) >= _FULL * len(node.texts) for each in facts[node.label != "" :]) > 1:
+        return False
+    members = spread(max(node.items.values(), key=len), 8)
+    return likeness([outline(each, 8) for each in members]) > _ALIKE
 
 
 def _has_places(node: Node) -> bool:

@@ -15,6 +15,7 @@ from sitesift.extraction.markup.parts import (
     Row,
     Run,
     elements_of,
+    first,
     parts_of,
     raw_text,
     strings_of,
@@ -45,6 +46,7 @@ _MOST_CHILDREN = 150  # kinds of child in one slot
 _PROSE_LENGTH = 45  # the mean length of the pieces of a text that flows
 _MOST_PROSE_POSITIONS = 6
 _STEADY = 0.8
+_FEWEST_TO_BE_IRREGULAR = 6  # of fewer pages, one may lack a field by chance
 
 
 @dataclass(eq=False)
@@ -162,7 +164,7 @@ def _may_hold_values(node: Node) -> bool:
 def _sort_children(node: Node, pages: Sequence[int], records: Set[Element], closed: Set[Element]) -> None:
     rows = list(node.items)
     tokens, slots, labels = _tokens(node, [pages[row] for row in rows], records)
-    _join_prose(tokens, slots)
+    _join_prose(tokens, slots, is_of_pages=list(node.trail())[-1].tag == "body")
     places: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for parent, each in enumerate(tokens):
         for at, (key, _) in enumerate(each):
@@ -264,8 +266,11 @@ def _in_page_order(tokens: list[list[Token]], keys: Sequence[str]) -> list[str]:
     return order
 
 
-def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot]) -> None:
-    """Where paragraphs come in any number, they and whatever stands among them are one value."""
+def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot], *, is_of_pages: bool) -> None:
+    """Where paragraphs come in any number, they and whatever stands among them are one value.
+
+    In a page's text, so are the sections, tables and listings that follow them on some pages.
+    """
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for parent, row in enumerate(tokens):
         for key, _ in row:
@@ -286,6 +291,8 @@ def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot]) -> None:
             if bare or (inside and not (steady and spelled)):
                 flowing.add(key)
         elif tag and inside and not steady and _reads_as_text(key, tokens):
+            flowing.add(key)
+        if tag and is_of_pages and not steady and _goes_on_with_the_text(key, tokens):
             flowing.add(key)
     slots[PROSE] = Slot(PROSE, sorted(spelling for key in flowing for spelling in slots[key].spellings))
     for row in tokens:
@@ -308,6 +315,17 @@ def _reads_as_text(key: str, tokens: list[list[Token]]) -> bool:
         or item.matches("figure,form,aside,nav")
         or item.select_one("form,figure")
     ):
+        return False
+    return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
+
+
+def _goes_on_with_the_text(key: str, tokens: list[list[Token]]) -> bool:
+    """As <section><h2>Usage</h2><p>…</p></section> does, after the opening paragraphs."""
+    items = [item for row in tokens for its, item in row if its == key]
+    if len(tokens) < _FEWEST_TO_BE_IRREGULAR and len(items) <= len(tokens):
+        return False
+    item = max(items[:8], key=lambda each: len(raw_text(each)))
+    if not isinstance(item, Element) or item.select_one("h1,form") or not first(item, "p,pre,table"):
         return False
     return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
 

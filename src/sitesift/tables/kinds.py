@@ -285,14 +285,17 @@ def _is_data(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> bool:
 
 def name_apart(kind: Kind, others: Iterable[Kind], keeping: Sequence[TableSpec] = ()) -> None:
     """Give a new kind's tables names that no other table has, except for the specs in `keeping`."""
-    sites = {spec.name.casefold(): other.site for other in others for spec in other.template.tables}
-    taken = set(sites) | {spec.name.casefold() for spec in keeping}
+    homes = {
+        spec.name.casefold(): (other.site, spec.per) for other in others for spec in other.template.tables
+    }
+    taken = set(homes) | {spec.name.casefold() for spec in keeping}
     for spec in sorted(kind.template.tables, key=lambda spec: spec.hidden):
         if any(spec is kept for kept in keeping):
             continue
-        if kind.site and sites.get(spec.name.casefold(), kind.site) != kind.site:
+        site, per = homes.get(spec.name.casefold(), (kind.site, spec.per))
+        if kind.site and site != kind.site:
             spec.name = "_".join(filter(None, (spec.name, site_name(kind.site))))
-        elif spec.name.casefold() in taken:
+        elif per != spec.per:
             spec.name += "_list" if spec.per == "record" else "_details"
         spec.name = unused_name(spec.name, taken)
 

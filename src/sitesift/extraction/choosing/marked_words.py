@@ -20,6 +20,7 @@ _MARKING_CLASS = re.compile(
     r"highlight|hilite|match|keyword|search|literal|\bhl\b|nowrap|caps", re.IGNORECASE
 )
 _STEADY = 0.8  # in this share of rows, in one place, it is a slot
+_NOW_AND_THEN = 0.5  # of the rows: as in "Start <span class=product>Orca</span> first"
 _SUMS_READ = 6
 _OWN_WORDS = 0.5  # of the rows have bare words that no other row has
 
@@ -73,7 +74,8 @@ def _is_marked(child: Node, node: Node, rows: int, is_title: bool) -> bool:
         return not is_steady or (is_title and places[0] == "within")
     # Any other element is a badge or a field, unless it moves about in the text, or stands in for it.
     moves = len(set(places)) > 1 and ("within" in places or "alone" in places)
-    return is_title and (moves or (not is_steady and set(places) == {"within"}))
+    is_now_and_then = len(child.texts) < (_STEADY if is_title else _NOW_AND_THEN) * rows
+    return (is_title and moves) or (is_now_and_then and set(places) == {"within"})
 
 
 def _place(parts: list[Part], element: Element) -> str:

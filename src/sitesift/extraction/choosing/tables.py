@@ -72,7 +72,7 @@ def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
     drafts = []
     for each in lists:
-        is_main = each is lists[0] and for_list > _DOUBT
+        is_main = each is lists[0] and for_list > (0.5 if _is_navigation(each) else _DOUBT)
         if not is_main and (each.is_facts or each.features["slot_fill"] <= _TIDY):
             continue
         may_show = is_main or (
@@ -85,6 +85,11 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
     return drafts
 
 
+def _is_navigation(ranked: Ranked) -> bool:
+    its = ranked.features
+    return its["beside"] > 0.5 or (its["link_text"] > _TIDY and not are_cards(ranked))
+
+
 def _is_a_rival(other: Ranked, main: Ranked) -> bool:
     return other.score >= min(_SHOWN, 0.6 * main.score)
 
@@ -93,7 +98,7 @@ def _belongs_to_the_subject(inner: Ranked) -> bool:
     """Its comments, its reviews, its variants or a table in its text. Not the cards of other things."""
     its = inner.features
     is_the_page_again = its["count"] <= 1.2 and its["pages_with"] == 1
-    if is_the_page_again or its["alike"] <= _TIDY or its["leads_recur"] >= 0.3 or its["beside"] > 0.5:
+    if is_the_page_again or its["alike"] <= _TIDY or its["leads_recur"] >= 0.3 or _is_navigation(inner):
         return False
     if are_posts(inner) and its["link_text"] < 0.3:
         return True

@@ -32,9 +32,7 @@ class Splitter:
     def __init__(self, root: Node, per_page: bool) -> None:
         self._root, self._per_page = root, per_page
         self._leaves: dict[Node, list[_Leaf]] = {}
-        self._closed_text: dict[
-            Node, int
-        ] = {}  # its length in the menus, cards and comments that a node holds
+        self._closed_text: dict[Node, int] = {}  # the length of the menus, cards and comments in it
         for node in reversed(list(root.walk())):
             inner = [leaf for child in node.children for leaf in self._leaves[child]]
             if node.label and inner:
@@ -240,10 +238,10 @@ def _is_a_series(node: Node) -> bool:
     if fmean(counts) < _MANY_MEMBERS and not is_open_ended:
         return False
     facts = [each for each in node.walk() if each.label and each.length < _LONGEST_FACT * len(each.texts)]
-    if sum(len(each.texts) >= _FULL * len(node.texts) for each in facts[node.label != "" :]) > 1:
+    if any(len(each.texts) >= _FULL * len(node.texts) for each in facts[node.label != "" :]):
         return False
     members = spread(max(node.items.values(), key=len), 8)
-    return likeness([outline(each, 8) for each in members]) > _ALIKE
+    return likeness([outline(each) for each in members]) > _ALIKE
 
 
 def _has_places(node: Node) -> bool:

@@ -1,6 +1,6 @@
 """Sorting pages into known kinds, new kinds and those that cannot be learned from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,17 +10,22 @@ from sitesift.extraction.kinds.families import Address, addresses, prefixes, sit
 from sitesift.extraction.kinds.grouping import Group, Shelf, group_pages
 from sitesift.extraction.kinds.signature import Signature, data_signature, signature
 from sitesift.extraction.kinds.similarity import is_prose_beside
+from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.metadata import read_metadata, subject_type
+from sitesift.extraction.markup.parts import above
 from sitesift.extraction.markup.script_data import script_data
 from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.models import OnProgress, Page, Progress, no_progress
 from sitesift.page.parse import is_json_answer, parse
+from sitesift.page.subject import subject_of
 from sitesift.page.walls import wall_kind
 from sitesift.parallel import batched, parallel_map
 from sitesift.sources.input_pages import PageRef
 
 PAGES_PER_BATCH = 50
-_MOST_DECLARED = 100  # groups whose first page is read for its subject
+_MOST_GROUPS_READ = 100  # of one site, for the subject of their first pages
+_SURELY_AN_ITEM = 0.9
+_FEWEST_AROUND = 3  # elements between a heading and the body. Any page may have <main><article>
 # Of its parts, the share that a page has of its site's frame. It needs more where the site is unknown.
 _SHARED_FRAME, _SHARED_IF_UNKNOWN = 0.3, 0.6
 
@@ -73,32 +78,42 @@ def sort_pages(
 
 
 def _with_lone_pages_placed(groups: list[Group], refs: Sequence[PageRef]) -> list[Group]:
-    """A page like no other belongs with its site's pages that declare the same thing, such as a recipe."""
-    if len(groups) < 2 or len(groups) > _MOST_DECLARED or len(groups[-1].pages) > 1:
-        return groups
-    homes: dict[tuple[str, str, str], Group] = {}
+    """A page like no other belongs with those of its site that are about the same kind of thing."""
+    sizes = Counter(group.origin for group in groups)
+    with_lone_pages = {group.origin for group in groups if len(group.pages) == 1}
+    homes: dict[tuple[str, str], Group] = {}
     kept = []
     for group in groups:
-        declared = attempt(_declared_subject, refs[group.pages[0]])
-        subject = "" if isinstance(declared, PageFault) else declared
-        home = homes.setdefault((group.site, group.layout.home, subject), group) if subject else group
-        shared = len(home.layout.within.keys() & group.layout.within.keys()) / max(
-            1, len(group.layout.within)
-        )
-        if (
-            home is not group
-            and len(group.pages) == 1
-            and shared > (_SHARED_FRAME if group.origin else _SHARED_IF_UNKNOWN)
+        is_read = group.origin in with_lone_pages and 1 < sizes[group.origin] <= _MOST_GROUPS_READ
+        signs = attempt(_signs_of_subject, refs[group.pages[0]]) if is_read else []
+        signs = [] if isinstance(signs, PageFault) else signs
+        near = (homes[group.origin, sign] for sign in signs if (group.origin, sign) in homes)
+        if len(group.pages) == 1 and (
+            home := next((each for each in near if _shares_frame(group, each)), None)
         ):
             home.absorb(group)
             home.settle()
         else:
             kept.append(group)
+            for sign in signs:
+                homes.setdefault((group.origin, sign), group)
     return sorted(kept, key=lambda group: -len(group.pages))
 
 
-def _declared_subject(ref: PageRef) -> str:
-    return subject_type(read_metadata(parse(ref.load()), ""))
+def _signs_of_subject(ref: PageRef) -> list[str]:
+    """The type that it declares, such as Recipe, and the markup around the heading of an item."""
+    document = parse(ref.load())
+    signs = [subject_type(read_metadata(document, ""))]
+    subject = subject_of(document)
+    around = [form_of(each) for each in above(subject.heading)][:-2] if subject.heading else []
+    if subject.item > _SURELY_AN_ITEM and len(around) >= _FEWEST_AROUND:
+        signs.append(" ".join(around))
+    return list(filter(None, signs))
+
+
+def _shares_frame(page: Group, home: Group) -> bool:
+    shared = len(home.layout.within.keys() & page.layout.within.keys()) / max(1, len(page.layout.within))
+    return shared > (_SHARED_FRAME if page.origin else _SHARED_IF_UNKNOWN)
 
 
 def layout_of(page: Page) -> Signature | str:

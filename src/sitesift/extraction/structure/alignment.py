@@ -322,10 +322,17 @@ def _reads_as_text(key: str, tokens: list[list[Token]]) -> bool:
 def _goes_on_with_the_text(key: str, tokens: list[list[Token]]) -> bool:
     """As <section><h2>Usage</h2><p>…</p></section> does, after the opening paragraphs."""
     items = [item for row in tokens for its, item in row if its == key]
-    if len(tokens) < _FEWEST_TO_BE_IRREGULAR and len(items) <= len(tokens):
+    is_rare = len(tokens) >= _FEWEST_TO_BE_IRREGULAR and sum(
+        key in dict(row) for row in tokens
+    ) < _STEADY * len(tokens)
+    if not is_rare and len(items) <= len(tokens):
         return False
     item = max(items[:8], key=lambda each: len(raw_text(each)))
-    if not isinstance(item, Element) or item.select_one("h1,form") or not first(item, "p,pre,table"):
+    if (
+        not isinstance(item, Element)
+        or item.select_one("h1,form")
+        or not first(item, "p,pre" + ",table" * is_rare)
+    ):
         return False
     return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
 

@@ -1,7 +1,6 @@
 """The first table is what the start page is about. From a home page, it is the site's main kind of item."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sitesift.cells.types import form_of
@@ -51,10 +50,11 @@ def _subject(sheets: Sequence[Sheet], page: PageVersion, families: Families) -> 
         return next(iter([sheet for sheet in own if sheet.join] + joined + own))
     # The latest ten of a log stand for the whole log.
     for sheet in lists[:1]:
-        links = [item.key for item in sheet.source.on_page(page)] if sheet.source.link else []
-        holders = [other for other in sheets if other.has_own_pages]
-        counts = Counter(other for other in holders for link in links if families.owners(other).at(link))
-        return next((other for other, count in counts.most_common(1) if 2 * count > len(links)), sheet)
+        links = [row.item.key for row in sheet.rows] if sheet.source.link else []
+        holders = (other for other in sheets if other.has_own_pages and not other.stands_beside)
+        return next(
+            (other for other in holders if links and all(map(families.owners(other).at, links))), sheet
+        )
     return None
 
 

@@ -20,6 +20,8 @@ _ROWS_EXAMINED, _ROWS_COMPARED = 2000, 50
 _SHORTEST_QUOTE, _SHORTEST_PROSE = 6, 30
 # A list of items links to one kind of page. A table of contents links to several.
 _OF_ONE_KIND = 0.9
+# The list that the user pointed at is one of items, whatever a few of its pages look like.
+_MOSTLY = 0.6
 # A list's column repeats one of the page's if they agree in this share of the rows.
 _REPEATED = 0.9
 # A list has a page for each row if the pages are this share of the rows. Authors are fewer than their books.
@@ -42,6 +44,9 @@ class _Route:
     def is_item(self) -> bool:
         share = _OWN_PAGES if self.link == self.items.link else 1
         return self.reached >= share * len(self.pairs)
+
+    def is_of_one_kind(self, share: float) -> bool:
+        return len(self.pairs) >= share * (len(self.pairs) + self.astray)
 
 
 def find_joins(
@@ -92,6 +97,10 @@ def _best_route(
     details: TableItems, tables: Sequence[TableItems], copies: Copies, starts: Collection[str]
 ) -> _Route | None:
     """The list that leads to half of these pages, or has half of its links lead to them."""
+
+    def is_at_start(route: _Route) -> bool:
+        return any(page.url in starts for page in route.items.pages)
+
     routes = (
         _follow(items, column.id, details, copies)
         for items in tables
@@ -103,14 +112,13 @@ def _best_route(
         route
         for route in routes
         if route.reached >= max(2, min(len(details.items), route.links) / 2)
-        and len(route.pairs) >= _OF_ONE_KIND * (len(route.pairs) + route.astray)
+        and route.is_of_one_kind(_MOSTLY if is_at_start(route) and route.is_item else _OF_ONE_KIND)
         and not (_are_related_cards(route) or _are_permalinks(route, details))
     ]
     most = max((route.reached for route in fair), default=0)
 
     def rank(route: _Route) -> tuple[bool, int, bool]:
-        is_at_start = any(page.url in starts for page in route.items.pages)
-        return is_at_start and 2 * route.reached >= most, route.reached, route.items.is_list
+        return is_at_start(route) and 2 * route.reached >= most, route.reached, route.items.is_list
 
     return max(fair, key=rank, default=None)
 

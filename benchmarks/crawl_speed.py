@@ -35,8 +35,10 @@ def main() -> None:
     parser.add_argument(
         "--runs", type=int, default=5, help="of sitesift and tuned Scrapy; the others run once"
     )
+    parser.add_argument("--tuned-only", action="store_true", help="leave out stock Scrapy and wget")
     args = parser.parse_args()
-    once = ["scrapy_stock", *(["crawlee_stock"] if args.crawlee else []), "wget"]
+    once = ["crawlee_stock"] if args.crawlee else []
+    once += [] if args.tuned_only else ["scrapy_stock", "wget"]
     rows = []
     for folder in args.folders:
         runs: dict[str, list[tuple[Timing, int]]] = {}
@@ -48,10 +50,10 @@ def main() -> None:
         for name, results in runs.items():
             timing = median([timing for timing, _ in results])
             figures = (f"{timing.seconds:.2f}", f"{timing.cpu_seconds:.2f}", f"{timing.peak_megabytes:.0f}")
-            ratio = f"{timing.seconds / ours.seconds:.1f}x"
+            ratio = f"{timing.cpu_seconds / ours.cpu_seconds:.2f}x"
             rows.append((folder.parent.name, name.replace("_", ", "), f"{results[0][1]:,}", *figures, ratio))
     print_table(
-        ("Site", "Crawler", "Pages", "Seconds", "CPU seconds", "Peak MB", "Time against sitesift"), rows
+        ("Site", "Crawler", "Pages", "Seconds", "CPU seconds", "Peak MB", "CPU against sitesift"), rows
     )
 
 

@@ -36,7 +36,7 @@ def time_command(command: Sequence[object], cwd: str | Path | None = None, *, ch
 
 
 def median(timings: Sequence[Timing]) -> Timing:
-    return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+    return sorted(timings, key=lambda timing: timing.cpu_seconds)[len(timings) // 2]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

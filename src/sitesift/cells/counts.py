@@ -72,8 +72,8 @@ def find_count(text: str) -> Figure | None:
             said = _NOUN_BEFORE.sub("", before) + rest[noun.end() if noun else 0 :]
             named.append(Figure(value, worded=bool(said.strip("()[] ")) or "+" in rest))
         else:
-            # "4K" is a screen, "32B" a seat, and "(12)" among plain numbers a loss.
-            is_scaled = power and re.fullmatch(r"\dK|\d+ ?[BM]", text) is None
+            # "18K" is gold, "2700K" a light, "32B" a seat, and "(12)" among plain numbers a loss.
+            is_scaled = power and re.fullmatch(r"\d+ ?[KBMT]", text) is None
             unnamed.append(Figure(value, bool((before + rest).strip("()[] ")), doubtful=not is_scaled))
     return named[0] if named else unnamed[0] if len(unnamed) == 1 else None
 

@@ -70,6 +70,8 @@ _UNSURE_SCALE = lazy(r"\s?(?:[mbt]|mil|bi[lo]\w*|tril\w+)\b", re.IGNORECASE)
 _NOT_THE_PRICE = lazy(
     r"\bsav(?:e|ing)|\boff\b|\d (?:for|für|pour|por) |\d[km]? ?(?:[-–—~]|to) ?\d", re.IGNORECASE
 )
+# Cents that stand apart, as in "118, 99 TL" and "35€ 99". Half of such a sum is no price.
+_FIGURES_BEFORE, _FIGURES_AFTER = lazy(r"\d[.,] ?$"), lazy(r"\d|[.,]? ?\d\d(?![\d%]| [^\W\d]{4}| ?%)")
 _FEE = lazy(r"ship|deliver|postage|versand|livraison|env[ií]o", re.IGNORECASE)
 _LONGEST_LABEL = 20
 
@@ -93,6 +95,13 @@ def shapes(texts: list[str]) -> list[str]:
     """The texts with every digit but 0 as 1. Thousands of amounts share a few shapes, parsed once each."""
     found = "\0".join(texts).encode(errors="replace").translate(_SHAPE).decode().split("\0")
     return found if len(found) == len(texts) else texts
+
+
+@lru_cache(maxsize=8192)
+def has_one_number(shape: str) -> bool:
+    """Then it is no date, and its other digits would not change what kind of value it is."""
+    found = _ONE_NUMBER.fullmatch(shape)
+    return found is not None and any(pattern.fullmatch(found["figures"]) for pattern in _FIGURES.values())
 
 
 @lru_cache(maxsize=8192)
@@ -148,7 +157,9 @@ def price_within(text: str) -> str | None:
         )
         return rest.strip() if plain and plain.kind == "number" else None
     start, end = sums[0].span()
-    if _FEE.search(text, 0, start) or text[:start].endswith(("-", "−")) or text[end : end + 1].isdigit():
+    if _FEE.search(text, 0, start) or text[:start].endswith(("-", "−")):
+        return None
+    if _FIGURES_BEFORE.search(text, 0, start) or _FIGURES_AFTER.match(text, end):
         return None
     power, rest = scale_of(text[end:], english=bool(sums[0][1]))
     if not power and _UNSURE_SCALE.match(rest):

@@ -12,7 +12,7 @@ from sitesift.cells.currencies import WITHOUT_CENTS
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
 from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, find, measure_shown
-from sitesift.cells.numbers import find_amount, shapes
+from sitesift.cells.numbers import find_amount, has_one_number, shapes
 from sitesift.cells.quantities import is_convertible
 from sitesift.errors import TemplateError
 from sitesift.models import RawCell
@@ -44,6 +44,7 @@ _URL = lazy(r"https?://\S+|file:/\S+")
 _MAY_BE_MEASURE = lazy(
     r"[(\[~≈−-]? ?[\d.★☆⭐]|PT?\d|(?:rated|rating:|about|approx\.?|ca\.?) \d", re.IGNORECASE
 )
+_NOT_DIGITS = lazy(r"\D+")
 _DIGIT = lazy(r"\d")
 # What stands in for a missing value: punctuation alone, or one of these.
 _PLACEHOLDER = lazy(r"\W{1,3}|n[./]? ?[acd]\.?|k\. ?a\.|tb[acd]|none|null|nil|unknown", re.IGNORECASE)
@@ -176,12 +177,14 @@ def observe(
         evidence.saw(UNREADABLE, head[0], len(texts))
         return evidence
     shaped = shapes(texts)
-    others = set()
+    others, examples = set(), _first_of_each(shaped, texts)
     for shape, count in Counter(shaped).items():
-        if (form := _amount_form(shape, loose)) is None:
-            others.add(shape)
+        if len(shape) <= _LONGEST_VALUE and has_one_number(shape):
+            evidence.saw(form_of(shape, (), loose), examples[shape], count)
+        elif form := _amount_form(shape, loose):
+            evidence.saw(form, examples[shape], count)
         else:
-            evidence.saw(form, texts[shaped.index(shape)], count)
+            others.add(shape)
     if others:
         rest = (text for text, shape in zip(texts, shaped, strict=True) if shape in others)
         for text, count in Counter(rest).items():
@@ -191,12 +194,40 @@ def observe(
 
 def observe_measure(cells: Sequence[RawCell], languages: Iterable[str], measure: Measure) -> Evidence:
     """Look at one batch of a column that is taken to hold values of this measure."""
-    texts = Counter(cell for cell in cells if cell and isinstance(cell, str))
-    evidence = Evidence(texts.total(), languages=set(languages))
+    texts = [cell for cell in cells if cell and isinstance(cell, str)]
+    evidence = Evidence(len(texts), languages=set(languages))
     spoken = tuple(sorted(evidence.languages))
-    for text, count in texts.items():
-        evidence.saw(measured(text, spoken, measure)[1], text, count)
+    shaped = measure_shapes(texts, measure)
+    examples = _first_of_each(shaped, texts)
+    for shape, count in Counter(shaped).items():
+        evidence.saw(measured(shape, spoken, measure)[1], examples[shape], count)
     return evidence
+
+
+def _first_of_each(shaped: list[str], texts: list[str]) -> dict[str, str]:
+    return dict(zip(reversed(shaped), reversed(texts), strict=True))
+
+
+def measure_shapes(texts: list[str], measure: Measure) -> list[str]:
+    """Each text's shape, where the measure reads all of that shape alike; else the text itself."""
+    if measure not in ("price", "quantity", "count"):
+        return texts
+    shaped = shapes(texts)
+    alike = {shape for shape in set(shaped) if _is_read_by_shape(shape, measure)}
+    return [shape if shape in alike else text for shape, text in zip(shaped, texts, strict=True)]
+
+
+@lru_cache(maxsize=8192)
+def _is_read_by_shape(shape: str, measure: Measure) -> bool:
+    """Its value is its own figures, as that of "17.2k" is not."""
+    found = find(measure, shape) if has_one_number(shape) else None
+    return found is not None and (
+        found.plain == digits_of(shape) if measure == "count" else found.plain in shape
+    )
+
+
+def digits_of(text: str) -> str:
+    return _NOT_DIGITS.sub("", text)
 
 
 @lru_cache(maxsize=8192)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from sitesift.cells.dates import DAY_FIRST, read_date
 from sitesift.cells.numbers import amount_reader, find_amount, shapes
 from sitesift.cells.quantities import converted
-from sitesift.cells.types import ColumnType, date_kind, form_of, measured
+from sitesift.cells.types import ColumnType, date_kind, digits_of, form_of, measure_shapes, measured
 from sitesift.models import RawCell
 
 Cell: TypeAlias = RawCell | int | float | date
@@ -16,7 +16,7 @@ Cell: TypeAlias = RawCell | int | float | date
 
 class _Way(NamedTuple):
     read: Callable[[str], Cell]
-    currency: str | None
+    unit: str | None  # or currency
     worded: bool
 
 
@@ -25,20 +25,15 @@ def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequen
     if column_type.name in ("text", "url"):
         return [cells]
     texts = [cell for cell in set(cells) if isinstance(cell, str)]
-    if column_type.measure:
-        measures: dict[object, dict[str, Cell]] = {text: _measure(text, column_type) for text in texts}
-        parts = (
-            {text: its.get(end) for text, its in measures.items()} for end in ("", *column_type.companions)
-        )
-        return [list(map(each.get, cells)) for each in parts]
-    if column_type.is_date:
+    if column_type.is_date and not column_type.measure:
         return [list(map(_dates(texts, column_type).get, cells, cells))]
-    shaped = shapes(texts)
-    by_shape = {shape: _how_to_read(shape, column_type) for shape in set(shaped)}
+    shaped = measure_shapes(texts, column_type.measure) if column_type.measure else shapes(texts)
+    how = _how_to_measure if column_type.measure else _how_to_read
+    by_shape = {shape: how(shape, column_type) for shape in set(shaped)}
     ways = list(zip(texts, map(by_shape.__getitem__, shaped), strict=True))
     read: list[dict[object, Cell]] = [{text: way.read(text) for text, way in ways}]
-    if column_type.kind == "price":
-        read.append({text: way.currency for text, way in ways})
+    if column_type.kind == "price" or column_type.measure == "quantity":
+        read.append({text: way.unit for text, way in ways})
     if column_type.worded:
         read.append({text: text for text, way in ways if way.worded})
     return [list(map(each.get, cells)) for each in read]
@@ -46,26 +41,6 @@ def read_cells(cells: Sequence[RawCell], column_type: ColumnType) -> list[Sequen
 
 def read_value(text: str, column_type: ColumnType) -> Cell:
     return read_cells([text], column_type)[0][0]
-
-
-def _measure(text: str, column_type: ColumnType) -> dict[str, Cell]:
-    """The value, under no ending, and what goes beside it under theirs."""
-    plain, form = measured(text, column_type.languages, column_type.measure)
-    notation = column_type.notation_for(form)
-    if notation is None:
-        return {"": text, "_text": text}
-    beside: dict[str, Cell] = {"_text": text} if column_type.drops_words(form) else {}
-    if column_type.is_date:
-        day = read_date(plain, notation, column_type.languages)
-        return beside | {"": day.date() if isinstance(day, datetime) and column_type.kind == "date" else day}
-    if column_type.kind == "boolean":
-        return {"": plain == "true"}
-    if (amount := find_amount(plain)) is None:
-        return beside | {"": plain}
-    number = amount_reader(plain, amount, notation, int if column_type.kind == "integer" else float)(plain)
-    if column_type.measure == "quantity" and form.unit != column_type.unit:
-        number = converted(number, form.unit, column_type.unit)
-    return beside | {"": number, "_currency": amount.currency, "_unit": column_type.unit}
 
 
 def _dates(texts: list[str], column_type: ColumnType) -> dict[object, Cell]:
@@ -82,3 +57,33 @@ def _how_to_read(shape: str, column_type: ColumnType) -> _Way:
         return _Way(str, None, True)
     number = int if column_type.kind == "integer" else float
     return _Way(amount_reader(shape, amount, mark, number), amount.currency, column_type.drops_words(form))
+
+
+@lru_cache(maxsize=8192)
+def _how_to_measure(shape: str, column_type: ColumnType) -> _Way:
+    """`shape` is one of `measure_shapes`."""
+    plain, form = measured(shape, column_type.languages, column_type.measure)
+    notation, worded = column_type.notation_for(form), column_type.drops_words(form)
+    if notation is None:
+        return _Way(str, None, True)
+    if column_type.measure == "count" and plain == digits_of(shape):
+        return _Way(lambda text: int(digits_of(text)), None, worded)
+    if column_type.measure not in ("price", "quantity") or not (amount := find_amount(plain)):
+        value = _plain_value(plain, notation, column_type)
+        return _Way(lambda _: value, None, worded)
+    read = amount_reader(plain, amount, notation, int if column_type.kind == "integer" else float)
+    where = slice(start := shape.index(plain), start + len(plain))
+    if form.unit != column_type.unit:
+        return _Way(
+            lambda text: converted(read(text[where]), form.unit, column_type.unit), column_type.unit, worded
+        )
+    return _Way(lambda text: read(text[where]), amount.currency or column_type.unit or None, worded)
+
+
+def _plain_value(plain: str, notation: str, column_type: ColumnType) -> Cell:
+    if column_type.is_date:
+        day = read_date(plain, notation, column_type.languages)
+        return day.date() if isinstance(day, datetime) and column_type.kind == "date" else day
+    if column_type.is_numeric:
+        return int(plain) if column_type.kind == "integer" else float(plain)
+    return plain == "true" if column_type.kind == "boolean" else plain

@@ -119,6 +119,10 @@ def _best_pairs(scored: Iterable[tuple[tuple[float, ...], str, str]]) -> dict[st
     return pairs
 
 
+def is_price(column: Column) -> bool:
+    return column.role == "price" or "price" in column.name.casefold()
+
+
 def has_figures(spec: TableSpec, ids: Collection[str], rows: Sequence[Cells]) -> bool:
     """Whether one of these columns holds amounts or dates. Any two kinds of page have some text."""
     columns = (column for column in spec.columns if column.id in ids)

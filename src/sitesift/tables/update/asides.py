@@ -1,17 +1,19 @@
 """Tables that are set aside, since they only say again what another says. `--table NAME` brings one back."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.tables.keys import Cells
-from sitesift.tables.matching import gist
+from sitesift.tables.table import as_text
 from sitesift.tables.update.children import Families
 from sitesift.tables.update.sheets import Row, Sheet
 
 _ROWS_TRIED = 40
 # A permalink or a form has a few words of its own: "Was this review helpful?"
 _SAID_BEFORE = 0.8
+_WORD, _RUN = re.compile(r"\w+"), 3  # texts are compared by runs of this many words
 # Of an item page's cards, some may lead to pages that the crawl has not reached.
 _MOST_CARDS = 0.5
 # Beside a table with at least `_AMPLE` rows, one with under `_FEWEST` is a page of settings or the like.
@@ -69,15 +71,32 @@ def _only_quotes(sheet: Sheet, items: Sheet, children: Sequence[Sheet], families
         for row in child.rows:
             family[child.parent_keys.get(row.item.version.url, "")].append((child, row))
     texts = [column.id for column in sheet.spec.shown if column.source == "text"]
-    varying = [id for id in texts if len({gist(cells[id]) for _, cells in sample if id in cells}) > 1]
-    said = total = 0
-    for (_, cells), keys in zip(sample, related, strict=True):
-        rows = (each.cells(row) for key in keys if key for each, row in family[key])
-        known = " ".join(gist(cell) for row in rows for cell in row.values())
-        for value in map(gist, _texts(cells, varying)):
-            total += len(value)
-            said += len(value) * (value in known)
-    return said >= _SAID_BEFORE * total
+    said = [[_WORD.findall(text.casefold()) for text in _texts(cells, texts)] for _, cells in sample]
+    counts = Counter(run for row in said for run in {run for words in row for run in _runs(words)})
+    wording = {run for run, count in counts.items() if 2 * count > len(sample) > 1}  # the template's own
+    old = new = 0
+    for own, keys in zip(said, related, strict=True):
+        cells = (
+            cell for key in keys if key for each, row in family[key] for cell in each.cells(row).values()
+        )
+        known = f" {' '.join(word for cell in cells for word in _WORD.findall(as_text(cell).casefold()))} "
+        for words in own:
+            runs = list(_runs(words))
+            is_wording = _covered(runs, wording.__contains__)
+            is_known = _covered(runs, known.__contains__) - is_wording
+            old, new = old + len(is_known), new + len(words) - len(is_known) - len(is_wording)
+    return old >= _SAID_BEFORE * (old + new)
+
+
+def _runs(words: Sequence[str]) -> Iterator[str]:
+    """Each few words in a row, or all of a shorter text."""
+    starts = range(max(1, len(words) - _RUN + 1)) if words else ()
+    return (f" {' '.join(words[start : start + _RUN])} " for start in starts)
+
+
+def _covered(runs: Sequence[str], is_known: Callable[[str], bool]) -> set[int]:
+    """The places of the words in the runs that are known."""
+    return {start + n for start, run in enumerate(runs) if is_known(run) for n in range(run.count(" ") - 1)}
 
 
 def _texts(cells: Cells, ids: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from sitesift.store import StoredPage
 from sitesift.tables.kinds import Kind
 from sitesift.tables.update.asides import why_aside
+from sitesift.tables.update.borrowed_columns import hide_borrowed_columns
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.children import Families, split_variants
 from sitesift.tables.update.comparison import Snapshots
@@ -74,6 +75,9 @@ def make_outline(
                 kept.append(sheet)
         for sheet in (sheet for sheet in kept if sheet.parent and sheet.parent not in kept):
             sheet.parent, sheet.parent_keys = None, {}
+        for sheet in (sheet for sheet in kept if (sheet.details or sheet.source).table.lead in fresh):
+            if not sheet.parent:
+                hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
         ranked.append((weights[first], kept))
     outline.sheets = [sheet for _, kept in sorted(ranked, key=lambda pair: -pair[0]) for sheet in kept]
     return outline

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from sitesift.tables.keys import KeyRule
+from sitesift.tables.matching import is_price
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import why_aside
 from sitesift.tables.update.copies import Copies
@@ -57,7 +58,7 @@ def _has_lost_its_item(was: PageVersion, now: PageVersion, readings: Readings) -
         return False
     filled = [column for column in spec.shown if column.id in readings.filled(was)]
     lost = [column for column in filled if column.id not in readings.filled(now)]
-    return 2 * len(lost) >= len(filled) or any(column.role == "price" for column in lost)
+    return 2 * len(lost) >= len(filled) or any(map(is_price, lost))
 
 
 def _listed(pages: Iterable[PageVersion], readings: Readings, copies: Copies) -> set[str]:

@@ -90,6 +90,23 @@ def test_a_selector_that_finds_nothing_loses_no_row_and_is_reported():
     assert template.read(page(cards(5))).drift.lost
 
 
+def test_no_edit_loses_a_row():
+    def misspell(_, columns):
+        for name in list(columns)[1:]:
+            columns[name]["selector"] = "h6"
+
+    assert len(edited(learned(map(cards, range(3))), misspell).extract(page(cards(5)))) == 6
+
+
+def test_selectors_mend_a_template_after_a_redesign():
+    def mend(_, columns):
+        for name, selector in (("title", "h4"), ("url", "a::attr(href)"), ("price", "b")):
+            columns[name]["selector"] = selector
+
+    redesigned = cards(5).replace("h3", "h4").replace("<p class='price'>", "<b>").replace("</p>", "</b>")
+    assert edited(learned(map(cards, range(3))), mend).extract(page(redesigned))[0]["price"] == "$6.50"
+
+
 def test_a_column_is_added_by_a_name_and_a_selector():
     added = {"name": "shop", "selector": ".by a::attr(href)"}
     template = edited(learned(map(sheet, range(4))), lambda table, _: table["columns"].append(added))

@@ -50,14 +50,9 @@ def obey_selectors(tables: Sequence[TableSpec], engine: LayoutEngine | PaperEngi
 
 
 def _obey(column: Column, layout: TableLayout, learned: Recipe | None) -> None:
-    """It no longer helps to say what a row is, so that a selector which finds nothing loses no row."""
-    recipe = layout.columns[column.id] = recipe_of(column.selector, learned)
+    recipe = recipe_of(column.selector, learned)
     recipe.edited, column.source = True, source_of(recipe.fields[0])
-    layout.core = [id_ for id_ in layout.core if id_ != column.id]
-    if layout.title == column.id:
-        layout.title = ""
-    if layout.link == column.id:
-        layout.link = ""
+    layout.replace_recipe(column.id, recipe)
 
 
 def carry_selectors(

@@ -71,7 +71,7 @@ class LayoutEngine:
         embedded, metadata, body = job.open(document, visit)
         for table_id, reader in job.tables.items():
             for number, row in enumerate(reader.rows(body, metadata, visit)):
-                for id_, value in row.items():
+                for id_, value in reader.as_asked([row])[0].items():
                     yield Location(
                         table_id,
                         number,

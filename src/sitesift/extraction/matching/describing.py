@@ -76,8 +76,14 @@ def _step(slot: Slot, siblings: Sequence[Slot]) -> str:
                 shown.add(min(extra))
             elif extra := its - own:
                 unlike.add(min(extra))
-    css = (css_name(tag) or "*") + "".join(as_css(feature) for feature in telling if feature in shown)
-    return css + (f":not({', '.join(map(as_css, sorted(unlike)))})" if unlike else "")
+    css = (css_name(tag) or "*") + "".join(_as_css(feature) for feature in telling if feature in shown)
+    return css + (f":not({', '.join(map(_as_css, sorted(unlike)))})" if unlike else "")
+
+
+def _as_css(feature: str) -> str:
+    """In single quotes, which need no escape in the template's JSON."""
+    css = as_css(feature)
+    return css if "'" in css or "\\" in css else css.replace('"', "'")
 
 
 def _tag_and_features(slot: Slot) -> tuple[str, set[str]]:

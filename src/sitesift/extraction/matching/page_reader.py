@@ -1,14 +1,14 @@
 """Reading one choice of columns from page after page, and whether each page still fits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.markup.metadata import LD, read_metadata
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import shown_body
 from sitesift.extraction.matching.recipes import Found
-from sitesift.extraction.matching.table_reader import Cells, TableLayout, TableReader
+from sitesift.extraction.matching.table_reader import INTERNAL, Cells, TableLayout, TableReader
 from sitesift.extraction.matching.visit import Visit
 from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Drift, Reading, RecordSet
@@ -93,6 +93,8 @@ class PageReader:
             drift = Drift(fits=True, new_labels=new_keys) if new_keys else None
         else:
             drift = self._drift(rows, body, visit)
+        if drift and drift.lost:
+            drift = replace(drift, lost=tuple(id_ for id_ in drift.lost if not id_.startswith(INTERNAL)))
         language = root.attr("lang") if (root := document.root) else None
         if drift and not drift.fits and not from_scripts:
             return Reading({}, drift, language)

@@ -23,6 +23,7 @@ from sitesift.page.parse import Element
 Cells = dict[str, RawCell]
 
 _ROUTE = re.compile(r"(?:\w+://[^/]*)?/([^/?#.]+)/")
+INTERNAL = "~"  # starts the id of a recipe that is no column
 _WORDS = (TEXT, FULL_TITLE, ICON, PRICES)  # the reads of what a page displays
 _MOST_COMPARED = 200  # all the records of a list may have one link
 
@@ -39,6 +40,18 @@ class TableLayout:
     route: str = ""  # the folder that nearly all of those lead into
     optional: bool = False  # some pages had no rows
 
+    def replace_recipe(self, id_: str, recipe: Recipe) -> None:
+        """No row is lost by it: where the column helps to say what a row is, the old recipe does so too."""
+        either = INTERNAL + id_
+        if either in self.columns:
+            self.columns[either].merged[1:] = [recipe]
+        elif id_ in (*self.core, self.title, self.link):
+            self.columns[either] = Recipe([], "first", merged=[self.columns[id_], recipe])
+            self.usual += [either] * (id_ in self.usual)
+            self.core = [either if each == id_ else each for each in self.core]
+            self.title, self.link = (either if each == id_ else each for each in (self.title, self.link))
+        self.columns[id_] = recipe
+
 
 def route_of(url: str) -> str:
     found = _ROUTE.match(url)
@@ -50,7 +63,8 @@ class TableReader:
 
     def __init__(self, table: TableLayout, columns: frozenset[str] | None) -> None:
         self.table = table
-        self.chosen = [id_ for id_ in table.columns if columns is None or id_ in columns]
+        asked = (id_ for id_ in table.columns if columns is None or id_ in columns)
+        self.chosen = [id_ for id_ in asked if not id_.startswith(INTERNAL)]
         self.recipes = {
             id_: table.columns[id_] for id_ in (*self.chosen, *table.core, table.link, table.title) if id_
         }

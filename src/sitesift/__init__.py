@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sitesift.api.columns import preview_column as preview_column
     from sitesift.api.columns import preview_reshape as preview_reshape
     from sitesift.api.crawl import crawl as crawl
+    from sitesift.api.dry_run import dry_run as dry_run
     from sitesift.api.extract import extract as extract
     from sitesift.api.harvest import HarvestResult as HarvestResult
     from sitesift.api.harvest import harvest as harvest
@@ -63,6 +64,7 @@ _HOMES = {
     "Split": "api.columns",
     "Merge": "api.columns",
     "crawl": "api.crawl",
+    "dry_run": "api.dry_run",
     "extract": "api.extract",
     "HarvestResult": "api.harvest",
     "harvest": "api.harvest",

@@ -43,15 +43,26 @@ _FILLERS = _any_of(r"""
 """)
 # Verbs that open a form. With a login, some sites save a draft or take a lock as soon as it is opened.
 _EDITS = _any_of("""
-    new add create edit editor update upgrade install import reset restore clone duplicate copy customize
-    close reopen accept decline complete send run retry start stop restart follow star pin lock unlock hide
-    bearbeiten neu modifier nouveau editar nuevo
+    new add create edit editor change update upgrade install import reset restore clone duplicate copy
+    customize close reopen accept decline complete send run retry start stop restart follow star pin lock
+    unlock hide bearbeiten neu modifier nouveau editar nuevo
 """)
 _COMMAND = re.compile(rf"(?:(?:{_FILLERS}) |submit)*(?:{_VERBS})(?: (?:{_FILLERS}))*")
 _EDIT_COMMAND = re.compile(rf"(?:\w+ )?(?:{_EDITS})(?: (?:{_FILLERS}))*")
 # Few crawls need these two, and each takes long to compile.
 _HAS_VERB = rf"\b(?:{_VERBS})\b|^(?:delete|remove)(?!d)"
 _STARTS_WITH_VERB = rf"(?:{_VERBS})\b"
+_PRIVATE = r"\b(?:{})\b".format(
+    _any_of(r"""
+    (?:my)?accounts? my me profiles? settings? preferences prefs options config\w* admin\w* dashboard
+    manage\w* password security 2fa two.factor tokens? sessions? billing subscriptions? notifications? inbox
+    messages alerts cart basket checkout wish.?lists? address\w* log.?(?:in|out) sign.?(?:in|out|up) ucp mcp
+    acp usercp konto einstellungen profil compte param[èe]tres cuenta perfil ajustes impostazioni настройки
+    профиль
+    """)
+)
+# Commands that are also things' names: a toggle switch, Delhi's airport, a parliament's vote.
+_ALSO_NAMES = frozenset("toggle like del vote voter ban trash purge sil esci sair vota".split())
 _WORD = re.compile(r"[A-Z]?[a-z]+(?=[A-Z])|[^\W_]+")
 _LONGEST_COMMAND = 60
 
@@ -86,16 +97,21 @@ ACTING_ATTRIBUTES = (*_METHODS, *_CONFIRMATIONS, *_SENDING, "onclick")
 
 def acts(url: str, text: str, attributes: Mapping[str, str]) -> bool:
     """Whether using this link or button may change the site. `url` is absolute, or empty for a button."""
-    if (
-        any(attributes.get(name, "get").lower() != "get" for name in _METHODS)
-        or any(name in attributes for name in (*_CONFIRMATIONS, *_SENDING))
-        or "confirm" in attributes.get("onclick", "").lower()
-        or (url and url_acts(url))
-    ):
+    if is_guarded(url, attributes) or (url and url_acts(url)):
         return True
     labels = (text, attributes.get("title", ""), attributes.get("aria-label", ""))
     is_commanded = any(map(is_command, labels)) or has_command_class(attributes.get("class"))
     return is_commanded and not (url and _is_about(url, text))
+
+
+def is_guarded(url: str, attributes: Mapping[str, str]) -> bool:
+    """Whether it has a method, a confirmation or a one-time token, and so acts whatever its words."""
+    return (
+        any(attributes.get(name, "get").lower() != "get" for name in _METHODS)
+        or any(name in attributes for name in (*_CONFIRMATIONS, *_SENDING))
+        or "confirm" in attributes.get("onclick", "").lower()
+        or any(_is_token(*pair) for pair in parameters_of(url.replace(";", "&")))
+    )
 
 
 def url_acts(url: str) -> bool:
@@ -103,7 +119,7 @@ def url_acts(url: str) -> bool:
         return False
     pairs = parameters_of(url.replace(";", "&"))
     for name, value in pairs:
-        if _TOKEN.search(name.lower()) and len(value) >= _SHORTEST_TOKEN and not value.startswith("0x"):
+        if _is_token(name, value):
             return True
         if is_command(name) or (_ACTION_NAME.fullmatch(name.lower()) and re.search(_HAS_VERB, _words(value))):
             return True
@@ -121,8 +137,15 @@ def may_act(url: str, harmless: Collection[tuple[str, str]] = ()) -> bool:
     for name, value in parameters_of(url):
         if not (_ID_NAME.fullmatch(name) or is_paging(name, value) or (name, value) in harmless):
             return True
-    if _DASHBOARD.search(path_of(url)):
-        return True
+    return bool(_DASHBOARD.search(path_of(url))) or opens_editor(url)
+
+
+def opens_editor(url: str) -> bool:
+    """`/orders/7/edit`, `post.php?post=7&action=edit`."""
+    for name, value in parameters_of(url):
+        word = _words(value if _ACTION_NAME.fullmatch(name.lower()) else name)
+        if _EDIT_COMMAND.fullmatch(word):
+            return True
     steps = [_words(step) for step in _steps(url)[-2:]]
     if len(steps) == 2 and not _ID.fullmatch(steps[1]):
         del steps[0]
@@ -136,6 +159,20 @@ def text_may_act(url: str, text: str) -> bool:
     words = _words(text)
     is_verb = re.match(_STARTS_WITH_VERB, words) or (" " not in words and _EDIT_COMMAND.fullmatch(words))
     return bool(is_verb) and not _is_about(url, text)
+
+
+def is_private(url: str, text: str) -> bool:
+    """Whether it leads to the user's account, to settings or to administration."""
+    return bool(re.search(_PRIVATE, f"{_words(url.partition('//')[2].partition('/')[2])} {_words(text)}"))
+
+
+def names_action(name: str) -> bool:
+    """Whether a parameter of this name says which kind of page to show, as `action=history` does."""
+    return len(name) > 1 and bool(_ACTION_NAME.fullmatch(name.lower()))
+
+
+def is_also_a_name(word: str) -> bool:
+    return word.lower() in _ALSO_NAMES
 
 
 def is_identifier(name: str) -> bool:
@@ -153,6 +190,10 @@ def has_command_class(classes: str | None) -> bool:
     """WordPress marks a post that is tagged "vote" with `tag-vote`, which is no command."""
     names = (name for name in (classes or "").split() if not name.startswith(("tag-", "category-")))
     return any(map(is_command, names))
+
+
+def _is_token(name: str, value: str) -> bool:
+    return bool(_TOKEN.search(name.lower())) and len(value) >= _SHORTEST_TOKEN and not value.startswith("0x")
 
 
 def _is_about(url: str, text: str) -> bool:

@@ -8,7 +8,7 @@ import pytest
 from sitesift.errors import SitesiftError
 from sitesift.models import Page
 from sitesift.store import Store
-from tests.crawler.sites import linked, page, redirect, urlset
+from tests.crawler.sites import linked, listing, page, redirect, urlset
 
 LOGIN = {"headers": "Cookie: user=ada"}
 FORM = "<title>Anmeldung</title><form method=post><input name=u><input type=password name=p></form>"
@@ -29,14 +29,14 @@ def test_acting_links_are_left_and_counted_wherever_they_come_from(site, crawl):
     assert "Left alone 5 links that would change" in crawled.summary
 
 
-def test_with_a_login_nofollow_and_odd_queries_wait_for_include(site, crawl):
+def test_with_a_login_all_but_lists_and_their_items_wait_for_include(site, crawl):
     site.pages = {
         "/": page("home", "/n?id=1", "/n?id=1&star=1", "/?page=2") + "<a href=/x rel=nofollow>Go</a>"
     }
     site.otherwise = lambda request: page(request.path)
     options = LOGIN | {"strategy": "breadth-first"}
     crawled = crawl(**options)
-    assert (set(crawled.requests), crawled.result.risky) == ({"/", "/n?id=1", "/?page=2"}, 2)
+    assert (set(crawled.requests), crawled.result.risky) == ({"/", "/?page=2"}, 3)
     assert set(crawl(include=["star=", "/x"], **options).requests) == {"/n?id=1&star=1", "/x"}
 
 
@@ -56,7 +56,9 @@ def test_acting_links_that_an_earlier_version_followed_are_not_followed_again(si
 )
 @pytest.mark.parametrize("is_start_public", [False, True])
 def test_an_ended_session_fails_the_refresh_and_names_the_login(site, crawl, folder, answer, is_start_public):
-    site.pages = {"/area/": page("area", *ITEMS)} | {item: page(item) for item in ITEMS}
+    site.pages = {"/area/": listing(range(8)).replace("/p/", "/area/item/")} | {
+        item: page(item) for item in ITEMS
+    }
     before = crawl("/area/", scope="host", strategy="breadth-first", **LOGIN)
     site.pages |= dict.fromkeys(ITEMS if is_start_public else site.pages, answer)
     site.pages |= dict.fromkeys(("/login", "/tor", "/"), FORM)

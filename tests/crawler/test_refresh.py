@@ -190,7 +190,7 @@ def test_pages_that_nothing_lists_any_more_are_gone_whatever_stands_in_for_them(
 def test_a_site_that_mostly_vanishes_fails_one_refresh_and_is_believed_by_the_next(site, crawl):
     site.pages = shop(40)
     before = crawl()
-    site.pages = {path: site.pages[path] for path in ("/", "/p/1")}
+    site.pages = {path: site.pages[path] for path in ("/p/1",)} | {"/": listing(range(10))}
     first = crawl(refresh=True)
     assert (first.paths, first.result.verdict.state) == (before.paths, "failed")
     second = crawl(refresh=True)

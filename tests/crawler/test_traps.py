@@ -92,7 +92,7 @@ def test_a_trap_is_dropped_and_named_while_every_real_page_is_kept(site, crawl, 
     assert crawled.paths >= set(REAL)
     assert sum(path.startswith("/trap") for path in crawled.requests) <= A_FEW_DOZEN
     assert crawled.result.complete
-    assert "Trap: " in crawled.summary or "Views: " in crawled.summary
+    assert any(sign in crawled.summary for sign in ("Trap: ", "Views: ", "held no data"))
 
 
 def test_repeats_do_not_count_toward_the_budget(site, crawl):

@@ -109,13 +109,13 @@ def test_passing_faults_are_waited_out_and_lasting_ones_listed(site, tmp_path):
 
     site.pages = {
         "/limited": in_turn((429, "", {"Retry-After": "0"}), "<p>Limited"),
-        "/busy": in_turn((503, "", {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}), "<p>Busy"),
+        "/busy": in_turn((503, "", {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}), "<p>Awaited"),
         "/flaky": in_turn((500, ""), cut_short, "<p>Flaky"),
         "/cut": cut_short,
     }
     site.pages["/"] = links(*site.pages)
     crawl(site.url, tmp_path)
-    assert {page.text for page in pages(tmp_path) if not page.title} == {"Limited", "Busy", "Flaky"}
+    assert {page.text for page in pages(tmp_path) if not page.title} == {"Limited", "Awaited", "Flaky"}
     assert failures(tmp_path) == {"cut": "truncated"}
 
 

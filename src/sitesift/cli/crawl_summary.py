@@ -57,7 +57,10 @@ def _scope(result: CrawlResult) -> Iterator[str]:
     if result.acting:
         yield f"  Left alone {counted(result.acting, 'link')} that would change something on the site."
     if result.risky:
-        yield f"  Left alone {counted(result.risky, 'link')} too risky with a login (--include adds them)."
+        yield (
+            f"  Left alone {counted(result.risky, 'link')}: with a login, only lists and their items are "
+            "followed. --dry-run shows them, and --include says what to follow instead."
+        )
 
 
 def _topic(result: CrawlResult) -> Iterator[str]:
@@ -77,7 +80,13 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         yield f"Repeats: {counted(result.repeats, 'URL')} were copies of a stored page."
     if result.views:
         named = listed((f"{group} ({count:,})" for group, count in result.views.items()), _MOST_NAMED)
-        yield f"Views: left {counted(sum(result.views.values()), 'URL')} that only show known items: {named}."
+        left = counted(sum(result.views.values()), "URL")
+        yield f"Views: left {left} that sort, export, combine filters or go on with known items: {named}."
+    if result.without_data:
+        named = listed((f"{group} ({count:,})" for group, count in result.without_data.items()), _MOST_NAMED)
+        found = "were not like the example" if result.like else "held no data of their own"
+        yield f"Left {counted(sum(result.without_data.values()), 'URL')} whose samples {found}: {named}."
+    if result.views or result.without_data:
         yield "  An --include that spells out the parameter or folder fetches them."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:
         yield f"Trap: {reason}; dropped {counted(count, 'URL')}."

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sitesift.cli.crawl_options import crawl_options
+from sitesift.cli.dry_run import dry_run_option, show_plan
 from sitesift.cli.output_options import force_option
 from sitesift.cli.table_options import (
     TeachingCommand,
@@ -31,15 +32,21 @@ if TYPE_CHECKING:
 @table_option
 @columns_option
 @raw_option
+@dry_run_option
 @cluster_option
 @force_option
 @json_option
-def command(sources: tuple[str, ...], folder: str | None, as_json: bool, **options: Any) -> None:
+def command(
+    sources: tuple[str, ...], folder: str | None, as_json: bool, dry_run: bool, **options: Any
+) -> None:
     """Crawl a site or import saved pages, and write their data as tables.
 
     Each SOURCE is a URL, a saved page, a folder, a WARC file or a collection. The same command again
     resumes. With -o NAME.xlsx you get that workbook too, and the collection in NAME/.
     """
+    if dry_run:
+        show_plan(sources, folder, options, as_json=as_json)
+        return
     from sitesift.api.harvest import harvest
     from sitesift.cli.forked import forked_workers
 

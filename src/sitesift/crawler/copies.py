@@ -11,7 +11,7 @@ from sitesift.urls import host_of, parameters_of, split_paging, url_key
 
 
 class Copies:
-    def __init__(self, store: Store, scope: Scope, _novelty: object = None) -> None:
+    def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self._scope = store, scope
         self._stand_ins: dict[str, int] = store.setting("canonicals", {})  # by a canonical URL's key
         self._languages: dict[str, str] = store.setting("languages", {})  # of each host's start page

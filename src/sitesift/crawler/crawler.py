@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from sitesift.crawler.copies import Copies
@@ -12,16 +13,21 @@ from sitesift.crawler.frontier import START, Frontier, is_ordered, lead_of
 from sitesift.crawler.intake import Intake
 from sitesift.crawler.json_lists import short_lists
 from sitesift.crawler.loop import Loop
+from sitesift.crawler.notices import Notices
 from sitesift.crawler.options import CrawlOptions
 from sitesift.crawler.order.base import Lead, Order, Outcome
 from sitesift.crawler.order.strategies import choose_order
-from sitesift.crawler.recorder import Recorder
+from sitesift.crawler.plan.link_choice import LinkChoice
+from sitesift.crawler.plan.plan import Plan
+from sitesift.crawler.plan.records import ListReader
+from sitesift.crawler.plan.site_plan import NO_DATA, NOT_ALIKE, Manner
+from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.recorder import Recorder, read_stored
 from sitesift.crawler.removals import remove_the_gone
 from sitesift.crawler.result import CrawlResult, Ending, RunCounts
 from sitesift.crawler.run_setup import set_up_run
 from sitesift.crawler.scope import Scope
 from sitesift.crawler.traps import Traps
-from sitesift.crawler.views import Views
 from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
 from sitesift.errors import BlockedError, FetchError, LoginError, SitesiftError
@@ -29,12 +35,11 @@ from sitesift.media.headers import is_secret
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
 from sitesift.net.access import Access
-from sitesift.page.pagers import stated_total
 from sitesift.page.walls import WALL_NAMES
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import host_of, origin_of, plain_path, typed_url, url_key, without_userinfo
+from sitesift.urls import host_of, origin_of, typed_url, url_key, without_userinfo
 
 _BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
 # These leave out a URL for good reason, and say nothing about the health of a crawl.
@@ -66,6 +71,7 @@ class Crawler:
         goes_on: bool,
     ) -> None:
         self._began = time.monotonic()
+        self._open_lists: dict[str, str] = {}  # why each has no proven end, by URL
         self._options = options
         self._access = access
         self._like = [without_userinfo(typed_url(url)) for url in options.like]
@@ -88,14 +94,23 @@ class Crawler:
         earlier = (page.url for page in store.pages() if setup.revisit_since)
         self._form = FormSearch([*options.form], earlier) if options.form else None
         is_whole = not (options.budget or self._order.reads_pages)  # so the order matters little
-        intake = Intake(
-            run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form, is_whole
-        )
         counts = RunCounts(setup.stored, more=store.setting("more", {}))
-        views = Views(store, addresses, frontier, self._scope, counts, routes=is_whole)
-        copies = Copies(store, self._scope, views.novelty)
+        trail = Trail(store, addresses)
+        reader = ListReader(store.setting("lists", {}), logged_in=logged_in)
+        manner = Manner(
+            samples_routes=bool(like or not self._order.reads_pages) and not self._form,
+            is_eager=bool(options.budget or self._order.reads_pages),
+            is_alike=partial(_is_relevant, store) if like else None,
+        )
+        plan = Plan(trail, reader, frontier, self._scope, manner, counts.more)
+        intake = Intake(
+            *(run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form),
+            *(is_whole, trail, LinkChoice(reader, self._scope)),
+        )
+        notices = Notices(plan, partial(read_stored, store, logged_in=logged_in))
+        copies = Copies(store, self._scope)
         self._recorder = Recorder(
-            store, run, addresses, frontier, intake, Traps(), views, copies, setup, counts
+            store, run, addresses, frontier, intake, Traps(), plan, copies, setup, counts, notices
         )
 
     async def run(
@@ -128,13 +143,13 @@ class Crawler:
             )
             recorder.store.set_setting("refresh", None)
         if not (stop.is_set() or recorder.frontier.waiting):
+            self._open_lists = dict(recorder.plan.open_lists())
             recorder.counts.more |= short_lists(recorder.store, recorder.setup.starts.values())
         recorder.copies.save()
         recorder.store.set_setting("weight_table", self._order.weight_table())
         result = self._result(stop.is_set())
-        recorder.store.set_setting("more", result.more)
-        if result.ending == "blocked":
-            recorder.addresses.defer_refused()
+        recorder.store.set_setting("more", self._signs_of_more())
+        self._defer_refused(is_blocked=result.ending == "blocked")
         recorder.run.complete = result.complete and not self.failure(result)
         return result
 
@@ -167,7 +182,8 @@ class Crawler:
             return True
         starts = filter(None, map(self._recorder.addresses.find, setup.starts))
         return all(start.kind == "login" for start in starts) or (
-            self._scope.logged_in and counts.refusals["login"] >= _REFUSALS_IN_A_ROW
+            self._scope.logged_in
+            and sum(each.address.kind == "login" for each in counts.refusals) >= _REFUSALS_IN_A_ROW
         )
 
     def _examples_failed(self) -> bool:
@@ -183,6 +199,11 @@ class Crawler:
         if not setup.has_history:
             return
         self._order.recall(self._known())
+        starts = filter(None, map(recorder.store.page_at, setup.starts.values()))
+        recorder.plan.recall(
+            [recorder.addresses.get(page.id) for page in starts],
+            trusts_samples=bool(setup.revisit_since) and not setup.rules_changed,
+        )
         rereads = setup.rules_changed or self._order.reads_pages
         examples = self._examples()  # first, since the order judges the others by them
         stored = map(recorder.addresses.get, recorder.addresses.in_state("stored"))
@@ -193,7 +214,7 @@ class Crawler:
             if address.state != "stored" or not address.is_on_web:
                 continue
             recorder.traps.note_distinct(address)
-            recorder.views.note_stored(address)
+            recorder.plan.site(address.url).recall(address)
             if rereads and (page := recorder.previous(address)):
                 on_progress(Progress("Reading stored pages", done))
                 facts = recorder.read_stored(page)
@@ -231,12 +252,15 @@ class Crawler:
         failures: Counter[str] = Counter()
         traps: Counter[str] = Counter()
         views: Counter[str] = Counter()
+        without_data: Counter[str] = Counter()
         for failure in store.failures():
             failures[failure.kind] += 1
             if failure.kind == "trap":
                 traps[failure.reason] += 1
             elif failure.kind == "view" and failure.status is None:
-                views[failure.reason.split()[3]] += 1
+                (without_data if failure.reason.endswith((NO_DATA, NOT_ALIKE)) else views)[
+                    failure.reason.split()[3]
+                ] += 1
         kind, places = scope.describe()
         return CrawlResult(
             folder=store.folder,
@@ -257,13 +281,16 @@ class Crawler:
             filtered=scope.filtered,
             acting=len(scope.acting),
             risky=len(scope.risky),
-            more={url: sign for url, sign in counts.more.items() if self._is_open_ended(url, sign)},
+            lacks_list=self._lacks_list(),
+            unfinished=self._recorder.setup.unfinished,
+            more=self._open_lists | self._signs_of_more(),
             closed_starts=counts.closed_starts,
             failures={
                 kind: n for kind, n in failures.most_common() if kind not in ("repeat", "view", "trap")
             },
             repeats=failures["repeat"],
             views=dict(views.most_common()),
+            without_data=dict(without_data.most_common()),
             traps=dict(traps.most_common()),
             given_up=counts.given_up,
             crawl_delays=counts.crawl_delays,
@@ -279,19 +306,51 @@ class Crawler:
             weight_table=self._order.weight_table(),
         )
 
-    def _is_open_ended(self, url: str, sign: str) -> bool:
-        """Not if the page has gone, or if its filters have shown as many rows as it says there are."""
-        if plain_path(url) in self._recorder.counts.filtered_lists and (total := stated_total(sign)):
-            return self._recorder.views.novelty.rows_seen(url) < total
-        address = self._recorder.addresses.find(url_key(url))
-        is_current = address and (self._recorder.store.page_at(url) or address.run == self._recorder.run.id)
-        return bool(is_current and self._scope.has_host(host_of(url)))
+    def _signs_of_more(self) -> dict[str, str]:
+        signs = self._recorder.counts.more | self._recorder.intake.unread_items
+        return {url: sign for url, sign in signs.items() if self._is_open_ended(url)}
+
+    def _is_open_ended(self, url: str) -> bool:
+        """Not if the page has gone or is a view of known items, or if its list's stated total is met."""
+        recorder = self._recorder
+        address = recorder.addresses.find(url_key(url))
+        if not address or address.kind == "view" or not self._scope.has_host(host_of(url)):
+            return False
+        if not (recorder.store.page_at(url) or address.run == recorder.run.id):
+            return False
+        site, head = recorder.plan.site(url), recorder.plan.trail.heads.get(address.id, address.id)
+        if url in recorder.intake.unread_items:
+            return True
+        return head not in site.lists.views and not site.ends.is_met(head)
+
+    def _lacks_list(self) -> bool:
+        """With a login, links were left and no list was found. A run that read no page knows no better."""
+        recorder, store = self._recorder, self._recorder.store
+        if not any(map(self._scope.keeps_to_lists, recorder.setup.starts.values())):
+            return False
+        if recorder.intake.has_found_list or recorder.counts.listings or recorder.addresses.has_pagers():
+            store.set_setting("lacks_list", False)
+        elif self._scope.risky and (recorder.setup.rules_changed or store.setting("lacks_list") is None):
+            store.set_setting("lacks_list", True)
+        return bool(store.setting("lacks_list"))
+
+    def _defer_refused(self, *, is_blocked: bool) -> None:
+        """A refused page is asked for again if it is an item, or if nothing loaded after it."""
+        recorder = self._recorder
+        last = {each.address.id for each in recorder.counts.refusals}
+        for address in recorder.addresses.refused():
+            lists = recorder.plan.site(address.url).lists
+            is_named = address.found_by == "link"
+            is_cut_off = address.id in last and (address.is_pager or len(last) > 1)
+            if is_blocked or (
+                is_named and (is_cut_off or address.role == "item" or lists.is_wanted(address.id))
+            ):
+                recorder.addresses.mark(address.id, "deferred")
 
     def _gone_again(self) -> int:
         """How many of this run's failures are pages that are gone, which is no error."""
-        query = (
-            "SELECT count(*) FROM urls JOIN pages USING (id) WHERE gone AND urls.run = ? AND kind NOT NULL"
-        )
+        query = """SELECT count(*) FROM urls JOIN pages USING (id)
+            WHERE gone AND urls.run = ? AND kind NOT IN ('view', 'repeat', 'notice')"""
         return int(self._recorder.store.db.execute(query, (self._recorder.run.id,)).fetchone()[0])
 
     def _ending(self) -> Ending:
@@ -301,7 +360,7 @@ class Crawler:
         if left and self._order.finished():
             return "no more alike"
         failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
-        if sum(n for kind, n in counts.refusals.items() if kind != "login") >= _REFUSALS_IN_A_ROW:
+        if sum(each.address.kind != "login" for each in counts.refusals) >= _REFUSALS_IN_A_ROW:
             return "blocked"
         if not left and failures.total() - self._gone_again() <= counts.stored:
             return "frontier empty"
@@ -309,3 +368,7 @@ class Crawler:
         if worst == "robots.txt" or any("robots.txt" in reason for reason in counts.given_up.values()):
             return "robots.txt"
         return "blocked" if worst in _BLOCKS else "errors"
+
+
+def _is_relevant(store: Store, page_id: int) -> bool:
+    return bool((page := store.page(page_id)) and page.relevant)

@@ -94,6 +94,9 @@ class Frontier:
         self._closed.add(origin)
         self._best.pop(origin, None)
 
+    def has_waiting(self, origin: str) -> bool:
+        return origin in self._counts
+
     def is_closed(self, origin: str) -> bool:
         return origin in self._closed
 

@@ -8,6 +8,8 @@ from sitesift.crawler.form_search import FormSearch
 from sitesift.crawler.frontier import LAST, LISTING, PAGER, Frontier, lead_of
 from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
+from sitesift.crawler.plan.link_choice import Choice, LinkChoice
+from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
 from sitesift.models import FoundBy
@@ -17,7 +19,7 @@ from sitesift.sources.listing import Listing
 from sitesift.store import Record
 from sitesift.store.addresses import Address, Addresses, Role
 from sitesift.store.writer import RunWriter
-from sitesift.urls import host_of, origin_of, path_of, url_key
+from sitesift.urls import host_of, origin_of, path_of, split_paging, url_key, whole_list
 
 # Links mostly repeat those of recent pages, so this many remembered spare nearly every look-up.
 _REMEMBERED_URLS = 100_000
@@ -41,7 +43,12 @@ class Intake:
         documents: bool,
         form: FormSearch | None,
         lists_first: bool,
+        trail: Trail,
+        choice: LinkChoice,
     ) -> None:
+        self._trail, self._choice = trail, choice
+        self.unread_items: dict[str, str] = {}  # why records' own links were left, by the list's URL
+        self.has_found_list = False
         self._lists_first = lists_first
         self._has_history = addresses.last_id > 0
         self.form = form
@@ -68,28 +75,32 @@ class Intake:
         """An API or a search is all that is wanted of its site, so no sitemap or folder is looked for."""
         if is_api:
             self._api_hosts.add(host_of(url))
-        elif self._order.discovers and not self.form and host_of(url) not in self._api_hosts:
+        elif self._order.discovers and self._explores(url):
             self._add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
 
     def take_page(self, address: Address, lead: Address, facts: PageFacts) -> list[int]:
         """Have the order judge a stored page, and queue its links. Returns the ids of all those links."""
         depth = address.depth + 1
+        if lead.found_by == "start":
+            self._trail.starts.add(address.id)
         links, fresh = self._sort_links(address, facts)
-        if self._documents:
+        if self._documents and not self.scope.keeps_to_lists(address.url):
             papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
             links |= self._sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
         scores = self.judge(address, lead, facts, links, len(fresh))
         self._admit(fresh)
         targets = {url_id: (url_id, anchor, scores.get(url, 0.0)) for url, (url_id, anchor) in links.items()}
         self._run.put_links(address.id, list(targets.values()))
-        if self._order.discovers and not self.form:
+        self._trail.note(address.id, lead.id, targets, _pagers(facts, links))
+        if facts.feeds and self._order.discovers and self._explores(address.url):
             for feed in facts.feeds:
                 self._add_feed(feed)
         return list(targets)
 
     def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
         """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
-        _, fresh = self._sort_links(address, facts)
+        links, fresh = self._sort_links(address, facts)
+        self._trail.note(address.id, address.id, [new.id for new in fresh.values()], _pagers(facts, links))
         self._admit(fresh)
         return [new.id for new in fresh.values()]
 
@@ -128,17 +139,24 @@ class Intake:
 
     def ascend(self) -> None:
         while folders := self._order.ascents():
-            wanted = (url for url in folders if not self.form and host_of(url) not in self._api_hosts)
+            # `/blog/page/` is no folder, but half of `/blog/page/2`.
+            wanted = (url for url in folders if self._explores(url) and not split_paging(f"{url}2"))
             inside = (url for url in wanted if self.scope.holds(url, url_key(url)) and self.scope.passes(url))
             self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
+
+    def _explores(self, url: str) -> bool:
+        """Whether its site's sitemaps, feeds and folders are looked for."""
+        return not (self.form or host_of(url) in self._api_hosts or self.scope.keeps_to_lists(url))
 
     def _sort_links(
         self, address: Address, facts: PageFacts
     ) -> tuple[dict[str, tuple[int, str]], dict[str, Address]]:
         scope, depth, named = self.scope, address.depth + 1, facts.links
-        if self.form and address.role == "page" and not scope.is_named(address.url):
+        if self.form and address.role in ("page", "item") and not scope.is_named(address.url):
             return {}, {}  # a search ends at the pages of its results
-        scope.acting.update(hash(url) for url in facts.acting if scope.has_host(host_of(url)))
+        scope.acting.update(
+            hash(url) for url in facts.acting if scope.has_url(url) and not self._ids.get(url)
+        )
         if risky := {url for url in facts.risky if not scope.is_named(url)}:
             scope.risky.update(hash(url) for url in risky if scope.has_host(host_of(url)))
             named = {url: anchor for url, anchor in named.items() if url not in risky}
@@ -155,6 +173,9 @@ class Intake:
                     and scope.passes(url)
                     and (facts.is_json or not url_acts(url))
                 )
+            elif url_acts(url):  # as innocent as the page itself, if that is `?city=DEL`
+                is_own = whole_list(url) == whole_list(address.url)
+                is_allowed = scope.allows(url, url_key(url), is_vouched=is_own)
             else:
                 is_allowed = self._ids.get(url) != _OUTSIDE and scope.allows(
                     url, url_key(url), is_paging=True
@@ -165,8 +186,41 @@ class Intake:
                 self._ids[url] = pagers[url][0]
         if self.form and not facts.is_json and (posted := self.form.next_page(facts.page)):
             pagers |= self._sort_searches([posted], depth, fresh)
+        is_start = address.id in self._trail.starts
+        if scope.keeps_to_lists(address.url):
+            choice = self._choice.with_login(facts, address.role, is_start=is_start)
+            links = self._sort_chosen(address, choice, fresh) | pagers
+            others = (url for url in facts.links if url not in links and not self._ids.get(url))
+            scope.risky.update(
+                hash(url) for url in others if scope.has_url(url) and url_key(url) != address.key
+            )
+            scope.risky.difference_update(map(hash, links))
+            return links, fresh
         links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
+        if doubted := scope.acting and {*facts.acting, *(url for url in named if hash(url) in scope.acting)}:
+            is_list = is_start or bool(pagers) or address.role not in ("page", "item", "guest")
+            if not facts.nofollow:
+                choice = self._choice.despite_words(facts, doubted - links.keys(), is_list=is_list)
+                links |= self._sort_chosen(address, choice, fresh)
         return links, fresh
+
+    def _sort_chosen(
+        self, address: Address, choice: Choice, fresh: dict[str, Address]
+    ) -> dict[str, tuple[int, str]]:
+        self.has_found_list |= choice.has_list
+        if commands := [
+            own for own in choice.refused if own.refusal == "verb" and self.scope.passes(own.url)
+        ]:
+            self.unread_items[address.url] = (
+                f"lists items whose links look like commands, such as {commands[0].url}"
+            )
+        links = {}
+        for url, (role, anchor) in choice.links.items():
+            if self.scope.allows(url, url_key(url), is_vouched=True):
+                self._ids[url] = self._id_of(url, "link", role, address.depth + 1, anchor, fresh)
+                self.scope.acting.discard(hash(url))
+                links[url] = self._ids[url], anchor
+        return links
 
     def _sort_searches(
         self, urls: list[str], depth: int, fresh: dict[str, Address]
@@ -184,7 +238,7 @@ class Intake:
             place = (self._addresses.new_id(), key, url, origin_of(url))
             address = fresh[key] = Address(*place, found_by, role, depth, 0, text, "queued")
         elif address.state == "parked" and (address.role != "post" or role == "post"):
-            role = address.role if role == "page" else role
+            role = address.role if role == "page" and address.role != "menu" else role
             self._frontier.put_back(address._replace(url=url, origin=origin_of(url), role=role))
         return address.id
 
@@ -294,3 +348,7 @@ class Intake:
         else:
             place = (self._addresses.new_id(), key, url, origin_of(url))
             self._admit({key: Address(*place, "sitemap", "guess", 1, 0, "", "queued")})
+
+
+def _pagers(facts: PageFacts, links: dict[str, tuple[int, str]]) -> list[int]:
+    return sorted(links[url][0] for url in (*facts.pagers, facts.probe or "") if url in links)

@@ -2,12 +2,15 @@
 
 import asyncio
 import math
+import re
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 
 from sitesift.crawler.frontier import LISTING, REVISIT, is_ordered, lead_of
+from sitesift.crawler.idle_sites import IdleSites
+from sitesift.crawler.result import Refusal
 from sitesift.crawler.traps import Hold
 from sitesift.crawler.visitor import Visitor
 from sitesift.models import OnProgress, Progress
@@ -21,6 +24,9 @@ _MOST_LOST = 60
 _WAITING_SHARE = 0.125
 # A request that has taken this many seconds is waiting for its host, and no longer holds up the order.
 _OVERDUE = 2.0
+_EXPORT = re.compile(
+    r"\.(?:json|csv|tsv|xlsx)(?=\?|$)|[?&](?:format|export)=(?:json|csv|tsv|tab|xlsx|rss|atom|sql|txt|ics)\b"
+)
 
 
 class Loop:
@@ -35,6 +41,8 @@ class Loop:
         self._budget = budget or math.inf
         self._running: dict[asyncio.Task[None], tuple[Address, float]] = {}  # with when each began
         self._busy: Counter[str] = Counter()  # by origin
+        self._idle_sites = IdleSites(visitor.recorder)
+        self._stirred: set[str] = set()  # origins that may have fallen idle
         self._revisits = 0  # among the running
         self._uncommitted = 0
         self._finished: list[asyncio.Task[None]] = []
@@ -45,9 +53,10 @@ class Loop:
         last_tick = time.monotonic()
         try:
             while not stop.is_set():
+                self._wake_idle()
                 self._start_all()
                 if not self._running:
-                    if self._recorder.views.wake():
+                    if self._wake_idle():
                         continue
                     break
                 await self._wake.wait()
@@ -63,10 +72,15 @@ class Loop:
                 task.cancel()
             await asyncio.gather(ticker, *self._running, return_exceptions=True)
         self._collect()
-        for address, group in self._recorder.views.close():
-            self._recorder.fail(
-                address, "skipped", "view", f"not fetched, as {group} only showed known items"
-            )
+        self._recorder.plan.close()
+
+    def _wake_idle(self) -> bool:
+        """Says whether any URL was queued."""
+        idle = [
+            each for each in self._stirred if each not in self._busy and not self._frontier.has_waiting(each)
+        ]
+        self._stirred.clear()
+        return any([self._idle_sites.wake(origin) for origin in idle])  # noqa: C419 (each must be woken)
 
     async def _tick(self) -> None:
         while True:
@@ -77,19 +91,31 @@ class Loop:
         """Raises what a finished visit raised, such as a full disk, before anything more is committed."""
         while self._finished:
             task = self._finished.pop()
-            address, _ = self._running.pop(task)
+            address, began = self._running.pop(task)
             if task.cancelled():
                 if self._recorder.addresses.get(address.id).state == "taken":
                     self._frontier.put_back(address)
                 continue
             task.result()
-            self._recorder.views.finished(address.id)
+            self._recorder.plan.finished(address)
+            self._note_answer(address, began)
+            self._stirred.add(address.origin)
             self._uncommitted += 1
             self._revisits -= address.priority >= REVISIT
             self._busy[address.origin] -= 1
             if not self._busy[address.origin]:
                 del self._busy[address.origin]
             self._frontier.reopen(address.origin)
+
+    def _note_answer(self, address: Address, began: float) -> None:
+        """By when each was asked for, since a page that arrives late says nothing of a block."""
+        if not self._counts.failures:
+            return
+        ended = self._recorder.addresses.get(address.id)
+        if ended.status in (401, 403) or ended.kind == "login":
+            self._counts.refusals.append(Refusal(began, ended))
+        elif ended.state == "stored":
+            self._counts.refusals = [each for each in self._counts.refusals if each.began > began]
 
     def _commit(self) -> None:
         self._recorder.run.commit()
@@ -100,6 +126,7 @@ class Loop:
             if is_ordered(address):
                 self._order.taken(address.key)
             if self._is_held(address):
+                self._stirred.add(address.origin)
                 continue
             if self._uncommitted >= max(_MOST_LOST - len(self._running), _WAITING_SHARE * len(self._running)):
                 self._commit()
@@ -167,17 +194,20 @@ class Loop:
         if hold := self._recorder.traps.hold(address) or self._export(address):
             self._recorder.fail(address, "skipped", *hold)
             self._order.missed(lead_of(address))
-            self._recorder.views.finished(address.id)
-        return hold is not None or self._recorder.views.holds(address)
+            self._recorder.plan.finished(address)
+        # What only repeats link to is sampled by the traps, which need to hear of it at once.
+        is_suspect = "?" not in address.key and self._recorder.traps.suspects(address)
+        return hold is not None or (not is_suspect and self._recorder.plan.holds(address))
 
     def _export(self, address: Address) -> Hold | None:
-        path, _, suffix = address.key.partition("?")[0].rpartition(".")
-        if (
-            suffix in ("json", "csv", "tsv", "xlsx")
-            and address.role == "page"
-            and self._recorder.addresses.stored_at(path, 1)
-        ):
-            return Hold("view", f"not fetched, as *.{suffix} exports a page that is stored")
+        """`/orders.csv` or `/orders?format=csv`, beside `/orders`."""
+        if address.role != "page" or not (found := _EXPORT.search(address.key)):
+            return None
+        path = address.key.partition("?")[0].removesuffix(found[0])
+        if self._recorder.addresses.stored_at(path.rstrip("/"), 1):
+            return Hold(
+                "view", f"not fetched, as *{found[0].replace('&', '?')} exports a page that is stored"
+            )
         return None
 
     def _progress(self) -> Progress:

@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sitesift.actions import ACTING_ATTRIBUTES, acts, has_command_class, is_command, text_may_act
+from sitesift.actions import (
+    ACTING_ATTRIBUTES,
+    acts,
+    has_command_class,
+    is_also_a_name,
+    is_command,
+    is_guarded,
+    text_may_act,
+)
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
 from sitesift.crawler.json_paging import next_in_header, onward_from
 from sitesift.media.json_answer import JsonAnswer
@@ -52,6 +60,7 @@ class PageFacts:
     heading: str = ""  # the title and the first `h1`, a line each
     canonical: str | None = None  # where that is another URL
     acting: list[str] = field(default_factory=list)  # links that change the site, which `links` lacks
+    misnamed: dict[str, str] = field(default_factory=dict)  # those whose only fault is a word like "Toggle"
     risky: set[str] = field(default_factory=set)  # links that a crawl with a login leaves
     pagers: set[str] = field(default_factory=set)  # links to other parts of the same list
     endpoints: set[str] = field(default_factory=set)  # pagers that are no links, and may lie in any folder
@@ -128,7 +137,8 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
         forwards_to=forward,
         heading=heading,
         canonical=canonical,
-        acting=acting,
+        acting=sorted(acting),
+        misnamed={url: link.anchor for url, link in acting.items() if _is_misnamed(link)},
         risky=risky,
         pagers=pagers if follows else set(),
         endpoints=endpoints,
@@ -156,7 +166,7 @@ def _read_json(page: Page, headers: Mapping[str, str], noindex: bool) -> PageFac
 
 def _sort_links(
     document: Document, head: Head, logged_in: bool
-) -> tuple[dict[str, str], list[str], set[str]]:
+) -> tuple[dict[str, str], dict[str, Link], set[str]]:
     """The anchor of each link that does not act, the links that do, and those too risky with a login."""
     links: dict[str, str] = {}
     is_suspect = logged_in or bool(document.select_one(_MARKED_LINKS))
@@ -168,19 +178,19 @@ def _sort_links(
         if not links.get(url):
             links[url] = anchor
     if not is_suspect:
-        return links, [], set()
+        return links, {}, set()
     # "Show" and "Delete" may lead to one URL, so here every link is looked at, and one with words decides.
-    links, acting, risky, plain = {}, set[str](), set[str](), set[str]()
+    links, acting, risky, plain = {}, dict[str, Link](), set[str](), set[str]()
     for link in read_links(document, head, repeats=True):
         if _acts(link):
-            acting.add(link.url)
+            acting.setdefault(link.url, link)
         elif len(links) < MOST_LINKS:
             links[link.url] = links.get(link.url) or link.anchor
             is_nofollow = "nofollow" in (link.element.attr("rel") or "").lower()
             is_risky = logged_in and (is_nofollow or text_may_act(link.url, link.anchor))
             (risky if is_risky else plain).add(link.url)
     kept = {url: anchor for url, anchor in links.items() if anchor or url not in acting}
-    return kept, sorted(acting - kept.keys()), risky - plain
+    return kept, {url: link for url, link in acting.items() if url not in kept}, risky - plain
 
 
 def _acts(link: Link) -> bool:
@@ -193,6 +203,12 @@ def _acts(link: Link) -> bool:
             [attributes.get("class", ""), *map(_icon_name, element.select("*")[:3])]
         )
     return acts(link.url, link.anchor, attributes)
+
+
+def _is_misnamed(link: Link) -> bool:
+    attributes = {name: link.element.attr(name) or "" for name in link.element.attrs}
+    is_plain = not (is_guarded(link.url, attributes) or has_command_class(attributes.get("class")))
+    return is_plain and is_also_a_name(link.anchor)
 
 
 @lru_cache(maxsize=16_384)

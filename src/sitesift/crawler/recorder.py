@@ -1,17 +1,18 @@
 """Write down how each URL ended: as a page, a repeat, a listing or a failure."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sitesift.crawler.copies import Copies
 from sitesift.crawler.frontier import Frontier
 from sitesift.crawler.intake import Intake
+from sitesift.crawler.notices import Notices
 from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.crawler.plan.plan import Plan
 from sitesift.crawler.removals import PERMANENT_REDIRECTS, is_above
 from sitesift.crawler.result import RunCounts
 from sitesift.crawler.run_setup import RunSetup
 from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.traps import Traps
-from sitesift.crawler.views import Views
 from sitesift.crawler.worker import TaskResult
 from sitesift.models import FoundBy, Page
 from sitesift.page.links import MOST_LINKS
@@ -34,11 +35,11 @@ class Recorder:
     frontier: Frontier
     intake: Intake
     traps: Traps
-    views: Views
+    plan: Plan
     copies: Copies
     setup: RunSetup
     counts: RunCounts
-    notices: set[int] = field(default_factory=set)  # the hashes of texts that proved to be notices
+    notices: Notices
 
     def previous(self, address: Address) -> StoredPage | None:
         """The live page that an earlier run stored for this URL."""
@@ -46,8 +47,7 @@ class Recorder:
         return page if page and not page.gone else None
 
     def read_stored(self, page: StoredPage) -> PageFacts:
-        headers = {name.lower(): value for name, value in self.store.response(page)[1]}
-        return read_page(self.store.load(page), headers, logged_in=self.intake.scope.logged_in)
+        return read_stored(self.store, page, logged_in=self.intake.scope.logged_in)
 
     def record(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
         """`lead` is the URL first asked for, and `address` where it led. Says whether that is now a page."""
@@ -75,8 +75,6 @@ class Recorder:
             if problem.kind == "not a page":
                 self.traps.note_not_a_page(address)
             self.fail(address, state, kind, problem.detail, fetch)
-            if fetch.status in (401, 403):
-                self.counts.refusals[kind] += 1
         elif previous:
             self.run.confirm_page(address.id, fetch)
             self.counts.unchanged += 1
@@ -94,8 +92,10 @@ class Recorder:
         reason: str,
         fetch: Fetch | None = None,
         same_as: int | None = None,
+        status: int | None = None,
     ) -> None:
         if fetch:
+            status = fetch.status
             self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
         if state in ("missing", "doubtful"):
             self.counts.stored -= 1
@@ -104,7 +104,6 @@ class Recorder:
         elif _is_guess(address, state) and not self.previous(address):
             self.addresses.settle(address.id, "skipped", same_as=same_as)  # nothing promised that it exists
             return
-        status = fetch.status if fetch else None
         if address.role in ("pager", "post") and state == "skipped" and kind in _DEAD_ENDS:
             self.counts.more[address.url] = f"was named as the next page, but {reason}"
         self.addresses.settle(address.id, state, kind, reason, status=status, same_as=same_as)
@@ -121,12 +120,24 @@ class Recorder:
     def notice(self, address: Address, fetch: Fetch | None) -> None:
         state: State = "doubtful" if self.previous(address) and address.found_by != "start" else "deferred"
         self.fail(address, state, "notice", "a short notice stands in place of the page", fetch)
+        self.notices.note_failed(address)
+
+    def try_again(self, address: Address) -> None:
+        self.counts.stored += address.state == "doubtful"
+        self.counts.failures[address.kind or ""] -= 1
+        self.plan.release(address)
+
+    def withdraw(self, address: Address) -> None:
+        """Take back a page that this run stored."""
+        self.run.mark_gone(address.id)
+        self.counts.new_ids.discard(address.id)
+        self.counts.stored -= 1
+        self.counts.new -= 1
 
     def locked_out(self, address: Address, login_url: str, fetch: Fetch | None = None) -> None:
         """Without a login of our own, a page that was never open is no failure that may pass."""
         was_open = bool(self.previous(address))
         self.counts.locked_out += was_open
-        self.counts.refusals["login"] += 1
         state: State = "deferred" if was_open or self.intake.scope.logged_in else "skipped"
         self.fail(address, state, "login", f"asks for a login at {login_url.partition('?')[0]}", fetch)
 
@@ -170,6 +181,8 @@ class Recorder:
         if previous is None:
             self.counts.stored += 1
             self.counts.new += 1
+            self.counts.new_ids.add(address.id)
+            self.notices.note_new(address, facts)
         else:
             self.counts.unchanged += is_same
             self.counts.changed += not is_same
@@ -195,6 +208,8 @@ class Recorder:
         original_id = self.addresses.page_saying(
             (marks.text, marks.echo), other_than=address.id, since_run=self.setup.revisit_since
         )
+        if original_id and marks.echo and self._differs_as_an_item(lead, facts):
+            original_id = None
         if facts.is_apology and lead.found_by != "start":
             state = "missing" if previous else state
             self.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)
@@ -216,15 +231,19 @@ class Recorder:
         elif previous:
             return False
         elif original_id := self.copies.original_of(address, facts, self.read_stored):
-            self.views.note_copy(lead.id)
             self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
-        elif (finding := self.views.judge(lead, facts, can_wait=address.id == lead.id)) == "nothing":
+        elif lead.role == "pager" and self.plan.site(lead.url).is_first_part_again(lead, facts):
             self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
-        elif finding == "later":
-            self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
         else:
             return False
         return True
+
+    def _differs_as_an_item(self, lead: Address, facts: PageFacts) -> bool:
+        """On a record's own page, what echoes the URL is a value: a job's city, an event's date."""
+        is_same_text = self.addresses.page_saying(
+            (facts.fingerprint.text, None), other_than=lead.id, since_run=0
+        )
+        return not (is_same_text or lead.is_pager) and self.plan.site(lead.url).is_own_link(lead)
 
     def _copy(
         self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, original: Address
@@ -261,7 +280,7 @@ class Recorder:
         self._put(address, earlier, old, address.found_by)
         self.intake.take_page(address, address, old)
         self.counts.changed -= 1
-        self.notices.add(facts.fingerprint.text)
+        self.notices.texts.add(facts.fingerprint.text)
         self.notice(address, None)
         return True
 
@@ -278,12 +297,10 @@ class Recorder:
 
     def _follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
         self.addresses.settle(address.id, "stored")
-        self.views.note_stored(address._replace(found_by=lead.found_by), facts)
         self.copies.note_stored(address, facts, is_start=lead.found_by == "start")
-        self.counts.refusals.clear()
         self.counts.more.pop(address.url, None)
         if facts.more and not (
-            self.intake.form and (address.role == "page" or self.intake.form.next_page(facts.page))
+            self.intake.form and (address.role in ("page", "item") or self.intake.form.next_page(facts.page))
         ):
             self.counts.more[address.url] = facts.more
         if facts.nofollow and lead.found_by == "start":
@@ -291,6 +308,8 @@ class Recorder:
         self.counts.nofollow += facts.nofollow
         self.counts.overfull += len(facts.links) >= MOST_LINKS
         self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, facts)))
+        if lead.found_by == "start":
+            self.plan.site(address.url).note_start(address, facts)
 
     def _listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:
         if address.role != "robots":
@@ -309,6 +328,11 @@ class Recorder:
         for address in map(self.addresses.get, url_ids):
             if address.state == "skipped":
                 self.frontier.put_back(address)
+
+
+def read_stored(store: Store, page: StoredPage, *, logged_in: bool) -> PageFacts:
+    headers = {name.lower(): value for name, value in store.response(page)[1]}
+    return read_page(store.load(page), headers, logged_in=logged_in)
 
 
 def _is_guess(address: Address, state: State) -> bool:

@@ -42,7 +42,10 @@ def remove_the_gone(
     weak = {page for page in doubtful if page.kind != "notice"} - moved
     gone = {*missing, *(weak if len(weak) <= max(1, _FEW * answered) else ())}
     doubted = set(store.setting("doubted", [])) if setup.revisit_since else set()
-    if setup.revisit_since and (doubtful or addresses.has_pagers()) and (named := _named(store, addresses)):
+    failed = addresses.live_in_state("deferred")
+    may_be_orphans = setup.revisit_since and (doubtful or failed or addresses.has_pagers())
+    if may_be_orphans and (named := _named(store, addresses)):
+        gone |= {page for page in failed if page.found_by == "link" and page.id not in named}
         unnamed = (page for page in doubtful if page.id not in named)
         gone |= {page for page in unnamed if page.found_by == "link" or (page in weak and page.id in doubted)}
         moved |= {page for page in _parts(addresses, setup, is_searched) if page.id not in named}

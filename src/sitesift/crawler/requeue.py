@@ -1,5 +1,6 @@
 """Before a run, queue or park each URL that earlier runs met, as the new command requires."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from sitesift.crawler.frontier import REVISIT, START
@@ -17,24 +18,27 @@ class Requeue:
     rules_changed: bool
     resumes: bool  # the last run was cut short
     vets_links: bool  # links were let in under laxer rules, so they wait until a page names them again
+    vets_pages: bool  # and so do stored pages
     submits_forms: bool
 
-    def apply(self, live: set[int]) -> int:
-        """`live` holds the ids of the live pages. Returns how many of those are in scope."""
+    def apply(self, live: set[int]) -> tuple[int, Counter[str]]:
+        """`live` holds the ids of the live pages.
+
+        Returns how many of those are in scope, and by host how many waiting URLs no longer are.
+        """
         stored = 0
+        set_aside: Counter[str] = Counter()
         for address in self.addresses:
             is_live = address.id in live
-            if (
-                self.vets_links
-                and address.found_by == "link"
-                and not is_live
-                and address.key not in self.starts
-            ):
-                self.addresses.rewrite(address._replace(state="parked"))
+            if self._waits_for_a_link(address, is_live):
+                priority = REVISIT if is_live else min(address.priority, 0)
+                self.addresses.rewrite(address._replace(state="parked", priority=priority))
+                stored += is_live
                 continue
             if not self._is_inside(address):
                 if address.state in ("queued", "taken"):
                     self.addresses.mark(address.id, "stored" if is_live else "parked")
+                    set_aside[host_of(address.url)] += address.is_on_web and not address.is_listing
                 continue
             stored += is_live
             is_found_listing = address.is_listing and address.found_by != "start"
@@ -49,7 +53,22 @@ class Requeue:
                 self.addresses.rewrite(address._replace(state="parked", priority=REVISIT if is_live else 0))
             elif self._is_due(address):
                 self.addresses.rewrite(self._queued(address, is_live))
-        return stored
+        return stored, set_aside
+
+    def _waits_for_a_link(self, address: Address, is_live: bool) -> bool:
+        """Such a URL is asked for again only if a page still names it, and today's rules allow that."""
+        if (
+            address.key in self.starts
+            or address.found_by in ("start", "import")
+            or address.role in ("form", "post")
+        ):
+            return False
+        if self.vets_pages and self.scope.has_url(address.url):
+            return True
+        if address.found_by != "link" or is_live:
+            return False
+        gave_nothing = address.state in ("skipped", "deferred") and self.scope.has_url(address.url)
+        return self.vets_links or (self.begins_refresh and gave_nothing)
 
     def _is_inside(self, address: Address) -> bool:
         if address.key in self.starts:
@@ -63,7 +82,9 @@ class Requeue:
         if address.is_pager:  # a "load more" button's may lie in any folder
             is_near = self.scope.has_host(host_of(address.url)) and not self.rules_changed
             return (is_near or self.scope.holds(address.url, address.key)) and self.scope.passes(address.url)
-        if address.role != "page":
+        if address.role == "item":
+            return self.scope.holds(address.url, address.key) and self.scope.passes(address.url)
+        if address.role not in ("page", "menu"):
             return not self.scope.excludes(address.url)
         is_wanted = self.scope.holds(address.url, address.key) and self.scope.passes(address.url)
         return is_wanted and self.scope.is_safe(address.url)
@@ -75,6 +96,8 @@ class Requeue:
             return False  # only redirects led there
         if self.submits_forms and address.key in self.starts:
             return True
+        if address.state == "parked" and self.scope.keeps_to_lists(address.url):
+            return address.key in self.starts
         if self.begins_refresh or address.state in ("taken", "deferred"):
             return True
         if address.state == "read":

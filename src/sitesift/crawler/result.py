@@ -3,13 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+from sitesift.store.addresses import Address
 from sitesift.store.verdict import Verdict
 
 Ending: TypeAlias = Literal[
     "frontier empty", "budget", "no more alike", "interrupted", "robots.txt", "blocked", "errors"
 ]
+
+
+class Refusal(NamedTuple):
+    began: float  # when it was asked for
+    address: Address
 
 
 @dataclass(slots=True)
@@ -27,9 +33,9 @@ class RunCounts:
     overfull: int = 0
     held: int = 0
     locked_out: int = 0  # stored pages that now ask for a login
-    refusals: Counter[str] = field(default_factory=Counter)  # by kind, since the last page that loaded
+    refusals: list[Refusal] = field(default_factory=list)  # since the last page that loaded
+    new_ids: set[int] = field(default_factory=set)
     more: dict[str, str] = field(default_factory=dict)
-    filtered_lists: set[str] = field(default_factory=set)  # paths where a view showed further rows
     first_failure: tuple[str, str] | None = None  # its kind, and its URL with the reason
     failures: Counter[str] = field(default_factory=Counter)
     caveats: Counter[str] = field(default_factory=Counter)
@@ -56,11 +62,14 @@ class CrawlResult:
     outside_folder: int  # links left out
     filtered: int  # links left out by --include and --exclude
     acting: int  # links left because they would change the site
-    risky: int  # links left because, with a login, they might
+    risky: int  # links left because, with a login, only lists and their items are followed
+    lacks_list: bool  # and no list was found
+    unfinished: dict[str, int]  # how many URLs wait for each start URL of an earlier command
     more: dict[str, str]  # lists that go on beyond what was fetched, and the sign of it, by URL
     failures: dict[str, int]  # by kind, the commonest first
     repeats: int  # URLs that gave another page's text
     views: dict[str, int]  # parameters and routes that only showed known items, and how many URLs were left
+    without_data: dict[str, int]  # the same for those whose samples held no data, or none like the example
     traps: dict[str, int]  # why URLs were dropped, and how many
     given_up: dict[str, str]  # why, by origin
     crawl_delays: dict[str, float]  # seconds, by origin

@@ -1,6 +1,7 @@
 """Bring a collection's frontier in line with the command that is about to run on it."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,7 +29,16 @@ _RULES = (
 )
 # Headers and cookies are secret, so they are never saved.
 _SAVED = (*_RULES, "max_pages", "delay", "per_host")
-SETTINGS = ("options", "starts", "last_starts", "queued_for", "patterns", "logged_in", "refresh")
+SETTINGS = (
+    "options",
+    "starts",
+    "last_starts",
+    "queued_for",
+    "patterns",
+    "logged_in",
+    "refresh",
+    "unfinished",
+)
 # An unfinished refresh that is older than this starts afresh, since what it saw is stale by now.
 _REFRESH_RESUMES_FOR = 20 * 60 * 60
 
@@ -44,6 +54,7 @@ class RunSetup:
     last_complete: int  # the latest run that got to its end, or 0
     last_url_id: int  # of those known before this run
     had_login: bool
+    unfinished: dict[str, int]  # how many URLs wait, by the start URL of an earlier command
 
 
 def last_starts(store: Store) -> list[str]:
@@ -80,6 +91,13 @@ def set_up_run(
     had_login = bool(store.setting("logged_in"))
     # Collections from before links were checked for acting have no "last_starts".
     vets_links = bool(last) and (store.setting("last_starts") is None or logged_in > had_login)
+    # With a login, what was let in by other rules waits too.
+    # Collections from before these rules have no "lists".
+    is_newly_strict = (
+        logged_in > had_login or store.setting("lists") is None or last.get("include") != chosen["include"]
+    )
+    vets_pages = bool(last) and logged_in and not options.include and is_newly_strict
+    vets_links |= vets_pages
     rules_changed = bool(earlier) and (
         earlier[-1].kind == "import"
         or vets_links
@@ -101,7 +119,8 @@ def set_up_run(
     scope.keep_patterns(patterns)
     for key, url in by_key.items():
         _recall_start(addresses, scope, key, url)
-    stored = Requeue(
+    dead = _forget_dead_starts(store, addresses, by_key)
+    requeue = Requeue(
         addresses=addresses,
         scope=scope,
         starts=by_key,
@@ -109,12 +128,24 @@ def set_up_run(
         rules_changed=rules_changed,
         resumes=bool(earlier and not earlier[-1].complete),
         vets_links=vets_links,
+        vets_pages=vets_pages,
         submits_forms=bool(options.form),
-    ).apply({page.id for page in store.pages()})
+    )
+    stored, set_aside = requeue.apply({page.id for page in store.pages()})
+    unfinished = _unfinished(store, scope, by_key, set_aside)
     # The results of a form are no site to crawl, so another command does not take them along.
     kept = [url for url in store.setting("starts", []) if not (last.get("form") or options.form)]
-    every_start = {url_key(url): url for url in kept} | by_key
-    values = (chosen, [*every_start.values()], latest, [*by_key.values()], patterns, logged_in, refresh)
+    every_start = {url_key(url): url for url in kept if url not in dead} | by_key
+    values = (
+        chosen,
+        [*every_start.values()],
+        latest,
+        [*by_key.values()],
+        patterns,
+        logged_in,
+        refresh,
+        unfinished,
+    )
     for name, value in (*zip(SETTINGS, values, strict=True), ("replan", rules_changed)):
         store.set_setting(name, value)
     conditional = not options.render and (not refresh or refresh["conditional"])
@@ -130,7 +161,32 @@ def set_up_run(
         last_complete,
         addresses.last_id,
         had_login,
+        unfinished,
     )
+
+
+def _forget_dead_starts(store: Store, addresses: Addresses, starts: dict[str, str]) -> set[str]:
+    """Earlier start URLs that never gave anything, and that this command does not repeat."""
+    dead = set()
+    for url in store.setting("starts", []):
+        start = None if url_key(url) in starts else addresses.find(url_key(url))
+        landed = start and addresses.get(start.same_as or start.id)
+        if start and landed and landed.kind and landed.state != "read" and not store.page(landed.id):
+            dead.add(url)
+            for address in {start, landed}:
+                addresses.rewrite(address._replace(state="parked", found_by="link"))
+    return dead
+
+
+def _unfinished(
+    store: Store, scope: Scope, starts: dict[str, str], set_aside: Counter[str]
+) -> dict[str, int]:
+    """The sites of earlier commands that had URLs waiting, when this one turned elsewhere."""
+    waiting: dict[str, int] = store.setting("unfinished", {})
+    for url in store.setting("queued_for", []):
+        if url_key(url) not in starts and (count := set_aside.pop(host_of(url), 0)):
+            waiting[url] = count
+    return {url: count for url, count in waiting.items() if not scope.holds(url, url_key(url))}
 
 
 def _plain(options: CrawlOptions, name: str) -> Any:

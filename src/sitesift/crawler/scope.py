@@ -44,7 +44,7 @@ class Scope:
         self.outside_folder = 0
         self.filtered = 0
         self.acting: set[int] = set()  # the hashes of links that were left because they change the site
-        self.risky: set[int] = set()  # and of those left because, with a login, they might
+        self.risky: set[int] = set()  # and of those left because, with a login, the job does not need them
 
     def keep_patterns(self, by_host: Mapping[str, Sequence[Sequence[str]]]) -> None:
         """Sites from earlier commands keep their own `--include` and `--exclude`."""
@@ -68,8 +68,11 @@ class Scope:
                 self._domains.add(domain_of(host_of(url)))
         return grew
 
-    def allows(self, url: str, key: str, *, is_paging: bool = False) -> bool:
-        """Whether a link may be followed. Counts those that may not, for the summary."""
+    def allows(self, url: str, key: str, *, is_paging: bool = False, is_vouched: bool = False) -> bool:
+        """Whether a link may be followed. Counts those that may not, for the summary.
+
+        One that `is_vouched` for by its place on the page is not judged by its words.
+        """
         host = host_of(url)
         if not self.has_host(host):
             if len(self._other_hosts) < _MOST_OTHER_HOSTS or host in self._other_hosts:
@@ -78,6 +81,8 @@ class Scope:
             self.outside_folder += 1
         elif not self.passes(url):
             self.filtered += 1
+        elif is_vouched:
+            return True
         elif url_acts(url):
             self.acting.add(hash(url))
         elif not is_paging and self.is_risky(url):
@@ -85,6 +90,10 @@ class Scope:
         else:
             return True
         return False
+
+    def keeps_to_lists(self, url: str) -> bool:
+        """With a login, only lists and their records are followed, unless `--include` says what is."""
+        return self.logged_in and not self._patterns_for(url).include
 
     def is_safe(self, url: str) -> bool:
         return not (url_acts(url) or self.is_risky(url))

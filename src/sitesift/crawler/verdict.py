@@ -38,10 +38,17 @@ def judge_crawl(
         reasons.append(f"There is more than was fetched: {url} {sign}.{others}")
     if result.closed_starts and result.pages <= len(result.closed_starts):
         reasons.append("The start page asks that its links not be followed.")
+    if result.lacks_list:
+        reasons.append(
+            "With a login only lists and their items are followed, and no list was found. Give --include."
+        )
+    for url, count in list(result.unfinished.items())[:_MOST_CAUSES]:
+        reasons.append(f"{url} has {counted(count, 'URL')} waiting; a run without a URL takes them up.")
     reason = " ".join(filter(None, reasons))
     is_whole = not (reason or result.left)
+    left = result.left + sum(result.unfinished.values())
     verdict = Verdict(
-        "complete" if is_whole else "partial", result.ending, reason, refresh, checked, failed, result.left
+        "complete" if is_whole else "partial", result.ending, reason, refresh, checked, failed, left
     )
     if failure:
         return verdict.failing(result.ending, str(failure))

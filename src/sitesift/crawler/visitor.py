@@ -2,8 +2,10 @@
 
 import asyncio
 import itertools
+import sqlite3
 from typing import TypeAlias
 
+from sitesift.actions import is_private
 from sitesift.crawler.endless_chains import SHALLOW, EndlessChains
 from sitesift.crawler.frontier import is_ordered, lead_of
 from sitesift.crawler.json_lists import JsonLists
@@ -14,11 +16,13 @@ from sitesift.crawler.scope import Scope
 from sitesift.crawler.soft_404 import Soft404s
 from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.worker import Task, TaskResult, Worker
+from sitesift.errors import SitesiftError
 from sitesift.net.answer import DATA, DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
+from sitesift.net.retries import pause_after
 from sitesift.store import body_hash
 from sitesift.store.addresses import Address
 from sitesift.store.writer import Fetch
-from sitesift.urls import origin_of, path_of, url_key, whole_list
+from sitesift.urls import origin_of, path_of, url_key
 
 # By key, each URL that redirected, and its status.
 Hops: TypeAlias = dict[str, tuple[Address, int | None]]
@@ -40,7 +44,15 @@ class Visitor:
         self._under_way: dict[str, list[asyncio.Event]] = {}
 
     async def visit(self, lead: Address) -> None:
-        is_page = await (self._listing(lead) if lead.is_listing else self._page(lead))
+        if tries := self.recorder.notices.tries(lead.id):
+            await asyncio.sleep(pause_after(tries))
+        try:
+            is_page = await (self._listing(lead) if lead.is_listing else self._page(lead))
+        except (SitesiftError, sqlite3.Error, OSError, MemoryError):
+            raise
+        except Exception as error:  # noqa: BLE001 (one page's fault must not cost the others)
+            self.recorder.fail(lead, "deferred", "unreadable", f"could not be read: {error!r:.200}")
+            is_page = False
         if not is_page and is_ordered(lead):
             self.order.missed(lead_of(lead))
         self.recorder.intake.ascend()
@@ -94,6 +106,10 @@ class Visitor:
             return True
         if lead.role in ("form", "post"):
             return self._scope.serves(url)
+        if lead.role == "item" and key.rstrip("/") == lead.key.rstrip("/"):
+            return True
+        if self._scope.keeps_to_lists(url) and is_private(url, "") > is_private(lead.url, ""):
+            return False
         if self._scope.is_risky(url.partition("?")[0]):  # the query is the server's own choice
             return False
         return (
@@ -214,7 +230,7 @@ class Visitor:
                 recorder.addresses.settle(
                     address.id, "skipped", kind, "stands in for other pages", status=fetch.status
                 )
-            elif new.fingerprint.text in recorder.notices or self._interrupts_list(address, new):
+            elif self._is_new_notice(address, new):
                 recorder.notice(address, fetch)
             else:
                 return False
@@ -226,25 +242,23 @@ class Visitor:
             recorder.locked_out(address, address.url, fetch)
         elif not locks and await self._soft_404s.has_vanished(old, new, is_start=address.found_by == "start"):
             recorder.vanished(address, fetch, says_so=new.says_missing)
-        elif new.fingerprint.text in recorder.notices or is_notice(old, new):
-            recorder.notices.add(new.fingerprint.text)
+        elif is_notice(old, new) or self._is_new_notice(address, new):
+            recorder.notices.texts.add(new.fingerprint.text)
             recorder.notice(address, fetch)
         else:
             return False
         return True
 
-    def _interrupts_list(self, address: Address, new: PageFacts) -> bool:
-        """A list's new part has no earlier version, so it is compared with the list's first page."""
-        is_refresh = self.recorder.setup.revisit_since
-        if not (is_refresh and address.role == "pager" and new.heading) or new.pagers:
+    def _is_new_notice(self, address: Address, facts: PageFacts) -> bool:
+        """Without an earlier version of the page to compare it with."""
+        notices = self.recorder.notices
+        if facts.wall or address.found_by == "ascent":
             return False
-        if self.recorder.views.novelty.has_new_rows(new, address.url) is not None:
-            return False
-        whole = whole_list(address.url).rstrip("?")
-        first = self.recorder.store.page_at(f"http://{whole}") or self.recorder.store.page_at(
-            f"http://{whole}/"
+        return (
+            facts.fingerprint.text in notices.texts
+            or notices.says_trouble(address, facts)
+            or notices.interrupts_list(address, facts)
         )
-        return bool(first and not new.says_missing and is_notice(self.recorder.read_stored(first), new))
 
     def _leave(self, address: Address, outcome: TaskResult) -> None:
         target = outcome.location or ""

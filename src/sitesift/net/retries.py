@@ -32,8 +32,12 @@ def is_rate_limit(status: int, headers: Mapping[str, str]) -> bool:
     )
 
 
+def pause_after(tries: int) -> float:
+    return _FIRST_BACK_OFF * 2.0 ** (tries - 1)
+
+
 def back_off(answer: Answer, tries: int) -> float:
-    own: float = _FIRST_BACK_OFF * 2 ** (tries - 1)
+    own = pause_after(tries)
     return max(own, _asked_wait(answer.headers)) if is_rate_limit(answer.status, answer.headers) else own
 
 

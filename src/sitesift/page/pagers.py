@@ -103,12 +103,6 @@ def sign_of_more(document: Document) -> str | None:
     )
 
 
-def stated_total(sign: str) -> int | None:
-    """The 480 of a `sign_of_more` that says "1–20 of 480"."""
-    found = re.search(_OF_ALL, sign)
-    return int(re.sub(r"\D", "", found[2])) if found else None
-
-
 def posted_pager(document: Document, number: int, *, numbered: bool = False) -> Element | None:
     """The control that submits its form for the page of this number. With `numbered`, not a mere "Next"."""
     onward = None

@@ -10,6 +10,8 @@ GONE_STATUSES = (404, 410)
 
 Role: TypeAlias = Literal[
     "page",
+    "item",  # a record's own link, which is followed whatever its words
+    "menu",  # with a login, an entry of the main navigation, which may be a list
     "pager",  # another part of a list
     "probe",  # the part after the last that anything named, tried in case it exists
     "form",  # the results of `--form`
@@ -159,6 +161,19 @@ class Addresses:
             OR key BETWEEN ?1 || '/page/' AND ?1 || '/page0') ORDER BY +id LIMIT ?2"""
         return [row[0] for row in self._db.execute(query, (path, limit))]
 
+    def repeats_of(self, page_id: int) -> list[Address]:
+        return [
+            *map(
+                Address._make,
+                self._db.execute(f"{_SELECT} WHERE same_as = ? AND kind = 'repeat'", (page_id,)),
+            )
+        ]
+
+    def refused(self) -> list[Address]:
+        """What the site answered with 401 or 403 in this run."""
+        query = f"{_SELECT} WHERE run = ? AND status IN (401, 403) AND kind NOT NULL"
+        return [*map(Address._make, self._db.execute(query, (self._run,)))]
+
     def has_pagers(self) -> bool:
         return bool(
             self._db.execute("SELECT 1 FROM urls WHERE role IN ('pager', 'probe', 'post')").fetchone()
@@ -170,11 +185,6 @@ class Addresses:
             OR (role IN ('form', 'post') AND state != 'parked')
             OR (found_by != 'link' AND state = 'stored')"""
         return [row[0] for row in self._db.execute(query)]
-
-    def defer_refused(self) -> None:
-        """Have the next run ask again for what the site refused in this one."""
-        query = "UPDATE urls SET state = 'deferred' WHERE run = ? AND status IN (401, 403) AND kind NOT NULL"
-        self._db.execute(query, (self._run,))
 
     def forget_run(self) -> None:
         """Set aside what this run met, none of which gave a page."""

@@ -1,0 +1,122 @@
+"""Whether a list has reached a proven end: its stated total is met, or no part of it failed."""
+
+from sitesift.crawler.plan.lists import Lists
+from sitesift.crawler.plan.trail import Trail
+from sitesift.media.kinds import declared_kind
+from sitesift.page.parse import parse
+from sitesift.page.totals import Total, stated_total
+from sitesift.store.addresses import GONE_STATUSES, Address
+from sitesift.urls import plain_path, split_paging
+
+# These leave a part of a list out for good reason.
+_NO_FAULTS = (None, "repeat", "view", "trap", "not a page")
+
+
+class ListEnds:
+    def __init__(self, trail: Trail, lists: Lists, more: dict[str, str]) -> None:
+        """`more` holds the signs of more that pages gave, by URL."""
+        self._trail, self._lists, self._more = trail, lists, more
+        self._totals: dict[int, Total | None] = {}
+        self._is_short: dict[tuple[int, int], bool] = {}
+
+    def is_short(self, head: int) -> bool:
+        """Whether it is known to have more than it and its filters have shown."""
+        state = head, len(self._lists.going_on)
+        if state not in self._is_short:
+            urls = (self._trail.addresses.get(page).url for page in self._lists.pages_of(head))
+            has_sign = any(url in self._more for url in urls)
+            self._is_short[state] = not self.is_met(head) and (has_sign or bool(self._shortfall(head)))
+        return self._is_short[state]
+
+    def is_met(self, head: int) -> bool:
+        """Whether it states a total, and has shown as many."""
+        total = self._total(head)
+        return total is not None and self._shown(head, total.count) >= total.count
+
+    def why_open(self, head: int) -> tuple[str, str] | None:
+        """The URL and the reason, where the list has no proven end. Not while a part may yet load."""
+        parts = self._named_parts(head)
+        if any(part.state in ("deferred", "doubtful", "queued", "taken") for part in parts):
+            return None
+        failed = [part for part in parts if part.role == "pager" and part.kind not in _NO_FAULTS]
+        failed = [part for part in failed if not self._is_past_the_end(head, part, parts)]
+        if failed and not self.is_met(head):
+            return failed[0].url, f"was named as a part of a list, but gave no page ({failed[0].kind})"
+        if not (sign := self._shortfall(head)):
+            return None
+        return self._trail.addresses.get(head).url, sign
+
+    def _shortfall(self, head: int) -> str | None:
+        if not (total := self._total(head)):
+            return None
+        shown = self._shown(head, total.count)
+        if not 0 < shown < total.count:
+            return None
+        # Items come and go while a list is read, so its last page has the last word.
+        last = self._total(self._lists.pages_of(head)[-1])
+        if last and last.count <= shown:
+            return None
+        return f'says "{total.words}", but showed {shown:,}'
+
+    def _total(self, page_id: int) -> Total | None:
+        if page_id not in self._totals:
+            page = self._trail.page(page_id)
+            is_html = page and declared_kind(page.content_type) == "html"
+            total = stated_total(parse(page)) if page and is_html else None
+            self._totals[page_id] = total if total and self._is_about_its_list(page_id, total) else None
+        return self._totals[page_id]
+
+    def _is_about_its_list(self, page_id: int, total: Total) -> bool:
+        """A range such as "1–20 of 480" is, beside 20 records. "480 results" is, on a list page."""
+        if not (lists := self._lists.on(page_id)):
+            return False
+        count = len(lists[0].records)
+        if total.on_page:
+            return count >= total.on_page
+        return total.count >= count and (self._trail.is_paged(page_id) or lists[0].layout.is_list_page)
+
+    def _shown(self, head: int, enough: int) -> int:
+        lists, get = self._lists, self._trail.addresses.get
+        if (shown := lists.count(lists.pages_of(head))) >= enough:
+            return shown
+        if head in self._trail.starts:  # its filters and the site's other lists may have shown the rest
+            kin = list(lists.with_new_items)
+        else:
+            kin = [
+                each
+                for each in lists.with_new_items
+                if plain_path(get(each).url) == plain_path(get(head).url)
+            ]
+        layout = lists.on(head)[0].layout if lists.on(head) else None
+        pages = [page for each in {head, *kin} for page in lists.pages_of(each)]
+        return lists.count(
+            [page for page in pages if (found := lists.on(page)) and found[0].layout == layout]
+        )
+
+    def _named_parts(self, head: int) -> list[Address]:
+        """Those that its stored pages lead to now. A list that has shrunk drops its old last page."""
+        trail = self._trail
+        parts, waiting = {}, [head]
+        while waiting:
+            for target in trail.store.link_targets(waiting.pop()):
+                if trail.heads.get(target) == head and target not in parts:
+                    parts[target] = part = trail.addresses.get(target)
+                    if part.state == "moved" and part.same_as:
+                        parts[target] = part = trail.addresses.get(part.same_as)._replace(role=part.role)
+                    waiting += [part.id] * (part.state == "stored")
+        return list(parts.values())
+
+    def _is_past_the_end(self, head: int, part: Address, parts: list[Address]) -> bool:
+        """Some lists always say "Next". After a page that is not full, "not found" is their end."""
+        if part.status not in GONE_STATUSES and part.kind != "soft 404":
+            return False
+        if any(_number(other) > _number(part) for other in parts):
+            return False
+        pages = self._lists.pages_of(head)
+        last = self._trail.sources.get(part.id, head)
+        counts = [len(self._lists.records(page)) for page in (head, pages[-1], last)]
+        return not counts[0] or min(counts[1:]) < counts[0]
+
+
+def _number(part: Address) -> int:
+    return (found.number or 0) if (found := split_paging(part.url)) else 0

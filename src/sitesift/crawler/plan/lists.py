@@ -1,0 +1,271 @@
+"""Which lists go on past their first page: those that the user started at, and those that show new items."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sitesift.crawler.plan.records import ListReader, PageList, Record
+from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.url_groups import (
+    Group,
+    arranges,
+    is_side_of,
+    may_be_category,
+    route_of,
+    section_of,
+    settings_of,
+)
+from sitesift.store.addresses import Address
+from sitesift.urls import split_paging, url_key
+
+# Of a long file of start URLs, only the first few of a site are searched for lists.
+_MOST_STARTS = 8
+# So few categories are read to their ends, which tells each item's category.
+_FEW_CATEGORIES = 8
+_REMEMBERED_PAGES = 256
+
+
+class Lists:
+    """Those of one site. They are read only when something waits on the answer."""
+
+    def __init__(self, trail: Trail, reader: ListReader) -> None:
+        self._trail, self._reader = trail, reader
+        self.on = lru_cache(maxsize=_REMEMBERED_PAGES)(self._read)
+        self.starts: list[int] = []
+        self.going_on: dict[int, None] = {}  # heads, in the order that they were judged
+        self.with_new_items: set[int] = set()  # the others go on because no list was found on them
+        self.views: dict[int, None] = {}  # heads whose first page showed only known items
+        self.held: dict[int, list[int]] = defaultdict(list)  # later parts, by head
+        self.first_parts: list[tuple[int, int]] = []  # heads, and their links to themselves as `?page=1`
+        self.items: set[int] = set()  # the ids that the records of those going on lead to
+        self._unjudged: dict[int, None] = {}
+        self._counted: set[int] = set()  # pages whose records are among the known
+        self._marks: set[int] = set()
+        self._item_routes: set[str] = set()
+        self._names: set[str] = set()
+        self._by_route: dict[str, list[PageList]] = {}
+        self._wanted: set[int] = set()
+        self._fruitful: set[Group] = set()
+
+    def note_start(self, page_id: int) -> None:
+        if len(self.starts) < _MOST_STARTS and page_id not in self.going_on:
+            self.starts.append(page_id)
+            self.going_on[page_id] = None
+            self.with_new_items.add(page_id)
+
+    def note_list(self, page_id: int) -> None:
+        """A page that may be a list is to be judged, once nothing else waits."""
+        if page_id not in self.going_on and page_id not in self.views:
+            self._unjudged[page_id] = None
+
+    def holds(self, part: Address) -> bool:
+        head = self._trail.heads[part.id]
+        if head in self.going_on or head in self._trail.starts:
+            return False
+        self.note_list(head)
+        named = split_paging(part.url)
+        is_way_back = self._trail.sources.get(part.id) != head and not split_paging(self._url(head))
+        if named and named.number in (0, 1) and (is_way_back or self._trail.anchor_of(part.id) == "1"):
+            self.first_parts.append((head, part.id))
+        else:
+            self.held[head].append(part.id)
+        return True
+
+    def is_item(self, address: Address) -> bool:
+        self.catch_up()
+        return address.id in self.items or route_of(address.url) in self._item_routes
+
+    def is_name(self, value: str) -> bool:
+        """Whether it is what tells one record's link from the others'."""
+        self.catch_up()
+        return value in self._names
+
+    def on_route_of(self, address: Address) -> list[PageList]:
+        """The main list of the first page of its route that was asked about, found afresh."""
+        if (route := route_of(address.url)) not in self._by_route:
+            page = self._trail.page(address.id)
+            self._by_route[route] = self._reader.index_on(page) if page else []
+        return self._by_route[route]
+
+    def is_wanted(self, url_id: int) -> bool:
+        """Whether it is the own link of a record, in a list that goes on."""
+        self.catch_up()
+        return url_id in self._wanted
+
+    def lists_items(self, page_id: int) -> bool:
+        """Whether it has a list in the markup of one that a list page has."""
+        self.catch_up()
+        return any(self._reader.is_kept(self._url(page_id), each.layout) for each in self.on(page_id))
+
+    def has_main_items(self, page_id: int) -> bool:
+        """Whether it lists what the start page does. Any list may, if the start page has no long one."""
+        paged = [start for start in self.starts if start in self._trail.parts]
+        layouts = [found[0].layout for start in paged if (found := self.on(start))]
+        return not layouts or any(each.layout in layouts for each in self.on(page_id))
+
+    def records(self, page_id: int) -> list[Record]:
+        return [record for each in self.on(page_id) for record in each.records]
+
+    def pages_of(self, head: int) -> list[int]:
+        """Those that are stored."""
+        ids = (head, *self._trail.parts.get(head, ()))
+        return [each for each in ids if (page := self._trail.store.page(each)) and not page.gone]
+
+    def catch_up(self) -> None:
+        for head in self.going_on:
+            if head not in self._counted or not self._counted.issuperset(self._trail.parts.get(head, ())):
+                self._count_list(head)
+
+    def settle(self) -> list[int]:
+        """Judge the lists that wait, and return the parts that may now be fetched.
+
+        Lists of one sort go first, such as the categories. Tags of the same items then show nothing new.
+        """
+        released = [part for head in list(self.held) for part in self._release_if_adopted(head)]
+        if released or not self._unjudged:
+            return released
+        self.catch_up()
+        sorts: dict[object, tuple[object, ...]] = {}  # the sort that goes first, by layout
+        for head in sorted(self._unjudged, key=lambda each: not may_be_category(self._url(each))):
+            lists = self.on(head)
+            if lists and not self._shows_new(head):
+                del self._unjudged[head]
+                self.views[head] = None
+                continue
+            layout, sort = lists and lists[0].layout.finder["selector"], _sort_of(self._url(head))
+            if not lists or sorts.setdefault(layout, sort) == sort:
+                self._fruitful.update([_group(self._url(head))] if lists else ())
+                released += self._go_on(head)
+        return released or self.settle()
+
+    def look_further(self, spare: int) -> list[int]:
+        """Later parts of lists whose first page showed only known items, as far as they are worth it."""
+        heads = [head for head in self.held if not _is_only_sorted(self._url(head), self._start_urls())]
+        groups = defaultdict(list)
+        for head in self.views:
+            groups[_group(self._url(head))].append(head)
+        released = []
+        for head in heads:
+            url = self._url(head)
+            is_one_of_few = may_be_category(url) and len(groups[_group(url)]) <= _FEW_CATEGORIES
+            if _group(url) in self._fruitful or any(map(self._shows_new, self.pages_of(head)[1:])):
+                released += self._go_on(head)
+            elif is_one_of_few:
+                released += self.held.pop(head)
+        if released:
+            return released
+        for head in sorted(heads, key=lambda each: not may_be_category(self._url(each))):
+            if len(released) + len(self.held[head]) <= spare:
+                released += self.held.pop(head)
+        return released
+
+    def has_only_known(self, head: int) -> bool:
+        return head in self.views and not any(map(self._shows_new, self.pages_of(head)[1:]))
+
+    def count(self, page_ids: list[int]) -> int:
+        """How many distinct records the first list of each of these pages has."""
+        marks: set[object] = set()
+        for page_id in page_ids:
+            seen: dict[int, int] = defaultdict(int)  # equal rows on one page are two
+            for record in (lists := self.on(page_id)) and lists[0].records:
+                seen[record.text] += 1
+                marks.add((record.text, record.own and record.own.name, seen[record.text]))
+        return len(marks)
+
+    def _read(self, page_id: int) -> list[PageList]:
+        if not (page := self._trail.page(page_id)):
+            return []
+        head = self._trail.heads.get(page_id, page_id)
+        if head != page_id:
+            self.on(head)
+        return self._reader.lists(page, insist=page_id in self.starts, is_paged=page_id in self._trail.parts)
+
+    def _count_list(self, head: int) -> None:
+        for page_id in self.pages_of(head):
+            if page_id in self._counted:
+                continue
+            self._counted.add(page_id)
+            for layout, records in self.on(page_id):
+                routes = Counter(route_of(record.own.url) for record in records if record.own)
+                for record in records:
+                    self._marks.add(_mark(record))
+                    if (own := self._own(record)) is not None:
+                        self.items.update((own.id, own.same_as or own.id))
+                        if head in self.starts or (layout.is_index and not self._is_under_item(head)):
+                            self._wanted.add(own.id)
+                            self._names.add(record.own.name if record.own else "")
+                            self._item_routes.update(route for route, count in routes.items() if count > 2)
+
+    def _is_under_item(self, head: int) -> bool:
+        """An item's reviews have links of their own, which only show them again."""
+        source = self._trail.source_of(head)
+        is_item = source and source.id in self._wanted and not self._trail.is_paged(source.id)
+        return bool(source and is_item and is_side_of(self._url(head), source.url))
+
+    def _own(self, record: Record) -> Address | None:
+        return self._trail.addresses.find(url_key(record.own.url)) if record.own else None
+
+    def _is_known(self, record: Record) -> bool:
+        """A link may carry the view along, as `/p/7?sort=name` does. Then the record's text tells."""
+        if _mark(record) in self._marks:
+            return True
+        return (own := self._own(record)) is not None and (own.same_as or own.id) in self.items
+
+    def _shows_new(self, page_id: int) -> bool:
+        records = self.records(page_id)
+        if not all(map(self._is_known, records)):
+            return True
+        # The list that was read may be a strip of favourites, beside the page's own list in other markup.
+        listed = {url_key(url) for record in records for url in record.links}
+        return any(
+            route_of(link.url) in self._item_routes
+            and link.key not in listed
+            and link.state == "stored"
+            and link.id not in self.items
+            and not self._trail.is_paged(link.id)
+            and not settings_of(link.url) - {pair for pair in settings_of(link.url) if pair[1].isdecimal()}
+            for link in self._links_beyond_start(page_id)
+        )
+
+    def _links_beyond_start(self, page_id: int) -> Iterator[Address]:
+        store = self._trail.store
+        menu = {target for start in self.starts for target in store.link_targets(start)}
+        return map(self._trail.addresses.get, set(store.link_targets(page_id)) - menu - {page_id})
+
+    def _go_on(self, head: int) -> list[int]:
+        self._unjudged.pop(head, None)
+        self.views.pop(head, None)
+        self.going_on[head] = None
+        self.with_new_items.update([head] if self.on(head) else ())
+        return self.held.pop(head, [])
+
+    def _release_if_adopted(self, head: int) -> list[int]:
+        """Parts that a start page has named since."""
+        adopted = [part for part in self.held[head] if self._trail.is_in_start_list(part)]
+        self.held[head] = [part for part in self.held[head] if part not in adopted]
+        if not self.held[head]:
+            del self.held[head]
+        return adopted
+
+    def _url(self, url_id: int) -> str:
+        return self._trail.addresses.get(url_id).url
+
+    def _start_urls(self) -> list[str]:
+        return [*map(self._url, self.starts)]
+
+
+def _mark(record: Record) -> int:
+    return hash((record.text, record.own and record.own.name))
+
+
+def _group(url: str) -> Group:
+    return Group(route_of(url), frozenset(name for name, _ in settings_of(url)))
+
+
+def _sort_of(url: str) -> tuple[object, ...]:
+    return section_of(url), _group(url).names
+
+
+def _is_only_sorted(url: str, starts: list[str]) -> bool:
+    added = settings_of(url).difference(*map(settings_of, starts))
+    return bool(added) and all(arranges(name) for name, _ in added)

@@ -1,0 +1,261 @@
+"""Any other group of URLs gets a few requests, and all that it needs if those hold data."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sitesift.crawler.plan.lists import Lists
+from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
+from sitesift.crawler.plan.sides import Sides
+from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.url_groups import Group, is_side_of
+from sitesift.store.addresses import Address
+from sitesift.urls import url_key
+
+SAMPLES = 3
+# An error says nothing of a group, so it is sampled for this long before it is left.
+_MOST_ERRORS = 12
+# With this many phrases of its own, it does not matter what a page is to an item.
+_PLAINLY_CONTENT = 100
+_GROUPS_A_ROUTE = 3
+_NO_ERRORS = ("repeat", "login", "not a page", "out of scope", "robots.txt", "view")
+
+
+@dataclass(slots=True)
+class Trial:
+    # An "open" group is fetched in full. So are "lists", but each is then judged by what it lists.
+    state: Literal["trying", "open", "lists", "left"] = "trying"
+    tried: list[int] = field(default_factory=list)  # URL ids
+    running: set[int] = field(default_factory=set)
+    held: list[int] = field(default_factory=list)
+    was_judged_early: bool = False
+
+
+class Samples:
+    def __init__(
+        self,
+        trail: Trail,
+        lists: Lists,
+        own_text: OwnText,
+        sides: Sides,
+        is_alike: Callable[[int], bool] | None,
+    ) -> None:
+        """With `is_alike`, only such pages are data, and those that lead to them."""
+        self._trail, self._lists, self._own_text, self._is_alike = trail, lists, own_text, is_alike
+        self._sides = sides
+        self.trials: dict[Group, Trial] = {}
+        self._by_route: dict[str, list[Trial]] = defaultdict(list)
+        self._running: dict[int, Trial] = {}
+
+    def trial(self, group: Group) -> Trial:
+        return self.trials.get(group) or self.trials.setdefault(group, Trial())
+
+    def holds(self, url_id: int, group: Group) -> bool:
+        trial = self.trial(group)
+        if trial.state == "open":
+            return False
+        if trial.state == "trying" and not trial.tried and group.filters and not self._has_tries_left(group):
+            trial.state = "left"
+        if trial.state == "lists" or (trial.state == "trying" and len(trial.tried) < SAMPLES):
+            self._start(trial, url_id)
+            return False
+        trial.held.append(url_id)
+        return True
+
+    def finished(self, url_id: int) -> Trial | None:
+        """Returns the trial that it was the last running sample of."""
+        if not (trial := self._running.pop(url_id, None)):
+            return None
+        trial.running.discard(url_id)
+        if trial.state == "lists":
+            self._lists.note_list(self._trail.landing(url_id))
+        return None if trial.running else trial
+
+    def judge_early(self, trial: Trial) -> list[int]:
+        """Under a page limit, every kind of page gets its turn before the crawl is idle."""
+        if trial.state != "trying" or trial.running or trial.was_judged_early or not trial.held:
+            return []
+        trial.was_judged_early = True
+        return self._open(trial, "open") if self._holds_data(trial) else []
+
+    def settle(self) -> list[int]:
+        """Nothing else waits. Returns the URLs to fetch, from the first group that has any."""
+        released = []
+        for trial in sorted(self._waiting(), key=lambda each: -len(each.held)):
+            if trial.state == "trying" and (opened := self._judge(trial)):
+                released += opened
+                if len(released) > len(trial.tried) * 2:  # those may be what the other groups repeat
+                    return released
+        for trial in self._waiting() if not released else ():
+            wanted = set(filter(self._is_wanted_anyway, trial.held))
+            trial.held = [each for each in trial.held if each not in wanted]
+            released += sorted(wanted)
+        return released
+
+    def empty_samples(self, trial: Trial) -> list[int]:
+        """The stored samples of a group that is left, apart from any with something of its own."""
+        pages = [each for each in self._pages(trial) if each in trial.tried]
+        if self._is_alike:
+            return []
+        return [
+            page
+            for page in pages
+            if not (
+                self._own_text.of(page, pages) or self._is_wanted_anyway(page) or self._trail.is_paged(page)
+            )
+        ]
+
+    def idle_failures(self) -> list[int]:
+        """Samples that failed, but that no list, menu or item needs. Their errors cost no row."""
+        unproven = (
+            each
+            for trial in self.trials.values()
+            if trial.state in ("trying", "left")
+            for each in trial.tried
+        )
+        failed = (each.id for each in map(self._trail.addresses.get, unproven) if each.state == "deferred")
+        return [each for each in failed if self._is_idle(each) and not self._trail.store.page(each)]
+
+    def _is_idle(self, url_id: int) -> bool:
+        source = self._trail.source_of(url_id)
+        if not source or self._is_wanted_anyway(url_id):
+            return False
+        left = (trial for trial in self.trials.values() if trial.state == "left" and self._pages(trial))
+        return not self._sides.is_item_page(source) or any(url_id in trial.tried for trial in left)
+
+    def _has_tries_left(self, group: Group) -> bool:
+        """Parameters combine without end, so only the first few sets of them are tried on a route."""
+        kin = self._by_route[group.route]
+        if has_tries := sum(each.state != "open" for each in kin) < _GROUPS_A_ROUTE or len(group.names) == 1:
+            kin.append(self.trials[group])
+        return has_tries
+
+    def _waiting(self) -> list[Trial]:
+        return [trial for trial in self.trials.values() if trial.held and not trial.running]
+
+    def _start(self, trial: Trial, url_id: int) -> None:
+        trial.tried.append(url_id)
+        trial.running.add(url_id)
+        self._running[url_id] = trial
+
+    def _judge(self, trial: Trial) -> list[int]:
+        if self._holds_data(trial):
+            return self._open(trial, "open")
+        is_named = any(each in self._trail.sources for each in trial.tried)  # a folder may be only our guess
+        if is_named and self._are_lists(trial):
+            return self._open(trial, "lists")
+        if self._are_hubs(trial):
+            return self._open(trial, "open")
+        answers = [each for each in map(self._trail.addresses.get, trial.tried) if not _is_error(each)]
+        if len(answers) < SAMPLES and len(trial.tried) < _MOST_ERRORS:
+            more = trial.held[:: len(trial.held) // SAMPLES + 1]
+        elif len(trial.tried) == SAMPLES:  # the first links of a page are often unlike the rest
+            more = trial.held[-1:]
+        else:
+            trial.state = "left"
+            return []
+        for url_id in more:
+            trial.held.remove(url_id)
+            self._start(trial, url_id)
+        return more
+
+    def _open(self, trial: Trial, state: Literal["open", "lists"]) -> list[int]:
+        trial.state = state
+        released, trial.held = trial.held, []
+        if state == "lists":
+            for page in self._pages(trial):
+                self._lists.note_list(page)
+            for url_id in released:
+                self._start(trial, url_id)
+        return released
+
+    def _pages(self, trial: Trial) -> list[int]:
+        """What its samples added: themselves, or what they redirected to if nothing else had named that."""
+        trail, pages = self._trail, []
+        for sample in map(trail.addresses.get, trial.tried[: 2 * _MOST_ERRORS]):
+            if sample.state == "stored":
+                pages.append(sample.id)
+            elif sample.state == "moved" and (target := sample.same_as or 0) > sample.id:
+                is_its_own = trail.sources.get(target) == trail.sources.get(sample.id)
+                pages += [target] * (is_its_own and trail.addresses.get(target).state == "stored")
+        return list(dict.fromkeys(pages))
+
+    def _holds_data(self, trial: Trial) -> bool:
+        pages = self._pages(trial)
+        if self._is_alike:
+            return any(map(self._is_alike, pages))
+        with_data = 0
+        for page in pages:
+            phrases = self._own_text.of(page, pages)
+            is_far = len(phrases) < _PLAINLY_CONTENT and self._sides.depth(page) > 1
+            if phrases and is_far:
+                phrases = self._own_text.of(page, pages, items=self._item_pages())
+            if len(phrases) >= AMPLE_PHRASES and len(pages) > 1:
+                return True
+            with_data += not is_far and (bool(phrases) or self._is_variant(page))
+        answers = sum(not _is_error(each) for each in map(self._trail.addresses.get, trial.tried))
+        return 2 * with_data > answers
+
+    def _is_variant(self, page_id: int) -> bool:
+        page, source = self._trail.store.page(page_id), self._trail.source_of(page_id)
+        if not (page and source) or page.noindex or not is_side_of(page.url, source.url):
+            return False
+        return self._own_text.is_variant(page_id, source.id)
+
+    def _are_lists(self, trial: Trial) -> bool:
+        """A list for each item, as the log that starts at each commit, is no category."""
+        pages = [page for page in self._pages(trial) if not self._sides.is_side(page)]
+        if self._is_alike:
+            is_alike, trail = self._is_alike, self._trail
+            links = (record.own.url for page in pages for record in self._lists.records(page) if record.own)
+            found = filter(None, (trail.addresses.find(url_key(url)) for url in links))
+            return any(is_alike(each.same_as or each.id) for each in found)
+        return any(map(self._lists.lists_items, pages))
+
+    def _are_hubs(self, trial: Trial) -> bool:
+        """Most of its samples were the first to lead to pages with data."""
+        trail, pages = self._trail, [page for page in self._pages(trial) if self._sides.depth(page) < 2]
+        leads = [
+            [each for each in trail.store.link_targets(page) if trail.sources.get(each) == page]
+            for page in pages
+        ]
+        firsts = [each[0] for each in leads if each]
+        with_data = [
+            any(
+                self._is_alike(each) if self._is_alike else self._own_text.of(each, firsts)
+                for each in its[:SAMPLES]
+            )
+            for its in leads
+            if len(firsts) > 1
+        ]
+        return 2 * sum(with_data) > len(pages)
+
+    def _item_pages(self) -> list[int]:
+        self._lists.catch_up()
+        return sorted(self._lists.items)
+
+    def _is_wanted_anyway(self, url_id: int) -> bool:
+        """A record's own link is, and so is each entry of a menu. What comes with each item is not."""
+        trail, lists = self._trail, self._lists
+        if url_id in trail.heads:
+            return True
+        if not (source := trail.source_of(url_id)):
+            return False
+        if not self._is_alike and lists.is_wanted(url_id):
+            return True
+        if self._sides.is_side(url_id) or (self._is_alike and source.id not in trail.starts):
+            return False
+        if source.id not in trail.starts and (
+            self._sides.is_item_page(source) or self._sides.is_side(source.id)
+        ):
+            return False
+        key = trail.addresses.get(url_id).key
+        for record in lists.records(source.id):
+            if any(url_key(url) == key for url in record.links):
+                return record.own is not None and url_key(record.own.url) == key and not self._is_alike
+        return True
+
+
+def _is_error(address: Address) -> bool:
+    return address.kind is not None and address.kind not in _NO_ERRORS

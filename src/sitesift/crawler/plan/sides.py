@@ -1,0 +1,53 @@
+"""Pages that come with an item and carry its id: its reviews, its print view, a login for it."""
+
+from sitesift.crawler.plan.lists import Lists
+from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.url_groups import is_side_of, route_of, settings_of
+from sitesift.media.kinds import declared_kind
+from sitesift.page.parse import parse
+from sitesift.store.addresses import Address
+from sitesift.urls import path_of
+
+# An id this long is one item's wherever it turns up, as a commit's hash is.
+_TELLING_ID = 8
+
+
+class Sides:
+    def __init__(self, trail: Trail, lists: Lists) -> None:
+        self._trail, self._lists = trail, lists
+        self._kinds: dict[str, str] = {}  # of each route's first page
+
+    def depth(self, url_id: int) -> int:
+        """1 for a side of an item, such as its reviews, and 2 for a side of that, such as one review's page.
+
+        `/shop/lamps/7` is no side of `/shop/lamps`, since that is a list.
+        """
+        trail, address = self._trail, self._trail.addresses.get(url_id)
+        source = trail.source_of(url_id)
+        if source and source.id not in trail.starts and is_side_of(address.url, source.url):
+            if self.depth(source.id):
+                return 2
+            if self.is_item_page(source):
+                return 1
+        ids = (value for _, value in settings_of(address.url) if len(value) >= _TELLING_ID)
+        return 2 * any(self._lists.is_name(value) and not self._lists.is_item(address) for value in ids)
+
+    def is_side(self, url_id: int) -> bool:
+        """Of any page. `/login?next=/shop` is one of `/shop`."""
+        source, url = self._trail.source_of(url_id), self._trail.addresses.get(url_id).url
+        is_echo = source and is_side_of(url, source.url) and not path_of(url).startswith(path_of(source.url))
+        return bool(is_echo or self.depth(url_id))
+
+    def is_item_page(self, address: Address) -> bool:
+        """As against a list, which may be a record of a list of lists."""
+        if (route := route_of(address.url)) not in self._kinds:
+            from sitesift.page.subject import subject_of
+
+            page = self._trail.page(address.id)
+            if not page or declared_kind(page.content_type) != "html":
+                return False
+            self._kinds[route] = subject_of(parse(page)).kind
+        if self._kinds[route] in ("item", "thread"):
+            return True
+        is_record = self._lists.is_item(address)
+        return is_record and not any(each.layout.is_index for each in self._lists.on_route_of(address))

@@ -1,0 +1,248 @@
+"""One site's plan: which URLs wait, in which order they are judged, and what is left in the end."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sitesift.crawler.page_facts import PageFacts
+from sitesift.crawler.plan.filters import Filters
+from sitesift.crawler.plan.list_ends import ListEnds
+from sitesift.crawler.plan.lists import Lists
+from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
+from sitesift.crawler.plan.records import ListReader
+from sitesift.crawler.plan.samples import Samples
+from sitesift.crawler.plan.sides import Sides
+from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.url_groups import Group, Grouping, is_side_of, may_be_category, settings_of
+from sitesift.page.parse import parse
+from sitesift.store.addresses import Address
+from sitesift.urls import host_of, plain_path, split_paging, url_key
+
+# Requests that a site may spend on anything but items and their lists: this many, or this share of those.
+# What is left of them goes to the later parts of lists whose first page showed only known items.
+_LEAST_SPARE, _SPARE_SHARE = 45, 0.2
+_AMOUNT = re.compile(r"\d[.,]\d\d ")
+
+# Why a group's URLs were left.
+NO_DATA = "held no data of their own"
+NOT_ALIKE = "were not like the example"
+KNOWN_ITEMS = "showed only known items"
+SAME_PAGE = "names its first page, which showed only known items"
+
+
+class Manner(NamedTuple):
+    samples_routes: bool  # a topic chooses among routes itself, and only filters wait
+    is_eager: bool  # there is a page limit
+    is_alike: Callable[[int], bool] | None  # with `--like`
+
+
+class Left(NamedTuple):
+    url_id: int
+    group: Group
+    why: str  # what the group's samples did
+
+
+class SitePlan:
+    def __init__(
+        self,
+        trail: Trail,
+        reader: ListReader,
+        manner: Manner,
+        more: dict[str, str],
+        is_spelt_out: Callable[[Address], bool],
+    ) -> None:
+        self._is_spelt_out = is_spelt_out
+        self._trail, self._reader, self._manner = trail, reader, manner
+        self._grouping, self._own_text = Grouping(), OwnText(trail)
+        self.lists = Lists(trail, reader)
+        self.ends = ListEnds(trail, self.lists, more)
+        self._sides = Sides(trail, self.lists)
+        self.samples = Samples(trail, self.lists, self._own_text, self._sides, manner.is_alike)
+        self.filters = Filters(trail, self.lists, self.ends.is_short)
+        self._unsorted: list[tuple[Address, Group, int]] = []  # with a query on a stored page, and that page
+        self._views: set[int] = set()  # filters that are being fetched
+        self._requests = 0
+
+    def group_of(self, address: Address) -> Group:
+        source = self._trail.source_of(address.id)
+        if not source or source.id in self._trail.starts or not is_side_of(address.url, source.url):
+            return self._grouping.group_of(address.url)
+        return self._grouping.group_of(address.url, source.url, self._trail.anchor_of(address.id))
+
+    def note_start(self, address: Address, facts: PageFacts | None) -> None:
+        self.lists.note_start(address.id)
+        self.filters.note_asked(address.url)
+        if facts and address.id in self.lists.starts and not self._manner.is_alike:
+            self._open_likely_items(facts)
+
+    def recall(self, address: Address) -> None:
+        """A page that an earlier run stored."""
+        trail = self._trail
+        if address.id in trail.starts:
+            self.note_start(address, None)
+        elif address.id in trail.parts:
+            self.lists.note_list(address.id)
+        if "?" in address.key:
+            self.filters.note_asked(address.url)
+
+    def holds(self, address: Address) -> bool:
+        if address.id in self._trail.heads:
+            is_view = self._trail.heads[address.id] in self._views
+            return (self._manner.samples_routes or is_view) and self.lists.holds(address)
+        if address.role != "page" or address.found_by not in ("link", "ascent"):
+            return False
+        if not self._manner.samples_routes and "?" not in address.key:
+            return False
+        group = self.group_of(address)
+        if group.filters and self.samples.trial(group).state != "open":
+            for base in self._trail.addresses.stored_at(plain_path(address.url), 1):
+                self._unsorted.append((address, group, base))
+                return True
+        return (self._manner.samples_routes or group.filters) and self.samples.holds(address.id, group)
+
+    def is_own_link(self, address: Address) -> bool:
+        source = self._trail.sources.get(address.id, 0)
+        found = [
+            each
+            for each in self.lists.on(source)
+            if each.layout.is_index or self._trail.is_in_start_list(source)
+        ]
+        return any(
+            record.own and url_key(record.own.url) == address.key for each in found for record in each.records
+        )
+
+    def is_first_part_again(self, part: Address, facts: PageFacts) -> bool:
+        """`?page=1` mostly is, but some lists count from 0."""
+        named, head = split_paging(part.url), self._trail.heads.get(part.id)
+        if not (named and named.number in (0, 1) and head and (first := self.lists.records(head))):
+            return False
+        records = [record for each in self._reader.known_lists(facts.page) for record in each.records]
+        linked = set(self._trail.store.link_targets(head))
+        links = filter(
+            None, (self._trail.addresses.find(url_key(record.own.url)) for record in records if record.own)
+        )
+        is_same = [record.text for record in records] == [record.text for record in first]
+        return (
+            is_same
+            and all(link.id in linked for link in links)
+            and self._own_text.adds_little(facts.page, head)
+        )
+
+    def finished(self, url_id: int) -> list[int]:
+        """Returns the URLs that need wait no longer."""
+        self._requests += 1
+        if url_id in self._views:
+            self.lists.note_list(self._trail.landing(url_id))
+        trial = self.samples.finished(url_id)
+        return self.samples.judge_early(trial) if trial and self._manner.is_eager else []
+
+    def wake(self) -> list[int]:
+        """Nothing else waits. Returns the URLs to fetch next, or none if the site is done."""
+        if released := self._sort_queries() or self.lists.settle() or self.samples.settle():
+            return released
+        if released := self.lists.settle():  # those among the samples
+            return released
+        if released := self.filters.settle():
+            self._views.update(released)
+            return released
+        return self.lists.look_further(self._spare()) if self.lists.held else []
+
+    def waiting(self) -> list[int]:
+        held = [url_id for trial in self.samples.trials.values() for url_id in trial.held]
+        held += [view.id for views in self.filters.held.values() for view in views]
+        held += [part for parts in self.lists.held.values() for part in parts]
+        held += [part for _, part in self.lists.first_parts]
+        return held + [address.id for address, _, _ in self._unsorted]
+
+    def leave(self) -> tuple[list[Left], list[Left]]:
+        """The site is done. Returns the URLs that were not fetched, and the pages that are not kept."""
+        get, lists = self._trail.addresses.get, self.lists
+        left, dropped = [], []
+        for group, trial in self.samples.trials.items():
+            if trial.state == "left" and trial.held:
+                why = NOT_ALIKE if self._manner.is_alike else NO_DATA
+                left += [Left(url_id, group, why) for url_id in trial.held]
+                dropped += [Left(url_id, group, why) for url_id in self.samples.empty_samples(trial)]
+                trial.held = []
+        for views in self.filters.held.values():
+            left += [Left(view.id, self.group_of(view), KNOWN_ITEMS) for view in views]
+        for head, parts in lists.held.items():
+            left += [Left(part, self.group_of(get(head)), KNOWN_ITEMS) for part in parts]
+        left += [Left(part, self.group_of(get(head)), SAME_PAGE) for head, part in lists.first_parts]
+        lists.first_parts.clear()
+        for head in filter(self._is_mere_view, list(lists.views)):
+            dropped += [Left(page, self.group_of(get(head)), KNOWN_ITEMS) for page in lists.pages_of(head)]
+        self.filters.held.clear()
+        lists.held.clear()
+        return left, dropped
+
+    def _open_likely_items(self, start: PageFacts) -> None:
+        """Most of a list's words in links are its items' titles. Those need no trial."""
+        host, path = host_of(start.page.url), plain_path(start.page.url)
+        lengths: Counter[Group] = Counter()
+        for anchor, url in {anchor: url for url, anchor in start.links.items()}.items():
+            if url not in start.pagers and host_of(url) == host:
+                group = self._grouping.group_of(url)
+                lengths[group] += 0 if group.filters and plain_path(url) == path else len(anchor)
+        for group, length in lengths.most_common(1):
+            if length and not (trial := self.samples.trial(group)).tried:
+                trial.state = "open"
+
+    def _sort_queries(self) -> list[int]:
+        """A query on a list is a filter. One on any other page is sampled like a route."""
+        released = []
+        waiting, self._unsorted = self._unsorted, []
+        is_list = {base: self._is_list(base) for base in {base for _, _, base in waiting}}
+        for address, group, base in waiting:
+            if address.id in self._trail.heads or (is_list[base] and self.lists.is_wanted(address.id)):
+                released.append(address.id)
+            elif is_list[base] and not self._comes_with_an_item(address):
+                self.lists.note_list(base)
+                self.filters.held[base].append(address)
+            elif not self.samples.holds(address.id, group):
+                released.append(address.id)
+        return released
+
+    def _is_list(self, page_id: int) -> bool:
+        trail = self._trail
+        if page_id in trail.starts or trail.is_paged(page_id):
+            return True
+        return not self.lists.is_item(trail.addresses.get(page_id)) and self.lists.lists_items(page_id)
+
+    def _comes_with_an_item(self, view: Address) -> bool:
+        """As `/log?from=7` does on `/commit/7`."""
+        source = self._trail.source_of(view.id)
+        if source and plain_path(source.url) == plain_path(view.url) and not self._sides.depth(source.id):
+            return False
+        return bool(self._sides.depth(view.id))
+
+    def _spare(self) -> int:
+        needed = len(self.lists.items) + sum(len(self.lists.pages_of(head)) for head in self.lists.going_on)
+        return max(_LEAST_SPARE, int(_SPARE_SHARE * needed)) - max(self._requests - needed, 0)
+
+    def _is_mere_view(self, head: int) -> bool:
+        """A filter, a tag or a month, with only known items and nothing of its own. A category is kept."""
+        trail, address = self._trail, self._trail.addresses.get(head)
+        if (
+            self._is_spelt_out(address)
+            or may_be_category(address.url)
+            or self.lists.is_wanted(head)
+            or not self.lists.has_only_known(head)
+        ):
+            return False
+        bases = [base for base in trail.addresses.stored_at(plain_path(address.url), 1) if base != head]
+        lists = [page for start in (*bases, *self.lists.starts) for page in self.lists.pages_of(start)[:12]]
+        phrases = self._own_text.of(head, beside=lists)
+        if len(phrases) >= AMPLE_PHRASES or any(map(_AMOUNT.search, phrases)):
+            return False
+        return not (settings_of(address.url) and bases and self._may_be_variant(head, bases[0]))
+
+    def _may_be_variant(self, page_id: int, base: int) -> bool:
+        """`/p/7?colour=red` may list the same reviews or related items as `/p/7`."""
+        from sitesift.page.subject import subject_of
+
+        if self.lists.records(page_id) == self.lists.records(base):
+            return self._own_text.is_variant(page_id, base)
+        page = self._trail.page(base)
+        return page is not None and not self._trail.is_paged(base) and subject_of(parse(page)).kind == "item"

@@ -135,7 +135,9 @@ def _shown_measure(evidence: Evidence) -> Measure:
         counts["duration"] += counts["quantity"]
     if len(evidence.forms) == 1 and min(evidence.examples.values()).startswith("("):
         sure.add("count")  # all are in brackets, so none is a loss
-    best = max(sorted(sure), key=lambda measure: (counts[measure], measure == "duration"), default="")
+    best: Measure = max(
+        sorted(sure), key=lambda measure: (counts[measure], measure == "duration"), default=""
+    )
     return best if counts[best] * 2 > evidence.filled - evidence.forms[PLACEHOLDER] else ""
 
 

@@ -165,7 +165,7 @@ def _grouped_lists(bodies: Sequence[Element]) -> dict[str, str]:
         if len(bodies) > 1
         else {}
     )
-    lists = {}
+    lists: dict[str, str] = {}
     for selector, heading in places:
         found = [
             [groups for each in body.select(selector) if (groups := groups_in(each, heading))]

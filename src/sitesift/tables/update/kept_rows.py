@@ -34,6 +34,6 @@ def with_kept(read: Rows, kept: Rows) -> Rows:
         new, known = read.get(spec_id, ()), set[str]().union(*old)
         added = [{id_: cell for id_, cell in row.items() if id_ not in known} for row in new]
         rows[spec_id] = (
-            [more | row for more, row in zip(added, old, strict=True)] if len(new) == len(old) else old
+            [{**more, **row} for more, row in zip(added, old, strict=True)] if len(new) == len(old) else old
         )
     return rows

@@ -25,3 +25,12 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Iterable[str], most: int) -> str:
     every = list(items)
     return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def without_flag_advice(note: str) -> str:
+    """For a reader with no command line: "Left blank: sku; point one out with --example." loses its end."""
+    first, *others = re.split(r"(?<=[.;]) (?=[^\W\d])", note)
+    kept = " ".join(
+        [first, *(part for part in others if not re.search(r"(?:^| )--[a-z]|\bsitesift \w", part))]
+    )
+    return re.sub(r";$", ".", kept)

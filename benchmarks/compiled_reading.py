@@ -20,7 +20,7 @@ from sitesift.extraction.learning import learn
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 
-WARM_UP = 45  # pages, after which all is compiled
+WARM_UP = 70  # pages, after which all is compiled
 
 
 def compare(template: Template, pages: list[Page], mutations: int) -> Counter[str]:

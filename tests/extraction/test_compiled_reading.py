@@ -49,7 +49,7 @@ def test_mutated_pages_give_the_same_cells_and_drift(make, seed, monkeypatch):
         monkeypatch.setattr(kind, name, noting_success(getattr(kind, name), used))
     for number in range(200):
         page = make(number)
-        if number > 50 and number % 2:
+        if number > 70 and number % 2:
             start = page.body.index(b"<main>") * chance.randrange(2)
             page = replace(page, body=page.body[:start] + mutated(page.body[start:], chance))
         assert template.read(page, columns) == template.engine.read(page, columns, compiled=False)

@@ -56,8 +56,9 @@ def cli() -> None:
 def main() -> None:
     from sitesift.cli.terminal import say, use_utf8
 
-    # A command makes many objects and few cycles. Looking for cycles takes up to a tenth of its time.
-    gc.set_threshold(50_000, 20, 100)
+    # A command makes many objects and few cycles. Looking for cycles takes up to a tenth of its time,
+    # and a short one now ends before the first look.
+    gc.set_threshold(300_000, 20, 100)
     atexit.register(gc.freeze)
     # Our matrices are small, and numpy's idle threads spin. Parallel work has processes of its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

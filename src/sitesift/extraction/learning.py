@@ -16,7 +16,6 @@ from sitesift.extraction.markup.outline import overlap, spread
 from sitesift.extraction.paper import learn_parts
 from sitesift.extraction.repairs.finding import find_repairs
 from sitesift.extraction.schema import Column, Hint, TableSpec
-from sitesift.extraction.teaching import teach
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.page.parse import parse, source_text
@@ -45,6 +44,8 @@ def learn(
         raise SitesiftError("There are no pages to learn from. Give two or more alike, or one list page.")
     template = _learn_as_published(sample) if paper else _learn_layout(sample, lone, wanted)
     if hints and template.tables:
+        from sitesift.extraction.teaching import teach
+
         teach(template, showing_first(pages, hints), hints)
         template.hints = list(hints)  # one that no page bears out today may hold again
     if any(not table.hidden for table in template.tables):

@@ -16,7 +16,7 @@ from sitesift.extraction.markup.parts import above
 from sitesift.extraction.markup.script_data import script_data
 from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.models import OnProgress, Page, Progress, no_progress
-from sitesift.page.parse import is_json_answer, parse
+from sitesift.page.parse import Document, is_json_answer, parse
 from sitesift.page.subject import subject_of
 from sitesift.page.walls import wall_kind
 from sitesift.parallel import batched, parallel_map
@@ -119,10 +119,20 @@ def _shares_frame(page: Group, home: Group) -> bool:
 def layout_of(page: Page) -> Signature | str:
     """The page's signature, or why it is no page to learn from."""
     document = parse(page)
+    layout = _data_or_wall(document)
+    return signature(document) if layout is None else layout
+
+
+def why_unlearnable(page: Page) -> str | None:
+    layout = _data_or_wall(parse(page))
+    return layout if isinstance(layout, str) else None
+
+
+def _data_or_wall(document: Document) -> Signature | str | None:
     wall = wall_kind(document)
     if (wall == "shell" or is_json_answer(document)) and (data := script_data(document)):
         return data_signature(data)
-    return _WALLS[wall] if wall else signature(document)
+    return _WALLS[wall] if wall else None
 
 
 def wall_of(page: Page) -> str | None:

@@ -19,7 +19,7 @@ from sitesift.page.parse import Document, Element, base_url, is_fragment, parse
 Rows = dict[str, list[Cells]]
 
 # Finding the boilerplate costs about 25 parses, so it waits until the job has shown itself to be long.
-_PAGES_BEFORE_BOILERPLATE = 40
+_PAGES_BEFORE_BOILERPLATE = 64
 _SAMPLE_PAGES = 6
 _MOST_MISSES = 20  # pages that had to be parsed twice, beyond a fifth of all
 # What any reading looks for all over a page: its base, its encoding, its title and its footnotes.

@@ -48,6 +48,7 @@ def facts(i, *names):
     return f"<div class=facts>{''.join(spans)}</div>"
 
 
+FACTS = [("bed", "bath", "garage"), ("bath",), ("bed", "garage"), ("bed", "bath", "garage"), ("bed", "bath"), ("bath", "garage"), ("bed",)]  # fmt: skip
 STYLE = "<style>@media print{.flag{color:red}} .tile .gone{visibility:hidden} .tile.out .gone{visibility:visible}</style>"
 SWITCHED = "<p class=state><em class='yes{}'>Ready to ship</em><em class='no{}'>Unavailable</em></p>".format
 
@@ -112,7 +113,7 @@ TWINS = {
         {"named": [{"town": "Birkdale", "date": "11 March 2025 (struck out)"}]},
     ),
     "a label in three pieces, in a row of its own": (
-        varied(f"<ul><li>{label} {{n}} seats<li><b>Town:</b> {{town}}</ul>" for label in ["<b>Main hall:</b>", "<b>Ma</b><b>in</b> <b>hall:</b>", *["<b>Main hall:</b>"] * 3]),
+        varied(f"<ul><li>{label} {{n}} seats<li><b>Town:</b> {{town}}</ul>" for label in ["<b>Main hall:</b>", "<b>Ma</b><b>in</b> <strong>hall:</strong>", *["<b>Main hall:</b>"] * 3]),
         {"named": [{"title": B, "main_hall": "139 seats"}]},
     ),
     "steps in wrapped groups": (
@@ -124,8 +125,20 @@ TWINS = {
         {"named": [{"title": B, "pros": sentence(10, 6), "cons": sentence(15, 6)}]},
     ),
     "figures that pictures label": (
-        cards("", {i: facts(i, *names) for i, names in enumerate([("bed", "bath", "garage"), ("bath",), ("bed", "garage"), ("bed", "bath", "garage"), ("bed", "bath"), ("bath", "garage"), ("bed",)])}),
+        cards("", {i: facts(i, *names) for i, names in enumerate(FACTS)}),
         {"named": [{"title": B, "bed": None, "bath": 539}, {"title": C, "bed": 358, "garage": 658}]},
+    ),
+    "figures that sprites after them label": (
+        cards("", {i: "<ul class=facts>" + "".join(f"<li><b>{SUMS[i] + len(name)}</b><svg><use href=#i-{name} /></svg>" for name in names) + "</ul>" for i, names in enumerate(FACTS)}),
+        {"named": [{"title": B, "bed": None, "bath": 143}]},
+    ),
+    "wordings that take turns in paragraphs of their own": (
+        varied(f"<p class=price>£{{n}}.00</p><p class=a {'hidden' * (i == 1)}>In stock</p><p class=b {'hidden' * (i != 1)}>Sold out</p>" for i in range(5)),
+        {"named": [{"title": A, "availability": "In stock"}, {"title": B, "availability": "Sold out"}]},
+    ),
+    "a fraction of styled spans": (
+        details("<p class=size>Makes <span class=frac>{n}<span class=sr-only>+</span><span>3</span>&frasl;<span>4</span></span> cups</p>"),
+        {"rows": [[B, "Makes 139 3/4 cups"]]},
     ),
     "replies in a wrapper": (
         [reply(0, reply(1, reply(2, reply(3))), reply(4)) + reply(5, reply(6)) + reply(7)],

@@ -73,23 +73,24 @@ def find_count(text: str) -> Figure | None:
             named.append(Figure(value, worded=bool(said.strip("()[] ")) or "+" in rest))
         else:
             # "18K" is gold, "2700K" a light, "32B" a seat, and "(12)" among plain numbers a loss.
-            is_scaled = power and re.fullmatch(r"\d+ ?[KBMT]", text) is None
+            is_scaled = power and re.fullmatch(r"\d+ ?[KBM]|[\d.]+ ?T", text) is None
             unnamed.append(Figure(value, bool((before + rest).strip("()[] ")), doubtful=not is_scaled))
     return named[0] if named else unnamed[0] if len(unnamed) == 1 else None
 
 
 def _scale(figures: str, after: str) -> tuple[int, str]:
     """A small "m" is metres or minutes as often as millions, unless a noun follows."""
-    power, rest = scale_of(after, english="," not in figures and not after.startswith((" B", " T")))
+    is_english = "." in figures or ("," not in figures and not after.startswith((" B", " T")))
+    power, rest = scale_of(after, is_english)
     is_unit = after.lstrip()[:1] == "m" and len(after.strip()) - len(rest.strip()) < 3
     return (0, after) if is_unit and not _NOUN_AFTER.match(rest.lower()) else (power, rest)
 
 
 def _whole(figures: str, power: int) -> int | None:
-    if len(figures) + power > MOST_DIGITS:
+    if len(figures.partition(".")[0] if power else figures) + power > MOST_DIGITS:
         return None
     if power and _DECIMAL.fullmatch(figures):
-        is_unsure = len(figures) > 4 and not figures[-4].isdigit()  # "1,204k"
+        is_unsure = figures[-4:-3] == "," or (figures[-4:-3] == "." and power < 12)  # "1,204k"
         return None if is_unsure else round(Decimal(figures.replace(",", ".")).scaleb(power))
     if _GROUPED.fullmatch(figures := figures.removesuffix(".0")):
         return int(re.sub(r"\D", "", figures) + "0" * power)

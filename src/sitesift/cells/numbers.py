@@ -52,12 +52,12 @@ _POWERS = {
         5: "lakh lakhs lac", 7: "cr crore", 8: "億 亿 억",
         6: "m mn mio mill mln million millions millionen millón millones milione milioni "
         "milhão milhões miljoen milyon juta млн",
-        9: "bn mrd mld mds milliard milliards milliarde milliarden miliardi miljard milyar млрд",
+        9: "bn md mrd mld mds milliard milliards milliarde milliarden miliardi miljard milyar млрд",
         12: "tn trn трлн 兆",
     }.items()
     for word in words.split()
 }  # fmt: skip
-# These count only as English writes them, after a sign: "$2 billion". A German "Billion" is a thousand times
+# These count only as English writes them: "$2 billion". A German "Billion" is a thousand times
 # more, and a Turkish "B" a million times less.
 _ENGLISH_POWERS = {"b": 9, "bln": 9, "billion": 9, "t": 12, "trillion": 12}
 _SCALED = lazy(
@@ -117,8 +117,8 @@ def find_amount(text: str, loose: bool = False) -> Amount | None:
     before, after = match["before"], match["after"]
     if before in ("", "+", "-", "−") and after.lstrip() in ("", "%", "％") and not match["no_cents"]:
         return Amount("percent" if after else "number", where, before.replace("−", "-"), None, marks)
-    power, rest = scale_of(after, english="." in marks and bool(before) and "₺" not in before)
-    if power and before.endswith(("$", "£")) and len(marks) > 1 and "." in figures:
+    power, rest = scale_of(after, english="." in marks and _is_english(before, figures, after))
+    if power and len(marks) > 1 and "." in figures and ("$" in before or "£" in before or "USD" in after):
         marks = (".",)  # "$1.204 T" is not over a thousand trillions
     lead, trail = _LEAD.match(before), _TRAIL.search(rest := rest.rstrip("* "))
     signed = _SIGNED.fullmatch(before[lead.end() if lead else 0 :])
@@ -129,6 +129,13 @@ def find_amount(text: str, loose: bool = False) -> Amount | None:
     if not loose or _UNSURE_SCALE.match(after):  # metres, or millions?
         return None
     return Amount("number", where, "-" * bool(re.search(r"(?<!\w)[-−]$", before)), None, marks, power, True)
+
+
+def _is_english(before: str, figures: str, after: str) -> bool:
+    """ "$2 B", "2B USD" and "2.5 billion €" are, and "2 B TL" and "2 Billion €" are not."""
+    if any(other in before + after for other in ("₺", "TL", "TRY", "T$", "B$")):
+        return False
+    return bool(before) or "." in figures or not any(euro in after.upper() for euro in ("€", "EUR"))
 
 
 def scale_of(after: str, english: bool) -> tuple[int, str]:

@@ -34,7 +34,9 @@ def has_marked_words(node: Node) -> bool:
     if len(set(bare.texts.values())) < max(2, _OWN_WORDS * len(bare.texts)):
         return False
     is_title = _is_title(node)
-    has_slot = any(len(child.texts) >= _STEADY * rows and not child.slot.many for child in inner)
+    has_slot = any(
+        len(child.texts) >= _STEADY * rows and (child.tag == "a" or not child.slot.many) for child in inner
+    )
     if not is_title and (has_slot or 2 * bare.length < node.length):
         return False
     return any(_is_marked(child, node, rows, is_title) for child in inner if child.texts)

@@ -12,8 +12,11 @@ INLINE = frozenset(
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
-# `noscript` stays: some forums keep their posts there. So does the title of an icon in a table's cell.
-_NEVER_TEXT = "script,style,template,iframe,object,textarea,svg > :not(td svg > title),video > *,audio > *"
+# `noscript` stays: some forums keep their posts there. So does what names an icon: its `use`, and in a
+# table's cell its title.
+_NEVER_TEXT = (
+    "script,style,template,iframe,object,textarea,svg > :not(td svg > title,use),video > *,audio > *"
+)
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 

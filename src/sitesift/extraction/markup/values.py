@@ -72,7 +72,9 @@ def _icon(item: Item) -> str:
 
 def _tick_or_cross(item: Item) -> str:
     """<i class="fa fa-check"> is "Yes"."""
-    classes = " ".join(each.attr("class") or "" for each in select(item, "i,svg,span"))
+    classes = " ".join(
+        each.attr("class") or each.attr("href") or "" for each in select(item, "i,svg,use,span")
+    )
     is_tick, is_cross = _TICK.search(classes) is not None, _CROSS.search(classes) is not None
     return "" if is_tick == is_cross else "Yes" if is_tick else "No"
 

@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass, field
 
+from sitesift.cells.availability import find_availability
 from sitesift.extraction.repairs.grouped_lists import join_groups
 from sitesift.extraction.repairs.icon_labels import label_by_icons
 from sitesift.extraction.repairs.inline import join_labels, mark_struck_dates, spell_out
@@ -34,7 +35,7 @@ class Repairs:
         for selector, wordings in self.unshown.items():
             for element in body.select(selector):
                 if " ".join(element.text.split()) in wordings:
-                    element.clear()
+                    _switch_off(element)
         if self.struck:
             mark_struck_dates(body, self.struck)
         if self.labels:
@@ -47,3 +48,14 @@ class Repairs:
             for holder in body.select(selector):
                 join_groups(holder, heading)
         return body
+
+
+def _switch_off(element: Element) -> None:
+    """Where "In stock" and "Sold out" take turns, the one that shows gets a class, and so one slot."""
+    siblings = element.parent.select(":scope > *") if isinstance(element.parent, Element) else []
+    shown = [each for each in siblings if each != element and find_availability(each.text.strip())]
+    if find_availability(element.text.strip()) and len(shown) == 1 and shown[0].tag == element.tag:
+        shown[0].add_class("availability")
+        element.extract()
+    else:
+        element.clear()

@@ -12,7 +12,7 @@ from sitesift.extraction.markup.text import STRUCK
 from sitesift.extraction.matching.labels import LONGEST_LABEL, label_key
 from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.repairs.grouped_lists import Group, groups_in, heading_key
-from sitesift.extraction.repairs.icon_labels import ICON_FIRST, are_labels
+from sitesift.extraction.repairs.icon_labels import ICONS, are_labels
 from sitesift.extraction.repairs.inline import LABEL_PIECES, split_labels
 from sitesift.extraction.repairs.sign_cells import spans_with_signs
 from sitesift.page.hidden import HIDDEN, SWITCHED_OFF
@@ -145,11 +145,12 @@ def _is_code(node: Node) -> bool:
 
 
 def _labelled_by_icons(bodies: Sequence[Element]) -> list[str]:
-    rows: dict[str, dict[Node | None, list[Element]]] = defaultdict(lambda: defaultdict(list))
-    for icon in (each for body in spread(bodies, _PAGES_WITH_ICONS) for each in body.select(ICON_FIRST)):
-        if isinstance(item := icon.parent, Element) and _FIGURE.search(item.text[:_LONGEST_BADGE]):
-            rows[_place_of(item)][item.parent].append(item)
-    return [place for place, its in rows.items() if "." in place and are_labels(list(its.values()))]
+    rows: dict[str, dict[Node | None, dict[Element, None]]] = defaultdict(lambda: defaultdict(dict))
+    for icon in (each for body in spread(bodies, _PAGES_WITH_ICONS) for each in body.select(ICONS)):
+        item = icon.parent
+        if isinstance(item, Element) and _FIGURE.search(item.text[:_LONGEST_BADGE]):
+            rows[_place_of(item)][item.parent][item] = None
+    return [place for place, its in rows.items() if "." in place and are_labels([*map(list, its.values())])]
 
 
 def _has_sign_cells(body: Element) -> bool:

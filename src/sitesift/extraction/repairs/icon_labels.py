@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sitesift.page.parse import Element
 
-ICON_FIRST = ":is(li,span,div,p) > :is(i,svg,img,span:empty):first-child"
+ICONS = ":is(li,span,div,p) > :is(i,svg,img,span:empty):is(:first-child,:last-child)"
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _FILLING = frozenset(
     "icon icons ico fa fas far fal fab bi glyphicon svg img material solid regular fw".split()
@@ -23,13 +23,16 @@ def label_by_icons(body: Element, selector: str) -> None:
 
 
 def icon_name(item: Element) -> str:
-    icon = item.select_one(":scope > :first-child")
-    if icon is None or icon.text.strip() or not icon.matches(ICON_FIRST):
+    icon = next((each for each in item.select(":scope > *") if each.matches(ICONS)), None)
+    if icon is None or icon.text.strip():
         return ""
-    source = icon.attr("data-icon") or (icon.attr("src") or "").rpartition("/")[2].partition(".")[0]
-    names = _NAME.findall(source or icon.attr("class") or "")
+    said = icon.attr("data-icon") or icon.attr("title") or icon.attr("aria-label") or ""
+    file = (icon.attr("src") or "").rpartition("/")[2].partition(".")[0]
+    use = icon.select_one("use")
+    sprite = "" if use is None else (use.attr("href") or use.attr("xlink:href") or "").rpartition("#")[2]
+    names = _NAME.findall(said or file or sprite or icon.attr("class") or "")
     words = (word for name in names for word in re.split("[-_]", name.lower()))
-    return "-".join(dict.fromkeys(word for word in words if word and word not in _FILLING))
+    return "-".join(dict.fromkeys(word for word in words if len(word) > 1 and word not in _FILLING))
 
 
 def are_labels(rows: Sequence[Sequence[Element]]) -> bool:

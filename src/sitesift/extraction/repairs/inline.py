@@ -9,19 +9,22 @@ from sitesift.extraction.matching.labels import LONGEST_LABEL, label_key
 from sitesift.page.parse import Element, Node, Text
 
 LABEL_PIECES = ("b", "strong", "em", "i", "u", "span", "label", "font")
-_NEXT_TO_ITS_LIKE = ",".join(f"{tag} + {tag}" for tag in LABEL_PIECES)
+_NEXT_TO_ITS_LIKE = ",".join(["b + strong, strong + b", *(f"{tag} + {tag}" for tag in LABEL_PIECES)])
 _MOST_PIECES = 4
 _FRACTION_BARS = ("⁄", "/", "∕")
+_FRACTION = re.compile(r"(?:\d+ +)?\d+/\d+")
 _LONGEST_STRUCK = 600  # a whole row or card may be struck out
 _YEAR = re.compile(r"\d{4}|\d\.\d\d\.\d\d")
 
 
 def spell_out(body: Element) -> None:
-    for element in body.select("ruby,sub,[data-cfemail]"):
-        if element.parent is None:
+    for element in body.select("ruby,sub,span.frac,[data-cfemail]"):
+        if element.closest("body") is None:  # it went with an earlier one
             continue
         if element.tag == "sub":
             _join_fraction(element)
+        elif element.tag == "span" and element.has_class("frac"):
+            _join_styled_fraction(element)
         elif element.tag == "ruby":  # <ruby>山<rt>やま</rt></ruby>
             _replace([element], element.remove("rt,rp,rtc").text)
         elif address := _undisguised(element.attr("data-cfemail") or ""):
@@ -52,7 +55,19 @@ def _join_fraction(under: Element) -> None:
     if bar is None or bar.text.strip() not in _FRACTION_BARS or not isinstance(over, Element):
         return
     if over.tag == "sup" and over.text.strip().isdigit() and under.text.strip().isdigit():
+        holder = under.parent
         _replace([over, bar, under], f" {over.text.strip()}/{under.text.strip()}")
+        if isinstance(holder, Element) and holder.tag == "span" and _FRACTION.fullmatch(holder.text.strip()):
+            _replace([holder], holder.text)
+
+
+def _join_styled_fraction(holder: Element) -> None:
+    """<span class="frac">2<span class="sr-only">+</span><span>3</span>⁄<span>4</span></span>"""
+    pieces = [text for text in holder.stripped_strings if text != "+"]
+    if len(pieces) > 2 and pieces[-2] in _FRACTION_BARS:
+        text = " ".join([*pieces[:-3], f"{pieces[-3]}/{pieces[-1]}"])
+        if _FRACTION.fullmatch(text):
+            _replace([holder], f" {text}")
 
 
 def mark_struck_dates(body: Element, struck: str) -> None:
@@ -93,7 +108,11 @@ def split_labels(body: Element) -> Iterator[tuple[str, list[Node]]]:
             if type(node) is Text and node.data.isspace():
                 nodes.insert(0, node)
                 continue
-            if getattr(node, "tag", "") != last.tag or ":" in node.text or len(nodes) > 2 * _MOST_PIECES:
+            if (
+                getattr(node, "tag", "") not in LABEL_PIECES
+                or ":" in node.text
+                or len(nodes) > 2 * _MOST_PIECES
+            ):
                 break
             nodes.insert(0, node)
             if node.text.strip() and len(text := "".join(each.text for each in nodes)) <= LONGEST_LABEL:

@@ -6,6 +6,7 @@
 """
 
 import re
+from collections import Counter
 from itertools import islice
 
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Part, has_words, parts_of
@@ -69,15 +70,18 @@ def _is_marked(child: Node, node: Node, rows: int, is_title: bool) -> bool:
         return False
     if len(elements) > 1 and set(places) in ({"first"}, {"last"}) and _is_badge(child, rows):
         return False
-    is_steady = len(child.texts) >= _STEADY * rows and len(set(places)) == 1
+    if not is_title and set(places) == {"alone"}:  # a header among a table's rows
+        return False
+    usual, count = Counter(places).most_common(1)[0]
+    is_steady = len(child.texts) >= _STEADY * rows and count >= _STEADY * len(places)
     classes = elements[0][1].attr("class") or ""
     is_phrase = (child.tag in _PHRASE_TAGS and not classes) or child.tag in ("code", "mark")
     if is_phrase or _MARKING_CLASS.search(classes):
-        return not is_steady or (is_title and places[0] == "within")
+        return not is_steady or (is_title and usual == "within")
     # Any other element is a badge or a field, unless it moves about in the text, or stands in for it.
     moves = len(set(places)) > 1 and ("within" in places or "alone" in places)
     is_now_and_then = len(child.texts) < (_STEADY if is_title else _NOW_AND_THEN) * rows
-    return (is_title and moves) or (is_now_and_then and set(places) == {"within"})
+    return (is_title and moves and not is_steady) or (is_now_and_then and set(places) == {"within"})
 
 
 def _place(parts: list[Part], element: Element) -> str:

@@ -93,6 +93,9 @@ class Notices:
         body = facts.page.body.lower()
         if not any(sign in body for sign in (*_SIGNS, *_OTHER_SIGNS)):
             return False
+        # Before the page that links here is read, which may be a long index.
+        if not any(map(_may_apologise, visible_lines(parse(facts.page)))):
+            return False
         lines = self._added_lines(address, facts)
         if sum(map(len, lines)) > _LONGEST_NOTICE or not (
             any(map(_TROUBLE.search, lines)) or _BARE_TROUBLE.fullmatch(" ".join(lines))
@@ -173,6 +176,10 @@ class Notices:
     def _stored(self, page_id: int) -> PageFacts | None:
         page = self._trail.store.page(page_id)
         return self._facts(page) if page and not page.gone else None
+
+
+def _may_apologise(line: str) -> bool:
+    return len(line) <= _LONGEST_NOTICE and bool(_TROUBLE.search(line) or _BARE_TROUBLE.fullmatch(line))
 
 
 def _names(anchor: str, text: str) -> bool:

@@ -3,6 +3,7 @@
 Such a page has failed. It is tried again, and if it stays so the run is partial.
 """
 
+import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -30,7 +31,7 @@ _TROUBLE = re.compile(
 _BARE_TROUBLE = re.compile(r"\W*(?:(?:server|busy|error|maintenance)\W*)+", re.IGNORECASE)
 # Searching a body for these is far quicker than reading its lines.
 _SIGNS = (b"again", b"retry", b"too many", b"busy", b"overloaded", b"unavailable", b"maintenance", b"error")
-_OTHER_SIGNS = (
+_SURER_SIGNS = (
     b"went wrong",
     b"rate limit",
     b"ter erneut",
@@ -39,6 +40,8 @@ _OTHER_SIGNS = (
     b"de nuevo",
     b"riprova",
 )
+_AROUND_SIGN = 60  # bytes
+_TAG = re.compile(rb"<[^<>]*>")
 _NOTHING_MORE = re.compile(
     r"\bno (?:more|\w+(?: \w+)? (?:found|match|yet|to show|available)|results|items|products|entries)|nothing"
     r"|\bend of|\bempty|\b0 \w+|\bkeine|\baucun|no hay|nessun|\bgeen\b|ничего",
@@ -90,11 +93,7 @@ class Notices:
         """It adds only a few lines to the site's menus, which apologise and do not name what was linked."""
         if facts.fingerprint.length > _LONGEST_PAGE or facts.is_json:
             return False
-        body = facts.page.body.lower()
-        if not any(sign in body for sign in (*_SIGNS, *_OTHER_SIGNS)):
-            return False
-        # Before the page that links here is read, which may be a long index.
-        if not any(map(_may_apologise, visible_lines(parse(facts.page)))):
+        if not _may_apologise(facts.page.body):
             return False
         lines = self._added_lines(address, facts)
         if sum(map(len, lines)) > _LONGEST_NOTICE or not (
@@ -178,8 +177,22 @@ class Notices:
         return self._facts(page) if page and not page.gone else None
 
 
-def _may_apologise(line: str) -> bool:
-    return len(line) <= _LONGEST_NOTICE and bool(_TROUBLE.search(line) or _BARE_TROUBLE.fullmatch(line))
+def _may_apologise(body: bytes) -> bool:
+    """From the markup around each sign. A manual says "error" on every fourth page, and parsing is slow."""
+    body = body.lower()
+    for sign in _SIGNS:
+        at = body.find(sign)
+        while at >= 0:
+            own = body[body.rfind(b">", 0, at) + 1 : at + _AROUND_SIGN].partition(b"<")[0]
+            around = _TAG.sub(b"", body[max(0, at - _AROUND_SIGN) : at + _AROUND_SIGN])
+            if _BARE_TROUBLE.fullmatch(_plain(own)) or _TROUBLE.search(_plain(around)):
+                return True
+            at = body.find(sign, at + 1)
+    return any(sign in body for sign in _SURER_SIGNS)
+
+
+def _plain(markup: bytes) -> str:
+    return " ".join(html.unescape(markup.decode(errors="replace")).split())
 
 
 def _names(anchor: str, text: str) -> bool:

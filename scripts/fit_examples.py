@@ -60,7 +60,8 @@ def cases_of(site: Site) -> Iterator[Case]:
         a: " ".join(site.written[next(n for n in order if site.records[n][a])][a]) for a in site.attributes
     }
     hints = hints_of(values)
-    for _, template, refs in learned_of(site)[:1]:
+    # Where only some of the records are labelled, a way that leaves rows blank would look the best.
+    for _, template, refs in [] if site.about.get("partial") else learned_of(site)[:1]:
         lesson = Lesson(template, pages_showing(dict.fromkeys(hints, refs), refs)[0])
         proposal = lesson.propose(hints)
         for name, choice in proposal.choices.items() if proposal and proposal.sheet else ():

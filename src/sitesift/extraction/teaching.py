@@ -20,7 +20,7 @@ from sitesift.extraction.examples.homes import Home, other_lists, own_homes
 from sitesift.extraction.examples.places import Place, describe
 from sitesift.extraction.examples.proposing import Choice, Example, Proposal, place_of, propose
 from sitesift.extraction.examples.sheet import RecordFinder, Sheet
-from sitesift.extraction.examples.spots import find_spots
+from sitesift.extraction.examples.spots import Pointer, find_spots, spots_at
 from sitesift.extraction.examples.wanted import Wanted
 from sitesift.extraction.examples.ways import Way
 from sitesift.extraction.markup.parts import select
@@ -97,13 +97,18 @@ class Lesson:
     ) -> None:
         self.template, self._pages, self._table_ids, self._at = template, pages[:MOST_PAGES], table_ids, at
         self._examples: dict[Hint, Example] = {}
+        self._pointers: list[Pointer] = []
 
     @cached_property
     def _sample(self) -> dict[SamplePage, Page]:
         sample = {SamplePage.of(page, parse(page)): page for page in self._pages}
+        first = next(iter(sample))
+        # A user points into the page as it came, and a `Place` into the page as it is repaired.
+        self._pointers += [Pointer.of(first, self._at)] if self._at else []
         if isinstance(engine := self.template.engine, LayoutEngine):
             for each in sample:
                 engine.repairs.apply(each.body)
+        self._pointers += [Pointer.of(first, self._at)] if self._at else []
         return sample
 
     def propose(self, hints: Sequence[Hint]) -> Proposal | None:
@@ -123,8 +128,10 @@ class Lesson:
         if hint not in self._examples:
             wanted, pages = Wanted(hint.example), list(self._sample)
             named = [page for page in pages if self._sample[page].url == hint.on and not hint.place]
-            pages = pages[:1] if self._at else named or pages
-            spots = [spot for page in pages for spot in find_spots(wanted, page, self._at)]
+            if self._at:
+                spots = next(filter(None, (spots_at(wanted, pages[0], each) for each in self._pointers)), [])
+            else:
+                spots = [spot for page in named or pages for spot in find_spots(wanted, page)]
             self._examples[hint] = Example(hint, wanted, spots)
         return self._examples[hint]
 

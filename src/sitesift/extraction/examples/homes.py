@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from sitesift.extraction.choosing.list_ranking import rank_lists
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.engines import LayoutEngine
 from sitesift.extraction.examples.sheet import RecordFinder
 from sitesift.extraction.examples.spots import Spot
+from sitesift.extraction.markup.features import as_css, class_features, is_wordy
+from sitesift.extraction.matching.records import Records
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
 
 Spots = Mapping[str, Sequence[Spot]]  # by the column's name
 
 _PAGES_SEARCHED, _LISTS_TRIED = 2, 25
+_BOXES_TRIED = 3
 _MAIN = 1.4  # the main table gives way only to a list that holds so many times as much
 _SWALLOWS = 1.2  # `main li` finds the cards, and a menu's items too
 
@@ -81,10 +85,28 @@ def homes_for(
         return count - 0.1 * bool(main and count and _swallows(home, main, pages[0])) - 0.5 * home.is_facts
 
     best = max(lists, key=merit, default=None)
+    around = [] if main is page else list(_lists_around(spots))
     if best is None or not best.holds(spots):
-        return [page]
-    prefers_page = _is_for_page(best, spots, is_main=main is page, pages=len(pages))
-    return [page, best] if prefers_page else [best, page]
+        return [*around, page] if len(pages) == 1 else [page]
+    if not _is_for_page(best, spots, is_main=main is page, pages=len(pages)):
+        return [best, *around, page] if len(pages) == 1 else [best, page, *around]
+    return [page] if is_one_row else [page, best]
+
+
+def _lists_around(spots: Spots) -> Iterator[Home]:
+    """The smallest box that shows all the examples, and the boxes like it: a list that the search missed."""
+    seen = [[spot for spot in own if spot.is_seen] for own in spots.values()]
+    if not all(seen):
+        return
+    spot = min(seen, key=len)[0]
+    boxes = (box for box in spot.chain[:-2] if all(any(box in each.chain for each in own) for own in seen))
+    for box in islice(boxes, _BOXES_TRIED):
+        marks = sorted(filter(is_wordy, class_features(box.attr("class") or "")), key=lambda m: (-len(m), m))
+        if box.tag.isalnum() and (marks or box.tag not in ("div", "span")):
+            records = RecordFinder(Records(box.tag + "".join(map(as_css, marks[:1]))))
+            if len(records.records(spot.page)) > 1:
+                yield Home(records, None)
+                return
 
 
 def _is_for_page(best_list: Home, spots: Spots, *, is_main: bool, pages: int) -> bool:

@@ -23,6 +23,7 @@ _SHORT = 8  # letters. A text of so few is inside another by chance
 # With less than this between the scores of two places, and no evidence for one, the user is asked.
 _MARGIN, _FIGURE_MARGIN = 1.0, 3.0
 _DIFFERENT = 0.5  # of the rows that two places both fill
+_ONE_ROW = 0.5  # of the other examples
 _MOST_PLACES = 6
 
 
@@ -42,7 +43,8 @@ class Option:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        return self.is_known, self.examples, self.score
+        """Examples that are given together mostly come from one row, so a place in that row comes first."""
+        return self.is_known, self.examples, self.features.get("company", 0) > _ONE_ROW, self.score
 
     @property
     def evidence(self) -> tuple[float, ...]:
@@ -52,7 +54,7 @@ class Option:
         return self.examples, is_value, -its.get("unseen", 0), its.get("company", 0), its.get("named", 0)
 
     def is_doubted_for(self, rival: "Option", wanted: Wanted) -> bool:
-        if self.is_known[0] or rival.examples < self.examples:
+        if self.is_known[0] or rival.examples < self.examples or wanted.is_long:
             return False
         margin = _FIGURE_MARGIN if wanted.is_figure else _MARGIN
         return rival.evidence >= self.evidence and self.score - rival.score < margin
@@ -93,13 +95,24 @@ def propose(
     """The table that holds most of the examples, which are given by name, and its columns for them."""
     spots = {name: [spot for each in own for spot in each.spots] for name, own in examples.items()}
     spots = {name: own for name, own in spots.items() if own}
-    best = None
+    proposals: list[Proposal] = []
     for home in homes_for(spots, template, pages, table_ids) if spots else ():
-        if best and len(best.choices) >= min(len(home.holds(spots)), len(spots) / 2):
+        proposals.append(proposal := _propose_in(home, template, pages, examples))
+        if _has_their_like(proposal) and 2 * len(proposal.choices) >= len(spots):
             break
-        proposal = _propose_in(home, template, pages, examples)
-        best = proposal if len(proposal.choices) > len(best.choices if best else ()) else best
-    return best
+    held = [proposal for proposal in proposals if proposal.choices]
+    return max(held, key=lambda each: len(each.choices) * (1 + _has_their_like(each)), default=None)
+
+
+def _has_their_like(proposal: Proposal) -> bool:
+    """A list is the wrong one if most of its columns fill only one row of each page."""
+    sheet = proposal.sheet
+    assert sheet
+    if sheet.layout.records is None:
+        return len(sheet.rows) > 1
+    filled = (choice.places[0].way.cells for choice in proposal.choices.values())
+    several = [len({sheet.rows[row].page for row in rows}) < len(rows) for rows in filled]
+    return 2 * sum(several) >= len(several)
 
 
 def _propose_in(
@@ -118,13 +131,20 @@ def _propose_in(
         name: {sheet.row_of[spot] for each in own for spot in each.spots if spot in sheet.row_of}
         for name, own in examples.items()
     }
-    choices = {}
+    options = {}
     for name, own in examples.items():
         others = [each for other, each in rows.items() if other != name and each]
         company = {row: sum(row in each for each in others) / len(others) for row in rows[name] if others}
-        options = {each.hint: _options(each, own, finder_of_ways, sheet, company, template) for each in own}
-        if choice := choose(own, options):
-            choices[name] = choice
+        options |= {each.hint: _options(each, own, finder_of_ways, sheet, company, template) for each in own}
+    choices = {name: choice for name, own in examples.items() if (choice := choose(own, options))}
+    # Two names are two places: a place that is surely one's is no rival for the other.
+    taken = {spot.place for each in choices.values() if each.is_sure for spot in each.places[0].way.spots}
+    for name in [name for name, choice in choices.items() if not choice.is_sure]:
+        free = {
+            each.hint: [o for o in options[each.hint] if taken.isdisjoint(spot.place for spot in o.way.spots)]
+            for each in examples[name]
+        }
+        choices[name] = choose(examples[name], free) or choices[name]
     return Proposal(spec, sheet.layout, sheet, choices)
 
 

@@ -5,8 +5,7 @@ It is a weighted sum of named features. `scripts/fit_examples.py` fits the weigh
 
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from math import log
 from pathlib import Path
@@ -22,6 +21,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 Features = dict[str, float]
 
 _CELLS_COMPARED = 40
+_SAME = 0.9  # of one way's cells
 _NEAR = 25  # characters on each side of a value that may say what it is
 _STEM = 5
 _RUNS = re.compile(r"(\d+)|([^\W\d_]+)|\s+")
@@ -42,18 +42,56 @@ def way_features(
 ) -> list[Features]:
     """`company` is the share of the other examples that each row shows. `taught` are ids of columns."""
     distinct = {tuple(way.letters.items()): way for way in ways}.values()
-    votes = Counter(cell for way in distinct for cell in way.letters.items())
     fullest = max(len(way.cells) for way in ways)
-    return [
-        _of_source(way, taught)
-        | _of_values(way, sheet, fullest)
-        | {
-            "named": float(is_named(way, name, taught)),
-            "company": max(company.get(sheet.row_of[spot], 0) for spot in way.spots),
-            "agreement": fmean(votes[cell] for cell in way.letters.items()) / len(distinct),
-        }
-        for way in ways
-    ]
+    labelled = [way for way in ways if _is_labelled(way)]
+    rows = []
+    for way in ways:
+        its = _of_source(way, taught) | _of_values(way, sheet, fullest) | _beside_others(way, distinct)
+        its["named"] = float(is_named(way, name, taught))
+        its["company"] = max(company.get(sheet.row_of[spot], 0) for spot in way.spots)
+        its["against_label"] = _against(way, labelled)
+        its["items"] = its["list"] * its["selector"] * (1 - its["member"])  # without the headings among them
+        its["full_column"] = its["column"] * (1 - min(1, 3 * its["misses_its_like"]))
+        rows.append(its)
+    return rows
+
+
+def _beside_others(way: Way, others: Iterable[Way]) -> Features:
+    """Another way may give the same cells and more: rows in a second layout, or else strangers."""
+    own, value = way.letters, way.spots[0].wanted.value
+    missed, added = 0.0, 0.0
+    for other in others:
+        short, long = sorted((own, other.letters), key=len)
+        if len(short) == len(long) or sum(long.get(row) == text for row, text in short.items()) < _SAME * len(short):
+            continue
+        fuller = way if long is own else other
+        extra = [text for row, text in fuller.texts.items() if row not in short]
+        known = [fuller.texts[row] for row in spread([row for row in short if row in long], _CELLS_COMPARED)]
+        alike = fmean(_is_among(text, known or [value]) for text in spread(extra, _CELLS_COMPARED))
+        if fuller is way:
+            added = max(added, (1 - alike) * len(extra) / len(long))
+        else:
+            missed = max(missed, max(0, 2 * alike - 1) * len(extra) / len(long))
+    return {"misses_its_like": missed, "adds_strangers": added}
+
+
+def _is_labelled(way: Way) -> bool:
+    """It goes by a word of the page, and so is blank where that word is missing."""
+    if way.wording:
+        return bool(way.wording.words) and all(spot.is_whole for spot in way.spots)
+    return bool(way.reach.label)
+
+
+def _against(way: Way, labelled: Sequence[Way]) -> float:
+    """The share of its cells that the label beside the example does not bear out."""
+    own = [each for each in labelled if len(each.cells) > 1 and not set(each.spots).isdisjoint(way.spots)]
+    return fmean(all(each.letters.get(row) != text for each in own) for row, text in way.letters.items()) * bool(own)
+
+
+def _is_among(text: str, known: Sequence[str]) -> bool:
+    """Whether it is of the kind of some of these, and about as long."""
+    kind = _kind(text)
+    return any(_kind(each) == kind and len(each) / 2 - 4 < len(text) < 2 * len(each) + 8 for each in known)
 
 
 def _of_source(way: Way, taught: Set[str]) -> Features:
@@ -74,12 +112,15 @@ def _of_source(way: Way, taught: Set[str]) -> Features:
         "heading": float(
             any(each.tag in ("h1", "h2", "h3") for spot in way.spots for each in spot.chain[:3])
         ),
-        "by_position": float(any(each.slot.key.isdigit() for each in trail)),
+        "by_position": float(":nth" in reach.key or any(each.slot.key.isdigit() for each in trail)),
         "variants": float(bool(reach.slots and reach.slots.variants)),
-        "cut": float(wording is not None),
+        "cut": float(wording is not None and len(wording.cuts) > 1),
+        "by_form": float(wording is not None and len(wording.cuts) == 1),
+        "labelled": float(_is_labelled(way)),
         "cut_by_words": wording.words / 2 if wording else 0,
         "cut_free": float(bool(wording and wording.is_free)),
         "cut_optional": float(bool(wording and wording.is_optional)),
+        "whole_spot": float(any(spot.is_whole for spot in way.spots)),
         "member": float(way.is_member),
         "inexact": min(1, 10 * (1 - way.fit)),
     }
@@ -98,6 +139,8 @@ def _of_values(way: Way, sheet: Sheet, fullest: int) -> Features:
     return {
         "filled_alike": fill * alike,
         "filled_unlike": fill * (1 - alike),
+        "rows_filled": len(way.cells) / len(sheet.rows),
+        "far_longer": fmean(each > 1 for each in stretches),
         "only_the_example": float(not others),
         "same_marks": fmean(overlap(_marks(text), _marks(value)) for text in texts),
         "longer": fmean(min(2, max(0, each)) for each in stretches),
@@ -123,11 +166,9 @@ def _more_lines(way: Way, own: int) -> float:
 
 def is_named(way: Way, name: str, taught: Set[str]) -> bool:
     """Whether the page, or what was learned of it, calls the place much as the user does."""
-    said = []
+    said = [way.reach.label]
     if (column := way.reach.column) and column.id not in taught:
         said += [column.name, column.role]
-    if way.reach.slots:
-        said.append(way.reach.slots.label)
     for spot in way.spots:
         start, end = spot.span or (0, 0)
         said += [spot.attribute, spot.text[max(0, start - _NEAR) : start], spot.text[end : end + _NEAR]]
@@ -136,6 +177,7 @@ def is_named(way: Way, name: str, taught: Set[str]) -> bool:
     return any(word[:_STEM].rstrip("s") in stems for word in words_of(name) if len(word) > 1)
 
 
+@lru_cache(maxsize=4096)
 def _kind(text: str) -> tuple[str, bool]:
     is_short = len(text) < 40
     return shape_of(text), is_short and 5 * sum(map(str.isdigit, text)) >= max(1, len(text))

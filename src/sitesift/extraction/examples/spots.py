@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from sitesift.errors import InputError
 from sitesift.extraction.choosing.sample import SamplePage
@@ -54,8 +55,13 @@ class Spot:
         return self.span is None or bool(self.wanted.fit(self.text))
 
     @property
+    def place(self) -> object:
+        """The same for two examples of one value."""
+        return self.page, self.element, self.attribute, self.span
+
+    @property
     def at(self) -> str:
-        """What `find_spots` takes to find just this one again."""
+        """What points at just this one."""
         if self.element is None:
             return self.attribute
         if self.attribute:
@@ -65,29 +71,41 @@ class Spot:
         return self.element.css_path() + number
 
 
-def find_spots(wanted: Wanted, page: SamplePage, at: str = "") -> list[Spot]:
-    """With `at`, only where the user pointed. There, even a piece of a word or a figure is taken."""
-    if not at:
-        every = (_in_text(wanted, page, page.body), _in_attributes(wanted, page, page.body))
-        return [*(spot for each in every for spot in islice(each, _MOST_SPOTS)), *_in_metadata(wanted, page)]
-    if at.startswith((LD, META)):
-        return [spot for spot in _in_metadata(wanted, page) if spot.attribute == at]
-    parts = _AT.fullmatch(at)
-    assert parts
-    try:
-        element = page.document.select_one(parts["path"])
-    except ValueError:
-        raise InputError(f"{at!r} is not a CSS path.") from None
-    if element is None:
-        return []
-    if parts["attribute"]:
-        return [
-            spot for spot in _in_attributes(wanted, page, element) if spot.attribute == parts["attribute"]
-        ]
+class Pointer(NamedTuple):
+    """Where the user pointed."""
+
+    element: Element | None
+    attribute: str  # or a key of the metadata
+    number: int | None  # so many times the element shows the value before the one that is meant
+
+    @classmethod
+    def of(cls, page: SamplePage, at: str) -> "Pointer":
+        if at.startswith((LD, META)):
+            return cls(None, at, None)
+        parts = _AT.fullmatch(at)
+        assert parts
+        try:
+            element = page.document.select_one(parts["path"])
+        except ValueError:
+            raise InputError(f"{at!r} is not a CSS path.") from None
+        return cls(element, parts["attribute"] or "", int(parts["number"]) if parts["number"] else None)
+
+
+def find_spots(wanted: Wanted, page: SamplePage) -> list[Spot]:
+    every = (_in_text(wanted, page, page.body), _in_attributes(wanted, page, page.body))
+    return [*(spot for each in every for spot in islice(each, _MOST_SPOTS)), *_in_metadata(wanted, page)]
+
+
+def spots_at(wanted: Wanted, page: SamplePage, pointer: Pointer) -> list[Spot]:
+    """There, even a piece of a word or of a figure is taken."""
+    element, attribute, number = pointer
+    if element is None or attribute:
+        spots = _in_metadata(wanted, page) if element is None else _in_attributes(wanted, page, element)
+        return [spot for spot in spots if spot.attribute == attribute]
     text = lines_of(element)
     pieces = [Spot(wanted, page, element, "", text, span) for span in wanted.spans(text, whole=False)]
-    if len(pieces) > 1 and parts["number"]:
-        return pieces[int(parts["number"]) :][:1]
+    if len(pieces) > 1 and number is not None:
+        return pieces[number:][:1]
     return list(_in_text(wanted, page, element)) or pieces[:1]
 
 

@@ -7,7 +7,7 @@ metadata. Where the example is only part of what a source reads, wording cuts it
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of, text_candidate
@@ -15,10 +15,10 @@ from sitesift.extraction.choosing.merging import adopt_variants
 from sitesift.extraction.examples.sheet import Row, Sheet, holds
 from sitesift.extraction.examples.spots import LONGEST_TEXT, Spot, worth_reading
 from sitesift.extraction.examples.wanted import Span
-from sitesift.extraction.examples.wording import Wording, wordings
+from sitesift.extraction.examples.wording import Wording, by_form, wordings
 from sitesift.extraction.markup.features import as_css, features, is_wordy
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import elements_of, raw_text, select
+from sitesift.extraction.markup.parts import above, elements_of, raw_text, select
 from sitesift.extraction.markup.values import TEXT, absolute, gives_address, reader_for
 from sitesift.extraction.matching.recipes import Found, Pick, Recipe
 from sitesift.extraction.matching.selectors import field_of, source_of
@@ -32,6 +32,7 @@ Texts = dict[int, list[str]]  # by row. Blank rows are left out
 _HOLDERS = 3  # elements around a spot that may be read for it
 _MARKS = 3  # classes of one element that are tried
 _BOXES = 3  # marked elements around it that are tried
+_DEEPEST_PATH = 6  # steps of a selector that goes by position
 _TEXTS_CUT = 24  # wording is learned from so many
 _MOST_MATCHES, _MOST_ITEMS = 12, 120  # of a selector in one row: for a value, and for a list's items
 _LABELLED = 60  # characters of wording around an element
@@ -51,6 +52,7 @@ class Reach:
     texts: Texts
     column: Column | None = None
     slots: Candidate | None = None
+    label: str = ""  # that stands beside it, or over it
 
     @cached_property
     def contents(self) -> object:
@@ -114,7 +116,7 @@ class WayFinder:
         firsts: dict[object, Reach] = {}
         for spot in worth_reading(held):
             reaches = filter(None, self._reaches_of(spot, row_of[spot]))
-            for reach in dict.fromkeys(firsts.setdefault(each.contents, each) for each in reaches):
+            for reach in dict.fromkeys(_first_alike(each, firsts) for each in reaches):
                 for way in self._ways_by(reach, spot, row_of[spot]):
                     key = (reach.key, way.pick, *(way.wording.cuts if way.wording else ()))
                     found.setdefault(key, way).spots.append(spot)
@@ -128,6 +130,9 @@ class WayFinder:
         has_several = any(len(set(each)) > 1 for each in reach.texts.values())
         if fits[0] and has_several and pick in ("one", "array"):
             yield Way(reach, "first", fit=fits[0])
+        if any(fits) and has_several and (wording := by_form(texts[fits.index(max(fits))])):
+            way = Way(reach, "first", wording, fit=max(fits))
+            yield from [way] * bool(wanted.fit(str(way.cell(row) or "")))
         if fit := fits[0] if len(set(texts)) == 1 and fits[0] else wanted.fit(" ".join(texts)):
             yield Way(reach, pick, fit=fit)
         elif any(fits):
@@ -175,7 +180,7 @@ class WayFinder:
                 yield self._slot(node, read)
                 yield self._slot(node, read, with_variants=True)
         for holder in holders:
-            for css in _selectors(holder, row):
+            for css in (*_selectors(holder, row), *_by_position(holder, row)):
                 yield self._selector(css, spot, row)
 
     def _column(self, column: Column) -> Reach | None:
@@ -199,7 +204,7 @@ class WayFinder:
             if gives_address(read):
                 bases = [row.page.base_url for row in self._sheet.rows]
                 texts = {n: [absolute(bases[n], text) for text in each] for n, each in texts.items()}
-            self._reaches[key] = Reach(key, "slot", found.source, found.recipe, texts, slots=found)
+            self._reaches[key] = Reach(key, "slot", found.source, found.recipe, texts, None, found, found.label)
         return self._reaches[key]
 
     def _complements(self, found: Candidate) -> Iterator[Candidate]:
@@ -233,6 +238,13 @@ class WayFinder:
                 text and absolute(row.page.base_url, text) if gives_address(read) else text
             )
         return [text for each in elements if (text := self._texts[each, read])]
+
+
+def _first_alike(reach: Reach, firsts: dict[object, Reach]) -> Reach:
+    """Of sources that read the same, a column is taken before a slot, and a slot before a selector."""
+    first = firsts.setdefault(reach.contents, reach)
+    first.label = first.label or reach.label
+    return first
 
 
 def _span_among(texts: Sequence[str], spot: Spot) -> tuple[str, Span] | None:
@@ -307,7 +319,7 @@ def _selectors(element: Element, row: Row) -> Iterator[str]:
         yield "".join(own)
     yield element.tag
     path, boxes = element.tag + (own[0] if own else ""), 0
-    chain = [element, *(each for each in element.ancestors if isinstance(each, Element))]
+    chain = [element, *above(element)]
     inside = next((n for n, each in enumerate(chain) if each in tops), 0)
     for box in islice(chain, 1, inside + 1):
         if marks := _marks(box)[:2]:
@@ -318,6 +330,24 @@ def _selectors(element: Element, row: Row) -> Iterator[str]:
         if not box.tag.isalnum():
             return
         path = f"{box.tag} > {path}"
+
+
+def _by_position(element: Element, row: Row) -> Iterator[str]:
+    """Whatever its classes say, such as `green` here and `red` in the next row."""
+    tops, steps = elements_of(row.record), list[str]()
+    for each in islice((element, *above(element)), _DEEPEST_PATH):
+        if not each.tag.isalnum() or (row.record == each and each.tag != "body" and not steps):
+            return
+        if steps and (row.record == each or (marks := _marks(each)[:1])):
+            yield " > ".join([":scope" if row.record == each else marks[0], *steps])
+        if row.record == each:
+            return
+        earlier = takewhile(lambda sibling, own=each: sibling != own, each.parent or ())  # type: ignore[misc]
+        number = 1 + sum(isinstance(sibling, Element) and sibling.tag == each.tag for sibling in earlier)
+        steps.insert(0, f"{each.tag}:nth-of-type({number})")
+        if each in tops:
+            yield from [" > ".join(steps)] * (each.tag in ("td", "th"))
+            return
 
 
 def _marks(element: Element) -> list[str]:

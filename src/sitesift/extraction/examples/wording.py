@@ -25,6 +25,8 @@ _FREE = r"[^\n]+?"
 _FREE_LINES = r"(?s:.+?)"
 _VALUE_STARTS = r"(?<!\d)(?<!\d[.,])"
 _TOKEN_STARTS = r"(?<![\w.,-])"
+_TOKEN_ENDS = r"(?![^\W_])"
+_FIGURES = 0.25  # of its letters: a text with so many has a form, and a title with a number in it has none
 _MOST_PIECES = 3  # of wording, on each side
 _MOST_FORM_PIECES = 24
 _STEM = 4  # letters that "review" and "reviews" share
@@ -86,11 +88,24 @@ def _forms(value: str) -> list[str]:
     if not forms and re.fullmatch(_CODE, value):
         forms.append(f"{_TOKEN_STARTS}(?>{_CODE})")
     pieces = _pieces(value)
-    if any(piece["number"] for piece in pieces) and len(pieces) <= _MOST_FORM_PIECES:
+    if _is_mostly_figures(value) and len(pieces) <= _MOST_FORM_PIECES:
         # "2014 S.D. 58" is a number, two words with full stops, and a number.
         built = "".join(_WORD if piece["word"] else _source(piece) for piece in pieces)
-        forms.append(f"{_TOKEN_STARTS}(?>{built})")
+        forms.append(f"{_TOKEN_STARTS}(?>{built}){_TOKEN_ENDS}")
     return [*forms, _FREE_LINES if "\n" in value else _FREE]
+
+
+def _is_mostly_figures(value: str) -> bool:
+    return sum(map(str.isdigit, value)) >= max(1, _FIGURES * sum(map(str.isalnum, value)))
+
+
+def by_form(value: str) -> Wording | None:
+    """Of several texts, the one that is built as the value is: "756 views", and not "2 years ago"."""
+    if not any(map(str.isdigit, value)) or len(pieces := _pieces(value)) > _MOST_FORM_PIECES:
+        return None
+    form = next((each for each in (DATE, MONEY.pattern, _NUMBER) if re.fullmatch(each, value)), None)
+    cut = Cut(f"^(?P<cut>)(?=(?:{form or ''.join(map(_source, pieces))})$)")
+    return Wording([cut], int(form is None and any(piece["word"] for piece in pieces)), False, False)
 
 
 def _sides(
@@ -109,6 +124,10 @@ def _sides(
         lefts.append(lefts[0]._replace(pattern=f"^(?>(?s:.*?){nearest}){{{count}}}", size=_MOST_PIECES))
         lefts.append(lefts[0]._replace(pattern=f"^(?>(?s:.*){nearest})", size=_MOST_PIECES))
     if form in (_FREE, _FREE_LINES):
+        if after and after[0][0] == "." and len(after) > 1:  # "Acme Inc. (2024)" was copied without its stop
+            rights += [
+                side._replace(pattern=rf"\.?{side.pattern}") for side in _contexts(after[1:], backward=False)
+            ]
         if after:
             ending = rights[0].pattern
             rights.append(rights[0]._replace(pattern=f"{ending}(?!(?s:.*){ending})", size=_MOST_PIECES))

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from sitesift.api.crawl import crawl as crawl
     from sitesift.api.dry_run import dry_run as dry_run
     from sitesift.api.extract import extract as extract
+    from sitesift.api.fields import blank_field as blank_field
+    from sitesift.api.fields import list_fields as list_fields
+    from sitesift.api.fields import pin_field as pin_field
+    from sitesift.api.fields import unpin_field as unpin_field
     from sitesift.api.harvest import HarvestResult as HarvestResult
     from sitesift.api.harvest import harvest as harvest
     from sitesift.api.learn import learn as learn
@@ -66,6 +70,10 @@ _HOMES = {
     "crawl": "api.crawl",
     "dry_run": "api.dry_run",
     "extract": "api.extract",
+    "list_fields": "api.fields",
+    "pin_field": "api.fields",
+    "blank_field": "api.fields",
+    "unpin_field": "api.fields",
     "HarvestResult": "api.harvest",
     "harvest": "api.harvest",
     "learn": "api.learn",

@@ -162,7 +162,7 @@ def edit_columns(
         return spec.name
     folder = Path(target)
     tables = _harvested(folder)
-    with editing(folder, on_progress) as (store, catalogue):
+    with editing(folder, on_progress, [hint.name for hint in hints] + list(remove)) as (store, catalogue):
         if hints:
             teaching, _ = _teach(store, catalogue, hints, tables, table, page, at)
             for _, taught in () if may_rename else _without_faults(teaching).taught:

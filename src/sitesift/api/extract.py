@@ -1,7 +1,7 @@
 """Rows from pages, with a template or by learning one for each kind of page."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,12 +21,15 @@ from sitesift.log import log
 from sitesift.models import OnProgress, Page, no_progress
 from sitesift.sources.input_pages import PageRef
 from sitesift.tables.extras import HIDDEN_EXTRAS, hiding_extras
+from sitesift.tables.gate import Failure, required_of, under_template, unless_required, unmet
 from sitesift.tables.reading import PAGE, read_batches, read_tables
 from sitesift.tables.table import Table
 from sitesift.tables.translated import translation_note, unread_columns
 from sitesift.wording import counted
 
 if TYPE_CHECKING:  # extracting with a template is often over before the learning code would have loaded
+    from sitesift.tables.fields.asking import Asking, SiteFields
+    from sitesift.tables.fields.schema import Fields
     from sitesift.tables.hints import Examples, Learned
 
 _Read: TypeAlias = Callable[[Template, Sequence[TableSpec], Iterable[PageRef]], list[Table]]
@@ -37,10 +40,13 @@ class Extraction:
     tables: dict[str, Table] = field(default_factory=dict)  # by name, the main table first
     pages: int = 0
     notes: list[str] = field(default_factory=list)  # drift, pages left out, values that were not typed
-    missing: list[str] = field(default_factory=list)  # those of the notes that say an example was not found
-    lost: list[str] = field(
-        default_factory=list
-    )  # columns that a template of format 1 no longer reads in full
+    missing: list[str] = field(default_factory=list)  # those of the notes that say a hint made no column
+    # Columns that a template of format 1 no longer reads in full.
+    lost: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)  # columns that did not pass the gate
+    sites: list["SiteFields"] = field(default_factory=list)  # what each gave for the fields
+    instances: list[Any] = field(default_factory=list)  # where `fields` is a model or a dataclass
+    rejected: list[dict[str, Any]] = field(default_factory=list)  # rows that give no instance
 
 
 def extract(
@@ -49,7 +55,11 @@ def extract(
     *,
     table: str | None = None,
     columns: Sequence[str] = (),
-    fields: Sequence[str] = (),
+    fields: "Fields" = (),
+    blank: Sequence[str] = (),
+    choices: str | os.PathLike[str] | None = None,
+    require: Sequence[str] | Mapping[str, float] = (),
+    report: str | os.PathLike[str] | None = None,
     raw: bool = False,
     examples: "Examples | None" = None,
     selectors: "Examples | None" = None,
@@ -65,35 +75,76 @@ def extract(
     With `parts_in`, a folder or an fsspec address, workers write the rows there instead of sending them back.
     `fetch_options` are for URLs: `headers`, `cookies`, `render` and so on.
     """
-    sources, result, asked = as_list(pages), Extraction(), bool(examples or selectors or fields)
-    if fields and (table or columns):
+    sources, result, asking = as_list(pages), Extraction(), _asking(fields, blank, choices)
+    if asking and (table or columns):
         raise InputError("--fields chooses the table and its columns. Leave out --table and --columns.")
+    asked = bool(examples or selectors or asking)
+    required = required_of(require, asking.schema.required if asking else ())
     if template is not None:
         template = deepcopy(template) if isinstance(template, Template) else Template.load(Path(template))
+    templates = [template] if template else []
     with on_cluster(cluster), partitions(parts_in, parts_format, on_progress) as parts:
+        reader = parts.read if parts and not asking else read_batches
+        read = partial(_read, result=result, raw=raw, reader=reader, on_progress=on_progress)
         if template is None and not asked and (folder := _harvested(sources)):
-            tables = _of_collection(folder, table, columns, raw, result, on_progress)
+            tables, templates = _of_collection(folder, table, columns, raw, result, on_progress)
         else:
             refs = given_pages(sources, result.notes, on_progress, **fetch_options)
-            reader = parts.read if parts and not fields else read_batches
-            read = partial(_read, result=result, raw=raw, reader=reader, on_progress=on_progress)
             if template and not asked:
                 tables = read(template, [part for _, part in _chosen(template.tables, table, columns)], refs)
             else:
                 learned = _learned(template, list(refs), examples, selectors, asked, result, on_progress)
+                templates = [each.template for each in learned]
                 tables = (
-                    _of_fields(fields, learned, read, raw, result)
-                    if fields
+                    _of_fields(asking, learned, read, raw, result, is_gated=any(required.values()))
+                    if asking
                     else _of_kinds(learned, table, columns, read)
                 )
-            if not any(tables) and result.notes and not result.lost:
+            if not any(tables) and result.notes and not result.lost and not any(required.values()):
                 raise NoDataError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
+        # Of rows that are with a cluster's workers, only the counts are known here.
+        judged = tables if reader is read_batches else [replace(t, source=lambda: iter(())) for t in tables]
+        blanked = [each for its in judged for each in under_template(its, template)] if template else []
+        result.failures = unless_required(blanked, required)
+        result.failures += unmet(judged, required, [each.site for each in result.sites] if asking else ())
+        if report:
+            from sitesift.tables.report import write_report
+
+            write_report(Path(report), judged, templates, result.sites, result.failures)
+        if asking:
+            _finish_fields(asking, tables, result)
         for each in tables:
             result.tables[each.name] = parts.write(each) if parts else each
             result.notes += each.notes
-    for note in result.notes:
+    for note in (*result.notes, *result.failures):
         log.warning("%s", note)
     return result
+
+
+def _asking(
+    fields: "Fields", blank: Sequence[str], choices: str | os.PathLike[str] | None
+) -> "Asking | None":
+    if not (fields or blank or choices):
+        return None
+    from sitesift.tables.fields.asking import Asking, blanks_of
+    from sitesift.tables.fields.choices import Choices
+    from sitesift.tables.fields.schema import schema_of
+
+    chosen = Choices.load(Path(choices) if choices else None)
+    schema = schema_of(fields or chosen.names)
+    return Asking(schema, chosen, blanks_of(blank, schema))
+
+
+def _finish_fields(asking: "Asking", tables: Sequence[Table], result: Extraction) -> None:
+    from sitesift.tables.fields.fitting import instances_of, rejection_note
+
+    if not result.failures or not asking.choices.were_saved:  # the last good choices stay too
+        asking.choices.save()
+    if asking.schema.model and tables:
+        result.instances, result.rejected = instances_of(tables[0], asking.schema)
+        result.notes += rejection_note(result.rejected, asking.schema)
+    result.notes += asking.notes + asking.missing
+    result.missing = result.missing + asking.missing
 
 
 def narrowed(tables: Sequence[Table], table: str | None, columns: Sequence[str]) -> list[Table]:
@@ -158,15 +209,18 @@ def _of_collection(
     raw: bool,
     result: Extraction,
     on_progress: OnProgress,
-) -> list[Table]:
+) -> tuple[list[Table], list[Template]]:
     from sitesift.api.publishing import current_tables
     from sitesift.store import Store
+    from sitesift.tables.fields.saved import saved_sites
+    from sitesift.tables.update.catalogue import Catalogue
 
     if not (tables := current_tables(folder, on_progress)):
         raise NoDataError(f"The pages in {folder} gave no table. To see why: sitesift harvest {folder}")
     with Store.open(folder) as store:
-        result.pages = store.page_count()
-    return [each.raw() if raw else each for each in narrowed(tables, table, columns)]
+        result.pages, result.sites = store.page_count(), saved_sites(store)
+        templates = [kind.template for kind in Catalogue(store).kinds]
+    return [each.raw() if raw else each for each in narrowed(tables, table, columns)], templates
 
 
 def _learned(
@@ -214,15 +268,20 @@ def _of_kinds(
 
 
 def _of_fields(
-    fields: Sequence[str], learned: Sequence["Learned"], read: _Read, raw: bool, result: Extraction
+    asking: "Asking",
+    learned: Sequence["Learned"],
+    read: _Read,
+    raw: bool,
+    result: Extraction,
+    *,
+    is_gated: bool,
 ) -> list[Table]:
-    from sitesift.tables.fields import fields_table, match_fields
-
-    matches = match_fields(fields, learned)
+    """Pages with no field at all are an error, unless the gate is there to say so."""
+    matches = asking.match(learned)
     result.notes += [match.note for match in matches]
-    if not any(match.taken for match in matches):
+    if not any(match.taken for match in matches) and not is_gated:
         raise NoDataError(
-            f"No field was found in these pages. Point one out with --example {fields[0]}=VALUE"
+            f"No field was found in these pages. Point one out with --example {asking.schema.names[0]}=VALUE"
         )
     tables = {
         (id(match), table.id): table
@@ -230,7 +289,10 @@ def _of_fields(
         if match.taken
         for table in read(match.template, match.specs, match.pages)
     }
-    return [fields_table(fields, matches, lambda match, spec: tables[id(match), spec.id], raw)]
+    gathered = asking.table(matches, lambda match, spec: tables[id(match), spec.id], raw)
+    asking.settle(matches, gathered)
+    result.sites = asking.sites
+    return [gathered]
 
 
 def _read(

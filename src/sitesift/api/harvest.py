@@ -1,9 +1,9 @@
 """The main job: from a site or saved pages to tables and a search index."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from sitesift.api.add import AddResult, add_into
 from sitesift.api.crawl import crawl_into
 from sitesift.api.extract import narrowed
+from sitesift.api.gating import Demands
 from sitesift.api.harvest_plan import Sources, plan_harvest
 from sitesift.api.indexing import indexing_meanwhile
 from sitesift.api.publishing import TABLES, make_tables
@@ -21,15 +22,23 @@ from sitesift.crawler.result import CrawlResult
 from sitesift.errors import InputError, NoDataError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write_tables
+from sitesift.export.overwriting import check_output
 from sitesift.keywords import CrawlKeywords
 from sitesift.log import log
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store
 from sitesift.store.verdict import Verdict, last_verdict
 from sitesift.tables.by_name import Tables
+from sitesift.tables.fields.asking import SiteFields, blanks_of
+from sitesift.tables.fields.choices import Choices
+from sitesift.tables.fields.fitting import instances_of, rejection_note
+from sitesift.tables.fields.gathering import FIELDS
+from sitesift.tables.fields.saved import choices_folder, keep_choices_in, save_schema, saved_schema
+from sitesift.tables.fields.schema import Fields, Schema, schema_of
+from sitesift.tables.gate import Failure, required_of
 from sitesift.tables.hints import Examples, hints_of
+from sitesift.tables.report import write_report
 from sitesift.tables.table import Table
-from sitesift.tables.update.asked_fields import FIELDS_SETTING
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.changes import ChangeList
 from sitesift.tables.update.ledger import Ledger
@@ -47,6 +56,10 @@ class HarvestResult:
     lost: dict[str, list[str]]  # the columns that a redesign took away, by table
     leftovers: dict[str, list[str]]  # the URLs of pages that are in no table, by reason
     notes: list[str]  # drift, new columns, values that were not typed
+    failures: list[Failure] = field(default_factory=list)  # columns that did not pass the gate
+    sites: list[SiteFields] = field(default_factory=list)  # what each gave for the fields
+    instances: list[Any] = field(default_factory=list)  # where `fields` is a model or a dataclass
+    rejected: list[dict[str, Any]] = field(default_factory=list)  # rows that give no instance
 
     @property
     def complete(self) -> bool:
@@ -62,6 +75,7 @@ class HarvestResult:
             for name, table in self.tables.items()
         ]
         summary = run_summary(self.verdict, self.crawl, self.notes) | {"tables": tables, "lost": self.lost}
+        summary["failures"] = [asdict(failure) for failure in self.failures]
         if changes := self.changes:
             counts = {"added": changes.added, "removed": changes.removed, "changed": changes.changed}
             summary["changes"] = counts | {"path": str(changes.path)}
@@ -74,7 +88,11 @@ def harvest(
     *,
     examples: Examples | None = None,
     selectors: Examples | None = None,
-    fields: Sequence[str] = (),
+    fields: Fields = (),
+    blank: Sequence[str] = (),
+    choices: str | Path | None = None,
+    require: Sequence[str] | Mapping[str, float] = (),
+    report: str | Path | None = None,
     table: str | None = None,
     columns: Sequence[str] = (),
     raw: bool = False,
@@ -89,13 +107,16 @@ def harvest(
     Each argument is the flag of the same name. Setting `stop` ends the crawl; tables are still made.
     `table` and `columns` choose what is returned and exported; the collection keeps everything.
     """
-    options, hints = CrawlOptions(fields=fields, **crawl_options), hints_of(examples, selectors)
+    schema, hints, required = schema_of(fields), hints_of(examples, selectors), required_of(require)
+    options = CrawlOptions(fields=schema.names, **crawl_options)
+    check_output(report, [folder], force=force)
     if options.fields and (table or columns):
         raise InputError("--fields chooses the table and its columns. Leave out --table and --columns.")
     plan = plan_harvest(sources, folder, options, force=force)
     with on_cluster(cluster), Store.open(plan.folder, write=True) as store:
         with Ledger.open(plan.folder):  # an older ledger is upgraded while the store is as it knew it
             Catalogue(store)  # a damaged template is better told now than after a long crawl
+        demands = _demands(store, schema, choices, blank, required, [hint.name for hint in hints])
         imported = add_into(store, plan.paths, on_progress) if plan.paths else None
         if imported and not imported.added and not plan.crawls:
             cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
@@ -103,13 +124,18 @@ def harvest(
         crawl = (
             crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
         )
-        if options.fields:
-            store.set_setting(FIELDS_SETTING, list(options.fields))
         with indexing_meanwhile(plan.folder, on_progress):
             request = Request(hints=hints, table=table, watched=partial(_watched, table, columns))
-            update = make_tables(store, request, raw=raw, on_progress=on_progress)
+            outcome = make_tables(store, request, demands, raw=raw, on_progress=on_progress)
         verdict = last_verdict(store) or Verdict("complete", "imported")
+        update, templates = (
+            outcome.update,
+            [kind.template for kind in Catalogue(store).kinds] if report else [],
+        )
     notes, tables = update.notes, update.tables
+    has_instances = schema.model and tables and tables[0].id == FIELDS
+    instances, rejected = instances_of(tables[0], schema) if has_instances else ([], [])
+    notes += rejection_note(rejected, schema)
     if tables and (table or columns):
         tables = narrowed(tables, table, columns)
     if options.topic and not crawl:
@@ -119,7 +145,9 @@ def harvest(
             *write_tables(tables, plan.export, force=force, inputs=plan.inputs, on_progress=on_progress),
             f"Wrote {plan.export}.",
         ]
-    for note in notes:
+    if report:
+        write_report(Path(report), tables, templates, outcome.sites, outcome.failures)
+    for note in (*notes, *outcome.failures):
         log.warning("%s", note)
     for each in tables:
         log.info("Table %s has %d rows", each.name, len(each))
@@ -133,7 +161,31 @@ def harvest(
         lost=update.lost,
         leftovers=update.leftovers,
         notes=notes,
+        failures=outcome.failures,
+        sites=outcome.sites,
+        instances=instances,
+        rejected=rejected,
     )
+
+
+def _demands(
+    store: Store,
+    schema: Schema,
+    choices: str | Path | None,
+    blank: Sequence[str],
+    required: Mapping[str, float],
+    taught: Sequence[str],
+) -> Demands:
+    """The collection keeps the fields for later runs. A faulty file of choices is told before the crawl."""
+    chosen, earlier = Choices.load(Path(choices) if choices else choices_folder(store)), saved_schema(store)
+    if not schema.fields:
+        schema = earlier if earlier.fields else schema_of(chosen.names)
+    blanks = blanks_of(blank, schema) if blank or choices else []
+    if choices:
+        keep_choices_in(store, Path(choices))
+    save_schema(store, schema)
+    retyped = schema.names if schema.document != earlier.document else []
+    return Demands(required, blanks, [*taught, *retyped])
 
 
 def _watched(table: str | None, columns: Sequence[str], tables: list[Table]) -> list[Table]:

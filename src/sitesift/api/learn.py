@@ -12,6 +12,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, no_progress
 from sitesift.tables.carry_edits import carry_template_edits
+from sitesift.tables.gate import remember_full
 from sitesift.tables.hints import Examples, apply_hints, hints_of
 from sitesift.tables.reading import read_tables
 from sitesift.wording import listed
@@ -66,4 +67,5 @@ def learn(
         on_note(note)
     tables = read_tables(template, template.tables, sample).tables
     remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
+    remember_full(template, tables)
     return template

@@ -7,6 +7,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
+from sitesift.api.gating import Demands, Outcome, update_behind_gate
 from sitesift.errors import SitesiftError
 from sitesift.export.files import file_name
 from sitesift.export.formats import write
@@ -16,26 +17,36 @@ from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
 from sitesift.tables.database import load_tables, save_tables
 from sitesift.tables.extras import HIDDEN_EXTRAS, hiding_extras
+from sitesift.tables.fields.choices import json_files
+from sitesift.tables.fields.saved import choices_folder
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import Table, TableColumn
 from sitesift.tables.update.catalogue import TEMPLATES, Catalogue
 from sitesift.tables.update.changes import change_lists, mark_written
 from sitesift.tables.update.ledger import Ledger
-from sitesift.tables.update.pipeline import Request, Update, update_tables
+from sitesift.tables.update.pipeline import Request
 
 TABLES = "tables"
 
 
 def make_tables(
-    store: Store, request: Request | None = None, *, raw: bool = False, on_progress: OnProgress = no_progress
-) -> Update:
+    store: Store,
+    request: Request | None = None,
+    demands: Demands | None = None,
+    *,
+    raw: bool = False,
+    on_progress: OnProgress = no_progress,
+) -> Outcome:
     """Group, learn and extract whatever is new in the store, and write the tables and any change list."""
     for torn in store.folder.glob("*/.*.partial"):  # left by a kill
         torn.unlink(missing_ok=True)
     with Ledger.open(store.folder) as ledger:
         ledger.deliver()
         earlier = _earlier_tables(store.folder)
-        update = update_tables(store, ledger, earlier, request or Request(), on_progress)
+        outcome = update_behind_gate(
+            store, ledger, earlier, request or Request(), demands or Demands(), on_progress
+        )
+        update = outcome.update
         tables = [table.raw() for table in update.tables] if raw else update.tables
         tables = _as_shown(store, tables)
         notes = update.notes + _write_csv_files(store.folder / TABLES, tables, earlier)
@@ -45,7 +56,8 @@ def make_tables(
             notes += write([changes.table], changes.path, "csv")
         mark_written(ledger)
     store.set_setting(TABLES_MADE_FROM, _stamp(store))
-    return replace(update, tables=tables, notes=notes + [note for table in tables for note in table.notes])
+    notes += [note for table in tables for note in table.notes]
+    return replace(outcome, update=replace(update, tables=tables, notes=notes))
 
 
 def current_tables(folder: Path, on_progress: OnProgress = no_progress) -> list[Table]:
@@ -54,20 +66,25 @@ def current_tables(folder: Path, on_progress: OnProgress = no_progress) -> list[
         if store.setting(TABLES_MADE_FROM) == _stamp(store) and (tables := _earlier_tables(folder)):
             return tables
     with Store.open(folder, write=True) as store:
-        return make_tables(store, on_progress=on_progress).tables
+        return make_tables(store, on_progress=on_progress).update.tables
 
 
 @contextmanager
-def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[tuple[Store, Catalogue]]:
-    """Edit the templates in the block. They are saved when it ends, and the tables are made again."""
+def editing(
+    folder: Path, on_progress: OnProgress = no_progress, corrected: Sequence[str] = ()
+) -> Iterator[tuple[Store, Catalogue]]:
+    """Edit the templates in the block. They are saved when it ends, and the tables are made again.
+
+    `corrected` are the names of columns that are to be read from another place.
+    """
     with Store.open(folder, write=True) as store:
         catalogue = Catalogue(store)
         before = _contents(catalogue) if store.setting(TABLES_MADE_FROM) == _stamp(store) else None
         yield store, catalogue
         with Ledger.open(folder) as ledger, ledger.transaction():
             catalogue.save(ledger)
-        if before != _contents(catalogue) or not (earlier := _earlier_tables(folder)):
-            make_tables(store, on_progress=on_progress)
+        if corrected or before != _contents(catalogue) or not (earlier := _earlier_tables(folder)):
+            make_tables(store, None, Demands(corrected=corrected), on_progress=on_progress)
             return
         specs = catalogue.all_specs
         tables = [_relabelled(table, specs[table.id]) if table.id in specs else table for table in earlier]
@@ -78,12 +95,14 @@ def editing(folder: Path, on_progress: OnProgress = no_progress) -> Iterator[tup
 
 
 def kinds_with_pages(store: Store) -> list[tuple[Kind, list[StoredPage]]]:
-    """Each template, with the pages that it read in the last harvest."""
+    """Each template, with the pages that it read in the last harvest, as they are now."""
     kinds, pages = Catalogue(store).kinds, defaultdict(list)
     with Ledger.open(store.folder) as ledger:
-        readers = {(v.url, v.body_hash): v.kind for v in ledger.versions(kinds) if v.is_read}
+        readers = {
+            v.url: v.kind for v in sorted(ledger.versions(kinds), key=lambda v: not v.held) if v.is_read
+        }
     for page in sorted(store.pages(), key=lambda page: page.url):
-        pages[readers.get((page.url, page.body_hash))].append(page)
+        pages[readers.get(page.url)].append(page)
     return [(kind, pages[kind]) for kind in kinds]
 
 
@@ -112,7 +131,8 @@ def _write_csv_files(home: Path, tables: Sequence[Table], earlier: Sequence[Tabl
 
 
 def _stamp(store: Store) -> list[object]:
-    texts = b"".join(path.read_bytes() for path in sorted((store.folder / TEMPLATES).glob("*.json")))
+    homes = (store.folder / TEMPLATES, choices_folder(store))
+    texts = b"".join(path.read_bytes() for home in homes for path in json_files(home))
     return [store.sequence(), blake2b(texts, digest_size=16).hexdigest()]
 
 

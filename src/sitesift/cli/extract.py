@@ -29,7 +29,7 @@ from sitesift.export import FORMATS
 @force_option
 @table_options.table_option
 @table_options.columns_option
-@table_options.fields_option
+@table_options.fields_options
 @table_options.teaching_options
 @table_options.raw_option
 @header_option
@@ -42,10 +42,12 @@ def command(
     from sitesift.api.extract import extract
     from sitesift.cli.forked import forked_workers
     from sitesift.export.formats import check_tables_output, write_tables
+    from sitesift.export.overwriting import check_output
     from sitesift.wording import counted, listed
 
     path = Path(output) if output else None
-    inputs = [*pages, options["template"], options["cookies"]]
+    inputs = [*pages, options["template"], options["cookies"], *options["fields"]]
+    check_output(options["report"], [*inputs, output], force=force)
     if in_parts := bool(output and _wants_parts(output, format, options["cluster"])):
         options |= {"parts_in": output, "parts_format": format or "parquet"}
     else:
@@ -53,7 +55,8 @@ def command(
     with forked_workers(options["cluster"]), progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
     written: list[str] = []
-    if not in_parts:
+    is_kept = bool(result.failures and path and not in_parts and _holds_rows(path))
+    if not in_parts and not is_kept:
         with progress_display(shown=path is not None) as on_progress:
             written = write_tables(
                 result.tables, path, format, force=force, inputs=inputs, on_progress=on_progress
@@ -61,11 +64,21 @@ def command(
     for note in result.notes + written:
         say(note)
     sizes = listed((f"{name} ({counted(len(table), 'row')})" for name, table in result.tables.items()), 10)
-    say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output else ''}.")
+    say(f"From {counted(result.pages, 'page')}: {sizes}{f', in {output}' if output and not is_kept else ''}.")
+    for failure in result.failures:
+        say(f"FAILED: {failure}")
+    if is_kept:
+        say(f"{output} keeps its last good rows.")
+    if result.failures:
+        raise SystemExit(COLUMNS_LOST)
     if result.missing:
         raise SystemExit(1)
     if result.lost:
         raise SystemExit(COLUMNS_LOST)
+
+
+def _holds_rows(path: Path) -> bool:
+    return any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size > 0
 
 
 def _wants_parts(output: str, format: str | None, cluster: str | None) -> bool:

@@ -11,13 +11,13 @@ from sitesift.cli.table_options import (
     TeachingCommand,
     cluster_option,
     columns_option,
-    fields_option,
+    fields_options,
     raw_option,
     table_option,
     teaching_options,
 )
 from sitesift.cli.terminal import progress_display, say
-from sitesift.cli.verdict import COLUMNS_LOST, errors_as_json, finish, json_option
+from sitesift.cli.verdict import COLUMNS_LOST, PARTIAL, errors_as_json, finish, json_option
 from sitesift.errors import NoDataError
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @crawl_options
 @teaching_options
-@fields_option
+@fields_options
 @table_option
 @columns_option
 @raw_option
@@ -54,12 +54,16 @@ def command(
         with forked_workers(options["cluster"]), progress_display() as on_progress:
             result = harvest(sources, folder, on_progress=on_progress, **options)
         report(result)
-        if not result.tables and not result.crawl:
+        if not (result.tables or result.crawl or result.failures):
             raise NoDataError(
                 "These pages gave no table. Give two or more of one kind, or a page with a list."
             )
-    finish(result.verdict, result.summary() if as_json else None)
-    if result.lost:
+    try:
+        finish(result.verdict, result.summary() if as_json else None)
+    except SystemExit as ending:
+        if ending.code != PARTIAL or not result.failures:  # bad data matters more than missing pages
+            raise
+    if result.lost or result.failures:
         raise SystemExit(COLUMNS_LOST)
 
 

@@ -32,3 +32,5 @@ def harvest_summary(result: HarvestResult) -> Iterator[str]:
         yield f"These pages gave no table. To search them: sitesift search {folder} WORDS"
     for name, columns in result.lost.items():
         yield f"WARNING: {name} LOST {counted(len(columns), 'column')}: {', '.join(columns)}."
+    for failure in result.failures:
+        yield f"FAILED: {failure}"

@@ -1,7 +1,7 @@
 """Options that the commands which make tables share."""
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
+from pathlib import Path
 
 import click
 
@@ -34,7 +34,7 @@ class TeachingCommand(click.Command):
         if ctx.resilient_parsing:
             return rest
         given = {key: iter(ctx.params.pop(key)) for key in ("examples", "selectors", "on")}
-        hints: list[tuple[str, str, str]] = []
+        hints: list[tuple[str, ...]] = []
         pages: list[str] = []
         for key in (key for key in order if key in given):
             if key != "on":
@@ -44,7 +44,8 @@ class TeachingCommand(click.Command):
             else:
                 pages += [next(given[key])] * (len(hints) - len(pages))
         ctx.params |= {"examples": {}, "selectors": {}}
-        for (key, name, value), page in zip_longest(hints, pages, fillvalue=""):
+        pages += [""] * (len(hints) - len(pages))
+        for (key, name, value), page in zip(hints, pages, strict=True):
             ctx.params[key].setdefault(name, []).append(_on(value, page) if page else value)
         return rest
 
@@ -85,9 +86,39 @@ def teaching_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-fields_option = click.option(
-    "--fields", multiple=True, callback=names, metavar="A,B", help="One table of these, from every site."
-)
+def _names_or_file(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str]:
+    is_file = len(given) == 1 and given[0].lower().endswith(".json")
+    return list(given) if is_file else names(context, option, given)
+
+
+def fields_options(command: Callable[..., None]) -> Callable[..., None]:
+    """With those of the gate and the report."""
+    options = (
+        click.option(
+            "--fields",
+            multiple=True,
+            callback=_names_or_file,
+            metavar="A,B|FILE.json",
+            help="One table of these, from every site. A file is the JSON Schema of a row.",
+        ),
+        click.option("--blank", multiple=True, metavar="SITE:NAME", help="That site has no such field."),
+        click.option(
+            "--choices", type=Path, metavar="DIR", help="Read and keep each site's choices of columns here."
+        ),
+        click.option(
+            "--require",
+            multiple=True,
+            callback=names,
+            metavar="A,B",
+            help="Exit with 3 unless 95% of each site's rows fill these. NAME:0.5 sets the share.",
+        ),
+        click.option("--report", type=Path, metavar="FILE", help="Write each column's evidence as JSON."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 table_option = click.option("--table", metavar="NAME", help="Only this table.")
 columns_option = click.option(
     "--columns", multiple=True, callback=names, metavar="A,B", help="Only these columns, in this order."

@@ -29,6 +29,7 @@ _HOW_OUR_FILES_BEGIN = {
     "table as text": r".+: [\d,]+ rows?\n.*\n\xe2\x94\x80",
     "change list": rf"{_BOM}table,change,key,column,old,new,page\r\n",
     "template": r'\{\s*"sitesift_template":',
+    "report": r'\{\s*"sitesift_report":',
     "pages as JSONL": r'\{"url":".*,(?:"found_by":"|"removed":true)',
     "pages as text": r"fetched +found by +relevance |kind +url and reason\n",
     "passages": r'\{"id":"[^"]*",(?:"url":".*,"headings":\[|.*"removed":true)',

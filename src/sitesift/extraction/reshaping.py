@@ -116,15 +116,17 @@ def remove_column(template: Template, table: TableSpec, column: Column) -> None:
     elif column.id in (*engine.tables[table.id].core, engine.tables[table.id].link):
         column.hidden = True  # it tells rows from adverts
     else:
-        table.columns.remove(column)
-        _forget(engine.tables[table.id], column.id)
-        engine.changed()
+        forget_column(template, table, column)
 
 
-def _forget(layout: TableLayout, column_id: str) -> None:
-    del layout.columns[column_id]
-    layout.usual[:] = [each for each in layout.usual if each != column_id]
+def forget_column(template: Template, table: TableSpec, column: Column) -> None:
+    assert isinstance(template.engine, LayoutEngine)
+    layout = template.engine.tables[table.id]
+    table.columns.remove(column)
+    del layout.columns[column.id]
+    layout.usual[:] = [each for each in layout.usual if each != column.id]
     drop_unused_slots(layout)
+    template.engine.changed()
 
 
 def drop_unused_slots(layout: TableLayout) -> None:

@@ -25,6 +25,7 @@ from sitesift.extraction.examples.wanted import Wanted
 from sitesift.extraction.examples.ways import Way
 from sitesift.extraction.markup.parts import select
 from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.matching.records import Records
 from sitesift.extraction.matching.selectors import Selection, field_of
 from sitesift.extraction.matching.table_reader import TableLayout
 from sitesift.extraction.reshaping import derive, drop_unused_slots, give_name, remove_column
@@ -188,6 +189,15 @@ class Lesson:
                 table = home.spec or self._new_table(home)
                 return self._name(table, self._add(table, hint.name, hint.selector), [hint])
         return None
+
+    def add_list(self, selector: str) -> TableSpec | None:
+        """A hidden table with a row for each element that the selector finds, if it finds several."""
+        records = RecordFinder(Records(selector))
+        if sum(len(records.records(page)) for page in self._sample) < 2:
+            return None
+        spec = self._new_table(Home(records, None))
+        spec.hidden = True
+        return spec
 
     def _new_table(self, home: Home) -> TableSpec:
         assert isinstance(self.template.engine, LayoutEngine)

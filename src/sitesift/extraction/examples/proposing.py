@@ -131,7 +131,7 @@ def _propose_in(
         name: {sheet.row_of[spot] for each in own for spot in each.spots if spot in sheet.row_of}
         for name, own in examples.items()
     }
-    options = {}
+    options: dict[Hint, list[Option]] = {}
     for name, own in examples.items():
         others = [each for other, each in rows.items() if other != name and each]
         company = {row: sum(row in each for each in others) / len(others) for row in rows[name] if others}

@@ -62,7 +62,9 @@ def _beside_others(way: Way, others: Iterable[Way]) -> Features:
     missed, added = 0.0, 0.0
     for other in others:
         short, long = sorted((own, other.letters), key=len)
-        if len(short) == len(long) or sum(long.get(row) == text for row, text in short.items()) < _SAME * len(short):
+        if len(short) == len(long) or sum(long.get(row) == text for row, text in short.items()) < _SAME * len(
+            short
+        ):
             continue
         fuller = way if long is own else other
         extra = [text for row, text in fuller.texts.items() if row not in short]
@@ -85,7 +87,9 @@ def _is_labelled(way: Way) -> bool:
 def _against(way: Way, labelled: Sequence[Way]) -> float:
     """The share of its cells that the label beside the example does not bear out."""
     own = [each for each in labelled if len(each.cells) > 1 and not set(each.spots).isdisjoint(way.spots)]
-    return fmean(all(each.letters.get(row) != text for each in own) for row, text in way.letters.items()) * bool(own)
+    return fmean(
+        all(each.letters.get(row) != text for each in own) for row, text in way.letters.items()
+    ) * bool(own)
 
 
 def _is_among(text: str, known: Sequence[str]) -> bool:

@@ -204,7 +204,9 @@ class WayFinder:
             if gives_address(read):
                 bases = [row.page.base_url for row in self._sheet.rows]
                 texts = {n: [absolute(bases[n], text) for text in each] for n, each in texts.items()}
-            self._reaches[key] = Reach(key, "slot", found.source, found.recipe, texts, None, found, found.label)
+            self._reaches[key] = Reach(
+                key, "slot", found.source, found.recipe, texts, None, found, found.label
+            )
         return self._reaches[key]
 
     def _complements(self, found: Candidate) -> Iterator[Candidate]:

@@ -1,20 +1,23 @@
 """The one table, from the rows of every site."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from sitesift.cells.measures import measure_of_role
+from sitesift.cells.types import TEXT
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.parallel import batched
-from sitesift.tables.builder import BATCH_ROWS, TableBuilder, pack
+from sitesift.tables.builder import BATCH_ROWS, TableBuilder, build_table, pack
 from sitesift.tables.fields.common_type import common_type, in_one_notation, with_role
 from sitesift.tables.fields.matching import Match
 from sitesift.tables.reading import PAGE
 from sitesift.tables.table import Table, TableColumn
 
 FIELDS, SITE = "fields", "_site"
+_DATES = ("date", "datetime")
 _Sources: TypeAlias = dict[str, tuple[Table, TableColumn]]  # by field
 
 
@@ -23,8 +26,9 @@ def fields_table(
     matches: Sequence[Match],
     table_of: Callable[[Match, TableSpec], Table],
     raw: bool = False,
+    wanted: Mapping[str, str] | None = None,
 ) -> Table:
-    """`table_of` gives the table that a spec fills, with its hidden columns."""
+    """`table_of` gives the table that a spec fills, with its hidden columns. `wanted` are types."""
     parts: list[tuple[str, Table, _Sources]] = []
     for match in (match for match in matches if match.taken):
         tables = {spec.id: table_of(match, spec) for spec in match.specs}
@@ -37,8 +41,12 @@ def fields_table(
         role = _role(name, [sources[name][1] for sources in having])
         for sources in [] if raw else having:
             table, column = sources[name]
-            sources[name] = table, with_role(table, column, role)
-        types[name] = common_type(name, role, [sources[name][1] for sources in having])
+            sources[name] = (
+                table,
+                _as_wanted(table, with_role(table, column, role), role, (wanted or {}).get(name)),
+            )
+        is_text = (wanted or {}).get(name) == "text"
+        types[name] = TEXT if is_text else common_type(name, role, [sources[name][1] for sources in having])
     extras = dict.fromkeys(
         [SITE, PAGE.id, *(c.id for _, main, _ in parts for c in main.shown if c.id[0] == "_")]
     )
@@ -52,6 +60,15 @@ def fields_table(
 
 def _source(table: Table, column: Column) -> tuple[Table, TableColumn]:
     return table, max(table.columns, key=lambda each: (each.name == column.name, each.id == column.id))
+
+
+def _as_wanted(table: Table, column: TableColumn, role: str, wanted: str | None) -> TableColumn:
+    """A site's column, typed again as a schema says. A price or a duration is a number already."""
+    is_number = column.type.is_numeric or measure_of_role(role) not in ("", "date", "availability")
+    if wanted is None or (is_number if wanted == "number" else wanted in _DATES and column.type.is_date):
+        return column
+    rows = ({column.id: cell} for batch in table.source() for cell in batch[column.id])
+    return build_table("", "", [replace(column, chosen=wanted)], rows, column.languages.split()).columns[0]
 
 
 def _role(name: str, columns: Sequence[TableColumn]) -> str:

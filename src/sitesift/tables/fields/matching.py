@@ -67,7 +67,7 @@ def match_fields(
         raise InputError("A field is named twice in --fields. Name each once.")
     learned = [each for each in learned if each[2]]
     matches = []
-    for site, (_, template, refs) in zip(_site_names(learned), learned, strict=True):
+    for site, (_, template, refs) in zip(site_names(learned), learned, strict=True):
         pages = [ref.load() for ref in spread(refs, _PAGES_JUDGED)]
         settled = _settled(questions, template) | dict(pinned(site, template))
         matches.append(Match(site, template, refs, *_best_table(questions, template, pages, settled)))
@@ -195,7 +195,7 @@ def _overlap(own: set[str], others: set[str]) -> float:
     return len(own & others) / (len(own) + 1)
 
 
-def _site_names(learned: Sequence[tuple[str, Template, Sequence[PageRef]]]) -> list[str]:
+def site_names(learned: Sequence[tuple[str, Template, Sequence[PageRef]]]) -> list[str]:
     """Saved pages that do not name their site go by the first folder that tells them from the others."""
     paths = [unquote(refs[0].url).split("/")[:-1] for _, _, refs in learned]
     unnamed = [path for path, (site, _, _) in zip(paths, learned, strict=True) if not site]

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from sitesift.extraction.meaning.field import Offer
 from sitesift.extraction.schema import TableSpec
-from sitesift.tables.fields import Match, fields_table, match_fields
+from sitesift.tables.fields import Match
+from sitesift.tables.fields.asking import Asking
 from sitesift.tables.fields.gathering import FIELDS
 from sitesift.tables.hints import Learned
 from sitesift.tables.kinds import Kind
@@ -14,35 +15,37 @@ from sitesift.tables.update.item_changes import Watched
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.sheets import Sheet
 
-FIELDS_SETTING = "fields"  # those of the last `--fields`
-
 
 def find_fields(
-    fields: Sequence[str], sheets: Sequence[Sheet], with_pages: Callable[[Sequence[Kind]], list[Learned]]
+    fields: Asking, sheets: Sequence[Sheet], with_pages: Callable[[Sequence[Kind]], list[Learned]]
 ) -> list[Match]:
     """An item's own page is asked first, and the list that leads to it for what the page lacks."""
     joined = {
         sheet: sheet.details for sheet in sheets if sheet.details and sheet.join and sheet.join.replaces
     }
     kinds = (kind for sheet in sheets for kind in joined.get(sheet, sheet.source).table.designs)
-    matches = match_fields(fields, with_pages([*dict.fromkeys(kinds)]))
+    matches = fields.match(with_pages([*dict.fromkeys(kinds)]))
     for sheet, details in joined.items():
         own = next((match for match in matches if _is_design(details, match.spec)), None)
-        if own and (missing := [name for name in fields if name not in own.taken]):
+        if own and (missing := [name for name in fields.schema.names if name not in own.taken]):
             lead = sheet.source.table.lead
             for match in (
-                match_fields(missing, with_pages([lead])) if lead not in details.table.designs else ()
+                fields.match(with_pages([lead]), missing) if lead not in details.table.designs else ()
             ):
                 offers = {
                     n: offer for n, offer in match.taken.items() if _is_design(sheet.source, offer.spec)
                 }
                 own.taken |= offers
+                for name, others in match.offers.items():
+                    own.offers[name] = sorted(
+                        [*own.offers.get(name, ()), *others], key=lambda o: -o.confidence
+                    )
                 own.note += "".join(f" From its list: {n} from {o.column.name}." for n, o in offers.items())
     return matches
 
 
 def gather_fields(
-    fields: Sequence[str], matches: Sequence[Match], sheets: Sequence[Sheet], tables: Sequence[Table]
+    fields: Asking, matches: Sequence[Match], sheets: Sequence[Sheet], tables: Sequence[Table]
 ) -> Table | None:
     by_id = {table.id: table for table in tables}
 
@@ -61,11 +64,10 @@ def gather_fields(
         for match in matches
         if match.taken and all(table_of(spec) is not None for spec in match.specs)
     ]
-    if not usable:
-        return None
     published = {id(spec): table for m in usable for spec in m.specs if (table := table_of(spec)) is not None}
-    table = fields_table(fields, usable, lambda _, spec: published[id(spec)])
-    return replace(table, name=unused_name(table.name, {each.name for each in tables}))
+    table = fields.table(usable, lambda _, spec: published[id(spec)])
+    fields.settle(matches, table)
+    return replace(table, name=unused_name(table.name, {each.name for each in tables})) if usable else None
 
 
 def watched_fields(matches: Sequence[Match], sheets: Sequence[Sheet]) -> list[Watched]:

@@ -12,9 +12,10 @@ from sitesift.models import OnProgress, Progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import Verdict, save_verdict
 from sitesift.tables.fields import Match
+from sitesift.tables.fields.asking import Asking
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import Table
-from sitesift.tables.update.asked_fields import FIELDS_SETTING, find_fields, gather_fields, watched_fields
+from sitesift.tables.update.asked_fields import find_fields, gather_fields, watched_fields
 from sitesift.tables.update.assembly import assemble, records_table
 from sitesift.tables.update.assignment import Plan, assign, with_pages
 from sitesift.tables.update.catalogue import Catalogue, merge_tables
@@ -50,8 +51,9 @@ class Request:
     hints: Sequence[Hint] = ()
     table: str | None = None  # one that is wanted, even if it had been set aside
     watched: Callable[[list[Table]], list[Table]] = list  # the tables and columns whose changes are listed
-    frozen: Collection[str] = ()  # sites whose pages count as unchanged
-    check: Callable[[list[Table]], None] = lambda tables: None  # if it raises, nothing is saved
+    fields: Asking | None = None
+    frozen: Collection[str] = ()  # hosts whose pages count as unchanged
+    check: Callable[["Update"], None] = lambda update: None  # if it raises, nothing is saved
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ def update_tables(
     with ledger.transaction():
         run = _Run(store, ledger, request, on_progress)
         decided = run.decide(earlier)
-        request.check(decided.update.tables)
+        request.check(decided.update)
 
         run.catalogue.save(ledger)
         ledger.save(decided.versions, run.crawl.marks())
@@ -105,7 +107,7 @@ class _Run:
             for page in self._stored
             if declared_kind(page.content_type) != "pdf" and page.url not in self._moved
         ]
-        self._fields = store.setting(FIELDS_SETTING, [])
+        self._fields = request.fields
 
     def decide(self, earlier: Sequence[Table]) -> _Decision:
         catalogue, crawl = self.catalogue, self.crawl
@@ -119,7 +121,7 @@ class _Run:
         if self._request.table:
             catalogue.set_aside(self._request.table, "")
         self._on_progress(Progress("Writing tables", 0))
-        matches = self._match_fields(plan, snapshots) if self._fields else []
+        matches = self._match_fields(self._fields, plan, snapshots) if self._fields else []
 
         # What each table's rows are, and were.
         comparisons = compare(catalogue, snapshots)
@@ -139,7 +141,8 @@ class _Run:
         if catalogue.records:
             leads = not tables or len(records) > len(tables[0])
             tables.insert(0 if leads else len(tables), records_table(catalogue.records, records, earlier))
-        if (gathered := gather_fields(self._fields, matches, outline.sheets, tables)) is None:
+        gathered = gather_fields(self._fields, matches, outline.sheets, tables) if self._fields else None
+        if gathered is None:
             watched = _watched(outline, self._request.watched(tables))
         else:
             tables, watched = [gathered, *tables], watched_fields(matches, outline.sheets)
@@ -181,7 +184,7 @@ class _Run:
         find_copies(plan.kinds, plan.current, plan.old, readings, copies)
         return plan, Snapshots(plan.old, plan.current, crawl, copies, readings)
 
-    def _match_fields(self, plan: Plan, snapshots: Snapshots) -> list[Match]:
+    def _match_fields(self, fields: Asking, plan: Plan, snapshots: Snapshots) -> list[Match]:
         """Among the tables that would be published. It may show hidden ones, which are then read."""
         rows = _final_tables(self.catalogue, compare(self.catalogue, snapshots))
         outline = make_outline(self.catalogue, rows, snapshots, self._pages, plan.fresh, with_variants=False)
@@ -190,7 +193,7 @@ class _Run:
             if version.kind and version.is_read:
                 pages[version.kind].append(version)
         learned = partial(with_pages, pages=pages, readings=self.readings)
-        matches = find_fields(self._fields, outline.sheets, learned)
+        matches = find_fields(fields, outline.sheets, learned)
         self.readings.read([*plan.old, *plan.current.values()], edited=True)
         return matches
 
@@ -204,7 +207,7 @@ def _current_versions(
         return current
     current = {url: version for url, version in current.items() if site_and_path(url)[0] not in frozen}
     for was in sorted(old, key=lambda version: not version.held):
-        if (was.kind.site if was.kind else site_and_path(was.url)[0]) in frozen:
+        if site_and_path(was.url)[0] in frozen:
             current[was.url] = PageVersion(was.url, was.body_hash, was.content_type, was.seen)
     return dict(sorted(current.items()))
 

@@ -124,6 +124,17 @@ def test_each_fragment_may_hold_the_next_button(site, crawl, target, label):
     assert (crawled.paths, crawled.result.verdict.complete) == (set(site.pages), True)
 
 
+def test_more_after_a_few_rows_is_followed_but_not_that_of_each_row(site, crawl):
+    rows = "".join(f"<li>Lamp {n} <button hx-get=/about/{n}>More</button>" for n in range(3))
+    short = "<ul><li>Desk<li>Chair</ul><button hx-get=/rows/2>Show more</button>"
+    site.pages = {
+        "/": f"<!doctype html><div><ul>{rows}</ul></div>",
+        "/short": f"<!doctype html><div>{short}</div>",
+    }
+    site.pages["/rows/2"] = "<li>Shelf<li>Stool"
+    assert [path for path in crawl("/", "/short").requests if path[-1].isdigit()] == ["/rows/2"]
+
+
 @pytest.mark.parametrize(
     ("extra", "is_partial"),
     [

@@ -36,6 +36,7 @@ _CONTROLS = "button, [role=button], [onclick], [type=button], [type=submit], [hr
 _GALLERIES = "[class*=carousel], [class*=slide], [class*=swiper]"
 _ROWS = ("li", "tr", "article")
 _FIFTH_ROW = f":is(li, tr, div, article):nth-of-type({_SHORTEST_LIST})"
+_SECOND_ROW = ":is(li, tr, article):nth-of-type(2)"
 _GOES_TO = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()\s*(['"])(.*?)\1\s*(\+)?""")
 _QUOTED_URL = re.compile(r"""['"]([^'"\s]*[/?][^'"\s]*)['"]""")
 _NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
@@ -183,6 +184,8 @@ def _leads_a_list(control: Element, label: str) -> bool:
     """Whether it belongs to the page's main list, and not to a gallery or a long paragraph."""
     if LOAD_MORE.match(label) or control.closest("[class*=pagin], [class*=pager], [hx-trigger*=revealed]"):
         return True
+    if SHOW_MORE.fullmatch(label) and control.attr("hx-get") and _is_after_rows(control):
+        return True
     if not (body := control.closest("body")) or control.closest(_GALLERIES):
         return False
     least = _LIST_SHARE * len(body.text)
@@ -193,6 +196,17 @@ def _leads_a_list(control: Element, label: str) -> bool:
         if is_row and sum(len(each.text) for each in siblings if each.tag == siblings[0].tag) > least:
             return True
         if any(each.select_one(_FIFTH_ROW) and len(each.text) > least for each in siblings[:2]):
+            return True
+    return False
+
+
+def _is_after_rows(control: Element) -> bool:
+    """However few they are. A button that each row has is that row's own."""
+    for step in _steps_up(control):
+        before = list(islice(_elements_before(step), 2))
+        if any(each.select_one("[hx-get]") for each in before):
+            return False
+        if before and ((len(before) == 2 and _are_rows(before)) or before[0].select_one(_SECOND_ROW)):
             return True
     return False
 

@@ -139,6 +139,7 @@ def test_a_column_keeps_its_unit_from_run_to_run():
         ("rating", "4.666666666666667", 4.6667),
         ("rating", "7 reviews", None),
         ("rating", "PG-13", None),
+        ("rating", "5 stars | 4 stars | 3 stars", None),
         ("total_time", "Ready in 1 hr 5 mins", 65),
         ("total_time", "01:05:00", 65),
         ("total_time", "45m", 45),
@@ -157,7 +158,7 @@ def test_a_role_picks_its_value_out_of_the_words(role, text, expected):
         ("InStock", ["In stock (22 available)", "https://schema.org/InStock", "Only 2 left", "Sofort lieferbar", "В наличии", "Add to basket", "10 in stock"]),
         ("OutOfStock", ["Sold out", "Not in stock", "Currently unavailable", "Derzeit nicht verfügbar", "Нет в наличии", "0 in stock", "Email me when available", "Niedostępny", "Rupture de stock", "在庫なし"]),
         ("PreOrder", ["Pre-order now", "PreSale", "Jetzt vorbestellen"]),
-        (None, ["Available in 3 colours", "In stock Sold out", "Blue"]),
+        (None, ["Available in 3 colours", "In stock Sold out", "Blue", "Payment plans available", "Verfügbarkeit"]),
     ],
 )  # fmt: skip
 def test_availability_is_one_of_three_words(state, texts):

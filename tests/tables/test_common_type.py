@@ -2,9 +2,13 @@
 
 from datetime import date
 
+from sitesift import extract
+from sitesift.cells.types import ColumnType
+from sitesift.models import Page
 from sitesift.tables.builder import TableBuilder, build_table, pack
-from sitesift.tables.fields.common_type import common_type, in_one_notation, with_role
+from sitesift.tables.fields.common_type import as_one_value, common_type, in_one_notation, with_role
 from sitesift.tables.table import TableColumn
+from tests.extraction.made_up import NAMES, sentence
 
 
 def gathered(name, *sites):
@@ -49,6 +53,19 @@ def test_dates_with_and_without_times_are_days():
 def test_sites_with_other_units_fill_a_column_with_one():
     table = gathered("weight", ("en", "684 g", "1,250 g"), ("de", "1,5 kg"))
     assert [row[:2] for row in table.rows()] == [(684, "g"), (1250, "g"), (1500, "g")]
+
+
+def test_one_sites_list_leaves_the_field_typed():
+    pages = [
+        Page(f"https://{host}.example/p/{n}", f"<h1>{NAMES[n]}</h1><p>{sentence(n)}</p><dl><dt>Code<dd>K{n}<dt>Rating{rating.format(n=n)}</dl>".encode())
+        for host, rating in (("one", "<dd>4.{n}"), ("two", "<dd><ul><li>3.{n} stars<li>Good value</ul>"))
+        for n in range(1, 5)
+    ]  # fmt: skip
+    rows = extract(pages, fields=["title", "rating"]).tables["fields"]
+    assert sorted(row["rating"] for row in rows) == [3.1, 3.2, 3.3, 3.4, 4.1, 4.2, 4.3, 4.4]
+    assert (
+        as_one_value(["4.8 out of 5", "(146,980)"], ColumnType("number", measure="rating")) == "4.8 out of 5"
+    )
 
 
 def test_lone_values_are_read_by_their_fields_meaning():

@@ -3,6 +3,8 @@
 import re
 from functools import cache, lru_cache
 
+from sitesift.cells.lazy_pattern import lazy
+
 IN_STOCK, OUT_OF_STOCK, PRE_ORDER = "InStock", "OutOfStock", "PreOrder"
 
 # Terms of schema.org, OpenGraph and product feeds, without their spaces and case.
@@ -50,7 +52,13 @@ _BUY = (
     r"|in (?:de )?winkel|do koszyka|do košíku|i varukorg|sepete ekle|в корзину|купить|カートに|加入购物车"
     r"|장바구니"
 )
-_LONGEST = 200
+# These name the matter, and say nothing of it.
+_LABEL = lazy(r"verfügbarkeit|lieferbarkeit|disponibili[td]\w+|dostępność|beschikbaarheid|διαθεσιμότητα")
+_OF_ANOTHER_THING = lazy(
+    r"\b(?:plans?|options?|colou?rs?|sizes?|financ\w+|delivery|shipping|offers?|discounts?|warranty|support)"
+    r" (?:is |are )?available"
+)
+_LONGEST, _LONGEST_BUTTON = 200, 45
 
 
 @cache
@@ -59,7 +67,8 @@ def _patterns() -> list[re.Pattern[str]]:
 
 
 def is_buy_wording(text: str) -> bool:
-    return len(text) <= _LONGEST and _patterns()[-1].search(" ".join(text.lower().split())) is not None
+    words = " ".join(text.lower().split()) if len(text) <= _LONGEST else ""
+    return len(words) <= _LONGEST_BUTTON and _patterns()[-1].search(words) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -70,12 +79,13 @@ def find_availability(text: str) -> str | None:
     text = text.lower()
     if state := _TERMS.get(re.sub(r"^(?:https?://)?schema(?:\.org/|:)|[\s_-]", "", text)):
         return state
-    pre_order, out_of_stock, in_stock, buy = _patterns()
+    pre_order, out_of_stock, in_stock, _ = _patterns()
+    text = _LABEL.sub("", text)
     if pre_order.search(text):
         return PRE_ORDER
     rest, denials = out_of_stock.subn("", text)
-    if in_stock.search(rest):
+    if in_stock.search(_OF_ANOTHER_THING.sub("", rest)):
         return None if denials else IN_STOCK
     if denials:
         return OUT_OF_STOCK
-    return IN_STOCK if buy.search(text) else None
+    return IN_STOCK if is_buy_wording(text) else None

@@ -105,7 +105,8 @@ def find_rating(text: str) -> Figure | None:
     text = text.lower().replace("\ufe0f", "")
     if found := _OUT_OF.search(text) or _WITH_STARS.search(text):
         score, best = _score(found["score"]), found.groupdict().get("best") or ""
-        if score > int(best or _BEST_SCORE):
+        others = {_score(each["score"]) for each in found.re.finditer(text)}
+        if score > int(best or _BEST_SCORE) or len(others) > 1:
             return None
         worded = not _RATED.fullmatch(text[: found.start()] + text[found.end() :])
         is_plain = bool(best) and not found["stars"] and found["word"] != "out of"

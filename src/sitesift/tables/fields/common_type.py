@@ -10,12 +10,12 @@ from dataclasses import replace
 from datetime import date
 
 from sitesift.cells.deciding import has_code_name
-from sitesift.cells.measures import measure_of_role
+from sitesift.cells.measures import find, measure_of_role
 from sitesift.cells.numbers import find_amount
 from sitesift.cells.types import TEXT, ColumnType, form_of, measured
 from sitesift.cells.values import read_value
 from sitesift.tables.builder import build_table
-from sitesift.tables.table import Table, TableColumn
+from sitesift.tables.table import Table, TableColumn, as_text
 
 # A site with this many typed values shows what the field holds, whatever most sites give.
 _TELLING_VALUES = 8
@@ -36,6 +36,8 @@ def common_type(name: str, role: str, columns: Sequence[TableColumn]) -> ColumnT
     if chosen := next((column for column in columns if column.chosen), None):
         return _without_notation(chosen.type)
     filled = [column for column in columns if column.filled]
+    if all(column.many for column in filled):
+        return TEXT
     types = {_without_notation(column.type) for column in filled}
     measure = measure_of_role(role)
     is_whole = len(types) == 1 and not any(column.strays or column.type == TEXT for column in filled)
@@ -71,6 +73,15 @@ def _widest(columns: Sequence[TableColumn], is_everywhere: bool) -> ColumnType:
 
 def _without_notation(its_type: ColumnType) -> ColumnType:
     return ColumnType(its_type.family, loose=its_type.loose, measure=its_type.measure, unit=its_type.unit)
+
+
+def as_one_value(texts: list[str], field_type: ColumnType) -> str:
+    """One site's list must not untype the field. If its items give one value, that stands for it."""
+    if field_type.measure:
+        values = {found.plain: text for text in texts[::-1] if (found := find(field_type.measure, text))}
+        if len(values) == 1:
+            return values.popitem()[1]
+    return as_text(texts)
 
 
 def in_one_notation(text: str, its_type: ColumnType) -> str:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from sitesift.cells.measures import measure_of_role
-from sitesift.cells.types import TEXT
+from sitesift.cells.types import TEXT, ColumnType
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import RawCell
 from sitesift.parallel import batched
 from sitesift.tables.builder import BATCH_ROWS, TableBuilder, build_table, pack
-from sitesift.tables.fields.common_type import common_type, in_one_notation, with_role
+from sitesift.tables.fields.common_type import as_one_value, common_type, in_one_notation, with_role
 from sitesift.tables.fields.matching import Match
 from sitesift.tables.reading import PAGE
 from sitesift.tables.table import Table, TableColumn
@@ -52,7 +52,7 @@ def fields_table(
     )
     builder = TableBuilder(FIELDS, FIELDS, [TableColumn(key, key) for key in (*fields, *extras)])
     for part in parts:
-        for rows in batched(_rows(*part, raw), BATCH_ROWS):
+        for rows in batched(_rows(*part, None if raw else types), BATCH_ROWS):
             builder.add(pack([*fields, *extras], rows, ["en"], raw=raw))
     table = builder.table_typed_as(types)
     return table.raw() if raw else table
@@ -77,7 +77,10 @@ def _role(name: str, columns: Sequence[TableColumn]) -> str:
     return name if measure_of_role(name) or not roles else roles.most_common(1)[0][0]
 
 
-def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict[str, RawCell]]:
+def _rows(
+    site: str, main: Table, sources: _Sources, types: Mapping[str, ColumnType] | None
+) -> Iterator[dict[str, RawCell]]:
+    """With no `types`, the cells are as displayed."""
     lists: dict[str, dict[object, list[str]]] = {}
     for name, (table, column) in sources.items():
         if table is not main:
@@ -92,6 +95,8 @@ def _rows(site: str, main: Table, sources: _Sources, raw: bool) -> Iterator[dict
         }
         if any(cells.values()):
             for name, cell in cells.items():
-                if isinstance(cell, str) and not raw:
+                if types and isinstance(cell, list) and types[name] != TEXT:
+                    cells[name] = cell = as_one_value(cell, types[name])
+                if types and isinstance(cell, str):
                     cells[name] = in_one_notation(cell, sources[name][1].type)
             yield {key: row[key] for key in row if key[0] == "_"} | cells | {SITE: site}

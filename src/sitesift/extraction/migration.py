@@ -136,20 +136,26 @@ def _selector(way: Sequence[Json]) -> str:
         if slot in parent.get("scattered", []):
             selector = slot["token"]
         elif kinds := _kinds(slot["token"], parent.get("layout", {})):
-            # A class may have lost its hash.
-            core = (
-                f'[class*="{f[1:]}"]' if f[0] == "." and '"' not in f else as_css(f)
-                for f in kinds[0].get("core", [])
-            )
-            bare = ":not([class])" * (
-                kinds[0]["seen"] == [[]]
-                and any(k["tag"] == kinds[0]["tag"] and k.get("core") for k in parent["layout"]["kinds"])
-            )
-            selector += gap + kinds[0]["tag"] + "".join(core) + bare
+            selector += gap + _step(kinds[0], parent["layout"]["kinds"])
             gap = " " if slot.get("members") else " > "
         elif slot["token"].startswith(LABEL):
             gap = " "
     return selector
+
+
+def _step(kind: Json, siblings: Sequence[Json]) -> str:
+    """One with no marks of its own is known by lacking its siblings'. It may still be `odd` or `even`."""
+    tag: str = kind["tag"]
+    if kind["seen"] != [[]]:
+        return tag + _marks(kind)
+    others = [marks for each in siblings if each["tag"] == tag and (marks := _marks(each))]
+    return f"{tag}:not({','.join(others)})" if others else tag
+
+
+def _marks(kind: Json) -> str:
+    """A class may have lost its hash."""
+    core = kind.get("core", [])
+    return "".join(f'[class*="{f[1:]}"]' if f[0] == "." and '"' not in f else as_css(f) for f in core)
 
 
 def _slot(old: Json, key: str, spellings: list[str], prices: set[str]) -> Json:

@@ -20,6 +20,7 @@ R = TypeVar("R")
 # Local workers must load and warm up what this process has ready, so a job this short is not worth sharing.
 _SECONDS_ALONE = 1.0
 _SECONDS_TO_START = 1.0  # more, where they are new interpreters
+_WAITING_COUNTS = 0.25  # workers help with a slow disk, but not on a machine that is busy
 # Batches waiting for each worker: enough to keep it busy, few enough that memory stays flat.
 _AHEAD = 3
 
@@ -63,9 +64,9 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = F
         left = _SECONDS_ALONE + _SECONDS_TO_START * (workers is None)
         left = math.inf if usable_cores() == 1 else 0 if long else left
         while left > 0 and (taken := list(islice(stream, 1))):
-            began = time.perf_counter()
+            began, worked = time.perf_counter(), time.thread_time()
             result = work(taken[0])
-            left -= time.perf_counter() - began
+            left -= max(time.thread_time() - worked, _WAITING_COUNTS * (time.perf_counter() - began))
             yield result
         ahead = list(islice(stream, 2))
         if len(ahead) < 2:

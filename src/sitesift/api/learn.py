@@ -1,12 +1,13 @@
 """Learn one template from pages that are alike."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sitesift.api.given import Given, given_pages
 from sitesift.cells.types import remember_types
 from sitesift.errors import InputError, NoDataError, SitesiftError
 from sitesift.extraction import learning
-from sitesift.extraction.kinds.sorting import layout_of, wall_of
+from sitesift.extraction.kinds.sorting import wall_of, why_unlearnable
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
@@ -40,7 +41,7 @@ def learn(
     sample = {}
     for ref in spread(sorted(refs, key=lambda ref: ref.url), learning.MOST_PAGES):
         page = ref.load()
-        if not paper and isinstance(wall := layout_of(page), str):
+        if not paper and (wall := why_unlearnable(page)):
             problems.append(f"{page.name}: {wall}")
         else:
             sample[ref] = page
@@ -65,7 +66,8 @@ def learn(
         raise InputError(" ".join(teaching.missing))
     for note in teaching.notes:
         on_note(note)
-    tables = read_tables(template, template.tables, sample).tables
+    shown = [replace(spec, columns=spec.shown) for spec in template.tables if not spec.hidden]
+    tables = read_tables(template, shown, sample).tables
     remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
     remember_full(template, tables)
     return template

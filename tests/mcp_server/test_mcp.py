@@ -81,7 +81,7 @@ def agent(tmp_path_factory):
 
 def test_the_tools_are_listed_with_their_arguments(agent):
     tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
-    assert list(tools) == ["read", "extract", "harvest", "search", "rows"]
+    assert list(tools) == ["read", "extract", "harvest", "search", "rows", "columns", "correct"]
     assert tools["harvest"].input_schema["properties"]["max_pages"]["default"] == 100
     assert tools["harvest"].annotations.destructive_hint
     assert "context" not in tools["harvest"].input_schema["properties"]
@@ -139,6 +139,30 @@ def test_a_harvest_reports_progress_resumes_and_is_searched_and_filtered(agent, 
     assert "pewter" in agent("search", collection="lamps", query="pewter")["hits"][0]["passage"]
     assert "Did you mean price?" in agent.refusal("rows", collection="lamps", sort="prise")
     assert "Choose from: lamps" in agent.refusal("search", collection="shades", query="pewter")
+
+
+def test_columns_are_shown_typed_and_renamed(agent):
+    (agent.folder / "typed.html").write_text(lamp_list(8, "Weighs (g)"), encoding="utf-8")
+    agent("harvest", url="typed.html", collection="typed")
+    price = next(each for each in agent("columns", collection="typed")["columns"] if each["name"] == "price")
+    assert price == {"name": "price", "type": "price", "sample": ["£1.50", "£2.50"]}
+    (cost,) = agent("correct", collection="typed", rename={"price": "cost"}, types={"price": "text"})[
+        "columns"
+    ]
+    assert (cost["name"], cost["type"]) == ("cost", "text")
+    assert "Set its type" in agent.refusal("rows", collection="typed", filters=["cost < 3"])
+
+
+def test_fields_are_shown_pinned_blanked_and_typed(agent, site):
+    site.pages["/"] = lamp_list(8)
+    assert "doubts" in agent("harvest", url=site.url, collection="f", fields=["price", "finish"], max_pages=1)
+    (shown,) = agent("columns", collection="f")["sites"]
+    assert (shown["fields"]["price"]["sample"][0], "doubt" in shown["fields"]["finish"]) == ("£1.50", True)
+    agent("correct", collection="f", select={"finish": "p.note"}, types={"price": "text"})
+    row = records(agent("rows", collection="f", limit=1))[0]
+    assert (row["price"], row["finish"]) == ("£1.50", "Made by hand 0")
+    assert agent("correct", collection="f", blank=["price"]) == {"fields": {"price": {"absent": True}}}
+    assert agent("rows", collection="f", filters=["price != ''"])["total"] == 0
 
 
 def test_a_cancelled_harvest_stops_asking(agent, site):

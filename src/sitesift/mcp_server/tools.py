@@ -1,4 +1,4 @@
-"""The five tools. Their signatures and docstrings are what the agent is told."""
+"""The tools. Their signatures and docstrings are what the agent is told."""
 
 import threading
 import time
@@ -16,16 +16,21 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 import sitesift
+from sitesift.api.fields import blank_field, list_fields, pin_field, unpin_field
+from sitesift.cells.types import USER_TYPES
 from sitesift.crawler.starts import default_folder
-from sitesift.errors import NoDataError
+from sitesift.errors import InputError, NoDataError
 from sitesift.extraction.edits import find
 from sitesift.mcp_server.answers import items_from, rows_of, shortened, text_from
+from sitesift.mcp_server.columns import columns_of, field_of, fields_of
 from sitesift.mcp_server.filters import condition_of
 from sitesift.mcp_server.workspace import Workspace
 from sitesift.models import Progress
+from sitesift.tables.fields.asking import SiteFields
+from sitesift.tables.fields.doubts import doubt_of, doubtful_first
 from sitesift.tables.query import Condition, Query, find_rows
 from sitesift.tables.table import Table
-from sitesift.wording import counted, listed
+from sitesift.wording import counted, listed, without_flag_advice
 
 DEFAULT_PAGES = 100
 _MOST_ROWS = 1000
@@ -37,6 +42,8 @@ Offset: TypeAlias = Annotated[int, Field(ge=0, description="Where to go on from,
 Limit: TypeAlias = Annotated[int, Field(ge=1, description="At most this many; fewer if they do not fit")]
 Columns: TypeAlias = Annotated[Sequence[str], Field(description="Only these columns")]
 Fields: TypeAlias = Annotated[Sequence[str], Field(description='The columns you want, as ["title", "price"]')]
+TableName: TypeAlias = Annotated[str, Field(description="By default, the main table")]
+Names: TypeAlias = dict[str, str] | None
 Filters: TypeAlias = Annotated[
     Sequence[str],
     Field(description='All must hold: ["price < 50", "metal != iron", "title contains lamp", "sku != \'\'"]'),
@@ -81,7 +88,7 @@ class Tools:
             len(chosen),
             columns,
         )
-        return answer | {"tables": _sizes(result.tables), "notes": shortened(result.notes)}
+        return answer | {"tables": _sizes(result.tables), "notes": _notes(result.notes)}
 
     async def harvest(
         self,
@@ -136,6 +143,10 @@ class Tools:
         finally:
             stop.set()
         answer: Answer = {"collection": name} | shortened(result.summary())
+        answer["notes"] = _notes(result.notes)
+        sites = await anyio.to_thread.run_sync(_sites, folder, result.tables)
+        if doubts := sum(bool(doubt_of(each)) for site in sites for each in site.fields):
+            answer["doubts"] = f"{counted(doubts, 'field')} may be wrong or missing. Call columns."
         if result.verdict.left:
             answer["more"] = "Pages are left. Call again with this collection and a larger max_pages."
         return answer
@@ -153,7 +164,7 @@ class Tools:
     def rows(
         self,
         collection: str,
-        table: Annotated[str, Field(description="By default, the main table")] = "",
+        table: TableName = "",
         filters: Filters = (),
         filter: Annotated[str, Field(description="Text in any cell, or in filter_column")] = "",
         filter_column: str = "",
@@ -173,6 +184,71 @@ class Tools:
         rows = replace(chosen, source=lambda: iter([found.cells]))
         return rows_of(chosen, rows, offset, limit, found.total, columns) | {"tables": _sizes(tables)}
 
+    def columns(
+        self,
+        collection: str,
+        table: TableName = "",
+        site: Annotated[str, Field(description="Of the fields table: this one, with all candidates")] = "",
+        offset: Offset = 0,
+    ) -> Answer:
+        """A table's columns with samples and doubts. For fields, each site's choice and its rivals."""
+        folder = self._workspace.collection(collection)
+        chosen = _table(sitesift.Collection(folder).tables, table)
+        if not (sites := _sites(folder, {chosen.name: chosen})):
+            every = list(columns_of(chosen))
+            return {"table": chosen.name} | items_from("columns", every[offset:], offset, len(every))
+        if site and not (sites := [each for each in sites if each.site == site]):
+            raise InputError(f"There is no site {site!r}. Leave it out to see them all.")
+        described = (fields_of(each, with_others=bool(site)) for each in doubtful_first(sites)[offset:])
+        types = {column.name: column.type.name for column in chosen.shown if not column.id.startswith("_")}
+        return {"table": chosen.name, "types": types} | items_from("sites", described, offset, len(sites))
+
+    def correct(
+        self,
+        collection: str,
+        site: Annotated[str, Field(description="For pin, select, blank and unpin")] = "",
+        pin: Annotated[Names, Field(description="Field: the site's column to take")] = None,
+        select: Annotated[Names, Field(description="Field: a CSS selector")] = None,
+        blank: Annotated[Sequence[str], Field(description="Fields that the site lacks")] = (),
+        unpin: Sequence[str] = (),
+        table: TableName = "",
+        types: Annotated[Names, Field(description=f"Column: one of {', '.join(USER_TYPES)}")] = None,
+        rename: Names = None,
+        hide: Sequence[str] = (),
+        show: Sequence[str] = (),
+        examples: Examples = None,
+    ) -> Answer:
+        """Pin or blank a site's fields; or type, rename, hide or add columns. Later runs keep it."""
+        folder, fields, notes = self._workspace.collection(collection), [], list[str]()
+        for_site, for_table = pin or select or blank or unpin, types or rename or hide or show or examples
+        if not (for_site or for_table):
+            raise InputError("Give something to correct, such as pin, blank or types.")
+        with self._writing[folder]:
+            if for_site and not site and len(sites := list_fields(folder)) == 1:
+                site = sites[0].site
+            fields += [pin_field(folder, site, name, column=column) for name, column in (pin or {}).items()]
+            fields += [pin_field(folder, site, name, selector=css) for name, css in (select or {}).items()]
+            fields += [blank_field(folder, site, name) for name in blank]
+            fields += [unpin_field(folder, site, name) for name in unpin]
+            answer: Answer = {"fields": {field.name: field_of(field) for field in fields}} if fields else {}
+            if not for_table:
+                return answer
+            name = sitesift.edit_columns(
+                folder,
+                table or None,
+                types=types,
+                rename=rename,
+                hide=hide,
+                show=show,
+                examples=examples,
+                on_note=notes.append,
+            )
+        named = {*(types or ()), *(rename or {}).values(), *hide, *show, *(examples or ())}
+        changed = (
+            each for each in columns_of(sitesift.Collection(folder).tables[name]) if each["name"] in named
+        )
+        return answer | {"table": name, "columns": list(changed), "notes": _notes(notes)}
+
     def _continued(self, call: "partial[Any]", offset: int) -> Any:
         """The rest of an answer comes from the same fetch as its beginning."""
         held = self._recent(repr(call))
@@ -185,6 +261,14 @@ def _table(tables: dict[str, Table], name: str) -> Table:
     if not tables:
         raise NoDataError("These pages gave no table. Use read or search for their text.")
     return find(list(tables.values()), name or next(iter(tables)), "table")
+
+
+def _sites(folder: Path, tables: dict[str, Table]) -> list[SiteFields]:
+    return list_fields(folder) if any(table.id == "fields" for table in tables.values()) else []
+
+
+def _notes(notes: Sequence[str]) -> list[str]:
+    return [*shortened([without_flag_advice(note) for note in notes])]
 
 
 def _sizes(tables: dict[str, Table]) -> str:

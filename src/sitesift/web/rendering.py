@@ -18,7 +18,7 @@ from sitesift.errors import SitesiftError
 from sitesift.tables.table import Table, as_text
 from sitesift.urls import host_of
 from sitesift.web.workspace import Workspace
-from sitesift.wording import counted
+from sitesift.wording import counted, without_flag_advice
 
 _LARGEST_FORM = 1 << 20
 _OF_THE_VIEW = ("q", "in", "is", "sort", "down")
@@ -75,6 +75,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.tests["own"] = lambda column: not column.id.startswith("_")  # not bookkeeping, such as `_page`
+_TEMPLATES.filters["without_flag_advice"] = without_flag_advice
 _TEMPLATES.globals["link"] = link
 _TEMPLATES.filters["without_login"] = lambda address: _LOGIN.sub(r"\1", address)
 _TEMPLATES.filters.update(host=host_of, counted=_count, share=_share, local_time=_local_time, text=as_text)

@@ -20,6 +20,7 @@ from sitesift.web.views import (
     changes,
     columns,
     failed,
+    fields,
     overview,
     search,
     site_map,
@@ -31,7 +32,7 @@ from sitesift.web.workspace import Workspace
 
 _ADDRESS = "127.0.0.1"
 _USUAL_PORT = 8377
-_VIEWS = (start, overview, tables, columns, stored_page, changes, search, site_map, failed)
+_VIEWS = (start, overview, tables, columns, fields, stored_page, changes, search, site_map, failed)
 
 
 def make_app(workspace: Workspace, token: str) -> Starlette:

@@ -11,6 +11,8 @@ from starlette.routing import Route
 from sitesift.errors import LoginError
 from sitesift.store import Store, overview
 from sitesift.store.verdict import Verdict, last_verdict
+from sitesift.tables.fields.doubts import doubt_of
+from sitesift.tables.fields.saved import saved_sites
 from sitesift.web.rendering import render, see, takes_form, workspace_of
 from sitesift.web.views.failed import errors_by_kind
 from sitesift.web.views.start import page_limit, start_form
@@ -30,6 +32,7 @@ class Status:
     logged_in: bool = False  # the crawl needs headers or cookies, which are never saved
     last_run: str | None = None
     verdict: Verdict | None = None
+    doubts: int = 0  # of the sites' fields
 
 
 def _status(workspace: Workspace) -> Status:
@@ -47,6 +50,7 @@ def _status(workspace: Workspace) -> Status:
             bool(store.setting("logged_in")),
             runs[-1].started_at if runs else None,
             last_verdict(store),
+            sum(bool(doubt_of(each)) for site in saved_sites(store) for each in site.fields),
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sitesift.api.given import Given, given_pages
 from sitesift.cells.types import remember_types
@@ -12,19 +13,21 @@ from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
 from sitesift.models import OnProgress, Progress, no_progress
-from sitesift.tables.carry_edits import carry_template_edits
 from sitesift.tables.gate import remember_full
-from sitesift.tables.hints import Examples, apply_hints, hints_of
 from sitesift.tables.reading import read_tables
 from sitesift.wording import listed
+
+if TYPE_CHECKING:  # loading the code that teaches takes a tenth as long as most learning
+    from sitesift.extraction.schema import Hint
+    from sitesift.tables.hints import Examples
 
 
 def learn(
     pages: Given,
     *,
     paper: bool = False,
-    examples: Examples | None = None,
-    selectors: Examples | None = None,
+    examples: "Examples | None" = None,
+    selectors: "Examples | None" = None,
     edits_from: Template | None = None,
     on_progress: OnProgress = no_progress,
     on_note: Callable[[str], object] = lambda _: None,
@@ -35,7 +38,7 @@ def learn(
     `edits_from` is an earlier template of these pages, whose names, order, types and taught columns are kept.
     `on_note` is told of each page that is left out, and of each column that is taught.
     """
-    hints, taught = hints_of(examples, selectors), edits_from.hints if edits_from else []
+    hints, taught = _hints(examples, selectors), edits_from.hints if edits_from else []
     problems: list[str] = []
     refs = list(given_pages(pages, problems, on_progress))
     sample = {}
@@ -59,15 +62,29 @@ def learn(
             raise NoDataError(f"There is nothing to learn from. {page.name}: {reason}.") from None
         raise
     name_tables(template.tables, list(sample.values()))
-    if edits_from and (gone := carry_template_edits(edits_from, template, list(sample.values()))):
-        on_note(f"These columns of the earlier template are not on these pages: {listed(gone, 12)}.")
-    teaching = apply_hints(hints, [("", template, refs)])
-    if teaching.missing:
-        raise InputError(" ".join(teaching.missing))
-    for note in teaching.notes:
-        on_note(note)
+    if edits_from:
+        from sitesift.tables.carry_edits import carry_template_edits
+
+        if gone := carry_template_edits(edits_from, template, list(sample.values())):
+            on_note(f"These columns of the earlier template are not on these pages: {listed(gone, 12)}.")
+    if hints:
+        from sitesift.tables.hints import apply_hints
+
+        teaching = apply_hints(hints, [("", template, refs)])
+        if teaching.missing:
+            raise InputError(" ".join(teaching.missing))
+        for note in teaching.notes:
+            on_note(note)
     shown = [replace(spec, columns=spec.shown) for spec in template.tables if not spec.hidden]
     tables = read_tables(template, shown, sample).tables
     remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
     remember_full(template, tables)
     return template
+
+
+def _hints(examples: "Examples | None", selectors: "Examples | None") -> list["Hint"]:
+    if not (examples or selectors):
+        return []
+    from sitesift.tables.hints import hints_of
+
+    return hints_of(examples, selectors)

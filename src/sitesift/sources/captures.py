@@ -1,7 +1,5 @@
 """From the records of any number of WARC files to pages: revisits get their bodies, and repeats go."""
 
-import hashlib
-from base64 import b32encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -9,7 +7,6 @@ from typing import NamedTuple, TypeAlias
 
 from sitesift.models import Page
 from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
-from sitesift.urls import with_parameter
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +106,8 @@ def settle(items: Iterable[Scanned], earlier: Callable[[str], Page | None]) -> I
 
 def posted_url(url: str, body_hash: str) -> str:
     """One address answers many posts, so each answer is known by its content."""
+    from sitesift.urls import with_parameter
+
     return with_parameter(url, "_post", body_hash[:10])
 
 
@@ -138,6 +137,9 @@ def _from_earlier(revisit: Revisit, earlier: Callable[[str], Page | None]) -> _O
 
 
 def _differs(body: bytes, digest: str) -> bool:
+    import hashlib
+    from base64 import b32encode
+
     algorithm, _, value = digest.lower().partition(":")
     if algorithm not in ("sha1", "sha256"):
         return False

@@ -1,9 +1,9 @@
 """A harvested collection, for reading and correcting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from sitesift.api.publishing import kinds_with_pages
 from sitesift.extraction.schema import Column, Location
@@ -20,6 +20,30 @@ from sitesift.tables.update.ledger import Ledger
 if TYPE_CHECKING:
     from sitesift.export.page_lists import PageText
     from sitesift.searching.results import Rank, Results
+    from sitesift.tables.hints import Examples
+    from sitesift.tables.reshaping import Merge, Split
+
+
+class ColumnEdits(TypedDict, total=False):
+    """The keywords of `sitesift.edit_columns`."""
+
+    rename: Mapping[str, str] | None
+    hide: Sequence[str]
+    show: Sequence[str]
+    order: Sequence[str]
+    keep: Sequence[str]
+    remove: Sequence[str]
+    types: Mapping[str, str | None] | None
+    name: str | None
+    split: "Split | None"
+    merge: "Merge | None"
+    examples: "Examples | None"
+    selectors: "Examples | None"
+    page: str | None
+    at: str
+    may_rename: bool
+    on_note: Callable[[str], object]
+    on_progress: OnProgress
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +105,8 @@ class Collection:
         with Ledger.open(self.folder) as ledger:
             return change_lists(ledger)
 
-    def edit_columns(self, table: str | None = None, **edits: Any) -> Table:
-        """Correct a table for good. The keywords are those of `sitesift.edit_columns`."""
+    def edit_columns(self, table: str | None = None, **edits: Unpack[ColumnEdits]) -> Table:
+        """Correct a table for good."""
         from sitesift.api.columns import edit_columns
 
         name = edit_columns(self.folder, table, **edits)

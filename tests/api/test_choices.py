@@ -141,3 +141,9 @@ def test_a_faulty_file_is_named(shops, tmp_path, fields, cause):
     (tmp_path / "south.json").write_text(json.dumps({"fields": fields}))
     with pytest.raises(InputError, match=f"south.json.*{cause}"):
         extract(shops, choices=tmp_path / "south.json")
+
+
+def test_the_table_of_fields_is_typed_ordered_and_narrowed(folder):
+    edit_columns(folder, "fields", types={"price": "text"}, keep=["price", "title", "_site"])
+    table = harvest(folder).tables["fields"]
+    assert (table.names, table.head(1)[0][0]) == (["price", "title", "_site"], "£10.50")

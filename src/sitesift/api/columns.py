@@ -21,6 +21,8 @@ from sitesift.store import Store
 from sitesift.tables import reshaping
 from sitesift.tables.database import load_tables
 from sitesift.tables.extras import EXTRAS, HIDDEN_EXTRAS, hidden_after, without_extras
+from sitesift.tables.fields.gathering import FIELDS
+from sitesift.tables.fields.saved import edit_fields
 from sitesift.tables.hints import Examples, Learned, Teaching, apply_hints, hints_of
 from sitesift.tables.reading import PAGE
 from sitesift.tables.reshaping import Merge as Merge
@@ -162,7 +164,11 @@ def edit_columns(
         return spec.name
     folder = Path(target)
     tables = _harvested(folder)
-    with editing(folder, on_progress, [hint.name for hint in hints] + list(remove)) as (store, catalogue):
+    is_fields = table is not None and any(
+        t.id == FIELDS and table.casefold() in (t.id, t.name) for t in tables
+    )
+    corrected = [*(hint.name for hint in hints), *remove, *(mentioned if is_fields else ())]
+    with editing(folder, on_progress, corrected) as (store, catalogue):
         if hints:
             teaching, _ = _teach(store, catalogue, hints, tables, table, page, at)
             for _, taught in () if may_rename else _without_faults(teaching).taught:
@@ -181,6 +187,8 @@ def edit_columns(
                     reshaping.preview(made, change)
                 reshaping.reshape(catalogue, table_id, change)
             catalogue.edit(table_id, without_extras(edits))
+        elif table_id == FIELDS and not (remove or changes):
+            edit_fields(store, without_extras(edits))
         elif remove or changes or without_extras(edits) != Edits({}, [], [], order, keep=[]):
             raise InputError(f"The columns of {made and made.name} come from other tables. Edit them there.")
         spec_or_table = catalogue.all_specs.get(table_id) or find(tables, table_id, "table")

@@ -46,7 +46,7 @@ def plan_harvest(
     inputs = [*given, *options.like, options.cookies]
     folder, export = Path(output) if output else None, None
     if folder and folder.suffix.lower() in _EXPORTS and not folder.is_dir():
-        check_tables_output(folder, None, inputs, force=force)
+        check_tables_output(folder, None, [*inputs, folder.with_suffix("")], force=force)
         folder, export = folder.with_suffix(""), folder
     if folder is None:
         folder = _default_folder(urls + read_starts(options.like), paths)

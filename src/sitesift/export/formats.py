@@ -11,6 +11,7 @@ from sitesift.export import FORMATS
 from sitesift.export.files import file_name, output
 from sitesift.export.overwriting import check_output, is_ours
 from sitesift.models import OnProgress, Progress, no_progress
+from sitesift.tables.extras import hides_extras
 from sitesift.tables.table import RawBatch, Table, unused_name
 
 _SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {
@@ -50,7 +51,10 @@ def check_tables_output(
 ) -> str:
     """Before the work starts, refuse what `write_tables` is sure to refuse. Returns the format."""
     format = choose_format(path, format)
-    check_output(path, inputs, force=force or format == "sqlite")  # a database is added to, table by table
+    # A database is added to, table by table. A table without `_page` is known only once its columns are.
+    inputs = list(inputs)
+    is_left = format == "sqlite" or (path is not None and path.is_file() and any(map(hides_extras, inputs)))
+    check_output(path, inputs, force=force or is_left)
     return format
 
 
@@ -70,10 +74,11 @@ def write_tables(
     if isinstance(tables, Mapping):
         tables = tables.values()
     tables, path = [tables] if isinstance(tables, Table) else list(tables), Path(path) if path else None
-    format = check_tables_output(path, format, inputs, force=force)
+    format, headers = choose_format(path, format), [table.names for table in tables]
+    check_output(path, inputs, force=force or format == "sqlite", headers=headers)
     if path and format in _FILE_FOR_EACH_TABLE:
         for target in _file_for_each(tables, path, format):
-            check_output(target, inputs, force=force)
+            check_output(target, inputs, force=force, headers=headers)
     if path and format == "sqlite" and not force:
         from sitesift.export.sqlite import check_sql_tables
 

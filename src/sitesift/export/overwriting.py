@@ -7,7 +7,7 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sitesift.errors import OutputError
@@ -40,8 +40,12 @@ _HOW_OUR_FILES_BEGIN = {
 }
 _HEAD_BYTES, _LONGEST_LINE = 1 << 16, 1 << 26
 
+Headers = Sequence[Sequence[str]]  # of the tables that are to be written
 
-def check_output(path: str | Path | None, inputs: Iterable[object] = (), *, force: bool = False) -> None:
+
+def check_output(
+    path: str | Path | None, inputs: Iterable[object] = (), *, force: bool = False, headers: Headers = ()
+) -> None:
     """Refuse to write over an input, a collection's own file or, without `force`, someone else's file.
 
     Call it before the work starts. Of `inputs`, what is not the path of a file or a folder is ignored.
@@ -61,21 +65,24 @@ def check_output(path: str | Path | None, inputs: Iterable[object] = (), *, forc
         is_collection = Path(given, _COLLECTION).is_file()  # whose pages are all in that one file
         if not is_collection and any(holder.samefile(given) for holder in holders):
             raise OutputError(f"{path} is an input of this run. Choose another path for the output.")
-    if not force and not is_ours(target):
+    if not force and not is_ours(target, headers):
         raise OutputError(
             f"{path} holds data that sitesift did not write. Choose another path, or replace it with --force."
         )
 
 
-def is_ours(path: Path) -> bool:
-    """Whether nothing would be lost with this file but sitesift's own output."""
+def is_ours(path: Path, headers: Headers = ()) -> bool:
+    """Whether nothing would be lost with this file but sitesift's own output.
+
+    A table whose `_page` is hidden is known by having just the columns of one of the `headers`.
+    """
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
             if head.startswith(b"PK"):
-                return _is_our_workbook(path)
+                return _is_our_workbook(path, headers)
             if head.startswith(b"PAR1"):
-                return _is_our_parquet(path)
+                return _is_our_parquet(path, headers)
             if head.startswith(b"\x1f\x8b"):
                 with gzip.open(path) as packed:
                     head = packed.read(_HEAD_BYTES)
@@ -83,29 +90,36 @@ def is_ours(path: Path) -> bool:
                 head += file.readline(_LONGEST_LINE)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         return False
+    first_line = head.partition(b"\r\n")[0].decode("utf-8", "replace")
+    if any(first_line == "\ufeff" + ",".join(names) for names in headers):
+        return True
     return not head or any(re.match(start, head.decode("latin-1")) for start in _HOW_OUR_FILES_BEGIN.values())
 
 
-def _is_our_workbook(path: Path) -> bool:
+def _is_our_header(names: Sequence[str], headers: Headers) -> bool:
+    return any(re.fullmatch(SOURCE_COLUMN, name) for name in names) or list(names) in map(list, headers)
+
+
+def _is_our_workbook(path: Path, headers: Headers) -> bool:
     """XlsxWriter saved it last, and each sheet is one of our tables. Once edited and saved, it is not."""
     import zipfile
 
     try:
         with zipfile.ZipFile(path) as book:
             sheets = [name for name in book.namelist() if name.startswith("xl/worksheets/sheet")]
-            headers = (book.open(name).read(1 << 22).partition(b"</row>")[0] for name in sheets)
+            rows = (book.open(name).read(1 << 22).partition(b"</row>")[0] for name in sheets)
             return b"<AppVersion>12.0000<" in book.read("docProps/app.xml") and all(
-                re.search(f"<is><t>{SOURCE_COLUMN}</t>".encode(), header) for header in headers
+                _is_our_header(re.findall("<is><t>([^<]*)</t>", row.decode("utf-8", "replace")), headers) for row in rows
             )
     except (zipfile.BadZipFile, KeyError, zlib.error):
         return False
 
 
-def _is_our_parquet(path: Path) -> bool:
+def _is_our_parquet(path: Path, headers: Headers) -> bool:
     try:
         from pyarrow.parquet import read_schema
 
         schema = read_schema(path)
     except (ImportError, ValueError, OSError):
         return False
-    return not schema.metadata and any(re.fullmatch(SOURCE_COLUMN, name) for name in schema.names)
+    return not schema.metadata and _is_our_header(schema.names, headers)

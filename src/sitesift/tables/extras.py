@@ -4,8 +4,10 @@ No template's table has them, so what is hidden is noted apart: by the table's i
 redesign changes the one and a rename the other.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 from sitesift.extraction.edits import Edits, find
@@ -46,3 +48,17 @@ def hiding_extras(table: Table, hidden: Hidden) -> Table:
     return table.relabelled(
         (c.id, c.name, c.id in names if c.id in EXTRAS else c.hidden) for c in table.columns
     )
+
+
+def hides_extras(source: object) -> bool:
+    """Whether it is the path of a collection, or of a template, in which some are hidden."""
+    if not isinstance(source, str | os.PathLike) or not os.path.exists(source):  # noqa: PTH110 (never raises)
+        return False
+    if (path := Path(source)).is_file():
+        return path.suffix.lower() == ".json" and f'"{HIDDEN_EXTRAS}"'.encode() in path.read_bytes()
+    from sitesift.store import Store, is_collection
+
+    if not is_collection(path):
+        return False
+    with Store.open(path) as store:
+        return any(store.setting(HIDDEN_EXTRAS, {}).values())

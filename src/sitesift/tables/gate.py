@@ -105,7 +105,11 @@ def unmet(tables: Sequence[Table], required: Required, sites: Sequence[str] = ()
     """
     failures = []
     for name, share in ((name, share) for name, share in required.items() if share):
-        holders = [(t, c) for t in (tables[:1] if sites else tables) if (c := _named(t.shown, name))]
+        holders = [
+            (t, c)
+            for t in (tables[:1] if sites else tables)
+            if (c := _named(t.columns if sites else t.shown, name))
+        ]
         judged: set[str] = set()
         for table, column in holders:
             for site, fill in fills(table, [column.id]).items():

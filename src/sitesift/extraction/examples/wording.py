@@ -119,8 +119,7 @@ def _sides(
     """What may be asked for on each side. A word that says what the value is can never be left out."""
     lefts, rights = list(_contexts(before, backward=True)), list(_contexts(after, backward=False))
     nearest = lefts[0].pattern
-    if before:  # the same separator may stand there several times
-        count = len(re.findall(nearest, text[: span[0]]))
+    if before and (count := len(re.findall(nearest, text[: span[0]]))) > 1:  # which of several it is
         lefts.append(lefts[0]._replace(pattern=f"^(?>(?s:.*?){nearest}){{{count}}}", size=_MOST_PIECES))
         lefts.append(lefts[0]._replace(pattern=f"^(?>(?s:.*){nearest})", size=_MOST_PIECES))
     if form in (_FREE, _FREE_LINES):
@@ -130,7 +129,8 @@ def _sides(
             ]
         if after:
             ending = rights[0].pattern
-            rights.append(rights[0]._replace(pattern=f"{ending}(?!(?s:.*){ending})", size=_MOST_PIECES))
+            if re.search(ending, text[span[0] : span[1]]):  # the value has one of its own
+                rights.append(rights[0]._replace(pattern=f"{ending}(?!(?s:.*){ending})", size=_MOST_PIECES))
             for side in rights[:2]:
                 if sum(bool(_compiled(side.pattern).search(each)) for each in others) < _RARE * len(others):
                     rights.append(side._replace(pattern=f"(?:{side.pattern}|$)", is_optional=True))

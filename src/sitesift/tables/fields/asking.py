@@ -78,8 +78,15 @@ def blanks_of(given: Sequence[str], schema: Schema) -> list[tuple[str, str]]:
 
 
 class Asking:
-    def __init__(self, schema: Schema, choices: Choices, blanks: Sequence[tuple[str, str]] = ()) -> None:
-        self.schema, self.choices = schema, choices
+    def __init__(
+        self,
+        schema: Schema,
+        choices: Choices,
+        blanks: Sequence[tuple[str, str]] = (),
+        edited: Sequence[Column] = (),
+    ) -> None:
+        """`edited` are the fields in the user's order, hidden or typed."""
+        self.schema, self.choices, self._edited = schema, choices, edited
         self.sites: list[SiteFields] = []
         self.notes: list[str] = []
         self.missing: list[str] = []  # a line for each --blank that names no site
@@ -117,11 +124,12 @@ class Asking:
     def table(
         self, matches: Sequence[Match], table_of: Callable[[Match, TableSpec], Table], raw: bool = False
     ) -> Table:
-        table = fields_table(self.schema.names, matches, table_of, raw, types_wanted(self.schema))
+        chosen = {column.id: column.type for column in self._edited if column.type}
+        table = fields_table(self.schema.names, matches, table_of, raw, chosen | types_wanted(self.schema))
         if self.schema.document and not raw:
             table, self._misfits = fitted(table, self.schema)
             self.notes += self._misfits.notes()
-        return table
+        return _as_edited(table, self._edited) if self._edited else table
 
     def settle(self, matches: Sequence[Match], table: Table) -> None:
         """Note what each site gave, in `choices` and in `sites`."""
@@ -166,6 +174,17 @@ class Asking:
             misfits=self._misfits.counts[match.site, name],
             candidates=[_candidate(each) for each in others if each.values][:_CANDIDATES],
         )
+
+
+def _as_edited(table: Table, edited: Sequence[Column]) -> Table:
+    """A column such as `price_currency` goes with its field."""
+    places = {column.id: (place, column) for place, column in enumerate(edited)}
+    columns, own = [], (len(places), Column("", ""))
+    for column in table.columns:
+        own = places.get(column.id) or (own if column.id[0] != "_" else (len(places), Column("", "")))
+        chosen = own[1].type if column.id in places else None
+        columns.append((own[0], replace(column, hidden=own[1].hidden, chosen=chosen)))
+    return replace(table, columns=tuple(column for _, column in sorted(columns, key=lambda pair: pair[0])))
 
 
 def _candidate(offer: Offer) -> Candidate:

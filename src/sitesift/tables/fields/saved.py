@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from sitesift.errors import InputError
+from sitesift.extraction.edits import Edits
+from sitesift.extraction.schema import Column, TableSpec
 from sitesift.store import Store
 from sitesift.tables.fields.asking import Asking, FieldChoice, SiteFields
 from sitesift.tables.fields.choices import CHOICES, Choices
+from sitesift.tables.fields.gathering import FIELDS
 from sitesift.tables.fields.schema import Schema, schema_of
 
 _NAMES, _SCHEMA, _CHOICES, _SITES = "fields", "fields_schema", "fields_choices", "fields_sites"
+_EDITS = "fields_edits"
 
 
 def save_schema(store: Store, schema: Schema) -> None:
@@ -35,7 +40,29 @@ def choices_folder(store: Store) -> Path:
 
 def saved_asking(store: Store, blanks: Sequence[tuple[str, str]]) -> Asking | None:
     schema = saved_schema(store)
-    return Asking(schema, Choices.load(choices_folder(store)), blanks) if schema.fields else None
+    if not schema.fields:
+        return None
+    return Asking(schema, Choices.load(choices_folder(store)), blanks, _edited_columns(store, schema))
+
+
+def _edited_columns(store: Store, schema: Schema) -> list[Column]:
+    """Edits hold for as long as the same fields are asked for."""
+    edited = [
+        Column(name, name, hidden=hidden, type=type_) for name, hidden, type_ in store.setting(_EDITS, [])
+    ]
+    return edited if {column.id for column in edited} == set(schema.names) else []
+
+
+def edit_fields(store: Store, edits: Edits) -> None:
+    """The table of fields may be typed, ordered and have columns hidden. Its names are those asked for."""
+    schema = saved_schema(store)
+    if edits.rename or edits.name:
+        raise InputError("The names of the table of fields are those of --fields. Give other ones there.")
+    if edits.types and schema.document:
+        raise InputError("The types of these fields are the schema's. Change them there.")
+    columns = _edited_columns(store, schema) or [Column(name, name) for name in schema.names]
+    edits.apply(TableSpec(FIELDS, FIELDS, "record", columns))
+    store.set_setting(_EDITS, [(column.id, column.hidden, column.type) for column in columns])
 
 
 def saved_sites(store: Store) -> list[SiteFields]:

@@ -200,8 +200,8 @@ def test_splits_and_merges_are_previewed_and_removed(shop):
 
 def test_keep_leaves_just_those_columns_through_later_runs(shop, tmp_path):
     edit_columns(shop, keep=["song", "title"])
-    for _ in range(2):
-        harvest(tmp_path / "pages", tmp_path / "shop.csv")
+    for suffix in ("csv", "xlsx", "sqlite", "parquet") * 2:
+        harvest(shop, tmp_path / f"shop.{suffix}")
     assert (tmp_path / "shop.csv").read_text("utf-8-sig").splitlines()[0] == "song,title"
     assert next(iter(extract(shop).tables.values())).names == ["song", "title"]
     edit_columns(shop, show=["_page"])

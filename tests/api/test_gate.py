@@ -49,7 +49,7 @@ def test_a_refresh_that_blanks_a_full_column_keeps_the_last_good_rows(site, tmp_
     good = [path.read_bytes() for path in folder.glob("tables/*.csv")]
     site.pages = shop(without_prices(blanks))
     done = sitesift("harvest", folder, "--refresh", "--json")
-    (failure,) = json.loads(done.stdout)["failures"]
+    (failure,) = json.loads(done.stdout)["gate"]
     assert (done.returncode, failure["column"], failure["site"] in site.url) == (3, "price", True)
     assert [path.read_bytes() for path in folder.glob("tables/*.csv")] == good
 

@@ -75,7 +75,7 @@ class HarvestResult:
             for name, table in self.tables.items()
         ]
         summary = run_summary(self.verdict, self.crawl, self.notes) | {"tables": tables, "lost": self.lost}
-        summary["failures"] = [asdict(failure) for failure in self.failures]
+        summary["gate"] = [asdict(failure) for failure in self.failures]
         if changes := self.changes:
             counts = {"added": changes.added, "removed": changes.removed, "changed": changes.changed}
             summary["changes"] = counts | {"path": str(changes.path)}

@@ -109,7 +109,8 @@ def _is_our_workbook(path: Path, headers: Headers) -> bool:
             sheets = [name for name in book.namelist() if name.startswith("xl/worksheets/sheet")]
             rows = (book.open(name).read(1 << 22).partition(b"</row>")[0] for name in sheets)
             return b"<AppVersion>12.0000<" in book.read("docProps/app.xml") and all(
-                _is_our_header(re.findall("<is><t>([^<]*)</t>", row.decode("utf-8", "replace")), headers) for row in rows
+                _is_our_header(re.findall("<is><t>([^<]*)</t>", row.decode("utf-8", "replace")), headers)
+                for row in rows
             )
     except (zipfile.BadZipFile, KeyError, zlib.error):
         return False

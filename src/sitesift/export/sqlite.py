@@ -18,7 +18,7 @@ from sitesift.tables.table import Field, Table, unused_name
 _KEY = "_key"
 # As `_write` spells it. SQLite keeps that text, and adds any column that someone has added since.
 _OUR_TABLE = re.compile(
-    rf'(?=.*"{SOURCE_COLUMN}" )CREATE TABLE (?:"[^"]*")+ \((?:(?:"[^"]*")+ (?:INTEGER|REAL|TEXT|)'
+    r'CREATE TABLE (?:"[^"]*")+ \((?:(?:"[^"]*")+ (?:INTEGER|REAL|TEXT|)'
     r'(?: UNIQUE| REFERENCES (?:"[^"]*")+ \("_key"\))?(?:, )?)+\)',
     re.DOTALL,
 )
@@ -47,15 +47,19 @@ def check_sql_tables(tables: Sequence[Table], path: Path) -> None:
     if not path.exists():
         return
     with _database(path) as connection:
-        for name in _sql_names(tables):
+        for name, table in zip(_sql_names(tables), tables, strict=True):
             query = "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
-            if (found := connection.execute(query, (name,)).fetchone()) and not _OUR_TABLE.fullmatch(
-                found[0]
-            ):
+            if (found := connection.execute(query, (name,)).fetchone()) and not _is_ours(found[0], table):
                 raise OutputError(
                     f"{path} has a table {name} that sitesift did not write. "
                     "Choose another path, or replace that table with --force."
                 )
+
+
+def _is_ours(sql: str, table: Table) -> bool:
+    """One whose `_page` is hidden is known by having just the same columns."""
+    names = re.findall(r'"([^"]*)" (?:INTEGER|REAL|TEXT|(?=[,)]))', sql)
+    return bool(_OUR_TABLE.fullmatch(sql) and (re.search(f'"{SOURCE_COLUMN}" ', sql) or names == table.names))
 
 
 @contextmanager

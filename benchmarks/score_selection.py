@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Score a column that is made by selecting one value in a page, as the web page makes it.
 
-For each attribute of each site, one true value from the middle of the records is selected at its place: the
-smallest element that shows it, nearest to the record's other values. Where the value is a number with words,
-as "576 pages" is, the number alone is selected as well. The other records are then scored.
+For each attribute of each site, one true value from the middle of the records is selected at its place. Where
+several elements show it, that is one of the kind in which other records show theirs. Where the value is a
+number with words, as "576 pages" is, the number alone is selected as well.
+The other records are then scored.
 
 "right" is the share of their cells that have the true value, or are blank where there is none. "invented" is
 the share that are filled where there is none, and "wrong" those that hold something else. A record that the
@@ -16,6 +17,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -24,6 +27,7 @@ from score_first_try import Site, comparable_table, pair, pick_columns
 from score_tables import comparable
 
 from sitesift.api.given import given_pages
+from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import above, shown_body
 from sitesift.models import no_progress
 from sitesift.page.parse import Element, parse
@@ -33,6 +37,7 @@ from sitesift.tables.kinds import learn_kinds
 NAME = "selected"
 WORDED_NUMBER = re.compile(r"(\D*?)(\d+(?:[.,]\d+)*)(\D*)")
 LONGEST_WORDING = 25
+OTHER_RECORDS = 8
 FATES = ("right", "invented", "wrong", "blank")
 
 
@@ -63,7 +68,12 @@ def showing(element: Element, value: str) -> list[Element]:
     ]
 
 
-def place_of(body: Element, values: dict[str, str], attribute: str) -> Element | None:
+def markup_of(element: Element) -> tuple[object, ...]:
+    return tuple((each.tag, each.attr("class")) for each in islice((element, *above(element)), 2))
+
+
+def place_of(body: Element, values: dict[str, str], attribute: str, usual: Counter[object]) -> Element | None:
+    """`usual` counts the other records that show their value in each kind of element."""
     others = [
         {box for element in showing(body, squeezed(value))[:30] for box in (element, *above(element))}
         for name, value in values.items()
@@ -71,22 +81,17 @@ def place_of(body: Element, values: dict[str, str], attribute: str) -> Element |
     ]
     value = squeezed(values[attribute])
 
-    def nearness(element: Element) -> tuple[int, int]:
-        boxes = [element, *above(element)]
-        return sum(box in each for each in others for box in boxes), -len(squeezed(element.text))
+    def likeliness(element: Element) -> tuple[object, ...]:
+        steps = (next((n for n, box in enumerate(above(element)) if box in each), 0) for each in others)
+        return usual[markup_of(element)], squeezed(element.text) == value, -sum(steps)
 
-    whole = re.compile(rf"(?<![\d.,]){re.escape(values[attribute])}(?![.,]?\d)")
-    found = [each for each in showing(body, value) if not value[0].isdigit() or whole.search(each.text)]
-    exact = [each for each in found if squeezed(each.text) == value]
-    best = max(found, key=nearness, default=None)
-    nearest_exact = max(exact, key=nearness, default=None)
-    is_as_near = best and nearest_exact and nearness(nearest_exact)[0] >= nearness(best)[0] - len(others)
-    return nearest_exact if is_as_near else best
+    return max(showing(body, value), key=likeliness, default=None)
 
 
 def selections(site: Site, learned: list[Learned]) -> Iterator[Selection]:
     refs = {Path(ref.url).name: ref for each in learned for ref in each.pages}
     pages = [page for page, records in site.truth.items() for _ in records]
+    body_of = cache(lambda page: shown_body(parse(refs[page].load())))
     for attribute in site.attributes:
         having = [n for n, record in enumerate(site.records) if record[attribute] and pages[n] in refs]
         if not having:
@@ -94,7 +99,14 @@ def selections(site: Site, learned: list[Learned]) -> Iterator[Selection]:
         number = having[len(having) // 2]
         values = {name: " ".join(site.written[number][name]) for name in site.attributes}
         ref, value = refs[pages[number]], values[attribute]
-        element = place_of(shown_body(parse(ref.load())), values, attribute)
+        usual = Counter[object]()
+        for other in spread([n for n in having if n != number], OTHER_RECORDS):
+            shown = squeezed(" ".join(site.written[other][attribute]))
+            elements = showing(body_of(pages[other]), shown)
+            usual.update(
+                {markup_of(each) for each in elements if len(squeezed(each.text)) < 5 * len(shown) + 20}
+            )
+        element = place_of(body_of(pages[number]), values, attribute, usual)
         if element is None:  # it is only in an attribute or a script, or has other text in its midst
             continue
         truth = [None if n == number else record[attribute] for n, record in enumerate(site.records)]

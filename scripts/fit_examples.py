@@ -36,6 +36,7 @@ from score_tables import words
 STEPS, RATE, SHRINKAGE = 400, 0.1, 0.001
 SHARPNESS = 12  # a way that is 0.1 worse than the best counts for a third of it
 USEFUL = 0.5  # where no way is this good, the example teaches nothing
+UNLABELLED = 1.15  # rows for each labelled record
 FOLDS = 5
 
 
@@ -60,11 +61,13 @@ def cases_of(site: Site) -> Iterator[Case]:
         a: " ".join(site.written[next(n for n in order if site.records[n][a])][a]) for a in site.attributes
     }
     hints = hints_of(values)
-    # Where only some of the records are labelled, a way that leaves rows blank would look the best.
     for _, template, refs in [] if site.about.get("partial") else learned_of(site)[:1]:
         lesson = Lesson(template, pages_showing(dict.fromkeys(hints, refs), refs)[0])
         proposal = lesson.propose(hints)
-        for name, choice in proposal.choices.items() if proposal and proposal.sheet else ():
+        # Where only some of the rows are labelled, a way that leaves rows blank would look the best.
+        if not (proposal and proposal.sheet) or len(proposal.sheet.rows) > UNLABELLED * len(site.records):
+            continue
+        for name, choice in proposal.choices.items():
             forms = Counter(form for record in site.records for form in record[name])
             cells = [list(option.way.texts.values()) for option in choice.options]
             right = [_right(texts, forms) - 1 for texts in cells]

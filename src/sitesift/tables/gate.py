@@ -36,6 +36,8 @@ class Failure:
         share = floor(100 * self.filled / self.rows) if self.rows else 0
         rows = f"{self.filled:,} of {self.rows:,} rows of {self.table}"
         said = f"{self.site}: {self.column} is filled in {rows} ({share}%)"
+        if not self.rows:
+            return f"{self.site}: {self.column} is required, and no row of {self.table} has it."
         if self.required is not None:
             return f"{said}, and {100 * self.required:g}% are required."
         return f"{said}, and it used to be full. To accept that: --require {self.column}:0"

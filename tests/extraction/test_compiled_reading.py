@@ -76,3 +76,23 @@ def test_what_is_needed_is_never_boilerplate():
     sample = list(map(sheet, range(4)))
     assert parse(sample[0]).select("nav a")
     assert Boilerplate.of(sample, lambda document: Needed(document.select("nav a")[-1:], [])) is None
+
+
+def test_markup_too_deep_or_wide_to_compile_is_still_read():
+    def deep(number):
+        wide = "".join(f"<i class='c{n}'></i>" for n in range(150))
+        content = f"<h1>{NAMES[number % 12]} {number}</h1>{wide}<p class='price'>${number}.10</p>"
+        return framed(number, "<div>" * 28 + content + "<section>" * 400 + MENU + str(number) * 900)
+
+    template = learned(map(deep, range(4)))
+    columns = frozenset(column.id for column in template.tables[0].shown)
+    readings = [template.read(deep(number), columns) for number in range(70)]
+    assert readings[-1] == template.engine.read(deep(69), columns, compiled=False)
+    assert "$69.10" in str(readings[-1].rows)
+
+
+def test_a_record_shown_twice_is_one_row_but_a_variant_with_its_link_is_another():
+    template = learned(map(cards, range(5)))
+    card = '<li class="card"><h3><a href="/p/1">Lamp</a></h3><span class="flag">{}</span><div class="buy"><p class="price">$1.50</p></div></li>'
+    listed = "".join(map(card.format, ["Red", "Blue", "Red"]))
+    assert len(template.extract(framed(0, f'<ul class="list">{listed}</ul>'))) == 2

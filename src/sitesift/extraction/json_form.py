@@ -19,7 +19,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     if is_dataclass(value):
-        defaults = _defaults(type(value))
+        kind: Any = type(value)
+        defaults = _defaults(kind)
         return {name: plain(its) for name, default in defaults if (its := getattr(value, name)) != default}
     return sorted(value) if isinstance(value, set) else value
 

@@ -20,6 +20,7 @@ from sitesift.page.parse import Document, Element, Node, parse, path_finder
 _MARK = "data-emptied"
 _SMALLEST = 800  # bytes. To find and check a shorter element costs as much as to parse it
 _MOST = 48
+_LARGEST_PAGE = 2_000_000  # bytes. The search grows with the square of this
 _LANDMARK_LENGTH = 96
 _LEAST_SAVED = 0.1  # of a page's bytes
 _SLACK = 4000  # bytes by which an element may come later than twice its distance in the sample
@@ -52,10 +53,15 @@ class Boilerplate:
     @classmethod
     def of(cls, sample: Sequence[Page], needed: Callable[[Document], Needed]) -> "Boilerplate | None":
         """None where these pages, which must differ, share too little that is not needed."""
+        if len(sample[0].body) > _LARGEST_PAGE:
+            return None
         shared = sorted(_shared_elements(sample, needed), key=lambda each: -len(each.markup))[:_MOST]
         if sum(len(each.markup) for each in shared) < _LEAST_SAVED * len(sample[0].body):
             return None
-        return cls(sorted(shared), sample)
+        try:
+            return cls(sorted(shared), sample)
+        except ValueError:  # they lie deeper than a path may lead
+            return None
 
     def parse(self, page: Page) -> Document | None:
         """None if the page is not as those of the sample were."""

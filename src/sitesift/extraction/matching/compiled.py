@@ -47,14 +47,17 @@ class SlotReader(Protocol):
 
 class Compiled:
     def __init__(self, usual: Usual) -> None:
+        """Raises ValueError if the markup is more than the parser can spell or take."""
         self._steps: list[tuple[Step, _Path]] = []
         self._wordless: list[_Path] = []
         self._proof = self._prove(usual, ())
         paths = sorted({path for _, path in self._steps})  # a path gives its elements in the page's order
-        self._places = [(step, paths.index(path)) for step, path in self._steps]
+        numbers = {path: number for number, path in enumerate(paths)}
+        self._places = [(step, numbers[path]) for step, path in self._steps]
         self._count = len(paths)
         words = [f"{_as_xpath(path)}/text()[normalize-space()]" for path in self._wordless]
         self._find = path_finder("|".join([*map(_as_xpath, paths), *words]) or "/..")
+        Element("p").matches(self._proof)
 
     def read(self, item: Element, found: Found, visit: Visit) -> bool:
         """False, with nothing read, if the item is not as usual."""

@@ -1,6 +1,7 @@
 """Reading a record with a tree of slots. Only the elements on the way to a wanted field are visited."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -50,6 +51,7 @@ _READS_BEFORE_COMPILING = 12
 _USUAL_SHARE = 0.95
 # The parser keeps 16 selectors ready for a page, so the records of a list can be tried against a few.
 _SHARE_IN_A_LIST, _MOST_SHAPES = 0.03, 4
+_MOST_USUAL_CHILDREN = 100
 
 
 @dataclass(slots=True)
@@ -147,6 +149,8 @@ class Reader:
         return sorted(common, key=uses.__getitem__, reverse=True)
 
     def _as_usual(self, keys: tuple[str, ...]) -> Usual | None:
+        if len(keys) > _MOST_USUAL_CHILDREN:
+            return None
         plan = self._plan(keys)
         minds_text = bool(self._price) or self._sorter.text_key in self._children
         if plan.several or plan.missing or PROSE in self._keys or (minds_text and TEXT in keys):
@@ -162,7 +166,8 @@ class Reader:
         self._next_compiling *= 2
         if self._compiled_reads < _USUAL_SHARE * (self._compiled_reads + self._tolerant_reads):
             shapes = self._commonest(_SHARE_IN_A_LIST if in_list else _USUAL_SHARE)[:_MOST_SHAPES]
-            self._compiled = [Compiled(usual) for usual in map(self._as_usual, shapes) if usual]
+            with suppress(ValueError):
+                self._compiled = [Compiled(usual) for usual in map(self._as_usual, shapes) if usual]
 
     def _read_children(self, item: Item, around: Element, found: Found, visit: Visit) -> None:
         if type(item) is Element:

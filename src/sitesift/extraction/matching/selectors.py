@@ -75,7 +75,8 @@ def selector_of(fields: Sequence[str], recipe: Recipe) -> str:
 def recipe_of(selector: str, learned: Recipe | None = None) -> Recipe:
     """The reverse. Raises ValueError if it is no selector, or asks for a part that was not `learned`."""
     rest = selector.strip()
-    pick = next((pick for pick, ending in _ENDINGS.items() if ending and rest.endswith(ending)), "one")
+    picks = [pick for pick, ending in _ENDINGS.items() if rest.endswith(ending)]
+    pick = picks[-1]  # every selector ends in the first, which is blank
     rest = rest.removesuffix(_ENDINGS[pick])
     recipe = Recipe([], pick, selector=selector)
     if part := _PART.search(rest):

@@ -25,7 +25,7 @@ Cells = dict[str, RawCell]
 _ROUTE = re.compile(r"(?:\w+://[^/]*)?/([^/?#.]+)/")
 INTERNAL = "~"  # starts the id of a recipe that is no column
 _WORDS = (TEXT, FULL_TITLE, ICON, PRICES)  # the reads of what a page displays
-_MOST_COMPARED = 200  # all the records of a list may have one link
+_MOST_COMPARED = 50  # all the records of a list may have one link
 
 
 @dataclass(slots=True)
@@ -51,6 +51,13 @@ class TableLayout:
             self.core = [either if each == id_ else each for each in self.core]
             self.title, self.link = (either if each == id_ else each for each in (self.title, self.link))
         self.columns[id_] = recipe
+
+
+@dataclass(slots=True)
+class _Linked:
+    record: Item
+    row: Cells
+    words: Cells | None = None  # read only if another record has its link
 
 
 def route_of(url: str) -> str:
@@ -94,7 +101,7 @@ class TableReader:
             records = finder.find_in_fragment(body)
         link = self.table.link
         headings = headings_over(records, body) if self._needs_headings else ()
-        earlier: dict[str, list[tuple[Item, Cells]]] = {}
+        earlier: dict[str, list[_Linked]] = {}
         visit.records = {record for record in records if type(record) is Element}
         for number, record in enumerate(records):
             found = dict(metadata)
@@ -106,7 +113,9 @@ class TableReader:
                 if visit.origins is not None:
                     visit.origins[HEADING] = [(heading, "text", heading)]
             row = self._cells(record, body, found, visit)
-            if self._is_record(row) and not (link in row and self._is_copy(record, row, earlier, visit)):
+            if self._is_record(row) and not (
+                link in row and self._is_copy(_Linked(record, row), earlier, visit)
+            ):
                 yield row
             else:
                 del visit.new_labels[labels:]
@@ -149,18 +158,18 @@ class TableReader:
         elsewhere = route and link and route_of(str(link)) != route
         return 2 * len(row.keys() & self._core) >= len(self._core) and not elsewhere
 
-    def _is_copy(
-        self, record: Item, row: Cells, earlier: dict[str, list[tuple[Item, Cells]]], visit: Visit
-    ) -> bool:
+    def _is_copy(self, this: _Linked, earlier: dict[str, list[_Linked]], visit: Visit) -> bool:
         """A page may show an item again, for phones or in a carousel. Rows with no link only look alike."""
-        linked = earlier.setdefault(str(row[self.table.link]), [])
-        for other, its_row in linked[-_MOST_COMPARED:]:
-            if all(row.get(id_) == its_row.get(id_) for id_ in self.table.core):
+        linked = earlier.setdefault(str(this.row[self.table.link]), [])
+        for other in linked[-_MOST_COMPARED:]:
+            if all(this.row.get(id_) == other.row.get(id_) for id_ in self.table.core):
                 from sitesift.page.sameness import same_row
 
-                if same_row(self._words(record, visit), self._words(other, visit)):
+                for each in (this, other):
+                    each.words = each.words or self._words(each.record, visit)
+                if same_row(this.words or {}, other.words or {}):
                     return True
-        linked.append((record, row))
+        linked.append(this)
         return False
 
     def _words(self, record: Item, visit: Visit) -> Cells:

@@ -4,12 +4,15 @@
         mariadb-server
     pipx install trac --preinstall 'setuptools<80'  # apart, since Trac trips on Datasette's python-multipart
     pipx install datasette
+    pipx install roundup
+    pipx install django --preinstall django-spirit --preinstall 'django-oscar[sorl-thumbnail]==4.*'
     python benchmarks/real_software                 # every case
     python benchmarks/real_software trac-form cgit  # some
     python benchmarks/real_software --serve trac    # only serve it, until Ctrl-C
 """
 
 import argparse
+import json
 import shlex
 import shutil
 import signal
@@ -24,15 +27,19 @@ from hosting import Case, Site, front
 from scoring import Score, score_tables
 
 CASES = {
-    "wordpress": ["wordpress", "wordpress-api", "wordpress-admin"],
-    "trac": ["trac", "trac-form"],
+    "wordpress": ["wordpress", "wordpress-api", "wordpress-admin", "wordpress-editor"],
+    "trac": ["trac", "trac-form", "trac-admin"],
     "datasette": ["datasette", "datasette-api"],
     "mediawiki": ["mediawiki"],
     "cgit": ["cgit"],
+    "oscar": ["oscar", "oscar-customer", "oscar-staff", "oscar-addresses"],
+    "spirit": ["spirit", "spirit-admin"],
+    "roundup": ["roundup", "roundup-admin"],
 }
 HEADER = (
-    *("Case", "Items", "Table", "Rows", "Items missing", "Wrong cells", "Blank cells"),
+    *("Case", "Items", "Tables", "First table", "Rows", "Items missing", "Wrong cells", "Blank cells"),
     *("Repeated rows, all tables", "Requests", "With --include", "Records changed", "Exit"),
+    *("Refresh: requests", "Refresh: changes"),
 )
 
 
@@ -45,7 +52,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep each collection, summary and request log"
     )
-    parser.add_argument("--quick", action="store_true", help="leave out the crawls with --include")
+    parser.add_argument(
+        "--quick", action="store_true", help="leave out the refresh, and the crawl with --include"
+    )
     parser.add_argument("--most", type=int, default=2000, help="interrupt a run after this many requests")
     parser.add_argument("--sitesift", type=shlex.split, default=[sys.executable, "-m", "sitesift"])
     options = parser.parse_args()
@@ -57,11 +66,13 @@ def arguments() -> argparse.Namespace:
 def run_sitesift(site: Site, options: argparse.Namespace, output: Path, *words: str) -> tuple[str, int]:
     """The number of requests, and the exit status."""
     site.requests.clear()
-    shutil.rmtree(output, ignore_errors=True)
+    if "--refresh" not in words:
+        shutil.rmtree(output, ignore_errors=True)
+    logs = output.with_name(output.name + "-refresh" * ("--refresh" in words))
     stopped = False
-    with output.with_suffix(".txt").open("w") as summary:
-        command = [*options.sitesift, *words, "-o", output]
-        process = subprocess.Popen(command, stdout=summary, stderr=summary)
+    with logs.with_suffix(".txt").open("w") as summary, output.with_suffix(".json").open("w") as result:
+        command = [*options.sitesift, *words, "-o", output, "--json"]
+        process = subprocess.Popen(command, stdout=result, stderr=summary)
         try:
             while process.poll() is None:
                 with suppress(subprocess.TimeoutExpired):
@@ -71,8 +82,13 @@ def run_sitesift(site: Site, options: argparse.Namespace, output: Path, *words: 
                     stopped = True
         finally:
             process.kill()
-    output.with_suffix(".requests").write_text("\n".join(site.requests))
+    logs.with_suffix(".requests").write_text("\n".join(site.requests))
     return f"over {options.most:,}" if stopped else f"{len(site.requests):,}", process.returncode
+
+
+def summary_of(output: Path) -> dict:
+    """What the last run printed."""
+    return json.loads(output.with_suffix(".json").read_text() or "{}")
 
 
 def measure(name: str, case: Case, site: Site, origin: str, options: argparse.Namespace) -> tuple:
@@ -80,20 +96,26 @@ def measure(name: str, case: Case, site: Site, origin: str, options: argparse.Na
     start = (origin + case.start, *case.flags)
     requests, status = run_sitesift(site, options, output, "harvest", *start)
     changed = before ^ case.state()
+    tables = [each["name"] for each in summary_of(output).get("tables", [])]
+    scores = score_tables(output / "tables", items)
+    best = next((score for score in scores if [score.table] == tables[:1]), Score(*tables[:1]))
+    again, changes = "", ""
+    if tables and not options.quick:
+        again, _ = run_sitesift(site, options, output, "harvest", *start, "--refresh")
+        counts = summary_of(output).get("changes") or {}
+        changes = sum(counts.get(kind, 0) for kind in ("added", "removed", "changed"))
     by_hand = ""
     if case.include and not options.quick:
         narrowed = options.keep / f"{name}-include"
         by_hand, _ = run_sitesift(site, options, narrowed, "crawl", *start, "--include", case.include)
-    scores = score_tables(output / "tables", items)
-    best = scores[0] if scores else Score()
     details = [f"{s.table}: {s.rows} rows for {s.found} items, {s.repeats} repeated" for s in scores]
     details += [*best.wrong[:5], *(f"{field}: {count} blank" for field, count in best.blank.items())]
     details += [f"changed: {record}" for record in sorted(changed)[:10]]
     print(name, *details, sep="\n  ", file=sys.stderr, flush=True)
     return (
-        *(name, len(items), best.table, best.rows, len(items) - best.found),
+        *(name, len(items), len(tables), best.table, best.rows, len(items) - best.found),
         *(len(best.wrong), best.blank.total(), sum(score.repeats for score in scores), requests, by_hand),
-        *(len({record[:2] for record in changed}) if before else "", status),
+        *(len({record[:2] for record in changed}) if before else "", status, again, changes),
     )
 
 

@@ -1,19 +1,24 @@
 """Trac from PyPI: 240 tickets, some closed and some with comments."""
 
 import random
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from hosting import Case, Site, forward_to, free_port, need, run, running
 from made_up import PEOPLE, moment, prose, titles
+from records import every_record
 
 _INSTALL = "pipx install trac --preinstall 'setuptools<80'"
 _LOGINS = [name.split()[0].lower() for name in PEOPLE]
 _EVERY_STATUS = "status=accepted&status=assigned&status=closed&status=new&status=reopened"
 _LISTED = "summary, id, status, type, owner, priority"
 _SHOWN = f"{_LISTED}, milestone, component, version, reporter, keywords, resolution, description"
+# Trac remembers the last query of each visitor, as it does in a browser.
+_OF_ANY_VISIT = ("session", "cache")
 
 
 def _fill(db: sqlite3.Connection) -> None:
@@ -48,6 +53,15 @@ def _fill(db: sqlite3.Connection) -> None:
     db.commit()
 
 
+def _log_in(db: sqlite3.Connection) -> str:
+    """An administrator's cookie."""
+    cookie = secrets.token_hex(16)
+    db.execute("INSERT INTO auth_cookie VALUES (?, 'ada', '127.0.0.1', unixepoch())", (cookie,))
+    db.execute("INSERT INTO permission VALUES ('ada', 'TRAC_ADMIN')")
+    db.commit()
+    return cookie
+
+
 @contextmanager
 def serve(folder: Path) -> Iterator[Site]:
     project, port = folder / "project", free_port()
@@ -69,6 +83,12 @@ def serve(folder: Path) -> Iterator[Site]:
                 "/query?component=component1&order=id", tickets(_LISTED), flags=("--form", "0_component=*")
             ),
         }
+        cases["trac-admin"] = replace(
+            cases["trac"],
+            include="",
+            flags=("--header", f"Cookie: trac_auth={_log_in(db)}"),
+            state=lambda: every_record(project / "db/trac.db", _OF_ANY_VISIT),
+        )
         command = ["tracd", "--single-env", "--hostname=127.0.0.1", f"--port={port}", project]
         with running(command, port, folder / "trac.log"):
             yield Site(forward_to(port), cases)

@@ -144,6 +144,9 @@ def serve(folder: Path) -> Iterator[Site]:
             "wordpress-admin": Case(
                 "/wp-admin/edit.php", posts(*listed), flags=("--cookies", str(cookies)), state=state
             ),
+            "wordpress-editor": Case(
+                "/", posts(*listed, "text"), flags=("--cookies", str(cookies)), state=state
+            ),
         }
         with php_server(root, folder) as backend:
             yield Site(backend, cases)

@@ -12,12 +12,14 @@ _INSTALL = "pipx install django --preinstall django-spirit --preinstall 'django-
 _SETTINGS = """
 DEBUG, SECRET_KEY, ALLOWED_HOSTS, ROOT_URLCONF = False, "made-up", ["127.0.0.1"], "addresses"
 DATABASES = {{"default": {{"ENGINE": "django.db.backends.sqlite3", "NAME": "{folder}/site.db",
-    "OPTIONS": {{"timeout": 60, "transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous=OFF"}}}}}}
+    "OPTIONS": {{"timeout": 60, "transaction_mode": "IMMEDIATE",
+        "init_command": "PRAGMA synchronous=OFF"}}}}}}
 HAYSTACK_CONNECTIONS = {{
     "default": {{"ENGINE": "haystack.backends.whoosh_backend.WhooshEngine", "PATH": "{folder}/index"}}}}
 HAYSTACK_SIGNAL_PROCESSOR = "haystack.signals.BaseSignalProcessor"
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
-MIGRATION_MODULES = type("NoMigrations", (), {{"__contains__": lambda *_: True, "__getitem__": lambda *_: None}})()
+MIGRATION_MODULES = type("NoMigrations", (),
+    {{"__contains__": lambda *_: True, "__getitem__": lambda *_: None}})()
 STATIC_URL, MEDIA_URL, MEDIA_ROOT, USE_TZ, LOGGING = "/static/", "/media/", "{folder}/media", True, {{}}
 DEFAULT_AUTO_FIELD, WSGI_APPLICATION = "django.db.models.AutoField", None
 """
@@ -37,7 +39,8 @@ for name, user in names["logins"].items():
     client = Client()
     client.force_login(user)
     session = client.cookies["sessionid"].value
-    open(f"{folder}/{{name}}.txt", "w").write(f"127.0.0.1\\tFALSE\\t/\\tFALSE\\t0\\tsessionid\\t{{session}}\\n")
+    with open(f"{folder}/{{name}}.txt", "w") as cookies:
+        cookies.write(f"127.0.0.1\\tFALSE\\t/\\tFALSE\\t0\\tsessionid\\t{{session}}\\n")
 """
 
 

@@ -48,7 +48,7 @@ for each in given["products"]:
         make("reviews.ProductReview", product=product, user=users[name], score=score, title=text[:24],
             body=text, status=1)
 customer = users[given["people"][0]]
-country = make("address.Country", iso_3166_1_a2="GB", printable_name="United Kingdom", is_shipping_country=True)
+country = make("address.Country", iso_3166_1_a2="GB", printable_name="Britain", is_shipping_country=True)
 for number in range(3):
     make("address.UserAddress", user=customer, line1=f"{number + 1} Quay Road", postcode="N1 1AA",
         country=country, is_default_for_shipping=not number, is_default_for_billing=not number)

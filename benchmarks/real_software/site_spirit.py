@@ -13,8 +13,9 @@ from records import every_record, rows_of
 # The settings that `spirit startproject` writes.
 _SETTINGS = """
 import pathlib, spirit
-exec((pathlib.Path(spirit.__file__).parent / "extra/project_template/project_name/settings/base.py").read_text())
-TEMPLATES[0]["DIRS"] = []
+template = pathlib.Path(spirit.__file__).parent / "extra/project_template/project_name"
+exec((template / "settings/base.py").read_text())
+TEMPLATES[0]["DIRS"], ST_SITE_URL = [], "http://127.0.0.1/"
 """
 _ADDRESSES = """
 from django.urls import include, path

@@ -35,7 +35,7 @@ def test_every_items_page_is_stored_or_the_crawl_is_not_complete(site, tmp_path,
 def test_every_item_is_a_row_or_the_harvest_is_not_complete(site, tmp_path, seed):
     site.otherwise = scene = Scene(1000 + seed)
     result = sitesift.harvest(site.url, tmp_path / "out")
-    rows = [set(map(str, row.values())) for table in result.tables.values() for row in table.rows()]
+    rows = [set(map(str, row.values())) for table in result.tables.values() for row in table]
     lost = [
         item.path for item in scene.items if not any({item.sku, item.city or item.sku} <= row for row in rows)
     ]

@@ -65,8 +65,12 @@ def crawl_into(
     on_progress: OnProgress = no_progress,
     stop: threading.Event | None = None,
     open_worker: OpenWorker = worker_for,
+    for_tables: bool = False,
 ) -> CrawlResult:
-    """`crawl`, for a caller that holds the collection open. With no URLs it goes on with the last crawl."""
+    """`crawl`, for a caller that holds the collection open. With no URLs it goes on with the last crawl.
+
+    `for_tables` leaves pages that give no rows, where a crawl for search or Markdown would fetch them.
+    """
     secrets = Secrets()
     starts = _without_secrets(store, secrets, read_starts(urls))
     options = replace(options, like=_without_secrets(store, secrets, [*map(typed_url, options.like)]))
@@ -85,7 +89,7 @@ def crawl_into(
     halt = stop or threading.Event()
     with _undoing_a_failed_start(store, starts, options):
         with store.run("refresh" if options.refresh else "crawl") as run:
-            crawler = Crawler(store, run, starts, options, access, goes_on=goes_on)
+            crawler = Crawler(store, run, starts, options, access, goes_on=goes_on, for_tables=for_tables)
             result = _block_on(lambda: crawler.run(open_worker, halt, on_progress), halt)
         failure = crawler.failure(result)
         verdict = judge_crawl(store, result, refresh=options.refresh, failure=failure)

@@ -122,7 +122,9 @@ def harvest(
             cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
             raise NoDataError(f"No pages to harvest: {cause}. Give saved HTML pages, WARC files or a URL.")
         crawl = (
-            crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop) if plan.crawls else None
+            crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop, for_tables=True)
+            if plan.crawls
+            else None
         )
         with indexing_meanwhile(plan.folder, on_progress):
             request = Request(hints=hints, table=table, watched=partial(_watched, table, columns))

@@ -86,6 +86,11 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         named = listed((f"{group} ({count:,})" for group, count in result.without_data.items()), _MOST_NAMED)
         found = "were not like the example" if result.like else "held no data of their own"
         yield f"Left {counted(sum(result.without_data.values()), 'URL')} whose samples {found}: {named}."
+    if result.elsewhere:
+        named = listed((f"{group} ({count:,})" for group, count in result.elsewhere.items()), _MOST_NAMED)
+        left = counted(sum(result.elsewhere.values()), "URL")
+        yield f"Left {left} away from this list's items: {named}."
+        yield "  sitesift crawl fetches them, and so does a harvest of the home page."
     if result.views or result.without_data:
         yield "  An --include that spells out the parameter or folder fetches them."
     for reason, count in list(result.traps.items())[:_MOST_NAMED]:

@@ -1,8 +1,8 @@
 """One run of the crawler over a collection, from its plan to its result."""
 
+import re
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -20,13 +20,14 @@ from sitesift.crawler.order.strategies import choose_order
 from sitesift.crawler.plan.link_choice import LinkChoice
 from sitesift.crawler.plan.plan import Plan
 from sitesift.crawler.plan.records import ListReader
-from sitesift.crawler.plan.site_plan import NO_DATA, NOT_ALIKE, Manner
+from sitesift.crawler.plan.site_plan import Manner
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.recorder import Recorder, read_stored
 from sitesift.crawler.removals import remove_the_gone
-from sitesift.crawler.result import CrawlResult, Ending, RunCounts
+from sitesift.crawler.result import CrawlResult, RunCounts
 from sitesift.crawler.run_setup import set_up_run
 from sitesift.crawler.scope import Scope
+from sitesift.crawler.summing_up import BLOCKS, REFUSALS_IN_A_ROW, SummingUp
 from sitesift.crawler.traps import Traps
 from sitesift.crawler.visitor import Visitor
 from sitesift.crawler.worker import OpenWorker, WorkerSettings
@@ -35,27 +36,21 @@ from sitesift.media.headers import is_secret
 from sitesift.media.kinds import declared_kind
 from sitesift.models import OnProgress, Progress
 from sitesift.net.access import Access
-from sitesift.page.walls import WALL_NAMES
 from sitesift.store import Store
 from sitesift.store.addresses import Address, Addresses
 from sitesift.store.writer import RunWriter
-from sitesift.urls import host_of, origin_of, typed_url, url_key, without_userinfo
+from sitesift.urls import origin_of, path_of, typed_url, url_key, without_userinfo
 
-_BLOCKS = ("HTTP 401", "HTTP 403", "rate limit", WALL_NAMES["challenge"], WALL_NAMES["consent"])
-# These leave out a URL for good reason, and say nothing about the health of a crawl.
-_HARMLESS = ("repeat", "view", "trap", "login", "not a page", "out of scope")
-# A crawl that ends with this many refusals, and no page between them, was shut out.
-_REFUSALS_IN_A_ROW = 5
 _LOG_IN = "Log in with a browser, and give its cookies with --cookies."
 _ADVICE = dict.fromkeys(
-    _BLOCKS, "sitesift does not evade blocks. If you have a login, give it with --cookies."
+    BLOCKS, "sitesift does not evade blocks. If you have a login, give it with --cookies."
 ) | {
     "robots.txt": "sitesift obeys robots.txt. Check the address, try later, or ask the site's owner.",
     "missing key": "It is sent only to its own site.",
     "error answer": "Check the address and its parameters, or try later.",
     "not a page": "Give the address of a page, a sitemap, a feed or JSON.",
 }
-_ERRORS: dict[str, type[FetchError]] = dict.fromkeys((*_BLOCKS, "robots.txt"), BlockedError)
+_ERRORS: dict[str, type[FetchError]] = dict.fromkeys((*BLOCKS, "robots.txt"), BlockedError)
 _ERRORS |= {"HTTP 401": LoginError, "missing key": LoginError, "rate limit": FetchError}
 
 
@@ -69,9 +64,9 @@ class Crawler:
         access: Access,
         *,
         goes_on: bool,
+        for_tables: bool = False,
     ) -> None:
         self._began = time.monotonic()
-        self._open_lists: dict[str, str] = {}  # why each has no proven end, by URL
         self._options = options
         self._access = access
         self._like = [without_userinfo(typed_url(url)) for url in options.like]
@@ -88,7 +83,15 @@ class Crawler:
         self._scope = Scope(options, logged_in=logged_in)
         addresses = Addresses(store.db, run.id)
         setup = set_up_run(
-            store, run.id, addresses, starts, options, self._scope, logged_in=logged_in, goes_on=goes_on
+            store,
+            run.id,
+            addresses,
+            starts,
+            options,
+            self._scope,
+            logged_in=logged_in,
+            goes_on=goes_on,
+            for_tables=for_tables,
         )
         frontier = Frontier(addresses)
         earlier = (page.url for page in store.pages() if setup.revisit_since)
@@ -100,12 +103,16 @@ class Crawler:
         manner = Manner(
             samples_routes=bool(like or not self._order.reads_pages) and not self._form,
             is_eager=bool(options.budget or self._order.reads_pages),
+            # A home page stands for its whole site.
+            focuses=for_tables
+            and not (like or options.topic or options.include)
+            and not any(map(_is_home, starts)),
             is_alike=partial(_is_relevant, store) if like else None,
         )
         plan = Plan(trail, reader, frontier, self._scope, manner, counts.more)
         intake = Intake(
             *(run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form),
-            *(is_whole, trail, LinkChoice(reader, self._scope)),
+            *(is_whole, trail, LinkChoice(reader, self._scope, lambda url: plan.site(url).lists.catch_up())),
         )
         notices = Notices(plan, partial(read_stored, store, logged_in=logged_in))
         copies = Copies(store, self._scope)
@@ -143,13 +150,13 @@ class Crawler:
             )
             recorder.store.set_setting("refresh", None)
         if not (stop.is_set() or recorder.frontier.waiting):
-            self._open_lists = dict(recorder.plan.open_lists())
             recorder.counts.more |= short_lists(recorder.store, recorder.setup.starts.values())
         recorder.copies.save()
         recorder.store.set_setting("weight_table", self._order.weight_table())
-        result = self._result(stop.is_set())
-        recorder.store.set_setting("more", self._signs_of_more())
-        self._defer_refused(is_blocked=result.ending == "blocked")
+        seconds = time.monotonic() - self._began
+        result = SummingUp(recorder, self._order, options).result(
+            self._like, seconds, interrupted=stop.is_set()
+        )
         recorder.run.complete = result.complete and not self.failure(result)
         return result
 
@@ -183,7 +190,7 @@ class Crawler:
         starts = filter(None, map(self._recorder.addresses.find, setup.starts))
         return all(start.kind == "login" for start in starts) or (
             self._scope.logged_in
-            and sum(each.address.kind == "login" for each in counts.refusals) >= _REFUSALS_IN_A_ROW
+            and sum(each.address.kind == "login" for each in counts.refusals) >= REFUSALS_IN_A_ROW
         )
 
     def _examples_failed(self) -> bool:
@@ -247,127 +254,9 @@ class Crawler:
         self._order.admit([lead_of(address) for address in fresh])
         recorder.frontier.add(fresh)
 
-    def _result(self, interrupted: bool) -> CrawlResult:
-        store, counts, scope = self._recorder.store, self._recorder.counts, self._scope
-        failures: Counter[str] = Counter()
-        traps: Counter[str] = Counter()
-        views: Counter[str] = Counter()
-        without_data: Counter[str] = Counter()
-        for failure in store.failures():
-            failures[failure.kind] += 1
-            if failure.kind == "trap":
-                traps[failure.reason] += 1
-            elif failure.kind == "view" and failure.status is None:
-                (without_data if failure.reason.endswith((NO_DATA, NOT_ALIKE)) else views)[
-                    failure.reason.split()[3]
-                ] += 1
-        kind, places = scope.describe()
-        return CrawlResult(
-            folder=store.folder,
-            ending="interrupted" if interrupted else self._ending(),
-            left=self._recorder.frontier.waiting,
-            pages=store.page_count(),
-            new=counts.new,
-            changed=counts.changed,
-            unchanged=counts.unchanged,
-            gone=counts.gone,
-            held=counts.held,
-            budget=self._options.budget,
-            seconds=time.monotonic() - self._began,
-            scope=kind,
-            places=places,
-            siblings=scope.siblings(),
-            outside_folder=scope.outside_folder,
-            filtered=scope.filtered,
-            acting=len(scope.acting),
-            risky=len(scope.risky),
-            lacks_list=self._lacks_list(),
-            unfinished=self._recorder.setup.unfinished,
-            more=self._open_lists | self._signs_of_more(),
-            closed_starts=counts.closed_starts,
-            failures={
-                kind: n for kind, n in failures.most_common() if kind not in ("repeat", "view", "trap")
-            },
-            repeats=failures["repeat"],
-            views=dict(views.most_common()),
-            without_data=dict(without_data.most_common()),
-            traps=dict(traps.most_common()),
-            given_up=counts.given_up,
-            crawl_delays=counts.crawl_delays,
-            nofollow=counts.nofollow,
-            overfull=counts.overfull,
-            noindex=store.count_pages_where("noindex"),
-            shells=store.count_pages_where("wall"),
-            rendered=self._options.render,
-            caveats=dict(counts.caveats.most_common()),
-            topic=self._options.topic or None,
-            like=self._like,
-            relevant=store.count_pages_where("relevant"),
-            weight_table=self._order.weight_table(),
-        )
 
-    def _signs_of_more(self) -> dict[str, str]:
-        signs = self._recorder.counts.more | self._recorder.intake.unread_items
-        return {url: sign for url, sign in signs.items() if self._is_open_ended(url)}
-
-    def _is_open_ended(self, url: str) -> bool:
-        """Not if the page has gone or is a view of known items, or if its list's stated total is met."""
-        recorder = self._recorder
-        address = recorder.addresses.find(url_key(url))
-        if not address or address.kind == "view" or not self._scope.has_host(host_of(url)):
-            return False
-        if not (recorder.store.page_at(url) or address.run == recorder.run.id):
-            return False
-        site, head = recorder.plan.site(url), recorder.plan.trail.heads.get(address.id, address.id)
-        if url in recorder.intake.unread_items:
-            return True
-        return head not in site.lists.views and not site.ends.is_met(head)
-
-    def _lacks_list(self) -> bool:
-        """With a login, links were left and no list was found. A run that read no page knows no better."""
-        recorder, store = self._recorder, self._recorder.store
-        if not any(map(self._scope.keeps_to_lists, recorder.setup.starts.values())):
-            return False
-        if recorder.intake.has_found_list or recorder.counts.listings or recorder.addresses.has_pagers():
-            store.set_setting("lacks_list", False)
-        elif self._scope.risky and (recorder.setup.rules_changed or store.setting("lacks_list") is None):
-            store.set_setting("lacks_list", True)
-        return bool(store.setting("lacks_list"))
-
-    def _defer_refused(self, *, is_blocked: bool) -> None:
-        """A refused page is asked for again if it is an item, or if nothing loaded after it."""
-        recorder = self._recorder
-        last = {each.address.id for each in recorder.counts.refusals}
-        for address in recorder.addresses.refused():
-            lists = recorder.plan.site(address.url).lists
-            is_named = address.found_by == "link"
-            is_cut_off = address.id in last and (address.is_pager or len(last) > 1)
-            if is_blocked or (
-                is_named and (is_cut_off or address.role == "item" or lists.is_wanted(address.id))
-            ):
-                recorder.addresses.mark(address.id, "deferred")
-
-    def _gone_again(self) -> int:
-        """How many of this run's failures are pages that are gone, which is no error."""
-        query = """SELECT count(*) FROM urls JOIN pages USING (id)
-            WHERE gone AND urls.run = ? AND kind NOT IN ('view', 'repeat', 'notice')"""
-        return int(self._recorder.store.db.execute(query, (self._recorder.run.id,)).fetchone()[0])
-
-    def _ending(self) -> Ending:
-        counts, left = self._recorder.counts, self._recorder.frontier.waiting
-        if left and counts.stored >= (self._options.budget or float("inf")):
-            return "budget"
-        if left and self._order.finished():
-            return "no more alike"
-        failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
-        if sum(each.address.kind != "login" for each in counts.refusals) >= _REFUSALS_IN_A_ROW:
-            return "blocked"
-        if not left and failures.total() - self._gone_again() <= counts.stored:
-            return "frontier empty"
-        worst = max(failures, key=failures.__getitem__, default="")
-        if worst == "robots.txt" or any("robots.txt" in reason for reason in counts.given_up.values()):
-            return "robots.txt"
-        return "blocked" if worst in _BLOCKS else "errors"
+def _is_home(url: str) -> bool:
+    return "?" not in url and bool(re.fullmatch(r"/(?:index\.\w+)?", path_of(url)))
 
 
 def _is_relevant(store: Store, page_id: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sitesift.actions import is_private, url_acts
@@ -10,6 +10,7 @@ from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import LinkChoice, own_links_of
 from sitesift.crawler.plan.own_links import OwnLink
 from sitesift.crawler.plan.records import ListReader
+from sitesift.crawler.plan.unnamed_pagers import unnamed_pagers
 from sitesift.crawler.plan.url_groups import Grouping, arranges, settings_of
 from sitesift.crawler.scope import Scope
 from sitesift.urls import host_of, plain_path, url_key, whole_list
@@ -56,11 +57,13 @@ def link_groups(facts: PageFacts, scope: Scope) -> list[LinkGroup]:
 
 class _Decisions:
     def __init__(self, facts: PageFacts, scope: Scope) -> None:
+        facts = replace(facts, pagers=facts.pagers or unnamed_pagers(facts, is_start=True, is_part=False))
         self._facts, self._scope = facts, scope
         reader = ListReader({}, logged_in=scope.logged_in)
-        choice = LinkChoice(reader, scope)
+        choice = LinkChoice(reader, scope, lambda _: None)
         self._is_strict = scope.keeps_to_lists(facts.page.url)
         if self._is_strict:
+            facts.pagers.update(() if facts.pagers else choice.onward_from_list(facts))
             chosen = choice.with_login(facts, "page", is_start=True)
         else:
             chosen = own_links_of(reader.lists(facts.page, insist=True))
@@ -104,9 +107,7 @@ class _Decisions:
             return Decision("follow", "--include names it")
         added = settings_of(url) - settings_of(facts.page.url)
         if not added or plain_path(url) != plain_path(facts.page.url):
-            return Decision(
-                "follow", "it may hold data or list other items; its like on later pages are sampled"
-            )
+            return Decision("follow", "it may hold data, or list other items")
         if all(arranges(name) for name, _ in added):
             return Decision("try", "another order of the list: once, unless the list is cut short")
         return Decision("try", "a filter: each value once, and further if it shows new items")

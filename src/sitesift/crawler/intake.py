@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sitesift.actions import url_acts
 from sitesift.crawler.form_search import FormSearch
@@ -10,6 +11,7 @@ from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import Choice, LinkChoice
 from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.unnamed_pagers import unnamed_pagers
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
 from sitesift.models import FoundBy
@@ -83,6 +85,7 @@ class Intake:
         depth = address.depth + 1
         if lead.found_by == "start":
             self._trail.starts.add(address.id)
+        facts = self._with_all_pagers(address, facts)
         links, fresh = self._sort_links(address, facts)
         if self._documents and not self.scope.keeps_to_lists(address.url):
             papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
@@ -99,6 +102,7 @@ class Intake:
 
     def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
         """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
+        facts = self._with_all_pagers(address, facts)
         links, fresh = self._sort_links(address, facts)
         self._trail.note(address.id, address.id, [new.id for new in fresh.values()], _pagers(facts, links))
         self._admit(fresh)
@@ -144,6 +148,20 @@ class Intake:
             inside = (url for url in wanted if self.scope.holds(url, url_key(url)) and self.scope.passes(url))
             self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
 
+    def _with_all_pagers(self, address: Address, facts: PageFacts) -> PageFacts:
+        if facts.pagers and not address.is_pager:
+            return facts
+        is_start = address.id in self._trail.starts or address.role == "menu"
+        found = unnamed_pagers(facts, is_start=is_start, is_part=address.is_pager)
+        # With a login nothing else would follow "Next", wherever it leads.
+        if (
+            self.scope.keeps_to_lists(address.url)
+            and (is_start or address.is_pager)
+            and not (found or facts.pagers)
+        ):
+            found = self._choice.onward_from_list(facts)
+        return replace(facts, pagers=facts.pagers | found) if found else facts
+
     def _explores(self, url: str) -> bool:
         """Whether its site's sitemaps, feeds and folders are looked for."""
         return not (self.form or host_of(url) in self._api_hosts or self.scope.keeps_to_lists(url))
@@ -157,7 +175,7 @@ class Intake:
         scope.acting.update(
             hash(url) for url in facts.acting if scope.has_url(url) and not self._ids.get(url)
         )
-        if risky := {url for url in facts.risky if not scope.is_named(url)}:
+        if risky := {url for url in facts.risky - facts.pagers if not scope.is_named(url)}:
             scope.risky.update(hash(url) for url in risky if scope.has_host(host_of(url)))
             named = {url: anchor for url, anchor in named.items() if url not in risky}
         if self.form:

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.plan import Plan
-from sitesift.crawler.plan.url_groups import route_of
+from sitesift.crawler.plan.url_groups import section_of
 from sitesift.crawler.stand_ins import is_notice
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_lines
@@ -61,7 +61,7 @@ class Notices:
         self._facts = lru_cache(maxsize=16)(read)
         self._due: dict[str, list[int]] = defaultdict(list)  # URL ids, by origin
         self._tries: Counter[int] = Counter()
-        self._lengths: dict[str, dict[str, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+        self._lengths: dict[str, dict[object, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
 
     def note_failed(self, address: Address) -> None:
         if self._tries[address.id] < _TRIES and len(self._due[address.origin]) < _MOST_RETRIED:
@@ -73,7 +73,7 @@ class Notices:
             and address.found_by == "link"
             and not address.is_pager
         ):
-            self._lengths[address.origin][route_of(address.url)].append(
+            self._lengths[address.origin][section_of(address.url)].append(
                 (facts.fingerprint.length, address.id)
             )
 

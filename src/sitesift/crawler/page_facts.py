@@ -60,7 +60,7 @@ class PageFacts:
     heading: str = ""  # the title and the first `h1`, a line each
     canonical: str | None = None  # where that is another URL
     acting: list[str] = field(default_factory=list)  # links that change the site, which `links` lacks
-    misnamed: dict[str, str] = field(default_factory=dict)  # those whose only fault is a word like "Toggle"
+    misnamed: dict[str, str] = field(default_factory=dict)  # those that may only be named like a command
     risky: set[str] = field(default_factory=set)  # links that a crawl with a login leaves
     pagers: set[str] = field(default_factory=set)  # links to other parts of the same list
     endpoints: set[str] = field(default_factory=set)  # pagers that are no links, and may lie in any folder
@@ -208,7 +208,9 @@ def _acts(link: Link) -> bool:
 def _is_misnamed(link: Link) -> bool:
     attributes = {name: link.element.attr(name) or "" for name in link.element.attrs}
     is_plain = not (is_guarded(link.url, attributes) or has_command_class(attributes.get("class")))
-    return is_plain and is_also_a_name(link.anchor)
+    return is_plain and (
+        is_also_a_name(link.anchor) or (link.anchor != "" and not _is_suspect(link.anchor, None))
+    )
 
 
 @lru_cache(maxsize=16_384)

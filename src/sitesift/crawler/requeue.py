@@ -1,12 +1,40 @@
 """Before a run, queue or park each URL that earlier runs met, as the new command requires."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from sitesift.crawler.frontier import REVISIT, START
+from sitesift.crawler.plan.url_groups import route_of
 from sitesift.crawler.scope import Scope
+from sitesift.store import Store
 from sitesift.store.addresses import GONE_STATUSES, Address, Addresses, Role
 from sitesift.urls import host_of, origin_of
+
+
+def idle_pages(store: Store) -> set[int]:
+    """Those that gave the last harvest no row, and lead to no page with rows that other such pages do not.
+
+    An empty category is none: others of its route have rows, and it may have some by now.
+    """
+    rowless = set(store.setting("rowless", []))
+    pages = list(store.pages()) if rowless else []
+    with_rows = {page.id for page in pages if page.url not in rowless}
+    routes = {route_of(page.url) for page in pages if page.id in with_rows}
+    idle = {page.id for page in pages if page.url in rowless and page.found_by != "start"}
+    idle -= {page.id for page in pages if route_of(page.url) in routes}
+    links = defaultdict(set)
+    for link in store.links() if idle else ():
+        links[link.source].add(link.target)
+    starts = {page.id for page in pages if page.found_by == "start"}
+    reached, waiting = set(starts), list(starts)
+    while waiting:
+        waiting += (fresh := links[waiting.pop()] - idle - reached)
+        reached |= fresh
+    needed = with_rows - reached
+    while leading := {page for page in idle if not links[page].isdisjoint(needed)}:
+        idle -= leading
+        needed = leading - reached - {target for page in reached for target in links[page]}
+    return idle
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,6 +47,7 @@ class Requeue:
     resumes: bool  # the last run was cut short
     vets_links: bool  # links were let in under laxer rules, so they wait until a page names them again
     vets_pages: bool  # and so do stored pages
+    idle_pages: set[int]  # stored pages that a refresh need not ask for
     submits_forms: bool
 
     def apply(self, live: set[int]) -> tuple[int, Counter[str]]:
@@ -51,7 +80,7 @@ class Requeue:
                 self.addresses.rewrite(address._replace(state="parked"))
             elif address.role == "post":  # only the page before it has what must be sent
                 self.addresses.rewrite(address._replace(state="parked", priority=REVISIT if is_live else 0))
-            elif self._is_due(address):
+            elif self._is_due(address) and not (address.state == "stored" and address.id in self.idle_pages):
                 self.addresses.rewrite(self._queued(address, is_live))
         return stored, set_aside
 

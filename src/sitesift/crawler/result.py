@@ -70,6 +70,7 @@ class CrawlResult:
     repeats: int  # URLs that gave another page's text
     views: dict[str, int]  # parameters and routes that only showed known items, and how many URLs were left
     without_data: dict[str, int]  # the same for those whose samples held no data, or none like the example
+    elsewhere: dict[str, int]  # and for those that a harvest of one list does not need
     traps: dict[str, int]  # why URLs were dropped, and how many
     given_up: dict[str, str]  # why, by origin
     crawl_delays: dict[str, float]  # seconds, by origin

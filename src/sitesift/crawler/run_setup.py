@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sitesift.crawler.options import CrawlOptions
-from sitesift.crawler.requeue import Requeue
+from sitesift.crawler.requeue import Requeue, idle_pages
 from sitesift.crawler.scope import Scope
 from sitesift.store import Store
 from sitesift.store.addresses import Addresses
@@ -81,6 +81,7 @@ def set_up_run(
     *,
     logged_in: bool,
     goes_on: bool,
+    for_tables: bool,
 ) -> RunSetup:
     """Also settles the scope, by where the start URLs led before. `goes_on` if no URL was given."""
     by_key = {url_key(url): url for url in map(without_userinfo, starts)}
@@ -103,6 +104,7 @@ def set_up_run(
         or vets_links
         or logged_in != had_login
         or store.setting("replan", False)
+        or store.setting("for_tables", for_tables) > for_tables
         or any(last.get(name, _plain(CrawlOptions(), name)) != chosen[name] for name in _RULES)
         or store.setting("queued_for") != [*by_key.values()]
     )
@@ -129,10 +131,13 @@ def set_up_run(
         resumes=bool(earlier and not earlier[-1].complete),
         vets_links=vets_links,
         vets_pages=vets_pages,
+        idle_pages=idle_pages(store) if for_tables and begins_refresh and not rules_changed else set(),
         submits_forms=bool(options.form),
     )
     stored, set_aside = requeue.apply({page.id for page in store.pages()})
-    unfinished = _unfinished(store, scope, by_key, set_aside)
+    unfinished = {
+        url: n for url, n in _unfinished(store, scope, by_key, set_aside).items() if url not in dead
+    }
     # The results of a form are no site to crawl, so another command does not take them along.
     kept = [url for url in store.setting("starts", []) if not (last.get("form") or options.form)]
     every_start = {url_key(url): url for url in kept if url not in dead} | by_key
@@ -148,6 +153,7 @@ def set_up_run(
     )
     for name, value in (*zip(SETTINGS, values, strict=True), ("replan", rules_changed)):
         store.set_setting(name, value)
+    store.set_setting("for_tables", for_tables)
     conditional = not options.render and (not refresh or refresh["conditional"])
     revisit_since = refresh["run"] if refresh else 0
     last_complete = max((past.id for past in earlier if past.complete), default=0)

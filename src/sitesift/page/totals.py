@@ -8,7 +8,7 @@ from sitesift.page.parse import Document, Element
 _NUMBER = r"(?<![\w.,/-])(\d{1,3}(?:[,.\xa0 ]\d{3})+|\d{1,9})"
 _OF = r"(?:of|von|sur|de|di|van|av|z|из|out of)"
 _RANGE = re.compile(
-    rf"{_NUMBER}\s?(?:[-–—]|to|bis|à)\s?(\d[\d,.]*)\s+(?:\w+ )?{_OF}\s+{_NUMBER}(?![\w+%]|[.,]\d)",
+    rf"{_NUMBER}\s?(?:[-–—]|\.\.|to|bis|à)\s?(\d[\d,.]*)\s+(?:\w+ )?{_OF}\s+{_NUMBER}(?![\w+%]|[.,]\d)",
     re.IGNORECASE,
 )
 _SHOWING = re.compile(

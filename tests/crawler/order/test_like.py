@@ -46,13 +46,23 @@ def test_one_example_leads_to_every_page_like_it_and_to_little_else(site, crawl,
     assert {path for path, page in crawled.pages.items() if page.relevant} == products
 
 
-def test_the_crawl_ends_when_no_more_such_pages_turn_up_and_the_next_looks_further(site, crawl):
+def test_routes_that_lead_to_no_such_page_are_sampled_and_the_crawl_is_complete(site, crawl):
     site.pages, products = shop(in_folders)
     crawled = crawl("/item/3", like=f"{site.url}/item/3")
     assert crawled.paths > products
+    assert sum(path.startswith("/post/") for path in crawled.requests) < 8
+    assert crawled.result.verdict.complete
+    assert crawl("/").result.pages > POSTS
+
+
+def test_the_crawl_ends_when_no_more_such_pages_turn_up_and_the_next_looks_further(site, crawl):
+    site.pages, products = shop(opaque)
+    example = opaque("item", 3)
+    crawled = crawl(example, like=site.url + example)
+    assert crawled.paths > products
     assert crawled.result.left > POSTS / 2
     assert not crawled.result.complete
-    assert crawl("/item/3", like=f"{site.url}/item/3").result.new >= 100
+    assert crawl(example, like=site.url + example).result.new >= 100
 
 
 def test_a_resumed_crawl_remembers_the_routes(site, crawl):

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
-from sitesift.actions import is_also_a_name, is_private, url_acts
+from sitesift.actions import is_also_a_name, is_command, is_private, url_acts
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.own_links import OwnLink
 from sitesift.crawler.plan.records import ListReader, PageList
@@ -12,8 +13,9 @@ from sitesift.crawler.plan.url_groups import route_of, section_of, settings_of
 from sitesift.crawler.scope import Scope
 from sitesift.page.links import read_head, read_links
 from sitesift.page.parse import Element, parse
+from sitesift.pager_labels import is_onward
 from sitesift.store.addresses import Role
-from sitesift.urls import host_of, origin_of, url_key
+from sitesift.urls import host_of, origin_of, path_of, url_key
 
 _MENUS = (
     "nav, [role=navigation], [role=menubar]",
@@ -23,7 +25,7 @@ _ASIDE = (
     "footer, [class*=footer i], [class*=account i], [class*=user i]:not(body, html), [class*=profile i], "
     "[class*=lang i]:not(body, html), [id*=user i], [id*=account i], [id*=personal i], [id*=admin i]"
 )
-_FEWEST_SIBLINGS = 2
+_FEWEST_SIBLINGS, _MOST_DOUBTS = 2, 3
 _ID = re.compile(r"\d")
 
 
@@ -34,7 +36,10 @@ class Choice(NamedTuple):
 
 
 class LinkChoice:
-    def __init__(self, reader: ListReader, scope: Scope) -> None:
+    def __init__(self, reader: ListReader, scope: Scope, read_start_lists: Callable[[str], None]) -> None:
+        """`read_start_lists` has the reader learn the lists on the start pages of a URL's site."""
+        self._read_start_lists = read_start_lists
+        self._doubts: Counter[str] = Counter()
         self._reader, self._scope = reader, scope
 
     def with_login(self, facts: PageFacts, role: Role, *, is_start: bool) -> Choice:
@@ -54,20 +59,32 @@ class LinkChoice:
             return Choice({url: ("menu", anchor) for url, anchor in self._navigation(facts).items()}, [])
         return choice
 
+    def onward_from_list(self, facts: PageFacts) -> set[str]:
+        onward = {
+            url for url, anchor in facts.links.items() if is_onward(anchor) and self._scope.has_url(url)
+        }
+        lists = self._reader.lists(facts.page, is_paged=True) if onward else []
+        listed = {url for each in lists for record in each.records for url in record.links}
+        return onward - listed if any(not _is_menu(each) for each in lists) else set()
+
     def despite_words(self, facts: PageFacts, doubted: set[str], *, is_list: bool) -> Choice:
         """Which of the `doubted` links only seem to act: a product named Toggle, or Delhi as `?city=DEL`."""
         host = host_of(facts.page.url)
+        anchors = {url: facts.links[url] for url in doubted & facts.links.keys()} | facts.misnamed
         links: dict[str, tuple[Role, str]] = {
-            url: ("item", facts.links[url])
-            for url in doubted & facts.links.keys()
-            if _is_view_of(url, facts.page.url)
+            url: ("item", anchor)
+            for url, anchor in anchors.items()
+            if url in doubted and _is_view_of(url, facts.page.url) and not is_command(anchor)
         }
         sections = Counter(section_of(url) for url in {*facts.links, *facts.acting} if host_of(url) == host)
-        doubted = {url for url in doubted - links.keys() if sections[section_of(url)] > 2}
-        if not doubted or not (is_list or self._reader.may_be_index(facts.page.url)):
+        lone = set(filter(self._may_be_lone_item, doubted - links.keys()))
+        doubted = lone | {url for url in doubted - links.keys() if sections[section_of(url)] > 2}
+        if not doubted or not (lone or is_list or self._reader.may_be_index(facts.page.url)):
             return Choice(links, [])
-        if is_list:
-            lists = self._reader.lists(facts.page, is_paged=True)
+        if lone:
+            self._read_start_lists(facts.page.url)
+        if is_list or lone:
+            lists = self._reader.lists(facts.page, is_paged=is_list)
         else:
             lists = self._reader.index_on(facts.page)
         own = own_links_of(lists)
@@ -79,9 +96,7 @@ class LinkChoice:
             for record in each.records
             for url in record.links
         }
-        named = {
-            url: facts.links[url] for url in doubted & facts.links.keys() if _ends_in_a_name(url)
-        } | facts.misnamed
+        named = {url for url, anchor in anchors.items() if is_also_a_name(anchor) or _ends_in_a_name(url)}
         for url in doubted.intersection(named) - in_records:
             siblings = sum(_shape(other) == _shape(url) for other in facts.links if other not in doubted)
             if (
@@ -89,8 +104,16 @@ class LinkChoice:
                 and not _ID.search(url.partition(host)[2])
                 and not self._scope.logged_in
             ):
-                links[url] = "item", named[url]
+                links[url] = "item", anchors[url]
         return Choice(links, own.refused, own.has_list)
+
+    def _may_be_lone_item(self, url: str) -> bool:
+        """A category may list one product, named Toggle. "Log out" is on every page, and soon ignored."""
+        steps = path_of(url).strip("/").split("/")
+        if "?" in url or len(steps) < 2 or any(map(str.isdecimal, steps)) or is_private(url, ""):
+            return False
+        self._doubts[url] += 1
+        return is_command(steps[-1]) and self._doubts[url] <= _MOST_DOUBTS
 
     def _navigation(self, facts: PageFacts) -> dict[str, str]:
         document = parse(facts.page)
@@ -137,7 +160,8 @@ def _is_menu(found: PageList) -> bool:
 def _is_view_of(url: str, page_url: str) -> bool:
     """`/p/remove?colour=red` on `/p/remove`, where only the path that they share looks like a command."""
     address, mark, query = url.partition("?")
-    return address == page_url.partition("?")[0] and not url_acts(f"{origin_of(url)}/{mark}{query}")
+    is_same_path = address == page_url.partition("?")[0]
+    return is_same_path and url_acts(address) and not url_acts(f"{origin_of(url)}/{mark}{query}")
 
 
 def _ends_in_a_name(url: str) -> bool:

@@ -135,7 +135,7 @@ class Lists:
             layout, sort = lists and lists[0].layout.finder["selector"], _sort_of(self._url(head))
             if not lists or sorts.setdefault(layout, sort) == sort:
                 self._fruitful.update([_group(self._url(head))] if lists else ())
-                released += self._go_on(head)
+                released += self.go_on(head)
         return released or self.settle()
 
     def look_further(self, spare: int) -> list[int]:
@@ -149,7 +149,7 @@ class Lists:
             url = self._url(head)
             is_one_of_few = may_be_category(url) and len(groups[_group(url)]) <= _FEW_CATEGORIES
             if _group(url) in self._fruitful or any(map(self._shows_new, self.pages_of(head)[1:])):
-                released += self._go_on(head)
+                released += self.go_on(head)
             elif is_one_of_few:
                 released += self.held.pop(head)
         if released:
@@ -232,7 +232,7 @@ class Lists:
         menu = {target for start in self.starts for target in store.link_targets(start)}
         return map(self._trail.addresses.get, set(store.link_targets(page_id)) - menu - {page_id})
 
-    def _go_on(self, head: int) -> list[int]:
+    def go_on(self, head: int) -> list[int]:
         self._unjudged.pop(head, None)
         self.views.pop(head, None)
         self.going_on[head] = None

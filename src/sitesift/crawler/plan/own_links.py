@@ -83,11 +83,15 @@ def own_slot(records: Sequence[dict[str, Link]], *, logged_in: bool) -> str | No
     return next((slot for slot in ranked if are_titles(columns[slot])), None)
 
 
-def as_own_links(links: Sequence[Link], *, logged_in: bool) -> list[OwnLink]:
-    """A word that names one record is no verb: `/p/toggle` beside `/p/lamp`. One that all share may be."""
+def as_own_links(links: Sequence[Link], *, logged_in: bool, section: str = "") -> list[OwnLink]:
+    """A word that names one record is no verb: `/p/toggle` beside `/p/lamp`. One that all share may be.
+
+    `section` is where this list's records led on another page.
+    """
     parts = [_SEPARATORS.split(link.url[len(origin_of(link.url)) :]) for link in links]
     counts = Counter(part for each in dict.fromkeys(map(tuple, parts)) for part in set(each))
     usual = Counter(section_of(link.url) for link in links if not is_command(link.anchor))
+    usual[section] += len(links)
     own_links = []
     for link, its in zip(links, parts, strict=True):
         unique = [part for part in its if counts[part] == 1] if len(links) > 1 else []

@@ -11,6 +11,7 @@ from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import read_head
 from sitesift.page.parse import Document, Text, parse
+from sitesift.urls import url_key
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 # Each view writes times and dates its own way, and some say how long they took: "Page: 12ms".
@@ -18,6 +19,7 @@ _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 _MOMENT = re.compile(
     r"\b[0-9a-f]{24,}\b|\d+(?::\d\d){1,2}|\d+(?:[/-]\d+){2}|[\d.]+ ?ms\b|0\.\d+ ?s(?:ec\w*)?\b"
 )
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _FRAME = "style, nav, footer, select, textarea, button, label, title"
 # A short text is compared word by word. A longer one goes by runs of words, since any word may recur.
 _LONGEST_LABEL, _RUN = 5, 3
@@ -56,7 +58,13 @@ class OwnText:
         document = parse(page)
         if read_head(document, page.url).rules >= {"noindex", "nofollow"} and not self._is_closed_site():
             return []  # an editor, a history or a login form
-        phrases = _phrases(document)
+        # "Message 12" at `/msg12` only echoes its address.
+        numbers = set(_NUMBER.findall(page.url.split("/", 3)[3]))
+        phrases = [
+            each
+            for each in _phrases(document)
+            if numbers.isdisjoint(_NUMBER.findall(each)) or each.count(" ") > 2
+        ]
         if siblings:
             phrases = [each for each in phrases if not all(each in self._words(one) for one in siblings)]
         menu = (
@@ -65,8 +73,11 @@ class OwnText:
             else set()
         )
         linked = [each for each in trail.store.link_targets(page_id) if each not in menu][:_MOST_LINKED]
+        # `/topic/lamps?post=7` may be any part of `/topic/lamps`.
+        bare = trail.addresses.find(url_key(page.url).partition("?")[0]) if "?" in page.url else None
+        twins = [bare.id, *trail.parts.get(bare.id, ())[:_MOST_LINKED]] if bare else []
         for other in dict.fromkeys(
-            [trail.sources.get(page_id, page_id), *beside, *map(trail.landing, linked)]
+            [trail.sources.get(page_id, page_id), *beside, *twins, *map(trail.landing, linked)]
         ):
             if phrases and other != page_id and other not in siblings:
                 words = self._words(other)

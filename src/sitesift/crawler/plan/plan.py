@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitesift.crawler.frontier import REVISIT, Frontier
+from sitesift.crawler.frontier import LISTING, REVISIT, Frontier
 from sitesift.crawler.plan.records import ListReader
 from sitesift.crawler.plan.site_plan import KNOWN_ITEMS, NO_DATA, Left, Manner, SitePlan
 from sitesift.crawler.plan.trail import Trail
@@ -62,7 +62,9 @@ class Plan:
 
     def release(self, address: Address) -> None:
         self._released.add(address.id)
-        self._frontier.put_back(address)
+        # The order of `--like` has forgotten it, and would get to it only after all else.
+        is_urgent = self._manner.is_alike and address.priority < LISTING
+        self._frontier.put_back(address._replace(priority=LISTING) if is_urgent else address)
 
     def wake(self, origin: str) -> bool:
         """Nothing of this site is under way or queued. Says whether any URL is now."""

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
-from statistics import median
+from statistics import median, mode
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sitesift.crawler.plan.own_links import OwnLink, are_titles, as_own_links, own_slot, slots_of
-from sitesift.crawler.plan.url_groups import route_of
+from sitesift.crawler.plan.url_groups import route_of, section_of
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import Link, read_head, read_links
@@ -23,6 +23,7 @@ _LEAST_BEST, _LEAST_OTHER = 0.15, 0.5
 _MOST_TRIED = 6
 # A title is at least this share of its record's text. An author's name over a comment is not.
 _TITLE_SHARE = 0.2
+_ONLY_A_LINK = 0.95
 _MENUS = "nav, [role=navigation], [role=menu], body > header, body > footer"
 
 
@@ -41,6 +42,7 @@ class Layout:
     is_list_page: bool  # its page is there for the list
     is_index: bool  # and its records are titles that lead elsewhere
     is_menu_like: bool  # its records are nothing but links
+    section: str = ""  # where their own links lead
 
 
 class PageList(NamedTuple):
@@ -150,7 +152,7 @@ class _Reading:
             items = finder.find(self._body)
             if not items and is_fragment(self._page):
                 items = finder.find_in_fragment(self._body)
-            records = self._records(self._outside_menus(items), layout.slot)
+            records = self._records(self._outside_menus(items), layout.slot, layout.section)
             if records and (
                 layout.slot is None or 2 * sum(bool(each.own) for each in records) >= len(records)
             ):
@@ -180,10 +182,11 @@ class _Reading:
             lengths = [len(" ".join(raw_text(item).split())) for item in items]
             share = median(len(link.anchor) for link in owns) / max(median(lengths), 1) if owns else 0
             is_headed = bool(owns) and owns[0].element.closest("h1, h2, h3, h4") is not None
+            section = mode(section_of(link.url) for link in owns) if owns and are_titles(owns) else ""
             is_list_page = list_page_likelihood(ranked, [sample]) >= 0.5
             is_index = is_list_page and (share >= _TITLE_SHARE or is_headed) and are_titles(owns)
             layout = Layout(
-                asdict(ranked.listing.finder), slot, is_list_page, is_index, is_menu_like=share > 0.95
+                asdict(ranked.listing.finder), slot, is_list_page, is_index, share > _ONLY_A_LINK, section
             )
             found.append(PageList(layout, self._records(items, slot)))
             taken.update(url for record in found[-1].records for url in record.links)
@@ -205,7 +208,7 @@ class _Reading:
         elements = dict.fromkeys([*([around] if around else ()), *select(item, "a[href]")])
         return [self._links[element] for element in elements if element in self._links]
 
-    def _records(self, items: "list[Item]", slot: str | None) -> list[Record]:
+    def _records(self, items: "list[Item]", slot: str | None, section: str = "") -> list[Record]:
         from sitesift.extraction.markup.parts import raw_text
 
         slots = [slots_of(self._links_in(item)) for item in items]
@@ -215,7 +218,7 @@ class _Reading:
             each.get(slot or "") or next((link for link in each.values() if _is_title(link, routes)), None)
             for each in slots
         ]
-        owns = iter(as_own_links([*filter(None, links)], logged_in=self._logged_in))
+        owns = iter(as_own_links([*filter(None, links)], logged_in=self._logged_in, section=section))
         return [
             Record(
                 hash("".join(raw_text(item).split())),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from sitesift.crawler.plan.focus import Focus
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
 from sitesift.crawler.plan.sides import Sides
@@ -25,7 +26,8 @@ _NO_ERRORS = ("repeat", "login", "not a page", "out of scope", "robots.txt", "vi
 @dataclass(slots=True)
 class Trial:
     # An "open" group is fetched in full. So are "lists", but each is then judged by what it lists.
-    state: Literal["trying", "open", "lists", "left"] = "trying"
+    # One that is "elsewhere" holds data, but not of the items that a harvest is for.
+    state: Literal["trying", "open", "lists", "elsewhere", "left"] = "trying"
     tried: list[int] = field(default_factory=list)  # URL ids
     running: set[int] = field(default_factory=set)
     held: list[int] = field(default_factory=list)
@@ -39,11 +41,12 @@ class Samples:
         lists: Lists,
         own_text: OwnText,
         sides: Sides,
+        focus: Focus,
         is_alike: Callable[[int], bool] | None,
     ) -> None:
         """With `is_alike`, only such pages are data, and those that lead to them."""
         self._trail, self._lists, self._own_text, self._is_alike = trail, lists, own_text, is_alike
-        self._sides = sides
+        self._sides, self._focus = sides, focus
         self.trials: dict[Group, Trial] = {}
         self._by_route: dict[str, list[Trial]] = defaultdict(list)
         self._running: dict[int, Trial] = {}
@@ -78,6 +81,9 @@ class Samples:
             return []
         trial.was_judged_early = True
         return self._open(trial, "open") if self._holds_data(trial) else []
+
+    def open(self, group: Group) -> list[int]:
+        return self._open(trial, "open") if (trial := self.trial(group)).state != "lists" else []
 
     def settle(self) -> list[int]:
         """Nothing else waits. Returns the URLs to fetch, from the first group that has any."""
@@ -161,6 +167,9 @@ class Samples:
         return more
 
     def _open(self, trial: Trial, state: Literal["open", "lists"]) -> list[int]:
+        if state == "open" and self._is_elsewhere(trial):
+            trial.state = "lists" if self._are_lists(trial) else "elsewhere"
+            return self._open(trial, "lists") if trial.state == "lists" else []
         trial.state = state
         released, trial.held = trial.held, []
         if state == "lists":
@@ -169,6 +178,12 @@ class Samples:
             for url_id in released:
                 self._start(trial, url_id)
         return released
+
+    def _is_elsewhere(self, trial: Trial) -> bool:
+        samples = map(self._trail.addresses.get, trial.tried)
+        return self._focus.is_on and not any(
+            self._focus.is_about_items(each) or self._sides.depth(each.id) == 1 for each in samples
+        )
 
     def _pages(self, trial: Trial) -> list[int]:
         """What its samples added: themselves, or what they redirected to if nothing else had named that."""

@@ -1,12 +1,14 @@
 """One site's plan: which URLs wait, in which order they are judged, and what is left in the end."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.filters import Filters
+from sitesift.crawler.plan.focus import Focus
 from sitesift.crawler.plan.list_ends import ListEnds
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
@@ -27,12 +29,14 @@ _AMOUNT = re.compile(r"\d[.,]\d\d ")
 # Why a group's URLs were left.
 NO_DATA = "held no data of their own"
 NOT_ALIKE = "were not like the example"
+ELSEWHERE = "is away from the items that were asked for"
 KNOWN_ITEMS = "showed only known items"
 SAME_PAGE = "names its first page, which showed only known items"
 
 
 class Manner(NamedTuple):
     samples_routes: bool  # a topic chooses among routes itself, and only filters wait
+    focuses: bool  # it is a harvest that may have started at one list
     is_eager: bool  # there is a page limit
     is_alike: Callable[[int], bool] | None  # with `--like`
 
@@ -58,10 +62,12 @@ class SitePlan:
         self.lists = Lists(trail, reader)
         self.ends = ListEnds(trail, self.lists, more)
         self._sides = Sides(trail, self.lists)
-        self.samples = Samples(trail, self.lists, self._own_text, self._sides, manner.is_alike)
+        self._focus = Focus(trail, self.lists, self._sides, is_wanted=manner.focuses)
+        self.samples = Samples(trail, self.lists, self._own_text, self._sides, self._focus, manner.is_alike)
         self.filters = Filters(trail, self.lists, self.ends.is_short)
         self._unsorted: list[tuple[Address, Group, int]] = []  # with a query on a stored page, and that page
         self._views: set[int] = set()  # filters that are being fetched
+        self._on_the_way: set[int] = set()
         self._requests = 0
 
     def group_of(self, address: Address) -> Group:
@@ -83,10 +89,16 @@ class SitePlan:
             self.note_start(address, None)
         elif address.id in trail.parts:
             self.lists.note_list(address.id)
+        if self._manner.is_alike and self._manner.is_alike(address.id):
+            self._open_the_way_to(address.id)
         if "?" in address.key:
             self.filters.note_asked(address.url)
 
     def holds(self, address: Address) -> bool:
+        is_link = address.found_by in ("link", "ascent") and address.role in ("page", "pager")
+        return (is_link and self._focus.holds(address)) or self._waits(address)
+
+    def _waits(self, address: Address) -> bool:
         if address.id in self._trail.heads:
             is_view = self._trail.heads[address.id] in self._views
             return (self._manner.samples_routes or is_view) and self.lists.holds(address)
@@ -95,6 +107,8 @@ class SitePlan:
         if not self._manner.samples_routes and "?" not in address.key:
             return False
         group = self.group_of(address)
+        if group.names and not group.filters and group.route.endswith("*") and self._has_bare_twin(address):
+            group = group._replace(label="on a known page")
         if group.filters and self.samples.trial(group).state != "open":
             for base in self._trail.addresses.stored_at(plain_path(address.url), 1):
                 self._unsorted.append((address, group, base))
@@ -135,6 +149,8 @@ class SitePlan:
         if url_id in self._views:
             self.lists.note_list(self._trail.landing(url_id))
         trial = self.samples.finished(url_id)
+        if self._manner.is_alike and self._manner.is_alike(page := self._trail.landing(url_id)):
+            return self._open_the_way_to(page)
         return self.samples.judge_early(trial) if trial and self._manner.is_eager else []
 
     def wake(self) -> list[int]:
@@ -146,13 +162,16 @@ class SitePlan:
         if released := self.filters.settle():
             self._views.update(released)
             return released
-        return self.lists.look_further(self._spare()) if self.lists.held else []
+        if self.lists.held and (released := self.lists.look_further(self._spare())):
+            return released
+        return self._look_elsewhere()
 
     def waiting(self) -> list[int]:
         held = [url_id for trial in self.samples.trials.values() for url_id in trial.held]
         held += [view.id for views in self.filters.held.values() for view in views]
         held += [part for parts in self.lists.held.values() for part in parts]
         held += [part for _, part in self.lists.first_parts]
+        held += [address.id for address in self._focus.held]
         return held + [address.id for address, _, _ in self._unsorted]
 
     def leave(self) -> tuple[list[Left], list[Left]]:
@@ -165,6 +184,12 @@ class SitePlan:
                 left += [Left(url_id, group, why) for url_id in trial.held]
                 dropped += [Left(url_id, group, why) for url_id in self.samples.empty_samples(trial)]
                 trial.held = []
+        for group, trial in self.samples.trials.items():
+            if trial.state == "elsewhere":
+                left += [Left(url_id, group, ELSEWHERE) for url_id in trial.held]
+                trial.held = []
+        left += [Left(address.id, self.group_of(address), ELSEWHERE) for address in self._focus.held]
+        self._focus.held.clear()
         for views in self.filters.held.values():
             left += [Left(view.id, self.group_of(view), KNOWN_ITEMS) for view in views]
         for head, parts in lists.held.items():
@@ -177,6 +202,17 @@ class SitePlan:
         lists.held.clear()
         return left, dropped
 
+    def _open_the_way_to(self, page_id: int) -> list[int]:
+        """The group of a page like the example, and those of the pages that led to it."""
+        released = []
+        while page_id not in self._on_the_way:
+            self._on_the_way.add(page_id)
+            released += self.samples.open(self.group_of(self._trail.addresses.get(page_id)))
+            if self._trail.is_paged(page_id):
+                released += self.lists.go_on(self._trail.heads.get(page_id, page_id))
+            page_id = self._trail.sources.get(page_id, page_id)
+        return released
+
     def _open_likely_items(self, start: PageFacts) -> None:
         """Most of a list's words in links are its items' titles. Those need no trial."""
         host, path = host_of(start.page.url), plain_path(start.page.url)
@@ -188,6 +224,21 @@ class SitePlan:
         for group, length in lengths.most_common(1):
             if length and not (trial := self.samples.trial(group)).tried:
                 trial.state = "open"
+
+    def _look_elsewhere(self) -> list[int]:
+        focus, trials = (
+            self._focus,
+            [trial for trial in self.samples.trials.values() if trial.state == "elsewhere"],
+        )
+        if not (focus.held or any(trial.held for trial in trials)):
+            return []
+        spare = max(self._spare(), 0) if focus.is_on else sys.maxsize
+        due, focus.held = focus.held[:spare], focus.held[spare:]
+        released = [address.id for address in due if not self._waits(address)]
+        for trial in trials if not due else ():
+            count = spare - len(released)
+            released, trial.held = released + trial.held[:count], trial.held[count:]
+        return released or (self.wake() if due else [])
 
     def _sort_queries(self) -> list[int]:
         """A query on a list is a filter. One on any other page is sampled like a route."""
@@ -203,6 +254,10 @@ class SitePlan:
             elif not self.samples.holds(address.id, group):
                 released.append(address.id)
         return released
+
+    def _has_bare_twin(self, address: Address) -> bool:
+        """`/topic/lamps?post=7`, beside `/topic/lamps`."""
+        return self._trail.addresses.find(address.key.partition("?")[0]) is not None
 
     def _is_list(self, page_id: int) -> bool:
         trail = self._trail

@@ -83,10 +83,14 @@ def route_of(url: str) -> str:
     return f"{host}/{_without_ids(folder)}{slash}{last}"
 
 
-def section_of(url: str) -> tuple[int, str]:
-    """Coarser than a route: `/jobs/oslo/cook` and `/jobs/lima/clerk` share their depth and first folder."""
-    steps = plain_path(url).split("/")
-    return len(steps), _without_ids(steps[1]) if len(steps) > 2 else ""
+def section_of(url: str) -> str:
+    """Coarser than a route: `/jobs/oslo/cook` and `/jobs/lima/clerk` both give `jobs/*/*`."""
+    _, *steps = plain_path(url).split("/")
+    return (
+        "/".join([_without_ids(steps[0]), *"*" * (len(steps) - 1)])
+        if len(steps) > 1
+        else "*" * len(steps) or "/"
+    )
 
 
 def settings_of(url: str) -> frozenset[tuple[str, str]]:

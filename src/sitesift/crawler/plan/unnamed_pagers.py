@@ -1,0 +1,28 @@
+"""Pagers whose URLs have no word for paging: "Next" to `/shop/2`, "3" to `/list-3.html`."""
+
+import re
+
+from sitesift.crawler.page_facts import PageFacts
+from sitesift.pager_labels import is_onward
+from sitesift.urls import host_of
+
+_ENDING = re.compile(r"(?:\.html?|/)$")
+_NUMBER = re.compile(r"[-_/,]\W?[a-z]{0,2}(\d{1,6})(?:\.html?|/)?$")
+_NUMBER_IN_QUERY = re.compile(r"=\d+(?:&|$)")
+
+
+def unnamed_pagers(facts: PageFacts, *, is_start: bool, is_part: bool) -> set[str]:
+    """`/item/5` may say "Next" to `/item/6`, so a number counts on only from a page that is a part."""
+    url = facts.page.url
+    own = _NUMBER.search(url) if is_part else None
+    stem = url[: own.start()] if own else _ENDING.sub("", url)
+    found = set()
+    for link, anchor in facts.links.items():
+        if link.startswith(stem) and (number := _NUMBER.match(link, len(stem))):
+            is_pager = anchor == number[1] or is_onward(anchor)
+        else:  # a tracker's front page goes on as `/issue?@startwith=50`
+            is_near = (is_start or is_part) and "?" in link and host_of(link) == host_of(url)
+            is_pager = is_near and bool(_NUMBER_IN_QUERY.search(link)) and is_onward(anchor)
+        if is_pager:
+            found.add(link)
+    return found

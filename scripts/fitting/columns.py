@@ -87,7 +87,7 @@ def wanted_examples(site, root, pages):
     return [
         Example(site.name, site.is_real, its, max(agreement(column.letters, pages, site).values()) > HOLDS_IT)
         for column, its in zip(columns, column_features(columns, root, rows), strict=True)
-        if not column.spare
+        if not (column.spare or column.is_of_others)
     ]
 
 

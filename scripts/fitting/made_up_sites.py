@@ -140,6 +140,22 @@ class Writer:
                 [each for _, records in lists for each in records],
             )
 
+    def thread_site(self):
+        name, frame = self.rng.choice(["post", "message", "entry"]), self.frame()
+        author = self.rng.choice(["<b>{}</b>", "<a href=/u>{}</a>", "<span class=user>{}</span>"])
+        for _ in range(self.rng.choice([2, 4, 8])):
+            title = self.words(3, 7)
+            posts = [
+                {"author": self.words(1, 1), "date": self.value("date"), "text": self.prose(2)}
+                for _ in range(self.rng.randint(2, 9))
+            ]
+            html = "".join(
+                f"<div class={name}>{author.format(post['author'])} <time>{post['date']}</time>"
+                f"<div class=text>{post['text']}</div></div>"
+                for post in posts
+            )
+            yield title, frame.format(f"<h1>{title}</h1><div>{html}</div>"), posts
+
     def detail_site(self):
         rng, frame = self.rng, self.frame()
         kinds = self.kinds(3) * (rng.random() < 0.6)
@@ -191,6 +207,7 @@ def made_up_sites(count):
     """Each site is a list of pages, as (HTML, records). A record's values are HTML too."""
     for seed in range(count):
         writer = Writer(seed)
-        pages = writer.list_site() if seed % 2 else writer.detail_site()
+        write = writer.thread_site if seed % 12 == 1 else writer.list_site if seed % 2 else writer.detail_site
+        pages = write()
         head = writer.rng.choice(["<title>{}</title>"] * 3 + ["", "<title>Site</title>"])
         yield [(f"<!doctype html>{head.format(title)}{body}", records) for title, body, records in pages]

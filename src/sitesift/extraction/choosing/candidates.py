@@ -113,6 +113,11 @@ class Candidate:
         return found
 
     @cached_property
+    def marks(self) -> frozenset[str]:
+        """The classes and ids of its wrappers."""
+        return frozenset(feature for node in self.wrappers for feature in node.features)
+
+    @cached_property
     def label(self) -> str:
         return next((node.label for node in self.wrappers if node.label and node.label[0] != "#"), "")
 

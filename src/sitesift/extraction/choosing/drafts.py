@@ -19,6 +19,7 @@ from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.records import HEADING, Records, headings_over
 from sitesift.extraction.matching.slots import Slot
 from sitesift.extraction.structure.alignment import Node, align
+from sitesift.extraction.structure.list_finding import has_text
 from sitesift.page.parse import Element
 
 RECORDS_READ = 80  # and half as many again that have unusual markup
@@ -119,7 +120,7 @@ def _section(root: Node, bodies: Sequence[Element], columns: Sequence[Candidate]
 def aligned_records(
     finder: Records, pages: Sequence[SamplePage], wanted: Sequence[str] = (), most: int = RECORDS_READ
 ) -> tuple[Node, list[int], list[int]]:
-    found = [[record for record in finder.find(page.body) if raw_text(record).strip()] for page in pages]
+    found = [[record for record in finder.find(page.body) if has_text(record)] for page in pages]
     records = [(number, record) for number, each in enumerate(found) for record in each]
     sample = [records[at] for at in _sampled([record for _, record in records], wanted, most)]
     nested = _inside(finder, [record for _, record in records])

@@ -25,8 +25,9 @@ from sitesift.extraction.markup.shapes import DATE, MONEY
 from sitesift.extraction.structure.list_finding import Listing
 from sitesift.page.parse import CHILDREN, Element, Text
 
-_RECORDS_READ, _STRINGS_READ, _NODES_READ = 10, 60, 300
+_RECORDS_READ, _STRINGS_READ, _NODES_READ = 8, 60, 200
 _RIVALS = 16
+_MOST_PAGES = 0.6
 _DATE = re.compile(DATE)
 
 
@@ -101,8 +102,8 @@ def _own(listing: Listing, pages: Sequence[SamplePage]) -> Features:
     content = [
         page.content.likelihood(each) for record in spread(on_page, 8) for each in elements_of(record)[:1]
     ]
-    links = [link.attr("href") for record in on_page[:100] if (link := first(record, "a[href]"))]
-    texts = [raw_text(record)[:300] for record in spread(records, 100)]
+    links = [link.attr("href") for record in on_page[:40] if (link := first(record, "a[href]"))]
+    texts = [raw_text(record)[:300] for record in spread(records, 40)]
     own = _of_records(sample) | _of_slots(sample) | _of_leads(listing)
     own |= {
         "count": len(records) / len(pages),
@@ -165,7 +166,7 @@ def _of_records(sample: Sequence[Item]) -> Features:
         "leads_marked": _share(":" in lead[:30] or _is_label(record, lead) for record, lead in leads),
         "starts_with_title": _share(_starts_with_title(record, lead) for record, lead in leads),
         "parents": len({top.parent for top in tops}) / max(1, len(tops)),
-        "beside": _share(map(frame_around, tops[:4])),
+        "beside": _share(map(frame_around, tops[:3])),
         "in_main": _share(top.closest("main,[role=main]") for top in tops),
         "in_article": _share(top.parent and top.parent.closest("article") for top in tops),
         "hidden": _share(top.closest("[hidden],[aria-hidden=true],[style*='none']") for top in tops),
@@ -221,7 +222,8 @@ def _of_leads(listing: Listing) -> Features:
         count += len(rows)
         for record, (_, lead) in zip(page, rows, strict=False):
             texts[lead] += [raw_text(record)] * (own[lead] == 1)
-    recurring = [each for each in texts.values() if len(each) > 1]
+    shown_on = sum(map(bool, listing.pages))
+    recurring = [each for each in texts.values() if len(each) >= max(2, _MOST_PAGES * shown_on)]
     return {
         "leads_recur": sum(map(len, recurring)) / max(1, count),
         "values_differ": _share(len(set(each)) > 1 for each in recurring),
@@ -270,7 +272,7 @@ def _is_label(record: Item, text: str) -> bool:
 
 
 def _share(answers: Iterable[object]) -> float:
-    found = [bool(answer) for answer in answers]
+    found = list(map(bool, answers))
     return sum(found) / len(found) if found else 0
 
 

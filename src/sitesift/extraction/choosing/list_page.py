@@ -53,13 +53,14 @@ def _of_the_rest(listing: Listing, pages: Sequence[SamplePage]) -> Features:
     if len(pages) == 1:
         return {"own_texts": 0, "own_share": 0, "own_heading": 0}
     listed = [text for record in listing.pages[0] for text in strings_of(record)]
+    sections = [text for each in pages[0].body.select("h2,h3,h4") for text in each.stripped_strings]
     own = (pages[0].texts - Counter(listed)).keys() - pages[-1].texts.keys()
-    length = sum(map(len, own))
-    headings = [next(each.stripped_strings, "") for each in pages[0].body.select("h1,h2")]
+    length = sum(map(len, own.difference(sections)))
+    heading = pages[0].body.select_one("h1") or pages[0].body.select_one("h2")
     return {
-        "own_texts": len(own),
+        "own_texts": len(own.difference(sections)),
         "own_share": length / (length + sum(map(len, listed)) + 1),
-        "own_heading": not own.isdisjoint(headings),
+        "own_heading": heading is not None and not own.isdisjoint(heading.stripped_strings),
     }
 
 

@@ -1,5 +1,6 @@
 """Which of a page's lists is the one that a user came for."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
 from sitesift.trees import Trees
 
+_MOST_JUDGED, _LONG_RECORD = 28, 1000
+
 
 class Ranked(NamedTuple):
     listing: Listing
@@ -26,7 +29,8 @@ class Ranked(NamedTuple):
         """Labels with their values, or headed sections, which the pages share."""
         its = self.features
         is_labelled = its["leads_marked"] > 0.6 or its["strings"] <= 2
-        return its["leads_recur"] > 0.6 and its["values_differ"] > 0.25 and is_labelled
+        are_posts = its["date"] > 0.8 and its["strings"] > 2  # whose authors come back, as labels do
+        return its["leads_recur"] > 0.6 and its["values_differ"] > 0.25 and is_labelled and not are_posts
 
 
 def _are_cells(listing: Listing) -> bool:
@@ -59,7 +63,15 @@ def _adds_its_like(wider: Listing, best: Listing) -> bool:
 
 def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:
     found = find_lists([page.body for page in pages])
-    return [each for each in found if not (_are_cells(each) or _are_pairs(each))]
+    found = [each for each in found if not (_are_cells(each) or _are_pairs(each))]
+    largest = set(sorted(found, key=_bulk)[-_MOST_JUDGED:])
+    return [each for each in found if each in largest or each.finder.extent == "grid"]
+
+
+def _bulk(listing: Listing) -> float:
+    """Its text, where no record counts for more than a long card."""
+    count = len(listing.records)
+    return min(listing.length, _LONG_RECORD * count) * math.log(count)
 
 
 def judge_lists(models: Mapping[str, Trees], features: Sequence[Features]) -> list[tuple[float, float]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.markup.features import words_of
@@ -55,16 +56,22 @@ def absorb(home: Candidate, other: Candidate) -> None:
 
 
 def _never_differ(home: Candidate, column: Candidate) -> bool:
-    theirs = home.letters
-    clashes = sum(theirs.get(row, text) != text for row, text in column.letters.items())
-    return clashes <= _CLASHES * len(column.values) and not column.values.keys() <= theirs.keys()
+    if column.values.keys() <= home.values.keys():
+        return False
+    mine, theirs = column.letters, home.letters
+    return sum(mine[row] != theirs[row] for row in mine.keys() & theirs.keys()) <= _CLASHES * len(mine)
+
+
+@lru_cache(maxsize=1024)
+def _label_words(label: str) -> frozenset[str]:
+    return frozenset(words_of(label_key(label)))
 
 
 def _kinship(one: Candidate, other: Candidate) -> float:
     if one.node is None or other.node is None:
         return 0
     if one.label or other.label:
-        mine, its = sorted((set(words_of(label_key(each.label))) for each in (one, other)), key=len)
+        mine, its = sorted((_label_words(one.label), _label_words(other.label)), key=len)
         if mine == its or (mine and mine < its and one.shape == other.shape != ""):
             return 3
         # "Re:" is before every title but the first.
@@ -79,7 +86,7 @@ def _kinship(one: Candidate, other: Candidate) -> float:
         return 3  # they agree where both are filled
     if (one.read[0] == "@" and one.read != other.read) or (one.unseen != other.unseen):
         return 0
-    mine, its = ({f for node in each.wrappers for f in node.features} for each in (one, other))
+    mine, its = one.marks, other.marks
     near = min(one.length, other.length) / max(one.length, other.length) > 0.4
     same_shape = one.shape == other.shape
     own = bool(one.node.features) and overlap(one.node.features, other.node.features) > 0.5

@@ -11,18 +11,18 @@ from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
 from sitesift.extraction.choosing.other_things import are_cards, are_posts, other_things
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import Item, above, elements_of, first
-from sitesift.extraction.matching.records import Records
+from sitesift.extraction.markup.parts import Item, above, elements_of
+from sitesift.page.parse import Element
 
 # Of the tables that pages may give: every one; only the main one; that only if it is a list; or the
 # pages' own rows, unless they are surely there for a list.
 Wanted: TypeAlias = Literal["all", "main", "list", "rows"]
 
-_PAGES_SEARCHED, _TEXT_SEARCHED = 8, 40_000  # for lists; all the pages then give their records
+_PAGES_SEARCHED, _TEXT_SEARCHED = 6, 30_000  # for lists; all the pages then give their records
 _MOST_LISTS = 3
 _RECORDS_IF_HIDDEN = 16  # few users ask for a hidden table, so it is learned quickly
 _TIDY = 0.7  # of its records' likeness, and of how full they are
-_SHOWN, _KEPT = 0.3, 0.06  # a list's scores: to be shown beside the main list, and to be kept at all
+_SHOWN, _KEPT = 0.3, 0.1  # a list's scores: to be shown beside the main list, and to be kept at all
 # How likely it is that pages are there for their list. In doubt, both tables are shown.
 _DOUBT = 0.15
 _SURE = 0.98
@@ -35,8 +35,6 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
     subject = subject_of_pages(pages)
     needs_lists = wanted == "all" or len(pages) > 1 or subject.lists > 1 - _SURE
     ranked = _facts_last(rank_lists(searched(pages))) if needs_lists else []
-    if ranked and (items := _item_pages(ranked[0].listing.finder, pages)):
-        return choose_tables(items, lone=lone, wanted=wanted)
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
     for_list = list_page_likelihood(lists[0], pages) if lists and not lists[0].is_facts else 0
     if wanted == "rows" and for_list < _SURE:
@@ -47,11 +45,20 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
         is_row = lone or not (is_list or wanted == "list" or subject.neither > _NO_SUBJECT)
     else:
         is_row = lone or not is_list or for_list < _SURE or subject.thread > 0.5
-    if is_row and (own := page_draft(pages, other_things(pages, ranked))).shown:
+    if (
+        is_row
+        and (own := page_draft(pages, other_things(pages, ranked) | _records_of(lists, for_list))).shown
+    ):
         if is_list:
             _keep_to_what_is_beside(own, lists[0], is_wanted=lone or for_list < 1 - _DOUBT)
         drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
+
+
+def _records_of(lists: Sequence[Ranked], for_list: float) -> set[Element]:
+    """Those of the main list, if it is shown. They give the page's own row no columns."""
+    is_shown = for_list > _DOUBT and lists[0].listing.finder.extent == "element"
+    return lists[0].listing.tops if is_shown and not lists[0].features["page_heading"] else set()
 
 
 def _keep_to_what_is_beside(own: Draft, main: Ranked, *, is_wanted: bool) -> None:
@@ -114,18 +121,6 @@ def _has_several_values(draft: Draft) -> bool:
 def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
     usual = median(page.length for page in spread(pages, _PAGES_SEARCHED))
     return spread(pages, max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1)))))
-
-
-def _item_pages(finder: Records, pages: Sequence[SamplePage]) -> list[SamplePage]:
-    """Where most pages show one record, with their heading in it, those pages.
-
-    The others are lists of them.
-    """
-    if finder.extent != "element" or len(pages) < 3:
-        return []
-    found = {page: finder.find(page.body) for page in pages}
-    items = [page for page, records in found.items() if len(records) == 1 and first(records[0], "h1")]
-    return items if len(pages) / 2 <= len(items) < len(pages) else []
 
 
 def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:

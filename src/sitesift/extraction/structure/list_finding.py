@@ -9,8 +9,17 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse, pairwise
 
 from sitesift.extraction.markup.features import as_css, features, form_of, is_opaque, is_wordy
-from sitesift.extraction.markup.outline import Marks, outline, overlap, spread
-from sitesift.extraction.markup.parts import HEADINGS, INLINE, Item, above, elements_of, has_words, raw_text
+from sitesift.extraction.markup.outline import Marks, spread
+from sitesift.extraction.markup.parts import (
+    HEADINGS,
+    INLINE,
+    Item,
+    above,
+    as_parts,
+    elements_of,
+    has_words,
+    raw_text,
+)
 from sitesift.extraction.matching.grid import TABLES, header_of
 from sitesift.extraction.matching.records import Records, climb_heights, climbed, runs_from
 from sitesift.page.parse import CHILDREN, Element, Text
@@ -21,6 +30,8 @@ _HIGHEST_CLIMB = 8
 _SELF_EVIDENT = frozenset(("article", "dt", "h2", "h3", "h4", "h5"))  # these need no class to be marks
 _SENTENCE_SO_FAR = re.compile(r"[^\W\d],?\s+[^\W\d]+,?\s+[(“\"]?$|[\u3040-\u9fff]{4}$")
 _MOST_IN_SENTENCES = 0.3  # the other marked words start a sentence, or follow another mark
+_MENUS = "nav,footer,[role=navigation],header:has(nav)"
+_LONGEST_BYLINE = 400  # in the footer of a record
 _NO_RECORDS = "select,svg,pre,button"
 
 
@@ -112,7 +123,7 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
     for finder in sorted(
         (*_grids(bodies), *finders, *_broken_lines(bodies)), key=lambda f: (f.up, _frailty(f.selector))
     ):
-        pages = [[record for record in finder.find(body) if raw_text(record).strip()] for body in bodies]
+        pages = [[record for record in finder.find(body) if has_text(record)] for body in bodies]
         if max(map(len, pages)) > 1:
             listing = Listing(finder, pages)
             found.setdefault((finder.extent, len(listing.records), frozenset(listing.tops)), listing)
@@ -121,6 +132,13 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
         for each in found.values()
         if not any(each is not other and each.is_part_of(other) for other in found.values())
     ]
+
+
+def has_text(record: Item) -> bool:
+    """Without putting all of it together."""
+    return any(
+        next(p.stripped_strings, "") if isinstance(p, Element) else p.strip() for p in as_parts(record)
+    )
 
 
 def _are_marked_words(marks: Sequence[Element]) -> bool:
@@ -153,6 +171,7 @@ def _frailty(selector: str) -> tuple[bool, bool, int, int]:
 def _marks(body: Element) -> Iterator[tuple[str, Element, int]]:
     """Each element that holds text, under each selector that may find it and its like."""
     pending = [(body, "body", "body", "body")]
+    most = len(body.text.strip()) / 2  # a `nav` that holds more was never closed
     while pending:
         parent, near, scope, exact = pending.pop()
         children = parent.find_all(axis=CHILDREN)
@@ -176,7 +195,8 @@ def _marks(body: Element) -> Iterator[tuple[str, Element, int]]:
                 yield f"{near} > {selector}", child, length
                 if len(children) > 2:
                     yield f"{exact} > {selector}", child, length
-            if child.select_one("*") is not None and not child.matches(_NO_RECORDS):
+            is_menu = _LONGEST_BYLINE < length < most and child.matches(_MENUS)
+            if not is_menu and child.select_one("*") is not None and not child.matches(_NO_RECORDS):
                 path = id_ or f"{exact} > {tag}:nth-of-type({seen[tag]})"
                 landmark = id_ or (tag if tag == "main" else scope)
                 inner.append((child, whole if own else id_ or f"{near} > {tag}", landmark, path))
@@ -209,24 +229,11 @@ def _finders(selector: str, pages: list[list[Element]]) -> Iterator[Records]:
     pairs = pairwise((elements_of(run), any(has_words(raw_text(part)) for part in run[1:])) for run in runs)
     followed = [(run, goes_on) for (run, goes_on), (after, _) in pairs if run[0].parent == after[0].parent]
     inner = [run for run, _ in followed]
-    if inner and 2 * sum(goes_on for _, goes_on in followed) >= len(inner) and not _holds_its_like(inner):
+    if inner and 2 * sum(goes_on for _, goes_on in followed) >= len(inner):
         forms = Counter(form for run in inner for form in set(map(form_of, run[1:])))
         yield Records(
             selector, "run", up, sorted(form for form, count in forms.items() if count > 0.05 * len(inner))
         )
-
-
-def _holds_its_like(runs: list[list[Element]]) -> bool:
-    """The siblings after a mark are records too, which only lack the mark."""
-
-    def has_twin(run: list[Element]) -> bool:
-        own = outline(run[0])
-        is_plain = run[0].tag in ("tr", "p") or form_of(run[0]) == "div"  # these may take turns
-        like = (each for each in run[1:8] if form_of(each) == form_of(run[0]))
-        return any(not is_plain or (len(own) > 1 and overlap(outline(each), own) > 0.5) for each in like)
-
-    sample = spread(runs, 8)
-    return 3 * sum(map(has_twin, sample)) > len(sample)
 
 
 def _grids(bodies: Sequence[Element]) -> Iterator[Records]:

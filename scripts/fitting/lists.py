@@ -69,14 +69,14 @@ def list_fit(listing, pages, truth, partial):
 
 
 def example_of(site: Site) -> Example:
-    count = len(searched(site.pages))
-    pages, truth = spread(site.pages, count), spread(site.truth, count)
-    subjects = [subject_features(page.document)[0] for page in spread(site.pages, PAGES_JUDGED)]
+    pages = searched(site.pages)
+    truth = [site.truth[site.pages.index(page)] for page in pages if site.truth]
+    subjects = [subject_features(page.document)[0] for page in spread(pages, PAGES_JUDGED)]
     example = Example(site.name, site.is_list, site.is_real, subjects)
     listings = possible_lists(pages)
     example.lists = list_features(listings, pages)
     example.as_pages = [
-        list_page_features(*pair, site.pages) for pair in zip(listings, example.lists, strict=True)
+        list_page_features(*pair, pages) for pair in zip(listings, example.lists, strict=True)
     ]
     if site.is_list and truth and listings:
         texts = [letters_of(page.body.text) for page in pages]

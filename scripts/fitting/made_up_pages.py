@@ -45,6 +45,13 @@ class PageWriter(Writer):
             buying = self.maybe("<form><input name=n><button>Add to basket</button></form>")
             html = f"<h1>{title}</h1>{self.maybe('<img src=/a.jpg>')}{values}{buying}"
             html += self.maybe(self.prose(3))
+        elif self.rng.random() < 0.3:  # a page of a manual
+            rank = self.rng.choice("12")
+            text = "".join(f"<p>{self.sentence()}</p>" for _ in range(self.rng.randint(2, 9)))
+            return (
+                title,
+                f"<div class=section><h{rank}>{title}</h{rank}>{text}{self.maybe(self.prose(4))}</div>",
+            )
         box = self.rng.choice(_BOXES)
         others = f"{box}<h2>{self.rng.choice(_MORE)}</h2>{self.cards(self.rng.randint(2, 12))}"
         others += f"</{box[1:-1].split()[0]}>"

@@ -13,7 +13,7 @@ from sitesift.extraction.choosing.vocabulary import THINGS, class_words
 from sitesift.extraction.drift import Expectation
 from sitesift.extraction.engines import EmbeddedTable, LayoutEngine, TableLayout, route_of
 from sitesift.extraction.markup.embedded import RecordSet
-from sitesift.extraction.markup.features import as_css, is_wordy
+from sitesift.extraction.markup.features import as_css, features, is_wordy
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import select
 from sitesift.extraction.matching.slots import Slot
@@ -21,7 +21,9 @@ from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import Node, make_id
 from sitesift.extraction.template import Template
+from sitesift.page.parse import Element
 
+_MORE_THINGS = frozenset(("topic", "thread", "reply", "issue", "commit", "variant", "step", "ingredient"))
 _ONE_ROUTE = 0.8
 
 
@@ -36,7 +38,11 @@ def assemble(
     tables = [add_table(draft, engine) for draft in drafts]
     embedded = [_embedded_table(record_set, engine) for record_set in record_sets]
     shown = [column for draft in drafts if not draft.hidden for column in draft.shown]
-    if embedded and sum(column.source == "text" for column in shown) < 2:
+    if (
+        embedded
+        and not any(draft.is_subject for draft in drafts)
+        and sum(column.source == "text" for column in shown) < 2
+    ):
         # The markup shows next to nothing, so the data that its scripts would show is the main table.
         tables.insert(0, embedded.pop(0))
         tables[0].hidden = False
@@ -72,7 +78,7 @@ def add_table(draft: Draft, engine: LayoutEngine) -> TableSpec:
     columns = [as_column(id_, column) for id_, column in chosen.items()]
     if any(column.recipe.pick == "price" for column in draft.shown):
         add_buy_button(draft, table_id, columns, engine)
-    name = _list_name(draft.root) if finder else "pages"
+    name = _list_name(draft) if finder else "pages"
     return TableSpec(table_id, name, "record" if finder else "page", columns, draft.hidden, draft.unshown)
 
 
@@ -120,13 +126,17 @@ def as_column(id_: str, candidate: Candidate) -> Column:
     return column
 
 
-def _list_name(root: Node) -> str:
-    """What the markup calls a record, as in <li class="product-card">."""
+def _list_name(draft: Draft) -> str:
+    """What the markup calls a record, as in <li class="product-card"> or <ul class="reviews">."""
+    root = draft.root
     nodes = [root, *(child for child in root.children if len(root.children) == 1)]
-    thing = next(
-        (w for node in nodes for words in class_words(node.features) for w in words if w in THINGS), "record"
-    )
-    return re.sub(r"(?<=[^aeiou])y$", "ie", thing) + "s"
+    words = [word for node in nodes for each in class_words(node.features) for word in each]
+    if root.element and isinstance(holder := root.element.parent, Element):
+        words += [
+            word[:-1] for each in class_words(features(holder)) for word in each[-1:] if word[-1] == "s"
+        ]
+    thing = next((word for word in words if word in THINGS or word in _MORE_THINGS), "")
+    return re.sub(r"(?<=[^aeiou])y$", "ie", thing) + "s" if thing else draft.name or "records"
 
 
 def _embedded_table(records: RecordSet, engine: LayoutEngine) -> TableSpec:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sitesift.extraction.schema import Drift
-from sitesift.page.parse import Element
+from sitesift.page.parse import Document, Element
 
 _WITNESSES_NEEDED = 0.25
+_SURELY = 0.8
 _FILLED_SHARE = 0.5  # of the usual columns: with this many, a page fits whatever its markup
 
 
@@ -18,6 +19,21 @@ class Expectation:
     empty_lengths: list[int] = field(
         default_factory=list
     )  # least and most text on a list page with no records
+
+    holder: str = ""  # a selector of what holds a list's records
+
+    def is_of_another_kind(self, document: Document, body: Element, *, is_list: bool, is_bare: bool) -> bool:
+        """Such as a category's page for a product's template, or a product's page for a category's.
+
+        The first has a heading too, and the second has cards in its carousel. Only a page that is in doubt is
+        judged: one that `is_bare`, having left most columns blank, or whose records lie in a new place.
+        """
+        if not (self.holder and body.select_one(self.holder) is None if is_list else is_bare):
+            return False
+        from sitesift.page.subject import subject_of  # here, since most runs never need numpy
+
+        subject = subject_of(document)
+        return (subject.item if is_list else subject.listing) > _SURELY
 
     def judge(
         self,

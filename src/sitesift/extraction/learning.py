@@ -1,18 +1,20 @@
 """Learning a template from pages that are alike, or from one page's list."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from sitesift.errors import SitesiftError
 from sitesift.extraction.assembly import assemble
 from sitesift.extraction.choosing.drafts import Draft
+from sitesift.extraction.choosing.list_page import subject_of_pages
 from sitesift.extraction.choosing.sample import SamplePage
-from sitesift.extraction.choosing.tables import Wanted, choose_tables
+from sitesift.extraction.choosing.tables import Wanted, choose_tables, searched
 from sitesift.extraction.drift import Expectation, text_length
 from sitesift.extraction.engines import PaperEngine
 from sitesift.extraction.markup.embedded import find_record_sets
-from sitesift.extraction.markup.features import as_css, form_of, is_wordy
+from sitesift.extraction.markup.features import as_css, class_features, form_of, is_wordy
 from sitesift.extraction.markup.outline import overlap, spread
+from sitesift.extraction.markup.parts import above, elements_of
 from sitesift.extraction.paper import learn_parts
 from sitesift.extraction.repairs.finding import find_repairs
 from sitesift.extraction.schema import Column, Hint, TableSpec
@@ -23,6 +25,7 @@ from sitesift.page.parse import parse, source_text
 MOST_PAGES = 60  # more teach little that is new
 _LEAST_OVERLAP = 0.2  # of two pages' kinds of element
 _MOST_WITNESSES = 8
+_HOLDERS, _A_LIST = 2, 0.7
 _NOTICE_LENGTH = 100  # room for "Nothing was found"
 
 
@@ -110,4 +113,21 @@ def _expectation(drafts: Sequence[Draft], pages: Sequence[SamplePage]) -> Expect
     record = sum(len(text.replace(" ", "")) for text in main.root.texts.values()) // len(main.pages)
     frames = (text_length(page.body) - record * count for page, count in zip(pages, main.counts, strict=True))
     frame = max(0, min(frames))
-    return Expectation(witnesses, [frame // 4, frame + max(2 * record, _NOTICE_LENGTH)])
+    return Expectation(witnesses, [frame // 4, frame + max(2 * record, _NOTICE_LENGTH)], _holder(main, pages))
+
+
+def _holder(main: Draft, pages: Sequence[SamplePage]) -> str:
+    """As `div.results > ul.grid`. Empty where the pages are not surely lists, or differ in it."""
+    start = next(iter(elements_of(main.root.sample)), None)
+    around = [each for each in islice(above(start), _HOLDERS) if each.tag.isalnum()] if start else []
+    if (
+        len(around) < _HOLDERS
+        or around[-1].tag == "html"
+        or subject_of_pages(searched(pages)).lists < _A_LIST
+    ):
+        return ""
+    marks = ([*filter(is_wordy, sorted(class_features(each.attr("class") or "")))][:1] for each in around)
+    steps = [each.tag + "".join(map(as_css, its)) for each, its in zip(around, marks, strict=True)]
+    selector = " > ".join(reversed(steps))
+    listed = (page for page, count in zip(pages, main.counts, strict=True) if count)
+    return selector if all(page.body.select_one(selector) for page in listed) else ""

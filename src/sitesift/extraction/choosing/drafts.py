@@ -40,6 +40,8 @@ class Draft:
     unshown: float
     hidden: bool = False
     counts: list[int] = field(default_factory=list)  # of each page's records
+    name: str = ""  # of a list, should its markup have no word for a record
+    is_subject: bool = False  # its pages are surely each about one thing
 
     @property
     def shown(self) -> list[Candidate]:

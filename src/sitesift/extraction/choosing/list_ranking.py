@@ -10,7 +10,7 @@ from sitesift.extraction.choosing.judgements import Features, models_of
 from sitesift.extraction.choosing.list_features import list_features
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import outline, overlap, spread
-from sitesift.extraction.markup.parts import strings_of
+from sitesift.extraction.markup.parts import Item, parts_of, strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
@@ -48,6 +48,20 @@ def _are_pairs(listing: Listing) -> bool:
     return 1 < len(set(leads)) <= len(leads) / 3 and all(lead.endswith((":", "：")) for lead in leads)
 
 
+def _are_paragraphs(listing: Listing) -> bool:
+    """Plain sentences, one after another, are a text."""
+
+    def is_sentence(record: Item) -> bool:
+        if not (isinstance(record, Element) and record.tag == "p") or record.select_one("br,img"):
+            return False
+        opening = parts_of(record)[0]
+        has_own_words = isinstance(opening, str) and opening.lstrip()[:1].isalpha() and ":" not in opening
+        return has_own_words and record.text.rstrip().endswith((".", "!", "?", "。"))
+
+    sample = spread(listing.records, 8)
+    return sum(map(is_sentence, sample)) > 0.7 * len(sample)
+
+
 def _adds_its_like(wider: Listing, best: Listing) -> bool:
     """It has the same records and a few more that are built alike, such as a thread's opening post."""
     if wider.finder.extent != "element" or ":nth" in wider.finder.selector or not best.tops < wider.tops:
@@ -63,7 +77,7 @@ def _adds_its_like(wider: Listing, best: Listing) -> bool:
 
 def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:
     found = find_lists([page.body for page in pages])
-    found = [each for each in found if not (_are_cells(each) or _are_pairs(each))]
+    found = [each for each in found if not (_are_cells(each) or _are_pairs(each) or _are_paragraphs(each))]
     largest = set(sorted(found, key=_bulk)[-_MOST_JUDGED:])
     return [each for each in found if each in largest or each.finder.extent == "grid"]
 

@@ -1,6 +1,9 @@
 """Which tables a kind of page gives, and which of them comes first."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 from typing import Literal, TypeAlias
 
@@ -12,6 +15,7 @@ from sitesift.extraction.choosing.other_things import are_cards, are_posts, othe
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of
+from sitesift.extraction.matching.records import headings_over
 from sitesift.page.parse import Element
 
 # Of the tables that pages may give: every one; only the main one; that only if it is a list; or the
@@ -19,6 +23,7 @@ from sitesift.page.parse import Element
 Wanted: TypeAlias = Literal["all", "main", "list", "rows"]
 
 _PAGES_SEARCHED, _TEXT_SEARCHED = 6, 30_000  # for lists; all the pages then give their records
+_GIANT = 5  # times the usual text
 _MOST_LISTS = 3
 _RECORDS_IF_HIDDEN = 16  # few users ask for a hidden table, so it is learned quickly
 _TIDY = 0.7  # of its records' likeness, and of how full they are
@@ -27,18 +32,22 @@ _SHOWN, _KEPT = 0.3, 0.1  # a list's scores: to be shown beside the main list, a
 _DOUBT = 0.15
 _SURE = 0.98
 _NO_SUBJECT = 0.7  # a lone page is a row, unless it is so likely to be a form or a notice
+_LONGEST_SHELL = 1000  # of text: a page with less may leave its content to scripts
+_LONGEST_NAME = 3  # words
+_WORD = re.compile(r"[^\W\d_]+")
 _FEWEST_BESIDE = 3  # so many values outside the list make a list page a row too
 
 
 def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wanted = "all") -> list[Draft]:
     """The main table first. With `lone`, a page is a row whatever it is about."""
-    subject = subject_of_pages(pages)
+    some = searched(pages)
+    subject = subject_of_pages(some)
     needs_lists = wanted == "all" or len(pages) > 1 or subject.lists > 1 - _SURE
-    ranked = _facts_last(rank_lists(searched(pages))) if needs_lists else []
+    ranked = _facts_last(rank_lists(some)) if needs_lists else []
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
-    for_list = list_page_likelihood(lists[0], pages) if lists and not lists[0].is_facts else 0
+    for_list = list_page_likelihood(lists[0], some) if lists and not lists[0].is_facts else 0
     if wanted == "rows" and for_list < _SURE:
-        return [page_draft(pages, other_things(pages, ranked))]
+        return [replace(page_draft(pages, other_things(pages, ranked)), is_subject=True)]
     drafts = _list_drafts(lists, pages, for_list) if for_list > 0.5 or wanted == "all" else []
     is_list = for_list > 0.5 and any(not draft.hidden for draft in drafts)
     if len(pages) == 1:
@@ -51,6 +60,7 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
     ):
         if is_list:
             _keep_to_what_is_beside(own, lists[0], is_wanted=lone or for_list < 1 - _DOUBT)
+        own.is_subject = not is_list and subject.item > 1 - _DOUBT and pages[0].length > _LONGEST_SHELL
         drafts.insert(len(drafts) if is_list else 0, own)
     return sorted(drafts, key=lambda draft: draft.hidden)
 
@@ -87,9 +97,26 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
         )
         draft = list_draft(each.listing.finder, pages, most=RECORDS_READ if may_show else _RECORDS_IF_HIDDEN)
         draft.hidden = not (is_main or (may_show and _has_several_values(draft)))
+        if for_list <= 0.5:
+            draft.name = _heading_over(each, pages) or ("comments" if are_posts(each) else "")
+        elif subject_of_pages(searched(pages)).thread > 0.5 and are_posts(each):
+            draft.name = "posts"
         if len(draft.pages) == 1 or any(column.varies for column in draft.shown):
             drafts.append(draft)
     return drafts
+
+
+def _heading_over(inner: Ranked, pages: Sequence[SamplePage]) -> str:
+    """The few words over a list on most pages that have it, such as "Reviews (12)"."""
+    listed = [
+        (page, records) for page, records in zip(searched(pages), inner.listing.pages, strict=True) if records
+    ]
+    headings = (headings_over(records, page.body)[0] for page, records in listed)
+    names = Counter(
+        tuple(_WORD.findall(each.text.casefold())) for each in headings if each and each.tag != "h1"
+    )
+    words, count = next(iter(names.most_common(1)), ((), 0))
+    return "_".join(words) if 2 * count > len(listed) and len(words) <= _LONGEST_NAME else ""
 
 
 def _is_navigation(ranked: Ranked) -> bool:
@@ -118,9 +145,14 @@ def _has_several_values(draft: Draft) -> bool:
     return texts >= 2 and len(draft.shown) <= 2 * texts + 6
 
 
-def searched(pages: Sequence[SamplePage]) -> Sequence[SamplePage]:
-    usual = median(page.length for page in spread(pages, _PAGES_SEARCHED))
-    return spread(pages, max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1)))))
+def searched(pages: Sequence[SamplePage]) -> list[SamplePage]:
+    """The pages to look for lists in: the fuller ones, since a list may be empty."""
+    some = spread(pages, 2 * _PAGES_SEARCHED + 3)
+    usual = median(page.length for page in some)
+    count = max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1))))
+    # A giant among them would be slow to search, and is seldom like the rest.
+    fullest = sorted(some, key=lambda page: page.length if page.length < _GIANT * usual else 0, reverse=True)
+    return list(spread(fullest[: max(count, len(some) // 2)], count))
 
 
 def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:

@@ -92,7 +92,7 @@ class PageReader:
             new_keys = tuple(dict.fromkeys(visit.new_labels))
             drift = Drift(fits=True, new_labels=new_keys) if new_keys else None
         else:
-            drift = self._drift(rows, body, visit)
+            drift = self._drift(rows, document, body, visit)
         if drift and drift.lost:
             drift = replace(drift, lost=tuple(id_ for id_ in drift.lost if not id_.startswith(INTERNAL)))
         language = root.attr("lang") if (root := document.root) else None
@@ -110,7 +110,7 @@ class PageReader:
             for (table_id, keys), records in zip(self.embedded.items(), sets, strict=True)
         }
 
-    def _drift(self, rows: Rows, body: Element, visit: Visit) -> Drift | None:
+    def _drift(self, rows: Rows, document: Document, body: Element, visit: Visit) -> Drift | None:
         main = next(iter(self.tables), "")
         usual: list[str] = []
         lost: list[str] = []
@@ -126,6 +126,10 @@ class PageReader:
             and len(set(lost) & {*self.tables[main].table.core}) > 1
         ):
             return Drift(fits=False, lost=tuple(lost))
+        if rows.get(main) and not visit.is_fragment:
+            is_list, is_bare = self.tables[main].table.records is not None, 0 < len(usual) <= 2 * len(lost)
+            if self._expects.is_of_another_kind(document, body, is_list=is_list, is_bare=is_bare):
+                return Drift(fits=False, lost=tuple(lost))
         return self._expects.judge(
             body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
         )

@@ -1,6 +1,12 @@
 """Records that are spread over a page's sections."""
 
-from tests.extraction.made_up import NAMES, WORDS, learned, rows, sentence
+from tests.extraction.made_up import NAMES, WORDS, learned, page, sentence
+
+
+def rows(template, body):
+    """A module's page is both one thing and a list, so either table may come first."""
+    template.tables.sort(key=lambda table: (table.hidden, table.per != "record"))
+    return template.extract(page(body))
 
 
 def entry(name, kind="function"):

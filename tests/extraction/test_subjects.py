@@ -73,7 +73,8 @@ def test_marked_words_in_prose_are_no_records_and_no_columns():
             for k in range(5 + n % 3)
         )
         sections = (
-            f"<section><h2>{NAMES[n + k]}</h2><p>{sentence(k, 40)}</p></section>" for k in range(n % 4)
+            f"<section><h2>{sentence(n * 9 + k, 3)[:-1]}</h2><p>{sentence(k, 40)}</p></section>"
+            for k in range(n % 4)
         )
         return f"<article><h1>{NAMES[n]}</h1>{''.join(paragraphs)}{''.join(sections)}</article>"
 

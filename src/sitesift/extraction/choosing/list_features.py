@@ -95,13 +95,17 @@ def _beside_rivals(own: Features, outer: list[Features], inner: list[Features]) 
     }
 
 
+def content_likelihood(listing: Listing, pages: Sequence[SamplePage]) -> float:
+    """That its records are main content, on one of the first two pages. -1 where those have none."""
+    page, records = max(zip(pages[:2], listing.pages, strict=False), key=lambda pair: len(pair[1]))
+    found = [page.content.likelihood(top) for record in spread(records, 8) for top in elements_of(record)[:1]]
+    return fmean(found) if found else -1
+
+
 def _own(listing: Listing, pages: Sequence[SamplePage]) -> Features:
     records, extent = listing.records, listing.finder.extent
     sample = spread(records, _RECORDS_READ)
-    page, on_page = max(zip(pages[:2], listing.pages, strict=False), key=lambda pair: len(pair[1]))
-    content = [
-        page.content.likelihood(each) for record in spread(on_page, 8) for each in elements_of(record)[:1]
-    ]
+    on_page = max(listing.pages[:2], key=len)
     links = [link.attr("href") for record in on_page[:40] if (link := first(record, "a[href]"))]
     texts = [raw_text(record)[:300] for record in spread(records, 40)]
     own = _of_records(sample) | _of_slots(sample) | _of_leads(listing)
@@ -110,7 +114,7 @@ def _own(listing: Listing, pages: Sequence[SamplePage]) -> Features:
         "pages_with": _share(listing.pages),
         "count_spread": _spread([len(page) for page in listing.pages]),
         "text_share": own["mean_length"] * len(records) / max(1, sum(page.length for page in pages)),
-        "content": fmean(content) if content else -1,
+        "content": content_likelihood(listing, pages),
         "distinct": len(set(texts)) / len(texts),
         "distinct_links": len(set(links)) / len(links) if links else 1,
         "nested": _share(top in listing.holders for record in sample for top in elements_of(record)[:1]),

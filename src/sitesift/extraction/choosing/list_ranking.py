@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sitesift.extraction.choosing.judgements import Features, models_of
-from sitesift.extraction.choosing.list_features import list_features
+from sitesift.extraction.choosing.list_features import content_likelihood, list_features
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import outline, overlap, spread
 from sitesift.extraction.markup.parts import Item, parts_of, strings_of
@@ -16,7 +16,8 @@ from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
 from sitesift.trees import Trees
 
-_MOST_JUDGED, _LONG_RECORD = 28, 1000
+_MOST_JUDGED = 28  # of the ways to read a page as a list, those with most text
+_LONG_RECORD, _LEAST_WEIGHT = 1000, 0.1
 
 
 class Ranked(NamedTuple):
@@ -78,14 +79,15 @@ def _adds_its_like(wider: Listing, best: Listing) -> bool:
 def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:
     found = find_lists([page.body for page in pages])
     found = [each for each in found if not (_are_cells(each) or _are_pairs(each) or _are_paragraphs(each))]
-    largest = set(sorted(found, key=_bulk)[-_MOST_JUDGED:])
+    largest = set(sorted(found, key=lambda each: _bulk(each, pages))[-_MOST_JUDGED:])
     return [each for each in found if each in largest or each.finder.extent == "grid"]
 
 
-def _bulk(listing: Listing) -> float:
-    """Its text, where no record counts for more than a long card."""
+def _bulk(listing: Listing, pages: Sequence[SamplePage]) -> float:
+    """Its text, of which main content counts most. No record counts for more than a long card."""
     count = len(listing.records)
-    return min(listing.length, _LONG_RECORD * count) * math.log(count)
+    weight = max(content_likelihood(listing, pages), _LEAST_WEIGHT)
+    return min(listing.length, _LONG_RECORD * count) * math.log(count) * weight
 
 
 def judge_lists(models: Mapping[str, Trees], features: Sequence[Features]) -> list[tuple[float, float]]:

@@ -72,6 +72,8 @@ def _is_marked(child: Node, node: Node, rows: int, is_title: bool) -> bool:
         return False
     if not is_title and set(places) == {"alone"}:  # a header among a table's rows
         return False
+    if child.tag == "a" and child.is_list and 2 * child.length > node.length:
+        return False  # by <a>Ann Lee</a> and <a>Bo Park</a>
     usual, count = Counter(places).most_common(1)[0]
     is_steady = len(child.texts) >= _STEADY * rows and count >= _STEADY * len(places)
     classes = elements[0][1].attr("class") or ""

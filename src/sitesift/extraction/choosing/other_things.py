@@ -4,6 +4,7 @@ The third card's price or the second comment's date is no value of the page's ow
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse, islice
 
 from sitesift.extraction.choosing.list_ranking import Ranked
 from sitesift.extraction.choosing.sample import CRUMBS, FRAMES, SamplePage
@@ -19,7 +20,7 @@ def other_things(pages: Sequence[SamplePage], ranked: Sequence[Ranked]) -> set[E
     found = {menu for page in pages[:_PAGES_READ] for menu in _menus(page)}
     for each in ranked:
         if each.listing.finder.extent == "element" and (are_cards(each) or are_posts(each)):
-            found |= each.listing.tops
+            found.update(filterfalse(_holds_facts, each.listing.tops))
         elif each.listing.finder.extent == "grid":
             found |= _long_tables(each)
     return found
@@ -43,6 +44,11 @@ def _are_records(ranked: Ranked) -> bool:
     is_own = its["page_heading"] > 0 or its["leads_recur"] * its["values_differ"] > 0.3
     is_tidy = its["fields"] >= 1 and min(its["alike"], its["slot_fill"]) > _MOSTLY
     return is_tidy and not is_own and its["count"] >= 2 * its["pages_with"]
+
+
+def _holds_facts(record: Element) -> bool:
+    """As <li><b>Type:</b> Film <b>Aired:</b> 2 May 2017</li> does, beside its likes that are cards."""
+    return sum(text.endswith((":", "：")) for text in islice(record.stripped_strings, 40)) > 2
 
 
 def _long_tables(ranked: Ranked) -> set[Element]:

@@ -14,7 +14,7 @@ from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
 from sitesift.extraction.choosing.other_things import are_cards, are_posts, other_things
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import Item, above, elements_of
+from sitesift.extraction.markup.parts import Item, above, elements_of, first
 from sitesift.extraction.matching.records import headings_over
 from sitesift.page.parse import Element
 
@@ -67,7 +67,9 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
 
 def _records_of(lists: Sequence[Ranked], for_list: float) -> set[Element]:
     """Those of the main list, if it is shown. They give the page's own row no columns."""
-    is_shown = for_list > _DOUBT and lists[0].listing.finder.extent == "element"
+    is_shown = (
+        bool(lists) and _may_be_main(lists[0], for_list) and lists[0].listing.finder.extent == "element"
+    )
     return lists[0].listing.tops if is_shown and not lists[0].features["page_heading"] else set()
 
 
@@ -89,7 +91,7 @@ def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
     drafts = []
     for each in lists:
-        is_main = each is lists[0] and for_list > (0.5 if _is_navigation(each) else _DOUBT)
+        is_main = each is lists[0] and _may_be_main(each, for_list)
         if not is_main and (each.is_facts or each.features["slot_fill"] <= _TIDY):
             continue
         may_show = is_main or (
@@ -119,6 +121,11 @@ def _heading_over(inner: Ranked, pages: Sequence[SamplePage]) -> str:
     return "_".join(words) if 2 * count > len(listed) and len(words) <= _LONGEST_NAME else ""
 
 
+def _may_be_main(best: Ranked, for_list: float) -> bool:
+    """A menu, or a pair of boxes, gets no benefit of the doubt."""
+    return for_list > (0.5 if _is_navigation(best) or best.features["count"] < 3 else _DOUBT)
+
+
 def _is_navigation(ranked: Ranked) -> bool:
     its = ranked.features
     return its["beside"] > 0.5 or (its["link_text"] > _TIDY and not are_cards(ranked))
@@ -136,7 +143,17 @@ def _belongs_to_the_subject(inner: Ranked) -> bool:
         return False
     if are_posts(inner) and its["link_text"] < 0.3:
         return True
-    return its["content"] > 0.3 and not are_cards(inner)
+    is_a_sheet = its["leads_marked"] > 0.6 and its["strings"] <= 2
+    return its["content"] > 0.3 and not (are_cards(inner) or is_a_sheet or _are_sections(inner))
+
+
+def _are_sections(inner: Ranked) -> bool:
+    """Each has a heading, and they go on from the paragraphs before them."""
+    start = next(iter(elements_of(inner.listing.records[0])), None)
+    follows_text = (
+        start is not None and start.matches("p ~ *") and first(inner.listing.records[0], "h2,h3,h4")
+    )
+    return bool(follows_text) and inner.features["price"] < 0.5 and not inner.features["grid"]
 
 
 def _has_several_values(draft: Draft) -> bool:

@@ -72,11 +72,11 @@ class Splitter:
             return True
         if has_badge(node):
             return False
-        if self._per_page and _is_a_series(node):
+        if (self._per_page or node.tag == "a") and _is_a_series(node) and not _has_places(node):
             return True
         if node.tag == "code" and node.distinctness >= 0.5:
             return False  # a name, and further on another
-        if node.parent is None or (self._per_page and _holds_a_fact(node)):
+        if node.parent is None or (self._per_page and (_has_places(node) or _holds_a_fact(node))):
             return False
         if (
             node.tag in ("pre", "code")
@@ -89,7 +89,7 @@ class Splitter:
             return True
         if node.slot.many and len(parts) > 3 and _length(node) < 3 * sum(len(part.texts) for part in parts):
             return True  # a word, letter by letter
-        if self._is_text_with_extras(node, parts):
+        if self._is_one_of(node, parts) or self._is_text_with_extras(node, parts):
             return True
         # Labelled facts are never run together.
         facts = [part for part in parts if part.label and len(part.texts) >= _FULL * len(node.texts)]
@@ -99,6 +99,11 @@ class Splitter:
         if self._per_page:
             return True if _is_fact(node) or self._is_section(node) else None
         return True if not is_cell and (_is_fact(node) or (node.tag == "dd" and _is_labelled(node))) else None
+
+    def _is_one_of(self, node: Node, parts: list[Node]) -> bool:
+        """Each row has one of its parts, which is one text: "In stock" in green, or "Sold out" in red."""
+        lone = all(len(self._leaves[part]) == 1 and not part.label for part in parts)
+        return lone and len(parts) > 1 and sum(len(part.texts) for part in parts) <= len(node.texts)
 
     def _is_text_with_extras(self, node: Node, parts: list[Node]) -> bool:
         """A message that only now and then has a quotation, a list or a note."""
@@ -116,6 +121,7 @@ class Splitter:
             not _is_labelled(node)
             or _length(node) < _LONGEST_FACT / 2 * len(node.texts)
             or first(node.sample, "h1")
+            or any(map(_has_places, node.walk()))
         ):
             return False
         is_text = first(node.sample, "p,pre,dd,blockquote") or _length(node) > 3 * _LONGEST_FACT * len(
@@ -231,6 +237,15 @@ def _is_a_series(node: Node) -> bool:
         return False
     members = spread(max(node.items.values(), key=len), 8)
     return likeness([outline(each) for each in members]) > _ALIKE
+
+
+def _has_places(node: Node) -> bool:
+    """Short items that mean the same from page to page: the engine, then the gearbox, then the mileage."""
+    items = sum(map(len, node.items.values()))
+    is_short = _length(node) < 45 * items and items < 9 * len(node.items)
+    return (
+        node.is_list and node.tag == "li" and len(node.items) >= 5 and node.distinctness >= 0.25 and is_short
+    )
 
 
 def _holds_a_fact(node: Node) -> bool:

@@ -176,11 +176,11 @@ def _item_classes(document: Document) -> Iterable[str]:
     for element in _around_heading(document):
         classes = element.attr("class") or ""
         # The body's classes are about many things, such as the site's software and theme.
-        for name in _TWO_WORDS.findall(classes) if element.tag == "body" else [classes]:
+        for name in _TWO_WORDS.findall(classes) if element.tag == "body" else classes.split():
             words = re.findall(r"[a-z]{3,}", _CAMEL.sub(" ", name).lower())
             if element.tag == "article" or "page" in words:
                 yield from (word for word in words if word in _SUBJECTS)
-            if {"detail", "details", "single"} & set(words) and len(words) == 2:
+            if len(words) == 2 and (words[0] == "single" or words[1] in ("detail", "details")):
                 yield from words
 
 

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse, pairwise
 
 from sitesift.extraction.markup.features import as_css, features, form_of, is_opaque, is_wordy
-from sitesift.extraction.markup.outline import Marks, spread
+from sitesift.extraction.markup.outline import Marks, outline, overlap, spread
 from sitesift.extraction.markup.parts import (
     HEADINGS,
     INLINE,
@@ -229,11 +229,24 @@ def _finders(selector: str, pages: list[list[Element]]) -> Iterator[Records]:
     pairs = pairwise((elements_of(run), any(has_words(raw_text(part)) for part in run[1:])) for run in runs)
     followed = [(run, goes_on) for (run, goes_on), (after, _) in pairs if run[0].parent == after[0].parent]
     inner = [run for run, _ in followed]
-    if inner and 2 * sum(goes_on for _, goes_on in followed) >= len(inner):
+    if inner and 2 * sum(goes_on for _, goes_on in followed) >= len(inner) and not _holds_its_like(inner):
         forms = Counter(form for run in inner for form in set(map(form_of, run[1:])))
         yield Records(
             selector, "run", up, sorted(form for form, count in forms.items() if count > 0.05 * len(inner))
         )
+
+
+def _holds_its_like(runs: list[list[Element]]) -> bool:
+    """The siblings after a mark are records too, such as cards with a `.sale-price` for their `.price`."""
+
+    def has_twin(run: list[Element]) -> bool:
+        own = outline(run[0])
+        is_plain = run[0].tag in ("tr", "p") or form_of(run[0]) == "div"  # these may take turns
+        like = (each for each in run[1:8] if form_of(each) == form_of(run[0]))
+        return any(not is_plain or (len(own) > 1 and overlap(outline(each), own) > 0.5) for each in like)
+
+    sample = spread(runs, 8)
+    return 3 * sum(map(has_twin, sample)) > len(sample)
 
 
 def _grids(bodies: Sequence[Element]) -> Iterator[Records]:

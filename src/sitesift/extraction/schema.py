@@ -64,7 +64,7 @@ class TableSpec:
     def title(self) -> str:
         """The id of the column that says what each row is, or "" if it has no text."""
         texts = [column for column in self.columns if column.source in ("text", "metadata")]
-        best = min(texts, key=lambda column: (column.role != "title", column.hidden), default=None)
+        best = min(texts, key=lambda c: (c.role != "title", c.hidden, c.name != "title"), default=None)
         return best.id if best else ""
 
 

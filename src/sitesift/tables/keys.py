@@ -13,7 +13,7 @@ from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
 from sitesift.page.sameness import steady
 from sitesift.tables.table import as_text
-from sitesift.urls import parameters_of
+from sitesift.urls import parameters_of, whole_list
 
 Cells: TypeAlias = Mapping[str, RawCell]
 
@@ -36,6 +36,7 @@ class KeyRule:
     within_page: bool = True  # the columns tell apart only the rows of one page
     idle_parameters: Sequence[str] = ()  # those of its link that say where it was clicked: `?from=sale`
     counters: Sequence[str] = ()  # columns that count up the page, and so may be only a row's rank
+    whole_pages: bool = False  # each link is to an item's page, so `?page=2#c41` only says where to read on
 
     def is_unique(self, spec: TableSpec) -> bool:
         """Whether it is a link or an identifier, so that two equal rows are one item listed twice."""
@@ -61,7 +62,8 @@ def choose_key(spec: TableSpec, pages: Sequence[Sequence[Cells]]) -> KeyRule:
         if _identifies(columns, rows, counters, columns[0] in links) and _unique_within(columns, pages):
             rule = KeyRule(columns, False, (), counters)
             idle = _idle_parameters(columns[0], pages, counters) if rule.link(spec) else []
-            return replace(rule, idle_parameters=idle)
+            whole_pages = bool(rule.link(spec)) and _lead_to_whole_pages(columns[0], pages)
+            return replace(rule, idle_parameters=idle, whole_pages=whole_pages)
     return KeyRule(next((each for each in candidates if _unique_within(each, pages)), ()), True, (), counters)
 
 
@@ -83,6 +85,14 @@ def _counts_up(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
     steps = (pair for page in numbers for pair in pairwise(page))
     return any(len(page) > 1 for page in pages) and all(
         one.isdecimal() and len(one) < 10 and other == str(int(one) + 1) for one, other in steps
+    )
+
+
+def _lead_to_whole_pages(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
+    links = [{as_text(row[column]) for row in page if column in row} for page in pages]
+    is_long = any(len(page) > 2 for page in links)
+    return is_long and all(
+        len({whole_list(link.partition("#")[0]) for link in page}) == len(page) for page in links
     )
 
 

@@ -100,7 +100,7 @@ def test_an_item_that_leaves_its_list_but_keeps_its_page_stays(refresh):
     assert (lines(result), len(result.tables["products"])) == ([("changed", 4, "_listed", "no")], 12)
 
 
-@pytest.mark.parametrize("says", ["discontinued", "its name"])
+@pytest.mark.parametrize("says", ["discontinued", "its name", "an error"])
 def test_an_unlisted_item_whose_page_no_longer_shows_it_is_removed(refresh, says):
     shop = GeneratedShop(12, 6)
     refresh(shop.pages())

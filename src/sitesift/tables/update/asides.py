@@ -5,12 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from sitesift.extraction.markup.outline import spread
+from sitesift.page.sameness import steady
 from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
 from sitesift.tables.update.children import Families
+from sitesift.tables.update.row_changes import RENDER_TIME
 from sitesift.tables.update.sheets import Row, Sheet
 
 _ROWS_TRIED = 40
+_ROWS_COUNTED, _FEW_DISTINCT = 200, 0.15
 # A permalink or a form has a few words of its own: "Was this review helpful?"
 _SAID_BEFORE = 0.8
 _WORD, _RUN = re.compile(r"\w+"), 3  # texts are compared by runs of this many words
@@ -18,12 +21,21 @@ _WORD, _RUN = re.compile(r"\w+"), 3  # texts are compared by runs of this many w
 _MOST_CARDS = 0.5
 # Beside a table with at least `_AMPLE` rows, one with under `_FEWEST` is a page of settings or the like.
 _AMPLE, _FEWEST = 20, 4
+# Whoever points at one list wants its items, and looks at a few more tables at most.
+_ENOUGH_TABLES = 4
 
 
-def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families) -> str | None:
-    """`kept` are the tables of the same site that stay, the first table first."""
+def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, *, is_pointed: bool) -> str | None:
+    """`kept` are the tables of the same site that stay, the first table first.
+
+    `is_pointed` if the user started at a list or an item, and not at the home page.
+    """
     if sheet.parent and sheet.parent.variants is sheet:
         return None
+    if sheet.parent and sheet.parent not in kept and not sheet.source.table.is_main:
+        return f"it belongs to {sheet.parent.spec.name}"
+    if sheet.parent not in kept[:1] and _says_the_same(sheet):
+        return "its rows all say the same"
     for other in (other for other in kept if other.parent is None and not other.stands_beside):
         if _only_leads_to(sheet, other, families):
             return f"it only lists {other.spec.name} again"
@@ -34,7 +46,17 @@ def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families) -> str | 
             return f"it only repeats {other.spec.name}"
     if kept and sheet.parent is None and len(sheet.rows) < _FEWEST and len(kept[0].rows) >= _AMPLE:
         return "it has so few rows"
+    if is_pointed and len(kept) >= _ENOUGH_TABLES and sheet.parent is not kept[0]:
+        return "it is not what the start page is about"
     return None
+
+
+def _says_the_same(sheet: Sheet) -> bool:
+    """A login form at a hundred addresses, or a menu on each of its pages."""
+    texts = [column.id for column in sheet.spec.shown if column.source != "link"]
+    rows = [sheet.cells(row) for row in spread(sheet.rows, _ROWS_COUNTED)]
+    distinct = {tuple(RENDER_TIME.sub("", steady(cells.get(id))) for id in texts) for cells in rows}
+    return len(rows) >= _AMPLE and len(distinct) <= _FEW_DISTINCT * len(rows)
 
 
 def _only_leads_to(sheet: Sheet, items: Sheet, families: Families) -> bool:

@@ -11,8 +11,8 @@ from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.owners import Owners
 from sitesift.tables.update.sheets import Sheet, plain_sheet
 
-# A list is a table's child if this share of its pages belong to that table's items.
-_NEARLY_ALL = 0.9
+# A list is a table's child if over this share of its pages belong to that table's items.
+_MOST = 0.5
 _PAGES_TRIED = 60
 
 
@@ -67,7 +67,7 @@ class Families:
             if other is not sheet and other.site == sheet.site and not (other.parent and other.has_own_pages)
         )
         owned = {other: sum(self.owners(other).of(url) is not None for url in pages) for other in others}
-        fair = [other for other, count in owned.items() if count and count >= _NEARLY_ALL * len(pages)]
+        fair = [other for other, count in owned.items() if count > _MOST * len(pages)]
         # A topic's address is under its forum's, so both own its page. The nearer has more rows.
         return max(fair, key=lambda other: (len(other.rows), other.join is not None), default=None)
 

@@ -93,6 +93,7 @@ class Copies:
         self._pages = {url_key(url): url for url in heads}
         self._languages = {heads[url].language for url in starts if url in heads}
         self._followed: dict[str, str] = {}
+        self.reposts: dict[str, bool] = {}
         self._above: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
         self.declared = {url: named for url in heads if (named := self._declared(url)) and named != url}
@@ -148,6 +149,12 @@ class Copies:
         """Call `follow_aliases` after the last of these."""
         self._originals[url] = self._originals.get(original, original)
         self._rowless.add(url)
+
+    def note_repost(self, url: str, *, is_whole: bool) -> None:
+        """Of a page of posts that is no thread's. `is_whole` if every one of them stands in a thread too."""
+        self.reposts[url] = is_whole
+        if is_whole:
+            self._rowless.add(url)
 
     def note_further(self, url: str, first: str) -> None:
         self._originals[url] = self._originals.get(first, first)

@@ -1,6 +1,7 @@
 """What the collection's runs found out about each URL, as far as the tables depend on it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -44,6 +45,11 @@ class CrawlState:
         """Those given to `--like`."""
         return list(self._store.setting("options", {}).get("like", ()))
 
+    def links_from(self, url: str) -> list[str]:
+        """The stored pages that it links to."""
+        targets = self._store.link_targets(source.id) if (source := self._store.page_at(url)) else []
+        return [page.url for page in map(self._store.page, targets) if page]
+
     def links_to(self, url: str, target: str) -> bool:
         source, page = self._store.page_at(url), self._store.page_at(target)
         return bool(source and page and page.id in self._store.link_targets(source.id))
@@ -69,6 +75,10 @@ class CrawlState:
         """Whether the site still leads to it. A list that has shrunk no longer links to its old last page."""
         row = self._db.execute("SELECT id, found_by FROM urls WHERE key = ?", (url_key(url),)).fetchone()
         return row is None or row[1] == "start" or row[1] == "import" or row[0] in self._targets
+
+    def recent_requests(self, url: str) -> int:
+        """How often this run and the one before asked for its path, with any query."""
+        return self._requests[url_key(url).partition("?")[0]]
 
     def was_found_by_a_link(self, url: str) -> bool:
         return bool((page := self._store.page_at(url)) and page.found_by == "link")
@@ -101,6 +111,11 @@ class CrawlState:
         else:
             backlog = last_url if self.verdict.left or self.is_cut_short else 0
         return Marks(self._run, last_url, backlog) if self.has_run else self._marks
+
+    @cached_property
+    def _requests(self) -> Counter[str]:
+        urls = self._db.execute("SELECT url FROM fetches WHERE run >= ?", (self._marks.run,))
+        return Counter(url_key(url).partition("?")[0] for (url,) in urls)
 
     @cached_property
     def _targets(self) -> set[int]:

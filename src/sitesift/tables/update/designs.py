@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import TableSpec
 from sitesift.tables.carry_edits import carry_edits
-from sitesift.tables.keys import Cells, KeyRule
+from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind
 from sitesift.tables.matching import gist, has_figures, pair_by_look, pair_columns, pair_rows
 from sitesift.tables.table import as_text
@@ -212,7 +212,9 @@ def take_names(kind: Kind, matches: Sequence[Match]) -> list[str]:
             and not (rule.within_page and not kind.keys[spec.id].within_page)
         ):
             own = kind.keys[spec.id]
-            kind.keys[spec.id] = KeyRule(key, rule.within_page, own.idle_parameters, own.counters)
+            kind.keys[spec.id] = replace(
+                own, columns=key, within_page=rule.within_page, whole_pages=rule.whole_pages
+            )
     inherited = [match.spec for match in matches]
     kind.template.tables.sort(key=lambda spec: inherited.index(spec) if spec in inherited else len(inherited))
     return added

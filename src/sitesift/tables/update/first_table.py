@@ -1,6 +1,7 @@
 """The first table is what the start page is about. From a home page, it is the site's main kind of item."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sitesift.cells.types import form_of
@@ -13,21 +14,60 @@ from sitesift.tables.update.sheets import Sheet
 
 _HOME = re.compile(r"[^/]*(?:/\w\w(?:-\w\w)?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?", re.IGNORECASE)
 _ROWS_TRIED = 20
+_FEWEST_LINKED = 7  # any menu links to a few pages of one kind
 
 
 def first_table(
-    sheets: Sequence[Sheet], start: PageVersion | None, families: Families, weights: Mapping[Sheet, float]
+    sheets: Sequence[Sheet],
+    start: PageVersion | None,
+    links: Sequence[str],
+    families: Families,
+    weights: Mapping[Sheet, float],
 ) -> Sheet:
-    """`sheets` are of one site, and `weights` say how many of its pages are about each one's items."""
+    """`sheets` are of one site, and `weights` say how many of its pages are about each one's items.
+
+    `links` are those of the start page.
+    """
     main = max(sheets, key=weights.__getitem__)
     pointed = _subject(sheets, start, families) if start else None
+    if start and not (pointed and (pointed.join or pointed.source.link)):
+        pointed = _linked_items(sheets, links, families, pointed, start) or pointed
     if start is None or pointed is None:
         return _descend(main, sheets, families)
     # A shop's home page may list three items of news. A blog's has a pager.
     is_paged = sum(list_address(page.url) == list_address(start.url) for page in pointed.source.pages) > 1
-    if _HOME.fullmatch(path_and_query(start.url)[0]) and "?" not in start.url and not is_paged:
+    if is_home(start.url) and not is_paged:
         pointed = pointed if 2 * len(pointed.rows) >= len(main.rows) else main
     return _descend(pointed, sheets, families)
+
+
+def is_home(url: str) -> bool:
+    path, query = path_and_query(url)
+    return bool(_HOME.fullmatch(path)) and not query
+
+
+def _linked_items(
+    sheets: Sequence[Sheet],
+    links: Sequence[str],
+    families: Families,
+    pointed: Sheet | None,
+    start: PageVersion,
+) -> Sheet | None:
+    """Where the start page's list was not read, its links still say what it lists."""
+    if pointed and pointed.has_own_pages and start.kind and start.kind.main and start.kind.main.per == "page":
+        return None
+    others = (sheet for sheet in sheets if sheet.has_own_pages and not sheet.stands_beside)
+    counts = Counter(
+        {
+            sheet: len(set(filter(None, map(families.owners(sheet).at, links))))
+            for sheet in others
+            if all(start.kind not in source.table.designs for source in sheet.sources)
+        }
+    )
+    own_rows = len(pointed.source.on_page(start)) if pointed else 0
+    return next(
+        (sheet for sheet, count in counts.most_common(1) if count > max(_FEWEST_LINKED, own_rows)), None
+    )
 
 
 def holder_of(sheets: Sequence[Sheet], page: PageVersion, families: Families) -> Sheet | None:

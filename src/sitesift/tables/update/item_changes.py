@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from sitesift.extraction.markup.outline import spread
@@ -58,8 +58,8 @@ class _Lister:
     ) -> None:
         self._sheet, self._name, self._columns = watched.sheet, watched.name, watched.columns
         self._changed, self._copies = changed, copies
-        self._roles = {column.id: column.role for column in watched.sheet.spec.columns}
-        self._shown = {column.id for column in watched.sheet.spec.shown}
+        self._specs = {column.id: column for column in watched.sheet.spec.columns}
+        self._is_of_author = cache(self._find_if_of_author)
 
     def of_plain_rows(self, parent: "_Lister | None") -> Iterator[list[Change]]:
         sheet = self._sheet
@@ -109,7 +109,9 @@ class _Lister:
             return
         edits = self._edits(details, own) if own else {}
         on_page = details.cells(row.detail) if row.detail and not is_new_page else {}
-        if listed:
+        if listed and sheet.join:
+            from_list = {sheet.join.repeats[id] for id in sheet.join.from_list}
+            on_page = {id: cell for id, cell in on_page.items() if id not in from_list}
             edits |= {id: edit for id, edit in self._edits(sheet.source, listed).items() if id not in on_page}
         lines = self._lines(row.key, page, edits, sheet.title(cells))
         if not edits and listed_change in ("added", "removed"):
@@ -136,15 +138,31 @@ class _Lister:
 
     def _lines(self, key: str, page: str, edits: Mapping[str, Edit], title: str) -> list[Change]:
         """A price that the page shows with and without tax has changed once."""
+        edited = [id for id in self._columns if id in edits and not self._is_of_author(id)]
+        if any(self._specs[id].role == "availability" for id in edited):
+            edited = [
+                id for id in edited if not (self._specs[id].hidden and self._specs[id].role == BUY_BUTTON)
+            ]
         kept: list[str] = []
-        has_wording = any(self._roles.get(id) == "availability" for id in edits)
-        for id in (id for id in self._columns if id in edits):
-            if has_wording and self._roles.get(id) == BUY_BUTTON and id not in self._shown:
-                continue
+        # A link changes with the name that it stands for.
+        for id in [id for id in edited if self._specs[id].source != "link"] or edited:
             if not any(self._echoes(id, other, edits) for other in kept):
                 kept.append(id)
         texts = ((self._columns[id], _text(edits[id].old), _text(edits[id].new)) for id in kept)
         return [Change(self._name, "changed", key, name, old, new, page, title) for name, old, new in texts]
+
+    def _find_if_of_author(self, column: str) -> bool:
+        """Whether a comment's column is about who wrote it, as "Posts: 52" is: the same on all of theirs."""
+        if not self._sheet.parent or self._sheet.has_own_pages:
+            return False
+        values = [as_text(row.get(column)) for row in self._sample]
+        for other in (id for id in self._specs if id != column and self._specs[id].source == "text"):
+            names = [as_text(row.get(other)) for row in self._sample]
+            pairs = set(zip(names, values, strict=True))
+            is_shared = all(names) and 2 * len(set(names)) <= len(names) and len(set(values)) > 2
+            if is_shared and len(pairs) == len(set(names)) and not any(_holds(*pair) for pair in pairs):
+                return True
+        return False
 
     def _echoes(self, one: str, other: str, edits: Mapping[str, Edit]) -> bool:
         if not all(_holds(a, b) for a, b in zip(edits[one][1:], edits[other][1:], strict=True)):
@@ -160,7 +178,7 @@ class _Lister:
         cells: Mapping[str, RawCell],
         title: str,
     ) -> Change:
-        ids = (id for id in self._columns if id in self._shown or self._roles.get(id) != BUY_BUTTON)
+        ids = (id for id in self._columns if id in cells and self._specs[id].role != BUY_BUTTON)
         text = "; ".join(f"{self._columns[id]}: {as_text(cells[id])}" for id in ids if cells.get(id))
         old, new = (None, text) if change == "added" else (text, None)
         return Change(self._name, change, key, None, old, new, page, title)

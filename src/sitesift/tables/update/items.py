@@ -12,6 +12,7 @@ import orjson
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.models import RawCell
+from sitesift.page.parse import parse
 from sitesift.page.sameness import path_and_query, same_row, same_value, steady
 from sitesift.sources.files import natural_order
 from sitesift.tables.keys import Cells, without_parameters
@@ -22,7 +23,7 @@ from sitesift.tables.update.catalogue import Design, MergedTable
 from sitesift.tables.update.copies import Copies, list_address, plainness
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
-from sitesift.urls import split_paging
+from sitesift.urls import is_paging, parameters_of, split_paging
 
 # A row is compared cell by cell with at most this many others that have its key.
 _MOST_COMPARED = 8
@@ -32,7 +33,7 @@ _FEWEST_OF_A_CARD = 4  # columns
 _DIGITS = re.compile(r"\d+")
 VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
 BUY_BUTTON = "buy_button"  # the role of a column that is compared even while it is hidden
-_ELLIPSES = ("…", "...")
+ELLIPSES = ("…", "...")
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +57,7 @@ class TableItems:
         self, table: MergedTable, versions: Sequence[PageVersion], readings: Readings, copies: Copies
     ) -> None:
         """`versions` are all that will be asked about, old and new, so that both get their keys alike."""
-        self._readings, self._copies = readings, copies
+        self._readings, self.copies = readings, copies
         self.items: ItemsByKey = {}  # the table's rows, once they are decided
         self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
         self.pages: list[PageVersion] = []  # those that they come from
@@ -105,7 +106,7 @@ class TableItems:
 
     def at(self, link: str) -> Item | None:
         """The row of the page that a link leads to."""
-        return next(iter(self.items.get(self._copies.key(link.partition("#")[0]), ())), None)
+        return next(iter(self.items.get(self.copies.key(link.partition("#")[0]), ())), None)
 
     def design(self, version: PageVersion) -> Design | None:
         return self.table.designs.get(version.kind) if version.kind and not version.reason else None
@@ -121,11 +122,14 @@ class TableItems:
     def language(self, item: Item) -> str | None:
         return self._readings.language(item.version)
 
+    def has_text_box(self, item: Item) -> bool:
+        return bool(parse(self._readings.ref(item.version).load()).find_all("textarea"))
+
     def on_page(self, version: PageVersion) -> list[Item]:
         """In the page's order, with no repeats left out."""
         keys, prefix = self._own_keys(version), ""
         if keys and self.spec.per == "record" and not self.is_list:
-            prefix = self._copies.key(self._copies.item_page(version.url) if self.is_inner else version.url)
+            prefix = self.copies.key(self.copies.item_page(version.url) if self.is_inner else version.url)
             prefix = (prefix.partition("?")[0] if list_address(version.url) in self._views else prefix) + "#"
         return [Item(prefix + key, version, place, digest) for place, (key, digest) in enumerate(keys)]
 
@@ -196,7 +200,7 @@ class TableItems:
     def _is_alike(self, one: RawCell, other: RawCell) -> bool:
         """As two views show one value: in another dress, or cut short."""
         short, long = sorted((as_text(one), as_text(other)), key=lambda text: len(text.rstrip(".…")))
-        is_cut = short.endswith(_ELLIPSES) and long.startswith(short.rstrip(".… "))
+        is_cut = short.endswith(ELLIPSES) and long.startswith(short.rstrip(".… "))
         return one == other or is_cut or self._is_same(one, other, across_designs=True)
 
     def _resolved(self, cell: RawCell) -> RawCell:
@@ -204,7 +208,7 @@ class TableItems:
         if isinstance(cell, list):
             return [as_text(self._resolved(each)) for each in cell]
         is_link = cell and cell.startswith(("http://", "https://", "file:")) and " " not in cell
-        return self._copies.key(cell) if cell and is_link else cell
+        return self.copies.key(cell) if cell and is_link else cell
 
     def _find_same(self, item: Item, alike: Sequence[Item], used: set[Item]) -> Item | None:
         """The row, among those with its key, that is this item shown again. `used` are this list's rows."""
@@ -241,8 +245,9 @@ class TableItems:
 
         def rank(address: str) -> tuple[object, ...]:
             keys = {key for version in lists[address] for key, _ in self._own_keys(version)}
-            is_copy = all(version.url in self._copies.declared for version in lists[address])
-            return is_copy, -len(keys), plainness(address)
+            is_copy = all(version.url in self.copies.declared for version in lists[address])
+            is_repost = lists[address][0].url in self.copies.reposts
+            return is_copy or is_repost, -len(keys), plainness(address)
 
         for address in sorted(lists, key=rank) if len(lists) > 1 else lists:
             yield self._distinct_pages(lists[address])
@@ -259,7 +264,7 @@ class TableItems:
 
     def _find_page_wide(self, versions: Sequence[PageVersion]) -> set[str]:
         """The columns that say where a review is shown: "Recent reviews" on one page, "All" on another."""
-        if all(self._copies.item_page(version.url) == version.url for version in versions):
+        if all(self.copies.item_page(version.url) == version.url for version in versions):
             return set()
         same = {column.id for column in self.spec.columns}
         for version in spread(versions, _PAGES_TRIED):
@@ -305,10 +310,10 @@ class TableItems:
                     alike[key] = Item(key, version, place, digest)
         moves = {}
         for alike in (alike for alike in routes.values() if len(alike) > 1):
-            first, *others = sorted(alike, key=lambda key: (not self._copies.page_of(key), plainness(key)))
+            first, *others = sorted(alike, key=lambda key: (not self.copies.page_of(key), plainness(key)))
             for key in others:
                 path, plain_path = (path_and_query(each)[0].partition("/")[2] for each in (key, first))
-                is_detour = path.endswith(f"/{plain_path}") and not self._copies.page_of(key)
+                is_detour = path.endswith(f"/{plain_path}") and not self.copies.page_of(key)
                 is_elsewhere = alike[key].version is not alike[first].version
                 if (
                     is_detour
@@ -323,7 +328,9 @@ class TableItems:
         # A copy gives no row for its item, but it may show more of the item's comments.
         if (design := self.design(version)) is None:
             return []
-        if self.spec.per == "page" and self._copies.is_copy(version.url):
+        if self.copies.reposts.get(version.url) or (
+            self.spec.per == "page" and self.copies.is_copy(version.url)
+        ):
             return []
         if (keys := self._keys.get(known := (version.url, version.body_hash, version.kind))) is None:
             rows = self._readings.rows(version, design.spec)
@@ -339,7 +346,7 @@ class TableItems:
         if self.spec.per == "page" or (
             is_alone and self.link and design.rule.columns[:1] and design.rule.columns[0] not in row
         ):
-            return self._copies.key(page)
+            return self.copies.key(page)
         parts = (
             self._link_key(design, as_text(row[column]), page) if column in links else steady(row[column])
             for column in design.rule.columns
@@ -352,9 +359,14 @@ class TableItems:
         return blake2b(repr(said).encode(), digest_size=8).hexdigest()
 
     def _link_key(self, design: Design, link: str, page: str) -> str:
-        if "?" in link and not self._copies.page_of(link):
-            link = without_parameters(self._copies.without_additions(link, page), design.rule.idle_parameters)
-        return self._copies.key(link)
+        if design.rule.whole_pages and ("#" in link or "?" in link):
+            address = link.partition("#")[0]
+            paging = [name for name, value in parameters_of(address) if is_paging(name, value)]
+            first = without_parameters(address, paging)
+            link = first if self.copies.page_of(first) else address
+        if "?" in link and not self.copies.page_of(link):
+            link = without_parameters(self.copies.without_additions(link, page), design.rule.idle_parameters)
+        return self.copies.key(link)
 
 
 def _continued(first: Cells, further: Cells) -> Cells:

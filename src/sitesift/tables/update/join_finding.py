@@ -1,6 +1,7 @@
 """Finding the list that leads to a table's pages."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -12,7 +13,7 @@ from sitesift.tables.matching import gist
 from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.copies import Copies
-from sitesift.tables.update.items import Item, TableItems
+from sitesift.tables.update.items import ELLIPSES, Item, TableItems
 from sitesift.tables.update.joins import Join
 
 _ROWS_EXAMINED, _ROWS_COMPARED = 2000, 50
@@ -22,10 +23,14 @@ _SHORTEST_QUOTE, _SHORTEST_PROSE = 6, 30
 _OF_ONE_KIND = 0.9
 # The list that the user pointed at is one of items, whatever a few of its pages look like.
 _MOSTLY = 0.6
+_FEWEST_POINTED = 10  # fewer are a home page's "latest"
 # A list's column repeats one of the page's if they agree in this share of the rows.
 _REPEATED = 0.9
 # A list has a page for each row if the pages are this share of the rows. Authors are fewer than their books.
 _OWN_PAGES = 0.8
+_DIGITS = re.compile(r"\d+")
+_NAMELESS = ("pages", "records", "objects")
+_ITEM_NOUNS = ("products", "posts", "articles", "jobs", "events", "recipes", "issues", "tickets", "topics")
 _REPLACED = "joined"  # a note in the template of a list that is published only as part of a join
 
 
@@ -64,11 +69,14 @@ def find_joins(
         specs = catalogue.specs
         kind = details.table.lead
         earlier = Join.of(kind)
-        if not details.table.is_main or details.spec.per != "page" or (earlier and earlier.holds(specs)):
+        if details.spec.per != "page" or (earlier and earlier.holds(specs)):
             continue
         taken = {join.items for join in catalogue.joins if join.replaces}
         route = _best_route(details, tables, copies, starts)
         if route is None or (route.items.spec.id in taken and not earlier):
+            continue
+        # A thread's page is first of all its posts, so its own row joins only the list of topics.
+        if not details.table.is_main and not ((route.is_item and route.items.table.lead in fresh) or earlier):
             continue
         lists = route.items.table.lead
         is_unused = lists in fresh or _REPLACED in lists.template.notes
@@ -82,13 +90,17 @@ def find_joins(
             join.note_in(kind)
             if replaces and not earlier:
                 lists.template.notes[_REPLACED] = True
-                _give_plain_name(details, route.items)
+                _give_plain_name(details, route)
 
 
-def _give_plain_name(details: TableItems, items: TableItems) -> None:
-    """Where the list had its name first, the pages became `jobs_details`. The one table is `jobs`."""
-    if details.spec.name == f"{items.spec.name}_details":
-        details.spec.name, items.spec.name = items.spec.name, f"{items.spec.name}_list"
+def _give_plain_name(details: TableItems, route: _Route) -> None:
+    """The one table has the name of the pages, unless the list's says better what its rows are."""
+    items = route.items
+    name, own = items.spec.name, details.spec.name
+    is_made_up = own in (f"{name}_details", f"{name}_pages") or (own in _NAMELESS and name not in _NAMELESS)
+    is_of_others = 2 * route.reached < len(details.items) < _ROWS_EXAMINED
+    if is_made_up or is_of_others or (name in _ITEM_NOUNS and own not in _ITEM_NOUNS):
+        details.spec.name, items.spec.name = name, f"{name}_list"
         details.table.write_back()
         items.table.write_back()
 
@@ -105,6 +117,7 @@ def _best_route(
         _follow(items, column.id, details, copies)
         for items in tables
         if items.spec.per == "record" and items.table.lead.site == details.table.lead.site
+        if details.table.is_main or details.table.lead not in items.table.designs
         for column in sorted(items.spec.columns, key=lambda column: column.hidden)
         if column.source == "link"
     )
@@ -115,12 +128,16 @@ def _best_route(
         and route.is_of_one_kind(_MOSTLY if is_at_start(route) and route.is_item else _OF_ONE_KIND)
         and not (_are_related_cards(route) or _are_permalinks(route, details))
     ]
-    most = max((route.reached for route in fair), default=0)
-
-    def rank(route: _Route) -> tuple[bool, int, bool]:
-        return is_at_start(route) and 2 * route.reached >= most, route.reached, route.items.is_list
-
-    return max(fair, key=rank, default=None)
+    fullest = max(fair, key=lambda route: (route.reached, route.items.is_list), default=None)
+    pointed = max(
+        filter(is_at_start, fair), key=lambda route: (route.reached, route.items.is_list), default=None
+    )
+    if pointed is None or fullest is None or 2 * pointed.reached >= fullest.reached:
+        return pointed or fullest
+    # A home page's "featured" are a few of the catalogue's. A tracker's issues are none of its messages.
+    everything = {detail for _, detail in fullest.pairs}
+    is_sample = 2 * sum(detail in everything for _, detail in pointed.pairs) > len(pointed.pairs)
+    return fullest if is_sample or pointed.reached < _FEWEST_POINTED else pointed
 
 
 def _are_related_cards(route: _Route) -> bool:
@@ -166,12 +183,29 @@ def _join(route: _Route, details: TableItems, *, is_wanted: bool, replaces: bool
         (route.items.cells(item), details.cells(page)) for item, page in spread(route.pairs, _ROWS_COMPARED)
     ]
     repeats = _repeats(items, spec, pairs, is_wanted)
+    from_list = [items.title] if replaces and _has_plainer_titles(items, spec, repeats, pairs) else []
+    repeats |= dict.fromkeys(from_list, spec.title)
     list_adds = any(_adds(column, pairs) for column in items.shown if column.id not in repeats)
     page_adds = any(column.id not in repeats.values() for column in spec.shown)
     if not (is_wanted or replaces or (list_adds and page_adds)):
         return None
     name = f"{(spec if route.is_item else items).name}_joined"
-    return Join(spec.id, items.id, route.link, route.is_item, repeats, name, replaces=replaces)
+    return Join(
+        spec.id, items.id, route.link, route.is_item, repeats, name, replaces=replaces, from_list=from_list
+    )
+
+
+def _has_plainer_titles(
+    items: TableSpec, details: TableSpec, repeats: Mapping[str, str], pairs: Sequence[tuple[Cells, Cells]]
+) -> bool:
+    """Whether the list says "Lamp flickers" where the page says "Issue 92: Lamp flickers", or "Issue 92"."""
+    roles = {column.id: column.role or column.name for column in items.columns}
+    if items.title in repeats or roles.get(items.title) != "title" or not details.title:
+        return False
+    titles = [(as_text(row.get(items.title)), as_text(page.get(details.title))) for row, page in pairs]
+    is_numbered = len({_DIGITS.sub("", own) for _, own in titles}) == 1 < len(titles)
+    within = sum(bool(listed) and listed in own for listed, own in titles)
+    return is_numbered or within >= _REPEATED * len(titles)
 
 
 def _adds(column: Column, pairs: Sequence[tuple[Cells, Cells]]) -> bool:
@@ -191,7 +225,7 @@ def _repeats(
     repeats, shown = {}, {column.id: column.name for column in details.shown}
     for column in items.columns:
         listed = [
-            (place, gist(cell), as_text(cell).endswith(("…", "...")))
+            (place, gist(cell), as_text(cell).endswith(ELLIPSES))
             for place, (item, _) in enumerate(pairs)
             if (cell := item.get(column.id))
         ]

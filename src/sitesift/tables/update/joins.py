@@ -29,6 +29,7 @@ class Join:
     order: Sequence[Sequence[str]] = ()
     replaces: bool = False  # it is the one table of these items, under the name of the pages' table
     variants: str = ""  # the name of the table of their variants, once there is one
+    from_list: Sequence[str] = ()  # those of `repeats` that the list says better than the page
 
     @classmethod
     def of(cls, kind: Kind) -> Self | None:
@@ -87,4 +88,6 @@ class Join:
     def cells(self, listed: Cells, detail: Cells, *, list_first: bool = False) -> dict[str, RawCell]:
         """What the page lacks, the list gives. `list_first` where several of its rows share the page."""
         cells = {self.column_of(column): cell for column, cell in listed.items()}
-        return {**detail, **cells} if list_first else {**cells, **detail}
+        if list_first:
+            return {**detail, **cells}
+        return {**cells, **detail, **{self.repeats[id]: listed[id] for id in self.from_list if id in listed}}

@@ -10,7 +10,7 @@ from sitesift.tables.update.copies import COPY
 from sitesift.tables.update.outline import Outline
 
 _EMPTY = "of a known kind, but its list is empty or its tables are hidden"
-_STRAY = "like the items' pages, but on no list and without most of their columns"
+_STRAY = "like the items' pages, but on no list, and a form or without most of their columns"
 _PDF = "a PDF, which is searched but has no template"
 
 

@@ -11,7 +11,7 @@ from sitesift.tables.update.borrowed_columns import hide_borrowed_columns
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.children import Families, split_variants
 from sitesift.tables.update.comparison import Snapshots
-from sitesift.tables.update.first_table import first_table, holder_of
+from sitesift.tables.update.first_table import first_table, holder_of, is_home
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
@@ -56,31 +56,39 @@ def make_outline(
     for site, own in by_site.items():
         families = Families([sheet for sheet in own if not sheet.stands_beside], copies)
         weights = _weights(own, families, page_weights)
-        liked = [holder_of(own, page, families) for page in examples if page.kind and page.kind.site == site]
-        start = next((page for page in starts if page.kind and page.kind.site == site), None)
+        liked = (holder_of(own, page, families) for page in examples if page.kind and page.kind.site == site)
         heads = [*dict.fromkeys(filter(None, liked))]
-        first = heads[0] if heads else first_table(own, None if relevance else start, families, weights)
-        ordered = _ordered(own, heads or [first], families, weights)
+        # A topic says what is wanted, wherever the crawl began.
+        start = next(
+            (page for page in starts if page.kind and page.kind.site == site and not relevance), None
+        )
+        links = crawl.links_from(start.url) if start else []
+        first = heads[0] if heads else first_table(own, start, links, families, weights)
         kept: list[Sheet] = []
-        for sheet in ordered:
+        for sheet in _ordered(own, heads or [first], families, weights):
             reason = catalogue.why_aside(sheet.spec.name)
-            is_open = reason is None and sheet.source.table.lead in fresh and sheet not in (first, *heads)
-            if is_open and (reason := why_aside(sheet, kept, families)):
-                catalogue.set_aside(sheet.spec.name, reason)
+            if reason is None and sheet.source.table.lead in fresh and sheet not in (first, *heads):
+                is_pointed = start is not None and not is_home(start.url)
+                if reason := why_aside(sheet, kept, families, is_pointed=is_pointed):
+                    catalogue.set_aside(sheet.spec.name, reason)
             if heads and reason is None and sheet not in heads and sheet.parent not in heads:
                 reason = "it is not of the pages given to --like"
             if reason and sheet is not first:
                 outline.aside.append((sheet, reason))
             else:
                 kept.append(sheet)
-        for sheet in (sheet for sheet in kept if sheet.parent and sheet.parent not in kept):
-            sheet.parent, sheet.parent_keys = None, {}
-        for sheet in (sheet for sheet in kept if (sheet.details or sheet.source).table.lead in fresh):
-            if not sheet.parent:
-                hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
+        _finish(kept, fresh)
         ranked.append((weights[first], kept))
     outline.sheets = [sheet for _, kept in sorted(ranked, key=lambda pair: -pair[0]) for sheet in kept]
     return outline
+
+
+def _finish(kept: Sequence[Sheet], fresh: Collection[Kind]) -> None:
+    for sheet in kept:
+        if sheet.parent and sheet.parent not in kept:
+            sheet.parent, sheet.parent_keys = None, {}
+        if not sheet.parent and (sheet.details or sheet.source).table.lead in fresh:
+            hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
 
 
 def _versions_at(urls: Sequence[str], snapshots: Snapshots) -> list[PageVersion]:

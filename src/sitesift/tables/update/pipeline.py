@@ -30,6 +30,7 @@ from sitesift.tables.update.item_pages import find_copies
 from sitesift.tables.update.items import BUY_BUTTON, TableItems
 from sitesift.tables.update.ledger import Ledger, PageVersion
 from sitesift.tables.update.leftovers import leftovers
+from sitesift.tables.update.listed_pages import note_reposts
 from sitesift.tables.update.oai_records import (
     RecordRows,
     read_records,
@@ -182,6 +183,7 @@ class _Run:
         draft, walls = Draft(kinds, old, current, readings, copies), any(page.wall for page in self._pages)
         plan = assign(draft, crawl, hints, self._on_progress, walls=walls, lone=bool(self._fields or hints))
         find_copies(plan.kinds, plan.current, plan.old, readings, copies)
+        note_reposts(plan.kinds, plan.current.values(), starts, readings, copies)
         return plan, Snapshots(plan.old, plan.current, crawl, copies, readings)
 
     def _match_fields(self, fields: Asking, plan: Plan, snapshots: Snapshots) -> list[Match]:

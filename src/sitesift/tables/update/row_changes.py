@@ -2,19 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from sitesift.cells.types import form_of
 from sitesift.models import RawCell
+from sitesift.page.sameness import same_value
 from sitesift.tables.table import as_text
 from sitesift.tables.update.comparison import Comparison, Snapshots
+from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.items import VISITS, Item, TableItems
 from sitesift.tables.update.readings import Readings
 
+H = TypeVar("H", bound=Hashable)
+
 _MENU_WORDS, _FEWEST_ALIKE = 8, 3
+_SHORTEST_POST = 40
 _FEWEST_ECHOED = 4  # words. "In stock" may be on a card too
-_RENDER_TIME = re.compile(r"\d+(?:[.,]\d+)?\s?(?:[mµ]s|milliseconds)\b|\d[.,]\d{2,}\s?s(?:ec\w*)?\b")
+RENDER_TIME = re.compile(r"\d+(?:[.,]\d+)?\s?(?:[mµ]s|milliseconds)\b|\d[.,]\d{2,}\s?s(?:ec\w*)?\b")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -43,13 +49,12 @@ def changed_rows(
         return {}
     not_new = crawl.backlog({version.url for version in snapshots.old})
     not_new = not_new.union(*(comparison.beyond_known() for comparison in comparisons))
-    return {
-        comparison.rows: list(_row_changes(comparison, not_new, snapshots.readings))
-        for comparison in comparisons
-    }
+    return {comparison.rows: list(_row_changes(comparison, not_new, snapshots)) for comparison in comparisons}
 
 
-def _row_changes(comparison: Comparison, not_new: Collection[str], readings: Readings) -> Iterator[RowChange]:
+def _row_changes(
+    comparison: Comparison, not_new: Collection[str], snapshots: Snapshots
+) -> Iterator[RowChange]:
     """`not_new` holds the keys and URLs of what is new only to the collection, and not to the site."""
     rows = comparison.rows
     keys = {item: key for key, item in rows.rows()} if comparison.changed or comparison.added else {}
@@ -58,25 +63,46 @@ def _row_changes(comparison: Comparison, not_new: Collection[str], readings: Rea
     def cells(item: Item) -> dict[str, RawCell]:
         return {names[id]: cell for id, cell in rows.cells(item).items() if id in names}
 
-    edited = {
-        item: [Edit(names[id], old, new) for id, old, new in rows.differences(was, item)]
-        for was, item in comparison.changed
-    }
-    for was, item in comparison.changed if rows.spec.per == "page" else ():
-        said = _words_that_came_or_went(was, item, readings)
-        edited[item] = [edit for edit in edited[item] if not _echoes_a_list(edit, said)]
+    def edits_of(was: Item, item: Item) -> list[Edit]:
+        edits = [Edit(names[id], old, new) for id, old, new in rows.differences(was, item) if id != rows.link]
+        said = _words_that_came_or_went(was, item, snapshots.readings) if rows.spec.per == "page" else set()
+        return [edit for edit in edits if not _echoes_a_list(edit, said)]
+
+    reworded = _reworded(comparison)
+    edited = {item: edits_of(was, item) for was, item in (*comparison.changed, *reworded)}
     noise = _noise([edit for edits in edited.values() for edit in edits], len(comparison.items))
+    counters = _visit_counters(edited, len(comparison.items), snapshots.crawl)
     for item, edits in edited.items():
-        if real := [edit for edit in edits if id(edit) not in noise]:
+        if real := [edit for edit in edits if id(edit) not in noise and edit.column not in counters]:
             yield RowChange("changed", keys[item], item, cells(item), real)
     pages = len({item.version.url for alike in comparison.items.values() for item in alike})
+    paired = {item for pair in reworded for item in pair}
     for items, is_new in ((comparison.added, True), (comparison.removed, False)):
         # A box of recent posts gains the same row on every page.
         everywhere = _common((item.digest for item in items if rows.is_inner), pages)
         for item in items:
             is_backlog = is_new and (item.key in not_new or item.version.url in not_new)
-            if item.digest not in everywhere and not is_backlog:
+            if item.digest not in everywhere and not is_backlog and item not in paired:
                 yield RowChange("added" if is_new else "removed", keys.get(item, item.key), item, cells(item))
+
+
+def _reworded(comparison: Comparison) -> list[tuple[Item, Item]]:
+    """A post that is known by its words, and was edited: its place, author and date have stayed."""
+    rows = comparison.rows
+    if rows.is_unique:
+        return []
+    gone = {(item.version.url, item.place): item for item in comparison.removed}
+    pairs = ((gone.get((item.version.url, item.place)), item) for item in comparison.added)
+
+    def is_edited(was: Item, item: Item) -> bool:
+        old, new = rows.cells(was), rows.cells(item)
+        texts = {column.id: as_text(old.get(column.id)) for column in rows.spec.shown if column.id in old}
+        words = max(texts, key=lambda id: len(texts[id]), default="")
+        kept = [id for id in texts if id != words and same_value(old[id], new.get(id))]
+        is_dated = any(form_of(texts[id], ()).kind in ("date", "datetime", "instant") for id in kept)
+        return is_dated and len(kept) >= max(2, len(texts) - 2) and len(texts[words]) >= _SHORTEST_POST
+
+    return [(was, item) for was, item in pairs if was and is_edited(was, item)]
 
 
 def _words_that_came_or_went(was: Item, item: Item, readings: Readings) -> set[str]:
@@ -100,16 +126,28 @@ def _echoes_a_list(edit: Edit, words: set[str]) -> bool:
     return differing.total() >= _FEWEST_ECHOED and differing.keys() - {"|"} <= words
 
 
+def _visit_counters(edited: Mapping[Item, Sequence[Edit]], rows: int, crawl: CrawlState) -> set[str]:
+    """The columns that are called views, or that rose in most rows by no more than our own requests."""
+    named, risen = set(), []
+    for item, edits in edited.items():
+        for column, old, new in edits:
+            texts = as_text(old), as_text(new)
+            if VISITS.search(column):
+                named.add(column)
+            elif all(text.isdecimal() and len(text) < 10 for text in texts):
+                rise = int(texts[1]) - int(texts[0])
+                risen += [column] if 0 < rise <= crawl.recent_requests(item.key) else []
+    return named | _common(risen, rows)
+
+
 def _noise(edits: Sequence[Edit], rows: int) -> set[int]:
     """The identities of the edits that say nothing of an item."""
     by_column, noise = defaultdict(list), list[Edit]()
     for edit in edits:
         by_column[edit.column].append(edit)
-    for column, own in by_column.items():
-        if VISITS.search(column):
-            noise += own
+    for own in by_column.values():
         noise += filter(_is_render_time, own)
-        for sign in (_menu_words, _own_visit, _time_of_visit):
+        for sign in (_menu_words, _time_of_visit):
             common = _common(filter(None, map(sign, own)), rows)
             noise += (edit for edit in own if common and sign(edit) in common)
     return set(map(id, noise))
@@ -117,7 +155,7 @@ def _noise(edits: Sequence[Edit], rows: int) -> set[int]:
 
 def _is_render_time(edit: Edit) -> bool:
     """As in "Page: 12ms, Template: 3ms". A monitor's response time of "5 ms" has no such company."""
-    old, new = (_RENDER_TIME.sub("", as_text(cell)) for cell in (edit.old, edit.new))
+    old, new = (RENDER_TIME.sub("", as_text(cell)) for cell in (edit.old, edit.new))
     return old == new and bool(re.search(r"(?i)page|template|render|generat|quer|load", edit.column + old))
 
 
@@ -127,12 +165,6 @@ def _menu_words(edit: Edit) -> Hashable:
     return min(len(old), len(new)) >= _MENU_WORDS and old ^ new
 
 
-def _own_visit(edit: Edit) -> Hashable:
-    """When a count rises by one in most rows, it counts our own visit."""
-    old, new = as_text(edit.old), as_text(edit.new)
-    return old.isdecimal() and len(old) < 10 and new == str(int(old) + 1)
-
-
 def _time_of_visit(edit: Edit) -> Hashable:
     """When most rows go from one time of day to another, each the same in all, the site shows a clock."""
     old, new = as_text(edit.old), as_text(edit.new)
@@ -140,5 +172,5 @@ def _time_of_visit(edit: Edit) -> Hashable:
     return are_times and (_CLOCK.split(old)[0], _CLOCK.split(new)[0], _CLOCK.findall(new)[0][:2])
 
 
-def _common(values: Iterable[Hashable], among: int) -> set[Hashable]:
+def _common(values: Iterable[H], among: int) -> set[H]:
     return {value for value, count in Counter(values).items() if count >= _FEWEST_ALIKE and 2 * count > among}

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.schema import TableSpec
+from sitesift.extraction.matching.table_reader import route_of
+from sitesift.extraction.schema import Column, TableSpec
+from sitesift.page.sameness import same_row
 from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
 from sitesift.tables.update.items import Item, TableItems
 from sitesift.tables.update.joins import Join
 from sitesift.tables.update.owners import Owners
 
-# A page that no list leads to is no item if it lacks most of the columns that every item fills.
+# A page that no list leads to is no item if it lacks the title, or most of the columns,
+# that every item fills.
 _ROWS_TRIED, _FEWEST_USUAL = 30, 4
 
 
@@ -111,12 +114,31 @@ def joined_sheet(join: Join, tables: Mapping[str, TableItems], specs: Mapping[st
 
 def _add_unlisted(sheet: Sheet, details: TableItems, unlisted: Sequence[Item]) -> None:
     """Items that no list shows are rows too. But one template may read a blog's posts and its archives."""
-    sample = [details.cells(row.detail) for row in spread(sheet.rows, _ROWS_TRIED) if row.detail]
+    listed = {row.key: row.detail for row in sheet.rows if row.detail}
+    sample = [details.cells(item) for item in spread(list(listed.values()), _ROWS_TRIED)]
     usual = {column.id for column in details.spec.shown if all(column.id in cells for cells in sample)}
+    owners = Owners(((item.key, key) for key, item in listed.items()), details.copies)
+    routes = {route_of(item.key) for item in listed.values()}
+
+    def is_stray(item: Item) -> bool:
+        cells = details.cells(item)
+        if details.spec.title in usual and details.spec.title not in cells:
+            return True
+        if len(usual) >= _FEWEST_USUAL and 2 * len(usual & cells.keys()) < len(usual):
+            return True
+        # `/lamp/reviews/add` shows the lamp again, with a form.
+        if (above := listed.get(owners.above(item.version.url) or "")) is None:
+            return False
+        is_same = same_row(cells, details.cells(above), ignoring=cells.keys() - usual)
+        return is_same and details.has_text_box(item) and not details.has_text_box(above)
+
     for item in unlisted:
+        # Where pages are mainly their posts, `?page=2` is no topic of its own, and nor is a member's page.
+        if not details.table.is_main and (owners.of(item.version.url) or route_of(item.key) not in routes):
+            continue
         if any(row.key != item.key for row in sheet.source.on_page(item.version)):
             continue
-        if len(usual) >= _FEWEST_USUAL and 2 * len(usual & details.cells(item).keys()) < len(usual):
+        if is_stray(item):
             sheet.strays.append(item.version.url)
         else:
             sheet.rows.append(Row(item.key, item, None, item))

@@ -1,15 +1,10 @@
 """Items that the site has withdrawn: nothing leads to the page, and it says "discontinued" or the like."""
 
-from collections.abc import Iterable
-
-from sitesift.tables.keys import KeyRule
 from sitesift.tables.matching import is_price
-from sitesift.tables.table import as_text
-from sitesift.tables.update.catalogue import why_aside
-from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.draft import Draft
 from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.listed_pages import listed_pages
 from sitesift.tables.update.readings import Readings
 
 WITHDRAWN = "no longer listed, and its page no longer shows the item"
@@ -31,9 +26,9 @@ def withdrawn_pages(draft: Draft, crawl: CrawlState) -> set[str]:
     emptied = [url for url, was in former.items() if _has_lost_its_item(was, current[url], readings)]
     if not (still or emptied):
         return set()
-    listed = _listed(current.values(), readings, copies)
+    listed = listed_pages(current.values(), readings, copies)
     still -= listed
-    was_listed = _listed(former.values(), readings, copies)
+    was_listed = listed_pages(former.values(), readings, copies)
     left = {
         url
         for url in emptied
@@ -46,7 +41,7 @@ def withdrawn_pages(draft: Draft, crawl: CrawlState) -> set[str]:
         url
         for url, was in former.items()
         if url not in left and was.body_hash != current[url].body_hash and crawl.is_linked(url)
-        if _listed([was], readings, copies) and not _listed([current[url]], readings, copies)
+        if listed_pages([was], readings, copies) and not listed_pages([current[url]], readings, copies)
     )
     return still if crawl.is_cut_short or any(broken) else still | left
 
@@ -59,16 +54,3 @@ def _has_lost_its_item(was: PageVersion, now: PageVersion, readings: Readings) -
     filled = [column for column in spec.shown if column.id in readings.filled(was)]
     lost = [column for column in filled if column.id not in readings.filled(now)]
     return 2 * len(lost) >= len(filled) or any(map(is_price, lost))
-
-
-def _listed(pages: Iterable[PageVersion], readings: Readings, copies: Copies) -> set[str]:
-    """The stored pages that these pages' lists lead to. "Recently viewed" is set aside, and no list."""
-    links = (
-        as_text(row.get(link))
-        for page in pages
-        if (kind := page.kind)
-        for spec in kind.specs.values()
-        if (link := kind.keys.get(spec.id, KeyRule()).link(spec)) and not why_aside(kind, spec.name)
-        for row in readings.rows(page, spec)
-    )
-    return set(filter(None, map(copies.page_of, links)))

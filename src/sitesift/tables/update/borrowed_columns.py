@@ -9,9 +9,11 @@ from typing import TypeAlias
 from sitesift.extraction.markup.outline import spread
 from sitesift.tables.matching import is_price
 from sitesift.tables.table import as_text
+from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.sheets import Row, Sheet
 
 _ROWS_TRIED, _FEWEST_FILLED = 60, 3
+_TITLES_TRIED = 500
 _MOST = 0.7
 _SHORTEST_PROSE = 30
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
@@ -27,9 +29,17 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
     taught = {hint.name for kind in source.table.designs for hint in kind.template.hints}
     sample = [(row, sheet.cells(row)) for row in spread(sheet.rows, _ROWS_TRIED)]
     tests = _has_card(sheet), _has_child(children)
-    borrowed = set()
+    borrowed = _of_strays(sheet, source) - {source.spec.title}
+    titles = {_slug(sheet.title(cells)) for cells in map(sheet.cells, spread(sheet.rows, _TITLES_TRIED))}
+    # A card's title over its price looks like a label. Cards cut long titles short.
+    starts = {
+        "_".join(words[:end]) for title in titles for words in [title.split("_")] for end in range(3, 9)
+    }
+    borrowed |= {
+        c.id for c in source.spec.shown if "_" in c.name and c.name.removesuffix("_detail") in starts
+    }
     for column in source.spec.shown:
-        if column.source != "text" or column.id == source.spec.title or column.name in taught:
+        if column.source != "text" or column.id == source.spec.title:
             continue
         texts = [(row, as_text(cells[column.id])) for row, cells in sample if cells.get(column.id)]
         long = [(row, text) for row, text in texts if len(text) >= _SHORTEST_PROSE]
@@ -39,9 +49,22 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
             borrowed.add(column.id)
     for spec in (source.spec, sheet.spec, *([sheet.variants.spec] if sheet.variants else [])):
         for column in spec.columns:
-            column.hidden |= column.id in borrowed
+            column.hidden |= column.id in borrowed and column.name not in taught
     if borrowed:
         source.table.write_back()
+
+
+def _of_strays(sheet: Sheet, source: TableItems) -> set[str]:
+    """The ids of the columns that only pages which are no items fill."""
+    unfilled = {column.id for column in source.spec.shown} if sheet.strays else set()
+    for row in (*sheet.rows, *(sheet.variants.rows if sheet.variants else ())):
+        if unfilled and (item := row.detail or (None if row.listed else row.item)):
+            unfilled -= source.cells(item).keys()
+    return unfilled
+
+
+def _slug(title: str) -> str:
+    return "_".join(re.findall(r"\w+", title.casefold()))
 
 
 def _has_card(sheet: Sheet) -> _Test:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.matching.table_reader import route_of
-from sitesift.extraction.schema import Column, TableSpec
+from sitesift.extraction.schema import TableSpec
 from sitesift.page.sameness import same_row
 from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text

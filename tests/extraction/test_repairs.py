@@ -140,6 +140,12 @@ TWINS = {
         details("<p class=size>Makes <span class=frac>{n}<span class=sr-only>+</span><span>3</span>&frasl;<span>4</span></span> cups</p>"),
         {"rows": [[B, "Makes 139 3/4 cups"]]},
     ),
+    "a scale word that every card has": (cards("<p class=worth>{i},{c} Mill. €</p>"), {"rows": [[B, 1_500_000.0]]}),
+    "a unit of time that every card has": (cards("<p class=takes>1{i} hours</p>"), {"rows": [[B, 660]]}),
+    "hours and minutes in elements of their own": (
+        cards("<p class=takes><b>{i}</b> <span>hr</span> <b>1{i}</b> <span>mins</span></p>"),
+        {"rows": [[B, 71]]},
+    ),
     "replies in a wrapper": (
         [reply(0, reply(1, reply(2, reply(3))), reply(4)) + reply(5, reply(6)) + reply(7)],
         {"rows": [["Birkdale", sentence(1)], ["Denby", sentence(3)]], "absent": [f"{sentence(1)} Colne"], "row_count": 8},

@@ -1,5 +1,6 @@
 """What one text is or holds, for those who judge a value before there is a column of them."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
@@ -8,6 +9,8 @@ from sitesift.cells.measures import Measure, find, measure_of_role
 from sitesift.cells.numbers import MONEY, amount_reader, find_amount
 from sitesift.cells.types import form_of
 
+_MOST = 0.7
+
 
 def kind_of(text: str, language: str = "") -> str:
     """Of the whole: price, number, percent, date, duration, quantity, rating, count, url, or blank."""
@@ -15,6 +18,19 @@ def kind_of(text: str, language: str = "") -> str:
     if form.kind == "text":
         return "" if form.doubtful else form.measure
     return "date" if form.kind in ("datetime", "instant") else form.kind
+
+
+def are_measures(texts: Sequence[str]) -> bool:
+    """Most need their words, so no cut or element may part them from those."""
+    return sum(map(_needs_its_words, texts)) >= _MOST * len(texts) > 0
+
+
+def _needs_its_words(text: str) -> bool:
+    """Its figures alone would be another value: "2 hours", "55 g", "2,10 Mill. €", "2.1 million"."""
+    kind = kind_of(text)
+    if kind in ("price", "count"):
+        return (amount := find_amount(text, loose=True)) is not None and amount.power > 0
+    return kind in ("duration", "quantity")
 
 
 def fits(role: str, text: str, language: str = "") -> bool:

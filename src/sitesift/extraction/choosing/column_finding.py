@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sitesift.cells.finding import are_measures
 from sitesift.extraction.choosing.candidates import Candidate, markup_candidates, text_candidate
 from sitesift.extraction.choosing.merging import mark_copies, merge_variants
 from sitesift.extraction.choosing.sample import SamplePage
@@ -18,6 +19,7 @@ from sitesift.extraction.structure.alignment import Node
 from sitesift.extraction.structure.cut_learning import Cutting, learn_cuts
 
 _MOST_STATES, _LONGEST_STATE = 3, 20
+_LONGEST_MEASURE, _MEASURES_READ = 30, 12
 _NO_WORDING = "a[href],button,label,[role=button],[class*=btn]"
 
 
@@ -103,6 +105,8 @@ def _cut(column: Candidate, per_page: bool) -> Iterator[Candidate]:
     """Its parts, and the whole as a spare; or the column as it is."""
     yield column
     if column.recipe.pick == "array" or any(node.tag in ("pre", "code") for node in column.wrappers):
+        return
+    if column.length < _LONGEST_MEASURE and are_measures(spread(column.texts, _MEASURES_READ)):
         return
     is_title = bool(column.heading or column.link or "title" in column.roles)
     texts = (

@@ -5,6 +5,7 @@ from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple
 
+from sitesift.cells.finding import are_measures
 from sitesift.extraction.choosing.judgements import likelihoods_of
 from sitesift.extraction.choosing.marked_words import has_badge, has_marked_words
 from sitesift.extraction.choosing.vocabulary import class_roles
@@ -207,7 +208,7 @@ def _leaf(node: Node) -> _Leaf:
 
 
 def _is_one_value(node: Node) -> bool:
-    """A sum, a date or a single word, in whatever pieces."""
+    """A sum, a date, a measure or a single word, in whatever pieces."""
     if node.is_list or _length(node) > 150 * len(node.texts):
         return False
     texts = [text_of(node.values(row)[0]) for row in spread(list(node.texts), 12)]
@@ -215,7 +216,7 @@ def _is_one_value(node: Node) -> bool:
         shape_of(text) in ("date", "percent") or len(text.split()) == 1 or MONEY.fullmatch(text.strip("*()"))
         for text in texts
     )
-    if sum(map(bool, plain)) >= 0.7 * len(texts):
+    if sum(map(bool, plain)) >= 0.7 * len(texts) or are_measures(texts):
         return True
     # With words beside it, a sum stays whole only if no child has all of it.
     sums = sum(len(MONEY.findall(text)) == 1 and shape_of(text) == "price" for text in texts)

@@ -21,6 +21,7 @@ from sitesift import (
 )
 from tests.loopback import sitesift
 from tests.small_shops import NAMES, cells, north_item, save, south_item
+from tests.small_shops import shop as served
 
 PEOPLE = ["Ada Moss", "Ben Reed", "Cy Holt", "Di Lowe"]
 
@@ -206,3 +207,26 @@ def test_keep_leaves_just_those_columns_through_later_runs(shop, tmp_path):
     assert next(iter(extract(shop).tables.values())).names == ["song", "title"]
     edit_columns(shop, show=["_page"])
     assert rows(shop).names == ["song", "title", "_page"]
+
+
+def test_a_taught_column_reaches_the_tables_other_designs_and_outlives_a_redesign(site, tmp_path):
+    def redesigned(n):
+        html = (
+            north_item(n)
+            .replace("<main>", "<section class=new><div><div>")
+            .replace("class=price", "class=now")
+        )
+        return (
+            html.replace("<dl>", "<dl class=facts>")
+            .replace("<h1>", "<header><h1>")
+            .replace("</h1>", "</h1></header>")
+        )
+
+    site.pages = served(map(north_item, range(12)))
+    folder = harvest(site.url, tmp_path / "shop", examples={"nth": "302"}).folder
+    site.pages = served([*map(north_item, range(6)), *map(redesigned, range(6, 12))])
+    harvest(folder, refresh=True)
+    assert len(list(folder.glob("templates/*.json"))) > 1
+    edit_columns(folder, examples={"wood": "birch stool"}, page=f"{site.url}/item/1", at=".about")
+    assert cells(rows(folder), "nth") == list(range(300, 312))
+    assert all(cells(rows(folder), "wood"))

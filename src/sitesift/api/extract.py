@@ -93,7 +93,9 @@ def extract(
             if template and not asked:
                 tables = read(template, [part for _, part in _chosen(template.tables, table, columns)], refs)
             else:
-                learned = _learned(template, list(refs), examples, selectors, asked, result, on_progress)
+                learned = _learned(
+                    template, list(refs), examples, selectors, table, asked, result, on_progress
+                )
                 templates = [each.template for each in learned]
                 tables = (
                     _of_fields(asking, learned, read, raw, result, is_gated=any(required.values()))
@@ -228,6 +230,7 @@ def _learned(
     refs: list[PageRef],
     examples: "Examples | None",
     selectors: "Examples | None",
+    table: str | None,
     lone: bool,
     result: Extraction,
     on_progress: OnProgress,
@@ -248,7 +251,8 @@ def _learned(
             f"Found no table in {counted(len(refs), 'page')}. {' '.join(result.notes[-2:])} "
             "Give two or more pages of one kind, or a page with a list."
         )
-    teaching = apply_hints(hints, learned)
+    named = [spec.name for each in learned for spec in each.template.tables if spec.name == table]
+    teaching = apply_hints(hints, learned, tables=named or None)
     if teaching.missing and not teaching.taught:
         raise InputError(" ".join(teaching.missing))
     result.notes += teaching.notes + teaching.missing

@@ -26,9 +26,9 @@ from sitesift.extraction.examples.ways import Way
 from sitesift.extraction.markup.parts import select
 from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.matching.records import Records
-from sitesift.extraction.matching.selectors import Selection, field_of
+from sitesift.extraction.matching.selectors import Selection, field_of, recipe_of
 from sitesift.extraction.matching.table_reader import TableLayout
-from sitesift.extraction.reshaping import derive, drop_unused_slots, give_name, remove_column
+from sitesift.extraction.reshaping import derive, drop_unused_slots, forget_column, give_name, remove_column
 from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.structure.alignment import make_id
 from sitesift.extraction.template import Template
@@ -144,7 +144,14 @@ class Lesson:
     def accept(self, proposal: Proposal) -> list[Taught]:
         if proposal.layout and all(spec is not proposal.spec for spec in self.template.tables):
             self._adopt(proposal.spec, proposal.layout)
-        others = {name: self.places(proposal, name)[1:] for name in proposal.choices}
+        others = {  # what every row shows, such as a number in a menu, is not worth a word
+            name: [
+                place
+                for place, option in zip(self.places(proposal, name)[1:], choice.places[1:], strict=True)
+                if not option.features.get("constant_everywhere")
+            ]
+            for name, choice in proposal.choices.items()
+        }
         taught = [self._accept(name, choice, proposal) for name, choice in proposal.choices.items()]
         if proposal.layout:
             drop_unused_slots(proposal.layout)
@@ -187,8 +194,38 @@ class Lesson:
         for home in homes:
             if any(select(record, css) for page in pages for record in home.records.records(page)):
                 table = home.spec or self._new_table(home)
-                return self._name(table, self._add(table, hint.name, hint.selector), [hint])
+                is_new = hint not in self.template.hints
+                taught = self._name(table, self._add(table, hint.name, hint.selector), [hint])
+                return replace(taught, is_new=is_new)
         return None
+
+    def copy(self, taught: Taught, source: Template) -> None:
+        """Give another design of the taught table the same column, if its selector finds something here."""
+        table = next((each for each in self.template.tables if each.name == taught.table.name), None)
+        names = {column.name: column for column in table.columns} if table else {}
+        if taught.renamed in names and taught.name not in names:
+            names[taught.renamed].name = taught.name
+            return
+        engines = source.engine, self.template.engine
+        if not (isinstance(engines[0], LayoutEngine) and isinstance(engines[1], LayoutEngine)):
+            return
+        if (
+            table is None
+            or table.id not in engines[1].tables
+            or not taught.column.selector
+            or self._made(taught.name)
+        ):
+            return
+        recipe = recipe_of(
+            taught.column.selector, engines[0].tables[taught.table.id].columns[taught.column.id]
+        )
+        copied = Taught(taught.name, table, self._add(table, taught.name, recipe))
+        measure(self.template, self._pages, [copied])
+        if copied.values:
+            copied.column.source = taught.column.source
+            self._name(table, copied.column, [hint for hint in source.hints if hint.made(taught.column)])
+        else:
+            forget_column(self.template, table, copied.column)
 
     def add_list(self, selector: str) -> TableSpec | None:
         """A hidden table with a row for each element that the selector finds, if it finds several."""
@@ -216,7 +253,8 @@ class Lesson:
     def _made(self, name: str) -> tuple[TableSpec, Column] | None:
         """The column that an earlier example or selector of this name gave."""
         hints = [hint for hint in self.template.hints if not hint.columns]
-        columns = ((table, column) for table in self.template.tables for column in table.columns)
+        tables = [t for t in self.template.tables if self._table_ids is None or t.id in self._table_ids]
+        columns = ((table, column) for table in tables for column in table.columns)
         return next(
             (pair for pair in columns if pair[1].name == name and any(h.made(pair[1]) for h in hints)), None
         )
@@ -247,10 +285,11 @@ class Lesson:
                 remove_column(template, *earlier)
         if (holder := give_name(table, column, name)) and not (holder.hidden or table.hidden):
             taught.displaced = holder.name
+        elsewhere = {each.id for other in template.tables if other is not table for each in other.columns}
         template.hints[:] = [
             hint
             for hint in template.hints
-            if hint.columns or (hint.name != name and hint.column != column.id)
+            if hint.columns or (hint.name != name and hint.column != column.id) or hint.column in elsewhere
         ]
         template.hints += [replace(hint, column=column.id, was=was) for hint in hints]
         return taught

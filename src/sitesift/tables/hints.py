@@ -8,8 +8,9 @@ from sitesift.errors import InputError
 from sitesift.extraction.edits import checked
 from sitesift.extraction.examples.places import Place, shortened
 from sitesift.extraction.examples.proposing import Proposal
+from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Hint
-from sitesift.extraction.teaching import Lesson, Taught, measure, put_first
+from sitesift.extraction.teaching import MOST_PAGES, Lesson, Taught, measure, put_first
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.sources.input_pages import PageRef
@@ -104,16 +105,16 @@ def apply_hints(
             pupil.taught += [taught] if taught else []
         waiting += [] if any(taught for _, taught in made) else [hint]
     for pupil in pupils:
-        site, template, _ = pupil.learned
+        template = pupil.learned.template
         template.hints[:] = [
             replace(h, on=pupil.hints[h].on) if h in pupil.hints else h for h in template.hints
         ]
         put_first(template, pupil.taught, fresh)
         measure(template, pupil.pages, pupil.taught)
         for taught in pupil.taught:
-            _rename_in(
-                [each.template for each in every if each.site == site and each is not pupil.learned], taught
-            )
+            for design in _other_designs(taught, pupil.learned, every):
+                pages = [ref.load() for ref in spread(design.pages, MOST_PAGES)]
+                Lesson(design.template, pages).copy(taught, template)
             teaching.taught.append((template, taught))
             template.notes[NEWLY_TAUGHT] = sorted({*template.notes.get(NEWLY_TAUGHT, ()), taught.name})
             teaching.notes.append(_note(taught))
@@ -197,14 +198,14 @@ def _is_rival(name: str, best: tuple[_Pupil, Proposal], other: tuple[_Pupil, Pro
     return wanted.is_figure and not is_same_column and choice.places[0].is_doubted_for(option, wanted)
 
 
-def _rename_in(templates: Sequence[Template], taught: Taught) -> None:
+def _other_designs(taught: Taught, home: Learned, learned: Sequence[Learned]) -> list[Learned]:
     """Several designs of a page fill one table, by the names of their columns."""
-    for spec in (
-        spec for template in templates for spec in template.tables if spec.name == taught.table.name
-    ):
-        names = {column.name: column for column in spec.columns}
-        if taught.renamed in names and taught.name not in names:
-            names[taught.renamed].name = taught.name
+    return [
+        each
+        for each in learned
+        if each.site == home.site and each is not home
+        if any(spec.name == taught.table.name for spec in each.template.tables)
+    ]
 
 
 def _note(taught: Taught) -> str:

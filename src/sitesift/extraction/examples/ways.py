@@ -7,18 +7,17 @@ metadata. Where the example is only part of what a source reads, wording cuts it
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, takewhile
 from typing import Literal
 
 from sitesift.extraction.choosing.candidates import Candidate, candidate, letters_of, text_candidate
 from sitesift.extraction.choosing.merging import adopt_variants
+from sitesift.extraction.examples.selecting import selectors_for
 from sitesift.extraction.examples.sheet import Row, Sheet, holds
 from sitesift.extraction.examples.spots import LONGEST_TEXT, Spot, worth_reading
 from sitesift.extraction.examples.wanted import Span
 from sitesift.extraction.examples.wording import Wording, by_form, wordings
-from sitesift.extraction.markup.features import as_css, features, is_wordy
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import above, elements_of, raw_text, select
+from sitesift.extraction.markup.parts import elements_of, raw_text, select
 from sitesift.extraction.markup.values import TEXT, absolute, gives_address, reader_for
 from sitesift.extraction.matching.recipes import Found, Pick, Recipe
 from sitesift.extraction.matching.selectors import field_of, source_of
@@ -30,9 +29,6 @@ from sitesift.page.parse import Element
 Texts = dict[int, list[str]]  # by row. Blank rows are left out
 
 _HOLDERS = 3  # elements around a spot that may be read for it
-_MARKS = 3  # classes of one element that are tried
-_BOXES = 3  # marked elements around it that are tried
-_DEEPEST_PATH = 6  # steps of a selector that goes by position
 _TEXTS_CUT = 24  # wording is learned from so many
 _MOST_MATCHES, _MOST_ITEMS = 12, 120  # of a selector in one row: for a value, and for a list's items
 _LABELLED = 60  # characters of wording around an element
@@ -180,7 +176,7 @@ class WayFinder:
                 yield self._slot(node, read)
                 yield self._slot(node, read, with_variants=True)
         for holder in holders:
-            for css in (*_selectors(holder, row), *_by_position(holder, row)):
+            for css in selectors_for(holder, row.record):
                 yield self._selector(css, spot, row)
 
     def _column(self, column: Column) -> Reach | None:
@@ -308,52 +304,3 @@ def _nodes_holding(root: Node, row: int, spot: Spot) -> Iterator[Node]:
         pending += (
             each for each in node.children if any(holds(item, spot) for item in each.items.get(row, ()))
         )
-
-
-def _selectors(element: Element, row: Row) -> Iterator[str]:
-    """By its own marks, by its tag, and by the marks of the boxes around it."""
-    tops = elements_of(row.record)
-    if not element.tag.replace("-", "").isalnum() or element.tag in ("body", "html"):
-        return
-    own = _marks(element)
-    yield from own
-    if len(own) > 1:
-        yield "".join(own)
-    yield element.tag
-    path, boxes = element.tag + (own[0] if own else ""), 0
-    chain = [element, *above(element)]
-    inside = next((n for n, each in enumerate(chain) if each in tops), 0)
-    for box in islice(chain, 1, inside + 1):
-        if marks := _marks(box)[:2]:
-            yield from (f"{mark} > {path}" for mark in marks)
-            yield f"{marks[0]} {element.tag}"
-            if (boxes := boxes + 1) == _BOXES:
-                return
-        if not box.tag.isalnum():
-            return
-        path = f"{box.tag} > {path}"
-
-
-def _by_position(element: Element, row: Row) -> Iterator[str]:
-    """Whatever its classes say, such as `green` here and `red` in the next row."""
-    tops, steps = elements_of(row.record), list[str]()
-    for each in islice((element, *above(element)), _DEEPEST_PATH):
-        if not each.tag.isalnum() or (row.record == each and each.tag != "body" and not steps):
-            return
-        if steps and (row.record == each or (marks := _marks(each)[:1])):
-            yield " > ".join([":scope" if row.record == each else marks[0], *steps])
-        if row.record == each:
-            return
-        earlier = takewhile(lambda sibling, own=each: sibling != own, each.parent or ())  # type: ignore[misc]
-        number = 1 + sum(isinstance(sibling, Element) and sibling.tag == each.tag for sibling in earlier)
-        steps.insert(0, f"{each.tag}:nth-of-type({number})")
-        if each in tops:
-            yield from [" > ".join(steps)] * (each.tag in ("td", "th"))
-            return
-
-
-def _marks(element: Element) -> list[str]:
-    """A person's words come before a build's hashes, and long ones before short ones."""
-    marks = [mark for mark in features(element) if is_wordy(mark) or mark[0] == "."]
-    ordered = sorted(marks, key=lambda mark: (not is_wordy(mark), mark[0] == ".", -len(mark), mark))
-    return list(map(as_css, ordered[:_MARKS]))

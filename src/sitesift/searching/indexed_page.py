@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from sitesift.extraction.page_faults import PageFault, attempt
+from sitesift.log import log
 from sitesift.models import Page
 from sitesift.page.content import SharedText, cut_to_content, flat_text
 from sitesift.page.parse import Document, parse
@@ -78,7 +80,9 @@ def indexed_pages(sources: list[PageToIndex]) -> list[IndexedPage]:
 
 def _indexed_page(source: PageToIndex) -> IndexedPage:
     page = source.page
-    read = _Reading(*read_pdf(page.body)) if is_pdf(page) else _read_html(parse(page), source.shared)
+    if isinstance(read := attempt(_read, source), PageFault):
+        log.warning("%s is not searched: %s", page.url, read.reason)
+        read = _Reading("", "")
     heading = read.title[:_LONGEST_TITLE]
     language = language_of(read.language, f"{heading} {read.text}")
     body: list[str] = []
@@ -113,6 +117,11 @@ def _indexed_page(source: PageToIndex) -> IndexedPage:
         spellings=spellings(f"{heading} {read.text}", language),
         record=PageTerms.of(zones, stretches, source.authority, read.link_share, date),
     )
+
+
+def _read(source: PageToIndex) -> _Reading:
+    page = source.page
+    return _Reading(*read_pdf(page.body)) if is_pdf(page) else _read_html(parse(page), source.shared)
 
 
 def _read_html(document: Document, shared: SharedText) -> _Reading:

@@ -4,6 +4,7 @@ import pytest
 
 from sitesift.api.harvest import harvest
 from tests.generated_shop import GeneratedShop, notice, number_of
+from tests.made_up import framed, prose
 from tests.tables.update.test_outline import reviewed_shop, reviews, stored
 
 
@@ -116,3 +117,15 @@ def test_an_unlisted_item_whose_page_no_longer_shows_it_is_removed(refresh, says
     shop.products.append(gone)
     shop.answers = {}
     assert lines(refresh(shop.pages())) == [("added", 4, None, None)]
+
+
+def test_a_refresh_asks_only_for_pages_that_give_rows_or_lead_to_them(refresh, site):
+    shop = GeneratedShop(12, 6)
+    shop.answers["/"] = shop.list_page(shop.products[:6], links=["/about"])
+    shop.answers["/about"] = framed(f"<h1>About us</h1><p>{prose(1, 200)}</p>", "About us")
+    refresh(shop.pages())
+    assert "/about" in [request.path for request in site.requests]
+    site.requests.clear()
+    assert refresh(shop.pages()).complete
+    asked = [request.path for request in site.requests]
+    assert "/about" not in asked and "/p/11" in asked

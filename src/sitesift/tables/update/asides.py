@@ -9,6 +9,7 @@ from sitesift.page.sameness import steady
 from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
 from sitesift.tables.update.children import Families
+from sitesift.tables.update.first_table import is_home
 from sitesift.tables.update.row_changes import RENDER_TIME
 from sitesift.tables.update.sheets import Row, Sheet
 
@@ -25,11 +26,8 @@ _AMPLE, _FEWEST = 20, 4
 _ENOUGH_TABLES = 4
 
 
-def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, *, is_pointed: bool) -> str | None:
-    """`kept` are the tables of the same site that stay, the first table first.
-
-    `is_pointed` if the user started at a list or an item, and not at the home page.
-    """
+def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, starts: Sequence[str]) -> str | None:
+    """`kept` are the tables of the same site that stay, the first one first. An import has no `starts`."""
     if sheet.parent and sheet.parent.variants is sheet:
         return None
     if sheet.parent and sheet.parent not in kept and not sheet.source.table.is_main:
@@ -44,9 +42,14 @@ def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, *, is_poi
         children = [child for child in kept if child.parent is other]
         if sheet.parent is None and _only_quotes(sheet, other, children, families):
             return f"it only repeats {other.spec.name}"
-    if kept and sheet.parent is None and len(sheet.rows) < _FEWEST and len(kept[0].rows) >= _AMPLE:
+    if starts and sheet.parent is None and len(sheet.rows) < _FEWEST and len(kept[0].rows) >= _AMPLE:
         return "it has so few rows"
-    if is_pointed and len(kept) >= _ENOUGH_TABLES and sheet.parent is not kept[0]:
+    if (
+        starts
+        and not any(map(is_home, starts))
+        and len(kept) >= _ENOUGH_TABLES
+        and sheet.parent is not kept[0]
+    ):
         return "it is not what the start page is about"
     return None
 

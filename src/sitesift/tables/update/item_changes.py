@@ -95,6 +95,8 @@ class _Lister:
             yield from self._of_item(further.key, _ItemChange([further]))
         listed = item.listed[0] if item.listed else None
         listed_change = listed.change if listed else None
+        if row is None and "removed" not in (own_change, listed_change):
+            return  # a page in the items' markup that is none of them
         if row is None:
             cells = self._by_id(sheet.source, listed.cells) if listed else {}
             cells |= self._by_id(details, own.cells) if own else {}

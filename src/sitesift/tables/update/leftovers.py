@@ -29,3 +29,12 @@ def leftovers(stored: Sequence[StoredPage], snapshots: Snapshots, outline: Outli
     if strays := [url for sheet in outline.sheets for url in sheet.strays]:
         found[_STRAY] = strays
     return dict(found)
+
+
+def rowless_pages(snapshots: Snapshots, outline: Outline) -> list[str]:
+    """Those that a refresh need not ask for, unless they lead to others. An item's page is never one."""
+    in_use = {kind for sheet in outline.sheets for source in sheet.sources for kind in source.table.designs}
+    idle = [url for url, version in snapshots.current.items() if in_use and version.kind not in in_use]
+    links = (sheet.link(row) for sheet in outline.sheets if idle for row in sheet.rows)
+    listed = set(map(snapshots.copies.page_of, filter(None, links)))
+    return [url for url in idle if url not in listed]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sitesift.extraction.kinds.families import site_and_path
 from sitesift.store import StoredPage
 from sitesift.tables.kinds import Kind
 from sitesift.tables.update.asides import why_aside
@@ -11,7 +12,7 @@ from sitesift.tables.update.borrowed_columns import hide_borrowed_columns
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.children import Families, split_variants
 from sitesift.tables.update.comparison import Snapshots
-from sitesift.tables.update.first_table import first_table, holder_of, is_home
+from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
@@ -49,6 +50,8 @@ def make_outline(
         sheets += filter(None, [split_variants(sheet, catalogue, copies, crawl.links_to)])
     relevance = {page.url: page.relevance for page in pages if page.relevance is not None}
     page_weights = {page.url: _NOT_INDEXED for page in pages if page.noindex} | relevance
+    if relevance:  # a topic says what is wanted, wherever the crawl began
+        starts = []
     by_site = defaultdict(list)
     for sheet in sheets:
         by_site[sheet.site].append(sheet)
@@ -56,31 +59,39 @@ def make_outline(
     for site, own in by_site.items():
         families = Families([sheet for sheet in own if not sheet.stands_beside], copies)
         weights = _weights(own, families, page_weights)
-        liked = (holder_of(own, page, families) for page in examples if page.kind and page.kind.site == site)
-        heads = [*dict.fromkeys(filter(None, liked))]
-        # A topic says what is wanted, wherever the crawl began.
-        start = next(
-            (page for page in starts if page.kind and page.kind.site == site and not relevance), None
+        liked = [*filter(None, (holder_of(own, page, families) for page in _one_a_kind(examples, site)))]
+        own_starts = _one_a_kind(starts, site)
+        pointed = (
+            first_table(own, page, crawl.links_from(page.url), families, weights) for page in own_starts
         )
-        links = crawl.links_from(start.url) if start else []
-        first = heads[0] if heads else first_table(own, start, links, families, weights)
+        heads = [*dict.fromkeys(liked or pointed)] or [first_table(own, None, [], families, weights)]
+        for sheet in liked:  # a row for each page like the example, and for nothing else that its list has
+            sheet.rows = [row for row in sheet.rows if row.detail or not sheet.join]
         kept: list[Sheet] = []
-        for sheet in _ordered(own, heads or [first], families, weights):
+        for sheet in _ordered(own, heads, families, weights):
             reason = catalogue.why_aside(sheet.spec.name)
-            if reason is None and sheet.source.table.lead in fresh and sheet not in (first, *heads):
-                is_pointed = start is not None and not is_home(start.url)
-                if reason := why_aside(sheet, kept, families, is_pointed=is_pointed):
-                    catalogue.set_aside(sheet.spec.name, reason)
-            if heads and reason is None and sheet not in heads and sheet.parent not in heads:
+            is_open = reason is None and sheet not in heads and sheet.source.table.lead in fresh
+            if is_open and (reason := why_aside(sheet, kept, families, [page.url for page in own_starts])):
+                catalogue.set_aside(sheet.spec.name, reason)
+            if liked and reason is None and sheet.parent not in heads:
                 reason = "it is not of the pages given to --like"
-            if reason and sheet is not first:
+            if reason and sheet not in heads:
                 outline.aside.append((sheet, reason))
             else:
                 kept.append(sheet)
         _finish(kept, fresh)
-        ranked.append((weights[first], kept))
+        ranked.append((weights[heads[0]], kept))
     outline.sheets = [sheet for _, kept in sorted(ranked, key=lambda pair: -pair[0]) for sheet in kept]
     return outline
+
+
+def _one_a_kind(pages: Sequence[PageVersion], site: str) -> list[PageVersion]:
+    """The first of the site's pages of each kind. One that gave no table may still link to the items."""
+    own = (page for page in pages if (page.kind.site if page.kind else site_and_path(page.url)[0]) == site)
+    firsts: dict[Kind | None, PageVersion] = {}
+    for page in own:
+        firsts.setdefault(page.kind, page)
+    return list(firsts.values())
 
 
 def _finish(kept: Sequence[Sheet], fresh: Collection[Kind]) -> None:

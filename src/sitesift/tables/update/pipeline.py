@@ -29,7 +29,7 @@ from sitesift.tables.update.item_changes import Watched, item_changes
 from sitesift.tables.update.item_pages import find_copies
 from sitesift.tables.update.items import BUY_BUTTON, TableItems
 from sitesift.tables.update.ledger import Ledger, PageVersion
-from sitesift.tables.update.leftovers import leftovers
+from sitesift.tables.update.leftovers import leftovers, rowless_pages
 from sitesift.tables.update.listed_pages import note_reposts
 from sitesift.tables.update.oai_records import (
     RecordRows,
@@ -75,6 +75,7 @@ class _Decision:
     verdict: Verdict
     versions: list[PageVersion]
     records: RecordRows
+    rowless: list[str]  # URLs
 
 
 def update_tables(
@@ -91,6 +92,7 @@ def update_tables(
         save_records(ledger, decided.records)
         run.readings.keep_only(decided.versions)
         changes = None if decided.changes is None else save_changes(ledger, decided.changes, decided.verdict)
+        store.set_setting("rowless", decided.rowless)
         if run.crawl.has_run:
             save_verdict(store, decided.verdict)
     return replace(decided.update, changes=changes)
@@ -160,7 +162,7 @@ class _Run:
             kind.provisional = kind.edits() if kind in is_open and not crawl.verdict.complete else ""
         notes = [*plan.notes, *(match.note for match in matches), *unfit, *outline.notes()]
         update = Update(tables, None, notes, lost, leftovers(self._stored, snapshots, outline))
-        return _Decision(update, changes, verdict, versions, records)
+        return _Decision(update, changes, verdict, versions, records, rowless_pages(snapshots, outline))
 
     def _is_outdated(self) -> bool:
         """Whether provisional templates are learned afresh. A refresh keeps them, since they are in use."""

@@ -124,8 +124,7 @@ def test_a_refresh_asks_only_for_pages_that_give_rows_or_lead_to_them(refresh, s
     shop.answers["/"] = shop.list_page(shop.products[:6], links=["/about"])
     shop.answers["/about"] = framed(f"<h1>About us</h1><p>{prose(1, 200)}</p>", "About us")
     refresh(shop.pages())
-    assert "/about" in [request.path for request in site.requests]
+    assert "/about" in site.requests
     site.requests.clear()
     assert refresh(shop.pages()).complete
-    asked = [request.path for request in site.requests]
-    assert "/about" not in asked and "/p/11" in asked
+    assert "/about" not in site.requests and "/p/11" in site.requests

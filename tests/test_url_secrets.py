@@ -101,6 +101,14 @@ def test_an_id_under_a_name_of_secrets_is_kept(site, tmp_path, link):
     assert {page.url.removeprefix(site.url) for page in sitesift.pages(tmp_path / "c")} == set(paths)
 
 
+def test_a_key_that_differs_from_row_to_row_is_an_id(site, tmp_path):
+    paths = [f"/doc?access_key=9f2c77ab01d4e{number}" for number in range(6)]
+    site.pages = {path: lamp(number, path) for number, path in enumerate(paths)}
+    site.pages["/"] = listing(range(6)).replace('"/p/', '"/doc?access_key=9f2c77ab01d4e')
+    sitesift.crawl(site.url, tmp_path / "c")
+    assert (len(site.requests), "REDACTED" in everything_in(tmp_path / "c")) == (9, False)
+
+
 @pytest.mark.parametrize("kind", ["har", "warc"])
 @pytest.mark.parametrize(
     "grant", [{"access_token": KEY, "expires_in": 3600}, {"data": {"token": KEY, "user": "ann"}}]

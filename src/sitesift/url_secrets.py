@@ -4,7 +4,7 @@ Everything but the request itself sees a stand-in: `?api_key=REDACTED_api_key`.
 """
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
@@ -91,7 +91,14 @@ class Secrets:
     def hide(self, url: str, data: bytes) -> bytes:
         """In what `url` answered: the known values, and any more that its links to its own host carry."""
         host = host_of(url)
-        linked = [self.add(host, name, value) for name, value in _in_links(host, data)]
+        found = set(_in_links(host, data))
+        times = Counter(name for name, _ in found)
+        # One that differs from link to link is each record's id, also in that record's own page.
+        linked = [
+            self.add(host, name, value)
+            for name, value in sorted(found)
+            if times[name] == 1 and value not in url
+        ]
         if not (known := self._values.get(host)):
             return data
         sought = dict.fromkeys((*islice(known, _MOST_SOUGHT), *linked, *_STAND_IN.findall(url)))

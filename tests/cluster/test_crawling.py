@@ -16,6 +16,13 @@ def lamps(shop):
 PAGES = lamps(0)
 
 
+def test_a_token_that_each_page_renews_is_sent_and_not_kept(address, site, tmp_path):
+    paths = [f"/{n}?access_token=s3cr3t-t0ken-{n}" for n in range(5)]
+    site.pages = {path: page(n, *paths[n + 1 : n + 2]) for n, path in enumerate(paths)}
+    assert crawl(site.url + paths[0], tmp_path, cluster=address).pages == 5
+    assert not any("s3cr3t" in each.url for each in pages(tmp_path))
+
+
 def test_a_killed_worker_loses_and_doubles_nothing(address, workers, tmp_path):
     def kill_the_asker(request):
         sites[0].pages["/9"] = PAGES["/9"]

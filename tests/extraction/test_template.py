@@ -31,7 +31,7 @@ def test_a_page_that_fits_has_no_drift(template):
 def test_drift_names_the_columns_lost(template):
     drift = template.read(page(product(7, price=False))).drift
     assert drift.fits
-    assert [column.name for column in template.tables[0].columns if column.id in drift.lost] == ["price"]
+    assert drift.lost == ("price",)
 
 
 def test_a_page_of_another_kind_gives_no_rows(template):

@@ -38,8 +38,16 @@ def test_a_field_is_blanked_unpinned_and_pinned(page, rows):
     )
 
 
+def test_the_table_of_fields_has_columns_to_type(page, rows):
+    page.goto(page.url.replace("/fields", "/tables/fields"))
+    page.get_by_role("link", name="Columns").click()
+    page.get_by_label("Type of price").select_option("text")
+    press(page, "Save columns")
+    assert rows()[0]["price"] == "£1.50"
+
+
 def test_a_missing_field_is_selected_in_the_page(page, rows):
-    page.locator(".doubt", has_text="docket").get_by_role("link", name="Select in the page").click()
+    page.locator(".doubt", has_text="docket").get_by_role("link", name="Select in page").click()
     page.locator("iframe:not([aria-busy])").wait_for()
     page.frames[1].evaluate(SELECT, [".metal", 0, 4])
     page.get_by_text("Filled in 100%").wait_for()

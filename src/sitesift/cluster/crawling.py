@@ -17,6 +17,7 @@ from sitesift.cluster.connection import Cluster
 from sitesift.crawler.worker import LocalWorker, Task, TaskResult, WorkerSettings
 from sitesift.net.cookies import CookieLog, SentCookie
 from sitesift.net.fetcher import HostNotes
+from sitesift.url_secrets import Secrets
 from sitesift.urls import host_of, origin_of
 
 _BATCH = 32
@@ -33,6 +34,7 @@ class _Memory:
 
     hosts: dict[str, HostNotes] = field(default_factory=dict)  # by origin
     cookies: list[SentCookie] = field(default_factory=list)
+    secrets: Secrets | None = None  # of addresses, with those that the host has given out
 
 
 @dataclass(slots=True)
@@ -41,6 +43,7 @@ class _Line:
 
     waiting: deque[tuple[Task, "asyncio.Future[TaskResult]"]] = field(default_factory=deque)
     hosts: dict[str, HostNotes] = field(default_factory=dict)
+    secrets: Secrets | None = None
     sender: "asyncio.Task[None] | None" = None
 
 
@@ -79,10 +82,10 @@ class ClusterWorker:
         while line.waiting:
             await asyncio.sleep(_GATHERING)
             tasks = [task for task, _ in islice(line.waiting, _BATCH)]
-            memory = _Memory(line.hosts, self._cookies.for_host(host))
+            memory = _Memory(line.hosts, self._cookies.for_host(host), line.secrets)
             sent = self._cluster.submit_in_turn(fetch_batch, self._settings_for(host), memory, tasks)
             outcomes, memory = await asyncio.wrap_future(sent)
-            line.hosts = memory.hosts
+            line.hosts, line.secrets = memory.hosts, memory.secrets
             self._cookies.add(memory.cookies)
             for outcome in outcomes:
                 line.waiting.popleft()[1].set_result(outcome)
@@ -115,10 +118,12 @@ async def _fetch_batch(
             if time.monotonic() > ends_at:
                 return
 
-    async with LocalWorker(settings) as worker:
+    access = replace(settings.access, secrets=memory.secrets or settings.access.secrets)
+    async with LocalWorker(replace(settings, access=access)) as worker:
         fetcher = worker.fetcher
         fetcher.take_over(memory.hosts)
         received = fetcher.client.take_over(memory.cookies)
         ends_at = time.monotonic() + _BATCH_SECONDS
         await asyncio.gather(*(take_turns() for _ in range(worker.slots(origin_of(tasks[0].url)))))
-        return [outcomes[number] for number in range(len(outcomes))], _Memory(fetcher.hand_over(), received)
+        memory = _Memory(fetcher.hand_over(), received, access.secrets)
+        return [outcomes[number] for number in range(len(outcomes))], memory

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import InputError, NoDataError
 from sitesift.extraction.assembly import assemble
 from sitesift.extraction.choosing.drafts import Draft
 from sitesift.extraction.choosing.list_page import subject_of_pages
@@ -44,7 +44,7 @@ def learn(
     distinct = {page.body: page for page in sorted(pages, key=lambda page: page.url, reverse=True)}
     sample = spread(sorted(distinct.values(), key=lambda page: (page.url, page.body)), MOST_PAGES)
     if not sample:
-        raise SitesiftError("There are no pages to learn from. Give two or more alike, or one list page.")
+        raise NoDataError("There are no pages to learn from. Give two or more alike, or one list page.")
     template = _learn_as_published(sample) if paper else _learn_layout(sample, lone, wanted)
     if hints and template.tables:
         from sitesift.extraction.teaching import teach
@@ -55,8 +55,8 @@ def learn(
         return template
     if len(sample) == 1:
         which = "These pages are all the same, and hold" if len(pages) > 1 else "This page holds"
-        raise SitesiftError(f"{which} no list to learn from. Give two or more different pages of one kind.")
-    raise SitesiftError(
+        raise NoDataError(f"{which} no list to learn from. Give two or more different pages of one kind.")
+    raise NoDataError(
         "These pages have nothing in common to learn from. Give pages of one kind, from one site."
     )
 
@@ -69,9 +69,7 @@ def showing_first(pages: Sequence[Page], hints: Sequence[Hint]) -> list[Page]:
 
 def _learn_as_published(pages: Sequence[Page]) -> Template:
     if len(pages) < 2:
-        raise SitesiftError(
-            "Paper mode compares pages. Give two or more different pages, or leave out --paper."
-        )
+        raise InputError("Paper mode compares pages. Give two or more different pages, or leave out --paper.")
     engine = PaperEngine(learn_parts([source_text(page) for page in pages]))
     rows = [row for page in pages for row in engine.read(page, None).rows.get(PaperEngine.TABLE, ())]
     groups = [part.group for part in engine.parts if part.group]

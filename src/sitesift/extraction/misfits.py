@@ -48,9 +48,9 @@ class Misfits:
         if not drift.fits:
             self.unfit.add(page)
             return
-        if drift.lost:
+        if drift.lost_ids:
             self.lacking.add(page)
-            self.lost.update(drift.lost)
+            self.lost.update(drift.lost_ids)
         for label in drift.new_labels:
             if label in self.labels or len(self.labels) < _MOST_LABELS:
                 self.labels.setdefault(label, Pages()).add(page)

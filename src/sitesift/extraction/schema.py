@@ -82,8 +82,9 @@ class Drift:
     """How a page departs from its template."""
 
     fits: bool  # False: a page of another kind, or a redesign; it gives no rows
-    lost: tuple[str, ...] = ()  # ids of columns that every learning page filled and this one does not
+    lost_ids: tuple[str, ...] = field(default=(), repr=False)  # of the columns in `lost`
     new_labels: tuple[str, ...] = ()  # labels that the template has no column for
+    lost: tuple[str, ...] = ()  # names of the columns that every learning page filled and this one does not
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +55,13 @@ class Template:
             columns = frozenset(
                 column.id for table in self.tables if not table.hidden for column in table.shown
             )
-        return self.engine.read(_as_page(page, ""), columns)
+        reading = self.engine.read(_as_page(page, ""), columns)
+        if not (drift := reading.drift) or not drift.lost_ids:
+            return reading
+        names = {column.id: column.name for table in self.tables for column in table.columns}
+        return replace(
+            reading, drift=replace(drift, lost=tuple(names.get(id_, id_) for id_ in drift.lost_ids))
+        )
 
     def locate(self, page: Page | str | bytes, url: str = "") -> list[Location]:
         """Where in the page each cell came from, hidden columns included."""

@@ -26,7 +26,6 @@ from sitesift.mcp_server.columns import columns_of, field_of, fields_of
 from sitesift.mcp_server.filters import condition_of
 from sitesift.mcp_server.workspace import Workspace
 from sitesift.models import Progress
-from sitesift.tables.fields.asking import SiteFields
 from sitesift.tables.fields.doubts import doubt_of, doubtful_first
 from sitesift.tables.query import Condition, Query, find_rows
 from sitesift.tables.table import Table
@@ -144,8 +143,7 @@ class Tools:
             stop.set()
         answer: Answer = {"collection": name} | shortened(result.summary())
         answer["notes"] = _notes(result.notes)
-        sites = await anyio.to_thread.run_sync(_sites, folder, result.tables)
-        if doubts := sum(bool(doubt_of(each)) for site in sites for each in site.fields):
+        if doubts := sum(bool(doubt_of(each)) for site in result.sites for each in site.fields):
             answer["doubts"] = f"{counted(doubts, 'field')} may be wrong or missing. Call columns."
         if result.verdict.left:
             answer["more"] = "Pages are left. Call again with this collection and a larger max_pages."
@@ -194,7 +192,7 @@ class Tools:
         """A table's columns with samples and doubts. For fields, each site's choice and its rivals."""
         folder = self._workspace.collection(collection)
         chosen = _table(sitesift.Collection(folder).tables, table)
-        if not (sites := _sites(folder, {chosen.name: chosen})):
+        if not (sites := list_fields(folder) if chosen.id == "fields" else []):
             every = list(columns_of(chosen))
             return {"table": chosen.name} | items_from("columns", every[offset:], offset, len(every))
         if site and not (sites := [each for each in sites if each.site == site]):
@@ -233,9 +231,10 @@ class Tools:
             answer: Answer = {"fields": {field.name: field_of(field) for field in fields}} if fields else {}
             if not for_table:
                 return answer
+            is_fields = next(iter(sitesift.Collection(folder).tables), "") == "fields" and not examples
             name = sitesift.edit_columns(
                 folder,
-                table or None,
+                table or ("fields" if is_fields else None),
                 types=types,
                 rename=rename,
                 hide=hide,
@@ -261,10 +260,6 @@ def _table(tables: dict[str, Table], name: str) -> Table:
     if not tables:
         raise NoDataError("These pages gave no table. Use read or search for their text.")
     return find(list(tables.values()), name or next(iter(tables)), "table")
-
-
-def _sites(folder: Path, tables: dict[str, Table]) -> list[SiteFields]:
-    return list_fields(folder) if any(table.id == "fields" for table in tables.values()) else []
 
 
 def _notes(notes: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import filterfalse
 from typing import Self
 
-from sitesift.errors import SitesiftError
+from sitesift.errors import SitesiftError, TemplateError
 from sitesift.extraction.choosing.tables import Wanted
 from sitesift.extraction.kinds.grouping import Group
 from sitesift.extraction.kinds.signature import Signature, common_signature
@@ -107,7 +107,7 @@ class Kind:
             families, provisional = set(pages["addresses"]), pages.get("provisional", "")
             return cls(template, pages["site"], families, layout, keys, count, stem, provisional)
         except (KeyError, TypeError, ValueError) as error:
-            raise SitesiftError(
+            raise TemplateError(
                 f"The notes in the template {stem}.json are missing or damaged. "
                 "Restore the file, or delete it to learn those pages again."
             ) from error

@@ -93,8 +93,8 @@ class PageReader:
             drift = Drift(fits=True, new_labels=new_keys) if new_keys else None
         else:
             drift = self._drift(rows, document, body, visit)
-        if drift and drift.lost:
-            drift = replace(drift, lost=tuple(id_ for id_ in drift.lost if not id_.startswith(INTERNAL)))
+        if drift and drift.lost_ids:
+            drift = replace(drift, lost=tuple(id_ for id_ in drift.lost_ids if not id_.startswith(INTERNAL)))
         language = root.attr("lang") if (root := document.root) else None
         if drift and not drift.fits and not from_scripts:
             return Reading({}, drift, language)
@@ -125,7 +125,7 @@ class PageReader:
             and self.tables[main].table.title in lost
             and len(set(lost) & {*self.tables[main].table.core}) > 1
         ):
-            return Drift(fits=False, lost=tuple(lost))
+            return Drift(fits=False, lost_ids=tuple(lost))
         if rows.get(main) and not visit.is_fragment:
             is_list, is_bare = self.tables[main].table.records is not None, 0 < len(usual) <= 2 * len(lost)
             if self._expects.is_of_another_kind(document, body, is_list=is_list, is_bare=is_bare):

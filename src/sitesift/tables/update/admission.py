@@ -52,6 +52,6 @@ def _is_better(match: Match, old: Kind, pages: Sequence[PageVersion], draft: Dra
     for version in pages:
         if version.url in draft.former and (drift := draft.readings.drift(replace(version, kind=old))):
             found = draft.readings.filled(version)
-            if not drift.fits or any(match.columns.get(ids.get(id, "")) in found for id in drift.lost):
+            if not drift.fits or any(match.columns.get(ids.get(id, "")) in found for id in drift.lost_ids):
                 return True
     return False

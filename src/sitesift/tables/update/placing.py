@@ -65,7 +65,7 @@ def displaced_pages(draft: Draft) -> list[PageVersion]:
         for url, was in draft.former.items()
         if (version := draft.current[url]).is_read and was.body_hash != version.body_hash
         if (drift := readings.drift(version))
-        if not drift.fits or not readings.filled(was).isdisjoint(drift.lost)
+        if not drift.fits or not readings.filled(was).isdisjoint(drift.lost_ids)
     ]
 
 
@@ -147,4 +147,4 @@ def fragment_homes(draft: Draft, strangers: Sequence[PageVersion]) -> Moves:
 
 def _faults(version: PageVersion, readings: Readings) -> tuple[bool, int]:
     drift = readings.drift(version)
-    return not readings.fits(version), len(drift.lost) if drift else 0
+    return not readings.fits(version), len(drift.lost_ids) if drift else 0

@@ -238,13 +238,15 @@ def _teach(
     kinds = [kind for kind in catalogue.kinds if pages[kind.id]]
     if page is not None:
         stored = store.page_at(page)
-        kinds = [kind for kind in kinds if stored and any(each.url == stored.url for each in pages[kind.id])]
-        if not (stored and kinds):
+        home = next(
+            (k for k in kinds if stored and any(each.url == stored.url for each in pages[k.id])), None
+        )
+        if not (stored and home):
             raise InputError(
                 f"{page} is in no table, so no column can be added from it. Choose a page with rows."
             )
-        pages[kinds[0].id].sort(key=lambda each: each.url != stored.url)
-        hints = [replace(hint, on=stored.url) if hint.on == page else hint for hint in hints]
+        pages[home.id].sort(key=lambda each: each.url != stored.url)
+        hints = [replace(hint, on=stored.url) if hint.on in (page, "") else hint for hint in hints]
     learned = [Learned(kind.site, kind.template, list(map(store.ref, pages[kind.id]))) for kind in kinds]
     names = [source.spec.name for source in sources.values()] or None
     return apply_hints(hints, learned, at, names, again=True), learned

@@ -269,7 +269,11 @@ class Lesson:
         made = Column(id_, name if column else "", type=column.type if column else None)
         if column:
             table.columns[table.columns.index(column)] = made
-        return self.template.add_column(table, made, recipe)
+        self.template.add_column(table, made, recipe)
+        if isinstance(recipe, Recipe):  # with pages at hand, its selector can be short
+            recipe.selector, recipe.edited = "", False
+            self.template.write_selectors([page.body for page in self._sample])
+        return made
 
     def _name(self, table: TableSpec, column: Column, hints: Sequence[Hint]) -> Taught:
         name, template, earlier = hints[0].name, self.template, self._made(hints[0].name)

@@ -222,7 +222,12 @@ def learn_groups(
 
     def lesson(group: Group) -> Lesson:
         originals = [place for place in group.pages if refs[place].url not in copies]
-        places = spread(originals if len(originals) > 1 else group.pages, SAMPLE_PAGES)
+        pool = originals if len(originals) > 1 else group.pages
+        richest = [place for _, _, place in group.richest if place in pool]
+        places = [
+            *richest,
+            *spread([place for place in pool if place not in richest], SAMPLE_PAGES - len(richest)),
+        ]
         is_alone = len(group.pages) == 1
         return adapt(
             Lesson(

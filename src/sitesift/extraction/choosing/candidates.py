@@ -225,7 +225,9 @@ def markup_candidates(node: Node) -> Iterator[Candidate]:
             for name in _VALUE_ATTRIBUTES
             if name in element.attrs or (name == "content" and element.tag == "link")
         ]
-        reads += [RATING] * (not node.texts and bool(reader_for(RATING)(element)))
+        # Stars may share their element with a title: <h3 class="star-rating Four">Sturdy</h3>
+        is_shown = any(map(str.isdigit, "".join(islice(node.texts.values(), 3)))) and node.tag not in HEADINGS
+        reads += [RATING] * (not is_shown and bool(reader_for(RATING)(element)))
         reads += [ICON] * (element.tag == "input" and element.attr("type") == "checkbox")
     for read in reads:
         if (

@@ -43,7 +43,7 @@ class SamplePage:
 
     @cached_property
     def length(self) -> int:
-        return sum(len(text) * count for text, count in self.texts.items())
+        return sum(map(len, self.body.stripped_strings))
 
     @cached_property
     def texts(self) -> Counter[str]:

@@ -23,7 +23,7 @@ from sitesift.page.parse import Element
 Wanted: TypeAlias = Literal["all", "main", "list", "rows"]
 
 _PAGES_SEARCHED, _TEXT_SEARCHED = 6, 30_000  # for lists; all the pages then give their records
-_GIANT = 5  # times the usual text
+_GIANT = 3  # times the usual text
 _MOST_LISTS = 3
 _RECORDS_IF_HIDDEN = 16  # few users ask for a hidden table, so it is learned quickly
 _TIDY = 0.7  # of its records' likeness, and of how full they are
@@ -101,7 +101,7 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
         draft.hidden = not (is_main or (may_show and _has_several_values(draft)))
         if for_list <= 0.5:
             draft.name = _heading_over(each, pages) or ("comments" if are_posts(each) else "")
-        elif subject_of_pages(searched(pages)).thread > 0.5 and are_posts(each):
+        elif are_posts(each) and subject_of_pages(searched(pages)).thread > _DOUBT:
             draft.name = "posts"
         if len(draft.pages) == 1 or any(column.varies for column in draft.shown):
             drafts.append(draft)
@@ -122,8 +122,9 @@ def _heading_over(inner: Ranked, pages: Sequence[SamplePage]) -> str:
 
 
 def _may_be_main(best: Ranked, for_list: float) -> bool:
-    """A menu, or a pair of boxes, gets no benefit of the doubt."""
-    return for_list > (0.5 if _is_navigation(best) or best.features["count"] < 3 else _DOUBT)
+    """A menu, a pair of boxes or a poor list gets no benefit of the doubt."""
+    is_slight = _is_navigation(best) or best.features["count"] < 3 or best.score < _SHOWN / 2
+    return for_list > (0.5 if is_slight else _DOUBT)
 
 
 def _is_navigation(ranked: Ranked) -> bool:
@@ -164,12 +165,12 @@ def _has_several_values(draft: Draft) -> bool:
 
 def searched(pages: Sequence[SamplePage]) -> list[SamplePage]:
     """The pages to look for lists in: the fuller ones, since a list may be empty."""
-    some = spread(pages, 2 * _PAGES_SEARCHED + 3)
-    usual = median(page.length for page in some)
+    usual = median(page.length for page in pages)
     count = max(3, min(_PAGES_SEARCHED, int(_TEXT_SEARCHED / (usual + 1))))
     # A giant among them would be slow to search, and is seldom like the rest.
-    fullest = sorted(some, key=lambda page: page.length if page.length < _GIANT * usual else 0, reverse=True)
-    return list(spread(fullest[: max(count, len(some) // 2)], count))
+    giant = max(_GIANT * usual, _TEXT_SEARCHED)
+    fullest = sorted(pages, key=lambda page: page.length if page.length < giant else 0, reverse=True)
+    return [fullest[0], *spread(fullest[1 : max(count, len(pages) // 2)], count - 1)]
 
 
 def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:

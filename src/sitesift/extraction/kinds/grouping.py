@@ -16,6 +16,8 @@ _SURELY = 0.93
 _FIRST_PAGES = 300
 # A group's layout has settled by the time it has this many pages.
 _SETTLED = 32
+# Where most pages of a kind are empty lists, those with most parts show its records.
+_RICHEST = 2
 # Fewer pages than this may share an optional block by chance.
 _ESTABLISHED = 10
 # A page is compared with the few groups that share most parts with it, so time stays linear.
@@ -33,6 +35,7 @@ class Group:
     families: dict[str, None]  # the one that it began in comes first
     pages: list[int] = field(default_factory=list)  # the caller's numbers
     founders: list[tuple[int, Signature]] = field(default_factory=list)  # its earliest pages, by arrival
+    richest: list[tuple[int, int, int]] = field(default_factory=list)  # parts, arrival and number of a few
 
     @property
     def origin(self) -> str:
@@ -43,6 +46,7 @@ class Group:
         self.pages += other.pages
         self.families |= other.families
         self.founders = sorted(self.founders + other.founders, key=itemgetter(0))[:_SETTLED]
+        self.richest = sorted(self.richest + other.richest, reverse=True)[:_RICHEST]
 
     def settle(self) -> None:
         if len(self.founders) > 1:
@@ -87,7 +91,14 @@ def group_pages(pages: Iterable[tuple[int, Address, Signature]]) -> list[Group]:
     kinds = Shelf()
     for _, family in groupby(enumerate(pages), key=lambda each: (each[1][1].site, each[1][1].family)):
         alone = (
-            Group(at.site, layout, {at.family: None}, [number], [(arrival, layout)])
+            Group(
+                at.site,
+                layout,
+                {at.family: None},
+                [number],
+                [(arrival, layout)],
+                [(len(layout.within), arrival, number)],
+            )
             for arrival, (number, at, layout) in family
         )
         for group in _group_family(alone):

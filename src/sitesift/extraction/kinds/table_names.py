@@ -45,15 +45,24 @@ _TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
 
 def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:
     """Replace the generic names."""
+    is_named = not any(_UNNAMED.fullmatch(table.name) for table in tables if not table.hidden)
+    documents = [] if is_named else [parse(page) for page in spread(pages, _PAGES_READ)]
     shown = sorted(tables, key=lambda table: table.hidden)
-    for table in shown:
+    # Where a page is a row beside its list, such as an issue beside its comments, the name is the page's.
+    own = next((table for table in shown if table.per == "page" and not table.hidden), None)
+    for table in sorted(shown, key=lambda table: table is not own):
         if _UNNAMED.fullmatch(table.name):
-            leads = table is shown[0] or (table.per == "page" and not table.hidden)
-            name = _subject(pages, table.per == "record") if leads else None
+            name = (
+                _subject(pages, documents, table.per == "record")
+                if documents and (table is own or table is shown[0])
+                else None
+            )
             if name and all(name != other.name for other in tables):
                 table.name = name
-            elif not _UNNAMED.fullmatch(shown[0].name):
-                table.name = f"{shown[0].name}_{table.name}"
+            elif lead := next(
+                (each for each in shown if not _UNNAMED.fullmatch(each.name) and not each.hidden), None
+            ):
+                table.name = f"{lead.name}_{table.name}"
 
 
 def site_name(site: str) -> str:
@@ -64,9 +73,8 @@ def site_name(site: str) -> str:
     )
 
 
-def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
+def _subject(pages: Sequence[Page], documents: Sequence[Document], is_list: bool) -> str | None:
     """The clues go from what a page says that it is, to where it happens to lie."""
-    documents = [parse(page) for page in spread(pages, _PAGES_READ)]
 
     def usual(clue: Callable[[Document], Iterable[str]]) -> str | None:
         return _usual([clue(document) for document in documents])
@@ -77,6 +85,10 @@ def _subject(pages: Sequence[Page], is_list: bool) -> str | None:
     return (
         (not is_list and _plural(usual(_declared_types)))
         or (is_list and usual(_heading))
+        or (
+            not is_list
+            and _plural(usual(lambda document: sorted(THINGS.intersection(_item_classes(document)))))
+        )
         or _usual(parents, _NEARLY_ALL)
         or _usual(crawled, _NEARLY_ALL)
         or _usual(parents)

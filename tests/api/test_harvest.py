@@ -130,7 +130,7 @@ def test_with_a_topic_relevant_rows_come_first(site, tmp_path):
     bread = "Sourdough bread: knead the dough, let the yeast rise and bake the loaf. " * 5
     site.pages = {f"/dish/{n}": recipe(n, bread * (n == 4)) for n in range(6)}
     site.pages["/"] = framed("".join(f'<a href="{path}">Bread</a>' for path in site.pages))
-    rows = list(harvest(site.url, tmp_path, topic="baking bread").tables["dish"])
+    rows = list(harvest(site.url, tmp_path, topic="baking bread").tables["recipes"])
     assert rows[0]["_page"].endswith("/dish/4")
     assert rows[0]["_relevance"] > rows[1]["_relevance"]
 

@@ -88,7 +88,7 @@ def test_markup_too_deep_or_wide_to_compile_is_still_read():
     columns = frozenset(column.id for column in template.tables[0].shown)
     readings = [template.read(deep(number), columns) for number in range(70)]
     assert readings[-1] == template.engine.read(deep(69), columns, compiled=False)
-    assert "$69.10" in str(readings[-1].rows)
+    assert "Cork Mat 69" in str(readings[-1].rows)
 
 
 def test_a_record_shown_twice_is_one_row_but_a_variant_with_its_link_is_another():

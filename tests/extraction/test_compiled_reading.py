@@ -52,7 +52,7 @@ def test_mutated_pages_give_the_same_cells_and_drift(make, seed, monkeypatch):
         if number > 70 and number % 2:
             start = page.body.index(b"<main>") * chance.randrange(2)
             page = replace(page, body=page.body[:start] + mutated(page.body[start:], chance))
-        assert template.read(page, columns) == template.engine.read(page, columns, compiled=False)
+        assert template.engine.read(page, columns) == template.engine.read(page, columns, compiled=False)
     assert used == {"read", "parse"}
 
 
@@ -86,7 +86,7 @@ def test_markup_too_deep_or_wide_to_compile_is_still_read():
 
     template = learned(map(deep, range(4)))
     columns = frozenset(column.id for column in template.tables[0].shown)
-    readings = [template.read(deep(number), columns) for number in range(70)]
+    readings = [template.engine.read(deep(number), columns) for number in range(70)]
     assert readings[-1] == template.engine.read(deep(69), columns, compiled=False)
     assert "Cork Mat 69" in str(readings[-1].rows)
 

@@ -22,18 +22,9 @@ class Expectation:
 
     holder: str = ""  # a selector of what holds a list's records
 
-    def is_of_another_kind(self, document: Document, body: Element, *, is_list: bool, is_bare: bool) -> bool:
-        """Such as a category's page for a product's template, or a product's page for a category's.
-
-        The first has a heading too, and the second has cards in its carousel. Only a page that is in doubt is
-        judged: one that `is_bare`, having left most columns blank, or whose records lie in a new place.
-        """
-        if not (self.holder and body.select_one(self.holder) is None if is_list else is_bare):
-            return False
-        from sitesift.page.subject import subject_of  # here, since most runs never need numpy
-
-        subject = subject_of(document)
-        return (subject.item if is_list else subject.listing) > _SURELY
+    def is_in_doubt(self, body: Element, *, is_list: bool, is_bare: bool) -> bool:
+        """A list's records lie in a new place, or an item's page `is_bare`: most columns are blank."""
+        return bool(self.holder) and body.select_one(self.holder) is None if is_list else is_bare
 
     def judge(
         self,
@@ -69,6 +60,17 @@ class Expectation:
             if needed <= 0:
                 return True
         return False
+
+
+def is_of_another_kind(document: Document, *, is_list: bool) -> bool:
+    """Such as a category's page for a product's template, or a product's page for a category's.
+
+    The first has a heading too, and the second has cards in its carousel.
+    """
+    from sitesift.page.subject import subject_of  # here, since most runs never need numpy
+
+    subject = subject_of(document)
+    return (subject.item if is_list else subject.listing) > _SURELY
 
 
 def text_length(body: Element) -> int:

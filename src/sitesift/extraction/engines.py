@@ -42,7 +42,7 @@ class LayoutEngine:
 
     def check_patterns(self) -> None:
         """Raises ValueError or re.error for a selector or a cut that a damaged file has."""
-        selectors = [*self.expects.witnesses, *self.repairs.selectors]
+        selectors = [*self.expects.witnesses, *self.repairs.selectors, *filter(None, [self.expects.holder])]
         for table in self.tables.values():
             slots = [slot for root in table.roots for slot in root.walk()]
             selectors += [table.records.selector] if table.records else []

@@ -3,7 +3,7 @@
 As in Trinity, what pages share is their template and holds no data. Each shared element is found by a
 landmark, compared whole, and emptied before the parse:
 
-    <nav class="top"><ul>...40 KB...</ul></nav>      <nav data-emptied class="top"></nav>
+    <nav class="top"><ul>...40 KB...</ul></nav>      <nav sitesift-emptied class="top"></nav>
 
 The mark then shows whether it stands where it stood in the sample. If it does not, the whole page is parsed.
 """
@@ -17,7 +17,7 @@ import turbohtml
 from sitesift.models import Page
 from sitesift.page.parse import Document, Element, Node, parse, path_finder
 
-_MARK = "data-emptied"
+_MARK = "sitesift-emptied"
 _SMALLEST = 800  # bytes. To find and check a shorter element costs as much as to parse it
 _MOST = 48
 _LARGEST_PAGE = 2_000_000  # bytes. The search grows with the square of this
@@ -86,6 +86,10 @@ class Boilerplate:
                 pieces += (view[done:at], emptied)
                 done, reach = at + len(markup), 0
         return Page(page.url, b"".join((*pieces, view[done:])), page.content_type), len(pieces) // 2
+
+
+def is_emptied(document: Document) -> bool:
+    return document.select_one(f"[{_MARK}]") is not None
 
 
 def _shared_elements(sample: Sequence[Page], needed: Callable[[Document], Needed]) -> Iterator[_Shared]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sitesift.extraction.drift import Expectation
+from sitesift.extraction.drift import Expectation, is_of_another_kind
 from sitesift.extraction.markup.metadata import LD, read_metadata
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import shown_body
@@ -13,7 +13,7 @@ from sitesift.extraction.matching.visit import Visit
 from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Drift, Reading, RecordSet
 from sitesift.models import Page
-from sitesift.page.boilerplate import Boilerplate, Needed
+from sitesift.page.boilerplate import Boilerplate, Needed, is_emptied
 from sitesift.page.parse import Document, Element, base_url, is_fragment, parse
 
 Rows = dict[str, list[Cells]]
@@ -94,7 +94,8 @@ class PageReader:
         else:
             drift = self._drift(rows, document, body, visit)
         if drift and drift.lost_ids:
-            drift = replace(drift, lost=tuple(id_ for id_ in drift.lost_ids if not id_.startswith(INTERNAL)))
+            lost = tuple(id_ for id_ in drift.lost_ids if not id_.startswith(INTERNAL))
+            drift = replace(drift, lost_ids=lost)
         language = root.attr("lang") if (root := document.root) else None
         if drift and not drift.fits and not from_scripts:
             return Reading({}, drift, language)
@@ -128,8 +129,10 @@ class PageReader:
             return Drift(fits=False, lost_ids=tuple(lost))
         if rows.get(main) and not visit.is_fragment:
             is_list, is_bare = self.tables[main].table.records is not None, 0 < len(usual) <= 2 * len(lost)
-            if self._expects.is_of_another_kind(document, body, is_list=is_list, is_bare=is_bare):
-                return Drift(fits=False, lost=tuple(lost))
+            if self._expects.is_in_doubt(body, is_list=is_list, is_bare=is_bare) and (
+                is_emptied(document) or is_of_another_kind(document, is_list=is_list)
+            ):
+                return Drift(fits=False, lost_ids=tuple(lost))  # an emptied page is then read whole
         return self._expects.judge(
             body, usual, lost, any(rows.values()), bool(rows.get(main)), visit.new_labels
         )
@@ -151,7 +154,7 @@ class PageReader:
 
     def _needed(self, document: Document) -> Needed:
         whole = [_ALWAYS_NEEDED, *self._repairs.lists]
-        present = list(self._expects.witnesses)
+        present = [*self._expects.witnesses, *filter(None, [self._expects.holder])]
         if any(name.startswith(LD) for name in self._declared):
             whole.append(_LINKED_DATA)
             present.append("[itemscope]")

@@ -119,7 +119,10 @@ def _as_shown(store: Store, tables: Sequence[Table]) -> list[Table]:
 
 def _relabelled(table: Table, spec: TableSpec) -> Table:
     columns: list[Column | TableColumn] = [*spec.columns, *(c for c in table.columns if c.id[0] == "_")]
-    return replace(table.relabelled((c.id, c.name, c.hidden) for c in columns), name=spec.name)
+    # A column that no row fills stays out of sight, as those of events do among comments.
+    blank = {column.id for column in table.columns if column.hidden and len(table) and not column.filled}
+    labels = ((c.id, c.name, c.hidden or c.id in blank) for c in columns)
+    return replace(table.relabelled(labels), name=spec.name)
 
 
 def _write_csv_files(home: Path, tables: Sequence[Table], earlier: Sequence[Table]) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.models import Page
 from sitesift.store import Store
@@ -104,6 +105,7 @@ def test_sqlite_declares_the_foreign_key_and_is_written_again(tmp_path):
 def test_a_forum_gives_its_topics_and_then_their_posts_across_pagers(tmp_path, start):
     topics, posts, *_ = harvest(stored(tmp_path, forum(), start)).tables.values()
     assert sorted(number_of(row["_key"]) for row in topics) == list(range(24))
+    assert all(row["title"].startswith("On ") for row in topics)
     assert sorted(number_of(row["_parent"]) for row in posts) == [
         n for n in range(24) for _ in range(3 + n % 4 + 2 * (n % 2))
     ]
@@ -171,3 +173,27 @@ def test_permalinks_are_set_aside_and_named_and_can_be_had(tmp_path):
     assert len(result.tables) == 2
     (name,) = re.findall(r"(\w+) \(36 rows; it only repeats products", " ".join(result.notes))
     assert len(harvest(tmp_path, table=name).tables[name]) == 36
+
+
+def timeline(number, comments):
+    said = "".join(
+        f'<li class="entry"><a class="who" href="/u/{n}">{WORDS[n]}</a> <time>2024-05-{n + 1:02}</time>'
+        f'<div class="words"><p>{prose(number * 50 + n, 14)}</p></div></li>'
+        f'<li class="entry"><a class="who" href="/u/{n + 1}">{WORDS[n + 1]}</a> <time>2024-06-{n + 1:02}</time>'
+        f'<span class="event">added {WORDS[(number + n) % 11]}</span></li>'
+        for n in range(comments)
+    )
+    return job(number, more=f'<h2>Comments</h2><ol class="comments">{said}</ol>')
+
+
+def test_events_are_a_table_apart_from_the_comments(tmp_path):
+    pages = {"/": job_list(range(12))} | {f"/jobs/{n}": timeline(n, 2 + n % 3) for n in range(12)}
+    _, comments, history = harvest(stored(tmp_path, pages)).tables.values()
+    assert (len(comments), len(history), history.name) == (36, 36, "history")
+    assert all(all(row.values()) for table in (comments, history) for row in table)
+    assert Collection(tmp_path).edit_columns("history", name="events").name == "events"
+    changes = harvest(stored(tmp_path, pages | {"/jobs/3": timeline(3, 3).replace("$1003", "$9")})).changes
+    assert [(c.table, c.change, c.title) for c in changes] == [
+        ("jobs", "changed", "Job 3"),
+        *((name, "added", "Job 3") for name in (comments.name, "events")),
+    ]

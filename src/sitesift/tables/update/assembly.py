@@ -65,8 +65,17 @@ def assemble(
         if sheet.join:
             extras.append(LIST_PAGE)
         if sheet.rows or _as_before(sheet.spec, earlier):
-            tables.append(_table(sheet.spec, extras, filled(sheet), earlier))
+            table = _table(sheet.spec, extras, filled(sheet), earlier)
+            tables.append(without_blank_columns(table) if sheet.takes else table)
     return tables
+
+
+def without_blank_columns(table: Table) -> Table:
+    """Comments and events share their template's columns, and each fill only some."""
+    blank = {
+        column.id for column in table.columns if len(table) and not column.filled and column.id[0] != "_"
+    }
+    return table.relabelled((c.id, c.name, c.hidden or c.id in blank) for c in table.columns)
 
 
 def records_table(spec: TableSpec, records: RecordRows, earlier: Sequence[Table]) -> Table:

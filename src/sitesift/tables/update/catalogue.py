@@ -13,6 +13,7 @@ from sitesift.store import Store
 from sitesift.tables.keys import Cells, KeyRule
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import unused_name
+from sitesift.tables.update.history import History
 from sitesift.tables.update.joins import LISTED, Join
 from sitesift.tables.update.ledger import Ledger
 from sitesift.tables.update.oai_records import RECORDS, records_spec, save_records_spec
@@ -116,6 +117,11 @@ class Catalogue:
         return [join for kind in self.kinds if (join := Join.of(kind)) and join.holds(specs)]
 
     @property
+    def histories(self) -> list[History]:
+        specs = self.specs
+        return [history for kind in self.kinds if (history := History.of(kind)) and history.holds(specs)]
+
+    @property
     def all_specs(self) -> dict[str, TableSpec]:
         """With the joined tables, in place of those whose names they have taken."""
         specs = self.specs
@@ -126,7 +132,7 @@ class Catalogue:
                 del every[join.details]
             if join.variants:
                 every[join.variants_id] = join.variants_spec(specs)
-        return every
+        return every | {history.id: history.spec(specs) for history in self.histories}
 
     def published_name(self, name: str) -> str:
         """That of the table that shows this one's columns."""
@@ -168,6 +174,10 @@ class Catalogue:
             if (own := Join.of(kind)) and table_id in (own.id, own.variants_id):
                 _edit_join(own, spec, sources, is_reordered=bool(edits.order or edits.keep)).note_in(kind)
                 touched += [own.details, own.items]
+            if (history := History.of(kind)) and table_id == history.id:
+                sources[history.table].columns[:] = spec.columns
+                replace(history, name=spec.name).note_in(kind)
+                touched.append(history.table)
         for key in tables.keys() & touched:
             tables[key].write_back()
 

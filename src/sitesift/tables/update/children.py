@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.page.sameness import path_and_query
+from sitesift.tables.table import unused_name
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.copies import Copies
+from sitesift.tables.update.history import History, words_column
 from sitesift.tables.update.owners import Owners
 from sitesift.tables.update.sheets import Sheet, plain_sheet
 
 # A list is a table's child if over this share of its pages belong to that table's items.
 _MOST = 0.5
-_PAGES_TRIED = 60
+_PAGES_TRIED, _ROWS_TRIED = 60, 200
 
 
 def split_variants(
@@ -49,6 +52,28 @@ def split_variants(
     variants.rows = [row for row in variants.rows if row.item.version.url in keys]
     sheet.rows = [row for row in sheet.rows if row.listed or row.item.version.url not in keys]
     return variants
+
+
+def split_history(sheet: Sheet, catalogue: Catalogue, *, is_new: bool) -> Sheet | None:
+    """Take the events out of a child table's comments. Whether to is decided while the table `is_new`."""
+    kind = sheet.source.table.lead
+    history = History.of(kind)
+    if is_new or (history and not history.holds(catalogue.specs)):
+        rows = [sheet.cells(row) for row in spread(sheet.rows, _ROWS_TRIED)]
+        if words := words_column(sheet.spec, rows):
+            taken = {spec.name.casefold() for spec in catalogue.all_specs.values()}
+            history = History(
+                sheet.spec.id, words, history.name if history else unused_name("history", taken)
+            )
+            history.note_in(kind)
+    if history is None or history.table != sheet.spec.id or not history.holds(catalogue.specs):
+        return None
+    column = history.words
+    events = replace(sheet, spec=history.spec(catalogue.specs), takes=lambda cells: column not in cells)
+    events.rows = [row for row in sheet.rows if column not in sheet.cells(row)]
+    sheet.rows = [row for row in sheet.rows if column in sheet.cells(row)]
+    sheet.takes = lambda cells: column in cells
+    return events
 
 
 class Families:

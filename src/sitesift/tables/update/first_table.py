@@ -119,8 +119,11 @@ def _descend(sheet: Sheet, sheets: Sequence[Sheet], families: Families) -> Sheet
         if other.source.spec.per == "record"
     ]
     for other in sorted(below, key=lambda other: -len(other.rows)):
-        has_children = any(families.parent_of(each) is other for each in sheets if each is not sheet)
-        if other.has_own_pages or has_children or (not sheet.has_own_pages and _is_menu(sheet)):
+        lists = (each for each in sheets if each.source.spec.per == "record" and not each.has_own_pages)
+        children = (each for each in lists if each is not sheet and families.parent_of(each) is other)
+        pages = {row.item.version for each in children for row in each.rows}
+        pages |= {row.detail.version for row in other.rows if row.detail and other.has_own_pages}
+        if len(pages) > len(sheet.rows) or (not sheet.has_own_pages and _is_menu(sheet)):
             return _descend(other, sheets, families)
     return sheet
 

@@ -90,19 +90,36 @@ def find_joins(
             join.note_in(kind)
             if replaces and not earlier:
                 lists.template.notes[_REPLACED] = True
-                _give_plain_name(details, route)
+                _give_plain_name(details, route, catalogue)
+                for table in tables:
+                    table.spec.name = table.table.designs[table.table.lead].spec.name
 
 
-def _give_plain_name(details: TableItems, route: _Route) -> None:
-    """The one table has the name of the pages, unless the list's says better what its rows are."""
-    items = route.items
-    name, own = items.spec.name, details.spec.name
-    is_made_up = own in (f"{name}_details", f"{name}_pages") or (own in _NAMELESS and name not in _NAMELESS)
+def _give_plain_name(details: TableItems, route: _Route, catalogue: Catalogue) -> None:
+    """The one table has the name of the pages, unless another says better what its rows are."""
+    own, listed = details.spec.name, re.sub(r"_\d+$", "", route.items.spec.name)
+    stem = own.removesuffix("_pages").removesuffix("_details")
+    is_made_up = own != stem or own in _NAMELESS
     is_of_others = 2 * route.reached < len(details.items) < _ROWS_EXAMINED
-    if is_made_up or is_of_others or (name in _ITEM_NOUNS and own not in _ITEM_NOUNS):
-        details.spec.name, items.spec.name = name, f"{name}_list"
-        details.table.write_back()
-        items.table.write_back()
+    if stem in _ITEM_NOUNS and (stem != "posts" or details.table.is_main):
+        name = stem
+    elif listed not in _NAMELESS and (is_made_up or is_of_others or listed in _ITEM_NOUNS):
+        name = listed
+    else:
+        return
+    # Who has the name gives it up, if that is the list, a hidden table, or the comments on these pages.
+    specs = [(kind, spec) for kind in catalogue.kinds for spec in kind.template.tables]
+    holders = [(kind, spec) for kind, spec in specs if spec.name == name != own]
+    designs = {*details.table.designs, *route.items.table.designs}
+    if any(not spec.hidden and kind not in designs for kind, spec in holders):
+        return
+    taken = {spec.name.casefold() for _, spec in specs}
+    is_listed = route.items.spec.name == name
+    other = unused_name(f"{name}_list" if is_listed else "comments", taken)
+    for _, spec in holders:
+        spec.name = unused_name(f"{name}_cards", taken) if spec.hidden else other
+    for design in details.table.designs.values():
+        design.spec.name = name
 
 
 def _best_route(

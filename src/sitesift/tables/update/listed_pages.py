@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.matching.table_reader import route_of
 from sitesift.tables.keys import Cells, KeyRule
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind
 from sitesift.tables.table import as_text
@@ -38,14 +39,16 @@ def note_reposts(
     copies: Copies,
 ) -> None:
     """A member's page of posts gives no rows, where each of them stands in a topic that a list leads to."""
-    threads: set[str] | None = None
+    listed: set[str] | None = None
     for table in (table for table in merge_tables(kinds) if table.is_main and table.spec.per == "record"):
         own = [page for page in pages if page.kind in table.designs and page.is_read]
         if not (column := _prose_column(table, own, readings)):
             continue
-        threads = (
-            set(map(list_address, listed_pages(pages, readings, copies))) if threads is None else threads
-        )
+        listed = set(map(list_address, listed_pages(pages, readings, copies))) if listed is None else listed
+        # A list may lead to a few members' pages too, as those of the latest posters.
+        routes = Counter(route_of(page.url) for page in own if list_address(page.url) in listed)
+        usual = {route for route, _ in routes.most_common(1)}
+        threads = {list_address(page.url) for page in own if route_of(page.url) in usual} & listed
         others = [page for page in own if list_address(page.url) not in threads and page.url not in starts]
         in_threads = (page for page in own if others and list_address(page.url) in threads)
         posts = (as_text(row.get(column)) for page in in_threads for row in _rows(table, page, readings))

@@ -10,13 +10,14 @@ from sitesift.tables.kinds import Kind
 from sitesift.tables.update.asides import why_aside
 from sitesift.tables.update.borrowed_columns import hide_borrowed_columns
 from sitesift.tables.update.catalogue import Catalogue
-from sitesift.tables.update.children import Families, split_variants
+from sitesift.tables.update.children import Families, split_history, split_variants
 from sitesift.tables.update.comparison import Snapshots
 from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.sheets import Sheet, joined_sheet, plain_sheet
+from sitesift.tables.update.titles import name_title
 from sitesift.wording import counted, listed
 
 _NOT_INDEXED = 0.1  # the weight of such a page: forms and logins ask not to be indexed, and should not lead
@@ -79,8 +80,7 @@ def make_outline(
                 outline.aside.append((sheet, reason))
             else:
                 kept.append(sheet)
-        _finish(kept, fresh)
-        ranked.append((weights[heads[0]], kept))
+        ranked.append((weights[heads[0]], _finished(kept, catalogue, fresh)))
     outline.sheets = [sheet for _, kept in sorted(ranked, key=lambda pair: -pair[0]) for sheet in kept]
     return outline
 
@@ -94,12 +94,20 @@ def _one_a_kind(pages: Sequence[PageVersion], site: str) -> list[PageVersion]:
     return list(firsts.values())
 
 
-def _finish(kept: Sequence[Sheet], fresh: Collection[Kind]) -> None:
+def _finished(kept: Sequence[Sheet], catalogue: Catalogue, fresh: Collection[Kind]) -> list[Sheet]:
+    sheets = []
     for sheet in kept:
+        is_new = (sheet.details or sheet.source).table.lead in fresh
         if sheet.parent and sheet.parent not in kept:
             sheet.parent, sheet.parent_keys = None, {}
-        if not sheet.parent and (sheet.details or sheet.source).table.lead in fresh:
+        if is_new and not sheet.parent:
             hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
+        if is_new and sheet is kept[0]:
+            name_title(sheet)
+        sheets.append(sheet)
+        if sheet.parent and not sheet.has_own_pages:
+            sheets += filter(None, [split_history(sheet, catalogue, is_new=is_new)])
+    return sheets
 
 
 def _versions_at(urls: Sequence[str], snapshots: Snapshots) -> list[PageVersion]:

@@ -1,7 +1,7 @@
 """A sheet is a table as it is published: one kind's rows, or a list's with their own pages joined in."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from sitesift.tables.update.owners import Owners
 # A page that no list leads to is no item if it lacks the title, or most of the columns,
 # that every item fills.
 _ROWS_TRIED, _FEWEST_USUAL = 30, 4
+_BESIDE, _ELSEWHERE = 0.5, 0.75  # the share of them that it must have
 
 
 class Row(NamedTuple):
@@ -39,6 +40,7 @@ class Sheet:
     parent_keys: dict[str, str] = field(default_factory=dict)  # by the URL of a row's page
     strays: list[str] = field(default_factory=list)  # pages in the items' markup that show no item
     variants: "Sheet | None" = None
+    takes: Callable[[Cells], bool] | None = None  # which of its source's rows, where two sheets share them
     owners: Owners | None = None  # once it has children
 
     @property
@@ -98,14 +100,23 @@ def joined_sheet(join: Join, tables: Mapping[str, TableItems], specs: Mapping[st
         rows = [Row(key, item, item, detail) for key, item, detail in pairs]
         return Sheet(join.spec(specs), rows, listed, join, details)
     times, used, rows = Counter(detail for _, _, detail in pairs), set(), []
+    # A tracker may list its projects in the markup of its issues. No row of such a page has the link.
+    unlinked = {item.version for _, item, detail in pairs if join.replaces and detail is None}
+    strays = {
+        page
+        for page in unlinked
+        if not any(join.link in listed.cells(item) or details.at(item.key) for item in listed.on_page(page))
+    }
     for key, item, detail in pairs:
+        if item.version in strays:
+            continue
         if detail is None:
             rows.append(Row(key, item, item))
         elif detail not in used or join.replaces:
             own_key = key if detail in used else detail.key
             rows.append(Row(own_key, detail, item, detail, shares_page=join.replaces and times[detail] > 1))
             used.add(detail)
-    sheet = Sheet(join.spec(specs), rows, listed, join, details)
+    sheet = Sheet(join.spec(specs), rows, listed, join, details, strays=sorted(page.url for page in strays))
     if join.replaces and (unlisted := [item for _, item in details.rows() if item not in used]):
         _add_unlisted(sheet, details, unlisted)
     sheet.rows = _with_distinct_keys(sheet.rows)
@@ -120,11 +131,15 @@ def _add_unlisted(sheet: Sheet, details: TableItems, unlisted: Sequence[Item]) -
     owners = Owners(((item.key, key) for key, item in listed.items()), details.copies)
     routes = {route_of(item.key) for item in listed.values()}
 
+    folders = {_folder(item.key) for item in listed.values()}
+
     def is_stray(item: Item) -> bool:
         cells = details.cells(item)
         if details.spec.title in usual and details.spec.title not in cells:
             return True
-        if len(usual) >= _FEWEST_USUAL and 2 * len(usual & cells.keys()) < len(usual):
+        # Less will do for a page in another folder than all the items.
+        share = _BESIDE if _folder(item.key) in folders else _ELSEWHERE
+        if len(usual) >= _FEWEST_USUAL and len(usual & cells.keys()) < share * len(usual):
             return True
         # `/lamp/reviews/add` shows the lamp again, with a form.
         if (above := listed.get(owners.above(item.version.url) or "")) is None:
@@ -142,6 +157,10 @@ def _add_unlisted(sheet: Sheet, details: TableItems, unlisted: Sequence[Item]) -
             sheet.strays.append(item.version.url)
         else:
             sheet.rows.append(Row(item.key, item, None, item))
+
+
+def _folder(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def link_of(listed: TableItems, item: Item, join: Join) -> str:

@@ -4,8 +4,8 @@ import pytest
 
 from sitesift.api.harvest import harvest
 from tests.generated_shop import GeneratedShop, notice, number_of
-from tests.made_up import framed, prose
-from tests.tables.update.test_outline import reviewed_shop, reviews, stored
+from tests.made_up import framed, job_list, prose
+from tests.tables.update.test_outline import reviewed_shop, reviews, stored, timeline
 
 
 def lines(result):
@@ -128,3 +128,12 @@ def test_a_refresh_asks_only_for_pages_that_give_rows_or_lead_to_them(refresh, s
     site.requests.clear()
     assert refresh(shop.pages()).complete
     assert "/about" not in site.requests and "/p/11" in site.requests
+
+
+def test_a_new_title_is_a_change_even_where_an_event_quotes_it(tmp_path):
+    pages = {"/": job_list(range(12))} | {f"/jobs/{n}": timeline(n, 2 + n % 3) for n in range(12)}
+    harvest(stored(tmp_path, pages))
+    title = "Head of night baking"
+    event = f'<li class="entry"><time>2024-07-01</time><span class="event">{title}</span></li></ol>'
+    pages["/jobs/3"] = pages["/jobs/3"].replace("Job 3", title).replace("</ol>", event)
+    assert ("title", title) in [(c.column, c.new) for c in harvest(stored(tmp_path, pages)).changes]

@@ -19,7 +19,6 @@ H = TypeVar("H", bound=Hashable)
 
 _MENU_WORDS, _FEWEST_ALIKE = 8, 3
 _SHORTEST_POST = 40
-_FEWEST_ECHOED = 4  # words. "In stock" may be on a card too
 RENDER_TIME = re.compile(r"\d+(?:[.,]\d+)?\s?(?:[mµ]s|milliseconds)\b|\d[.,]\d{2,}\s?s(?:ec\w*)?\b")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
@@ -65,7 +64,7 @@ def _row_changes(
 
     def edits_of(was: Item, item: Item) -> list[Edit]:
         edits = [Edit(names[id], old, new) for id, old, new in rows.differences(was, item) if id != rows.link]
-        said = _words_that_came_or_went(was, item, snapshots.readings) if rows.spec.per == "page" else set()
+        said = _rows_that_came_or_went(was, item, snapshots.readings) if rows.spec.per == "page" else set()
         return [edit for edit in edits if not _echoes_a_list(edit, said)]
 
     reworded = _reworded(comparison)
@@ -105,25 +104,36 @@ def _reworded(comparison: Comparison) -> list[tuple[Item, Item]]:
     return [(was, item) for was, item in pairs if was and is_edited(was, item)]
 
 
-def _words_that_came_or_went(was: Item, item: Item, readings: Readings) -> set[str]:
-    """Those of the rows that only one of a page's two versions has in its lists."""
+def _rows_that_came_or_went(was: Item, item: Item, readings: Readings) -> set[frozenset[str]]:
+    """The cells of each row that only one of a page's two versions has in its lists."""
     before, after = (
         {
-            " ".join(map(as_text, row.values()))
+            frozenset(map(as_text, row.values()))
             for spec in (page.kind.specs.values() if page.kind else ())
             if spec.per == "record"
             for row in readings.rows(page, spec)
         }
         for page in (was.version, item.version)
     )
-    return {word for row in before ^ after for word in row.split()}
+    return before ^ after
 
 
-def _echoes_a_list(edit: Edit, words: set[str]) -> bool:
-    """A cell that holds the page's reviews, or its "recently viewed", changes with them."""
-    old, new = (Counter(as_text(cell).split()) for cell in (edit.old, edit.new))
-    differing = (old - new) + (new - old)
-    return differing.total() >= _FEWEST_ECHOED and differing.keys() - {"|"} <= words
+def _echoes_a_list(edit: Edit, rows: Collection[frozenset[str]]) -> bool:
+    """A cell that holds the page's reviews, or its "recently viewed", changes with them.
+
+    A title that an event quotes, as in "changed the title to …", is only one of that row's cells.
+    """
+    old, new = as_text(edit.old), as_text(edit.new)
+    words = Counter(old.split()), Counter(new.split())
+    differing = ((words[0] - words[1]) + (words[1] - words[0])).keys() - {"|"}
+    held = [
+        row
+        for row in rows
+        if any(
+            sum(len(cell) > 2 and cell in text and cell != text for cell in row) > 1 for text in (old, new)
+        )
+    ]
+    return bool(held) and differing <= {word for row in held for cell in row for word in cell.split()}
 
 
 def _visit_counters(edited: Mapping[Item, Sequence[Edit]], rows: int, crawl: CrawlState) -> set[str]:

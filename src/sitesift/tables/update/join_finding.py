@@ -15,6 +15,7 @@ from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.items import ELLIPSES, Item, TableItems
 from sitesift.tables.update.joins import Join
+from sitesift.tables.update.names import name_joined, refresh_names
 
 _ROWS_EXAMINED, _ROWS_COMPARED = 2000, 50
 # Shorter text turns up inside another value by chance.
@@ -29,8 +30,6 @@ _REPEATED = 0.9
 # A list has a page for each row if the pages are this share of the rows. Authors are fewer than their books.
 _OWN_PAGES = 0.8
 _DIGITS = re.compile(r"\d+")
-_NAMELESS = ("pages", "records", "objects")
-_ITEM_NOUNS = ("products", "posts", "articles", "jobs", "events", "recipes", "issues", "tickets", "topics")
 _REPLACED = "joined"  # a note in the template of a list that is published only as part of a join
 
 
@@ -90,36 +89,9 @@ def find_joins(
             join.note_in(kind)
             if replaces and not earlier:
                 lists.template.notes[_REPLACED] = True
-                _give_plain_name(details, route, catalogue)
-                for table in tables:
-                    table.spec.name = table.table.designs[table.table.lead].spec.name
-
-
-def _give_plain_name(details: TableItems, route: _Route, catalogue: Catalogue) -> None:
-    """The one table has the name of the pages, unless another says better what its rows are."""
-    own, listed = details.spec.name, re.sub(r"_\d+$", "", route.items.spec.name)
-    stem = own.removesuffix("_pages").removesuffix("_details")
-    is_made_up = own != stem or own in _NAMELESS
-    is_of_others = 2 * route.reached < len(details.items) < _ROWS_EXAMINED
-    if stem in _ITEM_NOUNS and (stem != "posts" or details.table.is_main):
-        name = stem
-    elif listed not in _NAMELESS and (is_made_up or is_of_others or listed in _ITEM_NOUNS):
-        name = listed
-    else:
-        return
-    # Who has the name gives it up, if that is the list, a hidden table, or the comments on these pages.
-    specs = [(kind, spec) for kind in catalogue.kinds for spec in kind.template.tables]
-    holders = [(kind, spec) for kind, spec in specs if spec.name == name != own]
-    designs = {*details.table.designs, *route.items.table.designs}
-    if any(not spec.hidden and kind not in designs for kind, spec in holders):
-        return
-    taken = {spec.name.casefold() for _, spec in specs}
-    is_listed = route.items.spec.name == name
-    other = unused_name(f"{name}_list" if is_listed else "comments", taken)
-    for _, spec in holders:
-        spec.name = unused_name(f"{name}_cards", taken) if spec.hidden else other
-    for design in details.table.designs.values():
-        design.spec.name = name
+                is_of_others = 2 * route.reached < len(details.items) < _ROWS_EXAMINED
+                name_joined(details, route.items, catalogue, is_of_others=is_of_others)
+                refresh_names(tables)
 
 
 def _best_route(

@@ -16,8 +16,8 @@ from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.names import name_thread, name_title
 from sitesift.tables.update.sheets import Sheet, joined_sheet, plain_sheet
-from sitesift.tables.update.titles import name_title
 from sitesift.wording import counted, listed
 
 _NOT_INDEXED = 0.1  # the weight of such a page: forms and logins ask not to be indexed, and should not lead
@@ -104,6 +104,8 @@ def _finished(kept: Sequence[Sheet], catalogue: Catalogue, fresh: Collection[Kin
             hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
         if is_new and sheet is kept[0]:
             name_title(sheet)
+        if is_new and sheet.parent is kept[0] and kept[0].source.table.lead in fresh:
+            name_thread(kept[0], sheet, catalogue)
         sheets.append(sheet)
         if sheet.parent and not sheet.has_own_pages:
             sheets += filter(None, [split_history(sheet, catalogue, is_new=is_new)])

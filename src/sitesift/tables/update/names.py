@@ -1,0 +1,101 @@
+"""Names that only the whole site shows: of the items' table, of their posts, and of their titles."""
+
+import re
+from collections.abc import Iterable
+
+from sitesift.extraction.markup.outline import spread
+from sitesift.tables.table import as_text, unused_name
+from sitesift.tables.update.catalogue import Catalogue
+from sitesift.tables.update.items import TableItems
+from sitesift.tables.update.joins import LISTED
+from sitesift.tables.update.sheets import Sheet
+
+_ROWS_TRIED, _FEWEST, _MOST = 40, 3, 0.8
+_NAMELESS = ("pages", "records", "objects")
+_ITEM_NOUNS = ("products", "posts", "articles", "jobs", "events", "recipes", "issues", "tickets", "topics")
+_OF_POSTS = ("posts", "comments", "messages", "replies", "reviews", "answers")
+
+
+def name_joined(details: TableItems, items: TableItems, catalogue: Catalogue, *, is_of_others: bool) -> None:
+    """The one table has the name of the pages, unless another says better what its rows are.
+
+    `is_of_others` where most of those pages are no items of this list.
+    """
+    own, listed = details.spec.name, re.sub(r"_\d+$", "", items.spec.name)
+    stem = own.removesuffix("_pages").removesuffix("_details")
+    is_made_up = own != stem or own in _NAMELESS
+    if stem in _ITEM_NOUNS and (stem not in _OF_POSTS or details.table.is_main):
+        name = stem
+    elif listed not in _NAMELESS and (is_made_up or is_of_others or listed in _ITEM_NOUNS):
+        name = listed
+    else:
+        return
+    # Who has the name gives it up, if that is the list, a hidden table, or the comments on these pages.
+    specs = [(kind, spec) for kind in catalogue.kinds for spec in kind.template.tables]
+    holders = [(kind, spec) for kind, spec in specs if spec.name == name != own]
+    designs = {*details.table.designs, *items.table.designs}
+    if any(not spec.hidden and kind not in designs for kind, spec in holders):
+        return
+    taken = _taken(catalogue)
+    other = unused_name(f"{name}_list" if items.spec.name == name else "comments", taken)
+    for _, spec in holders:
+        spec.name = unused_name(f"{name}_cards", taken) if spec.hidden else other
+    for design in details.table.designs.values():
+        design.spec.name = name
+
+
+def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
+    """Pages at `/topic/7` gave their posts the name `topic`, which is that of the list that leads to them."""
+    name, link = posts.spec.name, topics.link(topics.rows[0]) or ""
+    is_folder = not {name, name.removesuffix("s")}.isdisjoint(link.split("/")[3:])
+    if topics.join or not posts.source.table.is_main or name in _OF_POSTS or not is_folder or len(name) < 3:
+        return
+    taken = _taken(catalogue) - {name, topics.spec.name}
+    for sheet, wanted in ((topics, name.removesuffix("s") + "s"), (posts, "posts")):
+        sheet.spec.name = unused_name(wanted, taken)
+        sheet.source.table.write_back()
+
+
+def refresh_names(tables: Iterable[TableItems]) -> None:
+    """After their templates' tables have been renamed."""
+    for table in tables:
+        table.spec.name = table.table.designs[table.table.lead].spec.name
+
+
+def _taken(catalogue: Catalogue) -> set[str]:
+    specs = (spec for kind in catalogue.kinds for spec in kind.template.tables)
+    return {spec.name.casefold() for spec in (*specs, *catalogue.all_specs.values())}
+
+
+def name_title(sheet: Sheet) -> None:
+    """A list may head its titles "Topic" or "Summary". They are what each row's own page is headed with."""
+    source, copies = sheet.source, sheet.source.copies
+    if any(column.name in ("title", "name") for column in sheet.spec.shown) or sheet.spec.per != "record":
+        return
+    pages = ((row, copies.page_of(sheet.link(row) or "")) for row in spread(sheet.rows, _ROWS_TRIED))
+    heads = [(sheet.cells(row), copies.heads[page]) for row, page in pages if page in copies.heads]
+    if len(heads) < _FEWEST:
+        return
+
+    def length(id: str) -> int:
+        """Of its distinct values, if nearly all stand in their pages' headings or titles."""
+        values = [(as_text(cells.get(id)), head) for cells, head in heads]
+        found = {text for text, head in values if text in head.heading or text in head.title}
+        worded = [text for text in found if any(map(str.isalpha, text))]
+        return sum(map(len, worded)) if len(worded) >= _MOST * len(heads) else 0
+
+    texts = [column for column in sheet.spec.shown if column.source == "text"]
+    best = max(texts, key=lambda column: length(column.id), default=None)
+    if best is None or not length(best.id):
+        return
+    owner = sheet.details if sheet.details and not best.id.startswith(LISTED) else source
+    if best.name in {hint.name for kind in owner.table.designs for hint in kind.template.hints}:
+        return
+    for spec, id in ((owner.spec, best.id.removeprefix(LISTED)), (sheet.spec, best.id)):
+        taken = {column.name for column in spec.columns}
+        for column in spec.columns:
+            if column.id == id:
+                column.name = "title"
+            elif column.name == "title":  # a hidden one
+                column.name = unused_name("title", taken)
+    owner.table.write_back()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sitesift.actions import is_private, url_acts
@@ -10,7 +10,6 @@ from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import LinkChoice, own_links_of
 from sitesift.crawler.plan.own_links import OwnLink
 from sitesift.crawler.plan.records import ListReader
-from sitesift.crawler.plan.unnamed_pagers import unnamed_pagers
 from sitesift.crawler.plan.url_groups import Grouping, arranges, settings_of
 from sitesift.crawler.scope import Scope
 from sitesift.urls import host_of, plain_path, url_key, whole_list
@@ -57,13 +56,12 @@ def link_groups(facts: PageFacts, scope: Scope) -> list[LinkGroup]:
 
 class _Decisions:
     def __init__(self, facts: PageFacts, scope: Scope) -> None:
-        facts = replace(facts, pagers=facts.pagers or unnamed_pagers(facts, is_start=True, is_part=False))
-        self._facts, self._scope = facts, scope
         reader = ListReader({}, logged_in=scope.logged_in)
         choice = LinkChoice(reader, scope, lambda _: None)
+        facts = choice.with_all_pagers(facts, "page", is_start=True)
+        self._facts, self._scope = facts, scope
         self._is_strict = scope.keeps_to_lists(facts.page.url)
         if self._is_strict:
-            facts.pagers.update(() if facts.pagers else choice.onward_from_list(facts))
             chosen = choice.with_login(facts, "page", is_start=True)
         else:
             chosen = own_links_of(reader.lists(facts.page, insist=True))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from sitesift.actions import url_acts
 from sitesift.crawler.form_search import FormSearch
@@ -11,7 +10,6 @@ from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import Choice, LinkChoice
 from sitesift.crawler.plan.trail import Trail
-from sitesift.crawler.plan.unnamed_pagers import unnamed_pagers
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
 from sitesift.models import FoundBy
@@ -85,7 +83,7 @@ class Intake:
         depth = address.depth + 1
         if lead.found_by == "start":
             self._trail.starts.add(address.id)
-        facts = self._with_all_pagers(address, facts)
+        facts = self._choice.with_all_pagers(facts, address.role, is_start=address.id in self._trail.starts)
         links, fresh = self._sort_links(address, facts)
         if self._documents and not self.scope.keeps_to_lists(address.url):
             papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
@@ -102,7 +100,7 @@ class Intake:
 
     def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
         """Queue a repeat's links, as the same text can lead to other pages. Returns the new ids."""
-        facts = self._with_all_pagers(address, facts)
+        facts = self._choice.with_all_pagers(facts, address.role, is_start=address.id in self._trail.starts)
         links, fresh = self._sort_links(address, facts)
         self._trail.note(address.id, address.id, [new.id for new in fresh.values()], _pagers(facts, links))
         self._admit(fresh)
@@ -147,20 +145,6 @@ class Intake:
             wanted = (url for url in folders if self._explores(url) and not split_paging(f"{url}2"))
             inside = (url for url in wanted if self.scope.holds(url, url_key(url)) and self.scope.passes(url))
             self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
-
-    def _with_all_pagers(self, address: Address, facts: PageFacts) -> PageFacts:
-        if facts.pagers and not address.is_pager:
-            return facts
-        is_start = address.id in self._trail.starts or address.role == "menu"
-        found = unnamed_pagers(facts, is_start=is_start, is_part=address.is_pager)
-        # With a login nothing else would follow "Next", wherever it leads.
-        if (
-            self.scope.keeps_to_lists(address.url)
-            and (is_start or address.is_pager)
-            and not (found or facts.pagers)
-        ):
-            found = self._choice.onward_from_list(facts)
-        return replace(facts, pagers=facts.pagers | found) if found else facts
 
     def _explores(self, url: str) -> bool:
         """Whether its site's sitemaps, feeds and folders are looked for."""
@@ -215,11 +199,13 @@ class Intake:
             scope.risky.difference_update(map(hash, links))
             return links, fresh
         links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
-        if doubted := scope.acting and {*facts.acting, *(url for url in named if hash(url) in scope.acting)}:
+        if scope.acting and not facts.nofollow:
+            doubted = {*facts.acting, *(url for url in named if hash(url) in scope.acting)} - links.keys()
             is_list = is_start or bool(pagers) or address.role not in ("page", "item", "guest")
-            if not facts.nofollow:
-                choice = self._choice.despite_words(facts, doubted - links.keys(), is_list=is_list)
-                links |= self._sort_chosen(address, choice, fresh)
+            if doubted:
+                links |= self._sort_chosen(
+                    address, self._choice.despite_words(facts, doubted, is_list=is_list), fresh
+                )
         return links, fresh
 
     def _sort_chosen(

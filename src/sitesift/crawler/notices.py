@@ -39,6 +39,7 @@ _SURER_SIGNS = (
     b"plus tard",
     b"de nuevo",
     b"riprova",
+    "попытку".encode(),
 )
 _AROUND_SIGN = 60  # bytes
 _TAG = re.compile(rb"<[^<>]*>")
@@ -59,6 +60,7 @@ class Notices:
         self.texts: set[int] = set()  # the hashes of those that proved to be notices
         self._plan, self._trail, self._read = plan, plan.trail, read
         self._facts = lru_cache(maxsize=16)(read)
+        self._lines = lru_cache(maxsize=8)(self._read_lines)
         self._due: dict[str, list[int]] = defaultdict(list)  # URL ids, by origin
         self._tries: Counter[int] = Counter()
         self._lengths: dict[str, dict[object, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
@@ -93,7 +95,7 @@ class Notices:
         """It adds only a few lines to the site's menus, which apologise and do not name what was linked."""
         if facts.fingerprint.length > _LONGEST_PAGE or facts.is_json:
             return False
-        if not _may_apologise(facts.page.body):
+        if not _may_apologise(facts.page.body) or self._has_many_paragraphs(facts):
             return False
         lines = self._added_lines(address, facts)
         if sum(map(len, lines)) > _LONGEST_NOTICE or not (
@@ -162,15 +164,22 @@ class Notices:
             self.texts.add(facts.fingerprint.text)
         return is_item
 
+    def _has_many_paragraphs(self, facts: PageFacts) -> bool:
+        """This spares reading the page that led to it, which may be a manual's whole index."""
+        document = parse(facts.page)
+        return sum(len(each.text) for each in document.select("p, pre, dd")) > 4 * _LONGEST_NOTICE
+
     def _is_titled(self, address: Address, anchor: str, lines: list[str]) -> bool:
         """An issue named "Server error" is no notice. A category's heading over an apology is one."""
         site = self._plan.site(address.url)
         return bool(_TROUBLE.search(anchor)) or len(lines) > 3 or site.lists.is_wanted(address.id)
 
     def _added_lines(self, address: Address, facts: PageFacts) -> list[str]:
-        source = self._trail.page(self._trail.sources.get(address.id, 0))
-        known = set(visible_lines(parse(source))) if source else set()
+        known = self._lines(self._trail.sources.get(address.id, 0))
         return [line for line in visible_lines(parse(facts.page)) if line not in known]
+
+    def _read_lines(self, page_id: int) -> set[str]:
+        return set(visible_lines(parse(page))) if (page := self._trail.page(page_id)) else set()
 
     def _stored(self, page_id: int) -> PageFacts | None:
         page = self._trail.store.page(page_id)

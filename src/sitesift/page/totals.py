@@ -38,7 +38,7 @@ _SHORTEST_PAGE = 5
 
 
 class Total(NamedTuple):
-    count: int
+    items: int
     on_page: int  # how many it says that this page shows, or 0
     words: str
 
@@ -49,7 +49,7 @@ def stated_total(document: Document) -> Total | None:
         return None
     found = [total for element in document.select(_LINES) if (total := _total_in(element))]
     ranges = [total for total in found if total.on_page]
-    return (ranges or found)[-1] if len({total.count for total in ranges or found}) == 1 else None
+    return (ranges or found)[-1] if len({total.items for total in ranges or found}) == 1 else None
 
 
 def _total_in(element: Element) -> Total | None:

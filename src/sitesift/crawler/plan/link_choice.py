@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from sitesift.actions import is_also_a_name, is_command, is_private, url_acts
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.own_links import OwnLink
 from sitesift.crawler.plan.records import ListReader, PageList
+from sitesift.crawler.plan.unnamed_pagers import unnamed_pagers
 from sitesift.crawler.plan.url_groups import route_of, section_of, settings_of
 from sitesift.crawler.scope import Scope
 from sitesift.page.links import read_head, read_links
@@ -59,7 +61,22 @@ class LinkChoice:
             return Choice({url: ("menu", anchor) for url, anchor in self._navigation(facts).items()}, [])
         return choice
 
-    def onward_from_list(self, facts: PageFacts) -> set[str]:
+    def with_all_pagers(self, facts: PageFacts, role: Role, *, is_start: bool) -> PageFacts:
+        """Some pagers are known only by where the page stands in the crawl."""
+        is_first, is_part = is_start or role == "menu", role in ("pager", "probe")
+        if facts.pagers and not is_part:
+            return facts
+        found = unnamed_pagers(facts, is_start=is_first, is_part=is_part)
+        # With a login nothing else would follow "Next", wherever it leads.
+        if (
+            (is_first or is_part)
+            and not (found or facts.pagers)
+            and self._scope.keeps_to_lists(facts.page.url)
+        ):
+            found = self._onward_from_list(facts)
+        return replace(facts, pagers=facts.pagers | found) if found else facts
+
+    def _onward_from_list(self, facts: PageFacts) -> set[str]:
         onward = {
             url for url, anchor in facts.links.items() if is_onward(anchor) and self._scope.has_url(url)
         }

@@ -31,7 +31,7 @@ class ListEnds:
     def is_met(self, head: int) -> bool:
         """Whether it states a total, and has shown as many."""
         total = self._total(head)
-        return total is not None and self._shown(head, total.count) >= total.count
+        return total is not None and self._shown(head, total.items) >= total.items
 
     def why_open(self, head: int) -> tuple[str, str] | None:
         """The URL and the reason, where the list has no proven end. Not while a part may yet load."""
@@ -49,12 +49,12 @@ class ListEnds:
     def _shortfall(self, head: int) -> str | None:
         if not (total := self._total(head)):
             return None
-        shown = self._shown(head, total.count)
-        if not 0 < shown < total.count:
+        shown = self._shown(head, total.items)
+        if not 0 < shown < total.items:
             return None
         # Items come and go while a list is read, so its last page has the last word.
         last = self._total(self._lists.pages_of(head)[-1])
-        if last and last.count <= shown:
+        if last and last.items <= shown:
             return None
         return f'says "{total.words}", but showed {shown:,}'
 
@@ -73,7 +73,7 @@ class ListEnds:
         count = len(lists[0].records)
         if total.on_page:
             return count >= total.on_page
-        return total.count >= count and (self._trail.is_paged(page_id) or lists[0].layout.is_list_page)
+        return total.items >= count and (self._trail.is_paged(page_id) or lists[0].layout.is_list_page)
 
     def _shown(self, head: int, enough: int) -> int:
         lists, get = self._lists, self._trail.addresses.get

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from sitesift.actions import is_identifier
 from sitesift.crawler.plan.records import ListReader, PageList, Record
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import (
@@ -14,6 +15,7 @@ from sitesift.crawler.plan.url_groups import (
     route_of,
     section_of,
     settings_of,
+    telling_ids,
 )
 from sitesift.store.addresses import Address
 from sitesift.urls import split_paging, url_key
@@ -23,6 +25,7 @@ _MOST_STARTS = 8
 # So few categories are read to their ends, which tells each item's category.
 _FEW_CATEGORIES = 8
 _REMEMBERED_PAGES = 256
+_FEWEST_OF_A_ROUTE = 3
 
 
 class Lists:
@@ -42,7 +45,8 @@ class Lists:
         self._counted: set[int] = set()  # pages whose records are among the known
         self._marks: set[int] = set()
         self._item_routes: set[str] = set()
-        self._names: set[str] = set()
+        self._named: dict[str, Address] = {}  # items, by any long id in their URLs
+        self._started_at: set[int] = set()  # the items of the start pages' lists
         self._by_route: dict[str, list[PageList]] = {}
         self._wanted: set[int] = set()
         self._fruitful: set[Group] = set()
@@ -75,10 +79,13 @@ class Lists:
         self.catch_up()
         return address.id in self.items or route_of(address.url) in self._item_routes
 
-    def is_name(self, value: str) -> bool:
-        """Whether it is what tells one record's link from the others'."""
+    def carries_an_items_id(self, address: Address) -> bool:
+        if not (
+            values := {value for _, value in settings_of(address.url)}.intersection(telling_ids(address.url))
+        ):
+            return False
         self.catch_up()
-        return value in self._names
+        return any(value in self._named for value in values) and not self.is_wanted(address.id)
 
     def on_route_of(self, address: Address) -> list[PageList]:
         """The main list of the first page of its route that was asked about, found afresh."""
@@ -90,11 +97,12 @@ class Lists:
     def is_wanted(self, url_id: int) -> bool:
         """Whether it is the own link of a record, in a list that goes on."""
         self.catch_up()
-        return url_id in self._wanted
+        return url_id in self._wanted and not self.points_at_item(self._trail.addresses.get(url_id))
 
     def lists_items(self, page_id: int) -> bool:
         """Whether it has a list in the markup of one that a list page has."""
-        self.catch_up()
+        for start in self.starts:
+            self.on(start)
         return any(self._reader.is_kept(self._url(page_id), each.layout) for each in self.on(page_id))
 
     def has_main_items(self, page_id: int) -> bool:
@@ -128,7 +136,7 @@ class Lists:
         sorts: dict[object, tuple[object, ...]] = {}  # the sort that goes first, by layout
         for head in sorted(self._unjudged, key=lambda each: not may_be_category(self._url(each))):
             lists = self.on(head)
-            if lists and not self._shows_new(head):
+            if lists and not self._shows_new(head) and head not in self._wanted:
                 del self._unjudged[head]
                 self.views[head] = None
                 continue
@@ -167,7 +175,7 @@ class Lists:
         marks: set[object] = set()
         for page_id in page_ids:
             seen: dict[int, int] = defaultdict(int)  # equal rows on one page are two
-            for record in (lists := self.on(page_id)) and lists[0].records:
+            for record in (record for each in self.on(page_id)[:1] for record in each.records):
                 seen[record.text] += 1
                 marks.add((record.text, record.own and record.own.name, seen[record.text]))
         return len(marks)
@@ -175,32 +183,65 @@ class Lists:
     def _read(self, page_id: int) -> list[PageList]:
         if not (page := self._trail.page(page_id)):
             return []
+        if (
+            not self._trail.store.link_targets(page_id)
+            and page_id not in self.starts
+            and self._is_closed(page_id)
+        ):
+            return []
         head = self._trail.heads.get(page_id, page_id)
         if head != page_id:
             self.on(head)
         return self._reader.lists(page, insist=page_id in self.starts, is_paged=page_id in self._trail.parts)
 
+    def _is_closed(self, page_id: int) -> bool:
+        """An editor or a login form says `noindex, nofollow`."""
+        return bool((stored := self._trail.store.page(page_id)) and stored.noindex)
+
     def _count_list(self, head: int) -> None:
         for page_id in self.pages_of(head):
-            if page_id in self._counted:
-                continue
-            self._counted.add(page_id)
-            for layout, records in self.on(page_id):
-                routes = Counter(route_of(record.own.url) for record in records if record.own)
-                for record in records:
-                    self._marks.add(_mark(record))
-                    if (own := self._own(record)) is not None:
-                        self.items.update((own.id, own.same_as or own.id))
-                        if head in self.starts or (layout.is_index and not self._is_under_item(head)):
-                            self._wanted.add(own.id)
-                            self._names.add(record.own.name if record.own else "")
-                            self._item_routes.update(route for route, count in routes.items() if count > 2)
+            if page_id not in self._counted:
+                self._counted.add(page_id)
+                for found in self.on(page_id):
+                    is_index = found.layout.is_index and not self._is_under_item(head)
+                    self._count_records(found.records, is_start=head in self.starts, is_index=is_index)
+
+    def _count_records(self, records: list[Record], *, is_start: bool, is_index: bool) -> None:
+        self._marks.update(map(_mark, records))
+        owns = [own for own in map(self._own, records) if own]
+        self.items.update(url_id for own in owns for url_id in (own.id, own.same_as or own.id))
+        if not is_start and (not is_index or any(map(self.points_at_item, owns))):
+            return
+        self._wanted.update(own.id for own in owns)
+        self._started_at.update(own.id for own in owns if is_start)
+        routes = Counter(route_of(own.url) for own in owns)
+        self._item_routes.update(route for route, count in routes.items() if count >= _FEWEST_OF_A_ROUTE)
+        for own in owns:
+            for telling_id in telling_ids(own.url):
+                known = self._named.get(telling_id)
+                # Of `/topic/lamps-3` and `/topic/lamps-3?post=7`, the first is the item.
+                if known is None or own.key == known.key.partition("?")[0]:
+                    self._named[telling_id] = own
 
     def _is_under_item(self, head: int) -> bool:
         """An item's reviews have links of their own, which only show them again."""
         source = self._trail.source_of(head)
         is_item = source and source.id in self._wanted and not self._trail.is_paged(source.id)
         return bool(source and is_item and is_side_of(self._url(head), source.url))
+
+    def points_at_item(self, link: Address) -> bool:
+        """Whether it is another way to a known item: `/topic/lamps-3?post=7`, or `/sale/p/lamp-1041`."""
+        if link.id in self._started_at:
+            return False
+        if not all(is_identifier(name) for name, _ in settings_of(link.url)):
+            return False  # `?colour=red` may be a variant
+        if "?" in link.key and route_of(link.url).endswith("*"):
+            bare = self._trail.addresses.find(link.key.partition("?")[0])
+            if bare and (bare.id in self.items or (bare.state == "stored" and telling_ids(bare.url))):
+                return True
+        ids = telling_ids(link.url)
+        item = self._named.get(ids[-1]) if ids else None
+        return item is not None and section_of(item.url) != section_of(link.url)
 
     def _own(self, record: Record) -> Address | None:
         return self._trail.addresses.find(url_key(record.own.url)) if record.own else None
@@ -209,7 +250,8 @@ class Lists:
         """A link may carry the view along, as `/p/7?sort=name` does. Then the record's text tells."""
         if _mark(record) in self._marks:
             return True
-        return (own := self._own(record)) is not None and (own.same_as or own.id) in self.items
+        own = self._own(record)
+        return own is not None and ((own.same_as or own.id) in self.items or self.points_at_item(own))
 
     def _shows_new(self, page_id: int) -> bool:
         records = self.records(page_id)
@@ -236,7 +278,7 @@ class Lists:
         self._unjudged.pop(head, None)
         self.views.pop(head, None)
         self.going_on[head] = None
-        self.with_new_items.update([head] if self.on(head) else ())
+        self.with_new_items.update([head] if self.lists_items(head) else ())
         return self.held.pop(head, [])
 
     def _release_if_adopted(self, head: int) -> list[int]:

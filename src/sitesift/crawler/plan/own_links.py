@@ -121,7 +121,7 @@ def _likeness_to_titles(links: Sequence[Link]) -> tuple[bool, bool, float]:
 
 
 def _leads_to_records(links: Sequence[Link], logged_in: bool) -> bool:
-    if any(has_command_class(link.element.attr("class")) for link in links[:1] + links[-1:]):
+    if any(has_command_class(link.element.attr("class")) for link in (links[0], links[-1])):
         return False
     if not are_titles(links):
         if logged_in:

@@ -20,6 +20,7 @@ _MOMENT = re.compile(
     r"\b[0-9a-f]{24,}\b|\d+(?::\d\d){1,2}|\d+(?:[/-]\d+){2}|[\d.]+ ?ms\b|0\.\d+ ?s(?:ec\w*)?\b"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_CUT_SHORT = re.compile(r"\b\w*(?:\.\.\.|…)")
 _FRAME = "style, nav, footer, select, textarea, button, label, title"
 # A short text is compared word by word. A longer one goes by runs of words, since any word may recur.
 _LONGEST_LABEL, _RUN = 5, 3
@@ -27,6 +28,8 @@ _LONGEST_LABEL, _RUN = 5, 3
 AMPLE_PHRASES = 8
 _MOST_PHRASES = 400
 _MOST_LINKED, _MOST_ITEMS = 40, 300
+# Bytes. Forms and permalinks of one route do not differ by this much.
+_PLAIN_DIFFERENCE = 20_000
 _REMEMBERED_PAGES = 128
 # Variants of one item have this share of their places in common.
 _SAME_PLACES = 0.9
@@ -35,7 +38,7 @@ _SAME_PLACES = 0.9
 class OwnText:
     def __init__(self, trail: Trail) -> None:
         self._trail = trail
-        self._item_words = ""
+        self._words_of_all = lru_cache(maxsize=1)(lambda ids: "".join(map(self._read_words, ids)))
         self._words = lru_cache(maxsize=_REMEMBERED_PAGES)(self._read_words)
 
     def of(
@@ -76,6 +79,7 @@ class OwnText:
         # `/topic/lamps?post=7` may be any part of `/topic/lamps`.
         bare = trail.addresses.find(url_key(page.url).partition("?")[0]) if "?" in page.url else None
         twins = [bare.id, *trail.parts.get(bare.id, ())[:_MOST_LINKED]] if bare else []
+        linked = [each for each in linked if trail.sources.get(each) != page_id]  # those may repeat it
         for other in dict.fromkeys(
             [trail.sources.get(page_id, page_id), *beside, *twins, *map(trail.landing, linked)]
         ):
@@ -83,9 +87,15 @@ class OwnText:
                 words = self._words(other)
                 phrases = [each for each in phrases if each not in words]
         if phrases and items:
-            self._item_words = self._item_words or "".join(map(self._read_words, items[:_MOST_ITEMS]))
-            phrases = [each for each in phrases if each not in self._item_words]
+            words = self._words_of_all(tuple(items[:_MOST_ITEMS]))
+            phrases = [each for each in phrases if each not in words]
         return phrases
+
+    def differ_plainly(self, page_ids: Sequence[int]) -> bool:
+        """By their lengths alone, which spares reading a manual's long pages word by word."""
+        pages = filter(None, map(self._trail.page, page_ids))
+        lengths = [len(page.body) for page in pages]
+        return len(lengths) > 1 and max(lengths) - min(lengths) > _PLAIN_DIFFERENCE
 
     def adds_little(self, page: Page, other_id: int) -> bool:
         return sum(phrase not in self._words(other_id) for phrase in _phrases(parse(page))) < AMPLE_PHRASES
@@ -126,7 +136,7 @@ def _phrases(document: Document) -> list[str]:
 
 
 def _words_in(text: str) -> list[str]:
-    return _WORD.findall(_MOMENT.sub("", text.lower()))
+    return _WORD.findall(_MOMENT.sub("", _CUT_SHORT.sub("", text.lower())))
 
 
 def _texts_by_place(page: Page) -> dict[tuple[str, str | None], list[str]]:

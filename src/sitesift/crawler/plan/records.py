@@ -11,7 +11,7 @@ from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import Link, read_head, read_links
 from sitesift.page.parse import Document, Element, is_fragment, parse
-from sitesift.urls import host_of, url_key
+from sitesift.urls import host_of, path_of, plain_path, url_key
 
 if TYPE_CHECKING:
     from sitesift.extraction.markup.parts import Item
@@ -21,6 +21,8 @@ _SEARCHES_A_ROUTE, _SEARCHES_A_HOST = 2, 24
 # The extractor's score for a page's best list, and for any further one.
 _LEAST_BEST, _LEAST_OTHER = 0.15, 0.5
 _MOST_TRIED = 6
+# Two boxes side by side are a list only on a page that is there for it.
+_FEWEST_RECORDS = 3
 # A title is at least this share of its record's text. An author's name over a comment is not.
 _TITLE_SHARE = 0.2
 _ONLY_A_LINK = 0.95
@@ -134,10 +136,12 @@ class _Reading:
 
         self._page, self._logged_in = page, logged_in
         document: Document = parse(page)
-        host, key = host_of(page.url), url_key(page.url)
+        host = host_of(page.url)
         links = read_links(document, read_head(document, page.url), repeats=True)
         self._links = {
-            link.element: link for link in links if host_of(link.url) == host and url_key(link.url) != key
+            link.element: link
+            for link in links
+            if host_of(link.url) == host and not _stays_on(link.url, page.url)
         }
         self.urls = {link.url for link in self._links.values()}
         self._body = shown_body(document)
@@ -163,7 +167,7 @@ class _Reading:
         from sitesift.extraction.choosing.list_page import list_page_likelihood
         from sitesift.extraction.choosing.list_ranking import rank_lists
         from sitesift.extraction.choosing.sample import SamplePage, frame_around
-        from sitesift.extraction.markup.parts import elements_of, raw_text
+        from sitesift.extraction.markup.parts import elements_of
 
         sample = SamplePage.of(self._page, self._document)
         found: list[PageList] = []
@@ -172,34 +176,46 @@ class _Reading:
             items = self._outside_menus(ranked.listing.records)
             if len(items) < 2 or ranked.score < (_LEAST_OTHER if found else _LEAST_BEST) or ranked.is_facts:
                 continue
-            slots = [slots_of(self._links_in(item)) for item in items]
-            slot = own_slot(slots, logged_in=self._logged_in)
-            owns = [each[slot] for each in slots if slot in each]
-            if found and (not owns or not taken.isdisjoint(link.url for link in owns)):
-                continue
-            if frame_around(elements_of(items[0])[0]):
-                continue
-            lengths = [len(" ".join(raw_text(item).split())) for item in items]
-            share = median(len(link.anchor) for link in owns) / max(median(lengths), 1) if owns else 0
-            is_headed = bool(owns) and owns[0].element.closest("h1, h2, h3, h4") is not None
-            section = mode(section_of(link.url) for link in owns) if owns and are_titles(owns) else ""
             is_list_page = list_page_likelihood(ranked, [sample]) >= 0.5
-            is_index = is_list_page and (share >= _TITLE_SHARE or is_headed) and are_titles(owns)
-            layout = Layout(
-                asdict(ranked.listing.finder), slot, is_list_page, is_index, share > _ONLY_A_LINK, section
-            )
-            found.append(PageList(layout, self._records(items, slot)))
-            taken.update(url for record in found[-1].records for url in record.links)
+            if frame_around(elements_of(items[0])[0]) or (len(items) < _FEWEST_RECORDS and not is_list_page):
+                continue
+            layout = self._layout(asdict(ranked.listing.finder), items, is_list_page)
+            records = self._records(items, layout.slot)
+            owns = {record.own.url for record in records if record.own}
+            if not found or (owns and taken.isdisjoint(owns)):
+                found.append(PageList(layout, records))
+                taken.update(url for record in records for url in record.links)
         return found
 
-    def _outside_menus(self, items: "list[Item]") -> "list[Item]":
-        from sitesift.extraction.markup.parts import elements_of, raw_text
+    def _layout(self, finder: dict[str, Any], items: "list[Item]", is_list_page: bool) -> Layout:
+        from sitesift.extraction.markup.parts import raw_text
 
-        return [
-            item
-            for item in items
-            if (elements := elements_of(item)) and not elements[0].closest(_MENUS) and raw_text(item).strip()
-        ]
+        slots = [slots_of(self._links_in(item)) for item in items]
+        slot = own_slot(slots, logged_in=self._logged_in)
+        if not (owns := [each[slot] for each in slots if slot in each]):
+            return Layout(finder, None, is_list_page, is_index=False, is_menu_like=False)
+        lengths = [len(" ".join(raw_text(item).split())) for item in items]
+        share = median(len(link.anchor) for link in owns) / max(median(lengths), 1)
+        is_headed = owns[0].element.closest("h1, h2, h3, h4") is not None
+        is_titled = are_titles(owns)
+        return Layout(
+            *(finder, slot, is_list_page),
+            is_index=is_list_page and is_titled and (share >= _TITLE_SHARE or is_headed),
+            is_menu_like=share > _ONLY_A_LINK,
+            section=mode(section_of(link.url) for link in owns) if is_titled else "",
+        )
+
+    def _outside_menus(self, items: "list[Item]") -> "list[Item]":
+        """A record may have a pager of its own, but a box around the site's menus has little else."""
+        from sitesift.extraction.markup.parts import elements_of, raw_text, select
+
+        def is_outside(item: "Item") -> bool:
+            if not (elements := elements_of(item)) or elements[0].closest(_MENUS):
+                return False
+            in_menus = sum(len(menu.text.strip()) for menu in select(item, _MENUS))
+            return len(raw_text(item).strip()) > 2 * in_menus
+
+        return [*filter(is_outside, items)]
 
     def _links_in(self, item: "Item") -> list[Link]:
         from sitesift.extraction.markup.parts import elements_of, select
@@ -227,6 +243,13 @@ class _Reading:
             )
             for item, link, each in zip(items, links, slots, strict=True)
         ]
+
+
+def _stays_on(url: str, page_url: str) -> bool:
+    """A post's `?post=7` on `/topic/lamps-3` only points into that page."""
+    if "?" not in url or plain_path(url) != plain_path(page_url):
+        return url_key(url) == url_key(page_url)
+    return any(map(str.isdigit, path_of(url))) or url_key(url) == url_key(page_url)
 
 
 def _is_title(link: Link, routes: set[str]) -> bool:

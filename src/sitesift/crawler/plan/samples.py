@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from sitesift.actions import is_private
 from sitesift.crawler.plan.focus import Focus
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
@@ -125,6 +126,8 @@ class Samples:
 
     def _is_idle(self, url_id: int) -> bool:
         source = self._trail.source_of(url_id)
+        if is_private(self._trail.addresses.get(url_id).url, "") and not self._lists.is_wanted(url_id):
+            return True
         if not source or self._is_wanted_anyway(url_id):
             return False
         left = (trial for trial in self.trials.values() if trial.state == "left" and self._pages(trial))
@@ -200,6 +203,8 @@ class Samples:
         pages = self._pages(trial)
         if self._is_alike:
             return any(map(self._is_alike, pages))
+        if self._own_text.differ_plainly([page for page in pages if self._is_plain(page)]):
+            return True
         with_data = 0
         for page in pages:
             phrases = self._own_text.of(page, pages)
@@ -211,6 +216,13 @@ class Samples:
             with_data += not is_far and (bool(phrases) or self._is_variant(page))
         answers = sum(not _is_error(each) for each in map(self._trail.addresses.get, trial.tried))
         return 2 * with_data > answers
+
+    def _is_plain(self, page_id: int) -> bool:
+        """Its address has no query, and nothing of the page that led to it."""
+        url, source = self._trail.addresses.get(page_id).url, self._trail.source_of(page_id)
+        return "?" not in url and not (
+            source and source.id not in self._trail.starts and is_side_of(url, source.url)
+        )
 
     def _is_variant(self, page_id: int) -> bool:
         page, source = self._trail.store.page(page_id), self._trail.source_of(page_id)
@@ -226,7 +238,11 @@ class Samples:
             links = (record.own.url for page in pages for record in self._lists.records(page) if record.own)
             found = filter(None, (trail.addresses.find(url_key(url)) for url in links))
             return any(is_alike(each.same_as or each.id) for each in found)
-        return any(map(self._lists.lists_items, pages))
+        copies = sum(each.kind == "repeat" for each in map(self._trail.addresses.get, trial.tried))
+        is_permalink = copies >= len(pages) and any(
+            "?" in self._trail.addresses.get(each).key for each in trial.tried
+        )
+        return not is_permalink and any(map(self._lists.lists_items, pages))
 
     def _are_hubs(self, trial: Trial) -> bool:
         """Most of its samples were the first to lead to pages with data."""
@@ -248,7 +264,11 @@ class Samples:
 
     def _item_pages(self) -> list[int]:
         self._lists.catch_up()
-        return sorted(self._lists.items)
+        return [
+            each
+            for each in sorted(self._lists.items)
+            if self._lists.is_wanted(each) and self._trail.store.page(each)
+        ]
 
     def _is_wanted_anyway(self, url_id: int) -> bool:
         """A record's own link is, and so is each entry of a menu. What comes with each item is not."""
@@ -259,6 +279,8 @@ class Samples:
             return False
         if not self._is_alike and lists.is_wanted(url_id):
             return True
+        if lists.points_at_item(trail.addresses.get(url_id)):
+            return False
         if self._sides.is_side(url_id) or (self._is_alike and source.id not in trail.starts):
             return False
         if source.id not in trail.starts and (

@@ -2,14 +2,11 @@
 
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.trail import Trail
-from sitesift.crawler.plan.url_groups import is_side_of, route_of, settings_of
+from sitesift.crawler.plan.url_groups import is_side_of, route_of
 from sitesift.media.kinds import declared_kind
 from sitesift.page.parse import parse
 from sitesift.store.addresses import Address
 from sitesift.urls import path_of
-
-# An id this long is one item's wherever it turns up, as a commit's hash is.
-_TELLING_ID = 8
 
 
 class Sides:
@@ -29,8 +26,7 @@ class Sides:
                 return 2
             if self.is_item_page(source):
                 return 1
-        ids = (value for _, value in settings_of(address.url) if len(value) >= _TELLING_ID)
-        return 2 * any(self._lists.is_name(value) and not self._lists.is_item(address) for value in ids)
+        return 2 if self._lists.carries_an_items_id(address) else 0
 
     def is_side(self, url_id: int) -> bool:
         """Of any page. `/login?next=/shop` is one of `/shop`."""

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from sitesift.crawler.plan.list_ends import ListEnds
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
 from sitesift.crawler.plan.records import ListReader
-from sitesift.crawler.plan.samples import Samples
+from sitesift.crawler.plan.samples import SAMPLES, Samples
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import Group, Grouping, is_side_of, may_be_category, settings_of
@@ -216,13 +216,15 @@ class SitePlan:
     def _open_likely_items(self, start: PageFacts) -> None:
         """Most of a list's words in links are its items' titles. Those need no trial."""
         host, path = host_of(start.page.url), plain_path(start.page.url)
-        lengths: Counter[Group] = Counter()
+        anchors: dict[Group, list[str]] = defaultdict(list)
         for anchor, url in {anchor: url for url, anchor in start.links.items()}.items():
             if url not in start.pagers and host_of(url) == host:
                 group = self._grouping.group_of(url)
-                lengths[group] += 0 if group.filters and plain_path(url) == path else len(anchor)
-        for group, length in lengths.most_common(1):
-            if length and not (trial := self.samples.trial(group)).tried:
+                if not (group.filters and plain_path(url) == path):
+                    anchors[group].append(anchor)
+        lengths = Counter({group: len("".join(its)) for group, its in anchors.items() if len(its) >= SAMPLES})
+        for group, _ in lengths.most_common(1):
+            if not (trial := self.samples.trial(group)).tried:
                 trial.state = "open"
 
     def _look_elsewhere(self) -> list[int]:

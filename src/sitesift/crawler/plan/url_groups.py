@@ -9,6 +9,7 @@ from sitesift.urls import is_paging, parameters_of, path_of, plain_path
 
 _DIGITS = re.compile(r"\d+")
 _COUNT = re.compile(r"\D{0,30}\d{1,3}\D{0,30}")
+_TELLING_ID = 8
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
 _NAMESPACE = re.compile(r"[^\W\d]+:|")  # a wiki's `Talk:`
 _SEPARATORS = re.compile(r"[/?&=;]")
@@ -100,6 +101,12 @@ def settings_of(url: str) -> frozenset[tuple[str, str]]:
         for name, value in parameters_of(url)
         if value and (name == "p" or not is_paging(name, value))
     )
+
+
+def telling_ids(url: str) -> list[str]:
+    """Its parts that are long enough to be one item's wherever they turn up, as a commit's hash is."""
+    parts = _SEPARATORS.split(url.split("/", 3)[3])
+    return [part for part in parts if len(part) >= _TELLING_ID and _DIGITS.search(part)]
 
 
 def arranges(name: str) -> bool:

@@ -1,14 +1,16 @@
 import os
 import re
 import socket
+import time
 from html import unescape
 from pathlib import Path
 
 import pytest
 
+from sitesift.api.crawl import crawl
 from sitesift.api.harvest import harvest
 from sitesift.demo.shop import Shop
-from tests.loopback import sitesift
+from tests.loopback import Site, sitesift
 from tests.web.served import served
 
 
@@ -45,6 +47,17 @@ def test_without_the_token_nothing_is_answered(server, path):
         answer = server.ask(path, Cookie=cookie)
         assert (answer.status, "Set-Cookie" in answer.headers) == (403, False)
     assert server.ask("/stop", {}, Cookie=None).status == 403
+
+
+def test_a_path_is_traced_on_whichever_site_has_it(site, tmp_path):
+    site.pages = {"/": "<h1>Lamps</h1>"}
+    with Site({"/": "<h1>Desks</h1><a href=/oak>Oak</a>", "/oak": "<h1>An oak desk</h1>"}) as other:
+        crawl([site.url, other.url], tmp_path / "c")
+    with served(tmp_path / "c") as server:
+        while server.ask("/map/ready").status != 204:
+            time.sleep(0.05)
+        for path in ("/oak", "/"):
+            assert 'class="path"' in server.ask(f"/map?to={path}").text
 
 
 def test_the_token_is_exchanged_for_a_cookie_and_leaves_the_address(server):

@@ -7,6 +7,7 @@ if that has new records or has failed. Where neither a next page nor an end is f
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -251,8 +252,12 @@ def short_lists(store: Store, starts: Iterable[str]) -> dict[str, str]:
 def _answer_of(outcome: TaskResult) -> JsonAnswer | None:
     if not (outcome.facts and outcome.facts.is_json):
         return None
-    headers = {name.lower(): value for name, value in outcome.fetch.headers}
-    return JsonAnswer.read(outcome.facts.page.url, outcome.facts.page.body, headers)
+    return _read(outcome.facts.page.url, outcome.facts.page.body, outcome.fetch.headers)
+
+
+@lru_cache(maxsize=1)  # a page is read when it is tried, and again when the crawl comes to it
+def _read(url: str, body: bytes, headers: tuple[tuple[str, str], ...]) -> JsonAnswer:
+    return JsonAnswer.read(url, body, {name.lower(): value for name, value in headers})
 
 
 def _identities(answer: JsonAnswer) -> frozenset[Any]:

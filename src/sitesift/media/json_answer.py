@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -95,8 +95,8 @@ class JsonAnswer:
         """Each record's id, if all have one of their own."""
         first = self.records[0] if self.records else None
         for key in filter(_ID.fullmatch, first if isinstance(first, dict) else ()):
-            ids = [record.get(key) for record in self.records or () if isinstance(record, dict)]
-            if all(type(each) in (str, int) for each in ids) and len(set(ids)) == self.count:
+            ids = [record.get(key) for record in self.records or () if type(record) is dict]
+            if set(map(type, ids)) <= {str, int} and len(set(ids)) == self.count:
                 return ids
         return []
 
@@ -206,6 +206,7 @@ class JsonAnswer:
         return page is not None and (page[1] < self.pages or 0 < page[1] * self.size < self.total)
 
 
+@lru_cache(maxsize=1024)
 def plain_key(key: str) -> str:
     return re.sub(r"[\W_]", "", key).lower()
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 from sitesift.extraction.markup.outline import spread
@@ -96,7 +97,12 @@ def read_record_sets(
 
 def _step(key: str, member: Any) -> str:
     """Stores keep records under their ids, as in {"Product:17": {...}}. Such keys share one step."""
-    return _ID_IN_KEY.sub(_EACH, key, count=1) if isinstance(member, dict) else key
+    return _ID_IN_KEY.sub(_EACH, key, count=1) if isinstance(member, dict) and _is_id(key) else key
+
+
+@lru_cache(maxsize=4096)
+def _is_id(key: str) -> bool:
+    return _ID_IN_KEY.sub(_EACH, key, count=1) != key
 
 
 def _objects(value: Any, path: Path, in_list: bool, seen: set[int]) -> Iterator[tuple[Path, Record, bool]]:
@@ -106,8 +112,9 @@ def _objects(value: Any, path: Path, in_list: bool, seen: set[int]) -> Iterator[
     if isinstance(value, dict):
         yield path, value, in_list
         for key, member in value.items():
-            step = _step(key, member)
-            yield from _objects(member, (*path, step), step != key, seen)
+            if isinstance(member, (dict, list)):
+                step = _step(key, member)
+                yield from _objects(member, (*path, step), step != key, seen)
     else:
         alike = all(isinstance(item, dict | None) for item in value)
         for item in value:
@@ -205,7 +212,7 @@ def _snake(name: str) -> str:
 def _flattened(record: Record, is_answer: bool, depth: int = 0) -> Cells:
     cells: Cells = {}
     for key, member in record.items():
-        if key.startswith(("__", "$", "@", "_links")) or _step(key, member) != key:
+        if key.startswith(("__", "$", "@", "_links")) or (type(member) is dict and _is_id(key)):
             continue
         if isinstance(member, dict):
             is_own = depth < (DEEPEST if is_answer else _FIELD_DEPTH)
@@ -243,8 +250,13 @@ def _text(value: Any) -> str:
     return ""
 
 
+@lru_cache(maxsize=4096)
+def _names_address(key: str) -> bool:
+    return bool(_ADDRESS_NAME.search(key))
+
+
 def _absolute(key: str, cell: RawCell, url: str) -> RawCell:
-    if not cell or not _ADDRESS_NAME.search(key):
+    if not cell or not _names_address(key):
         return cell
     if isinstance(cell, list):
         return [_address(text, url) for text in cell]

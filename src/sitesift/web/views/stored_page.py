@@ -21,6 +21,7 @@ from sitesift.page.text import is_pdf, read_text, title
 from sitesift.store import Store
 from sitesift.store.rows import StoredPage
 from sitesift.tables.query import row_with_key
+from sitesift.tables.table import Table
 from sitesift.web.marked_page import Mark, marked_page, path_of_element, plain_page
 from sitesift.web.rendering import link, number_in, render, see, table_of, takes_form, workspace_of
 from sitesift.web.row_in_page import find_row, page_of
@@ -57,7 +58,8 @@ def inspect(
 ) -> Response:
     stored, page, cells = _located(request)
     chosen = next((c for c in cells if _key(c.location) == request.query_params.get("cell")), None)
-    row = _row_asked_for(request, cells)
+    tables = workspace_of(request).tables()
+    row = _in_table_order(_row_asked_for(request, cells), tables)
     return render(
         request,
         "stored_page.html",
@@ -66,6 +68,7 @@ def inspect(
         title=read_text(page)[0] if is_pdf(page) else title(parse(page)),
         chosen=chosen,
         row=row,
+        tables=tables,
         has_values=bool(cells),
         key=_key,
         sandbox=_SANDBOX,
@@ -154,6 +157,12 @@ def _row_asked_for(request: Request, cells: list[Cell]) -> list[Cell]:
     """`cell` names a cell or just a row. Without it, the first row."""
     asked = request.query_params.get("cell") or (_row(cells[0].location) if cells else "")
     return [each for each in cells if f"{asked}.".startswith(f"{_row(each.location)}.")]
+
+
+def _in_table_order(row: list[Cell], tables: Mapping[str, Table]) -> list[Cell]:
+    table = tables.get(row[0].table) if row else None
+    places = {column.name: place for place, column in enumerate(table.columns if table else ())}
+    return sorted(row, key=lambda cell: places.get(cell.column.name, len(places)))
 
 
 def _row(location: Location) -> str:

@@ -20,7 +20,7 @@ from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
 from sitesift.page.links import MOST_LINKS, Head, Link, read_head, read_links, refresh_target, robot_rules
-from sitesift.page.pagers import next_fragment, pager_controls, pager_links, sign_of_more
+from sitesift.page.pagers import next_fragment, pager_controls, pager_links, pages_taken_for_one, sign_of_more
 from sitesift.page.parse import Document, Element, is_fragment, parse
 from sitesift.page.walls import Wall, wall_kind
 from sitesift.urls import split_paging, url_key
@@ -122,7 +122,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     # A script counts the pages of a "load more" button, so the rows that it fetches name no next one.
     is_open_ended = not (leads_on or heading) and is_fragment(page)
     canonical = head.canonical if head.canonical and url_key(head.canonical) != url_key(page.url) else None
-    more = None if leads_on else sign_of_more(document)
+    more = pages_taken_for_one(links) or (None if leads_on else sign_of_more(document))
     root = document.find("html")
     follows = "nofollow" not in rules
     return PageFacts(

@@ -101,6 +101,11 @@ def test_an_id_under_a_name_of_secrets_is_kept(site, tmp_path, link):
     assert {page.url.removeprefix(site.url) for page in sitesift.pages(tmp_path / "c")} == set(paths)
 
 
+def test_items_whose_ids_look_like_sessions_make_the_run_partial(site, tmp_path):
+    site.pages = {"/": listing(range(8)).replace('"/p/', '"/talk?session_id=9f2c77ab'), "/talk": lamp(1)}
+    assert "taken for a session" in sitesift.crawl(site.url, tmp_path / "c").verdict.reason
+
+
 def test_a_key_that_differs_from_row_to_row_is_an_id(site, tmp_path):
     paths = [f"/doc?access_key=9f2c77ab01d4e{number}" for number in range(6)]
     site.pages = {path: lamp(number, path) for number, path in enumerate(paths)}

@@ -1,6 +1,7 @@
 """How a list goes on: by links, by controls whose target is in the markup, or by means that we lack."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
@@ -12,11 +13,13 @@ from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
 from sitesift.urls import (
     PAGE_WORDS,
     is_paging,
+    is_session,
     paging_kind,
     parameters_of,
     path_of,
     resolve,
     split_paging,
+    url_key,
     whole_list,
     with_parameter,
 )
@@ -37,6 +40,7 @@ _GALLERIES = "[class*=carousel], [class*=slide], [class*=swiper]"
 _ROWS = ("li", "tr", "article")
 _FIFTH_ROW = f":is(li, tr, div, article):nth-of-type({_SHORTEST_LIST})"
 _SECOND_ROW = ":is(li, tr, article):nth-of-type(2)"
+_MAY_HAVE_SESSION = re.compile("[?&]s(?:id|ess)", re.IGNORECASE)
 _GOES_TO = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()\s*(['"])(.*?)\1\s*(\+)?""")
 _QUOTED_URL = re.compile(r"""['"]([^'"\s]*[/?][^'"\s]*)['"]""")
 _NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
@@ -102,6 +106,22 @@ def sign_of_more(document: Document) -> str | None:
     return (
         'has a button "2"' if document.find_all("form") and posted_pager(document, 2, numbered=True) else None
     )
+
+
+def pages_taken_for_one(links: Mapping[str, str]) -> str | None:
+    """A sign of more: links that differ only in what looks like a session, `?session_id=9f2c77ab`."""
+    if not _MAY_HAVE_SESSION.search(" ".join(url for url in links if "?" in url)):
+        return None
+    anchors, sessions = defaultdict(set), defaultdict(set)
+    for url, anchor in links.items():
+        if own := [pair for pair in url.partition("?")[2].split("&") if is_session(pair)]:
+            anchors[url_key(url)].add(anchor)
+            sessions[url_key(url)].add(own[0])
+    for key, pairs in sessions.items():
+        if min(len(pairs), len(anchors[key])) >= _SHORTEST_LIST:
+            name = min(pairs).partition("=")[0]
+            return f"links to {len(pairs):,} pages that differ only in {name}, which was taken for a session"
+    return None
 
 
 def posted_pager(document: Document, number: int, *, numbered: bool = False) -> Element | None:

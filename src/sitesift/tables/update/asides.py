@@ -42,6 +42,10 @@ def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, starts: S
         children = [child for child in kept if child.parent is other]
         if sheet.parent is None and _only_quotes(sheet, other, children, families):
             return f"it only repeats {other.spec.name}"
+    for child in (child for child in kept if child.parent and not child.has_own_pages):
+        # The page of all of an item's reviews has a heading and a price too.
+        if sheet.has_own_pages and not sheet.join and child.source.table.is_main_of(sheet.source.table.lead):
+            return f"its pages are lists of {child.spec.name}"
     if starts and sheet.parent is None and len(sheet.rows) < _FEWEST and len(kept[0].rows) >= _AMPLE:
         return "it has so few rows"
     if (

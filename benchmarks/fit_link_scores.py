@@ -1,169 +1,197 @@
-"""Fit the weights in crawler/order/link_score.py, on simulated crawls of five manuals and of Wikispeedia.
+"""Fit the weights of crawler/order/link_score.py and exploring.py, on simulated crawls.
 
-Each round crawls with the weights so far, and notes the candidates at each choice. The weights that make the
-best choices over all rounds are then scaled, so that the first candidate's score is its chance of a hit.
-It needs scipy.
+It crawls with the weights as they are, and notes the candidates at some choices. The weights that would have
+chosen best are then scaled, so that the best candidate's score is its chance of a hit. Those for closed sites
+come from manuals, and those for an open web from Wikispeedia. With --folds it also crawls each manual with
+weights that were fitted without it.
 """
 
 import argparse
-from collections.abc import Iterator
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import fmean
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 import numpy as np
+from crawl_manuals import simulated_shares
 from encyclopedia import read_subjects, render_articles
-from manuals import FITTED, manual_folder, read_chapters, read_pages
+from manuals import MANUALS, read_chapters
 from scipy.optimize import minimize
-from simulated_crawl import ORIGIN, SimulatedSite
+from simulated_crawl import SimulatedSite, path_of
+from timing import print_table
 
-from sitesift.crawler.order.link_score import WEIGHTS, features, link_scores
+from sitesift.crawler.order import exploring, link_score
 from sitesift.crawler.order.strategies import choose_order
 
-NAMES = list(WEIGHTS)
-# The others may only count in a link's favour.
-EITHER_SIGN = {"popular", "mentions", "like_irrelevant", "commonplace"}
+OPEN_WEB = "Wikispeedia"
+CLOSED_ONLY = {"path", "list", "folder_labels", "folder_pages", "listed_by", "sequence", "best_sibling"}
+OPEN_ONLY = {"endorsement", "company", "like_irrelevant"}
+AGAINST = {"like_irrelevant", "commonplace", "folder_depth"}  # the others may only count in a link's favour
 # Where the embedding cannot read a site, its words and folders are all there is. These sites are all English.
-LEAST = {"words": 1.0, "neighbours": 2.0, "label_alone": 15.0}
-FIXED = {"base", "under_start"}  # the second only breaks ties
-BEST, OTHERS, CHOICES_A_CRAWL = 80, 40, 25
-# A hub that names all the missing pages is worth this much of a hit.
-REVEALING = 0.7
-# A chapter is easy to finish once it is found, so the choices before that count this many times over.
-SEARCHING = 3.0
-# The fit values one request at a time, so it explores too little. These were chosen by whole crawls.
-BOLDNESS, LABELS = 1.6, ("label", "best_label")
-CHOSEN = {"sequence": (4.0, 2.0), "contents": (2.5, 2.0), "ancestor": (1.2, 1.0), "folder_index": (1.0, 1.0)}
-SHRINKAGE, HOPELESS = 0.003, 0.02
-
-
-@dataclass(frozen=True)
-class Task:
-    site: SimulatedSite
-    topic: str
-    start: str
-    wanted: frozenset[str]
-    budget: int
-    is_manual: bool
-    sitemap: bool = False
+# And the fit looks one request ahead, so it undervalues a book's next page, and staying near the start.
+LEAST = {"words": 1.0, "label": 6.0, "sequence": 8.0, "parents": 1.5}
+LEAST_IN_EXPLORING = {"nearness": 8.0, "label": 15.0}
+# Of a choice's candidates, the best so many are noted, and a sample of the others.
+BEST, SAMPLE = 60, 40
+CHOICES_A_CRAWL = 12
+# A chapter is easy to finish once it is found, so its first so many requests are noted more often till then.
+SEARCH_REQUESTS, SEARCH_RATE = 30, 0.3
+SHRINKAGE, HOPELESS = 0.006, 0.02
 
 
 @dataclass(frozen=True)
 class Choice:
-    is_manual: bool
-    weight: float
-    features: np.ndarray  # a row for each of some candidates, the best first
-    rewards: np.ndarray
-    log_counts: np.ndarray  # how many candidates each row stands for
+    site: str
+    evidence: dict[str, np.ndarray]  # of some candidates, the best first
+    hits: np.ndarray
+    log_counts: np.ndarray  # how many candidates each stands for
 
 
-def crawl(task: Task, choices: list[Choice], strategy: str = "hybrid") -> float:
-    """The share of the wanted pages that is found."""
-    order, got, random = choose_order(strategy, topic=task.topic), set(), np.random.default_rng(len(choices))
-    for path in task.site.crawl(order, task.start, task.budget, sitemap=task.sitemap):
-        if got and task.wanted - got and random.random() < CHOICES_A_CRAWL / task.budget:
-            choices += choice_among(order._candidates, order._feedback, task, got, random)
-        got.add(path)
-    return len(got & task.wanted) / len(task.wanted)
+class Notes:
+    """The choices of many crawls: of a link to follow, and of one to explore."""
+
+    def __init__(self) -> None:
+        self.following: list[Choice] = []
+        self.exploring: list[Choice] = []
+        self._chance = random.Random(0)
+
+    def crawl(self, name: str, site: SimulatedSite, task, start: str, budget: int) -> None:
+        order, missing = choose_order("hybrid", topic=task.topic), set(task.wanted)
+        for number, path in enumerate(site.crawl(order, start, budget)):
+            is_searching = name != OPEN_WEB and missing == task.wanted and number < SEARCH_REQUESTS
+            if number and self._chance.random() < (SEARCH_RATE if is_searching else CHOICES_A_CRAWL / budget):
+                rows = order.candidates.rows()
+                paths = [path_of(order.candidates.keys[row]) for row in rows.tolist()]
+                evidence = order.candidates.evidence(rows)
+                scores = link_score.link_scores(evidence, order.feedback.openness)
+                self.following += self._choice(name, evidence, scores, [each in missing for each in paths])
+                if is_searching and len(hidden := missing.difference(paths)) > len(missing) / 2:
+                    prospects = order.candidates.prospects(rows)
+                    hits = [each in missing or not hidden.isdisjoint(targets(site, each)) for each in paths]
+                    self.exploring += self._choice(
+                        name, prospects, exploring.exploring_worth(prospects), hits
+                    )
+            missing.discard(path)
+            if not missing:
+                break
+
+    def _choice(self, site: str, evidence: dict, scores: np.ndarray, hits: list[bool]) -> list[Choice]:
+        if all(hits) or not any(hits):
+            return []
+        ranked = np.argsort(-scores).tolist()
+        counts = dict.fromkeys(ranked[:BEST], 1.0)
+        for outcome in (True, False):
+            rest = [at for at in ranked[BEST:] if hits[at] == outcome]
+            sample = self._chance.sample(rest, min(SAMPLE, len(rest)))
+            counts |= {at: len(rest) / len(sample) for at in sample}
+        kept = list(counts)
+        noted = {name: values[kept] for name, values in evidence.items()}
+        return [Choice(site, noted, np.array(hits)[kept], np.log(list(counts.values()), dtype=np.float32))]
 
 
-def choice_among(
-    candidates, feedback, task: Task, got: set[str], random: np.random.Generator
-) -> Iterator[Choice]:
-    rows, site, missing = candidates.rows(), task.site, task.wanted - got
-    known = candidates.evidence(rows)
-    paths = [site.path_of(candidates.keys[row]) for row in rows.tolist()]
-    rewards = np.array([path in missing for path in paths], dtype=np.float32)
-    if task.is_manual and (hidden := missing.difference(paths)):
-        for at in np.flatnonzero(
-            known["contents"] + known["ancestor"] + known["folder_index"] + known["below"]
-        ):
-            if not rewards[at] and paths[at] in site.bodies:
-                rewards[at] = REVEALING * len(hidden & site.targets(ORIGIN + quote(paths[at]))) / len(missing)
-    if rewards.any():
-        ranked = np.argsort(-link_scores(known, feedback))
-        rest = ranked[BEST:][rewards[ranked[BEST:]] == 0]
-        sure, sample = ranked[~np.isin(ranked, rest)], random.permutation(rest)[:OTHERS]
-        kept, values = np.r_[sure, sample], features(known, feedback)
-        counts = np.r_[np.ones(len(sure)), np.full(len(sample), len(rest) / max(len(sample), 1))]
-        weight = SEARCHING if task.is_manual and missing == task.wanted else 1.0
-        table = np.stack([values[name][kept] for name in NAMES], axis=1).astype(np.float32)
-        table = np.hstack([table * np.float32(1 - feedback.openness), table * np.float32(feedback.openness)])
-        yield Choice(task.is_manual, weight, table, rewards[kept], np.log(counts, dtype=np.float32))
+@cache
+def targets(site: SimulatedSite, path: str) -> set[str]:
+    """Where a page links to. Parsing every candidate would take ten times as long."""
+    hrefs = set(re.findall(rb'<a [^>]*?href="([^"#:]+)', site.body_at(path) or b""))
+    folder = quote(path.rpartition("/")[0]) + "/"
+    return {_joined(folder, href) for href in hrefs}
 
 
-def fit(choices: list[Choice], manual_share: float = 0.5) -> dict[str, tuple[float, float]]:
-    """It maximises the log of the reward that a softmax over the candidates would earn."""
-    table, rewards, offsets = (
-        np.concatenate([getattr(each, name) for each in choices])
-        for name in ("features", "rewards", "log_counts")
-    )
-    sizes = np.array([len(each.rewards) for each in choices])
-    starts, spread = sizes.cumsum() - sizes, np.maximum(table.std(axis=0), 0.05)
-    table /= spread
-    blend = table[starts][:, [0, len(NAMES)]] * spread[[0, len(NAMES)]]  # the base, which comes first
-    weights, manual = np.array([(each.weight, each.is_manual) for each in choices]).T
-    weights *= np.where(
-        manual, manual_share / (weights @ manual), (1 - manual_share) / (weights @ (1 - manual))
-    )
+@cache
+def _joined(folder: str, href: bytes) -> str:
+    return urljoin(folder, href.decode(errors="replace"))
+
+
+def fit(choices: Sequence[Choice], names: Sequence[str], least: dict[str, float]) -> dict[str, float]:
+    """It maximises the log of the hits that a softmax over the candidates would make. Sites count alike."""
+    table = np.vstack([np.stack([each.evidence[name] for name in names], axis=1) for each in choices])
+    hits = np.concatenate([each.hits for each in choices])
+    offsets = np.concatenate([each.log_counts for each in choices])
+    sizes = np.array([len(each.hits) for each in choices])
+    starts, spread = sizes.cumsum() - sizes, table.std(axis=0) + 1e-3
+    table = (table / spread).astype(np.float32)
+    by_site = Counter(each.site for each in choices)
+    shares = np.array([1 / by_site[each.site] / len(by_site) for each in choices])
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         odds = table @ scaled.astype(np.float32) + offsets
         chances = np.exp(odds - np.maximum.reduceat(odds, starts).repeat(sizes))
         chances /= np.add.reduceat(chances, starts).repeat(sizes)
-        earned = np.add.reduceat(chances * rewards, starts)
-        slopes = (
-            chances
-            * (earned.repeat(sizes) - rewards)
-            * (weights / (earned + HOPELESS)).astype(np.float32).repeat(sizes)
-        )
-        return SHRINKAGE * scaled @ scaled - weights @ np.log(
+        earned = np.add.reduceat(chances * hits, starts)
+        stakes = (shares / (earned + HOPELESS)).astype(np.float32).repeat(sizes)
+        slopes = (chances * (earned.repeat(sizes) - hits) * stakes) @ table
+        return SHRINKAGE * scaled @ scaled - shares @ np.log(
             earned + HOPELESS
-        ), slopes @ table + 2 * SHRINKAGE * scaled
+        ), slopes + 2 * SHRINKAGE * scaled
 
     bounds = [
-        (0, 0) if name in FIXED else (None if name in EITHER_SIGN else LEAST.get(name, 0) * each, None)
-        for name, each in zip(NAMES * 2, spread, strict=True)
+        (None, 0) if name in AGAINST else (least.get(name, 0) * each, None)
+        for name, each in zip(names, spread, strict=True)
     ]
-    scaled = minimize(loss, np.full(len(bounds), 0.1), jac=True, bounds=bounds, options={"maxiter": 60}).x
-    firsts, hits = np.c_[table[starts] @ scaled, blend], rewards[starts]
-    slope, *bases = minimize(
-        lambda p: weights @ (np.logaddexp(0, firsts @ p) - hits * (firsts @ p)), [0.2, -3, -3]
-    ).x
-    fitted = (slope * scaled / spread).reshape(2, -1).T
-    fitted[0] = bases
-    return dict(zip(NAMES, map(tuple, fitted.round(2).tolist()), strict=True)) | {
-        "under_start": WEIGHTS["under_start"]
-    }
+    scaled = minimize(loss, np.full(len(names), 0.1), jac=True, bounds=bounds, options={"maxiter": 40}).x
+    return dict(zip(names, (scaled / spread).round(2).tolist(), strict=True))
+
+
+def calibrated(choices: Sequence[Choice], left_out: Iterable[str]) -> dict[str, float]:
+    weights = fit(choices, [name for name in link_score.WEIGHTS if name not in {"base", *left_out}], LEAST)
+    odds = np.array([sum(each.evidence[name][0] * weights[name] for name in weights) for each in choices])
+    hits = np.array([each.hits[0] for each in choices])
+
+    def loss(line: np.ndarray) -> float:
+        scaled = line[0] * odds + line[1]
+        return (np.logaddexp(0, scaled) - hits * scaled).mean()
+
+    slope, base = minimize(loss, [0.2, -2]).x.tolist()
+    return {name: round(slope * weight, 2) for name, weight in weights.items()} | {"base": round(base, 2)}
+
+
+def refit(notes: Notes, manuals: Sequence[str]) -> None:
+    closed = calibrated([each for each in notes.following if each.site in manuals], OPEN_ONLY)
+    opened = calibrated([each for each in notes.following if each.site == OPEN_WEB], CLOSED_ONLY)
+    link_score.WEIGHTS.update(
+        {name: (closed.get(name, 0.0), opened.get(name, 0.0)) for name in link_score.WEIGHTS}
+    )
+    exploring.WEIGHTS.update(
+        fit(
+            [each for each in notes.exploring if each.site in manuals],
+            [*exploring.WEIGHTS],
+            LEAST_IN_EXPLORING,
+        )
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("share", type=Path, help="the usr/share folder of the unpacked manuals")
     parser.add_argument("data", type=Path, help="the Wikispeedia folder")
+    parser.add_argument("--folds", type=int, default=0)
     arguments = parser.parse_args()
-    rounds: list[list[Task]] = [[], [], []]
-    for manual in FITTED:
-        site = SimulatedSite(read_pages(manual_folder(arguments.share, manual)))
-        for each in read_chapters(manual, site.bodies):
-            for number, tasks in enumerate(rounds):
-                tasks.append(
-                    Task(
-                        site, each.topic, each.starts[number % 2], each.wanted, each.budget, True, number == 2
-                    )
-                )
-    site = SimulatedSite(render_articles(arguments.data))
+    notes = Notes()
+    sites = {manual: SimulatedSite.of_folder(arguments.share / folder) for manual, folder in MANUALS.items()}
+    chapters = {manual: read_chapters(arguments.share, manual) for manual in MANUALS}
+    for manual, site in sites.items():
+        for number, each in enumerate(chapters[manual]):
+            notes.crawl(manual, site, each, each.starts[number % 3 == 2], each.budgets[-1])
+    site = SimulatedSite(render_articles(arguments.data).get)
     for topics in (arguments.data / "topics.jsonl", Path(__file__).with_name("further_topics.jsonl")):
         for each in read_subjects(arguments.data, topics):
-            for start, tasks in zip(each.starts, rounds, strict=True):
-                tasks.append(Task(site, each.topic, start, each.wanted, len(each.wanted), False))
-    choices: list[Choice] = []
-    for tasks in rounds:
-        print(f"Found {fmean(crawl(task, choices) for task in tasks):.3f}")
-        WEIGHTS.update(fit(choices))
-    bolder = {name: tuple(round(BOLDNESS * each, 2) for each in WEIGHTS[name]) for name in LABELS}
-    print(WEIGHTS | bolder | CHOSEN)
+            for start in each.starts:
+                notes.crawl(OPEN_WEB, site, each, start, len(each.wanted))
+    rows = []
+    for fold in range(arguments.folds):
+        left_out = list(MANUALS)[fold :: arguments.folds]
+        refit(notes, [manual for manual in MANUALS if manual not in left_out])
+        for manual in left_out:
+            shares = [simulated_shares(sites[manual], each, "hybrid") for each in chapters[manual]]
+            rows.append([manual, *(f"{fmean(each):.2f}" for each in zip(*shares, strict=True))])
+    print_table(["Left out", "Smaller budget", "Larger budget"], rows)
+    refit(notes, list(MANUALS))
+    print(link_score.WEIGHTS, exploring.WEIGHTS, sep="\n")
 
 
 if __name__ == "__main__":

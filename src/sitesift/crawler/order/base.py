@@ -66,7 +66,7 @@ class Order:
         """A lead ended without a stored page, for whatever reason."""
 
     def ascents(self) -> list[str]:
-        """Folders to add to the frontier now. Each is given once."""
+        """URLs that no link names, to add to the frontier now: folders, or a search. Each is given once."""
         return []
 
     def choices(self) -> Sequence[str]:

@@ -1,18 +1,18 @@
 """When a topic crawl spends a request on a folder or a guessed sitemap, rather than on a link.
 
-A probe is never itself a relevant page, and on most sites finds nothing. So it waits until links run dry.
+A probe is never itself a relevant page, and few folders have a listing. So it waits until links run dry.
 """
 
 from collections import Counter
 from collections.abc import Iterable
 
 from sitesift.crawler.order.base import Lead
-from sitesift.crawler.order.hubs import folder_indexed
+from sitesift.crawler.order.exploring import folder_indexed
 from sitesift.urls import folder_of
 
-# Links have run dry after this many irrelevant pages in a row, or the fewer if the best link is poor too.
+# Links have run dry after this many irrelevant pages in a row, or after one while probes pay.
 # Probing any sooner cost more relevant pages than it found, even where every folder had a listing.
-_LONG_DROUGHT, _SHORT_DROUGHT, _POOR_SCORE = 15, 6, 0.2
+_DROUGHT, _POOR_SCORE = 15, 0.2
 # A link this good is fetched before any probe.
 _GOOD_SCORE = 0.3
 # Pages between probes. A failure multiplies the gap. A listing closes it, though less each time,
@@ -77,16 +77,16 @@ class Probes:
         self._tried.add(best)
         return [best]
 
-    def due(self, best_score: float) -> str | None:
-        """The most promising folder. The guessed sitemap comes second, as most sites name theirs."""
-        patience = _LONG_DROUGHT if best_score >= _POOR_SCORE else 1 if self._pays else _SHORT_DROUGHT
+    def due(self, best_score: float, *, is_stuck: bool) -> str | None:
+        """The guessed sitemap as soon as exploring is stuck. Else, once links run dry, the best folder."""
+        guess = next((key for key in self._waiting if not key.endswith("/")), None)
+        if guess and is_stuck:
+            return guess
+        patience = 1 if self._pays and best_score < _POOR_SCORE else _DROUGHT
         dry = self._drought >= patience and best_score < _GOOD_SCORE
         if self._pages - self._last_probe < (self._gap if dry else _LONGEST_GAP):
             return None
-        guesses = [key for key in self._waiting if not key.endswith("/")]
-        if guesses and (self._gap > 1 or not dry):
-            return guesses[0]
-        return max(self._waiting, key=lambda key: self._worth(self._waiting[key]), default=None)
+        return guess or max(self._waiting, key=lambda key: self._worth(self._waiting[key]), default=None)
 
     def _worth(self, url: str) -> tuple[int, int, str]:
         return self._promise[url], url.count("/"), url

@@ -18,13 +18,13 @@ class RatingOrder(BreadthFirst):
     def __init__(self, ascent: Ascent | None, topic: Topic | None) -> None:
         super().__init__(ascent)
         self.topic = topic
-        self._summariser = Summariser()
+        self.summariser = Summariser()
 
     def visit(self, visit: Visit) -> Rating:
         super().visit(visit)
         if self.topic is None:
             return Rating()
-        summary = self._summariser.summary(visit)
+        summary = self.summariser.summary(visit)
         relevance, meaning = self.topic.judge(summary)
         self.topic.table.learn(summary, relevance >= RELEVANT)
         return Rating(relevance, relevance >= RELEVANT, self.follow(visit, summary, relevance, meaning))

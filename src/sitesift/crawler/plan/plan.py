@@ -51,6 +51,8 @@ class Plan:
         if address.id in self._released or address.priority >= REVISIT or address.found_by == "start":
             self._released.discard(address.id)
             return False
+        if address.found_by == "ascent" and "?" in address.key:  # a topic crawl's own search, and no filter
+            return False
         if host_of(address.url) in self._unplanned or (
             address.role == "page" and self._is_spelt_out(address)
         ):

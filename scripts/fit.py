@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fit the judgements that learning a template makes, and write them into `src/sitesift/`.
+"""Fit main content and the judgements that learning a template makes, and write them into `src/sitesift/`.
 
     python scripts/fit.py FOLDER...
 
@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from fitting import columns, lists, subject
+from fitting import columns, content, lists, subject
 from fitting.labelled import labelled_pages, site_folders
 from fitting.sites import sites_in
 
@@ -39,12 +39,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--leave-out", type=Path, metavar="FILE", help="hosts not to fit on, one to a line")
+    parser.add_argument(
+        "--manual",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FOLDER", "SELECTOR"),
+        help="pages, and their content",
+    )
     args = parser.parse_args()
     for folder in args.folders:
         if not folder.is_dir():
             parser.error(f"{folder} is not a folder")
     hosts = args.leave_out.read_text("utf-8-sig").lower().split() if args.leave_out else []
-    fit_tables(args.folders, {host.removeprefix("www.") for host in hosts})
+    left_out = {host.removeprefix("www.") for host in hosts}
+    content.fit_content(args.folders, left_out, args.manual)  # first, as the tables' features ask it
+    fit_tables(args.folders, left_out)
 
 
 if __name__ == "__main__":

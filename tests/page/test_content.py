@@ -168,3 +168,40 @@ def test_a_footnote_stays_with_the_text_that_cites_it():
 def test_each_small_card_of_the_main_list_stays_whole():
     card = '<div class="q"><p>The {0} kiln was lit at dawn, and nobody spoke.</p><small>by <a href="/{0}">{0}</a></small></div>'
     assert lone(AROUND.format("<div>" + "".join(map(card.format, NAMES)) + "</div>")).count("by ") == 6
+
+
+def cards(kind, count=6):
+    card = '<div class="tile"><a href="/p/{0}"><img src="/{0}.jpg"></a><h3><a href="/p/{0}">{1} no. {0}</a></h3><p>£{0}.50</p></div>'
+    return "<div>" + "".join(card.format(number, kind) for number in range(count)) + "</div>"
+
+
+PRODUCT = (
+    "<title>{name} kiln</title><div><h1>{name} kiln</h1><div><span>£940.00</span></div><button>Add to cart</button>"
+    f"<div>{STORY.replace('kiln', '{name} kiln')}</div></div><h2>You may also like</h2>{cards('{name} jug')}"
+)
+
+
+@pytest.mark.parametrize("read_it", [lambda page: lone(page.format(name="amber")), content_of])
+def test_a_product_keeps_its_name_and_price_and_loses_its_carousel(read_it):
+    text = read_it(AROUND.replace("{}", PRODUCT))
+    assert ("£940.00" in text, text.count("cones"), "jug" in text) == (True, 3, False)
+
+
+def test_a_thread_keeps_who_said_what():
+    post = (
+        '<div class="post"><div class="user"><a class="username" href="/u/{0}">{0}</a><div>Posts: 12</div></div>'
+        '<time>3 May 2024, 10:15</time><div class="message">{1}</div><a href="/reply">Reply</a></div>'
+    )
+    posts = "".join(map(post.format, NAMES, [STORY, "Same here.", STORY, "Thanks!", STORY, STORY]))
+    text = lone(AROUND.format(f'<h1>Cones lean too early</h1><div class="thread">{posts}</div>'))
+    assert all(each in text for each in (*NAMES, "Same here.", "Thanks!"))
+
+
+def test_a_page_of_a_known_site_with_nothing_doubtful_is_cut_without_the_model(monkeypatch):
+    monkeypatch.delattr("sitesift.page.main_content.line_odds")
+    layout = (
+        MENU
+        + '<div><h1>{name}</h1><p>About {name}.</p><ul><li><a href="/x">More {name}</a></ul></div>'
+        + NOTICE
+    )
+    assert content_of(layout) == "amber About amber. More amber"

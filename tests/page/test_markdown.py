@@ -154,3 +154,46 @@ def test_a_card_that_is_one_link_keeps_its_heading():
 def test_emphasis_that_markdown_cannot_mark_is_dropped_but_not_from_code():
     html = "<p><b>Price:</b>5 ` <code>&lt;em></code><pre>&lt;strong></pre>"
     assert markdown(html) == "Price:5 \\` `<em>`\n\n```\n<strong>\n```"
+
+
+GUIDE = "<p>This guide explains how the kiln controller is set up and used, from the first firing to the last.</p>"
+
+
+def guide(html, **options):
+    page = f'<nav><a href="/">Home</a></nav><main><h1>Guide</h1>{GUIDE}{html}{GUIDE}</main>'
+    return to_markdown(
+        Page("https://site.example/", page.encode(), "text/html; charset=utf-8"), **options
+    ).markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        ('<p>It costs <span style="text-decoration: line-through">£95</span> £60.</p>', "costs ~~£95~~ £60."),
+        ('<ul><li style="TEXT-DECORATION:LINE-THROUGH">Clay<li>Glaze</ul>', "- ~~Clay~~\n- Glaze"),
+        ("<ol reversed><li>Bronze<li>Silver<li>Gold</ol>", "3. Bronze\n\n2) Silver\n1. Gold"),
+        ("<ol reversed start=10><li>Ten<li value=5>Five<li>Four</ol>", "10. Ten\n\n5) Five\n\n4. Four"),
+        (
+            '<figure><img src="data:image/gif;base64,R0" data-src="/k.jpg" alt="Kiln"><figcaption>Our kiln</figcaption></figure>',
+            "![Kiln](https://site.example/k.jpg)\n\nOur kiln",
+        ),
+        (
+            '<figure><a href="/big.jpg"><img data-src="/k.jpg" alt="Kiln"></a><figcaption>Our kiln</figcaption></figure>',
+            "k.jpg)](https://site.example/big.jpg)\n\nOur kiln",
+        ),
+        ('<div class="note"><h3>Note</h3><p>It is hot.</p></div>', "**Note**\n\nIt is hot."),
+    ],
+)
+def test_what_a_page_shows_by_its_looks_is_spelled_out(html, wanted):
+    assert wanted in guide(html)
+
+
+def test_without_links_the_words_stay_and_the_addresses_and_pictures_go():
+    html = (
+        '<p>See <a href="/a" title="t">the <b>chart</b></a><img src="/i.png" alt="Icon">now.</p>'
+        '<table><tr><th>Model<th>Timer<tr><td>K1<td><img src="/y.png" alt="Yes"></table>'
+    )
+    markdown = guide(html, links=False)
+    assert "See the **chart** now." in markdown
+    assert "| K1 | Yes |" in markdown
+    assert "](" not in markdown

@@ -88,3 +88,15 @@ def test_no_word_is_lost_and_no_row_or_code_block_is_cut(seed):
         assert len(text) <= size or "```" in text or "| " in text
         assert all(line.endswith(" |") for line in text.splitlines() if line.startswith("|"))
         assert size < 300 or "| w" not in text or "| A | B |\n| --- | --- |\n| w" in text
+
+
+def test_a_note_does_not_head_what_follows_it():
+    html = '<h2>Gas</h2><p>One.</p><div class="tip"><h3>Tip</h3><p>Two.</p></div><p>Three.</p>'
+    assert [each.headings for each in passages(html)] == [("Gas",)]
+
+
+@pytest.mark.parametrize("term", ["<dt>term{0}", "<dt id=a{0}>alias{0}<dt id=t{0}>term{0}"])
+@pytest.mark.parametrize("size", range(150, 260, 10))
+def test_a_term_stays_with_its_definition(term, size):
+    entries = "".join(f"{term.format(n)}<dd><p>{'It holds a value. ' * 4}</p>" for n in range(9))
+    assert all(each.text.endswith("value.") for each in passages(f"<dl>{entries}</dl>", size))

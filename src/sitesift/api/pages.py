@@ -14,7 +14,7 @@ from sitesift.export.overwriting import check_output
 from sitesift.export.page_lists import PageText
 from sitesift.models import OnProgress, Page, no_progress, reporting
 from sitesift.page.content import NOTHING_SHARED, SharedText
-from sitesift.page.markdown import to_markdown
+from sitesift.page.markdown import MarkdownPage, to_markdown
 from sitesift.page.passages import DEFAULT_SIZE, Passage, check_size
 from sitesift.page.text import read_text
 from sitesift.parallel import batched, parallel_map
@@ -33,23 +33,34 @@ class _Job:
     stored: StoredPage
     ref: StoredRef
     shared: SharedText
+    links: bool
+
+    def as_markdown(self, page: Page) -> MarkdownPage:
+        return to_markdown(page, self.shared, links=self.links)
 
 
-def pages(folder: str | Path, *, relevant: bool | None = None, markdown: bool = False) -> Iterator[PageText]:
-    """Each stored page once. With `relevant`, only those that the topic judged so, best first."""
+def pages(
+    folder: str | Path, *, relevant: bool | None = None, markdown: bool = False, links: bool = True
+) -> Iterator[PageText]:
+    """Each stored page once. With `relevant`, only those that the topic judged so, best first.
+
+    Without `links`, the Markdown has no addresses and no pictures.
+    """
     with Store.open(folder) as store:
         yield from chain.from_iterable(
-            parallel_map(partial(_texts, markdown), _batches(store, relevant, markdown))
+            parallel_map(partial(_texts, markdown), _batches(store, relevant, links, markdown))
         )
 
 
 def passages(
-    folder: str | Path, *, size: int = DEFAULT_SIZE, relevant: bool | None = None
+    folder: str | Path, *, size: int = DEFAULT_SIZE, relevant: bool | None = None, links: bool = True
 ) -> Iterator[Passage]:
     """Markdown, cut by headings to at most `size` characters. Rows and code blocks stay whole."""
     check_size(size)
     with Store.open(folder) as store:
-        yield from chain.from_iterable(parallel_map(partial(_passages, size), _batches(store, relevant)))
+        yield from chain.from_iterable(
+            parallel_map(partial(_passages, size), _batches(store, relevant, links))
+        )
 
 
 def failed_pages(folder: str | Path) -> Iterator[Failure]:
@@ -65,6 +76,7 @@ def export_pages(
     relevant: bool | None = None,
     failed: bool = False,
     markdown: bool = False,
+    links: bool = True,
     warc_version: str = "1.0",
     size: int | None = None,
     since: str | Path | Sequence[str | Path] = (),
@@ -81,6 +93,8 @@ def export_pages(
     format = _choose_format(target, format)
     if size is not None and format != "chunks":
         raise InputError("Only passages have a size. Add --format chunks, or leave out --size.")
+    if not (links or markdown or format in ("markdown", "chunks")):
+        raise InputError("--no-links is for Markdown. Add --format markdown, --format chunks or --markdown.")
     if earlier and (failed or format not in ("jsonl", "chunks")):
         raise InputError("--since takes --format jsonl or chunks. A folder of Markdown keeps up by itself.")
     if failed:
@@ -89,7 +103,7 @@ def export_pages(
         failure_lines = page_lists.json_lines if format == "jsonl" else page_lists.failure_table
         _write(failure_lines(failed_pages(folder)), target)
     elif format == "markdown":
-        return _write_markdown(folder, target, relevant, force, on_progress)
+        return _write_markdown(folder, target, relevant, links, force, on_progress)
     elif format == "warc":
         _write_warc(folder, target, relevant, warc_version, on_progress)
     elif format == "table":
@@ -97,9 +111,9 @@ def export_pages(
         _write(page_lists.page_table(listed), target)
     else:
         lines = page_lists.json_lines(
-            passages(folder, size=DEFAULT_SIZE if size is None else size, relevant=relevant)
+            passages(folder, size=DEFAULT_SIZE if size is None else size, relevant=relevant, links=links)
             if format == "chunks"
-            else pages(folder, relevant=relevant, markdown=markdown)
+            else pages(folder, relevant=relevant, markdown=markdown, links=links)
         )
         lines = reporting(lines, _EXPORTING, on_progress)
         key = "id" if format == "chunks" else "url"
@@ -129,20 +143,23 @@ def _chosen(store: Store, relevant: bool | None) -> Iterable[StoredPage]:
     return sorted(store.pages(relevant=relevant), key=lambda stored: -(stored.relevance or 0))
 
 
-def _batches(store: Store, relevant: bool | None, with_shared: bool = True) -> Iterator[list[_Job]]:
+def _batches(
+    store: Store, relevant: bool | None, links: bool, with_shared: bool = True
+) -> Iterator[list[_Job]]:
     sites = SharedTexts(store) if with_shared else None
     jobs = (
-        _Job(stored, store.ref(stored), sites.of(stored.url) if sites else NOTHING_SHARED)
+        _Job(stored, store.ref(stored), sites.of(stored.url) if sites else NOTHING_SHARED, links)
         for stored in _chosen(store, relevant)
     )
     return batched(jobs, _BATCH)
 
 
 def _texts(markdown: bool, batch: list[_Job]) -> list[PageText]:
-    return [_text(job.stored, job.ref.load(), job.shared if markdown else None) for job in batch]
+    return [_text(job, markdown) for job in batch]
 
 
-def _text(stored: StoredPage, page: Page, shared: SharedText | None) -> PageText:
+def _text(job: _Job, markdown: bool) -> PageText:
+    stored, page = job.stored, job.ref.load()
     return PageText(
         page.url,
         *read_text(page),
@@ -152,19 +169,19 @@ def _text(stored: StoredPage, page: Page, shared: SharedText | None) -> PageText
         relevant=stored.relevant,
         content_type=stored.content_type,
         noindex=stored.noindex,
-        markdown=None if shared is None else to_markdown(page, shared).markdown,
+        markdown=job.as_markdown(page).markdown if markdown else None,
     )
 
 
 def _passages(size: int, batch: list[_Job]) -> list[Passage]:
-    return [passage for job in batch for passage in to_markdown(job.ref.load(), job.shared).passages(size)]
+    return [passage for job in batch for passage in job.as_markdown(job.ref.load()).passages(size)]
 
 
 def _markdown_files(batch: list[_Job]) -> list[tuple[str, bytes]]:
     return [
         (
             file_name(job.stored.url),
-            markdown_file(to_markdown(job.ref.load(), job.shared), job.stored.fetched_at),
+            markdown_file(job.as_markdown(job.ref.load()), job.stored.fetched_at),
         )
         for job in batch
     ]
@@ -176,10 +193,15 @@ def _write(lines: Iterable[bytes], path: Path | None) -> None:
 
 
 def _write_markdown(
-    folder: str | Path, path: Path | None, relevant: bool | None, force: bool, on_progress: OnProgress
+    folder: str | Path,
+    path: Path | None,
+    relevant: bool | None,
+    links: bool,
+    force: bool,
+    on_progress: OnProgress,
 ) -> FolderChanges | None:
     with Store.open(folder) as store:
-        made = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant)))
+        made = chain.from_iterable(parallel_map(_markdown_files, _batches(store, relevant, links)))
         files = reporting(made, _EXPORTING, on_progress, store.page_count() if relevant is None else None)
         if path and (path.suffix.lower() != ".md" or path.is_dir()):
             return write_folder(store, path, files, force)

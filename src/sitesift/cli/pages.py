@@ -9,6 +9,10 @@ from sitesift.cli.output_options import force_option
 from sitesift.cli.terminal import progress_display, say
 from sitesift.wording import counted
 
+no_links_option = click.option(
+    "--no-links", "links", flag_value=False, default=True, help="Markdown without addresses and pictures."
+)
+
 
 @click.command("pages")
 @click.argument("folder", metavar="DIR", type=Path)
@@ -32,6 +36,7 @@ from sitesift.wording import counted
 @click.option(
     "--markdown", is_flag=True, help="Add a markdown field to the JSONL: the page without its menus."
 )
+@no_links_option
 @click.option(
     "--size", type=int, metavar="N", help="For chunks: the characters in a passage. [default: 2000]"
 )

@@ -5,11 +5,13 @@ from typing import Any
 import click
 
 from sitesift.cli.crawl_options import cookies_option, header_option
+from sitesift.cli.pages import no_links_option
 from sitesift.cli.terminal import say
 
 
 @click.command("read")
 @click.argument("page", metavar="URL|FILE")
+@no_links_option
 @header_option
 @cookies_option
 @click.option("--render", is_flag=True, help="Run the page's JavaScript in Chromium.")
@@ -18,8 +20,9 @@ def command(page: str, **options: Any) -> None:
     from sitesift.api.read import read
     from sitesift.export.files import output
 
-    if not (markdown := read(page, **options).markdown):
-        say("The page shows no text. If its scripts make the text, add --render.")
-        return
-    with output(None) as stream:
-        stream.write(f"{markdown}\n".encode())
+    content = read(page, **options)
+    if content.markdown:
+        with output(None) as stream:
+            stream.write(f"{content.markdown}\n".encode())
+    if content.warning:
+        say(content.warning)

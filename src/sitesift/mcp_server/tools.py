@@ -38,6 +38,7 @@ _PROGRESS_SECONDS = 0.5
 Answer: TypeAlias = dict[str, Any]
 Url: TypeAlias = Annotated[str, Field(description="An http(s) URL, or a saved page in the server's folder")]
 Offset: TypeAlias = Annotated[int, Field(ge=0, description="Where to go on from, as the last answer said")]
+Links: TypeAlias = Annotated[bool, Field(description="False leaves out addresses and pictures: often half")]
 Limit: TypeAlias = Annotated[int, Field(ge=1, description="At most this many; fewer if they do not fit")]
 Columns: TypeAlias = Annotated[Sequence[str], Field(description="Only these columns")]
 Fields: TypeAlias = Annotated[Sequence[str], Field(description='The columns you want, as ["title", "price"]')]
@@ -59,11 +60,15 @@ class Tools:
         self._writing: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
         self._recent: Callable[[str], list[Any]] = lru_cache(maxsize=8)(lambda _: [])
 
-    def read(self, url: Url, offset: Offset = 0) -> str:
+    def read(self, url: Url, offset: Offset = 0, links: Links = True) -> str:
         """One page or PDF as Markdown, without its menus."""
         source = self._workspace.source(url)
-        page = self._continued(partial(sitesift.read, source, public_only=self._public_only), offset)
-        return text_from(page.markdown, offset)
+        page = self._continued(
+            partial(sitesift.read, source, links=links, public_only=self._public_only), offset
+        )
+        return text_from(
+            "\n\n".join(filter(None, (page.markdown, page.warning and f"[{page.warning}]"))), offset
+        )
 
     def extract(
         self,

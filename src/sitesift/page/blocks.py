@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sitesift.page.hidden import HIDDEN
 from sitesift.page.parse import Document, Element, Node, Text
-from sitesift.page.text import BLOCKS, UNSEEN
+from sitesift.page.text import BLOCKS, HEADINGS, UNSEEN, image_source
 
 _BREAKS = BLOCKS - {"br", "option"}
 _OWN_LINE = _BREAKS | {"td", "th"}
@@ -39,6 +39,21 @@ class Block:
         outer = self.wrappers[-1]
         return outer.tag, (outer.attr("class") or "").partition(" ")[0]
 
+    @property
+    def picture(self) -> str:
+        """The address of its first, if it has one."""
+        for each in self.inline:
+            if each.tag == "img":
+                return image_source(each)
+        return ""
+
+    @property
+    def heading_tag(self) -> str | None:
+        for each in self.wrappers:
+            if each.tag in HEADINGS:
+                return each.tag
+        return None
+
 
 def body_of(document: Document) -> Element:
     return document.select_one("body") or Element("body")
@@ -57,9 +72,9 @@ def _is_passage(element: Element) -> bool:
     return len(text) >= (_LONGEST_PLEA if is_plea else _SHORTEST_PASSAGE)
 
 
-def read_blocks(body: Element) -> list[Block]:
+def read_blocks(body: Element, unshown: tuple[set[Element], set[Element]] | None = None) -> list[Block]:
     """Each box after its blocks, so the last is the whole page. The document is not changed."""
-    unseen, folded = out_of_sight(body)
+    unseen, folded = unshown or out_of_sight(body)
     boxes = _ancestors(body.iter_elements(_BREAKS)) | folded | _ancestors(folded)
     has_unseen_text = _ancestors(each for each in unseen if each.text)
     blocks: list[Block] = []
@@ -75,7 +90,7 @@ def read_blocks(body: Element) -> list[Block]:
                 inline += node.iter_elements(include_self=node.tag not in _OWN_LINE)
         text = " ".join(" ".join(pieces).split())
         if text or any(each.tag == "img" for each in inline):
-            linked = len(text) if links_open else _linked(inline, len(text))
+            linked = len(text) if links_open else _linked(inline, len(text)) if inline else 0
             siblings.append(len(blocks))
             blocks.append(Block(run[:], len(blocks), [], text, inline, linked, folds_open > 0))
         run.clear()

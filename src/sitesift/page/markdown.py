@@ -41,6 +41,7 @@ class MarkdownPage:
     url: str
     title: str
     sections: tuple[Section, ...] = field(repr=False)
+    warning: str = ""  # from `read`: why this may not be the page that a browser shows
 
     @property
     def markdown(self) -> str:
@@ -51,7 +52,8 @@ class MarkdownPage:
         return cut_passages(self.url, self.title, self.sections, size)
 
 
-def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED) -> MarkdownPage:
+def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED, *, links: bool = True) -> MarkdownPage:
+    """Without `links` it has no addresses and no pictures."""
     if is_pdf(page):
         heading, text = read_pdf(page.body)
         return MarkdownPage(
@@ -60,8 +62,11 @@ def to_markdown(page: Page, shared: SharedText = NOTHING_SHARED) -> MarkdownPage
     document = parse(page)
     heading, base = without_controls(title(document)), read_head(document, page.url).base
     content = cut_to_content(document, shared)
-    _tidy_links(content)
-    content.rewrite_links(partial(_absolute, base))
+    if links:
+        _tidy_links(content)
+        content.rewrite_links(partial(_absolute, base))
+    else:
+        _drop_links(content)
     reshape_tables(content)
     _spell_out(content)
     return MarkdownPage(page.url, heading, split_sections(content, _render))
@@ -88,13 +93,38 @@ def _spell_out(content: Element) -> None:
             control.insert_after(Text(" "))
         else:
             control.extract()
+    for struck in content.select("[style*=line-through i]:not(pre *, s, del, strike)"):
+        _strike(struck)
+    for countdown in content.select("ol[reversed]"):
+        _count_down(countdown)
     for power in content.select("sup"):
         if power.text.lstrip("-−").isdigit() and not power.select_one("a") and not power.closest("a"):
             power.insert_adjacent_html("afterbegin", "^")  # else 10³ would read 103
     if _WIDE_SPACE.search(content.text):  # else it is written as an entity
-        for piece in content.descendants:
-            if type(piece) is Text and not piece.data.isascii():
-                piece.data = _WIDE_SPACE.sub(" ", piece.data)
+        for piece in [each for each in content.descendants if type(each) is Text and not each.data.isascii()]:
+            piece.data = _WIDE_SPACE.sub(" ", piece.data)
+
+
+def _strike(element: Element) -> None:
+    """Markdown's `~~` holds one line, so each text is struck out by itself."""
+    for piece in [each for each in element.descendants if type(each) is Text and each.data.strip()]:
+        if piece.parent and not piece.parent.closest("s, del, strike, code"):
+            piece.replace_with(Element("del", children=[Text(piece.data)]))
+
+
+def _count_down(countdown: Element) -> None:
+    """A Markdown list only counts upward, so each item becomes a list of its own."""
+    items = countdown.select(":scope > li")
+    number = _whole_number(countdown.attr("start"), len(items))
+    for item in items:
+        number = _whole_number(item.attr("value"), number)
+        countdown.append(Element("ol", {"start": str(number)}, children=[item.extract()]))
+        number -= 1
+    countdown.tag = "div"
+
+
+def _whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch(r" *-?[0-9]{1,9} *", text) else default
 
 
 def _language(code: Element) -> str:
@@ -117,6 +147,15 @@ def _absolute(base: str, href: str) -> str:
         return join_url(base, href)
     except ValueError:
         return href
+
+
+def _drop_links(content: Element) -> None:
+    """A picture that is all a cell holds is its value, as in `<td><img alt="Yes"></td>`."""
+    for image in content.select("img"):
+        cell = image.closest("td, th")
+        image.replace_with(Text(image.attr("alt") or "" if cell and not cell.text.strip() else " "))
+    for link in content.select("a"):
+        link.attrs.pop("href", None)
 
 
 def _tidy_links(content: Element) -> None:

@@ -16,6 +16,8 @@ _CODE = r"[ >]*(?:(?:[-*+]|\d+\.) +)*(?P<fence>`{3,})[^`\n]*\n(?:.*\n)*?[ >]*(?P
 _LINE = re.compile(rf"(?:{_CODE}|.+\n?|\n)\n*")
 _ROW = re.compile(r"[ >]*(?:(?:[-*+]|\d+\.) +)*\|")
 _HEADER_RULE = re.compile(r"[ >]*\|(?: :?-+:? \|)+\n")
+# One short line that is no row, item or fence, and does not end as a sentence does.
+_LEAD_IN = re.compile(r"(?![ >]*(?:\||```|[-*+] |\d+[.)] ))[^\n]{0,300}(?<![.!?。！？])(?<![.!?][)\"”*])")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 _WORD = re.compile(r"(?:!?\[[^\[\]\n]{0,200}\]\(\S+\)|\S)\S*\s*|\s+")
 
@@ -37,7 +39,7 @@ def check_size(size: int) -> None:
 def cut_passages(url: str, title: str, sections: Sequence[Section], size: int) -> list[Passage]:
     check_size(size)
     parts: list[Section] = []
-    for section in sections:
+    for section in _with_definitions(sections):
         last = parts[-1] if parts else None
         fits = last is not None and len(last.text) + len(section.text) <= size
         if last and section.is_term and fits:
@@ -57,6 +59,28 @@ def cut_passages(url: str, title: str, sections: Sequence[Section], size: int) -
     return passages
 
 
+def _with_definitions(sections: Sequence[Section]) -> list[Section]:
+    """Terms that share a definition make one section: `<dt id=a>…<dt id=b>…<dd>`."""
+    joined: list[Section] = []
+    for section in sections:
+        if section.is_term and joined and joined[-1].is_term and joined[-1].text == _lead_in(joined[-1].text):
+            joined[-1] = replace(joined[-1], text=joined[-1].text + section.text)
+        else:
+            joined.append(section)
+    return joined
+
+
+def _lead_in(text: str) -> str:
+    """The last paragraphs, as far as they only announce what follows: a term, or "For example:"."""
+    start = len(text)
+    while text.endswith("\n\n", 0, start):
+        opening = text.rfind("\n\n", 0, start - 2) + 2 if "\n\n" in text[: start - 2] else 0
+        if not _LEAD_IN.fullmatch(text, opening, start - 2):
+            break
+        start = opening
+    return text[start:]
+
+
 def _is_bare(text: str) -> bool:
     return all(line.startswith("#") for line in text.splitlines() if line)
 
@@ -68,8 +92,13 @@ def _packed(text: str, size: int) -> Iterator[str]:
         length = len(piece.rstrip())
         # What is too long in any case may as well keep its heading or header.
         if passage and len(passage) + length > size and not (length > size and _is_bare(passage)):
-            yield passage
-            passage = header if len(header) + length <= size or length > size else ""
+            lead_in = "" if header else _lead_in(passage)
+            if lead_in != passage and lead_in and (len(lead_in) + length <= size or length > size):
+                yield passage.removesuffix(lead_in)
+                passage = lead_in
+            else:
+                yield passage
+                passage = header if len(header) + length <= size or length > size else ""
         passage += piece
     yield passage
 

@@ -1,10 +1,11 @@
-"""Formulas, icons, tabs and numbered code, rewritten as plain HTML that means the same without a browser."""
+"""Formulas, icons, tabs, notes and numbered code, rewritten as plain HTML that means the same."""
 
 import re
 from collections import defaultdict
 from itertools import islice
 
 from sitesift.page.parse import Element, Node, Text
+from sitesift.page.text import HEADINGS
 
 # Markdown prints the text of this element as it is, with nothing escaped.
 VERBATIM = "sitesift-verbatim"
@@ -28,6 +29,11 @@ _ICON_SIGNS = {
     "✗": re.compile(r"(?<![a-z])(cross|times|close|xmark|no)(?![a-z])|-x\b"),
 }
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], input[type=radio] + * > label[for]"
+_NOTE_BOXES = (
+    "aside, blockquote, [role=note], [role=alert], .note, .tip, .hint, .warning, .caution, .important,"
+    " .danger, .alert, .notice, [class*=admonition], [class*=callout]"
+)
+_WORDS_OF_A_NOTE_TITLE = 3
 _GUTTER = re.compile(r"line-?n|gutter|\blnt?\b|blob-num|ln-n", re.IGNORECASE)
 # How highlighters mark a number that is part of the code.
 _LITERAL = re.compile(r"\b(m[a-z]?|il|dv|num|literal|numeric)\b|(?<!line)(?<!line-)number")
@@ -37,6 +43,7 @@ def simplify_widgets(body: Element) -> None:
     _formulas(body)
     _icons(body)
     _tabs(body)
+    _note_titles(body)
     _numbers_beside_code(body)
     for code in body.select("pre:has(> *)"):
         _numbers_within_code(code.remove("button"))
@@ -132,6 +139,20 @@ def _tabs(body: Element) -> None:
                 panel.attrs["role"] = "tabpanel"
             if not strip.text.strip():
                 strip.clear()
+
+
+def _note_titles(body: Element) -> None:
+    """In `<div class="note"><h3>Note</h3>…</div>`, it heads only its box, and not all that follows."""
+    for heading in list(body.iter_elements(HEADINGS - {"h1"})):
+        words = heading.text.split()
+        box = heading.closest(_NOTE_BOXES) if 0 < len(words) <= _WORDS_OF_A_NOTE_TITLE else None
+        if (
+            box
+            and len(box.find_all(heading.tag, limit=2)) == 1
+            and box.text.split(None, 1)[0].startswith(words[0])
+        ):
+            heading.wrap_children(Element("strong"))
+            heading.tag = "p"
 
 
 def _numbers_beside_code(body: Element) -> None:

@@ -1,9 +1,8 @@
-"""Pages with a label on each line, for `fit_content.py`."""
+"""Pages with a label on each line, for the model of main content."""
 
-import gzip
-import json
 import random
 import re
+import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,16 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
+from fitting.labelled import LabelledPage, about_site, host, read_lines
 from sitesift.models import Page
 from sitesift.page.blocks import body_of, read_blocks
-from sitesift.page.content_model import Features, features, tokens
+from sitesift.page.content_features import Features, features, headline_of, tokens
 from sitesift.page.parse import Text, parse
 from sitesift.page.text import visible_text
-from sitesift.urls import host_of
 
 RUN = 4  # so many words in a row place a line in the truth
 NEARBY_WORDS = 150
 PAGES_OF_A_MANUAL = 12
+FEWEST_RECORDS = 3
 MOST_BLOCKS = 2000  # of a list, as a longer one teaches no more
 
 
@@ -80,8 +80,9 @@ def example(site, document, truth):
         return None
     worded = np.flatnonzero(sizes)  # a picture goes with the text around it
     labels = np.interp(np.arange(len(blocks)), worded, labels[worded])
-    distinct = [sorted(set(each)) for each in tokens(blocks, document)]
-    return Example(site, features(blocks, document), distinct, sizes, labels, np.ones(len(blocks), bool))
+    page = features(blocks, document, headline_of(blocks, document))
+    by_block = [list(map(sys.intern, each)) for each in tokens(blocks, document)]
+    return Example(site, page, by_block, sizes, labels, np.ones(len(blocks), bool))
 
 
 def shortened(whole, document, chance):
@@ -107,10 +108,10 @@ def shortened(whole, document, chance):
 
 
 def wcxb_pages(folder, left_out):
-    for row in map(json.loads, (folder / "truth.jsonl").read_bytes().splitlines()):
-        if (site := host_of(row["url"]) if "://" in row["url"] else row["id"]) not in left_out:
-            body = gzip.decompress((folder / "html" / f"{row['id']}.html.gz").read_bytes())
-            yield site, row, Page("https://site.example/", body)
+    for row in read_lines(folder):
+        if "main_content" in row and (site := host(row["url"]) or row["id"]) not in left_out:
+            path = folder / (row.get("file") or f"html/{row['id']}.html.gz")
+            yield site, row, LabelledPage(path.resolve(), site, "").load()
 
 
 def wcxb_examples(folder, left_out):
@@ -122,17 +123,23 @@ def wcxb_examples(folder, left_out):
                 yield short
 
 
-def list_examples(sites):
-    """The truth has some values of each record. So their box is content, and links elsewhere are not."""
+def list_examples(sites, labelled):
+    """The truth has some values of each record. So their box is content, and links elsewhere are not.
+
+    The `labelled` hosts are passed over, as their whole content is known.
+    """
     for site in sites:
-        row = json.loads((site / "truth.jsonl").read_bytes().splitlines()[0])
+        row = read_lines(site)[0]
+        if len(row["records"]) < FEWEST_RECORDS or host(about_site(site).get("url")) in labelled:
+            continue
         document = parse(Page("https://site.example/", (site / "pages" / row["page"]).read_bytes()))
+        name = host(about_site(site).get("url")) or site.name
         cells = (cell for record in row["records"] for cell in record.values() if isinstance(cell, list))
         values = (str(value) for cell in cells for value in cell)
-        page = example(site.name.split("-")[1], document, " ".join(v for v in values if "/" not in v[:7]))
+        page = example(name, document, " ".join(v for v in values if "/" not in v[:7]))
         if not page or len(page.sizes) > MOST_BLOCKS:
             continue
-        found, first = np.r_[0, (page.labels * page.sizes).cumsum()], page.features.first
+        found, first = np.r_[0, (page.labels * page.sizes).cumsum()], page.features.tree.first
         box, places = np.argmax(found[1:] - found[first] >= 0.9 * found[-1]), np.arange(len(first))
         inside = (places >= first[box]) & (places <= box)
         is_link = np.array([2 * block.linked > len(block.text) for block in read_blocks(body_of(document))])

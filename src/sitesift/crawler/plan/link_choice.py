@@ -162,16 +162,19 @@ def own_links_of(lists: list[PageList]) -> Choice:
 
 
 def _is_menu(found: PageList) -> bool:
-    """A list of bare links is one of items only if they are of one route, and none leads to an account."""
+    """Items' links are of one kind, and do not lead into an account. Bare links must show it most clearly."""
     owns = [record.own for record in found.records if record.own]
     if not owns:
-        return found.layout.is_menu_like or not found.layout.is_list_page
-    routes = Counter(route_of(own.url).count("/") for own in owns)
-    is_mixed = 2 * max(routes.values()) <= len(owns) or all(
-        "*" not in route_of(own.url) and "?" not in own.url for own in owns
-    )
-    has_ids = all(_ID.search(own.name) for own in owns if own.name)
-    return is_mixed or (not has_ids and 3 * sum(is_private(own.url, own.anchor) for own in owns) >= len(owns))
+        return not found.layout.is_list_page
+    depths = Counter(route_of(own.url).count("/") for own in owns)
+    if 2 * max(depths.values()) <= len(owns):
+        return True
+    if all(_ID.search(own.name) for own in owns if own.name):
+        return False
+    if not found.layout.is_menu_like:  # a course on management is no administration, but `/account/pause` is
+        return all(is_private(own.url.replace(own.name, ""), "") for own in owns)
+    are_named_pages = all("*" not in route_of(own.url) and "?" not in own.url for own in owns)
+    return are_named_pages or 3 * sum(is_private(own.url, own.anchor) for own in owns) >= len(owns)
 
 
 def _is_view_of(url: str, page_url: str) -> bool:

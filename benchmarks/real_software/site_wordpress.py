@@ -97,7 +97,7 @@ def _posts() -> list[dict]:
 
 
 @contextmanager
-def serve(folder: Path) -> Iterator[Site]:
+def serve(folder: Path, given_posts: list[dict] | None = None) -> Iterator[Site]:
     root, socket = folder / "www", folder / "db.sock"
     source = need("/usr/share/wordpress", _INSTALL)
     shutil.copytree(source, root, ignore=shutil.ignore_patterns(".htaccess"), ignore_dangling_symlinks=True)
@@ -134,7 +134,7 @@ def serve(folder: Path) -> Iterator[Site]:
 
     with running(database, socket, folder / "db.log"):
         run("mariadb", "--no-defaults", f"--socket={socket}", "-e", "CREATE DATABASE blog")
-        login = json.loads(run(*PHP, folder / "fill.php", root, input=json.dumps(_posts())))
+        login = json.loads(run(*PHP, folder / "fill.php", root, input=json.dumps(given_posts or _posts())))
         cookies = folder / "cookies.txt"
         cookies.write_text("".join(f"127.0.0.1\tFALSE\t/\tFALSE\t0\t{n}\t{v}\n" for n, v in login.items()))
         listed = ("title", "date", "author", "category", "tags")

@@ -13,7 +13,7 @@ from sitesift.extraction.meaning.rivals import NAMES
 from sitesift.extraction.meaning.vocabulary import CONCEPTS
 from sitesift.trees import Trees
 
-_FEWEST_SITES = 8  # that show a role, for it to have trees of its own
+_FEWEST_SITES = 12  # that show a role, for it to have trees of its own
 _KEPT_RIVALS = 14  # of the wrong ones, the likeliest under a first, rough fit
 # More of these never speaks against a value.
 _RISING = ("said", "near_", "same_name", "label_covered", "fit", "same_said", "same_value", "fill")
@@ -29,7 +29,7 @@ def fit_models(examples: Sequence[Example]) -> dict[str, Trees]:
         for name in model_names(example.question) if len(example.rows) else ():
             by_model[name].append(example)
     models = {
-        ANY_ROLE: _fit(by_model.pop(ANY_ROLE), None, count=60, depth=5, learning_rate=0.2, lambda_l2=5),
+        ANY_ROLE: _fit(by_model.pop(ANY_ROLE), None, count=70, depth=5, learning_rate=0.25, lambda_l2=5),
         OWN_FIELD: _fit(by_model.pop(OWN_FIELD), None, count=200, depth=4, learning_rate=0.2, lambda_l2=1),
     }
     for name, its in by_model.items():
@@ -45,6 +45,9 @@ def _fit(examples: Sequence[Example], base: Trees | None, **parameters) -> Trees
         general = {f"{where}_{cue}" for cue in _GENERAL_CUES for where in ("markup", "wording")}
         rows[:, [name.startswith(("markup_", "wording_")) and name not in general for name in NAMES]] = 0
     rising = [int(name.startswith(_RISING) and name not in _NOT_RISING) for name in NAMES]
+    if all(each.question.concept is CONCEPTS["price"] for each in examples):
+        rising[NAMES.index("picked_as_price")] = 1
+        rising[NAMES.index("other_sum")] = rising[NAMES.index("crossed_out")] = -1
     parameters = (
         _PARAMETERS | parameters | {"objective": _softmax(examples, start), "monotone_constraints": rising}
     )

@@ -2,14 +2,17 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 import numpy as np
 
 from fitting.labelled import LabelledPage, about_site, host, read_lines
+from fitting.made_up_items import ItemWriter
 from sitesift.errors import SitesiftError
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.metadata import LD
@@ -30,8 +33,13 @@ from sitesift.trees import Floats
 _PAGES_LEARNED, _PAGES_JUDGED = 12, 4
 _WRONG, _RIGHT = 0.3, 0.6  # F1 of a column as an attribute. Between them it teaches nothing
 # Labels leave out much that a page shows, so a field that they lack counts for less as a blank.
-_ABSENT_WEIGHT, _ABSENT_ASKED = 0.4, 3
+_ABSENT_WEIGHT, _ABSENT_ASKED = 0.25, 3
+_OF_ONE_RECORD = "price old_price sku brand availability rating review_count company location".split()
+_MADE_UP_WEIGHT = 0.4
+_SELDOM_LABELLED = ("title",)
+_LIST_WEIGHT, _PAGES_WEIGHT = 2.5, 2.5  # of a site, against one view of a lone page
 _DECLARED_WEIGHT = 0.5
+_AS_OWN = 0.12  # the share of a lone page's fields that are also asked for as a user's own
 _RARE = 0.15  # a family of pages lacks a field that fewer of them have
 _SAID, _OWN_KEY, _AGREES = map(NAMES.index, ("said", "own_key", "agrees"))
 _EVERY_ROLE = sum(role.bit for role in ROLES)
@@ -83,15 +91,42 @@ class LonePage:
 
 @dataclass(frozen=True)
 class Site:
-    folder: Path
+    name: str
+    host: str
+    sample: list[Page]
+    truth: list[list[dict]]  # each page's records, as truth.jsonl has them
+    attributes: list[str]
+    is_partial: bool = False  # the pages have more records than the truth
+    is_made_up: bool = False
 
     def pages(self) -> list[Page]:
-        lines = spread(read_lines(self.folder), _PAGES_LEARNED)
-        return [LabelledPage(self.folder / "pages" / line["page"], "", "").load() for line in lines]
+        return self.sample
 
-    @property
-    def name(self) -> str:
-        return self.folder.name
+    @classmethod
+    def read(cls, folder: Path) -> "Site":
+        about, lines = about_site(folder), spread(read_lines(folder), _PAGES_LEARNED)
+        pages = [LabelledPage(folder / "pages" / line["page"], "", "").load() for line in lines]
+        truth = [line["records"] for line in lines]
+        first = next(record for records in truth for record in records)
+        attributes = [name for name in first if name not in ("url", "_also", *about.get("links", ()))]
+        return cls(
+            folder.name,
+            host(about.get("url")) or folder.name,
+            pages,
+            truth,
+            attributes,
+            bool(about.get("partial")),
+        )
+
+    @classmethod
+    def made_up(cls, seed: int) -> "Site":
+        written = list(ItemWriter(seed).site())
+        pages = [Page(f"https://example.com/{n}", html.encode()) for n, (html, _) in enumerate(written)]
+        truth = [
+            [{name: [value] * bool(value) for name, value in each.items()} for each in records]
+            for _, records in written
+        ]
+        return cls(f"made up-{seed}", f"made up {seed}", pages, truth, list(truth[0][0]), is_made_up=True)
 
 
 def lone_pages(folder: Path) -> Iterator[LonePage]:
@@ -157,6 +192,18 @@ def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> I
             truth = readings if weight == 1 else None
             about = lone.page.site, lone.name, lone.family + suffix
             yield _example(about, question, contest, rivals, right, kept, weight, truth)
+            # A value that is labelled or declared also shows how a field of the user's own is found.
+            if (
+                question.is_role
+                and chance.random() < _AS_OWN
+                and (rivals.rows[right][:, [_SAID, _OWN_KEY]] >= 1).any()
+            ):
+                as_own = replace(question, is_role=False)
+                rivals = contest.rivals(as_own)
+                right = np.array(
+                    [_is_true(contest.spots[at], readings, question) for at in rivals.places], bool
+                )
+                yield _example(about, as_own, contest, rivals, right, None, _DECLARED_WEIGHT, None)
 
 
 def _is_left(column: ColumnSample, masked: set[str]) -> bool:
@@ -197,27 +244,21 @@ def _example(
     return Example(*about, question, rivals.rows[at], values[at], right[at], texts, weight, truth)
 
 
-def attributes_of(site: Site) -> list[str]:
-    links = ["url", "_also", *about_site(site.folder).get("links", ())]
-    return [name for name in read_lines(site.folder)[0]["records"][0] if name not in links]
-
-
 def site_examples(site: Site, study: Study, pool: Counter[str]) -> Iterator[Example]:
     """`pool` counts the sites that have each attribute."""
     if study.template is None:
         return
     pages = spread(site.pages(), _PAGES_JUDGED)
-    truth = [
-        line["records"] for line in spread(spread(read_lines(site.folder), _PAGES_LEARNED), _PAGES_JUDGED)
-    ]
+    truth = spread(site.truth, _PAGES_JUDGED)
     samples = samples_of(study.template, pages, study.located)
-    attributes = attributes_of(site)
-    about = host(about_site(site.folder).get("url")) or site.name, site.name, site.name.partition("-")[0]
+    attributes = site.attributes
+    about = site.host, site.name, site.name.partition("-")[0]
     own = {role_of(name) or name for name in attributes}
     others = sorted(
         name for name in pool if not Question.of(Field(name)).is_role and (role_of(name) or name) not in own
     )
-    absent = [role.name for role in ROLES if role.name not in own]
+    absent = [role.name for role in ROLES if role.name not in own and role.name not in _SELDOM_LABELLED]
+    absent += ["title"] * ("body" in own and "title" not in own)
     absent += random.Random(site.name).sample(others, min(len(others), _ABSENT_ASKED))
     questions = [Question.of(Field(name)) for name in (*attributes, *absent)]
     # A role's attribute also shows how a field of the user's own is found.
@@ -227,35 +268,80 @@ def site_examples(site: Site, study: Study, pool: Counter[str]) -> Iterator[Exam
     if not specs:
         return
     if is_detail:
-        wanted = _EVERY_ROLE | sum({each.concepts for each in questions if each.concept}) & ~_EVERY_ROLE
-        judged = [
-            _page_labels(samples[specs[0].id], row, wanted, records[0]) for row, records in enumerate(truth)
-        ]
+        wanted = reduce(or_, (each.concepts for each in questions))
+        sample = samples[specs[0].id]
+        judged = [_page_labels(sample, row, wanted, records[0]) for row, records in enumerate(truth)]
+        weight = _PAGES_WEIGHT / len(judged)
     else:
         fits = {spec.id: _fits(site, study, spec.id, truth) for spec in specs}
         best = max(
             specs, key=lambda spec: sum(max(each.values(), default=0) for each in fits[spec.id].values())
         )
         judged = [_list_labels(samples[best.id], [each.id for each in best.columns], fits[best.id])]
+        weight = _LIST_WEIGHT
+        yield from _list_page_examples(about, pages[0], questions)
+    if site.is_made_up:
+        weight *= _MADE_UP_WEIGHT
+    true = {
+        name: [" ".join(r[name]) for records in truth for r in records if r[name]][:3] for name in attributes
+    }
     for contest, agreement in judged:
-        for question in questions:
-            name = question.field.name
+        examples = _site_examples(about, questions, contest, agreement, true, weight, pool)
+        if site.is_made_up:  # its labels leave nothing out
+            yield from (replace(each, weight=weight, truth=None) for each in examples)
+            continue
+        yield from examples
+        if is_detail:
+            continue
+        # Many sites have no words in their classes, and any may lack a field.
+        for name in attributes:
+            rest = [at for at in range(len(contest.spots)) if agreement(name, at) <= _WRONG]
+            lacking = Contest([contest.spots[at] for at in rest], len(rest))
+            asked = [each for each in questions if each.field.name == name]
+            yield from _site_examples(about, asked, lacking, lambda name, at: 0, {}, weight / 2, pool)
+        for record in {spot.record for spot in contest.spots}:
+            for box in record.boxes.values():
+                box.marks, box.icon, box.concepts, box.inherited = "", "", 0, 0
+        unmarked = Contest([replace(spot, name="") for spot in contest.spots], len(contest.spots))
+        roles = [each for each in questions if each.is_role]
+        for example in _site_examples(about, roles, unmarked, agreement, true, weight / 3, pool):
+            yield replace(example, truth=None)
+
+
+def _list_page_examples(
+    about: tuple[str, str, str], page: Page, questions: Sequence[Question]
+) -> Iterator[Example]:
+    """The price or the author of a list's first record is not its page's."""
+    contest = TableSample([], [page_record(page)]).page_contest(0, _EVERY_ROLE)
+    for question in questions:
+        if question.is_role and question.concept and question.concept.name in _OF_ONE_RECORD:
             rivals = contest.rivals(question)
-            agreements = np.array([agreement(name, at) if name in attributes else 0 for at in rivals.places])
-            right = agreements >= _RIGHT
-            is_named = (rivals.rows[:, _SAID] >= 1) & ~right.any() & (name not in attributes)
-            is_declared = rivals.rows[:, [_OWN_KEY, _AGREES]].any(axis=1)
-            kept = right | ((agreements <= _WRONG) & ~is_named & ~is_declared)
-            weight = (1 if name in attributes else _ABSENT_WEIGHT) / len(judged) ** 0.5
-            if not question.is_role:  # else any unknown word comes to mean what the commonest one does
-                weight /= max(1, pool[name]) ** 0.5
-            is_scored = name in attributes and question == Question.of(question.field)
-            shown = (
-                [" ".join(record[name]) for records in truth for record in records if record[name]]
-                if is_scored
-                else None
-            )
-            yield _example(about, question, contest, rivals, right, kept, weight, shown and shown[:3])
+            right, kept = np.zeros(len(rivals.places), bool), ~rivals.rows[:, [_OWN_KEY, _AGREES]].any(axis=1)
+            yield _example(about, question, contest, rivals, right, kept, _ABSENT_WEIGHT, None)
+
+
+def _site_examples(
+    about: tuple[str, str, str],
+    questions: Sequence[Question],
+    contest: Contest,
+    agreement: Callable[[str, int], float],
+    true: dict[str, list[str]],
+    weight: float,
+    pool: Counter[str],
+) -> Iterator[Example]:
+    for question in questions:
+        name = question.field.name
+        rivals = contest.rivals(question)
+        agreements = np.array([agreement(name, at) if name in true else 0 for at in rivals.places])
+        right = agreements >= _RIGHT
+        is_named = (rivals.rows[:, _SAID] >= 0.5) & ~right.any() & (not about[2].startswith("made up"))
+        is_declared = rivals.rows[:, [_OWN_KEY, _AGREES]].any(axis=1)
+        kept = right | ((agreements <= _WRONG) & ~is_named & ~is_declared)
+        its = weight if right.any() else weight * _ABSENT_WEIGHT
+        if not question.is_role:  # else any unknown word comes to mean what the commonest one does
+            its /= max(1, pool[name]) ** 0.5
+        truth = true.get(name) if question == Question.of(question.field) else None
+        yield _example(about, question, contest, rivals, right, kept, its, truth)
 
 
 def _readings(record: dict, name: str) -> set[str]:
@@ -270,13 +356,19 @@ def _spellings(text: str) -> list[str]:
     return [letters_of("".join(each)) for each in cuts]
 
 
+def _is_most_of(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return short in long and len(short) > 0.85 * len(long)
+
+
 def _page_labels(sample: TableSample, row: int, wanted: int, record: dict):
     contest = sample.page_contest(row, wanted)
 
     def agreement(name: str, at: int) -> float:
         whole, *cut = _spellings(contest.spots[at].text)
         readings = _readings(record, name)
-        return 1 if whole in readings else 0.5 * (not readings.isdisjoint(cut))
+        is_near = not readings.isdisjoint(cut) or any(_is_most_of(whole, each) for each in readings)
+        return 1 if whole in readings else 0.5 * is_near
 
     return contest, agreement
 
@@ -295,7 +387,6 @@ def _fits(
     site: Site, study: Study, table: str, truth: Sequence[Sequence[dict]]
 ) -> dict[str, dict[str, float]]:
     """By attribute and column, F1 of the one as the other."""
-    is_partial = about_site(site.folder).get("partial")
     cells: dict[str, dict[int, list[list[str]]]] = defaultdict(lambda: defaultdict(list))
     for number, locations in enumerate(study.located):
         for at in locations:
@@ -304,7 +395,7 @@ def _fits(
                     _spellings(at.value if isinstance(at.value, str) else " ".join(at.value))
                 )
     fits: dict[str, dict[str, float]] = {}
-    for name in attributes_of(site):
+    for name in site.attributes:
         readings = [[each for record in records if (each := _readings(record, name))] for records in truth]
         fits[name] = {}
         for column, by_page in cells.items():
@@ -316,7 +407,7 @@ def _fits(
                         left[hit] -= 1
                         hits += 1
                 size += len(true) + (
-                    min(len(true), len(by_page[number])) if is_partial else len(by_page[number])
+                    min(len(true), len(by_page[number])) if site.is_partial else len(by_page[number])
                 )
             fits[name][column] = min(1, 2 * hits / max(1, size))
     return fits

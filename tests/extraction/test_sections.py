@@ -119,7 +119,7 @@ def test_links_that_turn_the_page_are_no_facts():
         footer = f'<div class="navfooter"><table><tr>{links}</tr><tr>{titles}</tr></table></div>'
         return f"<div><h1>{NAMES[n]}</h1>{paragraphs(n)}</div>{footer}"
 
-    assert set(row(learned(map(body, range(8))), body(9))) == {"title", "description"}
+    assert set(row(learned(map(body, range(8))), body(9))) == {"title", "body"}
 
 
 def test_a_term_in_code_is_the_whole_title_of_its_entry():

@@ -12,7 +12,7 @@ from sitesift.extraction.choosing.column_ranking import column_features
 from sitesift.extraction.choosing.judgements import likelihoods_of
 from sitesift.extraction.choosing.naming import name_columns
 from sitesift.extraction.choosing.price_columns import price_columns
-from sitesift.extraction.choosing.roles import title_of
+from sitesift.extraction.choosing.roles import find_roles
 from sitesift.extraction.choosing.sample import CRUMBS, SamplePage
 from sitesift.extraction.choosing.vocabulary import names_a_field
 from sitesift.extraction.markup.metadata import LD
@@ -57,7 +57,7 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
     for column in columns:
         if column.recipe.pick == "old_price":
             column.hidden = all(each.hidden for each in columns if each.recipe.pick == "price")
-    title = title_of(columns, pages is not None)
+    columns, title = find_roles(columns, rows, pages)
     _show_links(columns, title, rows, pages is not None)
     if pages:
         columns += _breadcrumb(root, title, columns)
@@ -167,9 +167,8 @@ def _hide_rival_metadata(columns: Sequence[Candidate]) -> None:
         column for column in columns if column.node is None and column.read.endswith(("image", "image.url"))
     ]
     for column in columns:
-        column.hidden |= (
-            column.node is None and column.read.endswith(".price") and any(c.read == PRICES for c in shown)
-        )
+        if column.node is None and column.read.endswith(".price") and not column.role:
+            column.hidden |= any(c.read == PRICES for c in shown)
     if not any(c.read == IMAGE for c in shown) and (picture := next((c for c in pictures if c.varies), None)):
         picture.hidden, picture.name = False, "image"
 
@@ -196,6 +195,7 @@ def _breadcrumb(root: Node, title: Candidate | None, columns: Sequence[Candidate
             column.hidden |= (
                 column.node in inside
                 and column is not title
+                and column.role != "brand"
                 and (column.score < _WANTED or column.recipe.pick == "array")
             )
         steps.name, steps.score = "breadcrumb", _WANTED / 2

@@ -1,56 +1,33 @@
-"""Column names: the page's label or header, else what its markup declares, else the value's role."""
+"""Column names: the page's own label or header, else a sure role, else a word that claims no role."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
+from sitesift.cells.finding import kind_of
 from sitesift.extraction.choosing.candidates import Candidate
-from sitesift.extraction.choosing.roles import fitted_role, is_identifier, is_time, route_role
-from sitesift.extraction.choosing.vocabulary import FIELD_WORDS, ROLE_OF, THINGS, class_words
+from sitesift.extraction.choosing.class_names import class_name, names_by_class, only_class
 from sitesift.extraction.markup.features import words_of
-from sitesift.extraction.markup.metadata import LD
+from sitesift.extraction.markup.metadata import LD, META
 from sitesift.extraction.markup.values import ICON, IMAGE, LINK, RATING
+from sitesift.extraction.meaning.vocabulary import concept_named
 
 _SIGNS = {"%": " pct ", "#": " number ", "+/-": " plus minus ", "&": " and ", "±": " plus minus "}
 _LONGEST_NAME = 48
-_TAG_NAMES = {"figcaption": "caption", "address": "address", "time": "date", "pre": "code", "cite": "source"}
-_SHAPE_NAMES = {"date": "date", "price": "price", "email": "email", "phone": "phone", "url": "website"}
-_VALUE_NAMES = [
-    ("year", re.compile(r"^\(?(?:18|19|20)\d\d\)?$")),
-    ("duration", re.compile(r"^(?:\d+ ?(?:h|hrs?|hours?|mins?|minutes?|secs?)\b ?)+$", re.IGNORECASE)),
-    ("availability", re.compile(r"\b(?:in|out of) stock\b|\bsold out\b", re.IGNORECASE)),
-    ("rating", re.compile(r"^\d(?:[.,]\d\d?)? ?(?:/ ?(?:5|10)\b|out of \d|stars?\b)", re.IGNORECASE)),
-    ("location", re.compile(r"^[A-Z][a-z][\w .'-]+, [A-Z]{2}$")),
-]
-# schema.org's own words, where a person would use another.
-_DECLARED = {
-    "name": "title", "headline": "title", "date_published": "date", "published_time": "date",
-    "date_created": "date", "rating_value": "rating", "review_count": "reviews", "rating_count": "ratings",
-    "article_body": "body", "ingredient": "ingredients", "text": "body",
+_TAG_NAMES = {"figcaption": "caption", "address": "address", "pre": "code", "cite": "source"}
+# These say what kind of value a column holds, and not what that is to its row.
+_SHAPE_NAMES = {
+    "date": "timestamp", "price": "amount", "email": "email", "phone": "phone", "url": "website",
+    "percent": "percent",
 }  # fmt: skip
-_BYLINE = re.compile(r"\b(?:by|von|par|por|door)\W*$", re.IGNORECASE)
-# After the word for a thing in a class, these add nothing: `author-name`, `price-wrapper`.
-_FILLER = frozenset(
-    "name text value link label count num number wrap wrapper container box item inner list s".split()
+_YEAR = re.compile(r"\(?(?:18|19|20)\d\d\)?")
+_IDENTIFIER = re.compile(
+    r"(?:\w{1,6}\.? ){0,2}(?=[\w-]*\d[\w-]*\d)(?:[A-Z\d]+(?:-\w+)+|(?=\d*[A-Z])[A-Z\d]{5,})\.?"
 )
-_STYLE_PREFIXES = frozenset("text font bg fa icon btn has is typography".split())
-_LOOKS = (_FILLER - {"name"}) | frozenset(
-    "col row column grid cell flex block inline outer panel section content main body entry card tile "
-    "info detail details data field val txt font bold italic small smaller large big medium light "
-    "dark left right center centre middle top bottom first last second clear btn button icon muted "
-    "primary secondary default normal hidden visible show header head footer meta gray grey black "
-    "white red green blue relative absolute rounded truncate nowrap ellipsis underline uppercase full "
-    "lead active".split()
-)
-_SPELLED_OUT = {
-    "desc": "description",
-    "cat": "category",
-    "eyebrow": "category",
-    "kicker": "category",
-    "byline": "author",
-}
-_SENTENCE = 70  # a text this long is a description, unless it is the title
+_TAG_ROUTE = re.compile(r"\b(?:tags?|tagged)[/=]")
+_MOST_VALUES = 0.7
+_SENTENCE = 70  # characters
 
 
 def snake_case(text: str) -> str:
@@ -68,132 +45,151 @@ def numbered(name: str, taken: set[str]) -> str:
 
 
 def name_columns(columns: Sequence[Candidate], title: Candidate | None) -> None:
-    """Columns that come first choose first."""
+    """Columns that come first choose first. `title` is the likeliest one, sure or not."""
     taken = {column.name for column in columns if column.name}
-    for column in sorted(
-        columns,
-        key=lambda column: (
-            column.hidden,
-            column.unseen or column.source == "attribute",
-            not column.label,
-            column is not title,
-            -column.score,
-        ),
-    ):
+
+    def turn(column: Candidate) -> tuple[bool, bool, bool, bool, float]:
+        is_unseen = column.unseen or column.source == "attribute"
+        return column.hidden, not column.role, is_unseen, not column.label, -column.score
+
+    for column in sorted(columns, key=turn):
         if not column.name:
             names = [name for name in map(snake_case, _names(column, title, columns)) if name]
-            column.name = next((name for name in names[:-1] if name not in taken), None) or numbered(
-                names[0], taken
-            )
+            unused = (name for name in names if name not in taken)
+            column.name = next(unused, None) or numbered(names[0] if names else _plainest(column), taken)
             taken.add(column.name)
 
 
+def _plainest(column: Candidate) -> str:
+    return "number" if column.shape == "number" else "text"
+
+
 def _names(column: Candidate, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[str]:
-    """The best first. The last says nothing."""
-    if column.node is None:
-        yield from _declared_names(column.read)
-    elif column.read in (LINK, IMAGE):
-        kind = "url" if column.read == LINK else "image"
-        beside = next((c for c in columns if c.name and c.source == "text" and _is_text_of(c, column)), None)
-        owner = beside.name if beside and beside is not title else column.label or _class_name(column)
-        yield from [f"{owner}_{kind}"] * bool(beside and beside is not title and title and title.link)
-        yield from (kind, f"{owner}_{kind}")
+    """The best first."""
+    if column.read in (LINK, IMAGE):
+        yield from _address_names(column, title, columns)
+        return
+    yield from _labels(column, columns)
+    if column.role:
+        yield _role_name(column)
     elif column.read == RATING:
-        yield "rating"
-    else:
-        yield from _value_names(column, title, columns)
-    yield "text" if column.shape != "number" else "number"
+        yield "rating"  # the class that was read says so
+    # A class or a key may spell a role that the model doubts: `<span class="price">Free shipping</span>`.
+    yield from (name for name in _neutral_names(column, columns) if not _is_role(name))
 
 
-def _is_text_of(text: Candidate, link: Candidate) -> bool:
-    return link.node in text.wrappers
+def _is_role(name: str) -> bool:
+    concept = concept_named(name)
+    return bool(concept and concept.role)
 
 
-def _value_names(column: Candidate, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[str]:
-    assert column.node
-    before, after = (" ".join(words_of(each.rpartition("\n")[2])) for each in (column.before, column.after))
-    if before and column.before.rstrip().endswith((":", "：")):
-        yield before
-    siblings = [each for each in columns if each.node is column.node and each.recipe.cuts and not each.hidden]
-    # Of the parts of a text, the label and the class name the first.
-    is_named = all(column.recipe.part <= each.recipe.part for each in siblings) or not column.recipe.cuts
-    if is_named and column.source == "text":
+def _role_name(column: Candidate) -> str:
+    """Where the markup's own word is another name for the role, such as `summary`, that."""
+    word = only_class(column)
+    concept = concept_named(word)
+    if concept and concept.name == column.role and (column.role != "title" or word == "name"):
+        return word
+    return column.role
+
+
+def _address_names(column: Candidate, title: Candidate | None, columns: Sequence[Candidate]) -> Iterator[str]:
+    kind = "url" if column.read == LINK else "image"
+    text = next((c for c in columns if c.name and c.source == "text" and column.node in c.wrappers), None)
+    owner = text.name if text and text is not title else column.label or class_name(column)
+    if text and text is not title and title and title.link:
+        yield f"{owner}_{kind}"
+    yield kind
+    yield f"{owner}_{kind}"
+
+
+def _labels(column: Candidate, columns: Sequence[Candidate]) -> Iterator[str]:
+    if column.before.rstrip().endswith((":", "：")):
+        yield _words(column.before)
+    if column.source == "text" and _is_first_part(column, columns):
         yield column.label or column.header
-    if column is title:
-        yield "name" if _only_class(column) == "name" else "title"
-    elif column.declared.startswith(LD):
-        yield from _declared_names(column.declared)[:1]
-        yield "name" * column.declared.endswith(".name")
-    declared = (
-        f[len("[itemprop=") : -1]
-        for node in column.wrappers
-        for f in node.features
-        if f.startswith("[itemprop=")
-    )
-    yield from (
-        name for key in declared for name in _declared_names(key)[:1] if name not in ("url", "item", "title")
-    )
-    by_class = _class_name(column)
-    by_values = _name_by_values(column)
-    yield by_values * (not by_class)
-    if kind := _SHAPE_NAMES.get(column.shape) or (
-        "date" if is_time(column) or column.read == "@datetime" else ""
-    ):
-        wording = next((each for each in (before, after) if len(each) > 3 and each.count(" ") < 3), "")
-        yield wording if kind in wording else wording and f"{wording}_{kind}"
-        yield by_class * (
-            any(word in by_class for word in (kind, "salary", "shipping"))
-            or ROLE_OF.get(by_class) == kind == "date"
-        )
-        yield kind
-        yield "datetime" * (column.read == "@datetime")
-        yield from (f"{each}_{kind}" for each in (by_class, column.label) if each)
+
+
+def _words(wording: str) -> str:
+    return " ".join(words_of(wording.rpartition("\n")[2]))
+
+
+def _is_first_part(column: Candidate, columns: Sequence[Candidate]) -> bool:
+    """Of the parts of a text, its label and its class name the first."""
+    parts = (each for each in columns if each.node is column.node and each.recipe.cuts and not each.hidden)
+    return not column.recipe.cuts or all(column.recipe.part <= each.recipe.part for each in parts)
+
+
+def _neutral_names(column: Candidate, columns: Sequence[Candidate]) -> Iterator[str]:
+    if column.read.startswith((LD, META)):
+        yield from _declared_names(column.read)
+        return
+    if column.declared.startswith(LD):
+        yield _declared_names(column.declared)[0]
+    marks = (feature for node in column.wrappers for feature in node.features)
+    for key in (each[len("[itemprop=") : -1] for each in marks if each.startswith("[itemprop=")):
+        if key not in ("url", "item"):
+            yield _declared_names(key)[0]
+    yield from _names_by_wording(column)
+    is_named = _is_first_part(column, columns)
+    by_kind = _name_by_values(column)
+    if is_named:
+        yield class_name(column)
+    if is_named and not by_kind and column.length <= _SENTENCE:
+        yield only_class(column)
+    yield by_kind
+    yield from (_TAG_NAMES[node.tag] for node in column.wrappers if node.tag in _TAG_NAMES)
+    if is_named:
+        yield from names_by_class(column)
+    trail = column.node.trail() if column.node else ()
+    if outer := next((node.label for node in trail if node.label and node.label[0] != "#"), ""):
+        yield outer
+        yield f"{outer} {by_kind or 'detail'}"
+    yield from _names_by_markup(column)
+
+
+def _names_by_wording(column: Candidate) -> Iterator[str]:
+    """ "12 replies", or "Joined 3 May 2021"."""
+    wordings = [each for each in map(_words, (column.before, column.after)) if len(each) > 3]
+    if column.shape in ("date", "price"):
+        for wording in (each for each in wordings if each.count(" ") < 3):
+            yield wording if column.shape in wording else f"{wording}_{column.shape}"
     elif column.shape in ("number", "percent"):
-        yield from (each for each in (after, before) if len(each) > 3 and each.count(" ") < 2)
-    elif _BYLINE.search(column.before) or route_role(column) == "author":
-        yield "author"
-    is_long = column.length > _SENTENCE
-    yield by_class * (
-        is_named and not kind and (not is_long or ROLE_OF.get(by_class, "description") == "description")
-    )
-    yield _only_class(column) * (is_named and not is_long and column is not title)
-    yield "number" * all(re.fullmatch(r"#\d+", text) for text in column.texts[:5])
-    if is_identifier(column) and column.source == "text":
-        yield "reference_no"
-    elif column.source == "text" and not kind and column.features:
-        yield route_role(column)
-        yield from (_TAG_NAMES[node.tag] for node in column.wrappers if node.tag in _TAG_NAMES)
-        if is_long and not title:
-            yield (
-                "post_text"
-                if any(
-                    each.name in ("author", "user", "username")
-                    or "author" in each.roles
-                    or route_role(each) == "author"
-                    for each in columns
-                )
-                else "body"
-            )
-        yield fitted_role(column, columns)
-    yield from ("description", "body") * is_long
-    outer = next((node.label for node in column.node.trail() if node.label and node.label[0] != "#"), "")
-    yield from [outer, f"{outer} {kind or 'detail'}"] * bool(outer)
-    yield "subtitle" * bool(column.heading) or "badge" * (not column.varies)
-    yield (
-        "checked"
-        if column.node.tag == "input" and column.read == ICON
-        else column.read[1:] * (column.read == "@datetime")
-    )
+        yield from (each for each in reversed(wordings) if each.count(" ") < 2)
 
 
 def _name_by_values(column: Candidate) -> str:
     texts = column.texts[:30]
+    if column.read == "@datetime":
+        return "timestamp"
+    if column.source != "text" or column.length > _SENTENCE:
+        return ""
     figures = [int(each) for text in texts if (each := text.strip("#.)")).isdecimal() and len(each) < 5]
     steps = [after - before for before, after in pairwise(figures)]
-    if len(figures) == len(texts) > 3 and steps.count(1) > 0.7 * len(steps) and min(figures) < 1000:
+    if len(figures) == len(texts) > 3 and steps.count(1) > _MOST_VALUES * len(steps) and min(figures) < 1000:
         return "number" if texts[0][0] == "#" else "rank"
-    fits = (name for name, form in _VALUE_NAMES if sum(map(bool, map(form.search, texts))) > 0.7 * len(texts))
-    return next(fits, "") if column.length < 40 and column.source == "text" else ""
+    if column.shape in _SHAPE_NAMES:
+        return _SHAPE_NAMES[column.shape]
+    for name, pattern in (("year", _YEAR), ("reference_no", _IDENTIFIER)):
+        if sum(bool(pattern.fullmatch(text)) for text in texts) > _MOST_VALUES * len(texts):
+            return name
+    kinds = list(map(kind_of, texts[:10]))
+    measures = ("duration", "quantity", "count")
+    return next((kind for kind in measures if kinds.count(kind) > _MOST_VALUES * len(kinds)), "")
+
+
+def _names_by_markup(column: Candidate) -> Iterator[str]:
+    if column.read == ICON and column.node and column.node.tag == "input":
+        yield "checked"
+    if column.heading:
+        yield "subtitle"
+    if not column.varies and len(column.values) > 1:
+        yield "badge"
+    if column.link:
+        yield "tags" if _TAG_ROUTE.search(column.link.attr("href") or "") else ""
+        yield "link_text"
+    if column.length > _SENTENCE:
+        yield "paragraph"
+    yield _plainest(column)
 
 
 def _declared_names(key: str) -> list[str]:
@@ -203,49 +199,4 @@ def _declared_names(key: str) -> list[str]:
     if len(steps) > 1 and steps[-1] in ("name", "url", "value") and key.startswith(LD):
         last = steps.pop()
         steps[-1] += "_url" * (last == "url" and steps[-1] != "image")
-    return (
-        [_DECLARED.get(steps[-1], steps[-1]), "_".join(steps[-2:]), "_".join([kind, *steps[-2:]])]
-        if steps
-        else [kind]
-    )
-
-
-def _class_name(column: Candidate) -> str:
-    """From a class only where it ends in a word for a thing: `product-price`, but not `font-weight-bold`."""
-    for node in column.wrappers:
-        for words in sorted(map(_without_filler, class_words(node.features)), key=len):
-            last = words[-1] if words else ""
-            if not (last in ROLE_OF or last in FIELD_WORDS or last in THINGS) or words[0] in _STYLE_PREFIXES:
-                continue
-            if ROLE_OF.get(last) == "body" or last in ("item", "product", "listing"):
-                continue
-            if last in THINGS and (column.length > _SENTENCE or node is not column.node):
-                continue
-            qualifier = [
-                word
-                for word in words[-2:-1]
-                if word in FIELD_WORDS or ROLE_OF.get(word) not in (None, "body", ROLE_OF.get(last))
-            ]
-            return "_".join([*qualifier, _SPELLED_OUT.get(last, last)])
-    return ""
-
-
-def _only_class(column: Candidate) -> str:
-    """On an English page, an element's one class, if that is a plain word which is not about looks."""
-    node = next((node for node in column.wrappers[:3] if node.features), None)
-    page = node.element.closest("html") if node and node.element else None
-    if (
-        node is None
-        or page is None
-        or len(node.features) > 1
-        or not (page.attr("lang") or "en").lower().startswith("en")
-    ):
-        return ""
-    word = min(node.features)[1:]
-    return word if re.fullmatch(r"(?=.*[aeiouy])[a-z]{3,12}", word) and word not in _LOOKS else ""
-
-
-def _without_filler(words: tuple[str, ...]) -> tuple[str, ...]:
-    while len(words) > 1 and words[-1] in _FILLER and words[-2] not in ("product", "item"):
-        words = words[:-1]
-    return words
+    return [steps[-1], "_".join(steps[-2:]), "_".join([kind, *steps[-2:]])] if steps else [kind]

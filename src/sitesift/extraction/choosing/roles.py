@@ -1,94 +1,149 @@
-"""What a value is to its record, where the page has no word for it: its title, its author, its category."""
+"""Giving columns their roles while a table is learned, and adding the places that no column has."""
 
-import re
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
+from dataclasses import replace
 
 from sitesift.extraction.choosing.candidates import Candidate
-from sitesift.extraction.choosing.model import likelihood
-from sitesift.extraction.choosing.vocabulary import ROLE_OF
-from sitesift.extraction.markup.features import words_of
+from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import raw_text, select
+from sitesift.extraction.markup.parts import elements_of
+from sitesift.extraction.meaning.field import Field
+from sitesift.extraction.meaning.judging import SURE, Answer, answers
+from sitesift.extraction.meaning.question import Question
+from sitesift.extraction.meaning.selector_writing import read_selectors
+from sitesift.extraction.meaning.spots import Record
+from sitesift.extraction.meaning.table_sample import VALUES_READ, Cell, ColumnSample, TableSample
+from sitesift.extraction.meaning.value_kinds import value_of
+from sitesift.extraction.meaning.vocabulary import ROLES
 
-ROLES = ("title", "author", "description", "badge", "reviews")
-_SURE = 0.4
-_ROUTES = {
-    "author": re.compile(
-        r"\b(?:authors?|users?|u|members?|memberlist|profiles?|people|staff|by)\b[/.?]|/[@~]"
-    ),
-    "category": re.compile(r"\b(?:categor\w+|topics?|sections?|genres?)\b[/=]"),
-    "tags": re.compile(r"\b(?:tags?|tagged)\b[/=]"),
-}
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
-_TIME = re.compile(
-    rf"\bago\b|\d\d?:\d\d ?[ap]m|^(?:today|yesterday|tomorrow)|\b{_MONTH}\.? \d|\d {_MONTH}", re.IGNORECASE
-)
-_IDENTIFIER = re.compile(
-    r"(?:\w{1,6}\.? ){0,2}(?=[\w-]*\d[\w-]*\d)(?:[A-Z\d]+(?:-\w+)+|(?=\d*[A-Z])[A-Z\d]{5,})\.?"
-)
+_PAGES_JUDGED, _ROWS_JUDGED = 3, 3  # of a list, the first rows that each column fills
+_MAY_BE_THE_TITLE = 0.1  # enough to put a column first, though not to name it
+_SHORT = 80  # characters
+_QUESTIONS = [Question.of(Field(role.name)) for role in ROLES]
 
 
-def title_of(columns: Sequence[Candidate], per_page: bool) -> Candidate | None:
-    """The column that says what each row is."""
-    texts = [c for c in columns if c.source == "text" and not c.hidden and c.recipe.pick != "array"]
-    named = [c for c in texts if not (c.shape or is_time(c) or is_identifier(c) or route_role(c))]
-    rows = max((len(column.values) for column in texts), default=0)
-    if per_page and (headings := [c for c in named if c.heading == 1 and len(set(c.texts)) > 0.8 * rows]):
-        return max(headings, key=lambda column: column.score)
-    if terms := [column for column in named if any(node.tag == "dt" for node in column.wrappers)]:
-        return max(terms, key=lambda column: len(column.values))
-    scores = {c: likelihood("title", role_features(c, columns)) for c in named if 2 * len(c.values) > rows}
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] > (0.05 if best.heading and best.length > 15 else 0.15) else None
+def find_roles(
+    columns: Sequence[Candidate], rows: int, pages: Sequence[SamplePage] | None
+) -> tuple[list[Candidate], Candidate | None]:
+    """The columns with any that were added, and the likeliest title. One with a role is shown.
+
+    `pages` are the rows, in a table that has one for each page.
+    """
+    if pages:
+        judged = list(spread(range(len(pages)), _PAGES_JUDGED))
+    else:
+        judged = sorted({row for column in columns for row in list(column.values)[:_ROWS_JUDGED]})
+    records = [_record(pages[row]) for row in judged] if pages else []
+    rivals = sorted(columns, key=lambda column: column.spare)
+    sample = TableSample([_sample(column, rows, judged) for column in rivals], records)
+    # A page's category comes from its breadcrumbs.
+    questions = [each for each in _QUESTIONS if not (pages and each.field.name == "category")]
+    found = dict(zip(questions, answers(sample, questions, _MAY_BE_THE_TITLE), strict=True))
+    _pool_prose(found)
+    every, title = list(columns), None
+    for question, its in found.items():
+        sure = [each for each in its if each.confidence >= SURE]
+        # A column that comparing found holds through more changes of markup than a selector does.
+        best = min(sure, key=lambda each: each.column is None) if sure else next(iter(its), None)
+        column = None if best is None or best.column is None else _shown_twin(rivals[best.column], rivals)
+        if best and sure and column is None:
+            added = _selected(best, pages or ())
+            if _adds_something(added, columns, question.kind):
+                every = [each for each in every if each.id != added.id] + [column := added]
+        if best and sure and column and not column.role:
+            column.role, column.confidence = question.field.name, best.confidence
+            column.hidden = column.spare = False
+            column.score = max(column.score, best.confidence)
+        if question.field.name == "title" and column and not column.hidden:
+            title = column
+    _name_prices(every)
+    _hide_parts(every)
+    return every, title
 
 
-def fitted_role(column: Candidate, columns: Sequence[Candidate]) -> str:
-    features = role_features(column, columns)
-    score, role = max((likelihood(role, features), role) for role in ROLES[1:])
-    return role if score >= _SURE else ""
+def _shown_twin(column: Candidate, columns: Sequence[Candidate]) -> Candidate:
+    twins = (each for each in columns if not each.spare and each.letters == column.letters)
+    return next(twins, column) if column.spare else column
 
 
-def route_role(column: Candidate) -> str:
-    """What the column's links lead to."""
-    href = (column.link.attr("href") or "") if column.link and column.length < 30 else ""
-    return next((name for name, route in _ROUTES.items() if route.search(href)), "")
+def _hide_parts(columns: Sequence[Candidate]) -> None:
+    """A text that has a role as a whole is not shown in parts too, but for those that have roles."""
+    wholes = {column.node for column in columns if column.role and column.node and not column.recipe.cuts}
+    for column in columns:
+        if column.recipe.cuts and column.node in wholes and not column.role:
+            column.hidden = column.spare = True
 
 
-def is_time(column: Candidate) -> bool:
-    return column.length < 45 and _mostly(_TIME.search(text) for text in column.texts[:10])
+def _pool_prose(found: dict[Question, list[Answer]]) -> None:
+    """A text may surely be the row's own, and yet be as much its description as its body."""
+    rivals = [
+        its for question, its in found.items() if question.field.name in ("description", "body") and its
+    ]
+    if len(rivals) == 2 and rivals[0][0].way == rivals[1][0].way:
+        likelier = max(rivals, key=lambda its: its[0].confidence)
+        likelier[0] = replace(likelier[0], confidence=min(1, sum(its[0].confidence for its in rivals)))
 
 
-def is_identifier(column: Candidate) -> bool:
-    return _mostly(_IDENTIFIER.fullmatch(text) for text in column.texts[:10])
-
-
-def _mostly(answers: Iterable[object]) -> bool:
-    return fmean(map(bool, answers)) > 0.5
-
-
-def role_features(column: Candidate, columns: Sequence[Candidate]) -> dict[str, float]:
-    texts = spread(column.texts, 12)
-    words = [word for text in texts for word in text.split()[:12]]
-    others = [c for c in columns if c is not column and c.source == "text" and not c.spare and c.varies]
-    around = column.wrappers[-1].parent or column.wrappers[-1] if column.wrappers else None
-    near = select(around.sample, "[class]")[:12] if around and around.parent else []
-    near_roles = {ROLE_OF.get(word) for each in near for word in words_of(each.attr("class") or "")}
-    route = route_role(column)
-    return column.features | {
-        "capitals": fmean([word[0].isupper() for word in words] or [0]),
-        "upper": fmean(text.isupper() for text in texts),
-        "commas": fmean("," in text for text in texts),
-        "stops": fmean(text.endswith((".", "…", "!", "?")) for text in texts),
-        "bracketed": column.before.endswith("(")
-        or bool(column.node and raw_text(column.node.sample).lstrip()[:1] == "("),
-        "after_by": column.before.casefold().rstrip(": ").endswith("by"),
-        "beside_price": any(each.shape == "price" for each in others),
-        "beside_date": any(each.shape == "date" or is_time(each) for each in others),
-        "beside_heading": any(each.heading and each.length > column.length for each in others),
-        "longer": sum(each.length > column.length for each in others),
-        "longer_links": sum(each.length > column.length and each.link is not None for each in others),
-        **{f"leads_to_{role}": route == role for role in _ROUTES},
-        **{f"near_{role}": role in near_roles for role in ("author", "rating", "reviews", "badge", "title")},
-        **{f"named_{role}": role in column.roles for role in ROLES},
+def _name_prices(columns: Sequence[Candidate]) -> None:
+    """What stands struck out beside a sure price is the old price. Beside another sum, it may not be."""
+    picked = {
+        column.recipe.pick: column for column in columns if column.recipe.pick in ("price", "old_price")
     }
+    price, former = picked.get("price"), picked.get("old_price")
+    if price and former and price.role == "price" and all(each.role != "old_price" for each in columns):
+        former.role, former.confidence = "old_price", price.confidence
+    for pick, column in picked.items():
+        if column.name and column.role != pick:
+            column.name = "" if pick == "price" else "former_amount"
+
+
+def _record(page: SamplePage) -> Record:
+    return Record([page.body], True, page.title, page.base_url, page.metadata)
+
+
+def _sample(column: Candidate, rows: int, judged: Sequence[int]) -> ColumnSample:
+    cells = {number: _cell(column, row) for number, row in enumerate(judged) if row in column.values}
+    return ColumnSample(
+        list(spread(column.texts, VALUES_READ)), len(column.values) / rows, cells, column.recipe.pick
+    )
+
+
+def _cell(column: Candidate, row: int) -> Cell:
+    texts = column.values[row]
+    text = " ".join(texts).replace("\n", " ")
+    if column.node is None:
+        return Cell(text, (), column.read, len(texts))
+    nodes = [each.node for each in (column, *column.variants) if each.node and row in each.node.items]
+    nodes.sort(key=lambda node: row not in node.texts)
+    # Bare text is in the element of the slot above.
+    trail = (node for node in (nodes or [column.node])[0].trail() if row in node.items)
+    each_nodes = ([element for item in node.items[row] for element in elements_of(item)] for node in trail)
+    elements = next(filter(None, each_nodes), [])
+    source = column.read if column.read.startswith("@") else ""
+    return Cell(text, elements[:1] + elements[1:][-1:], source, len(texts))
+
+
+def _selected(answer: Answer, pages: Sequence[SamplePage]) -> Candidate:
+    recipe = answer.recipe()
+    found = (read_selectors(answer.selectors, page.body, page.metadata) for page in pages)
+    values = {row: list(texts if answer.is_list else texts[:1]) for row, texts in enumerate(found) if texts}
+    return Candidate(None, recipe.fields[0], values, recipe, score=answer.confidence)
+
+
+def _adds_something(added: Candidate, columns: Sequence[Candidate], kind: str) -> bool:
+    """A name that a shown column holds adds nothing. Columns that have no value but its own are hidden."""
+    own = {row: " ".join(texts) for row, texts in added.values.items()}
+    for column in (each for each in columns if not each.hidden):
+        cells = {row: " ".join(texts) for row, texts in column.values.items()}
+        if not (column.role or column.label) and all(
+            row in own and value_of(text, kind) == value_of(own[row], kind) is not None
+            for row, text in cells.items()
+        ):
+            column.hidden = column.spare = True
+        elif kind == "name" and added.varies and not column.role and _holds(cells, own):
+            return False
+    return True
+
+
+def _holds(cells: dict[int, str], parts: dict[int, str]) -> bool:
+    return all(part in cells.get(row, "")[:_SHORT] for row, part in parts.items())

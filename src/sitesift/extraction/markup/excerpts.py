@@ -1,7 +1,7 @@
 """One value out of a longer text, as the end of a selector asks for it.
 
 p.meta::after(Posted by)::phrase     "Anna Lee" in "Posted by Anna Lee | 3 May 2025"
-tr::after(SKU)                       what follows that label, to the end of its line
+p::after(SKU)                        what follows that label, to the end of its line
 .stars::number(2)                    "120" in "4.5 (120 reviews)"
 """
 
@@ -10,16 +10,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from sitesift.extraction.markup.shapes import DATE, MONEY
+from sitesift.cells.dates import DATE
+from sitesift.cells.durations import find_duration
+from sitesift.cells.numbers import MONEY
 
-DURATION = (
-    r"(?i:\d+(?:[.,]\d+)? ?(?:d|days?|h|hrs?|hours?|heures?|horas?|or[ae]|std|stunden?|uur|t|tim\w*|m|min\w*"
-    r"|мин\w*|ч\w*|分钟?|小时|時間)\b\.?(?: ?(?:and |,)? ?(?=\d))?)+"
-)
 _PATTERNS = {
     "amount": MONEY.pattern,
     "date": DATE,
-    "duration": DURATION,
+    "duration": r"(?:\d+(?:[.,]\d+)? ?[^\W\d_]{1,9}\b\.?(?:,? ?(?:and )?(?=\d))?){1,3}",
+    "clock": r"(?<![\d.:])\d\d?(?:[:h]\d\d(?: ?(?i:[ap]\.?m\b\.?|uhr|h\b))?|(?:\.\d\d)? ?(?i:[ap]\.?m\b\.?|uhr))",
     "number": r"(?<![\w.,:])\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}(?!\d))*(?:[kK]\b)?(?![:\d])",
     "code": r"(?<![\w-])(?=[\w./-]*\d)[A-Za-z\d][A-Za-z\d_./-]*[A-Za-z\d]",
 }
@@ -28,7 +27,7 @@ _BREAK = rf"{DATE}|[\n|·•»()（）,;]|[:：](?!\d)|\s[-–—/]\s|\s(?i:on|p
 _SUFFIX = re.compile(
     rf"(?:::after\((?P<label>[^()]+)\))?(?:::(?P<kind>{'|'.join(KINDS)})(?:\((?P<nth>[1-9]\d?)\))?)?$"
 )
-_LOOSE = " \n:：#.-–—|"
+_LOOSE = " :：#.-–—|"
 
 Span = tuple[int, int]
 
@@ -68,7 +67,8 @@ def split_excerpt(selector: str) -> tuple[str, Excerpt | None]:
 
 def spans_of(kind: str, text: str) -> Iterator[Span]:
     if kind != "phrase":
-        yield from (found.span() for found in _compiled(_PATTERNS[kind]).finditer(text))
+        found = _compiled(_PATTERNS[kind]).finditer(text)
+        yield from (each.span() for each in found if kind != "duration" or find_duration(each[0]))
         return
     start = 0
     for end, next_start in [*(each.span() for each in _compiled(_BREAK).finditer(text)), (len(text), 0)]:

@@ -1,6 +1,7 @@
 """The words around a value that may say what it is."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice
 
@@ -27,7 +28,8 @@ class Clues:
     is_marked: bool = False  # the label has a colon, or is a header or a term
 
 
-def clues_of(spot: Spot) -> Clues:
+def clues_of(spot: Spot, values: Container[str] = ()) -> Clues:
+    """A text that is known to be one of the `values` is no label."""
     if spot.box is None:
         return _declared(spot.source)
     record, box = spot.record, spot.box
@@ -47,6 +49,10 @@ def clues_of(spot: Spot) -> Clues:
         clues.after, clues.after_levels = " ".join(spot.after.split()[:2]), 0
     elif (at := _next_words(record, box.end, 1)) is not None:
         clues.after, clues.after_levels = " ".join(record.texts[at].split()[:2]), box.levels_to(at)
+        if record.texts[at] in values:
+            clues.after, clues.after_levels = "", NO_LABEL
+    if clues.label in values and not clues.is_marked:
+        clues.label, clues.label_levels = "", NO_LABEL
     return clues
 
 

@@ -20,7 +20,8 @@ from sitesift.extraction.meaning.table_sample import TableSample
 from sitesift.extraction.meaning.vocabulary import Concepts
 from sitesift.trees import Floats
 
-SURE = 0.55  # below this a field is blank, and a column has a neutral name
+SURE = 0.5  # below this a field is blank, and a column has a neutral name
+DOUBTFUL = SURE - 0.1  # the most that an answer keeps where another has taken its place
 _WORTH_OFFERING, _MOST_OFFERS = 0.02, 3
 _ROUNDS = 8
 # A filled cell counts for its likelihood less this, so a place gains nothing by filling cells wrongly.
@@ -58,7 +59,7 @@ def answers(
     taken: list[Answer] = []
     for its in sorted(filter(None, found), key=lambda its: -its[0].confidence):
         if any(each.way == its[0].way for each in taken):
-            its[0] = replace(its[0], confidence=min(its[0].confidence, 1 - SURE))
+            its[0] = replace(its[0], confidence=min(its[0].confidence, DOUBTFUL))
         taken.append(its[0])
     return found
 
@@ -165,6 +166,8 @@ class _Ways:
         for verdict in self._verdicts:
             for at in verdict.best_places(least):
                 spot = verdict.contest.spots[at]
+                if spot.box and self._question.kind == "prose" and len(pages) > 1:
+                    continue  # where a text ends is known only by comparing pages
                 selectors = selectors_for(spot, verdict.contest.clues[at], self._question.concepts)
                 for selector in islice(selectors, _SELECTORS_TRIED if len(pages) > 1 else 1):
                     if selector in seen:

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from sitesift.extraction.engines import LayoutEngine
 from sitesift.extraction.markup.metadata import LD, META, read_metadata
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import shown_body
 from sitesift.extraction.meaning.spots import Record
 from sitesift.extraction.meaning.table_sample import VALUES_READ, Cell, ColumnSample, TableSample
+from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Location
 from sitesift.extraction.template import Template
 from sitesift.models import Page
@@ -17,11 +19,12 @@ from sitesift.page.text import title
 _ROWS_LOCATED = 3  # of each column of a list
 
 
-def page_record(page: Page) -> Record:
+def page_record(page: Page, repairs: Repairs | None = None) -> Record:
     document = parse(page)
     base = base_url(document, page)
     metadata = read_metadata(document, base)
-    return Record([shown_body(document)], True, title(document), base, metadata)
+    body = (repairs or Repairs()).apply(shown_body(document))
+    return Record([body], True, title(document), base, metadata)
 
 
 def table_samples(template: Template, pages: Sequence[Page]) -> dict[str, TableSample]:
@@ -33,8 +36,9 @@ def samples_of(
     template: Template, pages: Sequence[Page], located: Sequence[Sequence[Location]]
 ) -> dict[str, TableSample]:
     per_page = {spec.id for spec in template.tables if spec.per == "page"}
-    records = [page_record(page) for page in pages] if per_page else []
-    bodies = [each.tops[0] for each in records] or [shown_body(parse(page)) for page in pages]
+    repairs = template.engine.repairs if isinstance(template.engine, LayoutEngine) else Repairs()
+    records = [page_record(page, repairs) for page in pages] if per_page else []
+    bodies = [each.tops[0] for each in records] or [repairs.apply(shown_body(parse(page))) for page in pages]
     rows: dict[str, dict[tuple[int, int], int]] = defaultdict(dict)
     places: dict[tuple[str, str], dict[int, tuple[int, Location]]] = defaultdict(dict)
     for number, locations in enumerate(located):
@@ -59,9 +63,16 @@ def samples_of(
                 cells[row] = Cell(_text(at), elements, _source(at), len(_texts(at)))
             values = [_text(at) for _, at in spread(list(its.values()), VALUES_READ)]
             fill = len(its) / max(1, len(rows[spec.id]))
-            columns.append(ColumnSample(values, fill, cells, column.name))
+            columns.append(
+                ColumnSample(values, fill, cells, _pick(template, spec.id, column.id), column.name)
+            )
         samples[spec.id] = TableSample(columns, records if spec.id in per_page else [])
     return samples
+
+
+def _pick(template: Template, table: str, column: str) -> str:
+    layout = template.engine.tables.get(table) if isinstance(template.engine, LayoutEngine) else None
+    return layout.columns[column].pick if layout else ""
 
 
 def _texts(at: Location) -> list[str]:

@@ -1,10 +1,12 @@
 """The values that rival each other for one field, and the evidence for each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -22,11 +24,15 @@ _MOST_RIVALS = 70  # of those on a page that no column holds: the nearest to its
 # With no word for the field around it, a value must be this near the heading, in texts.
 _BEFORE, _AFTER = 8, 30
 _LIKE_THE_TITLE = 0.5
+_FIGURES = re.compile(r"\d+")
+_ORDERED = ("date", "count", "amount")
 _FITTING = 0.3  # of a column's values
 _PAIR_NAMES = [
     "said_label", "said_after", "said_own", "said_near", "said_heading", "said_text", "said_name", "said",
-    "label_covered", "other_label", "other_own", "fit", "own_key", "agrees",
+    "label_covered", "other_label", "other_own", "fit", "own_key", "agrees", "in_order",
+
     "near_label", "near_own", "near_name", "near_heading", "near_values", "same_name", "abbreviated",
+    "other_figures",
 ]  # fmt: skip
 _RIVAL_NAMES = [
     "rivals", "order", "order_after_heading", "said_order", "said_less", "longer", "same_value", "same_shown",
@@ -50,7 +56,8 @@ class Contest:
     def __init__(self, spots: Sequence[Spot], cells: int, others: Sequence[Record] = ()) -> None:
         """The first so many spots are `cells` of columns."""
         self.spots, self._cells, self._others = spots, cells, others
-        self.clues = [clues_of(spot) for spot in spots]
+        varying = {spot.text for spot in spots[:cells] if len(set(spot.texts)) > 1}
+        self.clues = [clues_of(spot, varying) for spot in spots]
         self._measurers: dict[Record, Measurer] = {}
         self._measures: dict[int, Floats] = {}
 
@@ -187,6 +194,13 @@ def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     return is_said or not question.is_role or (kind == "prose" and not spot.record.is_page)
 
 
+def _in_order(texts: Sequence[str], kind: str) -> float:
+    """A list is often sorted by its own date, and never by the day that each author joined."""
+    sizes = [size for text in texts if (size := _size(value_of(text, kind)))]
+    steps = [after > before for before, after in pairwise(sizes) if after != before]
+    return abs(2 * fmean(steps) - 1) if len(steps) > 2 else -1
+
+
 def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) -> list[float]:
     brief = spot.text if text_concepts(spot) or not question.is_role else ""
     name = "" if question.is_role else spot.name
@@ -208,10 +222,12 @@ def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) ->
         _fit(question, spot),
         declared_rank(spot.source, question.concept) if question.concept and spot.box is None else 0,
         agrees,
+        _in_order(spot.texts, question.kind) if question.kind in _ORDERED else -1,
     ]
     if question.is_role:
         return features + [0] * (len(_PAIR_NAMES) - len(features))
     whole = "".join(question.words)
+    figures = _FIGURES.findall(question.field.name)  # "isbn_13" is not "ISBN-10"
     values = " ".join(text[:60] for text in spot.texts[:8]) or spot.text[:200]
     return [
         *features,
@@ -220,6 +236,7 @@ def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) ->
         whole.removesuffix("s")
         in {"".join(plain_words(each)).removesuffix("s") for each in (name, clues.label)},
         any(abbreviates(word, whole) for word in words),
+        bool(figures) and figures != _FIGURES.findall(clues.label or name),
     ]
 
 

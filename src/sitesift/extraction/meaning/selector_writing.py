@@ -17,6 +17,7 @@ from sitesift.page.parse import Element
 
 _MOST_MATCHES = 40  # reading a page reads each of them
 _MARKS_TRIED, _OUTER_BOXES_TRIED = 2, 3
+_LABELLED_PATHS_TRIED = 3
 _TELLING_TAGS = ("h1", "time", "del", "ins", "main", "article", "header", "address")
 
 
@@ -47,9 +48,9 @@ def _proposals(spot: Spot, box: Box, clues: Clues, concepts: Concepts) -> Iterat
     label = clues.label.strip(" :：#")
     if not spot.source and not excerpt.label and _is_label(label, clues, concepts):
         around = next(islice(box.upwards(), clues.label_levels, None), box)
-        labelled = replace(excerpt, label=label, nth=1)
-        if around.depth > 1:
-            yield from ((css, str(labelled)) for css in islice(_paths(around, concepts), 4))
+        endings = f"::label({label}){replace(excerpt, nth=1)}", str(replace(excerpt, label=label, nth=1))
+        paths = islice(_paths(around, concepts), _LABELLED_PATHS_TRIED) if around.depth > 1 else ()
+        yield from ((css, ending) for css in paths for ending in endings)
     attribute = f"::attr({spot.source[1:]})" if spot.source else ""
     has_attribute = f"[{spot.source[1:]}]" if spot.source.replace("-", "")[1:].isalnum() else ""
     for css in _paths(box, concepts):

@@ -12,15 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitesift.cells.finding import price_in, sums_in
+from sitesift.cells.numbers import MONEY
 from sitesift.extraction.markup.excerpts import KINDS as EXCERPTS
 from sitesift.extraction.markup.metadata import LD
-from sitesift.extraction.markup.shapes import MONEY
+from sitesift.extraction.markup.prices import is_other_sum
 from sitesift.extraction.markup.text import STRUCK, is_unseen
 from sitesift.extraction.meaning.clues import Clues
 from sitesift.extraction.meaning.spots import LONGEST_LABEL, Record, Spot
 from sitesift.extraction.meaning.surroundings import WITHIN, Box
-from sitesift.extraction.meaning.value_kinds import letters_of
-from sitesift.extraction.meaning.vocabulary import CONCEPTS, Concepts, bits, concepts_in
+from sitesift.extraction.meaning.value_kinds import letters_of, value_of
+from sitesift.extraction.meaning.vocabulary import CONCEPTS, Concepts, bits, concepts_in, declared_rank
 from sitesift.trees import Floats
 
 FAR = 999  # the distance to what a record lacks
@@ -55,13 +56,15 @@ _VALUE_NAMES = [
     "fill", "distinct", "length_spread", "items", "like_title", "in_title", "in_heading", "leads_heading",
     "is_site", "in_url", "times_shown", "elsewhere", "figure", "declared", "linked_data", "key_depth",
     "attribute", "after_label", *(f"excerpt_{kind}" for kind in EXCERPTS), "nth", "text_before", "text_after",
-    "label_levels", "label_words", "label_marked", "after_levels",
+    "picked_as_price", "picked_as_old_price",
+    "other_sum", "label_levels", "label_words", "label_marked", "after_levels",
 ]  # fmt: skip
 _PLACE_NAMES = [
     "at", "relative_place", "from_heading", "levels_to_heading", "levels_from_heading", "shared_texts",
     "depth", "from_buy", "levels_to_buy", "from_prose", "from_sum", "texts", "siblings_texts", "repeats",
     "outer_repeats", "heading_rank", "hidden", "crossed_out", "link_within", "link_away", "dearer", "cheaper",
-    "other_sums", *(f"in_{name}" for name in WITHIN),
+    "other_sums", "to_first_sum", "from_first_sum", "levels_to_first_sum", "to_declared_price",
+    *(f"in_{name}" for name in WITHIN),
 ]  # fmt: skip
 NAMES = [
     *_TEXT_NAMES, *_RECORD_NAMES, *_VALUE_NAMES, *_PLACE_NAMES,
@@ -93,6 +96,8 @@ class Measurer:
         self._url = letters_of(unquote(record.url))
         self._host = urlsplit(record.url).netloc if record.url.startswith("http") else ""
         self._site = letters_of(" ".join([self._host, *record.metadata.get("meta:og:site_name", ())]))
+        prices = (each[0] for key, each in record.metadata.items() if declared_rank(key, CONCEPTS["price"]))
+        self._declared_price = next(filter(None, map(price_in, prices)), 0)
         self._of_record = self._record_features()
 
     def rows(self, spots: Sequence[Spot], clues: Sequence[Clues]) -> Floats:
@@ -159,6 +164,9 @@ class Measurer:
             excerpt.nth if excerpt else 0,
             len(spot.before),
             len(spot.after),
+            spot.pick == "price",
+            spot.pick == "old_price",
+            _is_other_sum(spot, clues),
             clues.label_levels,
             len(clues.label.split()),
             clues.is_marked,
@@ -198,6 +206,7 @@ class Measurer:
             "#" in href,
             "//" in href and bool(self._host) and self._host not in href,
             *self._sums_beside(spot, box),
+            *self._beside_the_price(spot, box),
             *(bool(box.within & bit) for bit in WITHIN.values()),
         ]
 
@@ -205,6 +214,18 @@ class Measurer:
         if box not in self._hidden:
             self._hidden[box] = box.depth > 1 and is_unseen(box.element)
         return self._hidden[box]
+
+    def _beside_the_price(self, spot: Spot, box: Box) -> tuple[float, float, float, float]:
+        """Where the likeliest prices are, and their ratios to this amount."""
+        own = value_of(spot.text, "amount") if len(spot.text) <= LONGEST_LABEL else None
+        own = own if isinstance(own, int | float) else 0
+        at, amount = self.record.first_sum or (None, 0)
+        return (
+            amount / own if own and amount else -1,
+            FAR if at is None else box.start - at,
+            FAR if at is None else box.levels_to(at),
+            self._declared_price / own if own and self._declared_price else -1,
+        )
 
     def _sums_beside(self, spot: Spot, box: Box) -> tuple[float, float, float]:
         """The ratios to it of the next dearer and the next cheaper sum, and how many others there are."""
@@ -217,6 +238,15 @@ class Measurer:
 
 
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
+
+def _is_other_sum(spot: Spot, clues: Clues) -> bool:
+    """An instalment, a saving, a fee or a price for each kilo."""
+    if len(spot.text) > LONGEST_LABEL or not _is_sum(spot.text):
+        return False
+    before = clues.label if clues.label_levels <= 1 else ""
+    after = spot.after or (clues.after if clues.after_levels <= 1 else "")
+    return is_other_sum(f"{spot.before or before} {spot.text} {after}", clues.own)
 
 
 def text_concepts(spot: Spot) -> Concepts:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from sitesift.cells.finding import sums_in
 from sitesift.extraction.markup.excerpts import Excerpt, spans_of
 from sitesift.extraction.markup.text import lines_of
 from sitesift.extraction.markup.values import RATING, reader_for
@@ -57,6 +58,21 @@ class Record(Surroundings):
         return max((len(words & each) / len(words | each) for each in self.titles), default=0)
 
     @cached_property
+    def first_sum(self) -> tuple[int, float] | None:
+        """The place and amount of the first sum after the heading that is not struck out."""
+        for at in range(self.heading.start, len(self.texts)):
+            text, box = self.texts[at], self.owners[at]
+            is_former = box.within & WITHIN["struck"] or box.concepts & bits("old_price saving")
+            if (
+                len(text) < LONGEST_LABEL
+                and not is_former
+                and _DIGIT.search(text)
+                and (sums := sums_in(text))
+            ):
+                return at, sums[0]
+        return None
+
+    @cached_property
     def heading(self) -> Box:
         """Where distances are measured from: the heading that is most like the page's title."""
         named = bits("title")
@@ -90,6 +106,7 @@ class Spot:
     fill: float = -1.0
     name: str = ""  # of that column
     items: int = 1  # of a cell that is a list
+    pick: str = ""  # of its column's recipe
 
 
 def declared_spots(record: Record) -> Iterator[Spot]:
@@ -176,6 +193,8 @@ def _excerpts(text: str, has_numbers: bool) -> list[tuple[Excerpt, int, int]]:
                 if start not in taken and end - 1 not in taken and nth < 5:
                     found.append((Excerpt("", kind, nth), start, end))
                     taken.update(range(start, end) if kind != "duration" else ())
+        clocks = enumerate(spans_of("clock", text), 1)
+        found += [(Excerpt("", "clock", nth), start, end) for nth, (start, end) in clocks if nth < 3]
         if concepts_in(text[:LONGEST_LABEL]) & bits("sku barcode isbn identifier"):
             codes = enumerate(spans_of("code", text), 1)
             found += [(Excerpt("", "code", nth), start, end) for nth, (start, end) in codes if nth < 4]

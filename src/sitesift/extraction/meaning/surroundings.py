@@ -12,6 +12,7 @@ from sitesift.page.parse import Element, Text
 
 # What lies past these is not looked at. A page's subject comes early.
 _MOST_BOXES, _DEEPEST = 8000, 80
+_MENUS, _A_MENU = ("nav", "footer", "select"), 25  # one with more choices than this is not entered
 _NAMING = frozenset(
     ("class", "id", "rel", "headers", "property", "data-label", "data-title", "data-hook", *NAMING_ATTRIBUTES)
 )
@@ -92,7 +93,7 @@ class Surroundings:
             self._heading,
         )
         icon = ""
-        for child in element:
+        for child in () if tag in _MENUS and len(element.select("a,option")) > _A_MENU else element:
             if type(child) is Text:
                 if words := child.data.split():
                     texts.append(" ".join(words))

@@ -27,8 +27,13 @@ class ColumnSample:
     values: list[str]  # from all over the table, without blanks
     fill: float
     cells: dict[int, Cell]  # by row
+    pick: str = ""
     name: str = ""
-    is_found: bool = True  # by comparing the rows, and not picked by the model itself
+
+    @property
+    def is_found(self) -> bool:
+        """By comparing the rows, and not picked by the model itself."""
+        return self.pick != "first"
 
 
 @dataclass(slots=True)
@@ -57,14 +62,16 @@ class TableSample:
         found = {(spot.box, spot.source, spot.text): spot for spot in page_spots(record, wanted)}
         found |= {(None, spot.source, spot.text): spot for spot in declared_spots(record)}
         cells: dict[tuple[Box | None, str, str], Spot] = {}
-        for column in self.columns:
+        for column in sorted(self.columns, key=lambda column: column.pick != "price"):
             if column.is_found and row in column.cells:
                 spot = _cell_spot(record, column, row)
                 if len(self.pages) == 1:  # one row says nothing of a column
                     spot.texts, spot.fill = (), -1
                 key = spot.box, spot.source, spot.text
                 twin = found.pop(key, spot)
-                cells.setdefault(key, replace(twin, texts=spot.texts, fill=spot.fill, name=spot.name))
+                cells.setdefault(
+                    key, replace(twin, texts=spot.texts, fill=spot.fill, name=spot.name, pick=spot.pick)
+                )
         others = [page for page in self.pages if page is not record]
         return Contest([*cells.values(), *found.values()], len(cells), others)
 
@@ -91,7 +98,7 @@ def _tops(elements: Sequence[Element]) -> list[Element]:
 def _cell_spot(record: Record, column: ColumnSample, row: int) -> Spot:
     cell = column.cells[row]
     spot = Spot(record, cell.text, None, cell.source, texts=column.values, fill=column.fill)
-    spot.name, spot.items = column.name, cell.items
+    spot.name, spot.pick, spot.items = column.name, column.pick, cell.items
     boxes = [record.boxes[each] for each in cell.elements if each in record.boxes]
     if not boxes:
         spot.box = record.root if cell.elements else None

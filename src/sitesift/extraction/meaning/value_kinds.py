@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from sitesift.cells.finding import availability_in, count_in, date_in, minutes_in, price_in, rating_in
+from sitesift.cells.numbers import MONEY
 
 _LONGEST_FACT, _LONGEST_NAME, _LONGEST_TITLE = 90, 130, 400
 _HIGHEST_RATING = 100
@@ -40,6 +41,8 @@ OF_FIXED_FORM = frozenset(("amount", "duration", "rating", "barcode", "phone", "
 def is_of_kind(text: str, kind: str) -> bool:
     if kind in _READERS:
         return value_of(text, kind) is not None
+    if kind == "code" and MONEY.search(text[:_LONGEST_FACT]):
+        return False
     if kind in _PATTERNS:
         return (len(text) <= _LONGEST_FACT or kind in ("link", "image")) and bool(
             _PATTERNS[kind].fullmatch(text)

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sitesift.extraction.choosing.naming import numbered
+from sitesift.extraction.choosing.naming import numbered, snake_case
 from sitesift.extraction.matching.selectors import source_of
 from sitesift.extraction.meaning.field import Offer
-from sitesift.extraction.meaning.judging import SURE, Answer, answers
+from sitesift.extraction.meaning.judging import DOUBTFUL, SURE, Answer, answers
 from sitesift.extraction.meaning.located import table_samples
 from sitesift.extraction.meaning.question import Question
 from sitesift.extraction.meaning.table_sample import TableSample
 from sitesift.extraction.meaning.value_kinds import OF_FIXED_FORM, is_of_kind
-from sitesift.extraction.meaning.vocabulary import plain_words
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import make_id
 from sitesift.extraction.template import Template
@@ -48,7 +47,7 @@ def offers_by_table(
                 sure = _named(question, spec, values, judged)
             rest = [each for each in judged if all(each.column is not other.column for other in sure)]
             if sure or name in settled:
-                rest = [replace(each, confidence=min(each.confidence, 1 - SURE)) for each in rest]
+                rest = [replace(each, confidence=min(each.confidence, DOUBTFUL)) for each in rest]
             offers[spec.id][name] = sure + rest
     for spec in template.tables:
         for question in questions if spec.per == "page" else ():
@@ -74,7 +73,9 @@ def _named(
     question: Question, spec: TableSpec, values: Mapping[str, list[str]], judged: Sequence[Offer]
 ) -> list[Offer]:
     """The shown column of the field's name, unless the model has a better one for its role."""
-    column = next((each for each in spec.shown if plain_words(each.name) == question.words), None)
+    column = next(
+        (each for each in spec.shown if each.name.casefold() == snake_case(question.field.name)), None
+    )
     its = values.get(column.id, []) if column else []
     if column is None or not its or question.words == ("text",):
         return []
@@ -83,6 +84,9 @@ def _named(
         and question.is_role
         and not any(is_of_kind(v, question.kind) for v in its)
     ):
+        return []
+    needs_figures = question.field.type in ("integer", "number") or question.field.format.startswith("date")
+    if needs_figures and not any(map(str.isdigit, "".join(its))):
         return []
     if judged and judged[0].confidence >= SURE and (column.role or judged[0].column is column):
         return []

@@ -91,6 +91,15 @@ _DECLARED = {
     "company": "hiringOrganization", "area": "floorSize", "bedrooms": "numberOfBedrooms",
 }  # fmt: skip
 
+# As a catalogue has them that was filled by a program.
+_TERSE = {
+    "firm": ["Works {}", "Firm {}", "Studio {}"],
+    "person": ["u{}", "Member {}", "writer{}"],
+    "code": ["K{}", "A-{}", "{}0"],
+    "sentence": ["Lot {} of our range.", "About number {}"],
+    "town": ["Town {}"],
+}
+
 Record = dict[str, str]
 
 
@@ -132,6 +141,7 @@ class ItemWriter:
         )
         self.has_terms = names == ["description"] and chance.random() < 0.7  # as a manual's entries have
         self.has_handles = chance.random() < 0.3
+        self.is_terse = chance.random() < 0.2
         self.numbered = chance.choice(["", "", "", " {}"])
         self.heading = chance.choice(
             ["<h2>{}</h2>", "<h3>{}</h3>", "{}", "<span class=name>{}</span>", "<b>{}</b>"]
@@ -182,6 +192,8 @@ class ItemWriter:
             "sentence": self.words(5, 22).capitalize() + ".",
             "prose": " ".join(self.words(6, 25).capitalize() + "." for _ in range(chance.randint(1, 5))),
         }
+        if self.is_terse and kind in _TERSE:
+            return random.Random(self.pair + self.day).choice(_TERSE[kind]).format(chance.randint(0, 40))
         return values[kind]
 
     def person(self) -> str:

@@ -34,7 +34,7 @@ def fit_models(examples: Sequence[Example]) -> dict[str, Trees]:
     }
     for name, its in by_model.items():
         if len({each.site for each in its if each.right.any()}) >= _FEWEST_SITES:
-            models[name] = _fit(its, models[ANY_ROLE], count=120, depth=4, learning_rate=0.18, lambda_l2=2)
+            models[name] = _fit(its, models[ANY_ROLE], count=130, depth=4, learning_rate=0.22, lambda_l2=2)
     return models
 
 

@@ -14,11 +14,12 @@ from sitesift.cells.dates import DATE
 from sitesift.cells.durations import find_duration
 from sitesift.cells.numbers import MONEY
 
+_OF_THE_CLOCK = r"(?i:[ap]\.?m\b\.?|uhr)"
 _PATTERNS = {
     "amount": MONEY.pattern,
     "date": DATE,
     "duration": r"(?:\d+(?:[.,]\d+)? ?[^\W\d_]{1,9}\b\.?(?:,? ?(?:and )?(?=\d))?){1,3}",
-    "clock": r"(?<![\d.:])\d\d?(?:[:h]\d\d(?: ?(?i:[ap]\.?m\b\.?|uhr|h\b))?|(?:\.\d\d)? ?(?i:[ap]\.?m\b\.?|uhr))",
+    "clock": rf"(?<![\d.:])\d\d?(?:[:h]\d\d(?: ?{_OF_THE_CLOCK})?|(?:\.\d\d)? ?{_OF_THE_CLOCK})",
     "number": r"(?<![\w.,:])\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}(?!\d))*(?:[kK]\b)?(?![:\d])",
     "code": r"(?<![\w-])(?=[\w./-]*\d)[A-Za-z\d][A-Za-z\d_./-]*[A-Za-z\d]",
 }

@@ -12,6 +12,7 @@ from sitesift.extraction.meaning.surroundings import WITHIN, Box
 from sitesift.page.parse import Element
 
 _LETTER = re.compile(r"[^\W\d_]")
+_SAID_BY_TAGS = {"struck-out": "struck", "datetime": "time"}
 _NEAR_BOXES, _LABEL_WORDS = 2, 4
 NO_LABEL = 9  # levels
 
@@ -36,6 +37,7 @@ def clues_of(spot: Spot, values: Container[str] = ()) -> Clues:
     wrappers = [each for each in islice(box.upwards(), 6) if (each.start, each.end) == (box.start, box.end)]
     outer = wrappers[-1]
     own = [each.marks for each in wrappers] + [outer.icon]
+    own += [word for word, tag in _SAID_BY_TAGS.items() if box.within & WITHIN[tag]]
     if spot.source:
         own += [spot.source, box.element.attr("name") or ""]
     clues = Clues(

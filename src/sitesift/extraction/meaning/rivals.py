@@ -26,6 +26,7 @@ _BEFORE, _AFTER = 8, 30
 _LIKE_THE_TITLE = 0.5
 _FIGURES = re.compile(r"\d+")
 _ORDERED = ("date", "count", "amount")
+_FAR_LABEL = 3  # levels
 _FITTING = 0.3  # of a column's values
 _PAIR_NAMES = [
     "said_label", "said_after", "said_own", "said_near", "said_heading", "said_text", "said_name", "said",
@@ -211,16 +212,16 @@ def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) ->
     label, after, own, near, heading, _, named = said
     others = VALUE_CONCEPTS & ~question.concepts
     words = plain_words(clues.label)
+    own_key = declared_rank(spot.source, question.concept) if question.concept and spot.box is None else 0
+    label *= 1 if clues.label_levels < _FAR_LABEL else 0.4
     features = [
         *said,
-        max(
-            label * (1 if clues.label_levels < 3 else 0.4), own, named, 0.6 * after, 0.5 * near, 0.3 * heading
-        ),
+        max(label, own, named, bool(own_key), 0.6 * after, 0.5 * near, 0.3 * heading),
         fmean(question.share_in(word) > 0 for word in words) if label and words else 0,
         (concepts_in(clues.label) & others).bit_count(),
         (concepts_in(clues.own) & others).bit_count(),
         _fit(question, spot),
-        declared_rank(spot.source, question.concept) if question.concept and spot.box is None else 0,
+        own_key,
         agrees,
         _in_order(spot.texts, question.kind) if question.kind in _ORDERED else -1,
     ]

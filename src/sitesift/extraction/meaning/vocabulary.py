@@ -47,7 +47,7 @@ def _load() -> dict[str, Concept]:
             name,
             1 << number,
             entry.get("kind", ""),
-            tuple("".join(plain_words(each)) for each in names),
+            tuple("".join(plain_words(each)) for each in (*names, *entry.get("also", "").split())),
             tuple("".join(plain_words(each)) for each in words),
             tuple(entry.get("declared", "").split()),
             entry.get("role", False),

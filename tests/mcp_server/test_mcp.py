@@ -37,7 +37,7 @@ def lamp(n):
 
 def records(answer):
     return [
-        answer.get("in_every_row", {}) | dict(zip(answer["columns"], row, strict=True))
+        answer.get("in_all_these_rows", {}) | dict(zip(answer["columns"], row, strict=True))
         for row in answer["rows"]
     ]
 
@@ -145,7 +145,7 @@ def test_columns_are_shown_typed_and_renamed(agent):
     (agent.folder / "typed.html").write_text(lamp_list(8, "Weighs (g)"), encoding="utf-8")
     agent("harvest", url="typed.html", collection="typed")
     price = next(each for each in agent("columns", collection="typed")["columns"] if each["name"] == "price")
-    assert price == {"name": "price", "type": "price", "sample": ["£1.50", "£2.50"]}
+    assert (price["type"], price["sample"]) == ("price", ["£1.50", "£2.50"])
     (cost,) = agent("correct", collection="typed", rename={"price": "cost"}, types={"price": "text"})[
         "columns"
     ]

@@ -83,7 +83,7 @@ def rows_of(
     shown = varying[:_MOST_COLUMNS]
     others = [name for name in (columns or every) if name not in shown and name not in same]
     answer: dict[str, Any] = {"table": table.name, "columns": shown} | (
-        {"in_every_row": same} if same else {}
+        {"in_all_these_rows": same} if same else {}
     )
 
     def fitted(row: dict[str, Cell]) -> list[Cell]:

@@ -1,25 +1,38 @@
 """A table's columns, and each site's fields, as an agent is told of them: a short line each."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from sitesift.mcp_server.answers import shortened
+from sitesift.store import Store
 from sitesift.tables.fields.asking import Candidate, FieldChoice, SiteFields
-from sitesift.tables.fields.doubts import doubt_of
+from sitesift.tables.fields.doubts import TRUSTED, WELL_FILLED, doubt_of
+from sitesift.tables.reshaping import template_columns
 from sitesift.tables.table import Table, as_text
+from sitesift.tables.update.catalogue import Catalogue
 
 _SAMPLES, _SAMPLE_CHARACTERS, _MOST_OTHERS = 2, 50, 3
-_WELL_FILLED = 0.5
 
 
-def columns_of(table: Table) -> Iterator[dict[str, Any]]:
+def columns_of(table: Table, folder: Path) -> Iterator[dict[str, Any]]:
+    with Store.open(folder) as store:
+        learned = template_columns(Catalogue(store), table.id)
     first = next(table.source(), {})
     for column in sorted(table.columns, key=lambda column: column.hidden):
         if column.id.startswith("_"):
             continue
         texts = dict.fromkeys(as_text(cell) for cell in first.get(column.id, ()) if cell)
         fill = column.filled / max(len(table), 1)
-        doubt = column.note or ("mostly blank" if fill < _WELL_FILLED and not column.hidden else "")
+        is_guess = any(
+            own.role == column.name and own.confidence < TRUSTED for _, own in learned.get(column.id, ())
+        )
+        doubts = {
+            column.note: bool(column.note),
+            "its name is an unsure guess": is_guess,
+            "mostly blank": fill < WELL_FILLED and not column.hidden,
+        }
+        doubt = "; ".join(words for words, holds in doubts.items() if holds)
         yield _said(
             name=column.name,
             type=column.type.name,

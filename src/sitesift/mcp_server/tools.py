@@ -198,7 +198,7 @@ class Tools:
         folder = self._workspace.collection(collection)
         chosen = _table(sitesift.Collection(folder).tables, table)
         if not (sites := list_fields(folder) if chosen.id == "fields" else []):
-            every = list(columns_of(chosen))
+            every = list(columns_of(chosen, folder))
             return {"table": chosen.name} | items_from("columns", every[offset:], offset, len(every))
         if site and not (sites := [each for each in sites if each.site == site]):
             raise InputError(f"There is no site {site!r}. Leave it out to see them all.")
@@ -249,7 +249,9 @@ class Tools:
             )
         named = {*(types or ()), *(rename or {}).values(), *hide, *show, *(examples or ())}
         changed = (
-            each for each in columns_of(sitesift.Collection(folder).tables[name]) if each["name"] in named
+            each
+            for each in columns_of(sitesift.Collection(folder).tables[name], folder)
+            if each["name"] in named
         )
         return answer | {"table": name, "columns": list(changed), "notes": _notes(notes)}
 

@@ -4,8 +4,8 @@ from sitesift.tables.fields.asking import FieldChoice, SiteFields
 from sitesift.wording import counted
 
 # A field is taken from a confidence of 0.55. Up to this, it is worth a look.
-_TRUSTED = 0.8
-_WELL_FILLED = 0.5
+TRUSTED = 0.8
+WELL_FILLED = 0.5
 
 
 def doubt_of(field: FieldChoice) -> str:
@@ -18,9 +18,9 @@ def doubt_of(field: FieldChoice) -> str:
         return "" if field.fill else "its pinned place gives nothing"
     if not field.column:
         return "no sure match" if field.candidates else "not found"
-    if field.confidence < _TRUSTED:
+    if field.confidence < TRUSTED:
         return "an unsure match"
-    return "mostly blank" if field.fill < _WELL_FILLED else ""
+    return "mostly blank" if field.fill < WELL_FILLED else ""
 
 
 def doubtful_first(sites: list[SiteFields]) -> list[SiteFields]:

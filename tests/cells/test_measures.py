@@ -177,7 +177,8 @@ def test_one_text_is_judged_as_its_column_would_be():
     assert {text: finding.kind_of(text) for text in kinds} == kinds
     assert finding.sums_in("Was CHF 1'299.00, now 1.199 € or $5") == [1299, 1199, 5]
     assert finding.date_in("Posted 01/02/2024", "en-GB") == date(2024, 2, 1)
-    assert not finding.fits("total_time", "3 March 2024")
+    assert finding.minutes_in("3 March 2024") is None
+    assert list(map(finding.name_of_measure, ["45 m²", "1 Std. 5 Min.", "12"])) == ["area", "duration", ""]
 
 
 @given(st.integers(1, 23), st.integers(1, 59), st.sampled_from(sorted(set(COMMON) - {"ar", "he"})), st.sampled_from(["long", "short"]))  # fmt: skip

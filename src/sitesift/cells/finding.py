@@ -5,8 +5,9 @@ from datetime import date
 
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
 from sitesift.cells.languages import day_comes_first
-from sitesift.cells.measures import Measure, find, measure_of_role
+from sitesift.cells.measures import Measure, find
 from sitesift.cells.numbers import MONEY, amount_reader, find_amount
+from sitesift.cells.quantities import thing_measured
 from sitesift.cells.types import form_of
 
 _MOST = 0.7
@@ -20,6 +21,14 @@ def kind_of(text: str, language: str = "") -> str:
     return "date" if form.kind in ("datetime", "instant") else form.kind
 
 
+def name_of_measure(text: str) -> str:
+    """A column's name for such values: "duration", "rating", "weight", "area". Blank for any other."""
+    kind = kind_of(text)
+    if kind == "quantity" and (found := find("quantity", text)):
+        return thing_measured(found.unit)
+    return kind if kind in ("duration", "rating") else ""
+
+
 def are_measures(texts: Sequence[str]) -> bool:
     """Most need their words, so no cut or element may part them from those."""
     return sum(map(_needs_its_words, texts)) >= _MOST * len(texts) > 0
@@ -31,12 +40,6 @@ def _needs_its_words(text: str) -> bool:
     if kind in ("price", "count"):
         return (amount := find_amount(text, loose=True)) is not None and amount.power > 0
     return kind in ("duration", "quantity")
-
-
-def fits(role: str, text: str, language: str = "") -> bool:
-    """Whether a column with this role would read the text. One whose role has no type takes any."""
-    measure = measure_of_role(role)
-    return not measure or find(measure, text, _languages(language)) is not None
 
 
 def price_in(text: str, language: str = "") -> float | None:

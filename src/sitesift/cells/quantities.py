@@ -9,7 +9,7 @@ from sitesift.cells.lazy_pattern import lazy
 
 # For each thing measured, its units: the symbol that a table gives, its size, and how else pages spell it.
 _UNITS: dict[str, dict[str, tuple[str, str]]] = {
-    "mass": {
+    "weight": {
         "µg": ("0.000001", "μg mcg"), "mg": ("0.001", "мг"), "t": ("1000000", "tonne tonnes т"),
         "g": ("1", "gr gm gms gram grams gramm gramme grammes gramos grammi г гр 克 グラム"),
         "kg": ("1000", "kgs kilo kilos kilogram kilograms kilogramm кг 公斤 千克"),
@@ -34,8 +34,8 @@ _UNITS: dict[str, dict[str, tuple[str, str]]] = {
         "l": ("1", "L ltr liter liters litre litres litros litri л 升"), "m³": ("1000", "m3 м³ м3"),
     },
     # A pint or a gallon is one size in the United States and another in Britain.
-    "fluid ounces": {"fl oz": ("1", "floz")}, "gallons": {"gal": ("1", "gallon gallons")},
-    "data": {
+    "fluid volume": {"fl oz": ("1", "floz")}, "capacity": {"gal": ("1", "gallon gallons")},
+    "data size": {
         "kB": ("1e3", "KB Ko КБ"), "MB": ("1e6", "Mo МБ"), "GB": ("1e9", "Gb gb Go ГБ Гб"),
         "TB": ("1e12", "To ТБ"),
         "KiB": ("1024", ""), "MiB": ("1048576", ""), "GiB": ("1073741824", ""), "bytes": ("1", "byte"),
@@ -55,13 +55,13 @@ _UNITS: dict[str, dict[str, tuple[str, str]]] = {
     "pressure": {"bar": ("100000", ""), "psi": ("6894.757", ""), "hPa": ("100", ""), "kPa": ("1000", "")},
     "charge": {"mAh": ("1", "мАч"), "Ah": ("1000", "")},
     "voltage": {"V": ("1", "volt volts"), "kV": ("1000", "")},
-    "short time": {"ms": ("1", "мс"), "s": ("1000", "")},
+    "time taken": {"ms": ("1", "мс"), "s": ("1000", "")},
     "torque": {"Nm": ("1", "")},
     "sound": {"dB": ("1", "")},
-    "turns": {"rpm": ("1", "")},
+    "rotation": {"rpm": ("1", "")},
     "light": {"lm": ("1", "lumen lumens")},
     "resolution": {"MP": ("1", "megapixels")},
-    "celsius": {"°C": ("1", "℃ ºC")}, "fahrenheit": {"°F": ("1", "℉ ºF")}, "economy": {"mpg": ("1", "")},
+    "temperature": {"°C": ("1", "℃ ºC")}, "temperature in F": {"°F": ("1", "℉ ºF")}, "fuel economy": {"mpg": ("1", "")},
 }  # fmt: skip
 _SIZES = {unit: (thing, Decimal(size)) for thing, its in _UNITS.items() for unit, (size, _) in its.items()}
 _SYMBOLS = {
@@ -97,6 +97,11 @@ def find_quantity(text: str) -> Quantity | None:
     if unit is None and spelling.lower() not in _ONLY_AS_WRITTEN:
         unit = _SYMBOLS.get(spelling.lower())
     return Quantity(found["number"], unit, bool(found["lead"])) if unit else None
+
+
+def thing_measured(unit: str) -> str:
+    """Such as "weight" or "area"."""
+    return _SIZES[unit][0]
 
 
 def is_convertible(unit: str, other: str) -> bool:

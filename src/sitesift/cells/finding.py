@@ -22,11 +22,11 @@ def kind_of(text: str, language: str = "") -> str:
 
 
 def name_of_measure(text: str) -> str:
-    """A column's name for such values: "duration", "rating", "weight", "area". Blank for any other."""
+    """A column's name for such values: "duration", "count", "weight", "area". Blank for any other."""
     kind = kind_of(text)
     if kind == "quantity" and (found := find("quantity", text)):
         return thing_measured(found.unit)
-    return kind if kind in ("duration", "rating") else ""
+    return kind if kind in ("duration", "count") else ""
 
 
 def are_measures(texts: Sequence[str]) -> bool:

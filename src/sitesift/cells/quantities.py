@@ -61,7 +61,9 @@ _UNITS: dict[str, dict[str, tuple[str, str]]] = {
     "rotation": {"rpm": ("1", "")},
     "light": {"lm": ("1", "lumen lumens")},
     "resolution": {"MP": ("1", "megapixels")},
-    "temperature": {"°C": ("1", "℃ ºC")}, "temperature in F": {"°F": ("1", "℉ ºF")}, "fuel economy": {"mpg": ("1", "")},
+    "temperature": {"°C": ("1", "℃ ºC")},
+    "temperature in F": {"°F": ("1", "℉ ºF")},
+    "fuel economy": {"mpg": ("1", "")},
 }  # fmt: skip
 _SIZES = {unit: (thing, Decimal(size)) for thing, its in _UNITS.items() for unit, (size, _) in its.items()}
 _SYMBOLS = {

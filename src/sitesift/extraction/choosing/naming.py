@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
-from sitesift.cells.finding import kind_of
+from sitesift.cells.finding import name_of_measure
 from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.choosing.class_names import class_name, names_by_class, only_class
 from sitesift.extraction.markup.features import words_of
@@ -172,9 +172,8 @@ def _name_by_values(column: Candidate) -> str:
     for name, pattern in (("year", _YEAR), ("reference_no", _IDENTIFIER)):
         if sum(bool(pattern.fullmatch(text)) for text in texts) > _MOST_VALUES * len(texts):
             return name
-    kinds = list(map(kind_of, texts[:10]))
-    measures = ("duration", "quantity", "count")
-    return next((kind for kind in measures if kinds.count(kind) > _MOST_VALUES * len(kinds)), "")
+    names = list(map(name_of_measure, texts[:10]))
+    return next((name for name in names if names.count(name) > _MOST_VALUES * len(names)), "")
 
 
 def _names_by_markup(column: Candidate) -> Iterator[str]:

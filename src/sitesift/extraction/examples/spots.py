@@ -15,8 +15,9 @@ from sitesift.extraction.examples.wanted import Span, Wanted
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.metadata import LD, META
 from sitesift.extraction.markup.parts import above, parts_of
-from sitesift.extraction.markup.text import is_unseen, lines_of
+from sitesift.extraction.markup.text import lines_of
 from sitesift.extraction.markup.values import absolute, reader_for
+from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element
 
 LONGEST_TEXT = 3000  # that a short value is cut out of

@@ -13,7 +13,6 @@ from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
 from sitesift.models import Page
 from sitesift.page.hidden import HIDDEN, has_unseen_class
-from sitesift.page.hidden import is_unseen as is_unseen
 from sitesift.page.parse import Element, Text, parse
 from sitesift.page.text import is_permalink
 

@@ -16,12 +16,13 @@ from sitesift.cells.numbers import MONEY
 from sitesift.extraction.markup.excerpts import KINDS as EXCERPTS
 from sitesift.extraction.markup.metadata import LD
 from sitesift.extraction.markup.prices import is_other_sum
-from sitesift.extraction.markup.text import STRUCK, is_unseen
+from sitesift.extraction.markup.text import STRUCK
 from sitesift.extraction.meaning.clues import Clues
 from sitesift.extraction.meaning.spots import LONGEST_LABEL, Record, Spot
 from sitesift.extraction.meaning.surroundings import WITHIN, Box
 from sitesift.extraction.meaning.value_kinds import letters_of, value_of
 from sitesift.extraction.meaning.vocabulary import CONCEPTS, Concepts, bits, concepts_in, declared_rank
+from sitesift.page.hidden import is_unseen
 from sitesift.trees import Floats
 
 FAR = 999  # the distance to what a record lacks

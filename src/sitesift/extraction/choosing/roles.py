@@ -34,7 +34,9 @@ def find_roles(
     else:
         judged = sorted({row for column in columns for row in list(column.values)[:_ROWS_JUDGED]})
     records = [_record(pages[row]) for row in judged] if pages else []
-    rivals = sorted(columns, key=lambda column: column.spare)
+    rivals = sorted(
+        (each for each in columns if not _is_labelled_run(each, columns)), key=lambda each: each.spare
+    )
     sample = TableSample([_sample(column, rows, judged) for column in rivals], records)
     # A page's category comes from its breadcrumbs.
     questions = [each for each in _QUESTIONS if not (pages and each.field.name == "category")]
@@ -59,6 +61,14 @@ def find_roles(
     _name_prices(every)
     _hide_parts(every)
     return every, title
+
+
+def _is_labelled_run(whole: Candidate, columns: Sequence[Candidate]) -> bool:
+    """The whole of "Boat: Ashmere, Seats: 2" is nothing to its row: its labels say what its parts are."""
+    if not whole.spare or whole.recipe.cuts:
+        return False
+    parts = (each for each in columns if each.node is whole.node and each.recipe.cuts)
+    return sum(part.before.rstrip().endswith((":", "：")) for part in parts) > 1
 
 
 def _shown_twin(column: Candidate, columns: Sequence[Candidate]) -> Candidate:

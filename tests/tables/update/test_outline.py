@@ -35,13 +35,13 @@ def reviews(product, numbers):
     )
 
 
-def reviewed_shop():
+def reviewed_shop(seen=(1, 5, 9)):
     """Each page shows three other pots. Odd pots show three of their five reviews, and all on a page below."""
     shop = GeneratedShop(24, 12)
     pages = shop.pages()
     for each in shop.products:
         n, path = each.number, shop.path(each)
-        others = [shop.products[(n + step) % 24] for step in (1, 5, 9)]
+        others = [shop.products[(n + step) % 24] for step in seen]
         cards = shop.list_page(others).partition('<ul class="cards">')[2].partition("</ul>")[0]
         more = f'<h2>Reviews</h2><ul class="reviews">{reviews(n, range(3 if n % 2 else n % 6))}</ul><ul class="seen">{cards}</ul>'
         pages[path] = pages[path].replace("</main>", f"{more}</main>")
@@ -197,3 +197,13 @@ def test_events_are_a_table_apart_from_the_comments(tmp_path):
         ("jobs", "changed", "Job 3"),
         *((name, "added", "Job 3") for name in (comments.name, "events")),
     ]
+
+
+def test_what_recently_viewed_shows_is_no_column_and_no_change(tmp_path):
+    products = harvest(stored(tmp_path, reviewed_shop())).tables["products"]
+    names = {row["title"] for row in products}
+    for row in products:
+        assert not any(name in str(cell) for cell in row.values() for name in names - {row["title"]})
+    pages = reviewed_shop(seen=(2, 7))
+    pages["/p/3"] = pages["/p/3"].replace("PT-703", "PT-1")
+    assert [change.new for change in harvest(stored(tmp_path, pages)).changes] == ["PT-1"]

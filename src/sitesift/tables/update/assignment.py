@@ -1,6 +1,5 @@
 """Deciding which template reads each page, and learning the templates that are missing. It saves nothing."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,13 +18,12 @@ from sitesift.tables.update.crawl_state import CrawlState
 from sitesift.tables.update.designs import Matcher, take_names
 from sitesift.tables.update.draft import Draft, Moves, Placement
 from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.names import file_stem
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner
 from sitesift.tables.update.upgrade import upgrade
 from sitesift.tables.update.withdrawn import WITHDRAWN, withdrawn_pages
 from sitesift.wording import counted, listed
-
-_LONGEST_ID = 50  # it names a file
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +123,7 @@ def _admit(learned: Sequence[Kind], draft: Draft, notes: list[str]) -> set[Kind]
         lead = matches[0].table.lead if matches else None
         added = take_names(kind, matches)
         name_apart(kind, draft.kinds, keeping=[match.spec for match in matches])
-        draft.add(kind, lead.id if lead else re.sub(r"\W", "_", kind.name)[:_LONGEST_ID])
+        draft.add(kind, lead.id if lead else file_stem(kind))
         if lead is None or lead in fresh:
             fresh.add(kind)
             continue

@@ -1,24 +1,25 @@
 """Columns of an item's page that hold other rows: its reviews as one cell, or "recently viewed" cards."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import TypeAlias
 
 from sitesift.extraction.markup.outline import spread
-from sitesift.tables.matching import is_price
+from sitesift.extraction.page_faults import PageFault, attempt
+from sitesift.extraction.schema import Location
+from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
-from sitesift.tables.update.items import TableItems
+from sitesift.tables.update.items import Item, TableItems
 from sitesift.tables.update.sheets import Row, Sheet
 
 _ROWS_TRIED, _FEWEST_FILLED = 60, 3
-_TITLES_TRIED = 500
+_PAGES_A_COLUMN, _MOST_PAGES = 2, 16  # in which its cells are looked for
 _MOST = 0.7
 _SHORTEST_PROSE = 30
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_TITLE_START = 12  # characters: a card cuts a long title short
 
-_Test: TypeAlias = Callable[[Row, str], bool]  # of a row's text
+_Sample: TypeAlias = Sequence[tuple[Row, Cells]]  # with the cells of each one's own page
 
 
 def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
@@ -26,30 +27,16 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
     source = sheet.details or sheet.source
     if not sheet.has_own_pages or source.spec.per != "page":
         return
+    rows = [row for row in spread(sheet.rows, _ROWS_TRIED) if row.detail or not sheet.join]
+    sample = [(row, source.cells(row.item)) for row in rows]
+    borrowed = (
+        _of_strays(sheet, source) | _in_cards(source, sample) | _with_children(source, sample, children)
+    )
     taught = {hint.name for kind in source.table.designs for hint in kind.template.hints}
-    sample = [(row, sheet.cells(row)) for row in spread(sheet.rows, _ROWS_TRIED)]
-    tests = _has_card(sheet), _has_child(children)
-    borrowed = _of_strays(sheet, source) - {source.spec.title}
-    titles = {_slug(sheet.title(cells)) for cells in map(sheet.cells, spread(sheet.rows, _TITLES_TRIED))}
-    # A card's title over its price looks like a label. Cards cut long titles short.
-    starts = {
-        "_".join(words[:end]) for title in titles for words in [title.split("_")] for end in range(3, 9)
-    }
-    borrowed |= {
-        c.id for c in source.spec.shown if "_" in c.name and c.name.removesuffix("_detail") in starts
-    }
-    for column in source.spec.shown:
-        if column.source != "text" or column.id == source.spec.title:
-            continue
-        texts = [(row, as_text(cells[column.id])) for row, cells in sample if cells.get(column.id)]
-        long = [(row, text) for row, text in texts if len(text) >= _SHORTEST_PROSE]
-        if len(long) >= _FEWEST_FILLED and any(
-            sum(holds(row, text) for row, text in long) >= _MOST * len(texts) for holds in tests
-        ):
-            borrowed.add(column.id)
+    borrowed -= {source.spec.title, *(column.id for column in source.spec.columns if column.name in taught)}
     for spec in (source.spec, sheet.spec, *([sheet.variants.spec] if sheet.variants else [])):
         for column in spec.columns:
-            column.hidden |= column.id in borrowed and column.name not in taught
+            column.hidden |= column.id in borrowed
     if borrowed:
         source.table.write_back()
 
@@ -63,40 +50,69 @@ def _of_strays(sheet: Sheet, source: TableItems) -> set[str]:
     return unfilled
 
 
-def _slug(title: str) -> str:
-    return "_".join(re.findall(r"\w+", title.casefold()))
+def _in_cards(source: TableItems, sample: _Sample) -> set[str]:
+    """The ids of the columns whose cells lie in other items' cards."""
+    if all(spec.per == "page" for kind in source.table.designs for spec in kind.template.tables):
+        return set()
+    filling = [[row.item for row, cells in sample if column.id in cells] for column in source.spec.shown]
+    pages = dict.fromkeys(item for items in sorted(filling, key=len) for item in items[:_PAGES_A_COLUMN])
+    inside, outside = Counter[str](), Counter[str]()
+    for item in list(pages)[:_MOST_PAGES]:
+        design, found = source.design(item.version), attempt(source.locate, item)
+        if design is None or isinstance(found, PageFault):
+            continue
+        own = {
+            design.ids[at.column]: at.selectors[0]
+            for at in found
+            if at.table == design.spec.id and at.selectors
+        }
+        cards = _card_paths(source, item, [at for at in found if at.table != design.spec.id], own)
+        for column, path in own.items():
+            (inside if f"{path} > ".startswith(cards) else outside)[column] += 1
+    return {column for column, count in inside.items() if count > outside[column]}
 
 
-def _has_card(sheet: Sheet) -> _Test:
-    """Whether a text has the title and the price of another item."""
-    price = next((column.id for column in sheet.spec.columns if is_price(column)), "")
+def _card_paths(
+    source: TableItems, item: Item, found: Sequence[Location], own: Mapping[str, str]
+) -> tuple[str, ...]:
+    """The CSS paths of the page's cards of other items, or of their lists, each ending in " > "."""
+    records = defaultdict(list)
+    for at in found:
+        records[at.table, at.row].append(at)
+    paths = []
+    for cells in records.values():
+        others = (source.at(at.value) for at in cells if isinstance(at.value, str) and "://" in at.value)
+        other = next((each for each in others if each and each is not item), None)
+        levels = zip(*(at.selectors[0].split(" > ") for at in cells if at.selectors), strict=False)
+        steps = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+        # A card shows the other item's title. A comment may only link to it.
+        title = as_text(source.cells(other).get(source.spec.title)) if other else ""
+        if (
+            title
+            and len(steps) > 1
+            and any(as_text(at.value)[:_TITLE_START] == title[:_TITLE_START] for at in cells)
+        ):
+            card, around = " > ".join([*steps, ""]), " > ".join([*steps[:-1], ""])
+            paths.append(card if own.get(source.spec.title, around).startswith(around) else around)
+    return tuple(paths)
 
-    @cache
-    def items_by_price() -> dict[str, list[tuple[str, str]]]:
-        found = defaultdict(list)
-        for row in sheet.rows:
-            cells = sheet.cells(row)
-            for figure in _FIGURE.findall(as_text(cells.get(price)))[:1]:
-                found[figure].append((row.key, sheet.title(cells)))
-        return found
 
-    def holds(row: Row, text: str) -> bool:
-        priced = (item for figure in _FIGURE.findall(text) for item in items_by_price().get(figure, ()))
-        return bool(price) and any(key != row.key and title and title in text for key, title in priced)
-
-    return holds
-
-
-def _has_child(children: Sequence[Sheet]) -> _Test:
-    """Whether a text has the words of one of the item's reviews, and more."""
+def _with_children(source: TableItems, sample: _Sample, children: Sequence[Sheet]) -> set[str]:
+    """The ids of the columns whose cells have the words of one of the item's reviews, and more."""
     own = defaultdict(list)
     for child in (child for child in children if not child.has_own_pages):
         for row in child.rows:
             own[child.parent_keys.get(row.item.version.url)].append((child, row))
 
-    def holds(row: Row, text: str) -> bool:
+    def holds_one(row: Row, text: str) -> bool:
         texts = (as_text(cell) for child, each in own[row.key] for cell in child.cells(each).values())
         # The opening post is a topic's own text as well, so a cell that is just one child's stays.
         return any(len(words) >= _SHORTEST_PROSE and words in text and words != text for words in texts)
 
-    return holds
+    found = set()
+    for column in (column for column in source.spec.shown if own and column.source == "text"):
+        texts = [(row, as_text(cells[column.id])) for row, cells in sample if column.id in cells]
+        holding = sum(len(text) > _SHORTEST_PROSE and holds_one(row, text) for row, text in texts)
+        if holding >= max(_FEWEST_FILLED, _MOST * len(texts)):
+            found.add(column.id)
+    return found

@@ -11,6 +11,7 @@ from typing import Self, TypeAlias
 import orjson
 
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.schema import Location
 from sitesift.models import RawCell
 from sitesift.page.parse import parse
 from sitesift.page.sameness import path_and_query, same_row, same_value, steady
@@ -121,6 +122,10 @@ class TableItems:
 
     def language(self, item: Item) -> str | None:
         return self._readings.language(item.version)
+
+    def locate(self, item: Item) -> list[Location]:
+        kind = item.version.kind
+        return kind.template.locate(self._readings.ref(item.version).load()) if kind else []
 
     def has_text_box(self, item: Item) -> bool:
         return bool(parse(self._readings.ref(item.version).load()).find_all("textarea"))

@@ -1,16 +1,20 @@
 """Names that only the whole site shows: of the items' table, of their posts, and of their titles."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from sitesift.extraction.markup.outline import spread
+from sitesift.tables.kinds import Kind
 from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
+from sitesift.tables.update.history import History
 from sitesift.tables.update.items import TableItems
-from sitesift.tables.update.joins import LISTED
+from sitesift.tables.update.joins import LISTED, Join
 from sitesift.tables.update.sheets import Sheet
 
 _ROWS_TRIED, _FEWEST, _MOST = 40, 3, 0.8
+_LONGEST_STEM = 50
 _NAMELESS = ("pages", "records", "objects")
 _ITEM_NOUNS = ("products", "posts", "articles", "jobs", "events", "recipes", "issues", "tickets", "topics")
 _OF_POSTS = ("posts", "comments", "messages", "replies", "reviews", "answers")
@@ -54,6 +58,34 @@ def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
     for sheet, wanted in ((topics, name.removesuffix("s") + "s"), (posts, "posts")):
         sheet.spec.name = unused_name(wanted, taken)
         sheet.source.table.write_back()
+
+
+def name_files(catalogue: Catalogue, fresh: Collection[Kind]) -> bool:
+    """Name each new template's file after its main table, as that is called now. Whether any has changed."""
+    own = sorted((kind for kind in catalogue.kinds if kind in fresh), key=lambda kind: kind.id)
+    stems = {kind: file_stem(kind) for kind in own}
+    if all(re.fullmatch(rf"{re.escape(stem)}(_\d+)?", kind.id) for kind, stem in stems.items()):
+        return False
+    taken = {kind.id.casefold() for kind in catalogue.kinds if kind not in fresh}
+    ids = {kind.id: unused_name(stems[kind], taken) for kind in own}
+
+    def moved(table: str) -> str:
+        stem, _, spec = table.partition("/")
+        return f"{ids.get(stem, stem)}/{spec}"
+
+    for kind in catalogue.kinds:
+        kind.id = ids.get(kind.id, kind.id)
+        if join := Join.of(kind):
+            replace(join, details=moved(join.details), items=moved(join.items)).note_in(kind)
+        if history := History.of(kind):
+            replace(history, table=moved(history.table)).note_in(kind)
+    return True
+
+
+def file_stem(kind: Kind) -> str:
+    shown = list(kind.specs.values())
+    joined = next((spec for spec in shown if spec.per == "page" and "join" in kind.template.notes), None)
+    return re.sub(r"\W", "_", joined.name if joined else kind.name)[:_LONGEST_STEM]
 
 
 def refresh_names(tables: Iterable[TableItems]) -> None:

@@ -1,7 +1,7 @@
 """From a collection's pages to its tables. Everything is decided first, and then saved in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -31,6 +31,7 @@ from sitesift.tables.update.items import BUY_BUTTON, TableItems
 from sitesift.tables.update.ledger import Ledger, PageVersion
 from sitesift.tables.update.leftovers import leftovers, rowless_pages
 from sitesift.tables.update.listed_pages import note_reposts
+from sitesift.tables.update.names import name_files
 from sitesift.tables.update.oai_records import (
     RecordRows,
     read_records,
@@ -42,6 +43,7 @@ from sitesift.tables.update.outline import Outline, make_outline
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.row_changes import changed_rows
 from sitesift.tables.update.settling import compare, retire_designs, settle
+from sitesift.tables.update.sheets import Sheet
 from sitesift.tables.update.verdict import judge
 
 
@@ -124,10 +126,15 @@ class _Run:
         if self._request.table:
             catalogue.set_aside(self._request.table, "")
         self._on_progress(Progress("Writing tables", 0))
-        matches = self._match_fields(self._fields, plan, snapshots) if self._fields else []
+        comparisons, matches = compare(catalogue, snapshots), []
+        if plan.fresh or self._fields:  # a first look, which notes its decisions in the templates
+            sheets = self._outline(_final_tables(catalogue, comparisons), snapshots, plan.fresh).sheets
+            if self._fields:
+                matches = self._match_fields(self._fields, sheets, plan)
+            if name_files(catalogue, plan.fresh) or self._fields:
+                comparisons = compare(catalogue, snapshots)
 
         # What each table's rows are, and were.
-        comparisons = compare(catalogue, snapshots)
         in_use = [each for each in comparisons if not catalogue.why_aside(each.rows.spec.name)]
         verdict, unfit = judge(crawl.verdict, in_use, plan.current.values())
         versions = settle(comparisons, snapshots, believed=verdict.state != "failed")
@@ -135,8 +142,8 @@ class _Run:
         lost = retire_designs(catalogue, versions)
 
         # Which tables are published, and their changes.
-        rows, fresh = _final_tables(catalogue, comparisons), () if self._fields else plan.fresh
-        outline = make_outline(catalogue, rows, snapshots, self._pages, fresh, with_variants=not self._fields)
+        rows = _final_tables(catalogue, comparisons)
+        outline = self._outline(rows, snapshots)
         lists = lists_by_key(rows.values(), self.readings, crawl)
         tables = assemble(outline.sheets, self._pages, lists, earlier)
         records, old_records = read_records(self._store), stored_records(self._ledger)
@@ -188,16 +195,21 @@ class _Run:
         note_reposts(plan.kinds, plan.current.values(), starts, readings, copies)
         return plan, Snapshots(plan.old, plan.current, crawl, copies, readings)
 
-    def _match_fields(self, fields: Asking, plan: Plan, snapshots: Snapshots) -> list[Match]:
+    def _outline(
+        self, rows: Mapping[str, TableItems], snapshots: Snapshots, fresh: Collection[Kind] = ()
+    ) -> Outline:
+        return make_outline(
+            self.catalogue, rows, snapshots, self._pages, fresh, with_variants=not self._fields
+        )
+
+    def _match_fields(self, fields: Asking, sheets: Sequence[Sheet], plan: Plan) -> list[Match]:
         """Among the tables that would be published. It may show hidden ones, which are then read."""
-        rows = _final_tables(self.catalogue, compare(self.catalogue, snapshots))
-        outline = make_outline(self.catalogue, rows, snapshots, self._pages, plan.fresh, with_variants=False)
         pages = defaultdict(list)
         for version in plan.current.values():
             if version.kind and version.is_read:
                 pages[version.kind].append(version)
         learned = partial(with_pages, pages=pages, readings=self.readings)
-        matches = find_fields(fields, outline.sheets, learned)
+        matches = find_fields(fields, sheets, learned)
         self.readings.read([*plan.old, *plan.current.values()], edited=True)
         return matches
 

@@ -1,5 +1,6 @@
 """Columns of an item's page that hold other rows: its reviews as one cell, or "recently viewed" cards."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -15,6 +16,7 @@ from sitesift.tables.update.sheets import Row, Sheet
 
 _ROWS_TRIED, _FEWEST_FILLED = 60, 3
 _PAGES_A_COLUMN, _MOST_PAGES = 2, 16  # in which its cells are looked for
+_TITLES_TRIED = 500
 _MOST = 0.7
 _SHORTEST_PROSE = 30
 _TITLE_START = 12  # characters: a card cuts a long title short
@@ -32,6 +34,7 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
     borrowed = (
         _of_strays(sheet, source) | _in_cards(source, sample) | _with_children(source, sample, children)
     )
+    borrowed |= _named_after_items(sheet, source)
     taught = {hint.name for kind in source.table.designs for hint in kind.template.hints}
     borrowed -= {source.spec.title, *(column.id for column in source.spec.columns if column.name in taught)}
     for spec in (source.spec, sheet.spec, *([sheet.variants.spec] if sheet.variants else [])):
@@ -48,6 +51,14 @@ def _of_strays(sheet: Sheet, source: TableItems) -> set[str]:
         if unfilled and (item := row.detail or (None if row.listed else row.item)):
             unfilled -= source.cells(item).keys()
     return unfilled
+
+
+def _named_after_items(sheet: Sheet, source: TableItems) -> set[str]:
+    """A card's title over its price looks like a label. A card may cut the title short, to three words."""
+    titles = (sheet.title(sheet.cells(row)).casefold() for row in spread(sheet.rows, _TITLES_TRIED))
+    words = [re.findall(r"\w+", title) for title in titles]
+    names = {"_".join(each[:end]) for each in words for end in range(3, len(each) + 1)}
+    return {column.id for column in source.spec.shown if column.name.removesuffix("_detail") in names}
 
 
 def _in_cards(source: TableItems, sample: _Sample) -> set[str]:

@@ -158,9 +158,9 @@ def test_fields_are_shown_pinned_blanked_and_typed(agent, site):
     assert "doubts" in agent("harvest", url=site.url, collection="f", fields=["price", "finish"], max_pages=1)
     (shown,) = agent("columns", collection="f")["sites"]
     assert (shown["fields"]["price"]["sample"][0], "doubt" in shown["fields"]["finish"]) == ("£1.50", True)
-    agent("correct", collection="f", select={"finish": "p.note"}, types={"price": "text"})
+    agent("correct", collection="f", select={"finish": "h3"}, types={"price": "text"})
     row = records(agent("rows", collection="f", limit=1))[0]
-    assert (row["price"], row["finish"]) == ("£1.50", "Made by hand 0")
+    assert (row["price"], row["finish"]) == ("£1.50", "Lamp 0 in brass")
     assert agent("correct", collection="f", blank=["price"]) == {"fields": {"price": {"absent": True}}}
     assert agent("rows", collection="f", filters=["price != ''"])["total"] == 0
 

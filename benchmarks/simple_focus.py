@@ -43,4 +43,4 @@ class SimpleFocus(RatingOrder):
             is_near, close, folder = self._waiting[key]
             return is_near, close + means.get(folder, _UNKNOWN_FOLDER)
 
-        return [max(self._waiting, key=worth)]
+        return [max(self._waiting, key=worth)] if self._waiting else []

@@ -16,12 +16,12 @@ from sitesift.embedding import Floats
 # How much each of `Candidates.prospects` says that a link reveals the pages wanted. They are fitted by
 # `benchmarks/fit_link_scores.py`.
 WEIGHTS = {
-    "nearness": 10.0,
-    "label": 19.4,
-    "contents": 6.0,
-    "folder_index": 3.1,
-    "folder_growth": 2.3,
-    "folder_depth": -1.3,
+    "nearness": 8.0,
+    "label": 15.0,
+    "contents": 6.36,
+    "folder_index": 3.43,
+    "folder_growth": 2.57,
+    "folder_depth": -1.52,
 }
 _TURN_WHILE_POOR, _TURN_WHILE_GOOD = 2, 16
 # A page of no more merit than this is a disappointment.

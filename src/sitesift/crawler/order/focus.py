@@ -10,14 +10,14 @@ from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Lead, Rating, Visit
 from sitesift.crawler.order.candidates import CAPACITY, Candidates, Rows
 from sitesift.crawler.order.exploring import FEW_LINKS, Turns, exploring_worth
-from sitesift.crawler.order.feedback import Feedback
+from sitesift.crawler.order.feedback import FAIR_MERIT, Feedback
 from sitesift.crawler.order.link_evidence import LinkEvidence
 from sitesift.crawler.order.link_score import link_scores
 from sitesift.crawler.order.page_summary import PageSummary
 from sitesift.crawler.order.probes import Probes
 from sitesift.crawler.order.rating import RatingOrder
 from sitesift.crawler.order.relevance import RELEVANT, Topic
-from sitesift.crawler.order.site_search import SiteSearch
+from sitesift.crawler.order.site_search import SiteSearch, results_among
 from sitesift.crawler.order.tunnel import Tunnel
 from sitesift.embedding import Floats
 from sitesift.page.words import ENGLISH
@@ -95,7 +95,7 @@ class Focus(RatingOrder):
         if self.discovers and visit.lead.found_by == "start" and visit.document is not None:
             self._search.find_form(visit.page, visit.document)
             self._wants_search = True
-        if visit.lead.key in self._search and visit.page.url == visit.lead.url:
+        if visit.lead.found_by != "start" and self._search.shows_results(visit.page.url):
             return self._visit_results(visit)
         return super().visit(visit)
 
@@ -150,14 +150,17 @@ class Focus(RatingOrder):
         self.taken(visit.lead.key)
         self._changes += _WIDEST_WINDOW
         self._turns.explored(visit.fresh)
-        self._wants_search = visit.fresh < FEW_LINKS
+        is_first = visit.lead.key in self._search
+        self._wants_search = is_first and visit.fresh < FEW_LINKS
+        if (row := self.candidates.row_of.get(visit.lead.key)) is not None:
+            self.candidates.remove(row)
         if not visit.links:  # it says `nofollow`
             self._search.give_up(visit.lead.url)
         summary = self.summariser.summary(visit)
-        self._parent = _Parent(merit=1, level=0, depth=2)
+        self._parent = _Parent(FAIR_MERIT, level=0, depth=2)
         scores = self._weigh_links(visit, summary, self._parent)
-        results = [link for link in visit.links if link.element not in summary.menu_links]
-        self._evidence.note_listed(self._evidence.rows(results), 1)
+        results = results_among([link for link in visit.links if link.element not in summary.menu_links])
+        self.candidates.raise_to("searched", self._evidence.rows(results), 1 if is_first else 0.5)
         return Rating(0.0, False, scores)
 
     def _fetched(self, visit: Visit, is_relevant: bool, merit: float) -> _Parent:

@@ -62,7 +62,7 @@ class LinkEvidence:
             listed = self.rows([link for link in apart if link.element not in summary.menu_links])
             # Near 1 for a table of contents, which is little but its links.
             bareness = (len(summary.listed) / (len(summary.listed) + len(summary.text) + 1)) ** 0.5
-            self.note_listed(listed, hint(merit) * bareness)
+            candidates.raise_to("listed_by", listed, hint(merit) * bareness / (1 + len(listed) / _LONG_LIST))
             candidates.raise_to(
                 "sequence", self.rows(list(filter(_is_in_sequence, waiting))), hint(merit) ** 2
             )
@@ -73,9 +73,6 @@ class LinkEvidence:
             if (identity := hash(tuple(link.key + link.text for link in each.links))) not in self._lists_met:
                 self._lists_met.add(identity)
                 self._read_list(each, new)
-
-    def note_listed(self, rows: Rows, strength: float) -> None:
-        self._candidates.raise_to("listed_by", rows, strength / (1 + len(rows) / _LONG_LIST))
 
     def rows(self, links: Sequence[Lead]) -> Rows:
         row_of = self._candidates.row_of

@@ -1,8 +1,10 @@
 """Ask a site's own search box for the topic: one request may name the very pages that are wanted."""
 
 from collections.abc import Sequence
+from urllib.parse import parse_qsl
 
 from sitesift.actions import url_acts
+from sitesift.crawler.order.base import Lead
 from sitesift.models import Page
 from sitesift.page.forms import Place, controls_of, submit
 from sitesift.page.parse import Document, Element, base_url
@@ -18,14 +20,25 @@ _SEARCH_BOX = (
 )
 
 
+def results_among(links: Sequence[Lead]) -> list[Lead]:
+    """Where results have headings, the other links are their dates, authors and tags."""
+    headed = [link for link in links if link.element is not None and link.element.closest("h2, h3, h4")]
+    return headed or list(links)
+
+
 class SiteSearch:
     def __init__(self, words: Sequence[str]) -> None:
         self._queries = list(dict.fromkeys([" ".join(words), *sorted(words, key=len)[::-1][:_MOST_WORDS]]))
         self._waiting: dict[str, list[str]] = {}  # the URLs not yet given out, by host
         self._keys: set[str] = set()
+        self._asked: set[tuple[str, str]] = set()  # the box's name, and each query
 
     def __contains__(self, key: str) -> bool:
         return key in self._keys
+
+    def shows_results(self, url: str) -> bool:
+        """Also true of a search's further pages, as `/page/2?s=lava`."""
+        return "?" in url and not self._asked.isdisjoint(parse_qsl(url.partition("?")[2]))
 
     def find_form(self, page: Page, document: Document) -> None:
         if (host := host_of(page.url)) not in self._waiting:
@@ -52,4 +65,5 @@ class SiteSearch:
             return []
         if url_acts(blank.url) or path_of(blank.url).endswith((".html", ".htm")):  # a script would answer
             return []
+        self._asked.update((name, query) for query in self._queries)
         return [sent.url for query in self._queries if (sent := submit(form, place, {name: query}))]

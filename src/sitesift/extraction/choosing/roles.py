@@ -34,9 +34,7 @@ def find_roles(
     else:
         judged = sorted({row for column in columns for row in list(column.values)[:_ROWS_JUDGED]})
     records = [_record(pages[row]) for row in judged] if pages else []
-    rivals = sorted(
-        (each for each in columns if not _is_labelled_run(each, columns)), key=lambda each: each.spare
-    )
+    rivals = sorted(columns, key=lambda column: column.spare)
     sample = TableSample([_sample(column, rows, judged) for column in rivals], records)
     # A page's category comes from its breadcrumbs.
     questions = [each for each in _QUESTIONS if not (pages and each.field.name == "category")]
@@ -52,7 +50,7 @@ def find_roles(
             added = _selected(best, pages or ())
             if _adds_something(added, columns, question.kind):
                 every = [each for each in every if each.id != added.id] + [column := added]
-        if best and sure and column and not column.role:
+        if best and sure and column and _may_take(column, question.field.name, columns):
             column.role, column.confidence = question.field.name, best.confidence
             column.hidden = column.spare = False
             column.score = max(column.score, best.confidence)
@@ -63,21 +61,21 @@ def find_roles(
     return every, title
 
 
-def _is_labelled_run(whole: Candidate, columns: Sequence[Candidate]) -> bool:
-    """The whole of "Boat: Ashmere, Seats: 2" is nothing to its row: its labels say what its parts are."""
-    if not whole.spare or whole.recipe.cuts:
-        return False
-    parts = (each for each in columns if each.node is whole.node and each.recipe.cuts)
-    return sum(part.before.rstrip().endswith((":", "：")) for part in parts) > 1
-
-
 def _shown_twin(column: Candidate, columns: Sequence[Candidate]) -> Candidate:
     twins = (each for each in columns if not each.spare and each.letters == column.letters)
     return next(twins, column) if column.spare else column
 
 
+def _may_take(column: Candidate, role: str, columns: Sequence[Candidate]) -> bool:
+    """A text that was cut stays so, unless it is a title and has no labels, as "Boat: Ash, Seats: 2" has."""
+    parts = [each for each in columns if each.recipe.cuts and each.node is column.node]
+    if parts and not column.recipe.cuts and column.source == "text":
+        return role == "title" and not any(part.before.rstrip().endswith((":", "：")) for part in parts)
+    return not column.role
+
+
 def _hide_parts(columns: Sequence[Candidate]) -> None:
-    """A text that has a role as a whole is not shown in parts too, but for those that have roles."""
+    """A title that stays whole is not shown in parts too, but for those that have roles."""
     wholes = {column.node for column in columns if column.role and column.node and not column.recipe.cuts}
     for column in columns:
         if column.recipe.cuts and column.node in wholes and not column.role:

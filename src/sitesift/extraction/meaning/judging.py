@@ -17,6 +17,7 @@ from sitesift.extraction.meaning.rivals import Contest, Rivals, page_value
 from sitesift.extraction.meaning.selector_writing import read_selectors, selectors_for
 from sitesift.extraction.meaning.spots import Record
 from sitesift.extraction.meaning.table_sample import TableSample
+from sitesift.extraction.meaning.value_kinds import holds_two_values
 from sitesift.extraction.meaning.vocabulary import Concepts
 from sitesift.trees import Floats
 
@@ -29,6 +30,7 @@ _COST_OF_A_CELL = 0.2
 # Of ways that give the same values: a found column survives most changes of markup, and what a page shows
 # has its currency and wording, which declared data lacks.
 _BONUS_OF_COLUMN, _BONUS_OF_SHOWN, _COST_OF_A_FALLBACK = 0.06, 0.02, 0.001
+_MAY_BE_SEVERAL = ("name", "prose", "", "link", "image", "phone", "email", "code")
 _SELECTORS_TRIED = 4
 
 
@@ -101,7 +103,7 @@ class _Verdict:
     """What one page says of one field."""
 
     def __init__(self, contest: Contest, question: Question, rivals: Rivals) -> None:
-        self.contest = contest
+        self.contest, self._kind = contest, question.kind
         chances = odds(question, rivals.rows)
         total = 1 + float(chances.sum())
         self.shares: dict[Hashable, float] = defaultdict(float)
@@ -110,6 +112,13 @@ class _Verdict:
             self.shares[rivals.values[at]] += float(chances[at]) / total
             self.places[rivals.values[at]].append(rivals.places[at])
 
+    def support(self, value: Hashable) -> float:
+        """A title with the shop's name or a variant after it speaks for the same title without."""
+        if self._kind != "text" or not isinstance(value, str):
+            return self.shares.get(value, 0)
+        texts = (each for each in self.shares if isinstance(each, str) and each)
+        return sum(self.shares[each] for each in texts if each.startswith(value) or value.startswith(each))
+
     def best_places(self, least: float) -> Iterator[int]:
         """For each likely value, the best place that shows it and the best that declares it."""
         for value in sorted(self.shares, key=lambda value: -self.shares[value])[:_MOST_OFFERS]:
@@ -117,7 +126,8 @@ class _Verdict:
                 by_source = {}
                 for at in reversed(self.places[value]):
                     spot = self.contest.spots[at]
-                    by_source[spot.box is None, bool(spot.source)] = at
+                    if not holds_two_values(spot.text, self._kind):
+                        by_source[spot.box is None, bool(spot.source)] = at
                 yield from sorted(by_source.values(), key=self.places[value].index)
 
 
@@ -156,7 +166,12 @@ class _Ways:
         return list(islice((each for each in judged if each.confidence >= least), _MOST_OFFERS))
 
     def _columns(self) -> Iterator[Answer]:
+        kind = self._question.kind
         for place, column in enumerate(self._sample.columns):
+            if kind not in _MAY_BE_SEVERAL and any(cell.items > 1 for cell in column.cells.values()):
+                continue
+            if any(holds_two_values(cell.text, kind) for cell in column.cells.values()):
+                continue
             way = Answer(0, (), place, cells={row: cell.text for row, cell in column.cells.items()})
             if any(value in self._verdicts[row].shares for row, value in self._values(way).items()):
                 yield way
@@ -217,7 +232,7 @@ class _Ways:
         return is_declared if self._question.kind == "availability" else not is_declared
 
     def _judged(self, way: Answer) -> Answer:
-        shares = self._shares(way)
+        shares = [self._verdicts[row].support(value) for row, value in self._values(way).items()]
         row, value = max(
             self._values(way).items(), key=lambda pair: self._verdicts[pair[0]].shares.get(pair[1], 0)
         )

@@ -11,6 +11,7 @@ _LONGEST_FACT, _LONGEST_NAME, _LONGEST_TITLE = 90, 130, 400
 _HIGHEST_RATING = 100
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"\d[\d.,]*")
 _ADDRESS = re.compile(r"(?:https?://|file:/|www\.)\S+")
 
 _READERS: dict[str, Callable[[str], Hashable]] = {
@@ -52,6 +53,14 @@ def is_of_kind(text: str, kind: str) -> bool:
     if kind == "name":
         return len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) and not _is_figure(text)
     return len(text) <= _LONGEST_TITLE if kind == "text" else len(text) > _LONGEST_FACT // 3
+
+
+def holds_two_values(text: str, kind: str) -> bool:
+    """As "4.2 from 14 votes" does. One column cannot be typed as both."""
+    if kind not in ("rating", "count"):
+        return False
+    rating, count = value_of(text, "rating"), value_of(text, "count")
+    return None not in (rating, count) and rating != count and len(_NUMBER.findall(text)) > 1
 
 
 def _is_figure(text: str) -> bool:

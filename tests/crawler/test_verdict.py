@@ -146,3 +146,22 @@ def test_a_fault_that_one_page_brings_out_names_it_and_spares_the_others(site, c
     crawled = crawl()
     assert (crawled.paths, crawled.failures) == (set(shop(10)) - {"/p/4"}, {"/p/4": "unreadable"})
     assert not crawled.result.verdict.complete
+
+
+@pytest.mark.parametrize("login", [{}, {"headers": "Cookie: a=b"}])
+def test_a_category_that_breaks_off_is_partial_on_every_run(site, crawl, login):
+    site.pages = shop(30, address="/lamps?page={}")
+    site.pages |= {"/lamps": site.pages["/"], "/": "<nav><a href=/lamps>Lamps</a></nav><p>Welcome"}
+    site.pages["/lamps?page=2"] = (404, "No")
+    for _ in range(2):
+        assert "page=2" in crawl(**login).result.verdict.reason
+
+
+def test_records_in_other_markup_and_equal_rows_count_toward_a_total(site, crawl):
+    featured = "<div class=featured><a href=/p/20>Lamp of the week</a></div><p>21 results"
+    site.pages = shop(21) | {"/": listing(range(10), ("/?page=2", "Next"), extra=featured)}
+    site.pages["/?page=2"] = listing(range(10, 20))
+    assert crawl().result.verdict.complete
+    site.pages["/"] = listing(range(10), ("/?page=2", "Next"), extra="<p>20 results", linked_items=False)
+    site.pages["/?page=2"] = listing(range(5, 15), linked_items=False)
+    assert crawl(refresh=True).result.verdict.complete

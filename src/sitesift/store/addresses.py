@@ -161,6 +161,10 @@ class Addresses:
             OR key BETWEEN ?1 || '/page/' AND ?1 || '/page0') ORDER BY +id LIMIT ?2"""
         return [row[0] for row in self._db.execute(query, (path, limit))]
 
+    def stored_as(self, *roles: Role) -> list[int]:
+        query = f"SELECT id FROM urls WHERE state = 'stored' AND role IN ({','.join('?' * len(roles))})"
+        return [row[0] for row in self._db.execute(query, roles)]
+
     def repeats_of(self, page_id: int) -> list[Address]:
         return [
             *map(

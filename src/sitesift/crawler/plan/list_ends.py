@@ -1,7 +1,11 @@
 """Whether a list has reached a proven end: its stated total is met, or no part of it failed."""
 
+from collections import Counter
+
 from sitesift.crawler.plan.lists import Lists
+from sitesift.crawler.plan.records import PageList
 from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.url_groups import route_of
 from sitesift.media.kinds import declared_kind
 from sitesift.page.parse import parse
 from sitesift.page.totals import Total, stated_total
@@ -38,6 +42,8 @@ class ListEnds:
         parts = self._named_parts(head)
         if any(part.state in ("deferred", "doubtful", "queued", "taken") for part in parts):
             return None
+        if any(part.kind == "view" and part.status is None and _number(part) not in (0, 1) for part in parts):
+            return None  # it was left on purpose
         failed = [part for part in parts if part.role == "pager" and part.kind not in _NO_FAULTS]
         failed = [part for part in failed if not self._is_past_the_end(head, part, parts)]
         if failed and not self.is_met(head):
@@ -68,30 +74,57 @@ class ListEnds:
 
     def _is_about_its_list(self, page_id: int, total: Total) -> bool:
         """A range such as "1–20 of 480" is, beside 20 records. "480 results" is, on a list page."""
-        if not (lists := self._lists.on(page_id)):
+        if not (found := self._longest(page_id)):
             return False
-        count = len(lists[0].records)
+        count = len(found.records)
         if total.on_page:
-            return count >= total.on_page
-        return total.items >= count and (self._trail.is_paged(page_id) or lists[0].layout.is_list_page)
+            return 2 * count >= total.on_page
+        return total.items >= count and (self._trail.is_paged(page_id) or found.layout.is_list_page)
 
     def _shown(self, head: int, enough: int) -> int:
         lists, get = self._lists, self._trail.addresses.get
-        if (shown := lists.count(lists.pages_of(head))) >= enough:
+        if (shown := self._count(lists.pages_of(head), head)) >= enough:
             return shown
-        if head in self._trail.starts:  # its filters and the site's other lists may have shown the rest
-            kin = list(lists.with_new_items)
-        else:
-            kin = [
-                each
-                for each in lists.with_new_items
-                if plain_path(get(each).url) == plain_path(get(head).url)
-            ]
-        layout = lists.on(head)[0].layout if lists.on(head) else None
-        pages = [page for each in {head, *kin} for page in lists.pages_of(each)]
-        return lists.count(
-            [page for page in pages if (found := lists.on(page)) and found[0].layout == layout]
+        # Its filters may have shown the rest, and so may any list of the items of a start page.
+        path = plain_path(get(head).url)
+        kin = (
+            each
+            for each in lists.with_new_items
+            if head in self._trail.starts or plain_path(get(each).url) == path
         )
+        return self._count([page for each in {head, *kin} for page in lists.pages_of(each)], head)
+
+    def _count(self, page_ids: list[int], head: int) -> int:
+        """The distinct records on these pages, of the list that `head` has."""
+        if not (main := self._longest(head)):
+            return 0
+        pages = {
+            page: each.records
+            for page in page_ids
+            for each in self._lists.on(page)
+            if each.layout == main.layout
+        }
+        marks: set[object] = set()
+        for records in pages.values():
+            seen: Counter[int] = Counter()  # equal rows on one page are two
+            for record in records:
+                seen[record.text] += 1
+                marks.add((record.text, record.own and record.own.name, seen[record.text]))
+        if not main.layout.slot:  # and so are those on two pages of one list
+            return max(len(marks), sum(len(pages.get(page, ())) for page in self._lists.pages_of(head)))
+        # A featured record may have markup of its own, but its link is like the others'.
+        routes = {route_of(record.own.url) for records in pages.values() for record in records if record.own}
+        targets = {target for page in page_ids for target in self._trail.store.link_targets(page)}
+        if not self._trail.is_paged(head) or any("*" not in route for route in routes):
+            return len(marks)
+        linked = (self._trail.addresses.get(target) for target in targets - self._on_every_page(page_ids))
+        return max(len(marks), sum(route_of(each.url) in routes and "?" not in each.key for each in linked))
+
+    def _on_every_page(self, page_ids: list[int]) -> set[int]:
+        return set.intersection(*(set(self._trail.store.link_targets(page)) for page in page_ids))
+
+    def _longest(self, page_id: int) -> PageList | None:
+        return max(self._lists.on(page_id), key=lambda each: len(each.records), default=None)
 
     def _named_parts(self, head: int) -> list[Address]:
         """Those that its stored pages lead to now. A list that has shrunk drops its old last page."""

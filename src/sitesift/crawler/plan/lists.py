@@ -34,6 +34,7 @@ class Lists:
     def __init__(self, trail: Trail, reader: ListReader) -> None:
         self._trail, self._reader = trail, reader
         self.on = lru_cache(maxsize=_REMEMBERED_PAGES)(self._read)
+        self.is_behind = True  # pages may have come since their records were last counted
         self.starts: list[int] = []
         self.going_on: dict[int, None] = {}  # heads, in the order that they were judged
         self.with_new_items: set[int] = set()  # the others go on because no list was found on them
@@ -54,6 +55,7 @@ class Lists:
     def note_start(self, page_id: int) -> None:
         if len(self.starts) < _MOST_STARTS and page_id not in self.going_on:
             self.starts.append(page_id)
+            self.is_behind = True
             self.going_on[page_id] = None
             self.with_new_items.add(page_id)
 
@@ -120,31 +122,35 @@ class Lists:
         return [each for each in ids if (page := self._trail.store.page(each)) and not page.gone]
 
     def catch_up(self) -> None:
-        for head in self.going_on:
-            if head not in self._counted or not self._counted.issuperset(self._trail.parts.get(head, ())):
-                self._count_list(head)
+        if self.is_behind:
+            self.is_behind = False
+            for head in list(self.going_on):
+                if head not in self._counted or not self._counted.issuperset(self._trail.parts.get(head, ())):
+                    self._count_list(head)
 
     def settle(self) -> list[int]:
-        """Judge the lists that wait, and return the parts that may now be fetched.
-
-        Lists of one sort go first, such as the categories. Tags of the same items then show nothing new.
-        """
+        """Judge the lists that wait, and return the parts that may now be fetched."""
         released = [part for head in list(self.held) for part in self._release_if_adopted(head)]
-        if released or not self._unjudged:
-            return released
+        while self._unjudged and not released:
+            released = self._judge_one_sort()
+        return released
+
+    def _judge_one_sort(self) -> list[int]:
+        """Lists of one sort go first, such as the categories. Tags of the same items then show nothing new."""
         self.catch_up()
-        sorts: dict[object, tuple[object, ...]] = {}  # the sort that goes first, by layout
+        released = []
+        first_sorts: dict[str, tuple[object, ...]] = {}  # by the selector of their records
         for head in sorted(self._unjudged, key=lambda each: not may_be_category(self._url(each))):
-            lists = self.on(head)
-            if lists and not self._shows_new(head) and head not in self._wanted:
+            url = self._url(head)
+            if not (lists := self.on(head)):
+                released += self.go_on(head)
+            elif not (self._shows_new(head) or head in self._wanted):
                 del self._unjudged[head]
                 self.views[head] = None
-                continue
-            layout, sort = lists and lists[0].layout.finder["selector"], _sort_of(self._url(head))
-            if not lists or sorts.setdefault(layout, sort) == sort:
-                self._fruitful.update([_group(self._url(head))] if lists else ())
+            elif first_sorts.setdefault(lists[0].layout.finder["selector"], _sort_of(url)) == _sort_of(url):
+                self._fruitful.add(_group(url))
                 released += self.go_on(head)
-        return released or self.settle()
+        return released
 
     def look_further(self, spare: int) -> list[int]:
         """Later parts of lists whose first page showed only known items, as far as they are worth it."""
@@ -169,16 +175,6 @@ class Lists:
 
     def has_only_known(self, head: int) -> bool:
         return head in self.views and not any(map(self._shows_new, self.pages_of(head)[1:]))
-
-    def count(self, page_ids: list[int]) -> int:
-        """How many distinct records the first list of each of these pages has."""
-        marks: set[object] = set()
-        for page_id in page_ids:
-            seen: dict[int, int] = defaultdict(int)  # equal rows on one page are two
-            for record in (record for each in self.on(page_id)[:1] for record in each.records):
-                seen[record.text] += 1
-                marks.add((record.text, record.own and record.own.name, seen[record.text]))
-        return len(marks)
 
     def _read(self, page_id: int) -> list[PageList]:
         if not (page := self._trail.page(page_id)):
@@ -278,6 +274,7 @@ class Lists:
         self._unjudged.pop(head, None)
         self.views.pop(head, None)
         self.going_on[head] = None
+        self.is_behind = True
         self.with_new_items.update([head] if self.lists_items(head) else ())
         return self.held.pop(head, [])
 

@@ -89,10 +89,18 @@ class Plan:
 
     def open_lists(self) -> Iterator[tuple[str, str]]:
         """The URL of each list that has no proven end, and why."""
-        for site in self._sites.values():
-            for head in list(site.lists.going_on):
-                if head in self.trail.starts or head in site.lists.with_new_items or head in self.trail.parts:
-                    yield from filter(None, [self._why_open(site, head)])
+        get = self.trail.addresses.get
+        for head in (*self.trail.parts, *self.trail.addresses.stored_as("menu", "form", "post")):
+            if get(head).state == "stored" and head not in self.trail.heads:
+                self.site(get(head).url).lists.note_list(head)
+        for host, site in list(self._sites.items()):
+            try:
+                found = (
+                    site.open_lists() if self._scope.has_host(host) and host not in self._unplanned else []
+                )
+            except Exception as error:  # noqa: BLE001 (one page's fault must not end the run)
+                found = [(host, f"could not be checked for the ends of its lists: {error!r:.200}")]
+            yield from found
 
     def close(self) -> None:
         """What still waits is queued for the next run."""
@@ -103,12 +111,6 @@ class Plan:
         groups = ((route, sorted(names), label) for route, names, label in self._without_data)
         store.set_setting("without_data", sorted(groups))
         store.set_setting("lists", self.reader.saved())
-
-    def _why_open(self, site: SitePlan, head: int) -> tuple[str, str] | None:
-        try:
-            return site.ends.why_open(head)
-        except Exception as error:  # noqa: BLE001 (one page's fault must not end the run)
-            return self.trail.addresses.get(head).url, f"could not be checked for its end: {error!r:.200}"
 
     def _is_spelt_out(self, address: Address) -> bool:
         """Whether `--include` names its parameter or its folder."""

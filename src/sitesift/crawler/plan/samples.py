@@ -33,6 +33,7 @@ class Trial:
     running: set[int] = field(default_factory=set)
     held: list[int] = field(default_factory=list)
     was_judged_early: bool = False
+    checked: tuple[int, int] = (0, 0)  # how many URLs it held, and items were known, when none was wanted
 
 
 class Samples:
@@ -95,7 +96,11 @@ class Samples:
                 if len(released) > len(trial.tried) * 2:  # those may be what the other groups repeat
                     return released
         for trial in self._waiting() if not released else ():
+            self._lists.catch_up()
+            if trial.checked == (state := (len(trial.held), len(self._lists.items))):
+                continue
             wanted = set(filter(self._is_wanted_anyway, trial.held))
+            trial.checked = state[0] - len(wanted), state[1]
             trial.held = [each for each in trial.held if each not in wanted]
             released += sorted(wanted)
         return released

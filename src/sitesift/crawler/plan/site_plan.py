@@ -146,6 +146,7 @@ class SitePlan:
     def finished(self, url_id: int) -> list[int]:
         """Returns the URLs that need wait no longer."""
         self._requests += 1
+        self.lists.is_behind = True
         if url_id in self._views:
             self.lists.note_list(self._trail.landing(url_id))
         trial = self.samples.finished(url_id)
@@ -202,6 +203,13 @@ class SitePlan:
         lists.held.clear()
         return left, dropped
 
+    def open_lists(self) -> list[tuple[str, str]]:
+        """The URL of each list that has no proven end, and why."""
+        lists, trail = self.lists, self._trail
+        lists.settle()
+        heads = [head for head in lists.going_on if head in lists.with_new_items or head in trail.parts]
+        return [*filter(None, map(self.ends.why_open, heads))]
+
     def _open_the_way_to(self, page_id: int) -> list[int]:
         """The group of a page like the example, and those of the pages that led to it."""
         released = []
@@ -235,12 +243,18 @@ class SitePlan:
         if not (focus.held or any(trial.held for trial in trials)):
             return []
         spare = max(self._spare(), 0) if focus.is_on else sys.maxsize
-        due, focus.held = focus.held[:spare], focus.held[spare:]
-        released = [address.id for address in due if not self._waits(address)]
-        for trial in trials if not due else ():
+        released, waiting, focus.held = [], focus.held, []
+        for address in waiting:
+            if len(released) >= spare:
+                focus.held.append(address)
+            elif not self._waits(address):
+                released.append(address.id)
+        if not released and len(focus.held) < len(waiting):  # they now wait for the usual judgement
+            return self.wake()
+        for trial in trials if not released else ():
             count = spare - len(released)
             released, trial.held = released + trial.held[:count], trial.held[count:]
-        return released or (self.wake() if due else [])
+        return released
 
     def _sort_queries(self) -> list[int]:
         """A query on a list is a filter. One on any other page is sampled like a route."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 import orjson
 
@@ -16,6 +17,7 @@ class Trail:
     def __init__(self, store: Store, addresses: Addresses) -> None:
         self.store = store
         self.addresses = addresses
+        self._anchors = lru_cache(maxsize=64)(self._read_anchors)
         self.starts: set[int] = set()
         self.sources: dict[int, int] = {}
         self.heads: dict[int, int] = {}  # of each later part
@@ -48,9 +50,7 @@ class Trail:
 
     def anchor_of(self, url_id: int) -> str:
         """The words of the first link to it."""
-        row = self.store.db.execute("SELECT targets FROM links WHERE source = ?", (self.sources.get(url_id),))
-        links = (link for (targets,) in row for link in orjson.loads(targets))
-        return next((anchor for target, anchor, _ in links if target == url_id), "")
+        return self._anchors(self.sources.get(url_id, 0)).get(url_id, "")
 
     def is_paged(self, url_id: int) -> bool:
         return url_id in self.heads or url_id in self.parts
@@ -65,6 +65,10 @@ class Trail:
     def page(self, url_id: int) -> Page | None:
         stored = self.store.page(url_id)
         return self.store.load(stored) if stored and not stored.gone else None
+
+    def _read_anchors(self, page: int) -> dict[int, str]:
+        rows = self.store.db.execute("SELECT targets FROM links WHERE source = ?", (page,))
+        return {target: anchor for (targets,) in rows for target, anchor, _ in orjson.loads(targets)}
 
     def _add_part(self, head: int, part: int) -> None:
         if part == head or part in self.parts or part in self.starts:

@@ -19,6 +19,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
@@ -123,7 +124,8 @@ def main() -> None:
     options = arguments()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
-    rows = [HEADER, ["---"] * len(HEADER)]
+    for row in () if options.serve else (HEADER, ["---"] * len(HEADER)):
+        print_row(row)
     for software, names in CASES.items():
         names = [name for name in names if name in options.cases]
         if not names or options.serve not in (None, software):
@@ -140,9 +142,12 @@ def main() -> None:
                 return
             own = argparse.Namespace(**vars(options) | {"keep": options.keep or folder})
             own.keep.mkdir(parents=True, exist_ok=True)
-            rows += [measure(name, site.cases[name], site, origin, own) for name in names]
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |")
+            for name in names:
+                print_row(measure(name, site.cases[name], site, origin, own))
+
+
+def print_row(row: Sequence) -> None:
+    print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def serve(folder: Path) -> Iterator[Site]:
 
     login = ("--header", f"Authorization: Basic {b64encode(f'admin:{password}'.encode()).decode()}")
     cases = {
-        "roundup": Case("/t/", issues, r"^/t/(issue\d+|\w*\?.*@startwith=[1-9]\d*(&@\w+=[^&]*)*)$"),
+        "roundup": Case("/t/", issues, r"^/t/issue(\d+$|\?@startwith=[1-9])"),
         "roundup-admin": Case(
             "/t/", issues, flags=login, state=lambda: every_record(database, ("otks", "sessions"))
         ),

@@ -65,7 +65,7 @@ class _Decisions:
             chosen = choice.with_login(facts, "page", is_start=True)
         else:
             chosen = own_links_of(reader.lists(facts.page, insist=True))
-            doubted = {*facts.acting, *filter(url_acts, facts.links)}
+            doubted = {*facts.misnamed, *filter(url_acts, facts.links)}
             chosen.links.update(choice.despite_words(facts, doubted, is_list=True).links)
         self._roles = {url: role for url, (role, _) in chosen.links.items()}
         self._refused: dict[str, OwnLink] = {own.url: own for own in chosen.refused}

@@ -200,7 +200,7 @@ class Intake:
             return links, fresh
         links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
         if scope.acting and not facts.nofollow:
-            doubted = {*facts.acting, *(url for url in named if hash(url) in scope.acting)} - links.keys()
+            doubted = {*facts.misnamed, *(url for url in named if hash(url) in scope.acting)} - links.keys()
             is_list = is_start or bool(pagers) or address.role not in ("page", "item", "guest")
             if doubted:
                 links |= self._sort_chosen(

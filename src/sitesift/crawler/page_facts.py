@@ -1,6 +1,7 @@
 """What a crawl needs to know of a page. Text, tables and the index are left to later stages."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,7 +10,6 @@ from sitesift.actions import (
     ACTING_ATTRIBUTES,
     acts,
     has_command_class,
-    is_also_a_name,
     is_command,
     is_guarded,
     text_may_act,
@@ -138,7 +138,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
         heading=heading,
         canonical=canonical,
         acting=sorted(acting),
-        misnamed={url: link.anchor for url, link in acting.items() if _is_misnamed(link)},
+        misnamed=_misnamed(acting) if acting else {},
         risky=risky,
         pagers=pagers if follows else set(),
         endpoints=endpoints,
@@ -205,12 +205,17 @@ def _acts(link: Link) -> bool:
     return acts(link.url, link.anchor, attributes)
 
 
-def _is_misnamed(link: Link) -> bool:
-    attributes = {name: link.element.attr(name) or "" for name in link.element.attrs}
-    is_plain = not (is_guarded(link.url, attributes) or has_command_class(attributes.get("class")))
-    return is_plain and (
-        is_also_a_name(link.anchor) or (link.anchor != "" and not _is_suspect(link.anchor, None))
-    )
+def _misnamed(acting: dict[str, Link]) -> dict[str, str]:
+    """A button's label is on every record, and a title on one. Twins have it in their URLs too."""
+    counts = Counter(link.anchor for link in acting.values())
+    found = {}
+    for url, (_, anchor, element) in acting.items():
+        is_slug = url.rstrip("/").endswith("/" + anchor.lower().replace(" ", "-"))
+        if not _is_icon(anchor) and (counts[anchor] == 1 or is_slug or not is_command(anchor)):
+            attributes = {name: element.attr(name) or "" for name in element.attrs}
+            if not (is_guarded("", attributes) or has_command_class(attributes.get("class"))):
+                found[url] = anchor
+    return found
 
 
 @lru_cache(maxsize=16_384)

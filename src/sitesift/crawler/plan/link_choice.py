@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from sitesift.actions import is_also_a_name, is_command, is_private, url_acts
+from sitesift.actions import is_also_a_name, is_command, is_guarded, is_private, url_acts
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.own_links import OwnLink
 from sitesift.crawler.plan.records import ListReader, PageList
@@ -17,7 +19,7 @@ from sitesift.page.links import read_head, read_links
 from sitesift.page.parse import Element, parse
 from sitesift.pager_labels import is_onward
 from sitesift.store.addresses import Role
-from sitesift.urls import host_of, origin_of, path_of, url_key
+from sitesift.urls import host_of, origin_of, parameters_of, path_of, url_key
 
 _MENUS = (
     "nav, [role=navigation], [role=menubar]",
@@ -28,6 +30,7 @@ _ASIDE = (
     "[class*=lang i]:not(body, html), [id*=user i], [id*=account i], [id*=personal i], [id*=admin i]"
 )
 _FEWEST_SIBLINGS, _MOST_DOUBTS = 2, 3
+_LOGS_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)\b", re.IGNORECASE)
 _ID = re.compile(r"\d")
 
 
@@ -86,6 +89,8 @@ class LinkChoice:
 
     def despite_words(self, facts: PageFacts, doubted: set[str], *, is_list: bool) -> Choice:
         """Which of the `doubted` links only seem to act: a product named Toggle, or Delhi as `?city=DEL`."""
+        if not (doubted := set(filterfalse(_is_surely_a_command, doubted))):
+            return Choice({}, [])
         host = host_of(facts.page.url)
         anchors = {url: facts.links[url] for url in doubted & facts.links.keys()} | facts.misnamed
         links: dict[str, tuple[Role, str]] = {
@@ -117,7 +122,8 @@ class LinkChoice:
         for url in doubted.intersection(named) - in_records:
             siblings = sum(_shape(other) == _shape(url) for other in facts.links if other not in doubted)
             if (
-                siblings >= _FEWEST_SIBLINGS
+                not is_guarded(url, {})
+                and siblings >= _FEWEST_SIBLINGS
                 and not _ID.search(url.partition(host)[2])
                 and not self._scope.logged_in
             ):
@@ -175,6 +181,12 @@ def _is_menu(found: PageList) -> bool:
         return all(is_private(own.url.replace(own.name, ""), "") for own in owns)
     are_named_pages = all("*" not in route_of(own.url) and "?" not in own.url for own in owns)
     return are_named_pages or 3 * sum(is_private(own.url, own.anchor) for own in owns) >= len(owns)
+
+
+@lru_cache(maxsize=256)
+def _is_surely_a_command(url: str) -> bool:
+    """`?add-to-cart=7` and `/logout` are on every page, and none need be searched for their sake."""
+    return any(is_command(name) for name, _ in parameters_of(url)) or bool(_LOGS_OUT.search(url))
 
 
 def _is_view_of(url: str, page_url: str) -> bool:

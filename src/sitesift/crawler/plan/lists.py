@@ -136,7 +136,7 @@ class Lists:
         return released
 
     def _judge_one_sort(self) -> list[int]:
-        """Lists of one sort go first, such as the categories. Tags of the same items then show nothing new."""
+        """Lists of one sort go first, such as the categories. Tags of those items then show nothing new."""
         self.catch_up()
         released = []
         first_sorts: dict[str, tuple[object, ...]] = {}  # by the selector of their records

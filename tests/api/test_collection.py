@@ -46,7 +46,7 @@ def test_two_columns_can_swap_names(board):
         ({"rename": {"town": "Salary"}}, "already has a column"),
         ({"rename": {"town": "_page"}}, "cannot be a name"),
         ({"hide": ["twon"]}, "Did you mean town"),
-        ({"examples": {"x": "nowhere"}}, "No column holds"),
+        ({"examples": {"x": "nowhere"}}, "No column of .* holds"),
     ],
 )
 def test_a_bad_edit_is_refused_and_changes_nothing(board, edits, cause):
@@ -58,7 +58,7 @@ def test_a_bad_edit_is_refused_and_changes_nothing(board, edits, cause):
 
 def test_the_command_lists_columns_with_their_types(board):
     lines = [line.split() for line in sitesift("columns", board.folder, "jobs").stdout.splitlines()]
-    assert ["salary", "price", "$1000.00"] in lines
+    assert ["salary", "price", "$1000.00"] in [line[:3] for line in lines]
 
 
 def test_a_page_says_which_table_it_fills_and_where_each_value_lies(board, site):

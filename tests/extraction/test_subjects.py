@@ -86,7 +86,8 @@ def test_marked_words_in_prose_are_no_records_and_no_columns():
 
 def test_lone_pages_of_many_shops_give_a_row_each():
     pages = [Page(f"https://shop{n}.test/p", page(product(n)).body) for n in range(7)]
-    found = [row for table in extract(pages).tables.values() for row in table]
+    (found,) = extract(pages).tables.values()
+    assert sorted(row["price"] for row in found) == list(range(40, 47))
     assert sorted((row["_page"], row["title"]) for row in found) == [
         (p.url, NAMES[n]) for n, p in enumerate(pages)
     ]

@@ -97,11 +97,12 @@ def extract(
                     template, list(refs), examples, selectors, table, asked, result, on_progress
                 )
                 templates = [each.template for each in learned]
-                tables = (
-                    _of_fields(asking, learned, read, raw, result, is_gated=any(required.values()))
-                    if asking
-                    else _of_kinds(learned, table, columns, read)
-                )
+                if asking:
+                    tables = _of_fields(asking, learned, read, raw, result, is_gated=any(required.values()))
+                elif asked or table or columns or parts:
+                    tables = _of_kinds(learned, table, columns, read)
+                else:
+                    tables = _with_lone_items_together(learned, read, raw, result)
             if not any(tables) and result.notes and not result.lost and not any(required.values()):
                 raise NoDataError(f"{result.notes[-1]} To learn these pages afresh, leave out --template.")
         # Of rows that are with a cluster's workers, only the counts are known here.
@@ -268,6 +269,29 @@ def _of_kinds(
     for _, template, refs in learned:
         if specs := [part for whole, part in chosen if any(whole is spec for spec in template.tables)]:
             tables += read(template, specs, refs)
+    return tables
+
+
+def _with_lone_items_together(
+    learned: Sequence["Learned"], read: _Read, raw: bool, result: Extraction
+) -> list[Table]:
+    from sitesift.tables.lone_items import lone_items
+    from sitesift.tables.table import unused_name
+
+    lone = lone_items(learned)
+    if not (lone and (asking := _asking(lone.fields, (), None))):
+        return _of_kinds(learned, None, (), read)
+    rest = [each for each in learned if not any(each is kind for kind in lone.kinds)]
+    tables = _of_kinds(rest, None, (), read) if rest else []
+    (together,) = _of_fields(asking, lone.kinds, read, raw, Extraction(), is_gated=True)
+    name = unused_name(lone.name, {each.name for each in tables})
+    result.notes.append(
+        f"{name}: {counted(len(together), 'page')} of many layouts, in the columns that they share. "
+        "For other values, name them with --fields, or extract one site's pages alone."
+    )
+    tables.insert(
+        0 if not tables or len(together) >= len(tables[0]) else len(tables), replace(together, name=name)
+    )
     return tables
 
 

@@ -27,8 +27,9 @@ MOST_SHOWN = 40
 _MOST_HIDDEN = 40
 _FEW = 15  # a page with no more values than this shows them all
 _WANTED = 0.25  # columns this likely to be wanted come first
-_LIKELY, _UNLIKELY = 0.08, 0.01
-_LONGEST_FACT = 200
+_LIKELY, _SLIGHT, _UNLIKELY = 0.08, 0.02, 0.01
+_MANY_ROWS, _MOST_WORDS_OF_LABEL = 5, 4
+_LONGEST_FACT, _PASSAGE = 200, 300
 
 
 class Choice(NamedTuple):
@@ -54,6 +55,8 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
             column.hidden = False
     for column in columns:
         column.hidden |= column.is_of_others
+    if pages:
+        _hide_rare_labels(columns, rows)
     for column in columns:
         if column.recipe.pick == "old_price":
             column.hidden = all(each.hidden for each in columns if each.recipe.pick == "price")
@@ -102,23 +105,7 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
         is_value = column.read in ("@datetime", "@content", RATING) or column.shape == "date"
         return is_value and column.shape != "url" and 2 * len(column.values) > rows
     if per_page:
-        its = column.features
-        if column.node is None:
-            return (
-                column.varies
-                and column.read.startswith(LD)
-                and column.shape != "url"
-                and column.score >= _UNLIKELY
-            )
-        near = islice(column.node.trail(), 3)
-        is_labelled = bool(column.label) or any(node.label or names_a_field(node.features) for node in near)
-        is_fact = is_labelled and column.length < _LONGEST_FACT and not (its["beside"] or column.unseen)
-        is_content = its["content"] >= LEAST_LIKELIHOOD and not (
-            its["beside"] or column.unseen or column.control
-        )
-        return (
-            is_fact and (column.varies or is_content or (bool(column.label) and _is_among_facts(column)))
-        ) or (column.varies and (is_content or (column.score >= _LIKELY and not its["beside"])))
+        return _is_shown_for_a_page(column, rows)
     if column.unseen or (column.control and not column.varies):
         return False
     # The same words in every record, or beside another value, are the template's. In only some, they are a
@@ -130,6 +117,47 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
         and column.texts[0] not in wording
     )
     return column.varies or bool(column.label) or is_badge
+
+
+def _is_shown_for_a_page(column: Candidate, rows: int) -> bool:
+    """A labelled fact, or content that differs from page to page and is not plainly unwanted."""
+    its = column.features
+    if column.node is None:
+        is_declared = column.read.startswith(LD) and column.shape != "url"
+        return column.varies and is_declared and column.score >= _UNLIKELY
+    if its["beside"]:
+        return False
+    is_content = its["content"] >= LEAST_LIKELIHOOD and not (column.unseen or column.control)
+    is_short = column.length < _LONGEST_FACT and not column.unseen
+    if column.label and rows == 1:
+        return is_short and is_content and _is_in_a_sheet(column)
+    if column.label:
+        return (is_short and (column.varies or is_content or _is_among_facts(column))) or (
+            column.varies and (is_content or column.score >= _LIKELY)
+        )
+    if not column.varies:
+        return False
+    if is_short and any(
+        node.label or names_a_field(node.features) for node in islice(column.node.trail(), 3)
+    ):
+        return column.score >= _UNLIKELY / 2
+    # On the sites left out of the fit, none of 1,400 unlabelled texts below these scores was a wanted one.
+    least = _SLIGHT if 2 * len(column.values) >= rows else 2 * _SLIGHT
+    return column.score >= _LIKELY or (is_content and (column.score >= least or column.length > _PASSAGE))
+
+
+def _is_in_a_sheet(column: Candidate) -> bool:
+    """On a lone page, a label is one only beside others. Else it may be the name of a speaker."""
+    sheet = next(node.parent for node in column.wrappers if node.label)
+    labels = [each.label for each in sheet.children if each.label] if sheet else []
+    return len(labels) > 1 and len(column.label.split()) <= _MOST_WORDS_OF_LABEL
+
+
+def _hide_rare_labels(columns: Sequence[Candidate], rows: int) -> None:
+    """One page among many that has dozens of labels of its own is a glossary, and they are its terms."""
+    rare = [c for c in columns if c.label and not c.hidden and len(c.values) == 1]
+    for column in rare if rows >= _MANY_ROWS and len(rare) > _FEW else ():
+        column.hidden = True
 
 
 def _is_among_facts(column: Candidate) -> bool:

@@ -11,14 +11,17 @@ from sitesift.extraction.engines import LayoutEngine
 from sitesift.extraction.examples.sheet import RecordFinder
 from sitesift.extraction.examples.spots import Spot
 from sitesift.extraction.markup.features import as_css, class_features, is_wordy
+from sitesift.extraction.markup.parts import Item, first, raw_text
 from sitesift.extraction.matching.records import Records
 from sitesift.extraction.schema import TableSpec
 from sitesift.extraction.template import Template
+from sitesift.page.parse import Element
 
 Spots = Mapping[str, Sequence[Spot]]  # by the column's name
 
 _PAGES_SEARCHED, _LISTS_TRIED = 2, 25
 _BOXES_TRIED = 3
+_COARSE, _FEW_WORDS = 5, 20  # a record with so many times the words around the examples is no one thing
 _MAIN = 1.4  # the main table gives way only to a list that holds so many times as much
 _SWALLOWS = 1.2  # `main li` finds the cards, and a menu's items too
 
@@ -34,6 +37,10 @@ class Home:
 
     def has(self, spot: Spot) -> bool:
         return self.records.number_of(spot) is not None
+
+    def record_of(self, spot: Spot) -> Item | None:
+        number = self.records.number_of(spot)
+        return None if number is None else self.records.records(spot.page)[number]
 
     def together(self, spots: Spots) -> int:
         """The most examples that one record shows."""
@@ -82,10 +89,13 @@ def homes_for(
         count = (len(home.holds(spots)) + home.together(spots)) / 2
         if home is main:
             return count * _MAIN
+        if home.spec is None and _is_coarse(home, spots):
+            return count / 2
         return count - 0.1 * bool(main and count and _swallows(home, main, pages[0])) - 0.5 * home.is_facts
 
-    best = max(lists, key=merit, default=None)
     around = [] if main is page else list(_lists_around(spots))
+    best = max([*lists, *around[: len(spots) > 1]], key=merit, default=None)
+    around = [home for home in around if home is not best]
     if best is None or not best.holds(spots):
         return [*around, page] if len(pages) == 1 else [page]
     if not _is_for_page(best, spots, is_main=main is page, pages=len(pages)):
@@ -93,14 +103,25 @@ def homes_for(
     return [page] if is_one_row else [page, best]
 
 
+def _boxes(spots: Spots) -> Iterator[tuple[Spot, Element]]:
+    """The elements that show all the examples, the smallest first."""
+    seen = [[spot for spot in own if spot.is_seen] for own in spots.values()]
+    for spot in min(seen, key=len)[:1]:
+        inner = spot.chain[:-2]  # without `body` and `html`
+        yield from ((spot, box) for box in inner if all(any(box in s.chain for s in own) for own in seen))
+
+
+def _is_coarse(home: Home, spots: Spots) -> bool:
+    """Its records are whole sections of the page, which hold the examples as they hold everything."""
+    for spot, box in islice(_boxes(spots), len(spots) > 1):
+        if (record := home.record_of(spot)) is not None:
+            return len(raw_text(record).split()) > _COARSE * (len(box.text.split()) + _FEW_WORDS)
+    return False
+
+
 def _lists_around(spots: Spots) -> Iterator[Home]:
     """The smallest box that shows all the examples, and the boxes like it: a list that the search missed."""
-    seen = [[spot for spot in own if spot.is_seen] for own in spots.values()]
-    if not all(seen):
-        return
-    spot = min(seen, key=len)[0]
-    boxes = (box for box in spot.chain[:-2] if all(any(box in each.chain for each in own) for own in seen))
-    for box in islice(boxes, _BOXES_TRIED):
+    for spot, box in islice(_boxes(spots), _BOXES_TRIED):
         marks = sorted(filter(is_wordy, class_features(box.attr("class") or "")), key=lambda m: (-len(m), m))
         if box.tag.isalnum() and (marks or box.tag not in ("div", "span")):
             records = RecordFinder(Records(box.tag + "".join(map(as_css, marks[:1]))))
@@ -113,6 +134,9 @@ def _is_for_page(best_list: Home, spots: Spots, *, is_main: bool, pages: int) ->
     """A page holds every example, so that alone says nothing. What it shows outside the list does."""
     outside = {name for name, own in spots.items() if any(s.is_seen and not best_list.has(s) for s in own)}
     together = best_list.together(spots)
+    records = (best_list.record_of(spot) for own in spots.values() for spot in own if spot.is_seen)
+    if is_main and any(record is not None and first(record, "h1") for record in records):
+        return True  # the article, and its comments, which are articles too
     if not is_main:
         return pages > 1 and together < len(spots) and (2 * together < len(spots) or outside == set(spots))
     if pages == 1:

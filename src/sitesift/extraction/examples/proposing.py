@@ -40,11 +40,11 @@ class Option:
     score: float
     examples: int = 1  # of its name, that it gives
     is_known: tuple[bool, bool] = (False, False)  # its source, and its wording, are those taught before
+    is_astray: bool = False  # another place is in the row of the other examples, and this one is not
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Examples that are given together mostly come from one row, so a place in that row comes first."""
-        return self.is_known, self.examples, self.features.get("company", 0) > _ONE_ROW, self.score
+        return self.is_known, self.examples, not self.is_astray, self.score
 
     @property
     def evidence(self) -> tuple[float, ...]:
@@ -169,6 +169,11 @@ def _options(
         source = place_of(way).partition(".")[0]
         is_known = any(each.startswith(source) for each in known), place_of(way) in known
         options.append(Option(way, features, score(features), given, is_known))
+    # Examples that are given together mostly come from one row. What every row has proves nothing.
+    beside = [option for option in options if option.features["company"] > _ONE_ROW]
+    if any(not (each.features["unseen"] or each.features["constant_everywhere"]) for each in beside):
+        for option in options:
+            option.is_astray = option not in beside
     return sorted(options, key=lambda option: option.rank, reverse=True)
 
 

@@ -47,7 +47,8 @@ def way_features(
     rows = []
     for way in ways:
         its = _of_source(way, taught) | _of_values(way, sheet, fullest) | _beside_others(way, distinct)
-        its["named"] = float(is_named(way, name, taught))
+        its["named"] = _name_share(way, name, taught)
+        its["same_name"] = its["column"] * float(way.column is not None and way.column.name == name)
         its["company"] = max(company.get(sheet.row_of[spot], 0) for spot in way.spots)
         its["against_label"] = _against(way, labelled)
         its["items"] = its["list"] * its["selector"] * (1 - its["member"])  # without the headings among them
@@ -168,8 +169,8 @@ def _more_lines(way: Way, own: int) -> float:
     return fmean("\n" in each[0] for each in texts.values())
 
 
-def is_named(way: Way, name: str, taught: Set[str]) -> bool:
-    """Whether the page, or what was learned of it, calls the place much as the user does."""
+def _name_share(way: Way, name: str, taught: Set[str]) -> float:
+    """How many of the user's words the page, or what was learned of it, has for the place."""
     said = [way.reach.label]
     if (column := way.reach.column) and column.id not in taught:
         said += [column.name, column.role]
@@ -178,7 +179,7 @@ def is_named(way: Way, name: str, taught: Set[str]) -> bool:
         said += [spot.attribute, spot.text[max(0, start - _NEAR) : start], spot.text[end : end + _NEAR]]
         said += (feature for element in spot.chain[:2] for feature in features(element))
     stems = {word[:_STEM].rstrip("s") for text in said for word in words_of(text)}
-    return any(word[:_STEM].rstrip("s") in stems for word in words_of(name) if len(word) > 1)
+    return fmean([word[:_STEM].rstrip("s") in stems for word in words_of(name) if len(word) > 1] or [0])
 
 
 @lru_cache(maxsize=4096)

@@ -17,8 +17,8 @@ from sitesift.extraction.examples.spots import LONGEST_TEXT, Spot, worth_reading
 from sitesift.extraction.examples.wanted import Span
 from sitesift.extraction.examples.wording import Wording, by_form, wordings
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import elements_of, raw_text, select
-from sitesift.extraction.markup.values import TEXT, absolute, gives_address, reader_for
+from sitesift.extraction.markup.parts import elements_of, is_blank, raw_text, select
+from sitesift.extraction.markup.values import TEXT, absolute, gives_address, reader_for, split_selector
 from sitesift.extraction.matching.recipes import Found, Pick, Recipe
 from sitesift.extraction.matching.selectors import field_of, source_of
 from sitesift.extraction.schema import Column, Source
@@ -124,7 +124,7 @@ class WayFinder:
             return
         fits = [wanted.fit(text) for text in texts]
         has_several = any(len(set(each)) > 1 for each in reach.texts.values())
-        if fits[0] and has_several and pick in ("one", "array"):
+        if fits[0] and has_several and self._leads(spot, reach, row) and pick in ("one", "array"):
             yield Way(reach, "first", fit=fits[0])
         if any(fits) and has_several and (wording := by_form(texts[fits.index(max(fits))])):
             way = Way(reach, "first", wording, fit=max(fits))
@@ -135,6 +135,13 @@ class WayFinder:
             yield from [Way(reach, pick, fit=max(fits), is_member=True)] * (pick in ("one", "array"))
         elif place := _span_among(texts, spot):
             yield from self._cut(reach, spot, row, *place)
+
+    def _leads(self, spot: Spot, reach: Reach, row: int) -> bool:
+        """Whether the first text that it reads is the spot's, and not another that is equal by chance."""
+        if reach.kind != "selector":
+            return True
+        elements = select(self._sheet.rows[row].record, split_selector(reach.key)[0])
+        return next((each in spot.chain for each in elements if spot.attribute or not is_blank(each)), False)
 
     def _cut(self, reach: Reach, spot: Spot, row: int, text: str, span: Span) -> Iterator[Way]:
         """A value with an element of its own is cut out of a wider text only by a word, such as a label."""

@@ -92,6 +92,8 @@ def _forms(value: str) -> list[str]:
         # "2014 S.D. 58" is a number, two words with full stops, and a number.
         built = "".join(_WORD if piece["word"] else _source(piece) for piece in pieces)
         forms.append(f"{_TOKEN_STARTS}(?>{built}){_TOKEN_ENDS}")
+    if re.fullmatch(DATE, value):
+        return forms
     return [*forms, _FREE_LINES if "\n" in value else _FREE]
 
 
@@ -143,8 +145,8 @@ def _sides(
         return [*lefts, anything], [side for side in rights if side.has_word]
     if label:
         return [side for side in lefts if side.has_word], [*rights, anything]
-    if not is_number:
-        return [*lefts, anything], [*rights, anything]
+    if not is_number:  # but what starts or ends its text is not looked for in the midst of another
+        return lefts + [anything] * bool(before), rights + [anything] * bool(after)
     # A bare number could be anything, so it needs both its neighbours. A name beside it may be any name.
     if before and (names := _any_word(before, backward=True)):
         lefts.append(names)

@@ -53,7 +53,7 @@ def test_a_field_is_pinned_blanked_and_let_go(folder):
     assert (of_site(result, "south", "price")[0], of_site(result, "north", "sku")[0]) == (30, None)
     assert not result.failures
     assert unpin_field(folder, "north", "sku").fill == 1
-    assert pin_field(folder, "north", "title", column="about").sample[0].startswith("A alder stool")
+    assert pin_field(folder, "north", "title", column="description").sample[0].startswith("A alder stool")
     assert list_fields(folder)[1].fields[0].confidence == south.fields[0].confidence
 
 

@@ -94,7 +94,7 @@ def test_a_collection_keeps_its_schema(north, tmp_path):
     harvest(north, tmp_path / "shop", fields=SCHEMA)
     table = harvest(north, tmp_path / "shop").tables["fields"]
     assert (table.names[:4], cells(table, "price")[-1]) == (
-        ["title", "price", "price_currency", "stock"],
+        ["title", "price", "price_currency", "available"],
         None,
     )
 

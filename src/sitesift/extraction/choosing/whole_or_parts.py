@@ -234,6 +234,7 @@ def _is_a_series(node: Node) -> bool:
     if fmean(counts) < _MANY_MEMBERS and not is_open_ended:
         return False
     facts = [each for each in node.walk() if each.label and each.length < _LONGEST_FACT * len(each.texts)]
+    facts = [each for each in facts if len(each.texts) == 1 or len(set(each.texts.values())) > 1]
     if any(len(each.texts) >= _FULL * len(node.texts) for each in facts[node.label != "" :]):
         return False
     members = spread(max(node.items.values(), key=len), 8)

@@ -147,3 +147,10 @@ def test_the_table_of_fields_is_typed_ordered_and_narrowed(folder):
     edit_columns(folder, "fields", types={"price": "text"}, keep=["price", "title", "_site"])
     table = harvest(folder).tables["fields"]
     assert (table.names, table.head(1)[0][0]) == (["price", "title", "_site"], "£10.50")
+
+
+def test_a_pin_that_finds_nothing_leaves_a_blank_and_fails_the_gate(shops, tmp_path):
+    (tmp_path / "south.json").write_text(json.dumps({"fields": {"title": "h1", "price": ".gone"}}))
+    result = extract(shops, choices=tmp_path / "south.json")
+    assert set(of_site(result, "south", "price")) == {None}
+    assert [(each.site, each.column) for each in result.failures] == [("south", "price")]

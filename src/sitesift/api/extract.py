@@ -108,7 +108,7 @@ def extract(
         # Of rows that are with a cluster's workers, only the counts are known here.
         judged = tables if reader is read_batches else [replace(t, source=lambda: iter(())) for t in tables]
         blanked = [each for its in judged for each in under_template(its, template)] if template else []
-        result.failures = unless_required(blanked, required)
+        result.failures = unless_required(blanked + (asking.lost_pins() if asking else []), required)
         result.failures += unmet(judged, required, [each.site for each in result.sites] if asking else ())
         if report:
             from sitesift.tables.report import write_report

@@ -10,11 +10,11 @@ from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.tables.fields.choices import Choice, Choices, plain_site, site_named
 from sitesift.tables.fields.fitting import Misfits, fitted, types_wanted
-from sitesift.tables.fields.gathering import fields_table
+from sitesift.tables.fields.gathering import FIELDS, fields_table
 from sitesift.tables.fields.matching import Match, match_fields, site_names
 from sitesift.tables.fields.pinning import WRITTEN, Pins, choice_of, take_up_edits
 from sitesift.tables.fields.schema import Schema
-from sitesift.tables.gate import fills
+from sitesift.tables.gate import Failure, fills
 from sitesift.tables.hints import Learned
 from sitesift.tables.table import Table
 
@@ -159,6 +159,15 @@ class Asking:
             f"--blank {site}:{name} names no site of these pages. They are: {', '.join(sorted(firsts))}."
             for site, name in self._blanks
             if site_named(site, firsts) is None
+        ]
+
+    def lost_pins(self) -> list[Failure]:
+        """The pinned choices that find nothing on any row of their site."""
+        return [
+            Failure(site.site, FIELDS, each.name, 0, site.rows)
+            for site in self.sites
+            for each in site.fields
+            if each.pinned and not (each.absent or each.fill or each.misfits) and site.rows > 1
         ]
 
     def _reported(self, name: str, match: Match, choice: Choice, fill: float) -> FieldChoice:

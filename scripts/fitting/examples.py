@@ -1,15 +1,8 @@
-#!/usr/bin/env python3
-"""Fit the weights by which the ways to read an example are ranked.
+"""Fitting the weights by which the ways to read an example are ranked.
 
-Each site is a folder with `pages/` and `truth.jsonl`, as `benchmarks/score_first_try.py` reads them. One true
-value of each attribute is given as an example, and each way to read it is scored on the other rows.
-
-The weights that ship were fitted on 267 sites: shop, news and forum lists of WCXB (Foley 2026, CC-BY-4.0) and
-item pages, both model-labelled; courts from freelawproject/juriscraper; recipes from hhursev/recipe-scrapers;
-threads from fhgr/harvest; and lists from seagatesoft/webdext-dataset and small public scrapers.
+One true value of each attribute is given as an example, and each way to read it is scored on the other rows.
 """
 
-import argparse
 import json
 import sys
 import zlib
@@ -17,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import numpy as np
 
+from fitting.trees import fold_of
 from sitesift.api.given import given_pages
 from sitesift.extraction.examples.ranking import WEIGHTS, Features
 from sitesift.extraction.teaching import Lesson
@@ -29,7 +22,7 @@ from sitesift.tables.hints import Learned, hints_of
 from sitesift.tables.kinds import learn_kinds
 from sitesift.tables.showing import pages_showing
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "benchmarks"))
 from score_first_try import Site
 from score_tables import words
 
@@ -113,29 +106,16 @@ def worth_taken(case: Case, weights: dict[str, float]) -> float:
 def report(cases: Sequence[Case]) -> None:
     taken = []
     for fold in range(FOLDS):
-        held = [case for case in cases if zlib.crc32(case.site.encode()) % FOLDS == fold]
-        weights = fit([case for case in cases if zlib.crc32(case.site.encode()) % FOLDS != fold])
+        held = [case for case in cases if fold_of(case.site, FOLDS) == fold]
+        weights = fit([case for case in cases if fold_of(case.site, FOLDS) != fold])
         taken += [worth_taken(case, weights) for case in held]
     best = np.mean([max(case.worth) for case in cases])
     print(f"{len(cases)} examples. On sites left out, F1 is {np.mean(taken):.3f}; at best, {best:.3f}.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="it holds a folder for each site")
-    parser.add_argument("--leave-out", type=Path, metavar="FILE", help="hosts not to fit on, one a line")
-    args = parser.parse_args()
-    left_out = set(args.leave_out.read_text().split()) if args.leave_out else set()
-    sites = (Site.read(path.parent) for path in sorted(args.folder.glob("*/truth.jsonl")))
-    kept = (
-        site
-        for site in sites
-        if (urlsplit(site.about.get("url") or "").hostname or "").removeprefix("www.") not in left_out
-    )
-    cases = [case for site in kept for case in cases_of(site)]
-    report(cases)
-    WEIGHTS.write_text(json.dumps(fit(cases), indent=1) + "\n")
-
-
-if __name__ == "__main__":
-    main()
+def fit_examples(folders: Sequence[Path]) -> None:
+    """Each of the folders is a site."""
+    cases = [case for site in map(Site.read, folders) for case in cases_of(site)]
+    if any(max(case.worth) >= USEFUL for case in cases):
+        report(cases)
+        WEIGHTS.write_text(json.dumps(fit(cases), indent=1) + "\n")

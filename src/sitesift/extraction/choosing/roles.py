@@ -18,6 +18,7 @@ from sitesift.extraction.meaning.vocabulary import ROLES
 
 _PAGES_JUDGED, _ROWS_JUDGED = 3, 3  # of a list, the first rows that each column fills
 _MAY_BE_THE_TITLE = 0.1  # enough to put a column first, though not to name it
+_MOST_COLUMNS = 60
 _SHORT = 80  # characters
 _QUESTIONS = [Question.of(Field(role.name)) for role in ROLES]
 
@@ -34,7 +35,8 @@ def find_roles(
     else:
         judged = sorted({row for column in columns for row in list(column.values)[:_ROWS_JUDGED]})
     records = [_record(pages[row]) for row in judged] if pages else []
-    rivals = sorted(columns, key=lambda column: column.spare)
+    likeliest = sorted(columns, key=lambda column: (column.hidden, -column.score))[:_MOST_COLUMNS]
+    rivals = sorted(likeliest, key=lambda column: column.spare)
     sample = TableSample([_sample(column, rows, judged) for column in rivals], records)
     # A page's category comes from its breadcrumbs.
     questions = [each for each in _QUESTIONS if not (pages and each.field.name == "category")]

@@ -31,6 +31,7 @@ _COST_OF_A_CELL = 0.2
 # has its currency and wording, which declared data lacks.
 _BONUS_OF_COLUMN, _BONUS_OF_SHOWN, _COST_OF_A_FALLBACK = 0.06, 0.02, 0.001
 _MAY_BE_SEVERAL = ("name", "prose", "", "link", "image", "phone", "email", "code")
+_BEYOND_DOUBT = 0.8
 _SELECTORS_TRIED = 4
 
 
@@ -153,10 +154,15 @@ class _Ways:
     def best(self, least: float) -> list[Answer]:
         if max((share for each in self._verdicts for share in each.shares.values()), default=0) < least:
             return []
+        columns = list(self._columns())
+        # Writing selectors is slow, and none does better than a column that is right on every page.
+        is_settled = any(self._is_beyond_doubt(each) for each in columns)
         selected = [
-            each for each in self._selected(least) if self._worth(each) > -_COST_OF_A_CELL * len(each.cells)
+            each
+            for each in ([] if is_settled else self._selected(least))
+            if self._worth(each) > -_COST_OF_A_CELL * len(each.cells)
         ]
-        ways = [*self._columns(), *selected]
+        ways = [*columns, *selected]
         if selected and len(self._verdicts) > 1:
             ways.append(self._with_fallbacks(selected))
         distinct: dict[Hashable, Answer] = {}
@@ -164,6 +170,9 @@ class _Ways:
             distinct.setdefault(tuple(self._values(way).items()), way)
         judged = (self._judged(way) for way in distinct.values())
         return list(islice((each for each in judged if each.confidence >= least), _MOST_OFFERS))
+
+    def _is_beyond_doubt(self, way: Answer) -> bool:
+        return len(way.cells) == len(self._verdicts) > 1 and min(self._shares(way)) >= _BEYOND_DOUBT
 
     def _columns(self) -> Iterator[Answer]:
         kind = self._question.kind

@@ -5,19 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
 
+from sitesift.extraction.markup.values import RATING
 from sitesift.extraction.meaning import nearness, spot_features
 from sitesift.extraction.meaning.clues import Clues, clues_of
 from sitesift.extraction.meaning.question import VALUE_CONCEPTS, Question, abbreviates
 from sitesift.extraction.meaning.spot_features import Measurer, text_concepts
 from sitesift.extraction.meaning.spots import Record, Spot
 from sitesift.extraction.meaning.value_kinds import KINDS, OF_FIXED_FORM, is_of_kind, letters_of, value_of
-from sitesift.extraction.meaning.vocabulary import concepts_in, declared_rank, plain_words
+from sitesift.extraction.meaning.vocabulary import bits, concepts_in, declared_rank, plain_words
 from sitesift.trees import Floats
 
 _MOST_RIVALS = 70  # of those on a page that no column holds: the nearest to its heading
@@ -25,8 +26,12 @@ _MOST_RIVALS = 70  # of those on a page that no column holds: the nearest to its
 _BEFORE, _AFTER = 8, 30
 _LIKE_THE_TITLE = 0.5
 _FIGURES = re.compile(r"\d+")
+_UNDER_HEADINGS = bits("ingredients instructions")
+_IN_FIGURES = ("amount", "rating", "count", "duration")
 _ORDERED = ("date", "count", "amount")
 _FAR_LABEL = 3  # levels
+# Nothing but a word for them tells these from other values, so without one there is no need to look.
+_NEVER_UNSAID = ("total_time", "company", "location", "sku", "ingredients", "instructions", "category")
 _FITTING = 0.3  # of a column's values
 _PAIR_NAMES = [
     "said_label", "said_after", "said_own", "said_near", "said_heading", "said_text", "said_name", "said",
@@ -59,6 +64,10 @@ class Contest:
         self.spots, self._cells, self._others = spots, cells, others
         varying = {spot.text for spot in spots[:cells] if len(set(spot.texts)) > 1}
         self.clues = [clues_of(spot, varying) for spot in spots]
+        self._has_figure = [
+            spot.source == RATING or bool(_FIGURES.search("".join((spot.text, *spot.texts[:3]))))
+            for spot in spots
+        ]
         self._measurers: dict[Record, Measurer] = {}
         self._measures: dict[int, Floats] = {}
 
@@ -67,13 +76,15 @@ class Contest:
         """All that any clue of each spot says."""
         return [
             concepts_in(its.label) | concepts_in(its.after) | concepts_in(its.own) | concepts_in(its.near)
-            | text_concepts(spot)
+            | text_concepts(spot) | concepts_in(its.heading) & _UNDER_HEADINGS
             for spot, its in zip(self.spots, self.clues, strict=True)
         ]  # fmt: skip
 
     def rivals(self, question: Question) -> Rivals:
         declared = self.declared(question)
-        places = self._admitted(question, declared)
+        is_mentioned = declared or any(each & question.concepts for each in self._concepts)
+        needs_mention = question.concept and question.is_role and question.concept.name in _NEVER_UNSAID
+        places = self._admitted(question, declared) if is_mentioned or not needs_mention else []
         if not places:
             return Rivals([], [], np.zeros((0, len(NAMES)), np.float32))
         values = [_value(self.spots[at], question) for at in places]
@@ -118,7 +129,10 @@ class Contest:
 
     def _admitted(self, question: Question, declared: dict[Hashable, int]) -> list[int]:
         cells, others = [], []
+        needs_figure = question.is_role and question.kind in _IN_FIGURES
         for at, spot in enumerate(self.spots):
+            if needs_figure and not self._has_figure[at]:
+                continue
             is_said = bool(self._concepts[at] & question.concepts)
             if not is_said and not question.is_role and at >= self._cells:
                 is_said = _is_named(question, self.clues[at])
@@ -195,7 +209,8 @@ def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     return is_said or not question.is_role or (kind == "prose" and not spot.record.is_page)
 
 
-def _in_order(texts: Sequence[str], kind: str) -> float:
+@lru_cache(maxsize=1024)
+def _in_order(texts: tuple[str, ...], kind: str) -> float:
     """A list is often sorted by its own date, and never by the day that each author joined."""
     sizes = [size for text in texts if (size := _size(value_of(text, kind)))]
     steps = [after > before for before, after in pairwise(sizes) if after != before]
@@ -223,7 +238,7 @@ def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) ->
         _fit(question, spot),
         own_key,
         agrees,
-        _in_order(spot.texts, question.kind) if question.kind in _ORDERED else -1,
+        _in_order(tuple(spot.texts), question.kind) if question.kind in _ORDERED else -1,
     ]
     if question.is_role:
         return features + [0] * (len(_PAIR_NAMES) - len(features))

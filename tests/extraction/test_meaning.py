@@ -124,6 +124,20 @@ def test_an_event_and_a_flat_have_their_own_fields():
     assert rows([flat], ["bedrooms", "area"]) == [{"bedrooms": 3, "area": 84}]
 
 
+def test_fields_are_found_in_pages_that_hold_only_a_scripts_json():
+    def shell(n):
+        data = json.dumps(
+            {"props": {"item": {"title": THINGS[n], "price": n + 5.5, "stock": n, "colour": f"c{n}"}}}
+        )
+        return page(
+            f"https://app.example/{n}",
+            "App",
+            f'<script id="__NEXT_DATA__" type="application/json">{data}</script>',
+        )
+
+    assert rows([shell(n) for n in range(4)], ["title", "price"])[1] == {"title": THINGS[1], "price": 6.5}
+
+
 def test_a_class_alone_does_not_make_a_role():
     cards = "".join(
         f'<li><h2><a href="/p/{n}">{name}</a></h2><span class="price">{("Ask us", "On request", "Call the shop")[n % 3]}</span></li>'

@@ -35,7 +35,9 @@ def table_samples(template: Template, pages: Sequence[Page]) -> dict[str, TableS
 def samples_of(
     template: Template, pages: Sequence[Page], located: Sequence[Sequence[Location]]
 ) -> dict[str, TableSample]:
-    per_page = {spec.id for spec in template.tables if spec.per == "page"}
+    # A table out of a script's JSON takes no selector, so it is judged by its columns, as a list is.
+    in_markup = template.engine.tables if isinstance(template.engine, LayoutEngine) else {}
+    per_page = {spec.id for spec in template.tables if spec.per == "page" and spec.id in in_markup}
     repairs = template.engine.repairs if isinstance(template.engine, LayoutEngine) else Repairs()
     records = [page_record(page, repairs) for page in pages] if per_page else []
     bodies = [each.tops[0] for each in records] or [repairs.apply(shown_body(parse(page))) for page in pages]

@@ -15,6 +15,7 @@ from pathlib import Path
 from fitting import columns, content, lists, subject
 from fitting.examples import fit_examples
 from fitting.labelled import labelled_pages, site_folders
+from fitting.meaning import fit_meaning
 from fitting.sites import sites_in
 
 
@@ -56,6 +57,7 @@ def main() -> None:
     left_out = {host.removeprefix("www.") for host in hosts}
     content.fit_content(args.folders, left_out, args.manual)  # first, as the tables' features ask it
     fit_tables(args.folders, left_out)
+    fit_meaning(args.folders, left_out)
     fit_examples(site_folders(args.folders, left_out))  # last, as it learns templates
 
 

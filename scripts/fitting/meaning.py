@@ -1,18 +1,30 @@
 """Fitting the model of meaning, and measuring it on sites that it left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from fitting.meaning_examples import Example
+from fitting.labelled import site_folders
+from fitting.meaning_examples import (
+    Example,
+    Site,
+    Study,
+    absent_by_family,
+    lone_page_examples,
+    lone_pages,
+    site_examples,
+)
 from fitting.trees import fit_trees, fold_of
-from sitesift.extraction.meaning.model import ANY_ROLE, OWN_FIELD, model_names, odds
+from sitesift.extraction.meaning.judging import SURE
+from sitesift.extraction.meaning.model import ANY_ROLE, MODEL_FILE, OWN_FIELD, model_names, odds
 from sitesift.extraction.meaning.rivals import NAMES
 from sitesift.extraction.meaning.vocabulary import CONCEPTS
-from sitesift.trees import Trees
+from sitesift.trees import Trees, save_trees
 
+_FOLDS, _MADE_UP_SITES = 3, 600
 _FEWEST_SITES = 12  # that show a role, for it to have trees of its own
 _KEPT_RIVALS = 14  # of the wrong ones, the likeliest under a first, rough fit
 # More of these never speaks against a value.
@@ -21,6 +33,22 @@ _NOT_RISING = ("said_order", "said_less", "said_text", "fitting_before")
 # Trees for any field do not see which other words are around, but for these.
 _GENERAL_CUES = [concept.name for concept in CONCEPTS.values() if not concept.kind]
 _PARAMETERS = {"feature_fraction": 0.3, "min_data_in_leaf": 8, "max_bin": 31, "max_delta_step": 2.0}
+
+
+def fit_meaning(folders: list[Path], left_out: Collection[str]) -> None:
+    sites = [Site.read(folder) for folder in site_folders(folders, left_out)]
+    pool = Counter(name for site in sites for name in site.attributes)
+    sites += map(Site.made_up, range(_MADE_UP_SITES))
+    lone = [page for folder in folders if (folder / "html").is_dir() for page in lone_pages(folder)]
+    lone = [each for each in lone if each.page.site not in left_out]
+    absent = absent_by_family(lone)
+    examples = [each for site in sites for each in site_examples(site, Study.of(site.pages()), pool)]
+    for page in lone:
+        examples += lone_page_examples(page, Study.of(page.pages()), absent[page.family])
+    pruned = without_easy_rivals(examples)
+    scored = [each for each in examples if each.truth is not None]
+    report(left_out_answers(scored, pruned, _FOLDS), SURE)
+    save_trees(MODEL_FILE, fit_models(pruned))
 
 
 def fit_models(examples: Sequence[Example]) -> dict[str, Trees]:

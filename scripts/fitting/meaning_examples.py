@@ -8,12 +8,14 @@ from datetime import date
 from functools import reduce
 from operator import or_
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from fitting.labelled import LabelledPage, about_site, host, read_lines
 from fitting.made_up_items import ItemWriter
 from sitesift.errors import SitesiftError
+from sitesift.extraction.choosing import columns
 from sitesift.extraction.learning import learn
 from sitesift.extraction.markup.metadata import LD
 from sitesift.extraction.markup.outline import spread
@@ -25,7 +27,7 @@ from sitesift.extraction.meaning.spots import Spot
 from sitesift.extraction.meaning.table_sample import ColumnSample, TableSample
 from sitesift.extraction.meaning.value_kinds import letters_of, value_of
 from sitesift.extraction.meaning.vocabulary import ROLES, declared_rank, role_of
-from sitesift.extraction.schema import Location
+from sitesift.extraction.schema import Location, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.trees import Floats
@@ -69,7 +71,9 @@ class Study:
     @classmethod
     def of(cls, pages: Sequence[Page]) -> "Study":
         try:
-            template = learn(pages, lone=True)
+            # The model that is being replaced has no say, and may not know today's features.
+            with patch.object(columns, "find_roles", lambda found, *_: (list(found), None)):
+                template = learn(pages, lone=True)
         except SitesiftError:
             return cls(None, [])
         return cls(template, [template.locate(page) for page in spread(pages, _PAGES_JUDGED)])
@@ -152,7 +156,7 @@ def absent_by_family(pages: Sequence[LonePage]) -> dict[str, list[str]]:
 def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> Iterator[Example]:
     """The page as it is, and without what it declares: the model must do without, and learns from it."""
     pages = lone.pages()
-    specs = [spec for spec in study.template.tables if spec.per == "page"] if study.template else []
+    specs = _in_markup(study.template, per_page=True) if study.template else []
     if study.template and specs:
         sample = samples_of(study.template, pages, study.located)[specs[0].id]
     else:
@@ -176,8 +180,8 @@ def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> I
     )
     for suffix, metadata in (("", declared), (" masked", masked))[: 1 + (masked != declared)]:
         sample.pages[0].metadata = metadata
-        columns = [each for each in sample.columns if _is_left(each, declared.keys() - metadata.keys())]
-        contest = TableSample(columns, sample.pages).page_contest(0, _EVERY_ROLE)
+        left = [each for each in sample.columns if _is_left(each, declared.keys() - metadata.keys())]
+        contest = TableSample(left, sample.pages).page_contest(0, _EVERY_ROLE)
         for name, readings, weight in asked:
             question = Question.of(Field(name))
             rivals = contest.rivals(question)
@@ -204,6 +208,11 @@ def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> I
                     [_is_true(contest.spots[at], readings, question) for at in rivals.places], bool
                 )
                 yield _example(about, as_own, contest, rivals, right, None, _DECLARED_WEIGHT, None)
+
+
+def _in_markup(template: Template, *, per_page: bool) -> list[TableSpec]:
+    specs = (spec for spec in template.tables if (spec.per == "page") == per_page)
+    return [spec for spec in specs if not per_page or spec.id in template.engine.tables]
 
 
 def _is_left(column: ColumnSample, masked: set[str]) -> bool:
@@ -264,7 +273,7 @@ def site_examples(site: Site, study: Study, pool: Counter[str]) -> Iterator[Exam
     # A role's attribute also shows how a field of the user's own is found.
     questions += [replace(each, is_role=False) for each in questions[: len(attributes)] if each.is_role]
     is_detail = max(map(len, truth)) == 1
-    specs = [spec for spec in study.template.tables if (spec.per == "page") == is_detail]
+    specs = _in_markup(study.template, per_page=is_detail)
     if not specs:
         return
     if is_detail:

@@ -168,7 +168,7 @@ def _records_of(template: Template, pages: Sequence[Page]) -> dict[str, list[lis
         wanted = frozenset(column.id for spec in specs if spec.per == "record" for column in spec.columns)
         found = template.read(page, wanted).rows if wanted else {}
         for spec in specs:
-            rows[spec.id].append(found.get(spec.id, []))
+            rows[spec.id].append([*found.get(spec.id, ())])
     return rows
 
 

@@ -42,10 +42,12 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
     """The main table first. With `lone`, a page is a row whatever it is about."""
     some = searched(pages)
     subject = subject_of_pages(some)
-    needs_lists = wanted == "all" or len(pages) > 1 or subject.lists > 1 - _SURE
+    needs_lists = wanted in ("all", "list") or len(pages) > 1 or subject.lists > 1 - _SURE
     ranked = _facts_last(rank_lists(some)) if needs_lists else []
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
     for_list = list_page_likelihood(lists[0], some) if lists and not lists[0].is_facts else 0
+    if wanted == "list" and lists and min(lists[0].score, lists[0].features["text_share"]) > 0.5:
+        for_list = 1  # a glossary: it can be no row, and it is mostly one good list
     if wanted == "rows" and for_list < _SURE:
         return [replace(page_draft(pages, other_things(pages, ranked)), is_subject=True)]
     drafts = _list_drafts(lists, pages, for_list) if for_list > 0.5 or wanted == "all" else []
@@ -149,12 +151,12 @@ def _belongs_to_the_subject(inner: Ranked) -> bool:
 
 
 def _are_sections(inner: Ranked) -> bool:
-    """Each has a heading, and they go on from the paragraphs before them."""
-    start = next(iter(elements_of(inner.listing.records[0])), None)
-    follows_text = (
-        start is not None and start.matches("p ~ *") and first(inner.listing.records[0], "h2,h3,h4")
-    )
-    return bool(follows_text) and inner.features["price"] < 0.5 and not inner.features["grid"]
+    """They go on from the paragraphs before them, and each has a heading or opens with a listing of code."""
+    record = inner.listing.records[0]
+    start = next(iter(elements_of(record)), None)
+    if start is None or inner.features["price"] > 0.5 or inner.features["grid"]:
+        return False
+    return start.tag in ("pre", "p") or (start.matches("p ~ *") and first(record, "h2,h3,h4") is not None)
 
 
 def _has_several_values(draft: Draft) -> bool:

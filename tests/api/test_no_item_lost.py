@@ -9,7 +9,9 @@ from sitesift.net import retries
 from tests.scenes import Scene
 
 # SITESIFT_SCENES=300 tries more.
-SEEDS = range(int(os.environ.get("SITESIFT_SCENES", "24")))
+SEEDS = [*range(int(os.environ.get("SITESIFT_SCENES", "24")))]
+# These once lost an item.
+SEEDS += [seed for seed in (42, 45, 100) if seed not in SEEDS]
 
 
 @pytest.fixture(autouse=True)

@@ -146,3 +146,9 @@ def test_a_harvests_refresh_skips_pages_that_give_no_rows_and_lead_to_none(site,
     assert ("/about" in site.requests, "/more" in site.requests) == (False, True)
     sitesift.crawl(site.url, folder, refresh=True)
     assert "/about" in site.requests
+
+
+def test_an_empty_filter_is_not_kept(site, crawl):
+    site.pages = shop(("/?colour=red", "Red"), ("/?colour=pink", "Pink"))
+    site.pages |= {"/?colour=red": listing(range(50, 55)), "/?colour=pink": "<h1>Lamps</h1><p>0 results."}
+    assert {path for path in crawl().paths if "colour" in path} == {"/?colour=red"}

@@ -112,7 +112,11 @@ class Crawler:
         plan = Plan(trail, reader, frontier, self._scope, manner, counts.more)
         intake = Intake(
             *(run, addresses, frontier, self._scope, self._order, options.keeps_documents, self._form),
-            *(is_whole, trail, LinkChoice(reader, self._scope, lambda url: plan.site(url).lists.catch_up())),
+            *(
+                is_whole,
+                trail,
+                LinkChoice(reader, self._scope, lambda url: plan.site(url).lists.read_starts()),
+            ),
         )
         notices = Notices(plan, partial(read_stored, store, logged_in=logged_in))
         copies = Copies(store, self._scope)

@@ -62,6 +62,7 @@ class Notices:
         self._facts = lru_cache(maxsize=16)(read)
         self._lines = lru_cache(maxsize=8)(self._read_lines)
         self._due: dict[str, list[int]] = defaultdict(list)  # URL ids, by origin
+        self._usual: dict[tuple[str, object], tuple[int, int]] = {}  # the length and id of a full page
         self._tries: Counter[int] = Counter()
         self._lengths: dict[str, dict[object, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
 
@@ -138,9 +139,10 @@ class Notices:
     def among_items(self, origin: str) -> list[Address]:
         """Stored pages that lack both their record's title and the parts of their route's other pages."""
         found = []
-        for lengths in self._lengths.pop(origin, {}).values():
+        for section, lengths in self._lengths.pop(origin, {}).items():
             lengths.sort()
-            usual = lengths[-1 - len(lengths) // 4]
+            usual = max(lengths[-1 - len(lengths) // 4], self._usual.get((origin, section), (0, 0)))
+            self._usual[origin, section] = usual
             for length, page_id in lengths[:_MOST_RETRIED]:
                 if usual[0] - length < _LEAST_LOSS or not self._stands_in(page_id, usual[1]):
                     break

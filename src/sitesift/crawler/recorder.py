@@ -230,13 +230,21 @@ class Recorder:
                 )
         elif previous:
             return False
-        elif original_id := self.copies.original_of(address, facts, self.read_stored):
+        elif original_id := self._original_of(address, lead, facts):
             self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
         elif lead.role == "pager" and self.plan.site(lead.url).is_first_part_again(lead, facts):
             self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
         else:
             return False
         return True
+
+    def _original_of(self, address: Address, lead: Address, facts: PageFacts) -> int | None:
+        """Two records of a start page's list are two items, whatever a canonical link says."""
+        original_id = self.copies.original_of(address, facts, self.read_stored)
+        both = {lead.id, original_id or 0}
+        return (
+            None if original_id and self.plan.site(lead.url).lists.are_listed_at_start(both) else original_id
+        )
 
     def _differs_as_an_item(self, lead: Address, facts: PageFacts) -> bool:
         """On a record's own page, what echoes the URL is a value: a job's city, an event's date."""

@@ -46,7 +46,8 @@ class ListEnds:
             return None  # it was left on purpose
         failed = [part for part in parts if part.role == "pager" and part.kind not in _NO_FAULTS]
         failed = [part for part in failed if not self._is_past_the_end(head, part, parts)]
-        if failed and not self.is_met(head):
+        total = self._total(head) if failed else None
+        if failed and not (total and self._count(self._lists.pages_of(head), head) >= total.items):
             return failed[0].url, f"was named as a part of a list, but gave no page ({failed[0].kind})"
         if not (sign := self._shortfall(head)):
             return None

@@ -101,10 +101,14 @@ class Lists:
         self.catch_up()
         return url_id in self._wanted and not self.points_at_item(self._trail.addresses.get(url_id))
 
-    def lists_items(self, page_id: int) -> bool:
-        """Whether it has a list in the markup of one that a list page has."""
+    def read_starts(self) -> None:
+        """So that the reader knows their lists' markup."""
         for start in self.starts:
             self.on(start)
+
+    def lists_items(self, page_id: int) -> bool:
+        """Whether it has a list in the markup of one that a list page has."""
+        self.read_starts()
         return any(self._reader.is_kept(self._url(page_id), each.layout) for each in self.on(page_id))
 
     def has_main_items(self, page_id: int) -> bool:
@@ -112,6 +116,12 @@ class Lists:
         paged = [start for start in self.starts if start in self._trail.parts]
         layouts = [found[0].layout for start in paged if (found := self.on(start))]
         return not layouts or any(each.layout in layouts for each in self.on(page_id))
+
+    def are_listed_at_start(self, url_ids: set[int]) -> bool:
+        if not all(self._trail.is_in_start_list(self._trail.sources.get(each, 0)) for each in url_ids):
+            return False
+        self.catch_up()
+        return url_ids <= self._started_at
 
     def records(self, page_id: int) -> list[Record]:
         return [record for each in self.on(page_id) for record in each.records]

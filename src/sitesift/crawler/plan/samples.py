@@ -108,7 +108,7 @@ class Samples:
     def empty_samples(self, trial: Trial) -> list[int]:
         """The stored samples of a group that is left, apart from any with something of its own."""
         pages = [each for each in self._pages(trial) if each in trial.tried]
-        if self._is_alike:
+        if self._is_alike and not self._are_sides(pages):
             return []
         return [
             page
@@ -206,7 +206,7 @@ class Samples:
 
     def _holds_data(self, trial: Trial) -> bool:
         pages = self._pages(trial)
-        if self._is_alike:
+        if self._is_alike and not self._are_sides(pages):
             return any(map(self._is_alike, pages))
         if self._own_text.differ_plainly([page for page in pages if self._is_plain(page)]):
             return True
@@ -221,6 +221,15 @@ class Samples:
             with_data += not is_far and (bool(phrases) or self._is_variant(page))
         answers = sum(not _is_error(each) for each in map(self._trail.addresses.get, trial.tried))
         return 2 * with_data > answers
+
+    def _are_sides(self, pages: list[int]) -> bool:
+        """Of pages like the example. Its review form may be like it too, and its reviews are not."""
+        is_alike, sources = self._is_alike, self._trail.sources
+        return bool(
+            is_alike
+            and pages
+            and all(is_alike(sources.get(page, 0)) and self._sides.depth(page) for page in pages)
+        )
 
     def _is_plain(self, page_id: int) -> bool:
         """Its address has no query, and nothing of the page that led to it."""

@@ -24,6 +24,7 @@ from sitesift.urls import host_of, plain_path, split_paging, url_key
 # Requests that a site may spend on anything but items and their lists: this many, or this share of those.
 # What is left of them goes to the later parts of lists whose first page showed only known items.
 _LEAST_SPARE, _SPARE_SHARE = 45, 0.2
+_DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"\d[.,]\d\d ")
 
 # Why a group's URLs were left.
@@ -89,7 +90,7 @@ class SitePlan:
             self.note_start(address, None)
         elif address.id in trail.parts:
             self.lists.note_list(address.id)
-        if self._manner.is_alike and self._manner.is_alike(address.id):
+        if self._manner.is_alike and self._is_match(address.id):
             self._open_the_way_to(address.id)
         if "?" in address.key:
             self.filters.note_asked(address.url)
@@ -150,7 +151,7 @@ class SitePlan:
         if url_id in self._views:
             self.lists.note_list(self._trail.landing(url_id))
         trial = self.samples.finished(url_id)
-        if self._manner.is_alike and self._manner.is_alike(page := self._trail.landing(url_id)):
+        if self._manner.is_alike and self._is_match(page := self._trail.landing(url_id)):
             return self._open_the_way_to(page)
         return self.samples.judge_early(trial) if trial and self._manner.is_eager else []
 
@@ -199,6 +200,8 @@ class SitePlan:
         lists.first_parts.clear()
         for head in filter(self._is_mere_view, list(lists.views)):
             dropped += [Left(page, self.group_of(get(head)), KNOWN_ITEMS) for page in lists.pages_of(head)]
+        empty = filter(self._is_empty_view, sorted(self._views))
+        dropped += [Left(view, self.group_of(get(view)), KNOWN_ITEMS) for view in empty]
         self.filters.held.clear()
         lists.held.clear()
         return left, dropped
@@ -209,6 +212,12 @@ class SitePlan:
         lists.settle()
         heads = [head for head in lists.going_on if head in lists.with_new_items or head in trail.parts]
         return [*filter(None, map(self.ends.why_open, heads))]
+
+    def _is_match(self, page_id: int) -> bool:
+        """Like the example, and no mere side of a page that is."""
+        is_alike, source = self._manner.is_alike, self._trail.source_of(page_id)
+        is_side = source and is_side_of(self._trail.addresses.get(page_id).url, source.url)
+        return bool(is_alike and is_alike(page_id) and not (source and is_side and is_alike(source.id)))
 
     def _open_the_way_to(self, page_id: int) -> list[int]:
         """The group of a page like the example, and those of the pages that led to it."""
@@ -308,6 +317,25 @@ class SitePlan:
         if len(phrases) >= AMPLE_PHRASES or any(map(_AMOUNT.search, phrases)):
             return False
         return not (settings_of(address.url) and bases and self._may_be_variant(head, bases[0]))
+
+    def _is_empty_view(self, view: int) -> bool:
+        """A filter that says "No products found", and leads nowhere new but to more filters."""
+        trail, address = self._trail, self._trail.addresses.get(view)
+        if address.state != "stored" or trail.is_paged(view) or self.lists.lists_items(view):
+            return False
+        base = next(iter(trail.addresses.stored_at(plain_path(address.url), 1)), view)
+        led_to = (each for each in trail.store.link_targets(view) if trail.sources.get(each) == view)
+        if (
+            base == view
+            or self.lists.is_wanted(view)
+            or any(map(trail.store.page, led_to))
+            or not self.lists.lists_items(base)
+        ):
+            return False
+        phrases = self._own_text.of(view, beside=[base])
+        return len(phrases) < AMPLE_PHRASES and all(
+            each == " 0 " or not _DIGIT.search(each) for each in phrases
+        )
 
     def _may_be_variant(self, page_id: int, base: int) -> bool:
         """`/p/7?colour=red` may list the same reviews or related items as `/p/7`."""

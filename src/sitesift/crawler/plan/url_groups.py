@@ -11,7 +11,8 @@ _DIGITS = re.compile(r"\d+")
 _COUNT = re.compile(r"\D{0,30}\d{1,3}\D{0,30}")
 _TELLING_ID = 8
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
-_NAMESPACE = re.compile(r"[^\W\d]+:|")  # a wiki's `Talk:`
+# A wiki's `Talk:Lamps`, or a tracker's `issue12` beside `msg12`.
+_NAMESPACE = re.compile(r"[^\W\d]+:|[a-z]{3,}(?=\d+$)|")
 _SEPARATORS = re.compile(r"[/?&=;]")
 _ARRANGES = re.compile(
     r"sort|order|^_?(?:desc|asc|dir|direction|view|layout|display|limit|size|max)$|per_?page|page_?size",

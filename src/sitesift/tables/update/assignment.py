@@ -19,6 +19,7 @@ from sitesift.tables.update.designs import Matcher, take_names
 from sitesift.tables.update.draft import Draft, Moves, Placement
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.names import file_stem
+from sitesift.tables.update.own_links import add_own_links
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner
 from sitesift.tables.update.upgrade import upgrade
@@ -74,6 +75,8 @@ def assign(
     relearner = Relearner(draft.kinds, draft.former, draft.readings, draft.copies, on_progress)
     for kind in learned:
         relearner.refine_new(kind, pages[kind])
+        if add_own_links(kind, draft):
+            draft.readings.read(pages[kind], edited=True)
     fresh = _admit(learned, draft, notes)
     draft.move(placing.best_designs(draft))
     for kind, own in draft.pages().items():

@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
+from sitesift.cells.types import form_of
 from sitesift.extraction.schema import TableSpec
+from sitesift.models import RawCell
+from sitesift.page.sameness import steady
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import as_text
@@ -54,6 +57,16 @@ def words_column(spec: TableSpec, rows: Sequence[Cells]) -> str | None:
             return None
         own = [id for id in texts if sum(id in row for row in comments) <= _FEWEST * len(comments)]
         is_prose = sum(len(as_text(row[words])) for row in comments) >= _SHORTEST_COMMENT * len(comments)
-        if is_prose and sum(not row.keys().isdisjoint(own) for row in events) >= _MOST * len(events):
+        is_dated = any(sum(_is_time(row.get(id)) for row in events) >= _MOST * len(events) for id in texts)
+        if (
+            is_prose
+            and is_dated
+            and sum(not row.keys().isdisjoint(own) for row in events) >= _MOST * len(events)
+        ):
             return words
     return None
+
+
+def _is_time(cell: RawCell) -> bool:
+    text = as_text(cell)
+    return form_of(text, ()).kind in ("date", "datetime", "instant") or steady(text) != text

@@ -317,8 +317,7 @@ class TableItems:
         for alike in (alike for alike in routes.values() if len(alike) > 1):
             first, *others = sorted(alike, key=lambda key: (not self.copies.page_of(key), plainness(key)))
             for key in others:
-                path, plain_path = (path_and_query(each)[0].partition("/")[2] for each in (key, first))
-                is_detour = path.endswith(f"/{plain_path}") and not self.copies.page_of(key)
+                is_detour = _is_detour(key, first) and ("?" in key or not self.copies.page_of(key))
                 is_elsewhere = alike[key].version is not alike[first].version
                 if (
                     is_detour
@@ -372,6 +371,13 @@ class TableItems:
         if "?" in link and not self.copies.page_of(link):
             link = without_parameters(self.copies.without_additions(link, page), design.rule.idle_parameters)
         return self.copies.key(link)
+
+
+def _is_detour(link: str, plain: str) -> bool:
+    """`/sale/products/elm` beside `/products/elm`, or `/commit/docs?id=4a7` beside `/commit/?id=4a7`."""
+    (path, query), (plain_path, plain_query) = path_and_query(link), path_and_query(plain)
+    is_below = bool(query) and query == plain_query and path.startswith(plain_path.rstrip("/") + "/")
+    return is_below or path.endswith("/" + plain_path.partition("/")[2])
 
 
 def _continued(first: Cells, further: Cells) -> Cells:

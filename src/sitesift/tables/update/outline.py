@@ -108,7 +108,9 @@ def _finished(kept: Sequence[Sheet], catalogue: Catalogue, fresh: Collection[Kin
             name_thread(kept[0], sheet, catalogue)
         sheets.append(sheet)
         if sheet.parent and not sheet.has_own_pages:
-            sheets += filter(None, [split_history(sheet, catalogue, is_new=is_new)])
+            sheets += filter(
+                None, [split_history(sheet, catalogue, is_new=is_new and sheet.parent is kept[0])]
+            )
     return sheets
 
 

@@ -154,6 +154,10 @@ class Catalogue:
         reasons = (why_aside(kind, name) for kind in self.kinds)
         return next((reason for reason in reasons if reason is not None), None)
 
+    def forget_aside(self, name: str) -> None:
+        for kind in self.kinds:
+            kind.template.notes.get(_ASIDE, {}).pop(name, None)
+
     def set_aside(self, name: str, reason: str) -> None:
         """With "" it is published, whatever it repeats."""
         for table in merge_tables(self.kinds):

@@ -103,7 +103,8 @@ class Comparison:
             if (held := version.held) and (design := self.rows.design(version)):
                 items = self.rows.on_page(version)
                 if is_exact := held.reader == self._pages.readings.readers.get(version.kind):
-                    items = [items[place] for place in held.places.get(design.spec.id, ()) if items]
+                    places = set(held.places.get(design.spec.id, ()))
+                    items = [item for item in items if item.place in places]
                 for item in items:
                     if item.key not in before or (is_exact and not self.rows.is_unique):
                         before.setdefault(item.key, []).append(item)

@@ -136,7 +136,22 @@ class TableItems:
         if keys and self.spec.per == "record" and not self.is_list:
             prefix = self.copies.key(self.copies.item_page(version.url) if self.is_inner else version.url)
             prefix = (prefix.partition("?")[0] if list_address(version.url) in self._views else prefix) + "#"
-        return [Item(prefix + key, version, place, digest) for place, (key, digest) in enumerate(keys)]
+        items: list[Item] = []
+        for place, (key, digest) in enumerate(keys):
+            item = Item(prefix + key, version, place, digest)
+            if self.link and "/" not in key and items and self._continues(items[-1], item):
+                items[-1].extra = {**self.cells(item), **(items[-1].extra or {})}
+                items[-1].digest = hash((items[-1].digest, digest))
+            else:
+                items.append(item)
+        return items
+
+    def _continues(self, before: Item, item: Item) -> bool:
+        """Whether a row with no link has only what the one above lacks, as a commit's message under it."""
+        design = self.design(item.version)
+        return bool(design and design.rule.whole_pages) and self.cells(item).keys().isdisjoint(
+            self.cells(before)
+        )
 
     def collect(self, versions: Iterable[PageVersion]) -> ItemsByKey:
         """A key gets as many rows as any one list has of it: equal payments stay, and views add none."""

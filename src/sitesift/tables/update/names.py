@@ -1,7 +1,7 @@
 """Names that only the whole site shows: of the items' table, of their posts, and of their titles."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from sitesift.extraction.markup.outline import spread
@@ -58,6 +58,19 @@ def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
     for sheet, wanted in ((topics, name.removesuffix("s") + "s"), (posts, "posts")):
         sheet.spec.name = unused_name(wanted, taken)
         sheet.source.table.write_back()
+
+
+def take_plain_name(first: Sheet, aside: Sequence[Sheet], catalogue: Catalogue) -> None:
+    """`airports_records` is `airports`, where the table of that name was set aside."""
+    stem = first.spec.name.removesuffix("_records").removesuffix("_list")
+    other = next((sheet for sheet in aside if sheet.spec.name == stem and not sheet.join), None)
+    if other is None or first.join or not (reason := catalogue.why_aside(stem)):
+        return
+    catalogue.forget_aside(stem)
+    other.spec.name, first.spec.name = unused_name(f"{stem}_pages", _taken(catalogue)), stem
+    for sheet in (other, first):
+        sheet.source.table.write_back()
+    catalogue.set_aside(other.spec.name, reason)
 
 
 def name_files(catalogue: Catalogue, fresh: Collection[Kind]) -> bool:

@@ -16,7 +16,7 @@ from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
-from sitesift.tables.update.names import name_thread, name_title
+from sitesift.tables.update.names import name_thread, name_title, take_plain_name
 from sitesift.tables.update.sheets import Sheet, joined_sheet, plain_sheet
 from sitesift.wording import counted, listed
 
@@ -80,6 +80,8 @@ def make_outline(
                 outline.aside.append((sheet, reason))
             else:
                 kept.append(sheet)
+        if heads[0].source.table.lead in fresh:
+            take_plain_name(heads[0], [sheet for sheet in own if sheet not in kept], catalogue)
         ranked.append((weights[heads[0]], _finished(kept, catalogue, fresh)))
     outline.sheets = [sheet for _, kept in sorted(ranked, key=lambda pair: -pair[0]) for sheet in kept]
     return outline

@@ -66,11 +66,12 @@ def take_plain_name(first: Sheet, aside: Sequence[Sheet], catalogue: Catalogue) 
     other = next((sheet for sheet in aside if sheet.spec.name == stem and not sheet.join), None)
     if other is None or first.join or not (reason := catalogue.why_aside(stem)):
         return
+    was = first.spec.name
     catalogue.forget_aside(stem)
     other.spec.name, first.spec.name = unused_name(f"{stem}_pages", _taken(catalogue)), stem
     for sheet in (other, first):
         sheet.source.table.write_back()
-    catalogue.set_aside(other.spec.name, reason)
+    catalogue.set_aside(other.spec.name, reason.replace(was, stem))
 
 
 def name_files(catalogue: Catalogue, fresh: Collection[Kind]) -> bool:

@@ -102,3 +102,15 @@ def test_a_categorys_template_gives_no_rows_for_a_products_carousel():
     template = learn([page(category())])
     assert len(rows(template, category("Sale"))) == 12
     assert rows(template, product(1)) == []
+
+
+def test_a_blogs_posts_are_rows_though_its_archives_share_their_markup():
+    def post(n, heading):
+        classes = f"post-{n} post type-post status-publish hentry category-{WORDS[n % 5]} tag-{WORDS[n % 7]}"
+        return f"<article class='{classes}'>{heading}<time>2024-03-{n + 10}</time><p>{sentence(n, 40)}</p></article>"
+
+    singles = [post(n, f"<h1>{NAMES[n]}</h1>") for n in range(9)]
+    archives = [
+        "".join(post(n, f"<h2><a href=/{n}>{NAMES[n]}</a></h2>") for n in range(k, k + 6)) for k in range(3)
+    ]
+    assert shown(learned(singles + archives)) == [("pages", "page")]

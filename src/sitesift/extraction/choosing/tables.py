@@ -15,7 +15,7 @@ from sitesift.extraction.choosing.other_things import are_cards, are_posts, othe
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, first
-from sitesift.extraction.matching.records import headings_over
+from sitesift.extraction.matching.records import Records, headings_over
 from sitesift.page.parse import Element
 
 # Of the tables that pages may give: every one; only the main one; that only if it is a list; or the
@@ -45,6 +45,8 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
     needs_lists = wanted in ("all", "list") or len(pages) > 1 or subject.lists > 1 - _SURE
     ranked = _facts_last(rank_lists(some)) if needs_lists else []
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
+    if items := next(filter(None, (_item_pages(each.listing.finder, pages) for each in lists)), None):
+        return choose_tables(items, lone=lone, wanted=wanted)
     for_list = list_page_likelihood(lists[0], some) if lists and not lists[0].is_facts else 0
     if wanted == "list" and lists and min(lists[0].score, lists[0].features["text_share"]) > 0.5:
         for_list = 1  # a glossary: it can be no row, and it is mostly one good list
@@ -99,6 +101,8 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
         may_show = is_main or (
             _is_a_rival(each, lists[0]) if for_list > 0.5 else _belongs_to_the_subject(each)
         )
+        if not may_show and any(draft.hidden for draft in drafts):
+            continue  # one hidden list is on offer. `--example` finds any other
         draft = list_draft(each.listing.finder, pages, most=RECORDS_READ if may_show else _RECORDS_IF_HIDDEN)
         draft.hidden = not (is_main or (may_show and _has_several_values(draft)))
         if for_list <= 0.5:
@@ -173,6 +177,18 @@ def searched(pages: Sequence[SamplePage]) -> list[SamplePage]:
     giant = max(_GIANT * usual, _TEXT_SEARCHED)
     fullest = sorted(pages, key=lambda page: page.length if page.length < giant else 0, reverse=True)
     return [fullest[0], *spread(fullest[1 : max(count, len(pages) // 2)], count - 1)]
+
+
+def _item_pages(finder: Records, pages: Sequence[SamplePage]) -> list[SamplePage]:
+    """Where most pages show one record, with their heading in it, those pages.
+
+    The others are lists of them, as on a blog whose posts and archives share one `article` markup.
+    """
+    if finder.extent != "element" or len(pages) < 3:
+        return []
+    found = {page: finder.find(page.body) for page in pages}
+    items = [page for page, records in found.items() if len(records) == 1 and first(records[0], "h1")]
+    return items if len(pages) / 2 <= len(items) < len(pages) else []
 
 
 def _apart(ranked: Sequence[Ranked]) -> list[Ranked]:

@@ -211,7 +211,7 @@ def _is_one_value(node: Node) -> bool:
     """A sum, a date, a measure or a single word, in whatever pieces."""
     if node.is_list or _length(node) > 150 * len(node.texts):
         return False
-    texts = [text_of(node.values(row)[0]) for row in spread(list(node.texts), 12)]
+    texts = [text_of(node.values(row)[0]) for row in spread(list(node.texts), 7)]
     plain = (
         shape_of(text) in ("date", "percent") or len(text.split()) == 1 or MONEY.fullmatch(text.strip("*()"))
         for text in texts

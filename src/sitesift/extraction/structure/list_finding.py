@@ -18,6 +18,7 @@ from sitesift.extraction.markup.parts import (
     as_parts,
     elements_of,
     has_words,
+    is_blank,
     raw_text,
 )
 from sitesift.extraction.matching.grid import TABLES, header_of
@@ -124,7 +125,7 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
         (*_grids(bodies), *finders, *_broken_lines(bodies)), key=lambda f: (f.up, _frailty(f.selector))
     ):
         pages = [[record for record in finder.find(body) if has_text(record)] for body in bodies]
-        if max(map(len, pages)) > 1:
+        if max(map(len, pages)) > 1 and not (finder.extent == "run" and _are_single_elements(pages)):
             listing = Listing(finder, pages)
             found.setdefault((finder.extent, len(listing.records), frozenset(listing.tops)), listing)
     return [
@@ -132,6 +133,11 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
         for each in found.values()
         if not any(each is not other and each.is_part_of(other) for other in found.values())
     ]
+
+
+def _are_single_elements(pages: Sequence[Sequence[Item]]) -> bool:
+    """Runs that each end with their first element are no runs, and the plain selector finds the same."""
+    return all(is_blank(part) for page in pages for run in page for part in as_parts(run)[1:])
 
 
 def has_text(record: Item) -> bool:

@@ -14,24 +14,24 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Location
 from sitesift.models import RawCell
 from sitesift.page.parse import parse
-from sitesift.page.sameness import path_and_query, same_row, same_value, steady
+from sitesift.page.sameness import same_row, same_value, steady
 from sitesift.sources.files import natural_order
-from sitesift.tables.keys import Cells, without_parameters
+from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
 from sitesift.tables.matching import gist
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import Design, MergedTable
 from sitesift.tables.update.copies import Copies, list_address, plainness
 from sitesift.tables.update.ledger import PageVersion
+from sitesift.tables.update.list_views import is_detour, link_key, views_among
 from sitesift.tables.update.readings import Readings
-from sitesift.urls import is_paging, parameters_of, split_paging
+from sitesift.urls import split_paging
 
 # A row is compared cell by cell with at most this many others that have its key.
 _MOST_COMPARED = 8
 _PAGES_TRIED = 40
 _SHORTEST_PROSE = 60
 _FEWEST_OF_A_CARD = 4  # columns
-_DIGITS = re.compile(r"\d+")
 VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
 BUY_BUTTON = "buy_button"  # the role of a column that is compared even while it is hidden
 ELLIPSES = ("…", "...")
@@ -147,11 +147,11 @@ class TableItems:
         return items
 
     def _continues(self, before: Item, item: Item) -> bool:
-        """Whether a row with no link has only what the one above lacks, as a commit's message under it."""
-        design = self.design(item.version)
-        return bool(design and design.rule.whole_pages) and self.cells(item).keys().isdisjoint(
-            self.cells(before)
-        )
+        """Whether a row with no link or title only adds to the one above, as a commit's message does."""
+        design, cells, above = self.design(item.version), self.cells(item), self.cells(before)
+        added = [cell for column, cell in cells.items() if column not in above]
+        is_whole = all(cell in added for cell in cells.values())
+        return bool(design and design.rule.whole_pages) and self.spec.title not in cells and is_whole
 
     def collect(self, versions: Iterable[PageVersion]) -> ItemsByKey:
         """A key gets as many rows as any one list has of it: equal payments stay, and views add none."""
@@ -294,31 +294,12 @@ class TableItems:
         return same if len(same) < len(self.spec.columns) else set()
 
     def _find_views(self, versions: Iterable[PageVersion]) -> set[str]:
-        """The lists that mostly show what other lists show.
-
-        Lists at different paths count only beside one that has most of the items. Without such a list they
-        are separate things, such as the pages of a manual, whose rows may well be equal.
-        """
         if self.is_unique and (self.is_list or self.spec.per == "page"):
             return set()
         keys: defaultdict[str, set[str]] = defaultdict(set)
         for version in versions:
             keys[list_address(version.url)].update(key for key, _ in self._own_keys(version))
-        whole = defaultdict[str, set[str]](set)  # `/2` and `/3` may be pages of one list
-        for address, own in keys.items():
-            whole[_DIGITS.sub("", address)] |= own
-        has_main = 2 * max(map(len, whole.values()), default=0) >= len(set().union(*whole.values()))
-        groups = defaultdict(list)
-        for address in keys:
-            groups["" if has_main else address.partition("?")[0]].append(address)
-        views = set[str]()
-        for addresses in (addresses for addresses in groups.values() if len(addresses) > 1):
-            counts = Counter(chain.from_iterable(keys[address] for address in addresses))
-            shared = {key for key, count in counts.items() if count > 1}
-            views.update(
-                address for address in addresses if 2 * len(keys[address] & shared) > len(keys[address])
-            )
-        return views
+        return views_among(keys)
 
     def _unite_routes(self, versions: Iterable[PageVersion]) -> None:
         """`/sale/products/elm` and `/products/elm` lead to one item, if its rows say the same."""
@@ -332,10 +313,10 @@ class TableItems:
         for alike in (alike for alike in routes.values() if len(alike) > 1):
             first, *others = sorted(alike, key=lambda key: (not self.copies.page_of(key), plainness(key)))
             for key in others:
-                is_detour = _is_detour(key, first) and ("?" in key or not self.copies.page_of(key))
+                is_other_way = is_detour(key, first) and ("?" in key or not self.copies.page_of(key))
                 is_elsewhere = alike[key].version is not alike[first].version
                 if (
-                    is_detour
+                    is_other_way
                     and is_elsewhere
                     and self._same_row(*map(self.cells, (alike[first], alike[key])))
                 ):
@@ -367,7 +348,9 @@ class TableItems:
         ):
             return self.copies.key(page)
         parts = (
-            self._link_key(design, as_text(row[column]), page) if column in links else steady(row[column])
+            link_key(as_text(row[column]), page, design.rule, self.copies)
+            if column in links
+            else steady(row[column])
             for column in design.rule.columns
             if column in row and design.ids[column] not in self._page_wide
         )
@@ -376,23 +359,6 @@ class TableItems:
         own = (c.id for c in design.spec.shown if c.id in row and design.ids[c.id] not in self._page_wide)
         said = sorted(steady(self._resolved(row[column])) for column in own)
         return blake2b(repr(said).encode(), digest_size=8).hexdigest()
-
-    def _link_key(self, design: Design, link: str, page: str) -> str:
-        if design.rule.whole_pages and ("#" in link or "?" in link):
-            address = link.partition("#")[0]
-            paging = [name for name, value in parameters_of(address) if is_paging(name, value)]
-            first = without_parameters(address, paging)
-            link = first if self.copies.page_of(first) else address
-        if "?" in link and not self.copies.page_of(link):
-            link = without_parameters(self.copies.without_additions(link, page), design.rule.idle_parameters)
-        return self.copies.key(link)
-
-
-def _is_detour(link: str, plain: str) -> bool:
-    """`/sale/products/elm` beside `/products/elm`, or `/commit/docs?id=4a7` beside `/commit/?id=4a7`."""
-    (path, query), (plain_path, plain_query) = path_and_query(link), path_and_query(plain)
-    is_below = bool(query) and query == plain_query and path.startswith(plain_path.rstrip("/") + "/")
-    return is_below or path.endswith("/" + plain_path.partition("/")[2])
 
 
 def _continued(first: Cells, further: Cells) -> Cells:

@@ -119,7 +119,7 @@ def name_title(sheet: Sheet) -> None:
     if any(column.name in ("title", "name") for column in sheet.spec.shown) or sheet.spec.per != "record":
         return
     pages = ((row, copies.page_of(sheet.link(row) or "")) for row in spread(sheet.rows, _ROWS_TRIED))
-    heads = [(sheet.cells(row), copies.heads[page]) for row, page in pages if page in copies.heads]
+    heads = [(sheet.cells(row), copies.heads[page]) for row, page in pages if page and page in copies.heads]
     if len(heads) < _FEWEST:
         return
 

@@ -137,3 +137,12 @@ def test_a_new_title_is_a_change_even_where_an_event_quotes_it(tmp_path):
     event = f'<li class="entry"><time>2024-07-01</time><span class="event">{title}</span></li></ol>'
     pages["/jobs/3"] = pages["/jobs/3"].replace("Job 3", title).replace("</ol>", event)
     assert ("title", title) in [(c.column, c.new) for c in harvest(stored(tmp_path, pages)).changes]
+
+
+def test_a_list_that_links_to_where_the_reader_stopped_has_not_changed(refresh):
+    shop = GeneratedShop(12, 6)
+    refresh(shop.pages())
+    shop.link_query = "?page=1#c{}"
+    pages = shop.pages()
+    result = refresh(pages | {f"{path}?page=1": html for path, html in pages.items() if "/p/" in path})
+    assert (lines(result), len(result.tables["products"])) == ([], 12)

@@ -54,6 +54,12 @@ def way_features(
         its["items"] = its["list"] * its["selector"] * (1 - its["member"])  # without the headings among them
         its["full_column"] = its["column"] * (1 - min(1, 3 * its["misses_its_like"]))
         rows.append(its)
+    # The example may be a list of items. On another page, their box may hold headings too.
+    is_list = any(its["list"] and not its["member"] for its in rows)
+    for its in rows:
+        its["declared_list"] = is_list * its["metadata"]
+        its["section"] = is_list * its["labelled"]
+        its["column_of_list"] = is_list * its["column"]
     return rows
 
 

@@ -150,9 +150,8 @@ def _choice(name: str, written: Any, rows: str) -> Choice:
         raise ValueError(f'"{name}" cannot have {json.dumps(given[wrong[0]])} as "{wrong[0]}"')
     if given.get("selector") and given.get("column"):
         raise ValueError(f'"{name}" has both a selector and a column')
-    choice = Choice(
-        **{"rows": rows, "pinned": True} | given | {"cuts": tuple(map(_cut, given.get("cuts", ())))}
-    )
+    parts: dict[str, Any] = {"rows": rows, "pinned": True} | given
+    choice = Choice(**parts | {"cuts": tuple(map(_cut, given.get("cuts", ())))})
     if choice.selector:
         choice.recipe()
     if choice.rows:

@@ -205,3 +205,8 @@ def test_a_page_of_a_known_site_with_nothing_doubtful_is_cut_without_the_model(m
         + NOTICE
     )
     assert content_of(layout) == "amber About amber. More amber"
+
+
+def test_a_row_of_facts_stays_though_it_is_all_links_and_every_page_has_it():
+    facts = '<table><tr><th><a href="/s">Status</a><td><a href="/c">Core</a><tr><th>Name<td>{name}</table>'
+    assert "Status Core" in content_of(MENU + "<div><h1>{name}</h1><p>About {name}.</p>" + facts + "</div>")

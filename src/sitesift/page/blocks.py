@@ -72,8 +72,13 @@ def _is_passage(element: Element) -> bool:
     return len(text) >= (_LONGEST_PLEA if is_plea else _SHORTEST_PASSAGE)
 
 
-def read_blocks(body: Element, unshown: tuple[set[Element], set[Element]] | None = None) -> list[Block]:
-    """Each box after its blocks, so the last is the whole page. The document is not changed."""
+def read_blocks(
+    body: Element, unshown: tuple[set[Element], set[Element]] | None = None, *, only_text: bool = False
+) -> list[Block]:
+    """Each box after its blocks, so the last is the whole page. The document is not changed.
+
+    With `only_text` it is quicker, and knows nothing of links and pictures.
+    """
     unseen, folded = unshown or out_of_sight(body)
     boxes = _ancestors(body.iter_elements(_BREAKS)) | folded | _ancestors(folded)
     has_unseen_text = _ancestors(each for each in unseen if each.text)
@@ -87,7 +92,8 @@ def read_blocks(body: Element, unshown: tuple[set[Element], set[Element]] | None
                 pieces.append(node.data)
             elif type(node) is Element:
                 pieces += _seen_strings(node, unseen) if node in has_unseen_text else node.strings
-                inline += node.iter_elements(include_self=node.tag not in _OWN_LINE)
+                if not only_text:
+                    inline += node.iter_elements(include_self=node.tag not in _OWN_LINE)
         text = " ".join(" ".join(pieces).split())
         if text or any(each.tag == "img" for each in inline):
             linked = len(text) if links_open else _linked(inline, len(text)) if inline else 0

@@ -61,7 +61,7 @@ def flat_text(content: Element) -> str:
 
 def _holding_content(document: Document, blocks: list[Block], shared: SharedText) -> list[bool]:
     own = own_lines(blocks, shared) if shared.common else None
-    odds = own and odds_by_site(document, blocks, own, shared)
+    odds = odds_by_site(document, blocks, own, shared) if own else None
     page = MainContent(document, blocks, odds)
     kept = page.is_line & (page.likelihoods > 0.5) if odds else kept_alone(page)
     return list((page.sums(kept_in_site(page, kept, own, shared) if own else kept) > 0).tolist())

@@ -23,7 +23,7 @@ from sitesift.page.widgets import VERBATIM
 
 # A line stays from this share of the page's highest likelihood. It rises from the first to the second as more
 # of the content is beyond doubt: where the model is unsure, losing content is worse than keeping a menu.
-_LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.1, 0.5), 0.8
+_LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.15, 0.8), 0.8
 _LEAST_IF_HIDDEN = 0.5
 # A card's name and price are short, and so look like furniture. A small card stays whole.
 _LEAST_IN_CARD, _MOST_LINES_OF_CARD = 0.1, 4
@@ -35,6 +35,7 @@ _LONGEST_LABEL, _PRICE_REACH = 60, 40
 
 # A table or a list with a row missing would mislead, so these stay if the rows beside them do.
 _ROWS = frozenset({"caption", "thead", "tbody", "tr", "td", "th", "li", "dt", "dd"})
+_MOST_CELLS = 12  # a row with more lines lays out the page
 # So does a part of a text that has no links, beside a line that is content.
 PROSE = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "details", "figure"}
 _NOTE_MARKS = "a[href^='#']:is(sup > *, :has(> sup), [role=doc-noteref])"
@@ -78,8 +79,9 @@ class _Choice:
             block = blocks[at]
             if not block.wrappers:
                 continue
-            if block.wrappers[-1].tag in _ROWS and block.first == at:
-                self.kept[at] = True
+            tag = block.wrappers[-1].tag
+            if tag in _ROWS and (block.first == at or (tag == "tr" and at - block.first <= _MOST_CELLS)):
+                self.kept[block.first : at + 1] = True
             elif block.wrappers[0].tag in PROSE or block.wrappers[0].select_one(f":scope > {VERBATIM}"):
                 around = self._lines.take(
                     self._lines.searchsorted((block.first, at + 1)) - (1, 0), mode="clip"

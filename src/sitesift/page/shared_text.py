@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -53,8 +53,10 @@ NOTHING_SHARED = SharedText()
 
 def learn_shared_text(documents: Iterable[Document]) -> SharedText:
     """From a sample of one site's pages."""
-    samples = {frozenset(block.text for block in read_blocks(body_of(each))) for each in documents}
-    seen = Counter(key for texts in samples for key in {*texts, *map(_key, texts)} if key)
+    samples = {
+        frozenset(block.text for block in read_blocks(body_of(each), only_text=True)) for each in documents
+    }
+    seen = Counter(chain.from_iterable({*texts, *map(_key, texts)} - {""} for texts in samples))
 
     def on_share(share: float, fewest: int) -> frozenset[str]:
         return frozenset(key for key, pages in seen.items() if pages >= max(fewest, share * len(samples)))
@@ -92,15 +94,24 @@ def odds_by_site(
         if not block.text:  # a picture
             odds.append(_PERHAPS if block.parent in with_own else -_SURE)
         elif link:  # as in `« Prev | Up | Chapter 7 »`
-            is_content = (is_own and block.parent not in menus) or _is_within_main(block, shared)
+            is_content = (is_own and block.parent not in menus) or _belongs_to_text(block, shared)
             odds.append(_PERHAPS if is_content else -_SURE)
         else:
             odds.append(_SURE if is_own else _PERHAPS)
     return odds
 
 
-def _is_within_main(line: Block, shared: SharedText) -> bool:
-    return line.text not in shared.fixed and line.nodes[0].closest("main, article, [role=main]") is not None
+def _belongs_to_text(link: Block, shared: SharedText) -> bool:
+    """Of a link that other pages have too: a fact, or a line of the main part that is no button."""
+    if _is_fact(link):
+        return True
+    is_button = link.text in shared.fixed and not _is_sentence(link.text)
+    return not is_button and link.nodes[0].closest("main, article, [role=main]") is not None
+
+
+def _is_fact(line: Block) -> bool:
+    """`<tr><th><a>Status</a></th><td><a>Core</a></td></tr>`"""
+    return bool(line.wrappers) and line.wrappers[-1].matches("th:has(+ td), th + td")
 
 
 def _has_teasers(blocks: list[Block], own: list[bool]) -> bool:
@@ -136,7 +147,7 @@ def kept_in_site(page: MainContent, alone: Mask, is_own: list[bool], shared: Sha
         if is_fixed and (is_link or is_sentence or line.parent == len(blocks) - 1) and _stands_apart(line):
             kept[at] = False
         elif is_inside and main < len(blocks) - 1:
-            kept[at] |= not ((is_link and is_common) or (is_sentence and is_fixed))
+            kept[at] |= not ((is_link and is_common) or (is_sentence and is_fixed)) or _is_fact(line)
         elif own[at]:
             # `<footer>Acme <p>This lamp has been recalled.</p></footer>`
             is_notice = is_sentence and not line.linked and own_beside[line.parent] == 1
@@ -159,4 +170,4 @@ def _is_sentence(text: str) -> bool:
 
 def _key(text: str) -> str:
     """A footer's time stamp differs from page to page, yet is the template's."""
-    return _DIGITS.sub("0", text) if _is_sentence(text) else text
+    return _DIGITS.sub("0", text) if _DIGITS.search(text) and _is_sentence(text) else text

@@ -123,7 +123,7 @@ class Candidates:
             **{
                 name: self.notes[name][rows] for name in ("label", "contents", "folder_index", "folder_depth")
             },
-            "nearness": 1 / self.notes["depth"][rows],
+            "nearness": np.reciprocal(self.notes["depth"][rows]),
             "folder_growth": folder["growth"] / (folder["pages"] + 1),
         }
 

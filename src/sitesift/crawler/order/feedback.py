@@ -61,7 +61,7 @@ class Feedback:
 
     def aim(self) -> Floats:
         """The topic, less half of what is commonplace on this site. Labels are measured against it."""
-        return unit(self._topic - self._commonplace() / 2)
+        return unit(self._topic - self._commonplace() * np.float32(0.5))
 
     def directions(self) -> Floats:
         return np.vstack([self._sums[:2] / self._weights, self._commonplace()])

@@ -24,7 +24,7 @@ from sitesift.page.widgets import VERBATIM
 # A line stays from this share of the page's highest likelihood. It rises from the first to the second as more
 # of the content is beyond doubt: where the model is unsure, losing content is worse than keeping a menu.
 _LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.15, 0.8), 0.8
-_LEAST_IF_HIDDEN = 0.5
+_LEAST_IF_HIDDEN, _LEAST_IF_PICTURE = 0.5, 0.2
 # A card's name and price are short, and so look like furniture. A small card stays whole.
 _LEAST_IN_CARD, _MOST_LINES_OF_CARD = 0.1, 4
 _FEWEST_CARDS, _LONGEST_CARD = 3, 300
@@ -63,6 +63,7 @@ class _Choice:
         hidden = np.array([block.hidden for block in page.blocks])
         certainty = content[page.likelihoods > _BEYOND_DOUBT].sum() / (content.sum() or 1)
         least = np.full(len(hidden), np.interp(certainty**2, (0, 1), _LEAST_BY_CERTAINTY))
+        least[page.sizes == 1] = _LEAST_IF_PICTURE
         if content[hidden].sum() < content[~hidden].sum():
             least[hidden] = _LEAST_IF_HIDDEN
         # Of boxes too, until the end. Every page has some content, if only an index or a form.

@@ -111,7 +111,7 @@ def _belongs_to_text(link: Block, shared: SharedText) -> bool:
 
 def _is_fact(line: Block) -> bool:
     """`<tr><th><a>Status</a></th><td><a>Core</a></td></tr>`"""
-    return bool(line.wrappers) and line.wrappers[-1].matches("th:has(+ td), th + td")
+    return bool(line.wrappers) and line.wrappers[0].matches("tr:has(> th + td)")
 
 
 def _has_teasers(blocks: list[Block], own: list[bool]) -> bool:

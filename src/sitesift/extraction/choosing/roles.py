@@ -16,7 +16,7 @@ from sitesift.extraction.meaning.table_sample import VALUES_READ, Cell, ColumnSa
 from sitesift.extraction.meaning.value_kinds import value_of
 from sitesift.extraction.meaning.vocabulary import ROLES
 
-_PAGES_JUDGED, _ROWS_JUDGED = 3, 3  # of a list, the first rows that each column fills
+_PAGES_JUDGED, _ROWS_JUDGED = 2, 3  # of a list, the first rows that each column fills
 _MAY_BE_THE_TITLE = 0.1  # enough to put a column first, though not to name it
 _MOST_COLUMNS = 60
 _SHORT = 80  # characters

@@ -95,6 +95,8 @@ def judge_lists(models: Mapping[str, Trees], features: Sequence[Features]) -> li
     scores = models["alone"].sums_by_name(features).clip(min=0.01)
     odds = models["beside_rivals"].sums_by_name(features)
     merits = scores * np.exp((odds - odds.max()) / 2)
+    # A run that starts in the middle of a record gives each row its neighbour's cells.
+    merits /= [1 + 2 * each["is_shifted"] for each in features]
     return list(zip(merits.tolist(), scores.tolist(), strict=True))
 
 

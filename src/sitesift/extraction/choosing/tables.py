@@ -98,9 +98,8 @@ def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list:
         is_main = each is lists[0] and _may_be_main(each, for_list)
         if not is_main and (each.is_facts or each.features["slot_fill"] <= _TIDY):
             continue
-        may_show = is_main or (
-            _is_a_rival(each, lists[0]) if for_list > 0.5 else _belongs_to_the_subject(each)
-        )
+        is_rival = for_list > 0.5 and _is_a_rival(each, lists[0])
+        may_show = is_main or is_rival or (for_list < _SURE and _belongs_to_the_subject(each))
         if not may_show and any(draft.hidden for draft in drafts):
             continue  # one hidden list is on offer. `--example` finds any other
         draft = list_draft(each.listing.finder, pages, most=RECORDS_READ if may_show else _RECORDS_IF_HIDDEN)

@@ -12,6 +12,7 @@ from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import Group, is_side_of
+from sitesift.pager_labels import is_onward
 from sitesift.store.addresses import Address
 from sitesift.urls import url_key
 
@@ -297,6 +298,8 @@ class Samples:
             return False
         if self._sides.is_side(url_id) or (self._is_alike and source.id not in trail.starts):
             return False
+        if is_onward(trail.anchor_of(url_id)):  # a few empty days do not end a calendar
+            return True
         if source.id not in trail.starts and (
             self._sides.is_item_page(source) or self._sides.is_side(source.id)
         ):

@@ -44,6 +44,7 @@ _NOTES = (
     "sequence",  # the merit of a page that has it as the next, the previous or the one above
     "best_sibling",  # the merit of a page that stands in one list with it, or heads that list
     "searched",  # whether the site's own search named it; less on a later page of results
+    "under_start",  # whether it lies in a start page's folder
     "lookalikes",  # fetched pages whose labels were like its own
     "lookalike_merits",
     "depth",  # links from a start page, where a list within a list is one more
@@ -51,7 +52,17 @@ _NOTES = (
     "folder_index",
     "folder_depth",
 )
-_AS_NOTED = ("label", "words", "path", "list", "listed_by", "sequence", "best_sibling", "searched")
+_AS_NOTED = (
+    "label",
+    "words",
+    "path",
+    "list",
+    "listed_by",
+    "sequence",
+    "best_sibling",
+    "searched",
+    "under_start",
+)
 
 
 @dataclass(slots=True)

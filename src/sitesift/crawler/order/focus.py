@@ -225,7 +225,8 @@ class Focus(RatingOrder):
         if candidates.room < len(leads):
             self._evict()
         if new := [lead for lead in leads if lead.key not in candidates.row_of]:
-            self._evidence.add(new, level, depth, self._language)
+            added = self._evidence.add(new, level, depth, self._language)
+            notes["under_start"][added] = [lead.key.startswith(self.start_folders) for lead in new]
         rows = np.array([candidates.row_of[lead.key] for lead in leads], dtype=np.intp)
         direct = (notes["label"][rows] >= RELEVANT) | (notes["words"][rows] >= 1)
         candidates.levels[rows] = np.where(direct, 0, np.minimum(candidates.levels[rows], level))

@@ -35,7 +35,7 @@ class LinkEvidence:
         self._topic, self._candidates, self._feedback = topic, candidates, feedback
         self._lists_met: set[int] = set()
 
-    def add(self, leads: Sequence[Lead], level: int, depth: float, language: str) -> None:
+    def add(self, leads: Sequence[Lead], level: int, depth: float, language: str) -> Rows:
         """Make candidates of these, with what their own words and URLs say."""
         labels, paths = _labels(leads), [_folder_names(lead.key) for lead in leads]
         vectors, strangeness = embedding().of_labels(labels)
@@ -52,6 +52,7 @@ class LinkEvidence:
         notes["depth"][rows] = depth
         notes["folder_index"][rows] = [folder_indexed(lead.key) is not None for lead in leads]
         notes["folder_depth"][rows] = [lead.key.partition("?")[0].count("/") for lead in leads]
+        return rows
 
     def arrange(self, links: Sequence[Lead], summary: PageSummary, merit: float, new: set[str]) -> None:
         """Note where the page puts its links: in which lists, under which captions, and in which roles."""

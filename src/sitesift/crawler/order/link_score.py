@@ -31,13 +31,14 @@ WEIGHTS = {
     "like_irrelevant": (0.0, -5.1),
     "commonplace": (-1.06, -1.81),
 }
-# The sites of the fit have no search, so this is chosen: as much as a label that is near the topic.
-_SEARCHED = 1.0
+# These are chosen. The sites of the fit have no search, whose word counts as much as a label near the topic.
+# Lying in a start page's folder only breaks ties.
+_SEARCHED, _UNDER_START = 1.0, 1e-4
 
 
 def link_scores(evidence: Mapping[str, Floats], openness: float) -> Floats:
     """From 0 to 1, for each row of the evidence."""
     weights = np.array(list(WEIGHTS.values()), np.float32) @ np.array([1 - openness, openness], np.float32)
     odds = weights @ np.array([evidence[name] for name in WEIGHTS], np.float32)
-    odds += _SEARCHED * evidence["searched"]
+    odds += _SEARCHED * evidence["searched"] + _UNDER_START * evidence["under_start"]
     return np.asarray(1 / (1 + np.exp(-odds)))

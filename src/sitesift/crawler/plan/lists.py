@@ -150,7 +150,7 @@ class Lists:
         self.catch_up()
         released = []
         first_sorts: dict[str, tuple[object, ...]] = {}  # by the selector of their records
-        for head in sorted(self._unjudged, key=lambda each: not may_be_category(self._url(each))):
+        for head in sorted(self._unjudged, key=lambda each: _rank(self._url(each))):
             url = self._url(head)
             if not (lists := self.on(head)):
                 released += self.go_on(head)
@@ -309,6 +309,11 @@ def _mark(record: Record) -> int:
 
 def _group(url: str) -> Group:
     return Group(route_of(url), frozenset(name for name, _ in settings_of(url)))
+
+
+def _rank(url: str) -> tuple[bool, int]:
+    """Categories go before tags and filters, and a list before those below it."""
+    return not may_be_category(url), section_of(url).count("/")
 
 
 def _sort_of(url: str) -> tuple[object, ...]:

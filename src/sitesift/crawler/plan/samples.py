@@ -106,6 +106,16 @@ class Samples:
             released += sorted(wanted)
         return released
 
+    def release_start_menus(self) -> list[int]:
+        """The start pages' menus hold a site's main lists, so they go before any list is judged."""
+        trail, released = self._trail, []
+        for trial in self._waiting():
+            own = (each for each in trial.held if trail.sources.get(each) in trail.starts)
+            wanted = set(filter(self._is_wanted_anyway, own))
+            trial.held = [each for each in trial.held if each not in wanted]
+            released += sorted(wanted)
+        return released
+
     def empty_samples(self, trial: Trial) -> list[int]:
         """The stored samples of a group that is left, apart from any with something of its own."""
         pages = [each for each in self._pages(trial) if each in trial.tried]

@@ -157,6 +157,8 @@ class SitePlan:
 
     def wake(self) -> list[int]:
         """Nothing else waits. Returns the URLs to fetch next, or none if the site is done."""
+        if self.lists.held and (released := self.samples.release_start_menus()):
+            return released
         if released := self._sort_queries() or self.lists.settle() or self.samples.settle():
             return released
         if released := self.lists.settle():  # those among the samples

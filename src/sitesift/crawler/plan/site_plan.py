@@ -16,7 +16,14 @@ from sitesift.crawler.plan.records import ListReader
 from sitesift.crawler.plan.samples import SAMPLES, Samples
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
-from sitesift.crawler.plan.url_groups import Group, Grouping, is_side_of, may_be_category, settings_of
+from sitesift.crawler.plan.url_groups import (
+    Group,
+    Grouping,
+    is_side_of,
+    may_be_category,
+    route_of,
+    settings_of,
+)
 from sitesift.page.parse import parse
 from sitesift.store.addresses import Address
 from sitesift.urls import host_of, plain_path, split_paging, url_key
@@ -242,7 +249,12 @@ class SitePlan:
                 if not (group.filters and plain_path(url) == path):
                     anchors[group].append(anchor)
         lengths = Counter({group: len("".join(its)) for group, its in anchors.items() if len(its) >= SAMPLES})
-        for group, _ in lengths.most_common(1):
+        likely = [group for group, _ in lengths.most_common(1)]
+        if self._manner.is_eager:  # the start's own folder must not lose its turn to a trial
+            likely += [
+                group for group in anchors if not group.names and group.route == route_of(start.page.url)
+            ]
+        for group in likely:
             if not (trial := self.samples.trial(group)).tried:
                 trial.state = "open"
 
@@ -254,7 +266,8 @@ class SitePlan:
         if not (focus.held or any(trial.held for trial in trials)):
             return []
         spare = max(self._spare(), 0) if focus.is_on else sys.maxsize
-        released, waiting, focus.held = [], focus.held, []
+        released: list[int] = []
+        waiting, focus.held = focus.held, []
         for address in waiting:
             if len(released) >= spare:
                 focus.held.append(address)

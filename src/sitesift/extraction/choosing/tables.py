@@ -80,7 +80,10 @@ def _records_of(lists: Sequence[Ranked], for_list: float) -> set[Element]:
 def _keep_to_what_is_beside(own: Draft, main: Ranked, *, is_wanted: bool) -> None:
     """A list's pages are rows too, if they have values of their own: a thread's title, forum and tags."""
     beside = _beside(main, own)
-    own.hidden = not is_wanted and sum(column.score > _DOUBT for column in beside) < _FEWEST_BESIDE
+    own.hidden = (
+        not is_wanted
+        and sum(c.score > _DOUBT or (bool(c.label) and c.varies) for c in beside) < _FEWEST_BESIDE
+    )
     for column in own.shown if beside else ():
         column.hidden = column.source == "text" and column not in beside
 
@@ -93,7 +96,7 @@ def _facts_last(ranked: Sequence[Ranked]) -> list[Ranked]:
 
 
 def _list_drafts(lists: Sequence[Ranked], pages: Sequence[SamplePage], for_list: float) -> list[Draft]:
-    drafts = []
+    drafts: list[Draft] = []
     for each in lists:
         is_main = each is lists[0] and _may_be_main(each, for_list)
         if not is_main and (each.is_facts or each.features["slot_fill"] <= _TIDY):

@@ -16,6 +16,8 @@ from sitesift.extraction.structure.list_finding import Listing
 from sitesift.page.subject import Subject, pooled
 
 PAGES_JUDGED = 3
+# A poor list that has the same few records on every page is their layout: a head, a body and a foot.
+_MOST_BLOCKS, _POOR = 3, 0.3
 _FEWEST_LONE_VALUES = 3  # two records of one value each are no list
 _OF_THE_LIST = """count pages_with count_spread text_share content fields alike slot_fill distinct_links link
     picture price date paragraphs page_heading beside leads_marked leads_recur values_differ mean_length grid
@@ -28,6 +30,9 @@ def subject_of_pages(pages: Sequence[SamplePage]) -> Subject:
 
 def list_page_likelihood(best: Ranked, pages: Sequence[SamplePage]) -> float:
     if best.is_facts or (best.features["count"] < _FEWEST_LONE_VALUES and best.features["fields"] < 2):
+        return 0
+    its = best.features
+    if len(pages) > 2 and its["count"] <= _MOST_BLOCKS and not its["count_spread"] and best.score < _POOR:
         return 0
     features = list_page_features(best.listing, best.features, pages)
     return likelihoods_of("list_page", [with_subject(features, subject_of_pages(pages), best.score)])[0]

@@ -38,9 +38,9 @@ CASES = {
     "roundup": ["roundup", "roundup-admin"],
 }
 HEADER = (
-    *("Case", "Items", "Tables", "First table", "Rows", "Items missing", "Wrong cells", "Blank cells"),
-    *("Repeated rows, all tables", "Requests", "With --include", "Records changed", "Exit"),
-    *("Refresh: requests", "Refresh: changes"),
+    *("Case", "Items", "Tables", "First table", "Titles in", "Rows", "Items missing", "Wrong cells"),
+    *("Blank cells", "Repeated rows, all tables", "Requests", "With --include", "Records changed", "Exit"),
+    *("Refresh: requests", "Refresh: changes", "Refresh: exit"),
 )
 
 
@@ -100,9 +100,9 @@ def measure(name: str, case: Case, site: Site, origin: str, options: argparse.Na
     tables = [each["name"] for each in summary_of(output).get("tables", [])]
     scores = score_tables(output / "tables", items)
     best = next((score for score in scores if [score.table] == tables[:1]), Score(*tables[:1]))
-    again, changes = "", ""
+    again, changes, status_again = "", "", ""
     if tables and not options.quick:
-        again, _ = run_sitesift(site, options, output, "harvest", *start, "--refresh")
+        again, status_again = run_sitesift(site, options, output, "harvest", *start, "--refresh")
         counts = summary_of(output).get("changes") or {}
         changes = sum(counts.get(kind, 0) for kind in ("added", "removed", "changed"))
     by_hand = ""
@@ -114,9 +114,9 @@ def measure(name: str, case: Case, site: Site, origin: str, options: argparse.Na
     details += [f"changed: {record}" for record in sorted(changed)[:10]]
     print(name, *details, sep="\n  ", file=sys.stderr, flush=True)
     return (
-        *(name, len(items), len(tables), best.table, best.rows, len(items) - best.found),
+        *(name, len(items), len(tables), best.table, best.title, best.rows, len(items) - best.found),
         *(len(best.wrong), best.blank.total(), sum(score.repeats for score in scores), requests, by_hand),
-        *(len({record[:2] for record in changed}) if before else "", status, again, changes),
+        *(len({record[:2] for record in changed}) if before else "", status, again, changes, status_again),
     )
 
 

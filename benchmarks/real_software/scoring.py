@@ -13,6 +13,7 @@ _ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ][\d:.]+ ?(?:Z|[+-][\d:]+)?)?")
 class Score:
     table: str = "none"
     rows: int = 0
+    title: str = ""  # the column that holds the items' titles
     found: int = 0  # items that have a row
     right: int = 0
     wrong: list[str] = field(default_factory=list)
@@ -50,6 +51,8 @@ def _score(score: Score, pairs: list[tuple[dict, dict]]) -> Score:
         if max(matches[column], holds[column]) <= filled / 2:  # any agreement is by chance
             score.blank[name] += filled
             continue
+        if name == next(iter(first[0][0])):
+            score.title = column
         for value, cell in cells[column]:
             if _same(value, cell):
                 score.right += 1

@@ -27,7 +27,7 @@ def score_tables(folder: Path, items: list[dict]) -> list[Score]:
     by_name = {next(iter(item.values())): item for item in items}
     names = re.compile("|".join(map(re.escape, by_name)))
     scores = []
-    for path in sorted(folder.glob("*.csv")):
+    for path in sorted(path for path in folder.glob("*.csv") if not path.is_symlink()):
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = [{k: v for k, v in row.items() if not k.startswith("_")} for row in csv.DictReader(file)]
         readings = []

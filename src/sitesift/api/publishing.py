@@ -1,5 +1,6 @@
 """Making a collection's tables, and putting them where people read them."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from sitesift.extraction.schema import Column, TableSpec
 from sitesift.models import OnProgress, no_progress
 from sitesift.store import Store, StoredPage
 from sitesift.store.verdict import TABLES_MADE_FROM
+from sitesift.tables.by_name import joined_names
 from sitesift.tables.database import load_tables, save_tables
 from sitesift.tables.extras import HIDDEN_EXTRAS, hiding_extras
 from sitesift.tables.fields.choices import json_files
@@ -126,11 +128,30 @@ def _relabelled(table: Table, spec: TableSpec) -> Table:
 
 
 def _write_csv_files(home: Path, tables: Sequence[Table], earlier: Sequence[Table]) -> list[str]:
-    for name in {table.name for table in earlier} - {table.name for table in tables}:
+    outdated = {table.name for table in earlier} - {table.name for table in tables}
+    for name in (*outdated, *joined_names(earlier)):
         with suppress(PermissionError):  # open in Excel
-            (home / f"{file_name(name)}.csv").unlink(missing_ok=True)
+            _csv_file(home, name).unlink(missing_ok=True)
     home.mkdir(exist_ok=True)
-    return write([table for table in tables if table not in earlier], home, "csv")
+    notes = write([table for table in tables if table not in earlier], home, "csv")
+    for name, table in joined_names(tables).items():
+        with suppress(PermissionError):
+            _link(_csv_file(home, name), _csv_file(home, table.name))
+    return notes
+
+
+def _csv_file(home: Path, table_name: str) -> Path:
+    return home / f"{file_name(table_name)}.csv"
+
+
+def _link(path: Path, target: Path) -> None:
+    if path == target:  # a name that was cut to fit
+        return
+    path.unlink(missing_ok=True)
+    try:
+        path.symlink_to(target.name)
+    except OSError:  # Windows allows links only in developer mode
+        shutil.copyfile(target, path)
 
 
 def _stamp(store: Store) -> list[object]:

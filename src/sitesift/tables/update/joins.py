@@ -7,6 +7,7 @@ from typing import Self
 from sitesift.errors import TemplateError
 from sitesift.extraction.schema import TableSpec
 from sitesift.models import RawCell
+from sitesift.tables.by_name import JOINED_ID
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import unused_name
@@ -45,7 +46,7 @@ class Join:
 
     @property
     def id(self) -> str:
-        return f"{self.details}+joined"
+        return self.details + JOINED_ID
 
     @property
     def variants_id(self) -> str:

@@ -152,7 +152,9 @@ def test_a_cursor_that_stays_the_same_is_read_resumed_and_refreshed(site, crawl,
 @pytest.mark.parametrize(
     ("shape", "known", "is_complete"),
     [
-        (lambda _: ten(0), None, True),
+        (lambda _: ten(0), None, False),
+        (lambda _: LAMPS[:18], None, True),
+        (lambda _: (200, ten(0), {"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"}), None, True),
         (lambda _: {"count": 10, "rows": ten(0)}, None, True),
         (lambda _: LAMPS, [], True),
         (lambda _: ten(0), [], False),

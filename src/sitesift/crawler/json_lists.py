@@ -15,6 +15,7 @@ import orjson
 from sitesift.crawler.json_paging import (
     Onward,
     Way,
+    has_usual_size,
     is_about_paging,
     looks_full,
     onward_from,
@@ -134,7 +135,7 @@ class JsonLists:
             return None, f"{onward.promise}, but no way to ask for the rest was found"
         has_paged = len(trail.pages) > 1 or (onward.ways[0].is_sure and not _is_first(answer))
         is_limited = answer.count == answer.size or speaks_of_paging(answer)
-        is_limited |= any(each.kind == "failed" for each in findings)
+        is_limited |= has_usual_size(answer) or any(each.kind == "failed" for each in findings)
         if is_limited and looks_full(answer) and not has_paged and answer.total != answer.count:
             return None, f"has a full page of {answer.count:,} records, and no way to ask for more was found"
         return None, None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from sitesift.media.json_answer import JsonAnswer, Told, is_whole_number, plain_key
-from sitesift.urls import paging_kind, parameters_of, resolve, with_parameter, without_parameters
+from sitesift.urls import paging_kind, parameters_of, path_of, resolve, with_parameter, without_parameters
 
 _LINK = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/[\w.-]+(?:[/?]|$)|[\w./-]*\?")
@@ -26,6 +26,7 @@ _CURSOR_NAMES = ("cursor", "after", "page", "start_cursor")
 _BESIDE_SIZE = {"rows": "start", "$top": "$skip", "maxResults": "startAt", "page[size]": "page[number]"}
 # An answer with fewer or more records than these, and no word of more, is the whole list.
 _SMALLEST_PAGE, _LARGEST_PAGE = 5, 10_000
+_USUAL_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 48, 50, 60, 100, 200, 250, 500, 1000, 2000, 5000, 10_000)
 
 
 class Way(NamedTuple):
@@ -69,6 +70,13 @@ def looks_full(answer: JsonAnswer) -> bool:
     """Whether it has as many records as a page might be limited to."""
     count = answer.count
     return count == answer.size or (count >= _SMALLEST_PAGE and any(count % step == 0 for step in (4, 5, 6)))
+
+
+def has_usual_size(answer: JsonAnswer) -> bool:
+    """Whether a server more likely cut it at 20 or 100 records than had just so many. A file is never cut."""
+    is_file = path_of(answer.url).endswith(".json") or "last-modified" in answer.headers
+    is_stated = any(told.plain == "count" and told.value == answer.count for told in answer.told)
+    return answer.count in _USUAL_SIZES and not (is_file or is_stated)
 
 
 def speaks_of_paging(answer: JsonAnswer) -> bool:

@@ -14,7 +14,7 @@ from sitesift.extraction.teaching import MOST_PAGES, Lesson, Taught, measure, pu
 from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.sources.input_pages import PageRef
-from sitesift.tables.showing import pages_named, pages_showing
+from sitesift.tables.showing import pages_named, pages_showing, readable_pages
 from sitesift.wording import listed
 
 
@@ -113,8 +113,8 @@ def apply_hints(
         measure(template, pupil.pages, pupil.taught)
         for taught in pupil.taught:
             for design in _other_designs(taught, pupil.learned, every):
-                pages = [ref.load() for ref in spread(design.pages, MOST_PAGES)]
-                Lesson(design.template, pages).copy(taught, template)
+                if pages := readable_pages(design.template, spread(design.pages, MOST_PAGES)):
+                    Lesson(design.template, [*pages.values()]).copy(taught, template)
             teaching.taught.append((template, taught))
             template.notes[NEWLY_TAUGHT] = sorted({*template.notes.get(NEWLY_TAUGHT, ()), taught.name})
             teaching.notes.append(_note(taught))
@@ -132,13 +132,13 @@ def _pupils(
         homes = {hint: refs for hint in hints if (refs := named[hint.on][number])}
         if ids == set() or not homes:
             continue
-        pages, shown = pages_showing(homes, each.pages, first=bool(at))
+        pages, shown = pages_showing(each.template, homes, each.pages, first=bool(at))
         own = {
             replace(hint, on=refs[0].url) if hint.on and hint.example and len(refs) == 1 else hint: hint
             for hint, refs in homes.items()
             if hint in shown or hint.selector or at
         }
-        if own:
+        if own and pages:
             pupils.append(_Pupil(each, pages, own, Lesson(each.template, pages, ids, at)))
     return pupils
 

@@ -2,13 +2,15 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
 from sitesift.extraction.examples.wanted import Wanted
 from sitesift.extraction.markup.outline import spread
+from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.extraction.schema import Hint
+from sitesift.extraction.template import Template
 from sitesift.models import Page
 from sitesift.page.parse import source_text
 from sitesift.sources.input_pages import PageRef
@@ -42,14 +44,29 @@ def _plain(address: str) -> str:
     return _SCHEME.sub("", unquote(address).casefold()).partition("#")[0].rstrip("/")
 
 
+def readable_pages(template: Template, refs: Iterable[PageRef]) -> dict[PageRef, Page]:
+    """A page with a fault teaches nothing. It is named later, when the rows are read."""
+
+    def load(ref: PageRef) -> Page:
+        template.read(page := ref.load())
+        return page
+
+    pages = {ref: attempt(load, ref) for ref in refs}
+    return {ref: page for ref, page in pages.items() if not isinstance(page, PageFault)}
+
+
 def pages_showing(
-    homes: Mapping[Hint, Sequence[PageRef]], refs: Sequence[PageRef], *, first: bool = False
+    template: Template,
+    homes: Mapping[Hint, Sequence[PageRef]],
+    refs: Sequence[PageRef],
+    *,
+    first: bool = False,
 ) -> tuple[list[Page], set[Hint]]:
     """A sample that starts with pages that show the examples; and the examples that were seen.
 
     `homes` are the pages that each hint may be from. With `first`, the user pointed into the first page.
     """
-    sample = {ref: ref.load() for ref in dict.fromkeys([*refs[:first], *spread(refs, SAMPLE_PAGES)])}
+    sample = readable_pages(template, dict.fromkeys([*refs[:first], *spread(refs, SAMPLE_PAGES)]))
     wanted = {hint: Wanted(hint.example) for hint in homes if hint.example and not first}
     allowed = {hint: set(own) for hint, own in homes.items()}
     contexts: dict[Hint, set[str]] = {hint: set() for hint in wanted}
@@ -61,9 +78,12 @@ def pages_showing(
             break
         if not (its := [hint for hint in wanted if ref in allowed[hint]]):
             continue
-        page = sample.get(ref) or ref.load()
+        if isinstance(page := sample.get(ref) or attempt(lambda each: each.load(), ref), PageFault):
+            continue
         source = html.unescape(_SCRIPT.sub("", source_text(page)))
         found = {hint: each for hint in its if (each := _contexts(wanted[hint], source))}
+        if not (found and (ref in sample or readable_pages(template, [ref]))):
+            continue
         together = sorted([*together, (len(found), page)], key=lambda pair: -pair[0])[:2]
         for hint, each in found.items():
             # The same words around it on another page are most likely the same place.

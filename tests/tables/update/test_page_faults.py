@@ -37,3 +37,11 @@ def test_extract_names_the_page_and_reads_the_others(pages):
     result = extract(pages)
     assert [len(table) for table in result.tables.values()] == [11]
     assert any("3.html: cannot be read" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("hint", [{"examples": {"role": "Job 5"}}, {"selectors": {"role": "h1"}}])
+def test_a_column_is_taught_from_the_other_pages(pages, hint):
+    result = extract(pages, **hint)
+    (table,) = result.tables.values()
+    assert {row["role"] for row in table} == {f"Job {number}" for number in range(12) if number != 3}
+    assert any("3.html: cannot be read" in note for note in result.notes)

@@ -1,18 +1,17 @@
-"""Let the URLs that pages and listings name into the frontier: those in scope, each once."""
+"""Which of the URLs that a page or a listing names are followed, and in which role."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sitesift.actions import url_acts
 from sitesift.crawler.form_search import FormSearch
-from sitesift.crawler.frontier import LAST, LISTING, PAGER, Frontier, lead_of
+from sitesift.crawler.frontier import Frontier, lead_of
 from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import Choice, LinkChoice
 from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.queueing import OUTSIDE, Queueing
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
-from sitesift.models import FoundBy
 from sitesift.page.links import MOST_LINKS, read_head, read_links
 from sitesift.page.parse import parse
 from sitesift.sources.listing import Listing
@@ -20,16 +19,6 @@ from sitesift.store import Record
 from sitesift.store.addresses import Address, Addresses, Role
 from sitesift.store.writer import RunWriter
 from sitesift.urls import host_of, origin_of, path_of, split_paging, url_key, whole_list
-
-# Links mostly repeat those of recent pages, so this many remembered spare nearly every look-up.
-_REMEMBERED_URLS = 100_000
-# This many sitemaps are read before any page. A site may have thousands, which wait until links run out.
-_EAGER_SITEMAPS = 20
-# Blogs have a feed for every post and tag, and those after the first few list nothing new.
-_FEEDS_PER_HOST = 4
-# The first parts of lists go ahead of other pages, since they show where a site keeps its items.
-_EAGER_PAGERS = 8
-_OUTSIDE = 0
 
 
 class Intake:
@@ -49,20 +38,15 @@ class Intake:
         self._trail, self._choice = trail, choice
         self.unread_items: dict[str, str] = {}  # why records' own links were left, by the list's URL
         self.has_found_list = False
-        self._lists_first = lists_first
         self._has_history = addresses.last_id > 0
         self.form = form
         self._api_hosts: set[str] = set()
         self._run = run
-        self._addresses = addresses
-        self._frontier = frontier
         self.scope = scope
         self._order = order
         self._documents = documents
-        self._ids: dict[str, int] = {}  # by URL as linked
-        self._sitemaps = 0
-        self._pagers: Counter[str] = Counter()  # by origin
-        self._feeds: Counter[str] = Counter()
+        self._queueing = Queueing(addresses, frontier, scope, order, lists_first=lists_first)
+        self._ids = self._queueing.ids
 
     def widen(self, typed: str, landed: str, *, listing: bool, is_api: bool = False) -> None:
         """A start URL has come to rest."""
@@ -76,7 +60,7 @@ class Intake:
         if is_api:
             self._api_hosts.add(host_of(url))
         elif self._order.discovers and self._explores(url):
-            self._add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
+            self._queueing.add_listing(f"{origin_of(url)}/robots.txt", "sitemap", "robots")
 
     def take_page(self, address: Address, lead: Address, facts: PageFacts) -> list[int]:
         """Have the order judge a stored page, and queue its links. Returns the ids of all those links."""
@@ -87,15 +71,15 @@ class Intake:
         links, fresh = self._sort_links(address, facts)
         if self._documents and not self.scope.keeps_to_lists(address.url):
             papers = dict.fromkeys(self._papers(address, facts), facts.heading.partition("\n")[0])
-            links |= self._sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
+            links |= self._queueing.sort(papers.items(), "link", depth, guests=True, fresh=fresh)[0]
         scores = self.judge(address, lead, facts, links, len(fresh))
-        self._admit(fresh)
+        self._queueing.admit(fresh)
         targets = {url_id: (url_id, anchor, scores.get(url, 0.0)) for url, (url_id, anchor) in links.items()}
         self._run.put_links(address.id, list(targets.values()))
         self._trail.note(address.id, lead.id, targets, _pagers(facts, links))
         if facts.feeds and self._order.discovers and self._explores(address.url):
             for feed in facts.feeds:
-                self._add_feed(feed)
+                self._queueing.add_feed(feed)
         return list(targets)
 
     def take_repeat(self, address: Address, facts: PageFacts) -> list[int]:
@@ -103,7 +87,7 @@ class Intake:
         facts = self._choice.with_all_pagers(facts, address.role, is_start=address.id in self._trail.starts)
         links, fresh = self._sort_links(address, facts)
         self._trail.note(address.id, address.id, [new.id for new in fresh.values()], _pagers(facts, links))
-        self._admit(fresh)
+        self._queueing.admit(fresh)
         return [new.id for new in fresh.values()]
 
     def take_form(self, facts: PageFacts) -> bool:
@@ -111,7 +95,7 @@ class Intake:
         assert self.form
         fresh: dict[str, Address] = {}
         urls = self._sort_searches(self.form.submissions(facts.page, facts.links), 1, fresh)
-        self._admit(fresh)
+        self._queueing.admit(fresh)
         return url_key(facts.page.url) in map(url_key, urls)
 
     def take_listing(self, address: Address, url: str, listing: Listing) -> None:
@@ -127,7 +111,7 @@ class Intake:
             self._run.delete_record(listing.repository, identifier)
         if address.depth == 0 and not any(self.scope.has_host(host_of(entry)) for entry in entries):
             guests = True  # such as a feed that the user named, served apart from its site
-        self._admit(self._sort(entries.items(), listing.kind, 1, guests=guests)[1])
+        self._queueing.admit(self._queueing.sort(entries.items(), listing.kind, 1, guests=guests)[1])
         for more in listing.more:
             # A host's robots.txt may name sitemaps anywhere; a listing, only those beside it or in scope.
             if (
@@ -135,16 +119,16 @@ class Intake:
                 or host_of(more) == host_of(url)
                 or self.scope.has_host(host_of(more))
             ):
-                self._add_listing(more, listing.kind, depth=address.depth)
+                self._queueing.add_listing(more, listing.kind, depth=address.depth)
         if address.role == "robots" and not listing.more:
-            self._guess(f"{origin_of(url)}/sitemap.xml")
+            self._queueing.guess(f"{origin_of(url)}/sitemap.xml")
 
     def ascend(self) -> None:
         while folders := self._order.ascents():
             # `/blog/page/` is no folder, but half of `/blog/page/2`.
             wanted = (url for url in folders if self._explores(url) and not split_paging(f"{url}2"))
             inside = (url for url in wanted if self.scope.holds(url, url_key(url)) and self.scope.passes(url))
-            self._admit(self._sort(((url, "") for url in inside), "ascent", 1)[1])
+            self._queueing.admit(self._queueing.sort(((url, "") for url in inside), "ascent", 1)[1])
 
     def _explores(self, url: str) -> bool:
         """Whether its site's sitemaps, feeds and folders are looked for."""
@@ -179,12 +163,10 @@ class Intake:
                 is_own = whole_list(url) == whole_list(address.url)
                 is_allowed = scope.allows(url, url_key(url), is_vouched=is_own)
             else:
-                is_allowed = self._ids.get(url) != _OUTSIDE and scope.allows(
-                    url, url_key(url), is_paging=True
-                )
+                is_allowed = self._ids.get(url) != OUTSIDE and scope.allows(url, url_key(url), is_paging=True)
             if is_allowed:
                 role: Role = "probe" if url == facts.probe else "pager"
-                pagers[url] = self._id_of(url, "link", role, depth, anchor, fresh), anchor
+                pagers[url] = self._queueing.id_of(url, "link", role, depth, anchor, fresh), anchor
                 self._ids[url] = pagers[url][0]
         if self.form and not facts.is_json and (posted := self.form.next_page(facts.page)):
             pagers |= self._sort_searches([posted], depth, fresh)
@@ -198,7 +180,7 @@ class Intake:
             )
             scope.risky.difference_update(map(hash, links))
             return links, fresh
-        links = self._sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
+        links = self._queueing.sort(named.items(), "link", depth, fresh=fresh)[0] | pagers
         if scope.acting and not facts.nofollow:
             doubted = {*facts.misnamed, *(url for url in named if hash(url) in scope.acting)} - links.keys()
             is_list = is_start or bool(pagers) or address.role not in ("page", "item", "guest")
@@ -221,7 +203,7 @@ class Intake:
         links = {}
         for url, (role, anchor) in choice.links.items():
             if self.scope.allows(url, url_key(url), is_vouched=True):
-                self._ids[url] = self._id_of(url, "link", role, address.depth + 1, anchor, fresh)
+                self._ids[url] = self._queueing.id_of(url, "link", role, address.depth + 1, anchor, fresh)
                 self.scope.acting.discard(hash(url))
                 links[url] = self._ids[url], anchor
         return links
@@ -231,65 +213,10 @@ class Intake:
     ) -> dict[str, tuple[int, str]]:
         assert self.form
         roles: dict[str, Role] = {url: "post" if url_key(url) in self.form.posts else "form" for url in urls}
-        return {url: (self._id_of(url, "link", role, depth, "", fresh), "") for url, role in roles.items()}
-
-    def _id_of(
-        self, url: str, found_by: FoundBy, role: Role, depth: int, text: str, fresh: dict[str, Address]
-    ) -> int:
-        """A URL that is new is added to `fresh`, and one that was set aside is queued again."""
-        address = fresh.get(key := url_key(url)) or self._addresses.find(key)
-        if address is None:
-            place = (self._addresses.new_id(), key, url, origin_of(url))
-            address = fresh[key] = Address(*place, found_by, role, depth, 0, text, "queued")
-        elif address.state == "parked" and (address.role != "post" or role == "post"):
-            role = address.role if role == "page" and address.role != "menu" else role
-            self._frontier.put_back(address._replace(url=url, origin=origin_of(url), role=role))
-        return address.id
-
-    def _sort(
-        self,
-        named: Iterable[tuple[str, str]],
-        found_by: FoundBy,
-        depth: int,
-        *,
-        guests: bool = False,
-        fresh: dict[str, Address] | None = None,
-    ) -> tuple[dict[str, tuple[int, str]], dict[str, Address]]:
-        """The id and text of each URL in scope, and by key those that are new to the frontier."""
-        if len(self._ids) > _REMEMBERED_URLS:
-            self._ids.clear()
-        links: dict[str, tuple[int, str]] = {}
-        fresh = {} if fresh is None else fresh
-        for url, text in named:
-            url_id = self._ids.get(url)
-            if url_id is None or (guests and url_id == _OUTSIDE):
-                is_guest = guests and not (self.scope.excludes(url) or url_acts(url))
-                if is_guest or (not guests and self.scope.allows(url, url_key(url))):
-                    url_id = self._id_of(url, found_by, "guest" if guests else "page", depth, text, fresh)
-                self._ids[url] = url_id = url_id or _OUTSIDE
-            if url_id != _OUTSIDE:
-                links[url] = url_id, text
-        return links, fresh
-
-    def _admit(self, fresh: dict[str, Address]) -> None:
-        if fresh:
-            priorities = self._order.admit([lead_of(address) for address in fresh.values()])
-            for_now = zip(fresh.values(), priorities, strict=True)
-            self._frontier.add(
-                [
-                    Address(
-                        *address[:7],
-                        PAGER if address.is_pager and self._goes_first(address) else priority,
-                        "" if address.found_by == "link" else address.text,
-                        "queued",
-                    )
-                    for address, priority in for_now
-                ]
-            )
-
-    def _goes_first(self, pager: Address) -> bool:
-        self._pagers[pager.origin] += 1
-        return self._lists_first and self._pagers[pager.origin] <= _EAGER_PAGERS
+        return {
+            url: (self._queueing.id_of(url, "link", role, depth, "", fresh), "")
+            for url, role in roles.items()
+        }
 
     def judge(
         self, address: Address, lead: Address, facts: PageFacts, links: dict[str, tuple[int, str]], fresh: int
@@ -324,34 +251,6 @@ class Intake:
             url for url in facts.links if host_of(url) == host and path_of(url).lower().endswith(".pdf")
         )
         return [*facts.documents, *beside]
-
-    def _add_feed(self, url: str) -> None:
-        host = host_of(url)
-        if self._feeds[host] < _FEEDS_PER_HOST and self.scope.holds(url, url_key(url)):
-            self._feeds[host] += self._add_listing(url, "feed")
-
-    def _add_listing(self, url: str, found_by: FoundBy, role: Role = "listing", depth: int = 1) -> bool:
-        """A listing's depth is 0 where the user named it, or the listing that it continues."""
-        known = self._addresses.find(key := url_key(url))
-        if (known and known.state != "parked") or (role == "listing" and self.scope.excludes(url)):
-            return False
-        self._sitemaps += found_by == "sitemap" and role == "listing"
-        priority = LAST if found_by == "sitemap" and self._sitemaps > _EAGER_SITEMAPS else LISTING
-        place = (known.id if known else self._addresses.new_id(), key, url, origin_of(url))
-        address = Address(*place, found_by, role, depth, priority, "", "queued")
-        if known:
-            self._frontier.put_back(address)
-        else:
-            self._frontier.add([address])
-        return True
-
-    def _guess(self, url: str) -> None:
-        if known := self._addresses.find(key := url_key(url)):
-            if known.state == "parked":
-                self._frontier.put_back(known)
-        else:
-            place = (self._addresses.new_id(), key, url, origin_of(url))
-            self._admit({key: Address(*place, "sitemap", "guess", 1, 0, "", "queued")})
 
 
 def _pagers(facts: PageFacts, links: dict[str, tuple[int, str]]) -> list[int]:

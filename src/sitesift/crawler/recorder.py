@@ -13,14 +13,11 @@ from sitesift.crawler.result import RunCounts
 from sitesift.crawler.run_setup import RunSetup
 from sitesift.crawler.stand_ins import asks_for_password, is_login_url, is_notice, leads_back
 from sitesift.crawler.traps import Traps
-from sitesift.crawler.worker import TaskResult
-from sitesift.models import FoundBy, Page
+from sitesift.models import FoundBy
 from sitesift.page.links import MOST_LINKS
-from sitesift.page.walls import WALL_NAMES
 from sitesift.sources.listing import Listing
 from sitesift.store import Store, StoredPage
 from sitesift.store.addresses import GONE_STATUSES, Address, Addresses, State
-from sitesift.store.bodies import read_body
 from sitesift.store.writer import Fetch, RunWriter
 
 # A next page that ends so leaves the rest of its list out of reach.
@@ -48,41 +45,6 @@ class Recorder:
 
     def read_stored(self, page: StoredPage) -> PageFacts:
         return read_stored(self.store, page, logged_in=self.intake.scope.logged_in)
-
-    def record(self, address: Address, lead: Address, outcome: TaskResult) -> bool:
-        """`lead` is the URL first asked for, and `address` where it led. Says whether that is now a page."""
-        fetch, facts, previous = outcome.fetch, outcome.facts, self.previous(address)
-        if facts and facts.wall and (facts.wall != "shell" or (previous and not previous.wall)):
-            name = WALL_NAMES[facts.wall]
-            self.fail(address, "deferred", name, f"a {name} stands in place of the page", fetch)
-        elif facts and self.intake.form and lead.key in self.setup.starts:
-            if self.intake.take_form(facts):
-                return self._page(address._replace(role="form"), lead, fetch, facts, previous)
-            self.run.add_fetch(Fetch(fetch.url, fetch.fetched_at, fetch.status))
-            self.addresses.settle(address.id, "read")
-        elif facts and facts.is_empty and address.is_pager and not facts.pagers:  # past the end
-            self.counts.stored -= bool(previous)
-            self.addresses.settle(address.id, "missing" if previous else "skipped")
-        elif facts:
-            return self._page(address, lead, fetch, facts, previous)
-        elif outcome.listing:
-            self._listing(address, fetch, outcome.listing)
-        elif problem := outcome.problem:
-            kind = f"HTTP {fetch.status}" if problem.kind == "http error" else problem.kind
-            state: State = "deferred" if problem.may_pass or previous else "skipped"
-            if previous and fetch.status in GONE_STATUSES:
-                state = "missing"
-            if problem.kind == "not a page":
-                self.traps.note_not_a_page(address)
-            self.fail(address, state, kind, problem.detail, fetch)
-        elif previous:
-            self.run.confirm_page(address.id, fetch)
-            self.counts.unchanged += 1
-            self._follow(address, lead, self.read_stored(previous))
-            return True
-        else:
-            self.fail(address, "skipped", "HTTP 304", "HTTP 304 Not Modified, for a page never seen", fetch)
-        return False
 
     def fail(
         self,
@@ -169,27 +131,7 @@ class Recorder:
         else:  # to an apology for an outage, perhaps
             self.fail(address, "deferred", "redirect", f"redirects to {target.url} for now")
 
-    def _page(
-        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, previous: StoredPage | None
-    ) -> bool:
-        assert fetch.body
-        is_same = previous is not None and previous.body_hash == fetch.body.hash
-        if not is_same and self._turn_away(address, lead, fetch, facts, previous):
-            return False
-        found_by = "start" if lead.found_by == "start" else address.found_by
-        self._put(address, fetch, facts, found_by)
-        if previous is None:
-            self.counts.stored += 1
-            self.counts.new += 1
-            self.counts.new_ids.add(address.id)
-            self.notices.note_new(address, facts)
-        else:
-            self.counts.unchanged += is_same
-            self.counts.changed += not is_same
-        self._follow(address, lead, facts)
-        return True
-
-    def _put(self, address: Address, fetch: Fetch, facts: PageFacts, found_by: FoundBy) -> None:
+    def put_page(self, address: Address, fetch: Fetch, facts: PageFacts, found_by: FoundBy) -> None:
         self.run.put_page(
             *(address.id, fetch, found_by),
             noindex=facts.noindex,
@@ -198,112 +140,7 @@ class Recorder:
             echo_hash=facts.fingerprint.echo,
         )
 
-    def _turn_away(
-        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, previous: StoredPage | None
-    ) -> bool:
-        if lead.found_by == "start" and not previous:
-            return False  # the user asked for this very page
-        marks = facts.fingerprint
-        state: State = "doubtful" if previous else "skipped"
-        original_id = self.addresses.page_saying(
-            (marks.text, marks.echo), other_than=address.id, since_run=self.setup.revisit_since
-        )
-        if original_id and marks.echo and self._differs_as_an_item(lead, facts):
-            original_id = None
-        if facts.is_apology and lead.found_by != "start":
-            state = "missing" if previous else state
-            self.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)
-            self.traps.note_repeat(address, address, ())
-        elif original_id and self._is_shared_notice(original_id, facts, previous):
-            self.notice(address, fetch)
-        elif original_id:
-            original = self.addresses.get(original_id)
-            if facts.is_json and address.role == "pager" and not previous:
-                self.counts.more[original.url] = "has more, but the way to ask for it was not found"
-            is_suspect = self.traps.suspects(address)
-            self.traps.note_repeat(address, original, self.intake.take_repeat(address, facts))
-            if not (previous or is_suspect) and self._displaces(address, original, facts):
-                self._replace(original, address, lead, fetch, facts, "has the same text as")
-            else:
-                self.fail(
-                    address, state, "repeat", f"has the same text as {original.url}", fetch, original_id
-                )
-        elif previous:
-            return False
-        elif original_id := self._original_of(address, lead, facts):
-            self._copy(address, lead, fetch, facts, self.addresses.get(original_id))
-        elif lead.role == "pager" and self.plan.site(lead.url).is_first_part_again(lead, facts):
-            self.fail(address, "skipped", "view", "shows only items that other pages showed", fetch)
-        else:
-            return False
-        return True
-
-    def _original_of(self, address: Address, lead: Address, facts: PageFacts) -> int | None:
-        """Two records of a start page's list are two items, whatever a canonical link says."""
-        original_id = self.copies.original_of(address, facts, self.read_stored)
-        both = {lead.id, original_id or 0}
-        return (
-            None if original_id and self.plan.site(lead.url).lists.are_listed_at_start(both) else original_id
-        )
-
-    def _differs_as_an_item(self, lead: Address, facts: PageFacts) -> bool:
-        """On a record's own page, what echoes the URL is a value: a job's city, an event's date."""
-        is_same_text = self.addresses.page_saying(
-            (facts.fingerprint.text, None), other_than=lead.id, since_run=0
-        )
-        return not (is_same_text or lead.is_pager) and self.plan.site(lead.url).is_own_link(lead)
-
-    def _copy(
-        self, address: Address, lead: Address, fetch: Fetch, facts: PageFacts, original: Address
-    ) -> None:
-        """Its links are left too, since they lead to more such copies."""
-        if self.copies.is_canonical(address) and original.found_by != "start":
-            self._replace(original, address, lead, fetch, facts, "is a copy of")
-        else:
-            self.fail(address, "skipped", "repeat", f"is a copy of {original.url}", fetch, original.id)
-
-    def _replace(
-        self, old: Address, new: Address, lead: Address, fetch: Fetch, facts: PageFacts, why: str
-    ) -> None:
-        self._put(new, fetch, facts, new.found_by)
-        self.addresses.settle(new.id, "stored")
-        self.intake.take_page(new, lead, facts)
-        self.run.mark_gone(old.id)
-        self.addresses.repoint(old.id, new.id)
-        self.fail(old, "skipped", "repeat", f"{why} {new.url}", None, new.id)
-
-    def _is_shared_notice(self, original_id: int, facts: PageFacts, previous: StoredPage | None) -> bool:
-        """Whether the page that it repeats has only now lost its content too. That one gets it back."""
-        original = self.store.page(original_id)
-        if not (original and self.setup.revisit_since and original.run == self.run.id):
-            return False
-        earlier = self.store.earlier_version(original, self.setup.revisit_since)
-        if not earlier or not earlier.body:
-            return bool(previous) and original.id > self.setup.last_url_id and self._loses(previous, facts)
-        page = Page(earlier.url, read_body(self.store.db, earlier.body.hash), earlier.content_type)
-        old = read_page(page, {}, logged_in=self.intake.scope.logged_in)
-        if earlier.body.hash == original.body_hash or not is_notice(old, facts, is_shared=True):
-            return False
-        address = self.addresses.get(original_id)
-        self._put(address, earlier, old, address.found_by)
-        self.intake.take_page(address, address, old)
-        self.counts.changed -= 1
-        self.notices.texts.add(facts.fingerprint.text)
-        self.notice(address, None)
-        return True
-
-    def _loses(self, previous: StoredPage | None, facts: PageFacts) -> bool:
-        return previous is not None and is_notice(self.read_stored(previous), facts, is_shared=True)
-
-    def _displaces(self, copy: Address, original: Address, facts: PageFacts) -> bool:
-        """One URL stands for a text, whichever answered first. But a finished run's choice stays."""
-        is_better = self.copies.is_canonical(copy) or (not facts.canonical and _rank(copy) < _rank(original))
-        if not is_better or self.setup.revisit_since:
-            return False
-        page = self.store.page(original.id)
-        return page is not None and page.found_by != "start" and page.run > self.setup.last_complete
-
-    def _follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
+    def follow(self, address: Address, lead: Address, facts: PageFacts) -> None:
         self.addresses.settle(address.id, "stored")
         self.copies.note_stored(address, facts, is_start=lead.found_by == "start")
         self.counts.more.pop(address.url, None)
@@ -319,7 +156,7 @@ class Recorder:
         if lead.found_by == "start":
             self.plan.site(address.url).note_start(address, facts)
 
-    def _listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:
+    def put_listing(self, address: Address, fetch: Fetch, listing: Listing) -> None:
         if address.role != "robots":
             self.run.add_fetch(fetch)
             self.counts.listings += 1
@@ -350,8 +187,3 @@ def _is_guess(address: Address, state: State) -> bool:
         or address.found_by == "ascent"
         or (address.role == "probe" and state == "skipped")
     )
-
-
-def _rank(address: Address) -> tuple[bool, int, int, str]:
-    """Lowest for the URL that the site itself names, nearest to the start, and then shortest."""
-    return address.found_by == "ascent", address.depth, len(address.key), address.key

@@ -6,6 +6,7 @@ import sqlite3
 from typing import TypeAlias
 
 from sitesift.actions import is_private
+from sitesift.crawler.answers import Answers
 from sitesift.crawler.endless_chains import SHALLOW, EndlessChains
 from sitesift.crawler.frontier import is_ordered, lead_of
 from sitesift.crawler.json_lists import JsonLists
@@ -35,6 +36,7 @@ class Visitor:
         self.worker = worker
         self.recorder = recorder
         self.order = order
+        self._answers = Answers(recorder)
         self._scope = scope
         self._wanted = PAGES | DOCUMENTS if documents else PAGES
         self._soft_404s = Soft404s(self._run)
@@ -64,7 +66,7 @@ class Visitor:
         for _ in range(MOST_HOPS + 1):
             outcome = await self._run(task)
             if not (url := outcome.location):
-                return self.recorder.record(lead, lead, outcome)
+                return self._answers.record(lead, lead, outcome)
             if not (was_named or self._scope.serves(url)):
                 self._leave(lead, outcome)
                 return False
@@ -217,7 +219,7 @@ class Visitor:
             reason = f"an endless chain of pages on {address.origin} that differ only in their numbers"
             self.recorder.fail(address, "skipped", "trap", reason, outcome.fetch)
             return False
-        return self.recorder.record(address, lead, outcome)
+        return self._answers.record(address, lead, outcome)
 
     async def _stands_in(self, address: Address, lead: Address, new: PageFacts, fetch: Fetch) -> bool:
         """Whether a soft 404, a notice or a login form stands in for the page. If so, it is recorded."""

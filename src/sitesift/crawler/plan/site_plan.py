@@ -1,6 +1,5 @@
 """One site's plan: which URLs wait, in which order they are judged, and what is left in the end."""
 
-import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -9,9 +8,10 @@ from typing import NamedTuple
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.filters import Filters
 from sitesift.crawler.plan.focus import Focus
+from sitesift.crawler.plan.idle_views import IdleViews
 from sitesift.crawler.plan.list_ends import ListEnds
 from sitesift.crawler.plan.lists import Lists
-from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
+from sitesift.crawler.plan.own_text import OwnText
 from sitesift.crawler.plan.records import ListReader
 from sitesift.crawler.plan.samples import SAMPLES, Samples
 from sitesift.crawler.plan.sides import Sides
@@ -20,19 +20,14 @@ from sitesift.crawler.plan.url_groups import (
     Group,
     Grouping,
     is_side_of,
-    may_be_category,
     route_of,
-    settings_of,
 )
-from sitesift.page.parse import parse
 from sitesift.store.addresses import Address
 from sitesift.urls import host_of, plain_path, split_paging, url_key
 
 # Requests that a site may spend on anything but items and their lists: this many, or this share of those.
 # What is left of them goes to the later parts of lists whose first page showed only known items.
 _LEAST_SPARE, _SPARE_SHARE = 45, 0.2
-_DIGIT = re.compile(r"\d")
-_AMOUNT = re.compile(r"\d[.,]\d\d ")
 
 # Why a group's URLs were left.
 NO_DATA = "held no data of their own"
@@ -64,7 +59,6 @@ class SitePlan:
         more: dict[str, str],
         is_spelt_out: Callable[[Address], bool],
     ) -> None:
-        self._is_spelt_out = is_spelt_out
         self._trail, self._reader, self._manner = trail, reader, manner
         self._grouping, self._own_text = Grouping(), OwnText(trail)
         self.lists = Lists(trail, reader)
@@ -73,6 +67,7 @@ class SitePlan:
         self._focus = Focus(trail, self.lists, self._sides, is_wanted=manner.focuses)
         self.samples = Samples(trail, self.lists, self._own_text, self._sides, self._focus, manner.is_alike)
         self.filters = Filters(trail, self.lists, self.ends.is_short)
+        self._idle_views = IdleViews(trail, self.lists, self._own_text, is_spelt_out)
         self._unsorted: list[tuple[Address, Group, int]] = []  # with a query on a stored page, and that page
         self._views: set[int] = set()  # filters that are being fetched
         self._on_the_way: set[int] = set()
@@ -207,9 +202,9 @@ class SitePlan:
             left += [Left(part, self.group_of(get(head)), KNOWN_ITEMS) for part in parts]
         left += [Left(part, self.group_of(get(head)), SAME_PAGE) for head, part in lists.first_parts]
         lists.first_parts.clear()
-        for head in filter(self._is_mere_view, list(lists.views)):
+        for head in filter(self._idle_views.shows_only_known, list(lists.views)):
             dropped += [Left(page, self.group_of(get(head)), KNOWN_ITEMS) for page in lists.pages_of(head)]
-        empty = filter(self._is_empty_view, sorted(self._views))
+        empty = filter(self._idle_views.is_empty, sorted(self._views))
         dropped += [Left(view, self.group_of(get(view)), KNOWN_ITEMS) for view in empty]
         self.filters.held.clear()
         lists.held.clear()
@@ -315,48 +310,3 @@ class SitePlan:
     def _spare(self) -> int:
         needed = len(self.lists.items) + sum(len(self.lists.pages_of(head)) for head in self.lists.going_on)
         return max(_LEAST_SPARE, int(_SPARE_SHARE * needed)) - max(self._requests - needed, 0)
-
-    def _is_mere_view(self, head: int) -> bool:
-        """A filter, a tag or a month, with only known items and nothing of its own. A category is kept."""
-        trail, address = self._trail, self._trail.addresses.get(head)
-        if (
-            self._is_spelt_out(address)
-            or may_be_category(address.url)
-            or self.lists.is_wanted(head)
-            or not self.lists.has_only_known(head)
-        ):
-            return False
-        bases = [base for base in trail.addresses.stored_at(plain_path(address.url), 1) if base != head]
-        lists = [page for start in (*bases, *self.lists.starts) for page in self.lists.pages_of(start)[:12]]
-        phrases = self._own_text.of(head, beside=lists)
-        if len(phrases) >= AMPLE_PHRASES or any(map(_AMOUNT.search, phrases)):
-            return False
-        return not (settings_of(address.url) and bases and self._may_be_variant(head, bases[0]))
-
-    def _is_empty_view(self, view: int) -> bool:
-        """A filter that says "No products found", and leads nowhere new but to more filters."""
-        trail, address = self._trail, self._trail.addresses.get(view)
-        if address.state != "stored" or trail.is_paged(view) or self.lists.lists_items(view):
-            return False
-        base = next(iter(trail.addresses.stored_at(plain_path(address.url), 1)), view)
-        led_to = (each for each in trail.store.link_targets(view) if trail.sources.get(each) == view)
-        if (
-            base == view
-            or self.lists.is_wanted(view)
-            or any(map(trail.store.page, led_to))
-            or not self.lists.lists_items(base)
-        ):
-            return False
-        phrases = self._own_text.of(view, beside=[base])
-        return len(phrases) < AMPLE_PHRASES and all(
-            each == " 0 " or not _DIGIT.search(each) for each in phrases
-        )
-
-    def _may_be_variant(self, page_id: int, base: int) -> bool:
-        """`/p/7?colour=red` may list the same reviews or related items as `/p/7`."""
-        from sitesift.page.subject import subject_of
-
-        if self.lists.records(page_id) == self.lists.records(base):
-            return self._own_text.is_variant(page_id, base)
-        page = self._trail.page(base)
-        return page is not None and not self._trail.is_paged(base) and subject_of(parse(page)).kind == "item"

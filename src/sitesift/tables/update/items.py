@@ -14,13 +14,13 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Location
 from sitesift.models import RawCell
 from sitesift.page.parse import parse
-from sitesift.page.sameness import same_row, same_value, steady
+from sitesift.page.sameness import same_row, steady
 from sitesift.sources.files import natural_order
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
-from sitesift.tables.matching import gist
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import Design, MergedTable
+from sitesift.tables.update.cell_likeness import CellLikeness, continued
 from sitesift.tables.update.copies import Copies, list_address, plainness
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.list_views import is_detour, link_key, views_among
@@ -30,11 +30,9 @@ from sitesift.urls import split_paging
 # A row is compared cell by cell with at most this many others that have its key.
 _MOST_COMPARED = 8
 _PAGES_TRIED = 40
-_SHORTEST_PROSE = 60
 _FEWEST_OF_A_CARD = 4  # columns
 VISITS = re.compile(r"(?:^|_)(?:views?|hits|reads|visits)(?:_|$)")  # our own visits move these on
 BUY_BUTTON = "buy_button"  # the role of a column that is compared even while it is hidden
-ELLIPSES = ("…", "...")
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +57,7 @@ class TableItems:
     ) -> None:
         """`versions` are all that will be asked about, old and new, so that both get their keys alike."""
         self._readings, self.copies = readings, copies
+        self._likeness = CellLikeness(copies)
         self.items: ItemsByKey = {}  # the table's rows, once they are decided
         self._keys: dict[tuple[str, str, Kind | None], list[tuple[str, int]]] = {}
         self.pages: list[PageVersion] = []  # those that they come from
@@ -117,7 +116,7 @@ class TableItems:
         row = self._readings.rows(item.version, design.spec)[item.place]
         row = row if len(self.table.designs) == 1 else design.translated(row)
         for more in item.further:
-            row = _continued(row, self.cells(more))
+            row = continued(row, self.cells(more))
         return {**item.extra, **row} if item.extra else row
 
     def language(self, item: Item) -> str | None:
@@ -210,25 +209,8 @@ class TableItems:
         for column in (c for c in self.spec.columns if not c.hidden or c.role == BUY_BUTTON):
             was, now = first.get(column.id), second.get(column.id)
             is_shared = all(column.id in design.ids.values() for design in designs)
-            if was != now and is_shared and not self._is_same(was, now, across):
+            if was != now and is_shared and not self._likeness.is_same(was, now, across):
                 yield column.id, was, now
-
-    def _is_same(self, one: RawCell, other: RawCell, across_designs: bool) -> bool:
-        first, second = self._resolved(one), self._resolved(other)
-        return same_value(first, second) or (across_designs and gist(steady(first)) == gist(steady(second)))
-
-    def _is_alike(self, one: RawCell, other: RawCell) -> bool:
-        """As two views show one value: in another dress, or cut short."""
-        short, long = sorted((as_text(one), as_text(other)), key=lambda text: len(text.rstrip(".…")))
-        is_cut = short.endswith(ELLIPSES) and long.startswith(short.rstrip(".… "))
-        return one == other or is_cut or self._is_same(one, other, across_designs=True)
-
-    def _resolved(self, cell: RawCell) -> RawCell:
-        """With each link as the address by which its item is known."""
-        if isinstance(cell, list):
-            return [as_text(self._resolved(each)) for each in cell]
-        is_link = cell and cell.startswith(("http://", "https://", "file:")) and " " not in cell
-        return self.copies.key(cell) if cell and is_link else cell
 
     def _find_same(self, item: Item, alike: Sequence[Item], used: set[Item]) -> Item | None:
         """The row, among those with its key, that is this item shown again. `used` are this list's rows."""
@@ -244,14 +226,14 @@ class TableItems:
         return None
 
     def _same_row(self, one: Cells, other: Cells) -> bool:
-        return same_row(one, other, ignoring=self._ignored, alike=self._is_alike)
+        return same_row(one, other, ignoring=self._ignored, alike=self._likeness.is_alike)
 
     def _same_link(self, one: Cells, other: Cells) -> bool:
         if not (self.link and self.link in one and self.link in other):
             return False
         title = self.spec.title
         titles = [{title: row[title]} if title in row else {} for row in (one, other)]
-        return self._is_same(one[self.link], other[self.link], False) and self._same_row(*titles)
+        return self._likeness.is_same(one[self.link], other[self.link], False) and self._same_row(*titles)
 
     def _lists(self, versions: Iterable[PageVersion]) -> Iterator[Iterator[list[Item]]]:
         """The pages of each list, the longest list first. Lists that are no views of others count as one."""
@@ -357,16 +339,5 @@ class TableItems:
         if key := " / ".join(parts):
             return key
         own = (c.id for c in design.spec.shown if c.id in row and design.ids[c.id] not in self._page_wide)
-        said = sorted(steady(self._resolved(row[column])) for column in own)
+        said = sorted(steady(self._likeness.resolved(row[column])) for column in own)
         return blake2b(repr(said).encode(), digest_size=8).hexdigest()
-
-
-def _continued(first: Cells, further: Cells) -> Cells:
-    """An item's text and lists go on over its pages. Any other value is that of its first page."""
-    cells = {**further, **first}
-    for column, cell in further.items():
-        if cell and column in first and (isinstance(cell, list) or len(cell) > _SHORTEST_PROSE):
-            before, more = ([each] if isinstance(each, str) else each or [] for each in (first[column], cell))
-            if news := [value for value in more if value not in before]:
-                cells[column] = [*before, *news]
-    return cells

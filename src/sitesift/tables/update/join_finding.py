@@ -12,8 +12,9 @@ from sitesift.tables.kinds import Kind
 from sitesift.tables.matching import gist
 from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
+from sitesift.tables.update.cell_likeness import ELLIPSES
 from sitesift.tables.update.copies import Copies
-from sitesift.tables.update.items import ELLIPSES, Item, TableItems
+from sitesift.tables.update.items import Item, TableItems
 from sitesift.tables.update.joins import Join
 from sitesift.tables.update.names import name_joined, refresh_names
 

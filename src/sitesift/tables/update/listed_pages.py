@@ -9,8 +9,8 @@ from sitesift.tables.keys import Cells, KeyRule
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import MergedTable, merge_tables, why_aside
+from sitesift.tables.update.cell_likeness import ELLIPSES
 from sitesift.tables.update.copies import Copies, list_address
-from sitesift.tables.update.items import ELLIPSES
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 

@@ -1,6 +1,7 @@
 """Lists that go on without links: JSON, buttons and forms."""
 
 import json
+import threading
 
 import pytest
 
@@ -205,6 +206,23 @@ def test_posted_results_are_resumed_and_refreshed_from_the_form(site, crawl):
     after = crawl("/find", refresh=True)
     assert sum(path.startswith("/find?") for path in after.paths) == 2
     assert after.result.verdict.complete
+
+
+def test_a_refresh_that_comes_to_the_results_before_the_form_still_leaves_the_menu(site, crawl):
+    site.pages = search_site("get")
+    answer = site.pages["/find"]
+    crawl("/find", form="state=CA")
+    results_came = threading.Event()
+
+    def form_last(request):
+        if request.path == "/find":
+            results_came.wait(5)
+        elif "page=3" in request.path:
+            threading.Timer(0.2, results_came.set).start()
+        return answer(request)
+
+    site.pages["/find"] = form_last
+    assert "/about" not in crawl("/find", refresh=True, per_host=4).requests
 
 
 def test_a_post_that_redirects_to_its_results_is_followed(site, crawl):

@@ -95,7 +95,8 @@ class Crawler:
         )
         frontier = Frontier(addresses)
         earlier = (page.url for page in store.pages() if setup.revisit_since)
-        self._form = FormSearch([*options.form], earlier) if options.form else None
+        menu = store.setting("form_menu", [])
+        self._form = FormSearch([*options.form], earlier, menu) if options.form else None
         is_whole = not (options.budget or self._order.reads_pages)  # so the order matters little
         counts = RunCounts(setup.stored, more=store.setting("more", {}))
         trail = Trail(store, addresses)
@@ -155,6 +156,8 @@ class Crawler:
             recorder.store.set_setting("refresh", None)
         if not (stop.is_set() or recorder.frontier.waiting):
             recorder.counts.more |= short_lists(recorder.store, recorder.setup.starts.values())
+        if self._form:
+            recorder.store.set_setting("form_menu", sorted(self._form.menu))
         recorder.copies.save()
         recorder.store.set_setting("weight_table", self._order.weight_table())
         seconds = time.monotonic() - self._began

@@ -45,8 +45,12 @@ _SEARCH_WORDS = (
 
 
 class FormSearch:
-    def __init__(self, given: Sequence[str], earlier: Iterable[str] = ()) -> None:
-        """`earlier` holds stored URLs. The posted searches among them are made again too."""
+    def __init__(self, given: Sequence[str], earlier: Iterable[str] = (), menu: Iterable[str] = ()) -> None:
+        """`earlier` holds stored URLs. The posted searches among them are made again too.
+
+        `menu` is that of the last run, since a refresh may come to the results before the form.
+        """
+        self._last_menu = set(menu)
         self._earlier = [url for url in earlier if url.endswith(f"&{_PAGE}=1")]
         self._values: dict[str, list[str]] = {}  # a name that is given twice is searched for twice
         for name, _, value in (each.partition("=") for each in given):
@@ -54,6 +58,10 @@ class FormSearch:
         self.posts: dict[str, Post] = {}  # by the key of the made-up URL
         self.searches: set[str] = set()  # the keys of the first pages
         self._menu: set[str] = set()  # the links of the start pages
+
+    @property
+    def menu(self) -> set[str]:
+        return self._menu or self._last_menu
 
     def submissions(self, page: Page, links: Iterable[str]) -> list[str]:
         """The URL of each search that the start page's form is to make."""
@@ -78,17 +86,18 @@ class FormSearch:
         self.searches.update(map(search_of, searches))
         return list(searches)
 
-    def results_among(self, links: dict[str, str], pagers: Collection[str]) -> dict[str, str]:
+    def results_among(self, url: str, links: dict[str, str], pagers: Collection[str]) -> dict[str, str]:
         """Without the site's menu, or other views of the results. The start page may list results too."""
-        shapes = Counter(url_shape(url) for url in links if url not in self._menu)
-        paths = {path_of(f"http://{key}") for key in self.searches}
+        menu = self.menu
+        shapes = Counter(url_shape(link) for link in links if link not in menu)
+        paths = {path_of(f"http://{key}") for key in self.searches} or {path_of(url)}
         return {
-            url: anchor
-            for url, anchor in links.items()
-            if url in pagers
+            link: anchor
+            for link, anchor in links.items()
+            if link in pagers
             or (
-                (path_of(url) not in paths or _names_item(url))
-                and (shapes[url_shape(url)] or url[-1].isdecimal())
+                (path_of(link) not in paths or _names_item(link))
+                and (shapes[url_shape(link)] or link[-1].isdecimal())
             )
         }
 

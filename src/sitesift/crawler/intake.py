@@ -147,7 +147,7 @@ class Intake:
             scope.risky.update(hash(url) for url in risky if scope.has_host(host_of(url)))
             named = {url: anchor for url, anchor in named.items() if url not in risky}
         if self.form:
-            named = self.form.results_among(named, facts.pagers)
+            named = self.form.results_among(address.url, named, facts.pagers)
         fresh: dict[str, Address] = {}
         pagers: dict[str, tuple[int, str]] = {}
         for url, anchor in [*named.items(), (facts.probe or "", "")] if facts.pagers or facts.probe else ():

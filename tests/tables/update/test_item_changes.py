@@ -146,3 +146,22 @@ def test_a_list_that_links_to_where_the_reader_stopped_has_not_changed(refresh):
     pages = shop.pages()
     result = refresh(pages | {f"{path}?page=1": html for path, html in pages.items() if "/p/" in path})
     assert (lines(result), len(result.tables["products"])) == ([], 12)
+
+
+def test_links_that_come_and_go_with_the_session_are_no_columns_and_no_changes(refresh):
+    shop = GeneratedShop(24, 12)
+
+    def pages(visit):
+        def edit(html, n):
+            back = '<li><a class="back" href="/">Back to the list</a></li>' * ((n + visit) % 3 > 0)
+            onward = f'<li><a class="next" href="/p/{(n + 1) % 24}">Next pot</a></li>'
+            brand = '<tr><th>Brand<td><a href="/">Acme</a></table>'
+            menu = f'<div class="nav"><h2>Around</h2><ul>{back}{onward}</ul></div><h1>'
+            return html.replace("<h1>", menu).replace("</table>", brand)
+
+        return edited(shop, edit)
+
+    cells = {str(cell) for row in refresh(pages(0)).tables["products"] for cell in row.values()}
+    assert "Acme" in cells
+    assert cells.isdisjoint({"Back to the list", "Next pot"})
+    assert lines(refresh(pages(1))) == []

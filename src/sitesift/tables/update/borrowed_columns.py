@@ -11,6 +11,7 @@ from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.extraction.schema import Location
 from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
+from sitesift.tables.update.controls import control_columns
 from sitesift.tables.update.items import Item, TableItems
 from sitesift.tables.update.sheets import Row, Sheet
 
@@ -34,7 +35,7 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
     borrowed = (
         _of_strays(sheet, source) | _in_cards(source, sample) | _with_children(source, sample, children)
     )
-    borrowed |= _named_after_items(sheet, source)
+    borrowed |= _named_after_items(sheet, source) | control_columns(source, [row.item for row in rows])
     taught = {hint.name for kind in source.table.designs for hint in kind.template.hints}
     borrowed -= {source.spec.title, *(column.id for column in source.spec.columns if column.name in taught)}
     for spec in (source.spec, sheet.spec, *([sheet.variants.spec] if sheet.variants else [])):

@@ -13,7 +13,7 @@ import orjson
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.schema import Location
 from sitesift.models import RawCell
-from sitesift.page.parse import parse
+from sitesift.page.parse import Document, parse
 from sitesift.page.sameness import same_row, steady
 from sitesift.sources.files import natural_order
 from sitesift.tables.keys import Cells
@@ -126,8 +126,11 @@ class TableItems:
         kind = item.version.kind
         return kind.template.locate(self._readings.ref(item.version).load()) if kind else []
 
+    def document(self, item: Item) -> Document:
+        return parse(self._readings.ref(item.version).load())
+
     def has_text_box(self, item: Item) -> bool:
-        return bool(parse(self._readings.ref(item.version).load()).find_all("textarea"))
+        return bool(self.document(item).find_all("textarea"))
 
     def on_page(self, version: PageVersion) -> list[Item]:
         """In the page's order, with no repeats left out."""

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from urllib.parse import unquote
 
+from sitesift.lazy_pattern import lazy
 from sitesift.urls import is_paging, parameters_of, path_of
 
 
@@ -47,8 +48,8 @@ _EDITS = _any_of("""
     customize close reopen accept decline complete send run retry start stop restart follow star pin lock
     unlock hide bearbeiten neu modifier nouveau editar nuevo
 """)
-_COMMAND = re.compile(rf"(?:(?:{_FILLERS}) |submit)*(?:{_VERBS})(?: (?:{_FILLERS}))*")
-_EDIT_COMMAND = re.compile(rf"(?:\w+ )?(?:{_EDITS})(?: (?:{_FILLERS}))*")
+_COMMAND = lazy(rf"(?:(?:{_FILLERS}) |submit)*(?:{_VERBS})(?: (?:{_FILLERS}))*")
+_EDIT_COMMAND = lazy(rf"(?:\w+ )?(?:{_EDITS})(?: (?:{_FILLERS}))*")
 # Few crawls need these two, and each takes long to compile.
 _HAS_VERB = rf"\b(?:{_VERBS})\b|^(?:delete|remove)(?!d)"
 _STARTS_WITH_VERB = rf"(?:{_VERBS})\b"
@@ -81,7 +82,7 @@ _ID_STEP = re.compile(rf"/(?:{_ID.pattern})(?:\.\w+|/[^/]*)?/?$")  # as the last
 _FILE = re.compile(r"\.(?:x?html?|pdf|md|txt)$")
 _SCRIPT = re.compile(r"\.\w{2,6}$")
 # A folder of pages about words, and perhaps a version or a language: `/docs/15/`, `/wiki/`.
-_MANUAL = re.compile(
+_MANUAL = lazy(
     r"/(?:docs?|documentation|man|manual|handbuch|ref|reference|guides?|help|tutorials?|commands?|sql|api"
     r"|wiki|glossary|dictionary|tags?|category|topics?|blog)(?:/v?[\d.]+(?=/.*[a-z]))?/",
     re.IGNORECASE,

@@ -2,13 +2,15 @@
 
 import re
 
-NEXT = re.compile(
+from sitesift.lazy_pattern import lazy
+
+NEXT = lazy(
     r"\W*(?:next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|avanti"
     r"|próxim[ao]|volgende|następna|далее|следующая|次へ|次のページ|下一页|다음)"
     r"(?: (?:page|seite|posts|entries|results|\d+))?\W*|[>›»→]",
     re.IGNORECASE,
 )
-LOAD_MORE = re.compile(
+LOAD_MORE = lazy(
     r"\W*(?:load (?:\d+ )?more|(?:(?:show|view|see) )?(?:\d+ )?more (?:results|products|items|posts|articles)"
     r"|next page|(?:mehr|weitere)(?: \w+)? laden|(?:charger|afficher) plus de|charger plus|cargar más"
     r"|carica altr[io]|carregar mais|meer laden|(?:загрузить|показать) ещ[её]|加载更多|さらに読み込む)",

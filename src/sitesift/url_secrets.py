@@ -10,6 +10,7 @@ from hashlib import sha256
 from itertools import islice
 from urllib.parse import quote, unquote
 
+from sitesift.lazy_pattern import lazy
 from sitesift.urls import host_of, is_session, parameters_of, without_parameters, without_userinfo
 
 STAND_IN = "REDACTED_"
@@ -19,16 +20,16 @@ _NAMES = (
     r"|(?:[a-z]+[_.-]|\$\$)?(?:access|auth|oauth|api|app|private|refresh|id|bearer|session|user)[_-]?token"
     r"|(?:client|app|api|consumer)[_-]?secret|app[_-]?key|password|passwd|jwt|authorization"
 )
-_SECRET_NAME = re.compile(_NAMES, re.IGNORECASE)
+_SECRET_NAME = lazy(_NAMES, re.IGNORECASE)
 # These as often name a record, as in `/doc?token=9f2c` and `/issue?key=PROJ-1`, so the value has a say.
 _RANDOM = r"(?=.*\d)[\w.~%=-]{16,}|\w{20,}|(?=.{8})(?:[\w-]*?(?:\d[a-z]|[a-z]\d)){2}[\w-]*|.*secret.*"
-_SECRET_OR_ID = re.compile(
+_SECRET_OR_ID = lazy(
     rf"(?:token|auth|secret|pwd)=.{{6,}}|(?:key|wskey|app_?id|sig|signature)=(?:{_RANDOM})", re.IGNORECASE
 )
 # A shorter value may be a word of the page too, so it is hidden only after its name.
 _SHORTEST_ALONE, _SHORTEST_ID_ALONE = 8, 16
 # Looking for these few ends of names is far quicker than for the pattern.
-_NAME_ENDS = (b"ey=", b"oken=", b"ecret=", b"jwt=")
+_NAME_END = re.compile(rb"=(?=[\w.~%+=|-]{12})(?:(?<=ey=)|(?<=oken=)|(?<=ecret=)|(?<=jwt=))")
 _NAME_BEFORE = re.compile(rf"(?:[?&;]|\\u0026)({_NAMES})=\Z".encode(), re.IGNORECASE)
 _VALUE = re.compile(rb"(?=[\w.~%+=|-]*\d)[\w.~%+=|-]{12,}")
 _HOST_BEFORE = re.compile(rb"""/\\?/([^/\\?\s"'<>]+)[^\s"'<>]*\Z""")
@@ -153,13 +154,11 @@ def _hidden(data: bytes, values: Iterable[tuple[str, tuple[str, str]]]) -> bytes
 
 
 def _in_links(host: str, data: bytes) -> Iterator[tuple[str, str]]:
-    for ending in _NAME_ENDS:
-        end = 0
-        while (start := data.find(ending, end)) >= 0:
-            end = start + len(ending)
-            if not (value := _VALUE.match(data, end)) or value[0].startswith(STAND_IN.encode()):
-                continue
-            if name := _NAME_BEFORE.search(data, max(0, end - 60), end):
-                elsewhere = _HOST_BEFORE.search(data, max(0, start - _LONGEST_LINK), start)
-                if not elsewhere or elsewhere[1] == host.encode():
-                    yield name[1].decode(), value[0].decode()
+    for sign in _NAME_END.finditer(data):
+        start, end = sign.span()
+        if not (value := _VALUE.match(data, end)) or value[0].startswith(STAND_IN.encode()):
+            continue
+        if name := _NAME_BEFORE.search(data, max(0, end - 60), end):
+            elsewhere = _HOST_BEFORE.search(data, max(0, start - _LONGEST_LINK), start)
+            if not elsewhere or elsewhere[1] == host.encode():
+                yield name[1].decode(), value[0].decode()

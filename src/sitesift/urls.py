@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, quote, unquote
 from ada_url import join_url, normalize_url
 
 from sitesift.errors import InputError
+from sitesift.lazy_pattern import lazy
 
 # Common servers refuse a request line past 8 KiB.
 LONGEST_URL = 8000
@@ -31,10 +32,8 @@ _SESSION = r"(?:php|j|asp|asp\.net_)sess(?:ion)?[_-]?id|aspsessionid\w*|oscsid|z
 _SESSION_OR_ID = r"sid|sess(?:ion)?(?:[_-]?id)?"
 _TOKEN = r"redacted_\w+|[a-z0-9]{16,}|(?=.*[a-f])[a-f0-9]{8,}"
 _SESSION_PAIR = rf"(?:{_SESSION})(?:=|$)|(?:{_SESSION_OR_ID})=(?:{_TOKEN})$"
-_NOISE = re.compile(rf"(?:{_TRACKING})(?:=|$)|{_SESSION_PAIR}", re.IGNORECASE)
-_PATH_SESSION = re.compile(
-    rf";(?:{_SESSION}|{_SESSION_OR_ID})=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE
-)
+_NOISE = lazy(rf"(?:{_TRACKING})(?:=|$)|{_SESSION_PAIR}", re.IGNORECASE)
+_PATH_SESSION = lazy(rf";(?:{_SESSION}|{_SESSION_OR_ID})=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE)
 # The column links of a server's folder listing: `?C=N;O=D`, and the older `?N=D`.
 _LISTING_SORT = re.compile(r"C=[NMSD](?:[;&][OFV]=\w)*|[NMSD]=[AD]")
 PagingKind: TypeAlias = Literal["page", "offset", "cursor"]
@@ -47,7 +46,7 @@ _PAGING: dict[PagingKind, str] = {
     "cursor": r"_?(?:next|after|before)|\w{0,5}continue|.*cursor.*|(?:next|pag|continuation|\$skip)\w*token"
     r"|starting_after|since_id|after_id",
 }
-_PAGING_NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _PAGING.items()), re.IGNORECASE)
+_PAGING_NAME = lazy("|".join(f"(?P<{kind}>{names})" for kind, names in _PAGING.items()), re.IGNORECASE)
 _NUMBER_IN_QUERY = re.compile(r"[?&]([^=&]+)=-?(\d{1,9})(?=&|$)")
 _NUMBER_IN_PATH = re.compile(r"[/_-]([a-z]{2,})[/=_-]?(\d{1,9})\b", re.IGNORECASE)
 PAGE_WORDS = ("page", "seite", "pagina", "strona")

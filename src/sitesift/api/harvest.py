@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from sitesift.api.add import AddResult, add_into
-from sitesift.api.crawl import crawl_into
 from sitesift.api.extract import narrowed
 from sitesift.api.gating import Demands
 from sitesift.api.harvest_plan import Sources, plan_harvest
@@ -121,11 +120,11 @@ def harvest(
         if imported and not imported.added and not plan.crawls:
             cause = imported.problems[0] if imported.problems else f"there are none in {plan.paths[0]}"
             raise NoDataError(f"No pages to harvest: {cause}. Give saved HTML pages, WARC files or a URL.")
-        crawl = (
-            crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop, for_tables=True)
-            if plan.crawls
-            else None
-        )
+        crawl = None
+        if plan.crawls:
+            from sitesift.api.crawl import crawl_into  # loading it takes as long as a small harvest
+
+            crawl = crawl_into(store, plan.urls, options, on_progress=on_progress, stop=stop, for_tables=True)
         with indexing_meanwhile(plan.folder, on_progress):
             request = Request(hints=hints, table=table, watched=partial(_watched, table, columns))
             outcome = make_tables(store, request, demands, raw=raw, on_progress=on_progress)

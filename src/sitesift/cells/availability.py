@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from sitesift.cells.lazy_pattern import lazy
+from sitesift.lazy_pattern import lazy
 
 IN_STOCK, OUT_OF_STOCK, PRE_ORDER = "InStock", "OutOfStock", "PreOrder"
 

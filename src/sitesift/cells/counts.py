@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.numbers import MONEY, MOST_DIGITS, scale_of
+from sitesift.lazy_pattern import lazy
 
 # The starts of the words for what sites count: reviews, votes, comments, views, followers and their like.
 _NOUNS = (

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
 from sitesift.cells.languages import WORD, date_words, names_a_month
-from sitesift.cells.lazy_pattern import lazy
+from sitesift.lazy_pattern import lazy
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 STRUCK_OUT = "(struck out)"  # follows such a date in its cell, which then stays text

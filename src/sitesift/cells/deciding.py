@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias, cast
 
 from sitesift.cells.languages import decimal_mark
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, measure_of_role
 from sitesift.cells.notation import Context, Forms, choose_notation, shown_notation
 from sitesift.cells.quantities import is_convertible
@@ -24,6 +23,7 @@ from sitesift.cells.types import (
     Kind,
 )
 from sitesift.errors import InputError
+from sitesift.lazy_pattern import lazy
 
 # The shares of a new column that may be words ("Sold out"), and other text with figures ("$10 - $20").
 # Plain numbers get less room: a column of names can have many, such as the car models 500 and 208.

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sitesift.cells.languages import time_unit_words
-from sitesift.cells.lazy_pattern import lazy
+from sitesift.lazy_pattern import lazy
 
 _MINUTES = {"day": 1440, "hour": 60, "minute": 1, "second": 1 / 60}
 # What pages write, and CLDR lacks.

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from sitesift.cells.currencies import ALSO_WORDS, CURRENCY, currency_of
-from sitesift.cells.lazy_pattern import lazy
+from sitesift.lazy_pattern import lazy
 
 # Spreadsheets and doubles keep this many digits. A longer number would come out altered.
 MOST_DIGITS = 15
@@ -28,7 +28,7 @@ _FIGURES = {
 _SUM = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*(?:[.,][-–])?"
 # A sum of money in running text. One of its two groups has the figures.
 # Trying every currency at every word is slow, so it first looks for a figure close ahead.
-MONEY = re.compile(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_SUM})|({_SUM})\s?{CURRENCY})")
+MONEY = lazy(rf"(?=\D{{0,8}}+\d)(?:{CURRENCY}\s?({_SUM})|({_SUM})\s?{CURRENCY})")
 _SIGNED = lazy(r"(?P<sign>[-+−]?)(?P<unit>[^\s+−-][^+−-]*?)?\s?(?P<inner_sign>[-−]?)")
 # Words that leave a price what it is. Any other might not: "Save $5", "$5 off".
 _LEAD = lazy(

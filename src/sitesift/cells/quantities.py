@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from sitesift.cells.lazy_pattern import lazy
+from sitesift.lazy_pattern import lazy
 
 # For each thing measured, its units: the symbol that a table gives, its size, and how else pages spell it.
 _UNITS: dict[str, dict[str, tuple[str, str]]] = {

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sitesift.cells.currencies import WITHOUT_CENTS
 from sitesift.cells.dates import DAY_FIRST, MONTH_FIRST, read_date
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.measures import Measure, find, measure_shown
 from sitesift.cells.numbers import find_amount, has_one_number, shapes
 from sitesift.cells.quantities import is_convertible
 from sitesift.errors import TemplateError
+from sitesift.lazy_pattern import lazy
 from sitesift.models import RawCell
 
 # "instant" is a datetime with a time zone.

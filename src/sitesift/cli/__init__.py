@@ -60,6 +60,9 @@ def main() -> None:
     # and a short one now ends before the first look.
     gc.set_threshold(300_000, 20, 100)
     atexit.register(gc.freeze)
+    # Once it has freed a block this large, glibc keeps a page's memory for the next page. The block is
+    # never touched, and a job takes a third fewer page faults.
+    bytes(16 << 20)
     # Our matrices are small, and numpy's idle threads spin. Parallel work has processes of its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     use_utf8()

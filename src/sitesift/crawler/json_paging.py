@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from sitesift.lazy_pattern import lazy
 from sitesift.media.json_answer import JsonAnswer, Told, is_whole_number, plain_key
 from sitesift.urls import paging_kind, parameters_of, path_of, resolve, with_parameter, without_parameters
 
@@ -11,7 +12,7 @@ _LINK = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/[\w.-]+(?:[/?]|$)|[\w./-]*\?")
 # These match a key in lower case, without its signs: `next_page_url` and `@odata.nextLink` alike.
 _NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|offset|number|start)?")
-_CURSOR = re.compile(
+_CURSOR = lazy(
     r"next\w*(?:cursor|token|mark|marker|key|id)|(?:end|after)?cursor|after|cursormark|page(?:token|info)"
     r"|(?:continuation|resumption|pagination|paging|scroll)(?:token|key|id|cursor)?|continue|marker|bookmark"
     r"|last(?:evaluated)?(?:key|id)|offset"

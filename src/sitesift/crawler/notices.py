@@ -13,13 +13,14 @@ from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.plan import Plan
 from sitesift.crawler.plan.url_groups import section_of
 from sitesift.crawler.stand_ins import is_notice
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_lines
 from sitesift.store import StoredPage
 from sitesift.store.addresses import Address
 from sitesift.urls import split_paging
 
-_TROUBLE = re.compile(
+_TROUBLE = lazy(
     r"try again (?:later|in |shortly|soon)|please (?:try again|retry)|too many (?:requests|connections)"
     r"|(?:server|site|service|system|shop|we)(?: is| are|.re)? (?:\w+ )?(?:busy|overloaded|unavailable)"
     r"|(?:down for|under|scheduled) maintenance|internal server error|something went wrong|database error"

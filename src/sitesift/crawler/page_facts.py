@@ -16,6 +16,7 @@ from sitesift.actions import (
 )
 from sitesift.crawler.fingerprint import Fingerprint, fingerprint, fingerprint_of_bytes
 from sitesift.crawler.json_paging import next_in_header, onward_from
+from sitesift.lazy_pattern import lazy
 from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
@@ -36,7 +37,7 @@ _FEW_LINKS = 3
 _OF_WALLS = ("script", "form", "button", "iframe")  # a wall with more than a few links has one of these
 _HIDING = "[hidden], [style*=none], [style*=hidden], noscript, template"
 _MARKED_LINKS = ",".join(f"a[{name}]" for name in ACTING_ATTRIBUTES)
-_MISSING = re.compile(
+_MISSING = lazy(
     r"(?:^|[|:–—] ?|- )\W*(?:(?:oops|sorry|error)\W+)*(?:404\W+(?:error\W*)?)?"
     r"(?:(?:th\w+ )?(?:(?:page|file|product|item|article|listing) )?(?:is |was )?"
     r"(?:not found|no longer (?:available|exists)|(?:could ?n.t|can ?not|could not) be found|does ?n.t exist)"

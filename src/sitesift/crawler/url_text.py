@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from urllib.parse import parse_qsl, unquote
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Document
 from sitesift.urls import is_paging, origin_of, paging_kind, parameters_of, path_of
 
@@ -17,14 +18,14 @@ _TEXT_BESIDE_FILTERS = 100
 _DEEPEST_PLAIN_PATH = 12
 
 _YEAR = r"(?:1[89]|2\d)\d\d"
-_DATE_IN_URL = re.compile(
+_DATE_IN_URL = lazy(
     rf"(?<!\d){_YEAR}(?:[-/_.]\d\d?(?:[-/_.]\d\d?)?(?!\d)(?![-_]\w)|[01]\d[0-3]\d(?=[/&]|$))"
     r"|(?<=[?&_])(?:year|month|week|day|date)=[^&]*"
     rf"|(?<=[?&])(?:m=\d\d?&)?(?:y|yr)={_YEAR}(?!\d)(?:&(?:m|mo|d)=\d\d?(?!\d))*"
     r"|(?<![a-z])(?:cal|[ck]alend[a-z]+)(?:[/\d-]+$|[^?]{0,6}\?.*)",
     re.IGNORECASE,
 )
-_NAMES_OF_DATES = re.compile(
+_NAMES_OF_DATES = lazy(
     r"\b(?:jan|feb|m[aä]r|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|mon|tue|wed|thu|fri|sat|sun)"
     r"(?:r?uary?|ch|il|[eyiz]|ust|t?ember|t|ober|(?:s|nes|rs|ur)?day)?\b",
     re.IGNORECASE,

@@ -12,19 +12,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitesift.errors import InputError
+from sitesift.lazy_pattern import lazy
 from sitesift.net.retries import http_date
 from sitesift.urls import domain_of, host_of, path_of
 
 _MAX_FILE_BYTES = 10 * 1024 * 1024
 _MAX_PER_DOMAIN = 180  # as in browsers
 # `http.cookiejar` wants a title line and tabs, takes an expiry of 0 as past, and shows cookies in errors.
-_LINE = re.compile(
+_LINE = lazy(
     r"(#HttpOnly_)?([^\s#]+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)(?:\t|\s+(-?\d+)(?:\.\d*)?)"
     r"\s+([^\s;]+)(?:\s+([^\x00-\x1f]*))?",
     re.IGNORECASE,
 )
 _PORT = re.compile(r":\d+$")
-_UNSENDABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_UNSENDABLE = lazy("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
 class Cookie(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 
 HIDING = (("display", "none"), ("visibility", "hidden"))
@@ -11,7 +12,7 @@ _BY_STYLE = ",".join(f"[style*='{name}:{gap}{value}' i]" for name, value in HIDI
 HIDDEN = f":is([hidden]:not([hidden=until-found]),[style]:is({_BY_STYLE})):not(html,body)"
 
 # Hidden at every width, or for screen readers or phones only, where it repeats what the page shows elsewhere.
-_UNSEEN_CLASS = re.compile(
+_UNSEEN_CLASS = lazy(
     r"sr-?only|screen-?reader|visually-?hidden|off-?screen|(?:^|\s)d-(?:sm|md|lg)-none|(?:^|\s)(?:sm|md|lg):hidden"
     r"|^(?!.*(?:[a-z]{2}:|d-[a-z]{2}-)(?:block|flex|inline|grid|table))(?:.*\s)?(?:hidden|d-none)(?:\s|$)"
     r"|(?:^|\s)(?:visible-xs|show-for-(?:sr|small-only)|is-hidden-(?:tablet|desktop))|mobile-only|only-mobile",

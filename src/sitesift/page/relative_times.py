@@ -2,6 +2,8 @@
 
 import re
 
+from sitesift.lazy_pattern import lazy
+
 SOME_TIME_AGO = "(some time ago)"
 
 # The starts of the words for second, minute, hour, day, week, month and year.
@@ -11,7 +13,7 @@ _UNIT = r"""(?:se[ckg]|min|mo|h(?:r|ou|eu|or)|da[gyn]|w(?:ee|k|oc|ek)|y(?:ea|r)|
 _COUNT = r"(?:\d+(?:[.,]\d+)?\s?|(?:an?|one|few|several|eine[mr]|einigen|une?|una|uma?|een|quelques)\s)"
 _SPAN = rf"(?:{_COUNT}(?:{_UNIT}|[smhdwy]\b)[,\s]*(?:and\s)?){{1,3}}"
 _ROUGHLY = r"(?:(?:about|almost|over|(?:less|more)\sthan|etwa|environ|(?:plus|más)\sde|a)\s)?"
-_RELATIVE = re.compile(
+_RELATIVE = lazy(
     rf"""\b(?:{_ROUGHLY}{_SPAN}(?:ago|fa|geleden|temu|sedan|siden|önce|atrás|назад)
         | (?:vor|il\sy\sa|hace|há|před|acum)\s{_ROUGHLY}{_SPAN}
         | just\snow | (?:moments|seconds)\sago | gerade\seben | только\sчто

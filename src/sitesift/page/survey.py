@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeAlias
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element, Node, Text
 from sitesift.page.text import HEADINGS, UNSEEN
 
@@ -59,7 +60,7 @@ _TAG_PARTS: defaultdict[str, int] = defaultdict(int)
 for _name, _tags in _PARTS_BY_TAG.items():
     for _tag in _tags.split():
         _TAG_PARTS[_tag] |= PARTS[_name]
-_WORDS = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _PARTS_BY_WORD.items()))
+_WORDS = lazy("|".join(f"(?P<{name}>{words})" for name, words in _PARTS_BY_WORD.items()))
 _SKIPPED = (UNSEEN - {"noscript"}) | {"svg", "br"}  # some forums send their threads in a `noscript`
 _FRAMES = frozenset({"nav", "footer", "aside", "dialog"})
 _WORDLESS = frozenset({"img", "input", "select", "textarea"})

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Document, Element
 
 _NUMBER = r"(?<![\w.,/-])(\d{1,3}(?:[,.\xa0 ]\d{3})+|\d{1,9})"
 _OF = r"(?:of|von|sur|de|di|van|av|z|из|out of)"
-_RANGE = re.compile(
+_RANGE = lazy(
     rf"{_NUMBER}\s?(?:[-–—]|\.\.|to|bis|à)\s?(\d[\d,.]*)\s+(?:\w+ )?{_OF}\s+{_NUMBER}(?![\w+%]|[.,]\d)",
     re.IGNORECASE,
 )
@@ -20,13 +21,13 @@ _THINGS = (
     "|resultaten|producten|wyników|товаров|результатов"
 )
 # The whole of a short line: "480 results", "Found 480 products.", "Total: 480 items".
-_COUNT = re.compile(
+_COUNT = lazy(
     rf"\W*(?:(?:found|showing|all|total|there are|we found)\W+)*{_NUMBER}\s+(?:{_THINGS})"
     r"(?:\s+(?:found|in total|total|available|gefunden|trouvés))?"
     r"(?:\W*|\s*[,(·|–-]\s*(?:page|showing)\b.*|\s+for\b.*)",
     re.IGNORECASE,
 )
-_SIGN = re.compile(rf"\d\s+(?:{_THINGS}|(?:\w+ )?{_OF}\s+\d)", re.IGNORECASE)
+_SIGN = lazy(rf"\d\s+(?:{_THINGS}|(?:\w+ )?{_OF}\s+\d)", re.IGNORECASE)
 _LINES = "p, div, span, h1, h2, h3, form, caption, small, strong, b, td, nav"
 _ELSEWHERE = (
     "a, label, option, aside, footer, body > header, article, li, "

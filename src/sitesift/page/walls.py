@@ -6,6 +6,7 @@ A real page taken for a wall is lost, so each rule wants a page with next to not
 import re
 from typing import Literal, TypeAlias
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Document
 from sitesift.page.text import title, visible_lines
 
@@ -21,13 +22,13 @@ _LONGEST_WALL = 1500
 _LONGEST_FRAME = 300  # the menu and footer around an empty application
 _LONGEST_BYLINE = 60  # a site's name and a link or two
 
-_CHALLENGE_TITLE = re.compile(
+_CHALLENGE_TITLE = lazy(
     r"(?:just a moment|one moment,? please|attention required|pardon our interruption|(?:ro)?bot check"
     r"|are you (?:a )?(?:human|robot)|(?:human|bot) verification|checking your browser.*|ddos-guard"
     r"|(?:please )?verify (?:that )?you are (?:a )?human|making sure you.re not a bot)\W*(?:\|.*)?",
     re.IGNORECASE,
 )
-_CHALLENGE_WORDS = re.compile(
+_CHALLENGE_WORDS = lazy(
     r"checking (?:your browser|if the site connection)|you(?: are|.re) (?:a human|human|not a (?:ro)?bot)"
     r"|are you a (?:ro)?bot|unusual traffic|javascript and cookies to continue|ddos protection by"
     r"|complete the (?:security check|captcha)|press (?:&|and) hold"
@@ -42,7 +43,7 @@ _AGREE = r"accept|agree|allow|akzeptier|zustimm|einverstanden|aceptar|accett|ace
 _AGREE_WORDS = re.compile(_AGREE, re.IGNORECASE)
 _PRIVACY = r"cookie|consent|privacy|before you continue|datenschutz|einwillig|confidentialit|privacidad"
 _PRIVACY_WORDS = re.compile(_PRIVACY, re.IGNORECASE)
-_CONSENT_WORDS = re.compile(
+_CONSENT_WORDS = lazy(
     rf"{_PRIVACY}|{_AGREE}|reject|decline|manage|options|settings|preferences|partners|personali[sz]|ablehn",
     re.IGNORECASE,
 )

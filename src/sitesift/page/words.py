@@ -8,6 +8,7 @@ from itertools import chain
 
 import Stemmer
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.stop_words import is_stop_word
 
 ENGLISH = "en"
@@ -45,7 +46,7 @@ _UNSPACED = (
 # Accents, vowel points and invisible joiners: part of a word, but people leave them out when they type.
 _OPTIONAL = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d\u2060"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
-_WORD = re.compile(
+_WORD = lazy(
     rf"([{_UNSPACED}]+)"
     r"|[a-zA-Z](?:\+\+|#(?!\w))"  # C++ and C# are not C
     rf"|[^\W_{_UNSPACED}](?:[^\W_{_UNSPACED}]+|[{_OPTIONAL}{_INDIC}]+)*"

@@ -12,6 +12,7 @@ import numpy as np
 
 from sitesift.crawler.order.base import Lead
 from sitesift.embedding import Floats
+from sitesift.lazy_pattern import lazy
 
 # How much each of `Candidates.prospects` says that a link reveals the pages wanted. They are fitted by
 # `benchmarks/fit_link_scores.py`.
@@ -29,7 +30,7 @@ _GOOD_MERIT = 0.65
 FEW_LINKS = 3
 
 # In the main languages of the web. A longer label is a page's own title: "Initial Contents of a Catalog".
-_CONTENTS = re.compile(
+_CONTENTS = lazy(
     r"\b(?:contents|toc|site ?map|categories|topics|inhalt(?:sverzeichnis)?|kategorien|sommaire"
     r"|matières|plan du site|catégories|índice|indice|categor[ií]as|categorie|inhoud"
     r"|содержание|оглавление)\b|目次|目录"

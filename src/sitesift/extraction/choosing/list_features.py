@@ -1,7 +1,6 @@
 """What tells a page's main list from its menus, its wrappers and the pieces of its records."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -23,12 +22,13 @@ from sitesift.extraction.markup.parts import (
 )
 from sitesift.extraction.markup.shapes import DATE, MONEY
 from sitesift.extraction.structure.list_finding import Listing
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import CHILDREN, Element, Text
 
 _RECORDS_READ, _STRINGS_READ, _NODES_READ = 8, 60, 200
 _RIVALS = 16
 _MOST_PAGES = 0.6
-_DATE = re.compile(DATE)
+_DATE = lazy(DATE)
 
 
 def list_features(listings: Sequence[Listing], pages: Sequence[SamplePage]) -> list[Features]:

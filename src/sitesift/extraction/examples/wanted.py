@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sitesift.extraction.choosing.candidates import letters_of
+from sitesift.lazy_pattern import lazy
 
 Span = tuple[int, int]
 
@@ -22,7 +23,7 @@ _GAP = r"[\W_]*"
 # Chinese, Japanese, Korean and Thai put no space, or none that can be relied on, between words.
 _SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\ud7ff]"
 # "11" is not in "£21.11", "110" or "10:11", and "Ma" is not in "Max".
-_INSIDE = re.compile(
+_INSIDE = lazy(
     rf"(?<=\d)[.,:]?\d|(?<=\d[.,:])\d|(?<={_SPACED_LETTER}){_SPACED_LETTER}"
     r"|(?<=\d)(?<!\d{4})\s\d{3}(?!\d)|(?<=\d\s)(?<!\d{4}\s)\d{3}(?!\d)"
 )

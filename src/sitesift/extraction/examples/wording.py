@@ -16,11 +16,12 @@ from sitesift.cells.currencies import CURRENCY
 from sitesift.extraction.examples.wanted import Span
 from sitesift.extraction.markup.shapes import DATE, MONEY
 from sitesift.extraction.matching.cuts import Cut
+from sitesift.lazy_pattern import lazy
 
 _NUMBER = r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*"
 _CODE = r"(?:[^\W\d]|[#-])*+\d[\w./,-]*(?<![.,-])"
 _WORD = r"[^\W\d_]+"
-_PIECE = re.compile(rf"(?P<number>{_NUMBER})|(?P<sign>{CURRENCY})|(?P<word>{_WORD})|(?P<space>\s+)|.")
+_PIECE = lazy(rf"(?P<number>{_NUMBER})|(?P<sign>{CURRENCY})|(?P<word>{_WORD})|(?P<space>\s+)|.")
 _FREE = r"[^\n]+?"
 _FREE_LINES = r"(?s:.+?)"
 _VALUE_STARTS = r"(?<!\d)(?<!\d[.,])"

@@ -4,13 +4,14 @@ import json
 import re
 from functools import lru_cache
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 
 NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-stat")
 _PLAIN = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)  # a feature that CSS takes as it stands
 
 # Classes that tell how an element stands today, not what it is.
-_STATE = re.compile(
+_STATE = lazy(
     r"(?:^|[-_])(?:(?:odd|even|alt)(?:row|line|item)?|row(?:odd|even|alt)|active|inactive|selected|current(?![-_]?price)|disabled|highlight(?:ed)?)"
     r"(?:$|[-_])|(?:^|[-_])(?:(?:in|out[-_]?of|low|no)[-_]?stock|sold[-_]?out|(?:un)?available)$|--(?:first|last)$"
     r"|^(?:first|last|open|clearfix|zero|one|two|three|four|five)$|^(?:is|has)-"
@@ -23,7 +24,7 @@ _HASH = (
     r"(?:(?=[a-zA-Z\d]*\d[a-zA-Z]|[a-zA-Z]+\d{2}|\d{5})[a-zA-Z\d]{5,}"
     r"|(?=[a-zA-Z]*[a-z][A-Z]{2}|(?:[a-z]{1,2}[A-Z]){2})[a-zA-Z]{5,8})"
 )
-_HASHED_NAME = re.compile(rf"(.{{4,}}?)(?:[-_]{{1,3}}{_HASH}|__[\w-]{{5}}(?<![a-z]{{5}}))")
+_HASHED_NAME = lazy(rf"(.{{4,}}?)(?:[-_]{{1,3}}{_HASH}|__[\w-]{{5}}(?<![a-z]{{5}}))")
 _OPAQUE = re.compile(rf"[.#]_?(?:[a-z]{{1,3}}-)?{_HASH}|\.(?:css|sc|jsx)-\w+")
 _SCRAPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")

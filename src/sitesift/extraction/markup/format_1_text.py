@@ -1,8 +1,7 @@
 """How templates of format 1 read a text, and their translations still do: with buttons and struck words."""
 
-import re
-
 from sitesift.extraction.markup.parts import INLINE, Item, parts_of
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 from sitesift.page.text import is_permalink
 
@@ -10,7 +9,7 @@ _LEFT_OUT = (
     "noscript,svg,[hidden],[style*='display:none'],[style*='display: none'],"
     ".sr-only,.visually-hidden,.screen-reader-text"
 )
-_LOOSE_ENDS = re.compile(r"^(?:[|·•,)\]] ?|[-–—] )+|(?: ?[|·•,(\[]| [-–—/])+$")
+_LOOSE_ENDS = lazy(r"^(?:[|·•,)\]] ?|[-–—] )+|(?: ?[|·•,(\[]| [-–—/])+$")
 
 
 def format_1_text(item: Item) -> str:

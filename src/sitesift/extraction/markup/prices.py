@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.parts import Item, Run, parts_of
 from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
 from sitesift.extraction.markup.text import STRUCK, text_of
+from sitesift.lazy_pattern import lazy
 from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element, Node
 

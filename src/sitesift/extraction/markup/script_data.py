@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from sitesift.extraction.markup.script_literals import STRING, as_json, json_string
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Document
 from sitesift.page.walls import wall_kind
 
@@ -18,7 +19,7 @@ _TARGET = (
     r"""(?:\b(?:window|self|globalThis)(?:\.|\[["'])|\b(?:var|let|const)\s+|^(?=__))"""
     r"""([\w$.]{1,80})(?:["']\])?\s*=\s*"""
 )
-_ASSIGNMENT = re.compile(_TARGET + r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))""")
+_ASSIGNMENT = lazy(_TARGET + r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))""")
 _LITERAL = re.compile(_TARGET + r"(?=\{|\[\s*\{)")
 _FLIGHT = "self.__next_f.push("
 _FLIGHT_LINE = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)

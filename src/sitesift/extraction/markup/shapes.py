@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from sitesift.cells.dates import DATE as DATE
 from sitesift.cells.dates import has_true_month
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.cells.numbers import MONEY as MONEY
+from sitesift.lazy_pattern import lazy
 
 # Room for "From", "each" or a footnote mark beside a price.
 _PRICE_TRIMMINGS = 12

@@ -9,8 +9,8 @@ mark is left out, unless there is nothing else. And figures never run together a
 import re
 
 from sitesift.cells.currencies import CURRENCY
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
+from sitesift.lazy_pattern import lazy
 from sitesift.models import Page
 from sitesift.page.hidden import HIDDEN, has_unseen_class
 from sitesift.page.parse import Element, Text, parse

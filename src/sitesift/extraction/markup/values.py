@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from ada_url import join_url
 
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.markup.format_1_text import format_1_text
 from sitesift.extraction.markup.parts import Item, first, select
 from sitesift.extraction.markup.text import lines_of, text_of
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 from sitesift.page.text import image_source
 
@@ -17,7 +17,7 @@ TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@c
 FULL_TITLE, FORMAT_1_TEXT, STATE = "title", "text-1", "@disabled"
 CSS = "css:"  # starts a read by the user's own selector
 ELLIPSIS = ("...", "…")
-_RATING = re.compile(
+_RATING = lazy(
     r"(?:star|rat(?:ing|ed))\S* (zero|one|two|three|four|five)(?![\w-])"
     r"|(?:stars?|rat(?:ing|ed?)|score)[-_]{0,2}(\d{1,3}(?:[-_.]\d)?|zero|one|two|three|four|five)(?![\w-])"
     r"|(?<![a-z\d])(\d(?:[-_.]\d)?|one|two|three|four|five)[-_ ]?stars?\b",

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.parts import HEADINGS, INLINE, Item, Part, Run, is_blank, parts_of
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element, path_finder
 
 LONGEST_LABEL = 60
 LABEL_TAGS = frozenset(("th", "dt", "label"))
 _LEADING_TAGS = HEADINGS | LABEL_TAGS | {"dl", "tr"}
 _MOST_PAIRS_IN_A_ROW = 4
-_BEFORE_COLON = re.compile(
+_BEFORE_COLON = lazy(
     r"[\s|·•,;]*([^\W\d_](?:\w{0,5}\.)?[^:：.!?,;|·•]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
 )
 _EDIT_LINK = re.compile(r"\[\s*\w+\s*\]\s*$")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from sitesift.cells.currencies import CURRENCY
-from sitesift.cells.lazy_pattern import lazy
 from sitesift.extraction.matching.grid import head_and_lines
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 
 _CLOSING = lazy(r"\)|%\)?|\)%")

@@ -15,6 +15,7 @@ from statistics import fmean
 from sitesift.extraction.markup.shapes import DATE, MONEY
 from sitesift.extraction.matching.cuts import Cut
 from sitesift.extraction.trinary_tree import Alphabet, Node, Search, Settings, create_trinary_tree
+from sitesift.lazy_pattern import lazy
 
 _START, _END, _DATE, _SUM, _CODE, _FIGURE = "START", "END", "DATE", "SUM", "CODE", "FIGURE"
 _VALUES = {
@@ -25,7 +26,7 @@ _VALUES = {
     r"(?:[A-Z\d]+(?:-[A-Za-z\d]+)*-[A-Z\d]+(?:-[a-z]+)?|[A-Z\d]{5,})(?![\w-]|[.,]\d)",
     _FIGURE: r"(?<![\w-])#?(?:[^\W\d_]+-?)*+\d\w*(?:[-.,:/]\w*\d\w*|-\w+)*+%?",
 }
-_TOKEN = re.compile(
+_TOKEN = lazy(
     "|".join(f"(?P<{name}>{each})" for name, each in _VALUES.items()) + r"|\w+(?:[-'’/]\w+)*\.?|\S|\n"
 )
 _BARS = frozenset("|·•»›\n")  # these set values apart wherever they stand

@@ -1,7 +1,6 @@
 """Every way in which a page may be read as a list of records. Which of them matter is judged elsewhere."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,13 +22,14 @@ from sitesift.extraction.markup.parts import (
 )
 from sitesift.extraction.matching.grid import TABLES, header_of
 from sitesift.extraction.matching.records import Records, climb_heights, climbed, runs_from
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import CHILDREN, Element, Text
 
 _MOST_FEATURES = 4  # of one element, that are each tried as its mark
 _LARGEST, _MOST_TITLES = 45, 12  # sets of marks that are tried: those with most text, and those like titles
 _HIGHEST_CLIMB = 8
 _SELF_EVIDENT = frozenset(("article", "dt", "h2", "h3", "h4", "h5"))  # these need no class to be marks
-_SENTENCE_SO_FAR = re.compile(r"[^\W\d],?\s+[^\W\d]+,?\s+[(“\"]?$|[\u3040-\u9fff]{4}$")
+_SENTENCE_SO_FAR = lazy(r"[^\W\d],?\s+[^\W\d]+,?\s+[(“\"]?$|[\u3040-\u9fff]{4}$")
 _MOST_IN_SENTENCES = 0.3  # the other marked words start a sentence, or follow another mark
 _MENUS = "nav,footer,[role=navigation],header:has(nav)"
 _LONGEST_BYLINE = 400  # in the footer of a record

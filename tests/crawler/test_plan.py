@@ -152,3 +152,16 @@ def test_an_empty_filter_is_not_kept(site, crawl):
     site.pages = shop(("/?colour=red", "Red"), ("/?colour=pink", "Pink"))
     site.pages |= {"/?colour=red": listing(range(50, 55)), "/?colour=pink": "<h1>Lamps</h1><p>0 results."}
     assert {path for path in crawl().paths if "colour" in path} == {"/?colour=red"}
+
+
+def test_two_pages_that_each_led_to_the_other_are_judged(site, crawl, caplog):
+    def sitemap(*paths):
+        entries = "".join(f"<url><loc>{site.url}{path}</loc></url>" for path in paths)
+        return 200, f"<urlset>{entries}</urlset>", {"Content-Type": "application/xml"}
+
+    site.pages = shop() | {"/sitemap.xml": sitemap("/log/77", "/diff/77")}
+    forms = [f"/form/77/{number}" for number in range(30)]
+    site.pages |= {"/log/77": page("log", "/diff/77", *forms), "/diff/77": page("diff", "/log/77")}
+    site.pages |= {path: f"{FORM}<p>{number}" for number, path in enumerate(forms)}
+    assert crawl().result.verdict.complete
+    assert "could not be compared" not in caplog.text

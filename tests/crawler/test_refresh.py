@@ -203,3 +203,14 @@ def test_a_notice_at_a_url_with_an_idle_query_is_no_soft_404(site, crawl, query)
     before = crawl()
     site.pages["/p/1"] = NOTICES[0]
     assert crawl(refresh=True).paths == before.paths
+
+
+def test_two_pages_that_only_a_clock_set_apart_both_stay(site, crawl):
+    def pages(*seconds):
+        stamped = (f"{page('commit')}<footer>Made at 09:41:{second}</footer>" for second in seconds)
+        return {"/": page("home", "/head", "/commit"), "/head": next(stamped), "/commit": next(stamped)}
+
+    site.pages = pages(17, 18)
+    before = crawl().paths
+    site.pages = pages(52, 52)
+    assert crawl(refresh=True).paths == before == {"/", "/head", "/commit"}

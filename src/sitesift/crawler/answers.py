@@ -88,6 +88,8 @@ class Answers:
         )
         if original_id and marks.echo and self._differs_as_an_item(lead, facts):
             original_id = None
+        if original_id and previous and recorder.read_stored(previous).fingerprint.wording == marks.wording:
+            original_id = None  # it has not turned into that page: only a clock or a price set them apart
         if facts.is_apology and lead.found_by != "start":
             state = "missing" if previous else state
             recorder.fail(address, state, "soft 404", "says that the page is missing, with status 200", fetch)

@@ -207,3 +207,31 @@ def test_what_recently_viewed_shows_is_no_column_and_no_change(tmp_path):
     pages = reviewed_shop(seen=(2, 7))
     pages["/p/3"] = pages["/p/3"].replace("PT-703", "PT-1")
     assert [change.new for change in harvest(stored(tmp_path, pages)).changes] == ["PT-1"]
+
+
+def test_an_unlisted_page_with_an_items_title_and_code_is_its_variant(tmp_path):
+    shop = GeneratedShop(24, 12)
+    pages = {path: html.replace("PT-", "PT-000") for path, html in shop.pages().items()}
+    pages["/p/outlet/3"] = pages["/p/3"].replace(" g<", "0 g<")
+    pages["/p/outlet/4"] = pages["/p/4"].replace("PT-000", "PT-999")
+    tables = harvest(stored(tmp_path, pages)).tables
+    assert len(tables["products"]) == 25
+    assert [(row["_key"], row["_parent"]) for row in tables["variants"]] == [
+        (f"{SITE}/p/outlet/3", f"{SITE}/p/3")
+    ]
+
+
+def test_a_form_in_the_markup_of_articles_is_no_row_where_it_asks_not_to_be_indexed(site, tmp_path):
+    def article(title, inner, head=""):
+        return framed(f'<article class="product"><h1>{title}</h1>{inner}</article>', title, head=head)
+
+    shop, noindex = GeneratedShop(24, 12), '<meta name="robots" content="noindex">'
+    site.pages = {shop.path(each): shop.product_page(each) for each in shop.products}
+    site.pages["/p/23"] = shop.product_page(shop.products[23], head=noindex)
+    facts = '<table class="facts"><tr><th>Maker</th><td>{}</td></tr></table>'
+    site.pages["/p/stub"] = article("A stub", facts.format("Unknown"))
+    site.pages["/p/editor"] = article("Editing", facts.format("Yourself"), noindex)
+    result = harvest([site.url + path for path in site.pages], tmp_path)
+    pages = {row["_page"].removeprefix(site.url) for row in next(iter(result.tables.values()))}
+    assert site.pages.keys() - pages == {"/p/editor"}
+    assert [f"{site.url}/p/editor"] in result.leftovers.values()

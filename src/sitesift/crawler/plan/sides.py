@@ -19,14 +19,26 @@ class Sides:
 
         `/shop/lamps/7` is no side of `/shop/lamps`, since that is a list.
         """
-        trail, address = self._trail, self._trail.addresses.get(url_id)
-        source = trail.source_of(url_id)
-        if source and source.id not in trail.starts and is_side_of(address.url, source.url):
-            if self.depth(source.id):
+        depth, source = 0, None
+        for address in reversed(self._chain_from(url_id)):
+            if depth:
                 return 2
-            if self.is_item_page(source):
-                return 1
-        return 2 if self._lists.carries_an_items_id(address) else 0
+            if source and self.is_item_page(source):
+                depth = 1
+            elif self._lists.carries_an_items_id(address):
+                depth = 2
+            source = address
+        return depth
+
+    def _chain_from(self, url_id: int) -> list[Address]:
+        """It and the pages that led to it, while each carries the id of the next. That may be a ring."""
+        trail, address = self._trail, self._trail.addresses.get(url_id)
+        chain = {url_id: address}
+        while (source := trail.source_of(address.id)) and source.id not in chain:
+            if source.id in trail.starts or not is_side_of(address.url, source.url):
+                break
+            chain[source.id] = address = source
+        return list(chain.values())
 
     def is_side(self, url_id: int) -> bool:
         """Of any page. `/login?next=/shop` is one of `/shop`."""

@@ -1,5 +1,6 @@
 """Tables whose rows belong to another table's: reviews to products, posts to topics, and variants."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,16 +8,17 @@ from functools import cache
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.page.sameness import path_and_query
-from sitesift.tables.table import unused_name
+from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.history import History, words_column
 from sitesift.tables.update.owners import Owners
-from sitesift.tables.update.sheets import Sheet, plain_sheet
+from sitesift.tables.update.sheets import Row, Sheet, plain_sheet
 
 # A list is a table's child if over this share of its pages belong to that table's items.
 _MOST = 0.5
 _PAGES_TRIED, _ROWS_TRIED = 60, 200
+_CODE = re.compile(r"(?=.*\d)(?!\d+-\d+-\d+$)[\w-]{8,}")
 
 
 def split_variants(
@@ -25,7 +27,8 @@ def split_variants(
     """Give a parent to each page that no list shows and that is a variant of a listed item.
 
     "Elm Lamp (large)", at an address of its own, goes to a table of variants. `/elm?size=large` stays beside
-    `/elm`, which is one of the sizes itself.
+    `/elm`, which is one of the sizes itself. A page at another path with an item's title and its code is a
+    variant too, as one file's part of a commit is.
     """
     unlisted = [row for row in sheet.rows if not row.listed]
     if not (unlisted and sheet.join and sheet.details):
@@ -35,16 +38,19 @@ def split_variants(
     by_title = defaultdict(list)
     for row in listed:
         by_title[tuple(sheet.title(sheet.cells(row)).split())].append(row)
-    keys = {}
+    keys, codes = {}, _code_columns(sheet, listed)
     for row in unlisted:
         url, words = row.item.version.url, tuple(sheet.title(sheet.cells(row)).split())
         named = [other for end in range(len(words), 0, -1) for other in by_title.get(words[:end], ())]
         peers = (other for other in named if copies.declared.get(url) == other.item.version.url)
         shorter = (other for other in named if other not in by_title.get(words, ()))
+        twins = (other for other in by_title.get(words, ()) if _share_a_code(sheet, row, other, codes))
         if peer := by_path.get(path_and_query(url)[0]) or next(peers, None):
             sheet.parent_keys[url] = peer.key
         elif parent := next((other for other in shorter if links_to(other.item.version.url, url)), None):
             keys[url] = parent.key
+        elif twin := next(twins, None):
+            keys[url] = twin.key
     if not keys:
         return None
     sheet.variants = variants = plain_sheet(sheet.details)
@@ -52,6 +58,19 @@ def split_variants(
     variants.rows = [row for row in variants.rows if row.item.version.url in keys]
     sheet.rows = [row for row in sheet.rows if row.listed or row.item.version.url not in keys]
     return variants
+
+
+def _code_columns(sheet: Sheet, listed: Sequence[Row]) -> list[str]:
+    """The ids of the columns in which each listed item has a code of its own: a SKU, an ISBN, a hash."""
+    sample = [sheet.cells(row) for row in spread(listed, _ROWS_TRIED)]
+    texts = (column.id for column in sheet.spec.shown if column.source == "text")
+    values = {id_: {as_text(cells.get(id_)) for cells in sample} for id_ in texts}
+    return [id_ for id_, its in values.items() if len(its) == len(sample) and all(map(_CODE.fullmatch, its))]
+
+
+def _share_a_code(sheet: Sheet, one: Row, other: Row, codes: Sequence[str]) -> bool:
+    first, second = sheet.cells(one), sheet.cells(other)
+    return any(id_ in first and first[id_] == second.get(id_) for id_ in codes)
 
 
 def split_history(sheet: Sheet, catalogue: Catalogue, *, is_new: bool) -> Sheet | None:

@@ -68,7 +68,7 @@ class _Lister:
             if sheet.parent and sheet.parent.variants is sheet and url not in sheet.parent_keys:
                 continue  # it is one of the parent's own
             cells = self._by_id(sheet.source, change.cells)
-            if sheet.takes and not sheet.takes(cells):
+            if url in sheet.strays or (sheet.takes and not sheet.takes(cells)):
                 continue
             title = parent.title_at(url) if parent and not sheet.has_own_pages else ""
             title = title or sheet.title(cells)

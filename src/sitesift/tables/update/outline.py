@@ -17,7 +17,7 @@ from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.names import name_thread, name_title, take_plain_name
-from sitesift.tables.update.sheets import Sheet, joined_sheet, plain_sheet
+from sitesift.tables.update.sheets import Sheet, joined_sheet, leave_out_forms, plain_sheet
 from sitesift.wording import counted, listed
 
 _NOT_INDEXED = 0.1  # the weight of such a page: forms and logins ask not to be indexed, and should not lead
@@ -47,10 +47,13 @@ def make_outline(
     starts, examples = (_versions_at(urls, snapshots) for urls in (crawl.starts, crawl.examples))
     find_joins(catalogue, list(tables.values()), copies, fresh, {start.url for start in starts})
     sheets = _sheets(catalogue, tables)
+    not_indexed = {page.url for page in pages if page.noindex}
+    for sheet in sheets if starts else ():
+        leave_out_forms(sheet, not_indexed)
     for sheet in [sheet for sheet in sheets if with_variants and not examples and sheet.join]:
         sheets += filter(None, [split_variants(sheet, catalogue, copies, crawl.links_to)])
     relevance = {page.url: page.relevance for page in pages if page.relevance is not None}
-    page_weights = {page.url: _NOT_INDEXED for page in pages if page.noindex} | relevance
+    page_weights = dict.fromkeys(not_indexed, _NOT_INDEXED) | relevance
     if relevance:  # a topic says what is wanted, wherever the crawl began
         starts = []
     by_site = defaultdict(list)

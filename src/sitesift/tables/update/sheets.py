@@ -1,7 +1,7 @@
 """A sheet is a table as it is published: one kind's rows, or a list's with their own pages joined in."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from sitesift.tables.update.owners import Owners
 # that every item fills.
 _ROWS_TRIED, _FEWEST_USUAL = 30, 4
 _BESIDE, _ELSEWHERE = 0.5, 0.75  # the share of them that it must have
+_USUAL = 0.8  # of the rows fill such a column, where no list says which pages are items
 
 
 class Row(NamedTuple):
@@ -157,6 +158,21 @@ def _add_unlisted(sheet: Sheet, details: TableItems, unlisted: Sequence[Item]) -
             sheet.strays.append(item.version.url)
         else:
             sheet.rows.append(Row(item.key, item, None, item))
+
+
+def leave_out_forms(sheet: Sheet, not_indexed: Collection[str]) -> None:
+    """A wiki's editor has the markup of its articles, but few of their columns, and says `noindex`."""
+    doubted = [row for row in sheet.rows if row.item.version.url in not_indexed]
+    if sheet.join or not sheet.has_own_pages or not 0 < 2 * len(doubted) < len(sheet.rows):
+        return
+    indexed = [row for row in sheet.rows if row.item.version.url not in not_indexed]
+    sample = [sheet.cells(row) for row in spread(indexed, _ROWS_TRIED)]
+    fill = {column.id: sum(column.id in cells for cells in sample) for column in sheet.spec.shown}
+    usual = {id_ for id_, count in fill.items() if count >= _USUAL * len(sample)}
+    if len(usual) >= _FEWEST_USUAL:
+        strays = {row.item for row in doubted if len(usual & sheet.cells(row).keys()) < _BESIDE * len(usual)}
+        sheet.rows = [row for row in sheet.rows if row.item not in strays]
+        sheet.strays = sorted(item.version.url for item in strays)
 
 
 def _folder(url: str) -> str:

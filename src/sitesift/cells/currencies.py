@@ -40,10 +40,10 @@ _CODE_OF |= {word: word for word in _SHARED.split()}
 _ISO = frozenset(_CODES.split()) | _WORDY_CODES
 _SURE = sorted((name for name in _CODE_OF if name not in ALSO_WORDS), key=len, reverse=True)
 
-# A regular expression for a currency in running text.
+# A regular expression for a currency in running text. Looking ahead spares most places the long lists.
 CURRENCY = (
-    rf"(?:(?:\b[A-Z]{{1,3}})?{_SIGN}|[円元원]|(?<![^\W\d])(?:{'|'.join(_CODES.split())}|Euro"
-    rf"|{'|'.join(map(re.escape, _SURE))})(?![^\W\d]))"
+    rf"(?:(?:\b[A-Z]{{1,3}})?{_SIGN}|[円元원]|(?<![^\W\d])(?![\d\s.,])"
+    rf"(?:(?=[A-Z]{{3}})(?:{'|'.join(_CODES.split())})|Euro|{'|'.join(map(re.escape, _SURE))})(?![^\W\d]))"
 )
 
 

@@ -18,6 +18,7 @@ Places: TypeAlias = NDArray[np.intp]
 
 # It only tells a line that shows a price from one that does not. `cells/` reads the amount.
 PRICE = re.compile(r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元]|kr\b|zł|Kč|руб)|\b(?:USD|EUR|GBP|CHF|Rs\.?) ?\d")
+FIGURE = re.compile(r"\d")  # far quicker to look for
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 _CONTROLS = frozenset({"button", "input", "label", "select", "textarea"})
@@ -43,11 +44,12 @@ class Tree:
 
     def over_descendants(self, values: Floats) -> Floats:
         totals = values.cumsum(0)
-        return np.asarray(totals - (totals - values)[self.first])
+        return np.asarray(totals - (totals - values).take(self.first, 0))
 
     def over_ancestors(self, values: Floats) -> Floats:
         """Those that have opened, less those that have closed."""
-        return np.asarray(values[self.by_first].cumsum(0)[self.opened] - values.cumsum(0) + values)
+        opened = values.take(self.by_first, 0).cumsum(0).take(self.opened, 0)
+        return np.asarray(opened - values.cumsum(0) + values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,7 @@ def tokens(blocks: list[Block], document: Document) -> list[list[str]]:
 
 
 def _block_tokens(block: Block) -> list[str]:
-    found = _WORD.findall(block.text[:_OPENING_CHARACTERS].lower())
+    found = _WORD.findall(block.text[:_OPENING_CHARACTERS].lower()) if block.text else []
     for each in block.wrappers:
         attr = each.attr
         found += _markup_tokens(".", each.tag, attr("class"), attr("id"), attr("role"), attr("itemprop"))

@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import chain, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,17 +40,18 @@ def line_odds(blocks: list[Block], document: Document, headline: int) -> Floats:
 
 def token_ids(by_block: list[list[str]], vocabulary: Mapping[str, int]) -> tuple[Places, Places]:
     """Of the tokens that are known, and the block of each. Every block also has token 0."""
-    ids = np.fromiter(
-        map(vocabulary.get, chain.from_iterable(["", *each] for each in by_block), repeat(-1)), np.intp
-    )
+    every: list[str] = []
+    for each in by_block:
+        every.append("")
+        every += each
+    ids = np.fromiter(map(vocabulary.get, every, repeat(-1)), np.intp, len(every))
     owners = np.arange(len(by_block)).repeat([len(each) + 1 for each in by_block])
     return ids[ids >= 0], owners[ids >= 0]
 
 
 def first_state(weights: Mapping[str, Floats], page: Features, ids: Places, owners: Places) -> Floats:
     lengths = np.bincount(owners)
-    totals = weights["tokens"][ids].cumsum(0)[lengths.cumsum() - 1]
-    totals[1:] -= totals[:-1].copy()
+    totals = np.add.reduceat(weights["tokens"].take(ids, 0), lengths.cumsum() - lengths)
     meanings = totals / np.sqrt(lengths, dtype=np.float32)[:, None]
     return np.asarray(np.maximum(page.numbers @ weights["numbers"] + meanings, 0))
 
@@ -61,7 +62,7 @@ def rounds(weights: Mapping[str, Floats], page: Features, state: Floats) -> Iter
     for turn in range(ROUNDS):
         summary = page.tree.over_descendants(state * page.weight) / total_weight + state
         ancestors = page.tree.over_ancestors(state) * ANCESTOR_SHARE
-        neighbours = summary[page.neighbours].reshape(len(state), -1)
+        neighbours = summary.take(page.neighbours, 0).reshape(len(state), -1)
         heard = np.concatenate((state, summary, ancestors, neighbours), axis=1)
         from_page = summary[-1] @ weights[f"page{turn}"] + weights[f"bias{turn}"]
         change = np.maximum(heard @ weights[f"round{turn}"] + from_page, 0)

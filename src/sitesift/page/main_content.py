@@ -75,7 +75,8 @@ class MainContent:
 
     def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each block, over itself and all that it holds."""
-        running = np.concatenate(([0.0], values.cumsum()))
+        running = np.zeros(len(values) + 1)
+        np.add.accumulate(values, dtype=np.float64, out=running[1:])
         return running[1:] - running[self.first]
 
 

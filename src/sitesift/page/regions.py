@@ -15,7 +15,7 @@ from itertools import takewhile
 import numpy as np
 
 from sitesift.page.blocks import Block
-from sitesift.page.content_features import PRICE
+from sitesift.page.content_features import FIGURE, PRICE
 from sitesift.page.main_content import MainContent, Mask
 from sitesift.page.subject import Subject, subject_of
 from sitesift.page.text import HEADINGS
@@ -198,4 +198,7 @@ class _Choice:
 
 
 def is_price(line: Block) -> bool:
-    return len(line.text) <= _LONGEST_LABEL and not line.hidden and PRICE.search(line.text) is not None
+    text = line.text
+    return (
+        len(text) <= _LONGEST_LABEL and not line.hidden and bool(FIGURE.search(text) and PRICE.search(text))
+    )

@@ -56,10 +56,12 @@ def learn_shared_text(documents: Iterable[Document]) -> SharedText:
     samples = {
         frozenset(block.text for block in read_blocks(body_of(each), only_text=True)) for each in documents
     }
-    seen = Counter(chain.from_iterable({*texts, *map(_key, texts)} - {""} for texts in samples))
+    keys = {text: _key(text) for text in frozenset().union(*samples)}
+    seen = Counter(chain.from_iterable(texts.union(map(keys.__getitem__, texts)) - {""} for texts in samples))
 
     def on_share(share: float, fewest: int) -> frozenset[str]:
-        return frozenset(key for key, pages in seen.items() if pages >= max(fewest, share * len(samples)))
+        least = max(fewest, share * len(samples))
+        return frozenset(key for key, pages in seen.items() if pages >= least)
 
     fewest_common = 2 if len(samples) == 2 else _FEWEST_PAGES
     return SharedText(on_share(_FIXED_SHARE, _FEWEST_PAGES), on_share(_COMMON_SHARE, fewest_common))
@@ -132,11 +134,11 @@ def kept_in_site(page: MainContent, alone: Mask, is_own: list[bool], shared: Sha
     content = page.sums(page.sizes * page.likelihoods * (own & alone))
     if not content[-1]:
         return alone
-    main = int(np.argmax((content >= _MAIN_SHARE * content[-1]) & ~page.is_line))
+    main = int(((content >= _MAIN_SHARE * content[-1]) & ~page.is_line).argmax())
     own_beside = page.sums(own)
     uses = Counter(block.text for block in blocks)
     kept = alone.copy()
-    for at in np.flatnonzero(page.is_line & ~(own & alone)).tolist():
+    for at in (page.is_line & ~(own & alone)).nonzero()[0].tolist():
         line = blocks[at]
         if not line.text or line.hidden:
             continue
@@ -170,4 +172,10 @@ def _is_sentence(text: str) -> bool:
 
 def _key(text: str) -> str:
     """A footer's time stamp differs from page to page, yet is the template's."""
-    return _DIGITS.sub("0", text) if _DIGITS.search(text) and _is_sentence(text) else text
+    return _DIGITS.sub("0", text) if _has_digits(text) and _is_sentence(text) else text
+
+
+def _has_digits(text: str) -> bool:
+    if text.isascii():  # a tenth of the cost, in a paragraph
+        return len(text.encode().translate(None, b"0123456789")) < len(text)
+    return _DIGITS.search(text) is not None

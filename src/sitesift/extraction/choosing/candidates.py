@@ -33,6 +33,7 @@ from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _VALUE_ATTRIBUTES = ("datetime", "content", "title", "aria-label", "alt", "value")
 _LONGEST_ATTRIBUTE = 300
 
@@ -73,7 +74,7 @@ class Candidate:
 
     @property
     def texts(self) -> list[str]:
-        return [" ".join(each) for each in self.values.values()]
+        return list(map(" ".join, self.values.values()))
 
     @cached_property
     def letters(self) -> dict[int, str]:
@@ -180,16 +181,17 @@ _CONTROLS = "button,[role=button],[role=menu],[role=tooltip],[class*=btn i],a[cl
 
 
 def letters_of(text: str) -> str:
+    if text.isascii():
+        return text.encode().lower().translate(None, _ASCII_SIGNS).decode()
     return _NOT_LETTERS.sub("", text.casefold())
 
 
 def candidate(node: Node, read: str) -> Candidate | None:
     reader = reader_for(read)
-    values = {}
+    values: dict[int, list[str]] = {}
     for row in node.items:
-        found = [value for item in node.values(row) if (value := reader(item))]
-        if flat := [each for value in found for each in ([value] if isinstance(value, str) else value)]:
-            values[row] = flat
+        for value in filter(None, map(reader, node.values(row))):
+            values.setdefault(row, []).extend([value] if isinstance(value, str) else value)
     several = sum(len(each) > 1 for each in values.values())
     recipe = Recipe(
         [make_id(node.id, TEXT if read in (FULL_TITLE, ICON) else read)],

@@ -29,6 +29,7 @@ _RECORDS_READ, _STRINGS_READ, _NODES_READ = 8, 60, 200
 _RIVALS = 16
 _MOST_PAGES = 0.6
 _DATE = lazy(DATE)
+_FIGURES_OF_A_DATE = lazy(r"\d(?:\d{3}|[-/.]\d\d?[-/.]\d)")  # far quicker to look for
 
 
 def list_features(listings: Sequence[Listing], pages: Sequence[SamplePage]) -> list[Features]:
@@ -163,7 +164,7 @@ def _of_records(sample: Sequence[Item]) -> Features:
         "page_heading": _share(first(record, "h1") for record in sample),
         "price": _share(map(MONEY.search, texts[:5])),
         "date": _share(
-            first(r, "time") or _DATE.search(text) for r, text in zip(sample[:5], texts, strict=False)
+            first(r, "time") or _has_date(text) for r, text in zip(sample[:5], texts, strict=False)
         ),
         "figures": _share(any(map(str.isdigit, text)) for text in texts),
         "form": _share(first(record, "input:not([type=hidden]),select,label") for record in sample),
@@ -245,6 +246,10 @@ def _missed_siblings(listing: Listing, records: Sequence[Item]) -> float:
             if each in listing.tops or (not is_blank(each) and overlap(outline(each), own) > 0.5):
                 like.append(each not in listing.tops)
     return _share(like)
+
+
+def _has_date(text: str) -> bool:
+    return bool(_FIGURES_OF_A_DATE.search(text) and _DATE.search(text))
 
 
 def _first_string(record: Item) -> str:

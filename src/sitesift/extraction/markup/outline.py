@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from sitesift.extraction.markup.features import class_features
@@ -13,6 +13,7 @@ Marks = frozenset[str]
 
 # The top of an item tells what it is; reading further only costs time.
 _ELEMENTS_READ = 40
+_EMPHASIS = INLINE - {"a", "img", "time"}
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
@@ -27,12 +28,10 @@ def outline(item: Item, most: int = _ELEMENTS_READ) -> Marks:
     marks: set[str] = set()
     for top in elements_of(item):
         for element in islice(top.iter_elements(include_self=top is not item), most):
-            tag, classes = element.tag, element.attr("class")
-            if classes:
+            marks.add(element.tag)
+            if classes := element.attr("class"):
                 marks |= class_features(classes)
-            if tag not in INLINE or tag in ("a", "img", "time"):
-                marks.add(tag)
-    return frozenset(marks)
+    return frozenset(marks - _EMPHASIS)
 
 
 def overlap(first: Set[object], second: Set[object]) -> float:
@@ -41,7 +40,7 @@ def overlap(first: Set[object], second: Set[object]) -> float:
 
 
 def common(marks: Sequence[Marks], share: float = 0.5) -> Marks:
-    counts = Counter(mark for each in marks for mark in each)
+    counts = Counter(chain.from_iterable(marks))
     return frozenset(mark for mark, count in counts.items() if count > share * len(marks))
 
 

@@ -65,7 +65,7 @@ def as_parts(item: Item) -> list[Part]:
 
 def above(element: Element) -> Iterator[Element]:
     """The elements around it, nearest first."""
-    return (each for each in element.ancestors if isinstance(each, Element))
+    return (each for each in element.ancestors if type(each) is Element)
 
 
 def elements_of(item: Item) -> list[Element]:
@@ -94,7 +94,7 @@ def select(item: Item, selector: str) -> list[Element]:
 
 def raw_text(item: Item) -> str:
     """All its characters: quick, and good for comparing."""
-    if isinstance(item, Element):
+    if type(item) is Element:
         return item.text
     return item if isinstance(item, str) else " ".join(map(raw_text, parts_of(item)))
 
@@ -112,5 +112,8 @@ def has_words(text: str) -> bool:
 
 
 def is_blank(part: Part) -> bool:
-    text = part if isinstance(part, str) else part.text
-    return not text or text.isspace()
+    if isinstance(part, str):
+        return not part or part.isspace()
+    # Its first piece of text nearly always settles it. That may be a no-break space.
+    start = next(part.stripped_strings, "")
+    return not start or (start.isspace() and part.text.isspace())

@@ -19,7 +19,9 @@ _TARGET = (
     r"""(?:\b(?:window|self|globalThis)(?:\.|\[["'])|\b(?:var|let|const)\s+|^(?=__))"""
     r"""([\w$.]{1,80})(?:["']\])?\s*=\s*"""
 )
-_ASSIGNMENT = lazy(_TARGET + r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))""")
+_BEFORE_JSON = r"""(?:(?=\{\s*"|\[\s*\{\s*")|JSON\.parse\(\s*(?=["']))"""
+_ASSIGNMENT = lazy(_TARGET + _BEFORE_JSON)
+_ANY_ASSIGNMENT = lazy(r"=\s*+" + _BEFORE_JSON)  # many times quicker, as it starts with a sign
 _LITERAL = re.compile(_TARGET + r"(?=\{|\[\s*\{)")
 _FLIGHT = "self.__next_f.push("
 _FLIGHT_LINE = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
@@ -108,6 +110,8 @@ def _decode(text: str, start: int = 0) -> Any:
 
 
 def _assignments(script: str) -> Iterator[tuple[str, Any]]:
+    if not _ANY_ASSIGNMENT.search(script):
+        return
     for _, match in zip(range(_MOST_ASSIGNMENTS), _ASSIGNMENT.finditer(script), strict=False):
         if literal := STRING.match(script, match.end()):
             inner = _decode(json_string(literal))

@@ -21,10 +21,13 @@ _SHAPES = lazy(
     r"|(?P<percent>[-+−]?\d+(?:[.,]\d+)? ?%)"
     r"|(?P<number>[-+−]?\d+(?:[., ]\d+)*)"
 )
+_FIGURE_OR_AT = re.compile(r"[\d@]")
 
 
 @lru_cache(maxsize=4096)
 def _short_shape(text: str) -> str:
+    if not (_FIGURE_OR_AT.search(text) or text.startswith(("http", "www."))):
+        return ""
     if found := _SHAPES.fullmatch(text):
         return "" if found["date"] and not has_true_month(text) else found.lastgroup or ""
     rest, amounts = MONEY.subn("", text)

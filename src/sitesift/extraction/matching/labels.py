@@ -99,7 +99,7 @@ def opened(wrapper: Element) -> list[Part]:
         parts = parts_of(wrapper)
         first = -1
         for at, part in enumerate(parts):
-            if is_blank(part) and (isinstance(part, str) or part.tag not in ("td", "dd")):
+            if not part.strip() if isinstance(part, str) else is_blank(part) and part.tag not in ("td", "dd"):
                 continue  # an empty cell still holds its place
             if first >= 0:
                 return parts[first:]

@@ -29,7 +29,9 @@ def marks_of(item: Item, before: str, after: str, *, shapes: bool = True) -> Mar
     if shapes and (shape := shape_of(text) or ("price" if has_figures and MONEY.search(text) else "")):
         marks.update((f":{shape}", f"::{shape}"))  # it counts twice
     for element in elements_of(item)[:1]:
-        marks.update(f"{name}={value}" for name in ("class", "id", "title") if (value := element.attr(name)))
+        for name in ("class", "id", "title"):
+            if value := element.attr(name):
+                marks.add(f"{name}={value}")
         marks.add(element.tag)
     if (link := first(item, "a[href]")) and (route := _ROUTE.search(link.attr("href") or "")):
         marks.add(f"/{route[0]}")

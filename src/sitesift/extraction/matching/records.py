@@ -65,27 +65,22 @@ class Records:
 
 def climbed(marks: Sequence[Element], most: int) -> list[Element]:
     """For each mark, the widest element that holds no other mark, at most so far above it."""
-    return [
-        mark if not up else next(islice(above(mark), up - 1, None))
-        for mark, up in zip(marks, climb_heights(marks, most), strict=True)
-    ]
+    return [top for top, _ in _climbs(marks, most)]
 
 
 def climb_heights(marks: Sequence[Element], most: int) -> list[int]:
-    ways = [list(islice(mark.ancestors, most)) for mark in marks]
-    holders = Counter(chain.from_iterable(islice(mark.ancestors, most + _DEEPER) for mark in marks))
-    holders.update(marks)
-    return [
-        next(
-            (
-                up
-                for up, each in enumerate(way)
-                if holders[each] > 1 or getattr(each, "tag", "body") == "body"
-            ),
-            most,
-        )
-        for way in ways
-    ]
+    return [up for _, up in _climbs(marks, most)]
+
+
+def _climbs(marks: Sequence[Element], most: int) -> Iterator[tuple[Element, int]]:
+    holders = Counter(chain(marks, *(islice(mark.ancestors, most + _DEEPER) for mark in marks)))
+    for top in marks:
+        up = 0
+        while up < most and type(parent := top.parent) is Element:
+            if holders[parent] > 1 or parent.tag == "body":
+                break
+            top, up = parent, up + 1
+        yield top, up
 
 
 def runs_from(tops: Sequence[Element], members: set[str] | None) -> Iterator[Run]:

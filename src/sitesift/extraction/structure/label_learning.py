@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
@@ -36,11 +37,7 @@ def learn_labels(parents: Sequence[list[Part]]) -> dict[str, bool]:
     forms: dict[str, list[_Sighting]] = defaultdict(list)
     for number, parts in enumerate(parents):
         for form, lead, value in _leads(parts[:_MOST_PARTS]):
-            if (
-                len(lead.key.encode()) > 1
-                and lead.key.count(" ") < _MOST_WORDS
-                and not shape_of(lead.text.rstrip(":"))
-            ):
+            if _may_be_label(lead.key, lead.text):
                 forms[form].append(_Sighting(number, lead, value))
     labels: dict[str, bool] = {}
     for form in sorted(forms, key=lambda form: form.startswith(_IN_ROW)):
@@ -50,6 +47,11 @@ def learn_labels(parents: Sequence[list[Part]]) -> dict[str, bool]:
     return labels
 
 
+@lru_cache(maxsize=4096)
+def _may_be_label(key: str, text: str) -> bool:
+    return len(key.encode()) > 1 and key.count(" ") < _MOST_WORDS and not shape_of(text.rstrip(":"))
+
+
 def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, str]]:
     """Each possible label, with its form and the start of its value."""
     solid = [place for place, part in enumerate(parts) if not is_blank(part)]
@@ -57,8 +59,8 @@ def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, str]]:
         part = parts[place]
         after = parts[solid[turn + 1]] if turn + 1 < len(solid) else ""
         inner = [] if isinstance(part, str) else opened(part)
-        rest = [each for each in inner[1:] if not is_blank(each)]
         lead = lead_at(inner, 0) if inner else None
+        rest = [each for each in inner[1:] if not is_blank(each)] if lead else []
         if (
             lead
             and isinstance(part, Element)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import filterfalse, pairwise
+from itertools import chain, filterfalse, pairwise
 
 from sitesift.extraction.markup.features import as_css, features, form_of, is_opaque, is_wordy
 from sitesift.extraction.markup.outline import Marks, outline, overlap, spread
@@ -23,7 +23,7 @@ from sitesift.extraction.markup.parts import (
 from sitesift.extraction.matching.grid import TABLES, header_of
 from sitesift.extraction.matching.records import Records, climb_heights, climbed, runs_from
 from sitesift.lazy_pattern import lazy
-from sitesift.page.parse import CHILDREN, Element, Text
+from sitesift.page.parse import CHILDREN, Element, Node, Text
 
 _MOST_FEATURES = 4  # of one element, that are each tried as its mark
 _LARGEST, _MOST_TITLES = 45, 12  # sets of marks that are tried: those with most text, and those like titles
@@ -47,7 +47,7 @@ class Listing:
 
     @cached_property
     def tops(self) -> set[Element]:
-        return {element for record in self.records for element in elements_of(record)}
+        return set(chain.from_iterable(map(elements_of, self.records)))
 
     @cached_property
     def holders(self) -> set[Element]:
@@ -64,13 +64,14 @@ class Listing:
         return sum(len(raw_text(record).strip()) for record in self.records)
 
     @cached_property
-    def _ways_up(self) -> list[set[Element]]:
+    def _ways_up(self) -> list[set[Node]]:
         starts = (elements[0] for record in spread(self.records, 12) if (elements := elements_of(record)))
-        return [{start, *above(start)} for start in starts]
+        return [{start, *start.ancestors} for start in starts]
 
     def share_within(self, other: "Listing") -> float:
         """Of its records, how many are those of the other, or lie inside them."""
-        return sum(not way.isdisjoint(other.tops) for way in self._ways_up) / max(1, len(self._ways_up))
+        outside = sum(map(other.tops.isdisjoint, self._ways_up))
+        return (len(self._ways_up) - outside) / max(1, len(self._ways_up))
 
     def is_part_of(self, other: "Listing") -> bool:
         """The other has the same records, with more of each or with their header."""
@@ -116,6 +117,7 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
         each for each in largest[_LARGEST:] if each[0].tag in HEADINGS or each[0].tag in ("a", "dt", "b")
     ]
     found: dict[tuple[object, ...], Listing] = {}
+    selected: dict[str, list[list[Element]]] = {}
     finders = [
         f
         for each in largest[:_LARGEST] + titles[:_MOST_TITLES]
@@ -124,7 +126,9 @@ def find_lists(bodies: Sequence[Element]) -> list[Listing]:
     for finder in sorted(
         (*_grids(bodies), *finders, *_broken_lines(bodies)), key=lambda f: (f.up, _frailty(f.selector))
     ):
-        pages = [[record for record in finder.find(body) if has_text(record)] for body in bodies]
+        if finder.selector not in selected:
+            selected[finder.selector] = [body.select(finder.selector) for body in bodies]
+        pages = [list(filter(has_text, finder.around(each))) for each in selected[finder.selector]]
         if max(map(len, pages)) > 1 and not (finder.extent == "run" and _are_single_elements(pages)):
             listing = Listing(finder, pages)
             found.setdefault((finder.extent, len(listing.records), frozenset(listing.tops)), listing)
@@ -142,6 +146,8 @@ def _are_single_elements(pages: Sequence[Sequence[Item]]) -> bool:
 
 def has_text(record: Item) -> bool:
     """Without putting all of it together."""
+    if type(record) is Element:
+        return next(record.stripped_strings, None) is not None
     return any(
         next(p.stripped_strings, "") if isinstance(p, Element) else p.strip() for p in as_parts(record)
     )
@@ -181,7 +187,7 @@ def _marks(body: Element) -> Iterator[tuple[str, Element, int]]:
     while pending:
         parent, near, scope, exact = pending.pop()
         children = parent.find_all(axis=CHILDREN)
-        seen = Counter[str]()
+        seen: defaultdict[str, int] = defaultdict(int)
         inner = []
         for child in children:
             tag = child.tag

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from sitesift.extraction.markup.outline import Marks
 from sitesift.extraction.matching.positions import Positions, Profile
@@ -13,8 +14,9 @@ _MOST_MARKS = 24
 def learn_profiles(parents: Sequence[Sequence[Marks]]) -> list[dict[str, float]]:
     """One for each position. The commonest count of siblings sets them out, and longer rows add to them."""
     counts = Counter(map(len, parents))
-    everywhere = Counter(mark for row in parents for marks in row for mark in marks)
-    rows = [[frozenset(m for m in marks if everywhere[m] > 1) for marks in row] for row in parents]
+    everywhere = Counter(chain.from_iterable(chain.from_iterable(parents)))
+    recurring = {mark for mark, count in everywhere.items() if count > 1}
+    rows = [[marks & recurring for marks in row] for row in parents]
     usual = max(counts, key=lambda count: (counts[count] * count, count))
     columns = [list(column) for column in zip(*(row for row in rows if len(row) == usual), strict=True)]
     profiles = list(map(_profile, columns))
@@ -41,11 +43,10 @@ def _with_row(
 
 
 def _profile(column: Sequence[Marks]) -> dict[str, float]:
-    counts = Counter(mark for marks in column for mark in marks)
-    commonest = sorted(counts, key=lambda mark: (-counts[mark], mark))[:_MOST_MARKS]
-    return {
-        mark: round(counts[mark] / len(column), 2) for mark in commonest if counts[mark] >= 0.1 * len(column)
-    }
+    counts = Counter(chain.from_iterable(column))
+    commonest = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:_MOST_MARKS]
+    shares = {count: round(count / len(column), 2) for count in set(counts.values())}
+    return {mark: shares[counts[mark]] for mark in commonest if counts[mark] >= 0.1 * len(column)}
 
 
 def distinctness(profiles: Sequence[Profile]) -> float:

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -25,23 +25,32 @@ _WAITING_COUNTS = 0.25  # workers help with a slow disk, but not on a machine th
 _AHEAD = 3
 
 
-class _Workers(NamedTuple):
+class Workers(NamedTuple):
     executor: "Executor"
     size: int
-    local: bool = True
 
 
-_chosen: ContextVar[_Workers | None] = ContextVar("workers", default=None)
+_remote: ContextVar[Workers | None] = ContextVar("remote", default=None)
+_local: ContextVar[Callable[[], Workers | None] | None] = ContextVar("local", default=None)
+
+
+def running_on(executor: "Executor", workers: int) -> AbstractContextManager[None]:
+    """Send every `parallel_map` inside the block to this executor, such as a Dask cluster's."""
+    return _setting(_remote, Workers(executor, workers))
+
+
+def running_locally(workers: Callable[[], Workers | None]) -> AbstractContextManager[None]:
+    """Ask for these once a job has proved long. Where it gives none, new interpreters are started."""
+    return _setting(_local, workers)
 
 
 @contextmanager
-def running_on(executor: "Executor", workers: int, *, local: bool = False) -> Iterator[None]:
-    """Send every `parallel_map` inside the block to this executor, such as a Dask cluster's."""
-    token = _chosen.set(_Workers(executor, workers, local))
+def _setting(variable: ContextVar[T | None], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _chosen.reset(token)
+        variable.reset(token)
 
 
 def usable_cores() -> int:
@@ -59,9 +68,9 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = F
 
     This process starts alone, and so does all of a small job, unless each batch is known to be `long`.
     """
-    stream, workers = iter(batches), _chosen.get()
-    if workers is None or workers.local:
-        left = _SECONDS_ALONE + _SECONDS_TO_START * (workers is None)
+    stream, workers, local = iter(batches), _remote.get(), _local.get()
+    if workers is None:
+        left = _SECONDS_ALONE + _SECONDS_TO_START * (local is None)
         left = math.inf if usable_cores() == 1 else 0 if long else left
         while left > 0 and (taken := list(islice(stream, 1))):
             began, worked = time.perf_counter(), time.thread_time()
@@ -73,7 +82,7 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = F
             yield from map(work, ahead)
             return
         stream = chain(ahead, stream)
-    executor, size, _ = workers or _local_workers()
+    executor, size = workers or (local and local()) or _new_interpreters()
     pending: deque[Future[R]] = deque()
     try:
         for batch in stream:
@@ -87,9 +96,9 @@ def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = F
             future.cancel()
 
 
-def _local_workers() -> _Workers:
+def _new_interpreters() -> Workers:
     # loky, because a standard `spawn` pool breaks in a script with no `__main__` guard.
     import loky
 
     workers = loky.cpu_count()
-    return _Workers(loky.get_reusable_executor(max_workers=workers), workers)
+    return Workers(loky.get_reusable_executor(max_workers=workers), workers)

@@ -12,7 +12,8 @@ from sitesift.extraction.kinds.sorting import wall_of, why_unlearnable
 from sitesift.extraction.kinds.table_names import name_tables
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.template import Template
-from sitesift.models import OnProgress, Progress, no_progress
+from sitesift.models import OnProgress, Page, Progress, no_progress
+from sitesift.page.parse import Document, parse
 from sitesift.tables.gate import remember_full
 from sitesift.tables.reading import read_tables
 from sitesift.wording import listed
@@ -42,9 +43,10 @@ def learn(
     problems: list[str] = []
     refs = list(given_pages(pages, problems, on_progress))
     sample = {}
+    parsed: dict[Page, Document] = {}
     for ref in spread(sorted(refs, key=lambda ref: ref.url), learning.MOST_PAGES):
         page = ref.load()
-        if not paper and (wall := why_unlearnable(page)):
+        if not paper and (wall := why_unlearnable(parsed.setdefault(page, parse(page)))):
             problems.append(f"{page.name}: {wall}")
         else:
             sample[ref] = page
@@ -55,7 +57,7 @@ def learn(
     on_progress(Progress("Learning", 0, 1))
     try:
         template = learning.learn(
-            list(sample.values()), paper=paper, lone=bool(hints or taught), hints=taught
+            list(sample.values()), paper=paper, lone=bool(hints or taught), hints=taught, parsed=parsed
         )
     except SitesiftError:
         if reason := wall_of(page):

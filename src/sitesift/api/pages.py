@@ -1,10 +1,10 @@
 """The pages of a collection, and the URLs that gave none."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from sitesift.errors import InputError
 from sitesift.export import page_lists
@@ -28,8 +28,7 @@ _EXPORTING = "Exporting"  # the stage
 _BATCH = 128
 
 
-@dataclass(frozen=True, slots=True)
-class _Job:
+class _Job(NamedTuple):
     stored: StoredPage
     ref: StoredRef
     shared: SharedText

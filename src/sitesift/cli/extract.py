@@ -1,5 +1,7 @@
 """`sitesift extract`."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +54,8 @@ def command(
         options |= {"parts_in": output, "parts_format": format or "parquet"}
     else:
         format = check_tables_output(path, format, inputs, force=force)
-    with forked_workers(options["cluster"]), progress_display() as on_progress:
+    at_once = sys.stderr.isatty() or not (options["template"] and all(map(_is_saved_pages, pages)))
+    with forked_workers(options["cluster"], at_once=at_once), progress_display() as on_progress:
         result = extract(pages, on_progress=on_progress, **options)
     written: list[str] = []
     is_kept = bool(result.failures and path and not in_parts and _holds_rows(path))
@@ -75,6 +78,11 @@ def command(
         raise SystemExit(1)
     if result.lost:
         raise SystemExit(COLUMNS_LOST)
+
+
+def _is_saved_pages(source: str) -> bool:
+    """Reading them takes no thread and no database, as a URL or a collection does."""
+    return os.path.exists(source) and not Path(source, "collection.sqlite").exists()  # noqa: PTH110 (any text)
 
 
 def _holds_rows(path: Path) -> bool:

@@ -127,7 +127,7 @@ def _spill(place: _Place, job: Job, part: tuple[int, list[Sequence[PageRef]]]) -
                 marshal.dumps([batch.tables[table].cells for batch in read if batch.tables[table].length])
             )
         for batch in read:
-            batch.tables[table] = replace(batch.tables[table], cells=b"")
+            batch.tables[table] = batch.tables[table]._replace(cells=b"")
     return read
 
 

@@ -1,6 +1,6 @@
 """Learning a template from pages that are alike, or from one page's list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, islice
 
 from sitesift.errors import InputError, NoDataError
@@ -20,7 +20,7 @@ from sitesift.extraction.repairs.finding import find_repairs
 from sitesift.extraction.schema import Column, Hint, TableSpec
 from sitesift.extraction.template import Template
 from sitesift.models import Page
-from sitesift.page.parse import parse, source_text
+from sitesift.page.parse import Document, parse, source_text
 
 MOST_PAGES = 60  # more teach little that is new
 _LEAST_OVERLAP = 0.2  # of two pages' kinds of element
@@ -36,16 +36,17 @@ def learn(
     lone: bool = False,
     wanted: Wanted = "all",
     hints: Sequence[Hint] = (),
+    parsed: Mapping[Page, Document] | None = None,
 ) -> Template:
     """The result does not depend on the order of the pages.
 
-    With `lone`, a page is a row whatever it is about.
+    With `lone`, a page is a row whatever it is about. Documents that are `parsed` already are used up.
     """
     distinct = {page.body: page for page in sorted(pages, key=lambda page: page.url, reverse=True)}
     sample = spread(sorted(distinct.values(), key=lambda page: (page.url, page.body)), MOST_PAGES)
     if not sample:
         raise NoDataError("There are no pages to learn from. Give two or more alike, or one list page.")
-    template = _learn_as_published(sample) if paper else _learn_layout(sample, lone, wanted)
+    template = _learn_as_published(sample) if paper else _learn_layout(sample, parsed or {}, lone, wanted)
     if hints and template.tables:
         from sitesift.extraction.teaching import teach
 
@@ -78,8 +79,10 @@ def _learn_as_published(pages: Sequence[Page]) -> Template:
     return Template([TableSpec(PaperEngine.TABLE, "pages", "page", columns)] if shared else [], engine)
 
 
-def _learn_layout(pages: Sequence[Page], lone: bool, wanted: Wanted) -> Template:
-    documents = [parse(page) for page in pages]
+def _learn_layout(
+    pages: Sequence[Page], parsed: Mapping[Page, Document], lone: bool, wanted: Wanted
+) -> Template:
+    documents = [parsed[page] if page in parsed else parse(page) for page in pages]
     record_sets = find_record_sets(documents)  # first, as a sample page loses its scripts
     repairs = find_repairs(documents)  # and its style sheets
     sample = list(map(SamplePage.of, pages, documents))

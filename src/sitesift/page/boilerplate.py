@@ -9,8 +9,10 @@ The mark then shows whether it stands where it stood in the sample. If it does n
 """
 
 import codecs
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby, takewhile
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 import turbohtml
 
@@ -26,6 +28,8 @@ _LEAST_SAVED = 0.1  # of a page's bytes
 _SLACK = 4000  # bytes by which an element may come later than twice its distance in the sample
 _children_of = path_finder("*")
 
+_Path: TypeAlias = tuple[str, ...]  # the steps of an XPath
+
 
 class Needed(NamedTuple):
     """What a reader wants of a page."""
@@ -40,6 +44,11 @@ class _Shared(NamedTuple):
     emptied: bytes
 
 
+class _Branch(NamedTuple):
+    find: Callable[[Element], list[Element]]
+    further: list["_Branch"]
+
+
 class Boilerplate:
     def __init__(self, shared: Sequence[_Shared], sample: Sequence[Page]) -> None:
         ends = [0, *(each.start + len(each.markup) for each in shared)]
@@ -48,7 +57,7 @@ class Boilerplate:
             for each, end in zip(shared, ends, strict=False)
         ]
         documents = [parse(self._emptied(page)[0]) for page in sample]
-        self._marks_in_place = path_finder(_paths([each.select(f"[{_MARK}]") for each in documents]))
+        self._ways = _branches(_paths([each.select(f"[{_MARK}]") for each in documents]))
 
     @classmethod
     def of(cls, sample: Sequence[Page], needed: Callable[[Document], Needed]) -> "Boilerplate | None":
@@ -69,7 +78,7 @@ class Boilerplate:
         if not count:
             return None
         document = parse(shorter)
-        return document if document.root and len(self._marks_in_place(document.root)) == count else None
+        return document if document.root and len(_ends(self._ways, document.root)) == count else None
 
     def _emptied(self, page: Page) -> tuple[Page, int]:
         body, view = page.body, memoryview(page.body)
@@ -127,17 +136,38 @@ def _shared_elements(sample: Sequence[Page], needed: Callable[[Document], Needed
         pending += children[element]
 
 
-def _paths(marked: Sequence[Sequence[Element]]) -> str:
-    """An XPath to the marks of some pages, by those tags, classes and ids that the pages agree on."""
+def _paths(marked: Sequence[Sequence[Element]]) -> set[_Path]:
+    """The ways to the marks of some pages, by those tags, classes and ids that the pages agree on."""
     alike = [marks for marks in marked if len(marks) == len(marked[0])]
     paths = set()
     for marks in zip(*alike, strict=True):
         ways = [[mark, *mark.ancestors][:-2] for mark in marks]  # without `html` and the document
+        if not ways[0]:
+            continue
         steps = [
             _step(level) for level in zip(*(way for way in ways if len(way) == len(ways[0])), strict=True)
         ]
-        paths.add("/".join(reversed(steps)) + f"[@{_MARK}]")
-    return "|".join(sorted(paths)) or "/.."
+        paths.add((*steps[:0:-1], f"{steps[0]}[@{_MARK}]"))
+    return paths
+
+
+def _branches(paths: Collection[_Path]) -> list[_Branch]:
+    """The paths as a tree, so that the steps which they share are taken once."""
+    branches = []
+    for _, group in groupby(sorted(filter(None, paths)), key=itemgetter(0)):
+        alike = list(group)
+        shared = sum(takewhile(bool, map(str.__eq__, alike[0], alike[-1])))
+        find = path_finder("/".join(alike[0][:shared]))
+        branches.append(_Branch(find, _branches([path[shared:] for path in alike])))
+    return branches
+
+
+def _ends(branches: Sequence[_Branch], start: Element) -> set[Element]:
+    found: set[Element] = set()
+    for find, further in branches:
+        for element in find(start):
+            found |= _ends(further, element) if further else {element}
+    return found
 
 
 def _step(level: Sequence[Element]) -> str:

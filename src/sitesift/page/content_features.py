@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +28,7 @@ _NAME_CHARACTERS = 300
 _PROSE, _LINES, _HEADING = 2, 9, 15
 
 
-@dataclass(frozen=True, slots=True)
-class Tree:
+class Tree(NamedTuple):
     """Sums over the tree of blocks, in which each box follows its descendants."""
 
     first: Places
@@ -52,8 +50,7 @@ class Tree:
         return np.asarray(opened - values.cumsum(0) + values)
 
 
-@dataclass(frozen=True, slots=True)
-class Features:
+class Features(NamedTuple):
     """A row for each block."""
 
     numbers: Floats

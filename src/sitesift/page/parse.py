@@ -48,7 +48,7 @@ def parse(page: Page) -> Document:
     body = _SELF_CLOSED.sub(rb"<\1\2></\1>", page.body) if "xhtml" in page.content_type else page.body
     body = b"<table>" + body if _LOOSE_ROWS.match(body) else body
     document = _parse(body, label[1] if label else None, shadow_roots=False)
-    if document.select_one("template") is not None and (with_roots := opened(body)):
+    if document.find("template") is not None and (with_roots := opened(body)):
         document = _parse(with_roots, label[1] if label else None, shadow_roots=True)
         flatten(document)
     return document
@@ -81,7 +81,7 @@ def source_text(page: Page) -> str:
 
 def base_url(document: Document, page: Page) -> str:
     """What the page's relative links start from."""
-    if (head := document.select_one("head")) is None:
+    if (head := document.find("head")) is None:
         return page.url
     url = _web_address(head, page) if page.url.startswith("file:") else page.url
     return document.base_url(url) if head.select_one("base[href]") else url

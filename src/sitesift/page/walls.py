@@ -7,8 +7,9 @@ import re
 from typing import Literal, TypeAlias
 
 from sitesift.lazy_pattern import lazy
+from sitesift.page.hidden import HIDDEN
 from sitesift.page.parse import Document
-from sitesift.page.text import title, visible_lines
+from sitesift.page.text import UNSEEN, title, visible_lines
 
 Wall: TypeAlias = Literal["challenge", "consent", "shell"]
 WALL_NAMES: dict[Wall, str] = {
@@ -21,6 +22,10 @@ WALL_NAMES: dict[Wall, str] = {
 _LONGEST_WALL = 1500
 _LONGEST_FRAME = 300  # the menu and footer around an empty application
 _LONGEST_BYLINE = 60  # a site's name and a link or two
+_LONGEST_COUNTED = 100_000  # of any text. With more, a walk that ends early is the quicker
+_UNSEEN = ",".join((*sorted(UNSEEN), HIDDEN))
+# In UTF-8: spaces, the first bytes of wider ones, and every byte that starts no character.
+_MAYBE_BLANK = bytes((*range(0x21), *range(0x80, 0xC3), 0xE1, 0xE2, 0xE3))
 
 _CHALLENGE_TITLE = lazy(
     r"(?:just a moment|one moment,? please|attention required|pardon our interruption|(?:ro)?bot check"
@@ -59,7 +64,9 @@ _CONTENT_WITHOUT_TEXT = "a[href], area, frame, img, video, audio, meta[http-equi
 
 
 def wall_kind(document: Document) -> Wall | None:
-    if _is_plainly_no_wall(document):
+    text = document.text
+    is_long = len(text) > 2 * _LONGEST_WALL
+    if _has_ample_text(document, text) if is_long else _is_plainly_no_wall(document, text):
         return None
     lines = []
     length = 0
@@ -75,12 +82,22 @@ def wall_kind(document: Document) -> Wall | None:
     return "shell" if length <= _LONGEST_FRAME and _is_shell(document, lines) else None
 
 
-def _is_plainly_no_wall(document: Document) -> bool:
-    """Settles most short pages without a walk over their nodes. A long page's walk ends early anyway."""
-    text = document.text
+def _has_ample_text(document: Document, text: str) -> bool:
+    """Settles most long pages without a walk over their nodes: what shows is at least all less the unseen."""
+    if len(text) > _LONGEST_COUNTED:
+        return False
+    unseen = "".join(each.text for each in document.select(_UNSEEN))
+    return _least_length(text) - _least_length(unseen) > _LONGEST_WALL
+
+
+def _least_length(text: str) -> int:
+    return len(text.encode(errors="replace").translate(None, _MAYBE_BLANK))
+
+
+def _is_plainly_no_wall(document: Document, text: str) -> bool:
+    """The same for most short pages."""
     return (
-        len(text) <= 2 * _LONGEST_WALL
-        and not document.select_one(f"script, {_CHALLENGE_PARTS}")
+        not document.select_one(f"script, {_CHALLENGE_PARTS}")
         and not _ANY_WORDS.search(" ".join(text.lower().split()))
         and not _CHALLENGE_TITLE.fullmatch(title(document))
     )

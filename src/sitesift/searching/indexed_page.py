@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.log import log
@@ -32,8 +32,7 @@ _DATES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class PageToIndex:
+class PageToIndex(NamedTuple):
     """A page, and what the rest of the collection says of it."""
 
     page_id: int
@@ -44,8 +43,7 @@ class PageToIndex:
     changed: float  # in seconds since 1970, for a page that gives no date itself
 
 
-@dataclass(frozen=True, slots=True)
-class IndexedPage:
+class IndexedPage(NamedTuple):
     page_id: int
     url: str
     title: str
@@ -63,8 +61,7 @@ class IndexedPage:
     record: PageTerms
 
 
-@dataclass(frozen=True, slots=True)
-class _Reading:
+class _Reading(NamedTuple):
     title: str
     text: str
     sections: tuple[Section, ...] = ()

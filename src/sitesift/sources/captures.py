@@ -1,7 +1,7 @@
 """From the records of any number of WARC files to pages: revisits get their bodies, and repeats go."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, TypeAlias
 
@@ -9,15 +9,13 @@ from sitesift.models import Page
 from sitesift.sources.input_pages import InputPage, PackedRef, PageRef, Skipped
 
 
-@dataclass(frozen=True, slots=True)
-class Capture:
+class Capture(NamedTuple):
     found: InputPage
     body_hash: str
     names: tuple[str, ...]  # by which a revisit may refer to it: record id, payload digest, URL
 
 
-@dataclass(frozen=True, slots=True)
-class Revisit:
+class Revisit(NamedTuple):
     url: str
     fetched_at: datetime | None
     headers: Sequence[tuple[str, str]]
@@ -32,8 +30,7 @@ class _Original(NamedTuple):
     body_hash: str
 
 
-@dataclass(frozen=True, slots=True)
-class _Moved:
+class _Moved(NamedTuple):
     """Another URL's body."""
 
     url: str
@@ -53,8 +50,8 @@ def pages_or_else_data(items: Iterable[Scanned], kind: str) -> Iterator[Scanned]
     for item in items:
         page = item.found if isinstance(item, Capture) else item
         if isinstance(page, InputPage) and page.is_data:
-            plain = replace(page, is_data=False)
-            held.append((page, replace(item, found=plain) if isinstance(item, Capture) else plain))
+            plain = page._replace(is_data=False)
+            held.append((page, item._replace(found=plain) if isinstance(item, Capture) else plain))
         else:
             has_pages |= isinstance(page, InputPage) and not page.has_rows
             has_pages |= isinstance(page, Revisit) and page.is_page
@@ -124,7 +121,7 @@ def _under_file_url(item: InputPage) -> InputPage:
     page = item.ref.load()
     mark = f"<!-- saved from url=({len(page.url):04}){page.url} -->\n".encode()
     body = page.body if page.body.startswith((b"\xef\xbb", b"\xff\xfe", b"\xfe\xff")) else mark + page.body
-    return replace(item, ref=PackedRef.of(replace(page, url=item.file_url, body=body)))
+    return item._replace(ref=PackedRef.of(replace(page, url=item.file_url, body=body)))
 
 
 def _from_earlier(revisit: Revisit, earlier: Callable[[str], Page | None]) -> _Original | None:

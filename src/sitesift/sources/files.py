@@ -6,11 +6,10 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from urllib.parse import quote_from_bytes, unquote
 
 from sitesift.errors import FetchError, InputError, import_extra
@@ -27,8 +26,7 @@ _FILES_WORDS = """files file dateien fichiers bestanden archivos arquivos fichei
     αρχεία ファイル 文件 檔案 파일""".split()
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(NamedTuple):
     name: str  # as the user gave it
     location: str  # absolute, since a worker has a folder of its own
     named: bool  # by the user, rather than met in a folder
@@ -72,8 +70,7 @@ class File:
         return facts.st_size, datetime.fromtimestamp(facts.st_mtime, UTC)
 
 
-@dataclass(frozen=True, slots=True)
-class FileRef:
+class FileRef(NamedTuple):
     file: File
     url: str
     content_type: str

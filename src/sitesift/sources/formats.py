@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
@@ -118,7 +117,7 @@ def _scan_archive(archive: File, content: IO[bytes], head: bytes, wanted: set[Bo
             file = File(f"{archive.name}/{path}", f"{archive.location}/{path}", named=False)
             reason = "it is a link, or encrypted, or compressed in an unusual way. Unpack the archive"
             if any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts):
-                found[path] = file, list(scan_file(replace(file, left_out="hidden file"), wanted))
+                found[path] = file, list(scan_file(file._replace(left_out="hidden file"), wanted))
             elif member.content is None:
                 found[path] = file, [Skipped(file.name, file.url, "unreadable", f"cannot be read: {reason}")]
             else:
@@ -143,7 +142,7 @@ def _scan_archive(archive: File, content: IO[bytes], head: bytes, wanted: set[Bo
         yield from (
             items
             if resources.isdisjoint(path.parents)
-            else scan_file(replace(file, left_out=RESOURCES), wanted)
+            else scan_file(file._replace(left_out=RESOURCES), wanted)
         )
 
 

@@ -1,9 +1,8 @@
 """What reading the user's files gives: pages that can be loaded later, and things that are not pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from sitesift.models import Page
 from sitesift.zstd import zstd
@@ -20,8 +19,7 @@ class PageRef(Protocol):
     def load(self) -> Page: ...
 
 
-@dataclass(frozen=True, slots=True)
-class InputPage:
+class InputPage(NamedTuple):
     ref: PageRef
     fetched_at: datetime | None = None
     status: int = 200
@@ -31,8 +29,7 @@ class InputPage:
     file_url: str = ""  # of an MHTML file, whose page goes by the web address that it was saved from
 
 
-@dataclass(frozen=True, slots=True)
-class Skipped:
+class Skipped(NamedTuple):
     name: str  # the path as given, or the URL
     url: str
     kind: str  # groups like cases: "empty", "HTTP 404"
@@ -49,8 +46,7 @@ class Skipped:
         return f"{self.name}: {self.reason}"
 
 
-@dataclass(frozen=True, slots=True)
-class PackedRef:
+class PackedRef(NamedTuple):
     """A page that cannot be read again where it lay, carried compressed."""
 
     url: str

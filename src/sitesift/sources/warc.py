@@ -77,7 +77,7 @@ def scan_warc(
                 may_be_page = declared_kind(record.content_type) not in ("other", "json")
                 if (status < 300 or status == 304) and may_be_page:
                     revisit = _revisit(shown, record)
-                    yield replace(revisit, original_url=secrets.url(revisit.original_url, is_data=False))
+                    yield revisit._replace(original_url=secrets.url(revisit.original_url, is_data=False))
             elif kind == "resource" or 200 <= status < 300:
                 try:
                     yield read(url, record, is_posted)

@@ -8,7 +8,8 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from sitesift.cells.deciding import CellColumn, Verdict, apply_type, decide_types, type_of_measure
 from sitesift.cells.measures import Measure
@@ -21,8 +22,7 @@ BATCH_ROWS = 2000
 _IN_MEMORY_BYTES = 8 << 20
 
 
-@dataclass(frozen=True, slots=True)
-class Packed:
+class Packed(NamedTuple):
     """Some rows, ready to cross between processes, with what their values say about each column."""
 
     length: int

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from sitesift.cells.types import remembered_types
 from sitesift.extraction.misfits import Misfits
@@ -20,8 +21,7 @@ PAGE = TableColumn("_page", "_page")
 _PAGES_PER_BATCH = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+class Job(NamedTuple):
     """What a worker needs to read pages."""
 
     template: str  # as JSON

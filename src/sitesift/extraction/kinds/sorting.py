@@ -123,8 +123,8 @@ def layout_of(page: Page) -> Signature | str:
     return signature(document) if layout is None else layout
 
 
-def why_unlearnable(page: Page) -> str | None:
-    layout = _data_or_wall(parse(page))
+def why_unlearnable(document: Document) -> str | None:
+    layout = _data_or_wall(document)
     return layout if isinstance(layout, str) else None
 
 

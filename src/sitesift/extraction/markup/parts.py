@@ -38,7 +38,7 @@ Item: TypeAlias = Element | str | Run | Row
 
 def shown_body(document: Document) -> Element:
     """The body, without all that is never text. This changes the document, but no element's CSS path."""
-    return (document.select_one("body") or Element("body")).remove(_NEVER_TEXT)
+    return (document.find("body") or Element("body")).remove(_NEVER_TEXT)
 
 
 def parts_of(item: Item) -> list[Part]:

@@ -10,7 +10,7 @@ from sitesift.extraction.markup.shapes import MONEY, amount_of, shape_of
 from sitesift.extraction.markup.text import STRUCK, text_of
 from sitesift.lazy_pattern import lazy
 from sitesift.page.hidden import is_unseen
-from sitesift.page.parse import Element, Node
+from sitesift.page.parse import Element
 
 _OLD = lazy(
     r"(?<![a-z])(?:old|was|before|previous|orig(?:inal)?|compare|strike|struck|crossed|line-?through"
@@ -31,6 +31,7 @@ _RANGE = lazy(r"\$ ?(?:[-–—~]|to) ?\$")
 # Below this share of a price, a sum beside it is a fee or a saving rather than its replacement.
 DEEPEST_CUT = 0.1
 _LONGEST_BOX = 2000
+_MOST_WRAPPERS = 3
 
 
 class Sum(NamedTuple):
@@ -61,13 +62,16 @@ def prices_in(item: Item) -> list[Sum]:
 
 
 def _is_within_old(element: Element) -> bool:
-    each: Node | None = element
-    for _ in range(4):
-        if type(each) is not Element or len(each.text.strip()) > len(element.text):
+    """It is old itself, or something that wraps nothing else is."""
+    if is_old(element):
+        return True
+    length = len(element.text)
+    for _ in range(_MOST_WRAPPERS):
+        parent = element.parent
+        if type(parent) is not Element or len(parent.text.strip()) > length:
             break
-        if is_old(each):
+        if is_old(element := parent):
             return True
-        each = each.parent
     return False
 
 

@@ -71,7 +71,7 @@ def lines_of(item: Item) -> str:
         text = _joined(out)
     if type(item) is not Element:
         return trimmed(text)
-    price = _PRICE_IN_BLOCKS.fullmatch(text) or (
+    price = ("\n" in text and _PRICE_IN_BLOCKS.fullmatch(text)) or (
         "^" in text and item.closest("[class*=price i]") is not None and _UNSIGNED_PRICE.fullmatch(text)
     )
     return _with_cents(price) if price else text

@@ -33,7 +33,7 @@ def _parts(text: str, *cuts: Cut) -> Sequence[str]:
     if at < len(cuts) and (shape := shape_of(rest.strip())) and not (at and cuts[at - 1].shape == shape):
         at = next((n for n, cut in enumerate(cuts, 1) if n > at and cut.shape == shape), at)
     parts[at] = rest
-    return [trimmed(part.strip()) for part in parts]
+    return [part and trimmed(part.strip()) for part in parts]
 
 
 _compiled = lru_cache(maxsize=1024)(re.compile)

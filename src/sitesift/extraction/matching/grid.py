@@ -1,7 +1,7 @@
 """A table as rows whose cells carry their headers, with `rowspan` and `colspan` spread out."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -162,7 +162,7 @@ def _plain_header(lines: list[_Line]) -> list[str]:
 
 def _headers(heads: list[list[Element]], width: int) -> list[str]:
     names: list[str] = []
-    seen: Counter[str] = Counter()
+    seen: defaultdict[str, int] = defaultdict(int)
     for column in range(width):
         stack = dict.fromkeys(head[column] for head in heads if column < len(head))
         name = " ".join(filter(None, map(_header_text, stack))) or f"#{column + 1}"

@@ -6,40 +6,29 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sitesift.extraction.markup.features import features
 from sitesift.extraction.markup.parts import (
     Item,
-    Row,
-    as_parts,
     elements_of,
-    has_words,
-    is_blank,
     parts_of,
-    raw_text,
     select,
 )
 from sitesift.extraction.markup.prices import prices_in
-from sitesift.extraction.markup.shapes import MONEY, shape_of
-from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import CSS, PRICES, absolute, gives_address, reader_for, split_selector
 from sitesift.extraction.matching.compiled import Compiled, Step, Usual
-from sitesift.extraction.matching.labels import LONGEST_LABEL, labelled_children, lead_at, opened
+from sitesift.extraction.matching.labels import labelled_children
 from sitesift.extraction.matching.positions import start_of
 from sitesift.extraction.matching.recipes import Found
 from sitesift.extraction.matching.slots import (
-    LABEL,
-    LOOSE,
     MOST_REMEMBERED,
     PROSE,
-    PROSE_TAGS,
     TEXT,
     Placer,
     Slot,
     Sorter,
     Token,
-    is_hashed,
     joined,
 )
+from sitesift.extraction.matching.strangers import Strangers, marked_label, price_key
 from sitesift.extraction.matching.visit import Visit
 from sitesift.page.boilerplate import Needed
 from sitesift.page.parse import Element
@@ -77,14 +66,11 @@ class Reader:
         self._children = {c.key: reader for c in slot.children if (reader := Reader(c, wanted)).is_wanted}
         self._positions = {at: r for at, c in enumerate(slot.positions) if (r := Reader(c, wanted)).is_wanted}
         self.is_wanted: bool = bool(self._reads or self._children or self._positions)
-        self._keys = {child.key: child for child in slot.children}
+        self._keys = {child.key for child in slot.children}
         self._plans: dict[tuple[str, ...], _Plan] = {}
         self._compiled: list[Compiled] = []
         self._compiled_reads = self._tolerant_reads = 0
         self._next_compiling = _READS_BEFORE_COMPILING
-        self._price = next(
-            (c.key for c in slot.children if any(PRICES in s.reads for s in (c, *c.positions))), ""
-        )
 
     @cached_property
     def _sorter(self) -> Sorter:
@@ -93,6 +79,10 @@ class Reader:
     @cached_property
     def _placer(self) -> Placer:
         return Placer(self.slot)
+
+    @cached_property
+    def _strangers(self) -> Strangers:
+        return Strangers(self.slot, self._sorter)
 
     def read_record(self, record: Item, around: Element, found: Found, visit: Visit) -> None:
         if self._reads:
@@ -152,7 +142,7 @@ class Reader:
         if len(keys) > _MOST_USUAL_CHILDREN:
             return None
         plan = self._plan(keys)
-        minds_text = bool(self._price) or self._sorter.text_key in self._children
+        minds_text = bool(price_key(self.slot)) or self._sorter.text_key in self._children
         if plan.several or plan.missing or PROSE in self._keys or (minds_text and TEXT in keys):
             return None
         elements = [at for at, key in enumerate(keys) if key != TEXT]
@@ -182,11 +172,11 @@ class Reader:
         keys, items = self._sorter.sort(item)
         if plan := self._plans.get(keys):
             plan.uses += 1
-        elif all(key in self._keys for key in keys):
+        elif self._keys.issuperset(keys):
             plan = self._plan(keys)
             plan.uses += 1
         else:
-            keys, items = self._place_strangers(item, list(zip(keys, items, strict=True)), visit)
+            keys, items = self._strangers.place(item, list(zip(keys, items, strict=True)), visit)
             plan = self._plan(keys)
         for reader, at in plan.lone:
             if reader._reads:
@@ -195,7 +185,7 @@ class Reader:
                 reader._read_children(items[at], around, found, visit)
         for reader, places in plan.several:
             if reader.slot.key == PROSE and self.slot.labels:
-                visit.new_labels += filter(None, (_marked_label(items[at]) for at in places))
+                visit.new_labels += filter(None, (marked_label(items[at]) for at in places))
             reader._read_several(list(zip(keys, items, strict=True)), places, around, found, visit)
         if plan.missing:
             visit.moved += plan.missing
@@ -257,7 +247,7 @@ class Reader:
             self._take(joined(items), around, found, visit)
         elif self.slot.many or not self._children:
             for item in items:
-                if self.slot.many or not (label := _marked_label(item)):
+                if self.slot.many or not (label := marked_label(item)):
                     self.read(item, around, found, visit)
                 else:
                     visit.new_labels.append(label)
@@ -267,98 +257,8 @@ class Reader:
                 self.read(item, around, own, visit)
                 found.update({name: values for name, values in own.items() if name not in found})
 
-    def _place_strangers(
-        self, item: Item, tokens: list[Token], visit: Visit
-    ) -> tuple[tuple[str, ...], list[Item]]:
-        """Find slots for children that learning never saw. A slot that is filled already takes none."""
-        vacant = self._keys.keys() - {key for key, _ in tokens}
-        rebuilt = self._rebuilt(tokens, vacant)
-        prose = [at for at, (key, _) in enumerate(tokens) if key == PROSE] or [len(tokens)]
-        placed: list[Token] = []
-        for at, (key, piece) in enumerate(tokens):
-            near = key[1:] if key[0] == LOOSE else ""
-            if key in self._keys:
-                placed.append((key, piece))
-            elif type(piece) is Element and piece in visit.records:
-                continue
-            elif key[0] == LABEL:
-                if key[1:] not in self.slot.labels:
-                    visit.new_labels.append(item[at][0] if type(item) is Row else key[1:].capitalize())
-            elif self._price and (not near or near == self._price) and _is_price(piece):
-                placed.append((self._price, piece))  # a discount, in markup of its own
-            elif near and (near in vacant or self._keys[near].many):
-                placed.append((near, piece))
-            elif at in rebuilt:
-                placed.append((rebuilt[at], piece))
-            elif inner := self._unwrapped(piece, vacant):
-                placed += inner
-            elif label := _marked_label(piece) or (PROSE not in self._keys and self._new_label(tokens, at)):
-                visit.new_labels.append(label)
-            elif PROSE in self._keys and (prose[0] < at < prose[-1] or _is_prose(piece)):
-                placed.append((PROSE, piece))
-        return tuple(key for key, _ in placed), [piece for _, piece in placed]
-
-    def _rebuilt(self, tokens: list[Token], vacant: set[str]) -> dict[int, str]:
-        """A new build changes hashed classes. Their order stays, so match by it if none is missing."""
-        hashed = [c for c in self.slot.children if c.spellings and is_hashed(c.spellings[0].split()[1:])]
-        if not hashed or any(child.key not in vacant for child in hashed):
-            return {}
-        new = [
-            at
-            for at, (_, piece) in enumerate(tokens)
-            if type(piece) is Element and is_hashed(features(piece))
-        ]
-        return (
-            {at: child.key for at, child in zip(new, hashed, strict=True)} if len(new) == len(hashed) else {}
-        )
-
-    def _new_label(self, tokens: list[Token], at: int) -> str:
-        """Among labelled values, the first words of a row, or the first of two strangers."""
-        piece = tokens[at][1]
-        if not self.slot.labels or not (
-            parts := opened(piece) if type(piece) is Element else as_parts(piece)
-        ):
-            return ""
-        if (lead := lead_at(parts, 0)) and (lead.marked or not all(map(is_blank, parts[1:]))):
-            return lead.text
-        leads_two = (
-            at + 1 < len(tokens) and tokens[at + 1][0] == LOOSE and (not at or tokens[at - 1][0] != LOOSE)
-        )
-        return lead.text if leads_two and (lead := lead_at(as_parts(piece), 0)) else ""
-
-    def _unwrapped(self, piece: Item, vacant: set[str], depth: int = 3) -> list[Token]:
-        """What a new wrapper holds, if all of that is missing from its usual place."""
-        if type(piece) is not Element or not vacant or not depth:
-            return []
-        inner: list[Token] = []
-        for key, each in zip(*self._sorter.sort(piece), strict=True):
-            if key.removeprefix(LOOSE) in vacant and not isinstance(each, str):
-                inner.append((key.removeprefix(LOOSE), each))
-            elif deeper := self._unwrapped(each, vacant, depth - 1):
-                inner += deeper
-            elif raw_text(each).strip():
-                return []
-        return inner
-
 
 def _addresses(links: Any, base_url: str) -> str | list[str]:
     if type(links) is str:
         return absolute(base_url, links)
     return [url for link in links if (url := absolute(base_url, link))]
-
-
-def _marked_label(item: Item) -> str:
-    """The label that a short element starts with, if it has an element of its own and a colon."""
-    if type(item) is not Element or len(item.text) > 2 * LONGEST_LABEL or not (parts := opened(item)):
-        return ""
-    lead = lead_at(parts, 0)
-    return lead.text if lead and lead.marked and lead.tag and not all(map(is_blank, parts[1:])) else ""
-
-
-def _is_price(piece: Item) -> bool:
-    """It shows sums of money and nothing else."""
-    return shape_of(text := text_of(piece)) == "price" and not has_words(MONEY.sub("", text))
-
-
-def _is_prose(piece: Item) -> bool:
-    return type(piece) is not Element or (piece.tag in PROSE_TAGS and not piece.attr("class"))

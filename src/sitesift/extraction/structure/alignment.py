@@ -1,21 +1,19 @@
 """Lining up like records, or like pages, into a tree of slots. Nothing that they hold is left out."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import fmean, median
+from statistics import median
 
 from sitesift.extraction.markup.features import features
 from sitesift.extraction.markup.outline import likeness, outline, spread
 from sitesift.extraction.markup.parts import (
-    INLINE,
     Item,
     Row,
     Run,
     elements_of,
-    first,
     parts_of,
     raw_text,
     strings_of,
@@ -26,7 +24,6 @@ from sitesift.extraction.matching.slots import (
     LABEL,
     MOST_POSITIONS,
     PROSE,
-    PROSE_TAGS,
     ROW,
     TEXT,
     Placer,
@@ -38,15 +35,13 @@ from sitesift.extraction.matching.slots import (
 )
 from sitesift.extraction.structure.label_learning import learn_labels
 from sitesift.extraction.structure.position_learning import distinctness, learn_profiles
+from sitesift.extraction.structure.prose_learning import join_prose
 from sitesift.extraction.structure.sibling_kinds import sibling_kinds
 from sitesift.page.parse import Element
 
 _DEEPEST = 70
 _MOST_CHILDREN = 150  # kinds of child in one slot
-_PROSE_LENGTH = 45  # the mean length of the pieces of a text that flows
 _MOST_PROSE_POSITIONS = 6
-_STEADY = 0.8
-_FEWEST_TO_BE_IRREGULAR = 6  # of fewer pages, one may lack a field by chance
 
 
 @dataclass(eq=False)
@@ -69,8 +64,9 @@ class Node:
     @cached_property
     def texts(self) -> dict[int, str]:
         """Roughly, for comparing. Blank rows are left out."""
-        texts = ((row, " ".join(" ".join(map(raw_text, items)).split())) for row, items in self.items.items())
-        return {row: text for row, text in texts if text}
+        raw = {row: " ".join(map(raw_text, items)) for row, items in self.items.items()}
+        collapsed = {text: " ".join(text.split()) for text in set(raw.values())}  # pages repeat their menus
+        return {row: text for row, each in raw.items() if (text := collapsed[each])}
 
     @cached_property
     def length(self) -> int:
@@ -164,7 +160,7 @@ def _may_hold_values(node: Node) -> bool:
 def _sort_children(node: Node, pages: Sequence[int], records: Set[Element], closed: Set[Element]) -> None:
     rows = list(node.items)
     tokens, slots, labels = _tokens(node, [pages[row] for row in rows], records)
-    _join_prose(tokens, slots, is_of_pages=list(node.trail())[-1].tag == "body")
+    join_prose(tokens, slots, is_of_pages=list(node.trail())[-1].tag == "body")
     places: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for parent, each in enumerate(tokens):
         for at, (key, _) in enumerate(each):
@@ -264,77 +260,6 @@ def _in_page_order(tokens: list[list[Token]], keys: Sequence[str]) -> list[str]:
                 order.insert(at, key)
                 at += 1
     return order
-
-
-def _join_prose(tokens: list[list[Token]], slots: dict[str, Slot], *, is_of_pages: bool) -> None:
-    """Where paragraphs come in any number, they and whatever stands among them are one value.
-
-    In a page's text, so are the sections, tables and listings that follow them on some pages.
-    """
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
-    for parent, row in enumerate(tokens):
-        for key, _ in row:
-            counts[key][parent] += 1
-    flowing = {key for key in counts if slots[key].spellings and _flows(key, slots[key], counts[key], tokens)}
-    if not flowing:
-        return
-    among: Counter[str] = Counter()
-    for row in tokens:
-        places = [at for at, (key, _) in enumerate(row) if key in flowing]
-        among.update(key for key, _ in (row[places[0] : places[-1]] if places else ()))
-    for key, count in counts.items():
-        tag, *spelled = slots[key].spellings[0].split() if key[0] != LABEL else [""]
-        steady = len(count) >= max(2, _STEADY * len(tokens)) and count.total() == len(count)
-        inside = 2 * among[key] >= count.total()
-        if tag == TEXT or (tag in PROSE_TAGS and tag != "figure"):
-            bare = not spelled and not steady and (tag not in INLINE or TEXT in flowing)
-            if bare or (inside and not (steady and spelled)):
-                flowing.add(key)
-        elif tag and inside and not steady and _reads_as_text(key, tokens):
-            flowing.add(key)
-        if tag and is_of_pages and not steady and _goes_on_with_the_text(key, tokens):
-            flowing.add(key)
-    slots[PROSE] = Slot(PROSE, sorted(spelling for key in flowing for spelling in slots[key].spellings))
-    for row in tokens:
-        row[:] = [(PROSE if key in flowing else key, item) for key, item in row]
-
-
-def _flows(key: str, slot: Slot, count: Counter[int], tokens: list[list[Token]]) -> bool:
-    if slot.spellings[0].split()[0] not in (TEXT, "p") or count.total() < 1.15 * len(count):
-        return False
-    lengths = [len(raw_text(item).strip()) for row in spread(tokens, 20) for its, item in row if its == key]
-    length = fmean([each for each in lengths if each] or [0])
-    return length >= (_PROSE_LENGTH if len(set(count.values())) > 1 else 4 * _PROSE_LENGTH)
-
-
-def _reads_as_text(key: str, tokens: list[list[Token]]) -> bool:
-    """A note between paragraphs is part of the text. A picture, a form or a box of links is not."""
-    item = next(item for row in tokens for its, item in row if its == key)
-    if (
-        not isinstance(item, Element)
-        or item.matches("figure,form,aside,nav")
-        or item.select_one("form,figure")
-    ):
-        return False
-    return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
-
-
-def _goes_on_with_the_text(key: str, tokens: list[list[Token]]) -> bool:
-    """As <section><h2>Usage</h2><p>…</p></section> does, after the opening paragraphs."""
-    items = [item for row in tokens for its, item in row if its == key]
-    is_rare = len(tokens) >= _FEWEST_TO_BE_IRREGULAR and sum(
-        key in dict(row) for row in tokens
-    ) < _STEADY * len(tokens)
-    if not is_rare and len(items) <= len(tokens):
-        return False
-    item = max(items[:8], key=lambda each: len(raw_text(each)))
-    if (
-        not isinstance(item, Element)
-        or item.select_one("h1,form")
-        or not first(item, "p,pre" + ",table" * is_rare)
-    ):
-        return False
-    return 2 * sum(len(link.text) for link in item.select("a[href]")) < len(item.text.strip())
 
 
 def _learn_positions(node: Node, parents: list[tuple[int, list[Token], list[int]]]) -> None:

@@ -9,10 +9,11 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import parse_qsl, quote, unquote
 
-from ada_url import join_url, normalize_url
+from ada_url import normalize_url
 
 from sitesift.errors import InputError
 from sitesift.lazy_pattern import lazy
+from sitesift.url_joining import joined_url
 
 # Common servers refuse a request line past 8 KiB.
 LONGEST_URL = 8000
@@ -62,10 +63,7 @@ class ListPart(NamedTuple):
 
 def resolve(base: str, href: str) -> str | None:
     """The web address that a link leads to, without fragment or password. None where there is none."""
-    try:
-        url = join_url(base, href).partition("#")[0]
-    except ValueError:
-        return None
+    url = (joined_url(base, href) or "").partition("#")[0]
     if not url.startswith(_WEB) or len(url) > LONGEST_URL:
         return None
     return without_userinfo(url) if "@" in url else url
@@ -134,6 +132,7 @@ def is_session(pair: str) -> bool:
     return bool(re.match(_SESSION_PAIR, pair, re.IGNORECASE))
 
 
+@lru_cache(maxsize=1024)
 def url_shape(url: str) -> str:
     """What a site's generated URLs share: the path without its numbers, and the names of its parameters."""
     address, _, query = url_key(url).partition("?")
@@ -180,6 +179,7 @@ def split_paging(url: str) -> ListPart | None:
     return ListPart(f"{address.rstrip('/')}?{rest}", number)
 
 
+@lru_cache(maxsize=1024)
 def whole_list(url: str) -> str:
     """Equal for every part of one list, and for its first page."""
     address, _, query = url_key(url).partition("?")

@@ -24,8 +24,6 @@ from sitesift.store.writer import Fetch, kept_headers
 from sitesift.url_secrets import STAND_IN, hidden_parameter, without_stale_sessions
 from sitesift.urls import host_of, resolve, split_paging
 
-# Hashing and compressing leave the interpreter free, so a large body is packed on another core meanwhile.
-_LARGE = 48 * 1024
 _UTF8_HTML = "text/html; charset=utf-8"
 
 
@@ -110,7 +108,7 @@ class LocalWorker:
             # Answers that came together are all read, and then all recorded, while the code for each step
             # is in the processor's cache. That saves a twentieth of a crawl of short pages.
             await asyncio.sleep(0)
-            outcome = await _read(answer, self._logged_in)
+            outcome = _read(answer, self._logged_in)
             _log(task, outcome)
             if task.post and outcome.facts and not outcome.facts.is_json:
                 outcome = replace(outcome, facts=without_session_pagers(outcome.facts, task.post))
@@ -163,7 +161,7 @@ def _log(task: Task, outcome: TaskResult) -> None:
         log.debug("%s: HTTP %s", task.url, outcome.fetch.status)
 
 
-async def _read(answer: Answer, logged_in: bool) -> TaskResult:
+def _read(answer: Answer, logged_in: bool) -> TaskResult:
     fetch = Fetch(answer.url, timestamp(), answer.status or None, kept_headers(answer.headers))
     if answer.problem or answer.status == 304:
         return TaskResult(fetch, answer.problem)
@@ -180,8 +178,6 @@ async def _read(answer: Answer, logged_in: bool) -> TaskResult:
     if not answer.body or answer.body.isspace():
         return TaskResult(fetch, Problem("not a page", "the answer is empty"))
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
-    is_large = answer.kind != "json" and len(page.body) > _LARGE
-    packing = asyncio.get_running_loop().run_in_executor(None, pack, page.body) if is_large else None
     facts = read_page(page, answer.headers, logged_in=logged_in)
     if facts.error:
         return TaskResult(fetch, Problem("error answer", f"answers with {facts.error}", may_pass=True))
@@ -198,6 +194,6 @@ async def _read(answer: Answer, logged_in: bool) -> TaskResult:
         facts = replace(facts, more="goes on beyond what the browser could load")
     if facts.forwards_to and facts.wall in (None, "shell"):
         return TaskResult(fetch, location=facts.forwards_to)
-    packed = await packing if packing else pack(page.body)
+    packed = pack(page.body)
     fetch = Fetch(fetch.url, fetch.fetched_at, fetch.status, fetch.headers, page.content_type, packed)
     return TaskResult(fetch, facts=facts, caveats=answer.caveats)

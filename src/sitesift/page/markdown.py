@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from ada_url import join_url
 from turbohtml import Markdown
 
 from sitesift.models import Page
@@ -18,6 +17,7 @@ from sitesift.page.pdf import read_pdf
 from sitesift.page.sections import Section, split_sections
 from sitesift.page.text import image_source, is_pdf, title
 from sitesift.page.widgets import VERBATIM, verbatim
+from sitesift.url_joining import joined_url
 from sitesift.wording import without_controls
 
 _STYLE = Markdown(
@@ -143,10 +143,7 @@ def _language(code: Element) -> str:
 
 
 def _absolute(base: str, href: str) -> str:
-    try:
-        return join_url(base, href)
-    except ValueError:
-        return href
+    return joined_url(base, href) or href
 
 
 def _drop_links(content: Element) -> None:

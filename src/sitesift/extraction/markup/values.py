@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from ada_url import join_url
-
 from sitesift.extraction.markup.format_1_text import format_1_text
 from sitesift.extraction.markup.parts import Item, first, select
 from sitesift.extraction.markup.text import lines_of, text_of
 from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 from sitesift.page.text import image_source
+from sitesift.url_joining import joined_url
 
 TEXT, PRICES, LINK, IMAGE, RATING, ICON = "text", "prices", "@href", "@src", "@class", "icon"
 FULL_TITLE, FORMAT_1_TEXT, STATE = "title", "text-1", "@disabled"
@@ -28,13 +27,6 @@ _CROSS = lazy(
     r"(?<![a-z])(?:times|xmark|cross|close|remove)(?![a-z])|(?:-x|\bno)(?![\w-])|-x-", re.IGNORECASE
 )
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\(\s*([^\s()]+)\s*\))\s*$")
-
-# An address that a browser would not respell, so that joining it is a matter of putting two strings together.
-_PLAIN_ADDRESS = re.compile(
-    r"(?:(?P<site>https://(?:[a-z][a-z\d]*(?:-[a-z\d]+)*\.)+[a-z]+/)|(?P<up>/|(?:\.\./)*))"
-    r"(?P<path>[\w-][\w.,~+-]*(?:/[\w-][\w.,~+-]*)*/?(?:\?[\w=&%.,+-]+)?)",
-    re.ASCII,
-)
 
 Read = Callable[[Item], str | list[str]]
 
@@ -142,21 +134,6 @@ def gives_address(read: str) -> bool:
 
 def absolute(base_url: str, href: str) -> str:
     """A link as a browser would resolve it; empty where it leads to no address."""
-    if plain := _PLAIN_ADDRESS.fullmatch(href):
-        if plain["site"]:
-            return href
-        if start := _start_of(base_url, plain["up"]):
-            return start + plain["path"]
-    try:
-        url = join_url(base_url, href)
-    except ValueError:
+    if (url := joined_url(base_url, href)) is None:
         return "" if base_url else href
     return "" if url.startswith(("javascript:", "data:", "vbscript:")) else url
-
-
-@lru_cache(maxsize=256)
-def _start_of(base_url: str, up: str) -> str:
-    try:
-        return str(join_url(base_url, up or "./"))
-    except ValueError:
-        return ""

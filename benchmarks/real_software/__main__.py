@@ -5,7 +5,9 @@
     pipx install trac --preinstall 'setuptools<80'  # apart, since Trac trips on Datasette's python-multipart
     pipx install datasette
     pipx install roundup
-    pipx install django --preinstall django-spirit --preinstall 'django-oscar[sorl-thumbnail]==4.*'
+    pipx install django --preinstall django-spirit --preinstall django-machina \\
+        --preinstall 'django-oscar[sorl-thumbnail]==4.*'
+    micromamba install -c conda-forge gitea
     python benchmarks/real_software                 # every case
     python benchmarks/real_software trac-form cgit  # some
     python benchmarks/real_software --serve trac    # only serve it, until Ctrl-C
@@ -36,6 +38,8 @@ CASES = {
     "oscar": ["oscar", "oscar-customer", "oscar-staff", "oscar-addresses"],
     "spirit": ["spirit", "spirit-admin"],
     "roundup": ["roundup", "roundup-admin"],
+    "gitea": ["gitea", "gitea-admin"],
+    "machina": ["machina", "machina-admin"],
 }
 HEADER = (
     *("Case", "Items", "Tables", "First table", "Titles in", "Rows", "Items missing", "Wrong cells"),

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from hosting import Backend, forward_to, free_port, need, run, running
 
-_INSTALL = "pipx install django --preinstall django-spirit --preinstall 'django-oscar[sorl-thumbnail]==4.*'"
+_INSTALL = (
+    "pipx install django --preinstall django-spirit --preinstall django-machina "
+    "--preinstall 'django-oscar[sorl-thumbnail]==4.*'"
+)
 _SETTINGS = """
 DEBUG, SECRET_KEY, ALLOWED_HOSTS, ROOT_URLCONF = False, "made-up", ["127.0.0.1"], "addresses"
 DATABASES = {{"default": {{"ENGINE": "django.db.backends.sqlite3", "NAME": "{folder}/site.db",

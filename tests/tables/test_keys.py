@@ -84,3 +84,9 @@ def test_a_link_cell_may_hold_several_addresses():
     rows = [{"name": f"Lamp {n}", "url": f"/p/{n}?from=all"} for n in range(30)]
     rows[3]["url"] = ["/p/3?from=all", "/p/3-blue?from=all"]
     assert choose_key(spec("name", "url"), [rows]).columns == ("url",)
+
+
+def test_a_posts_link_into_its_topic_is_no_page_of_its_own():
+    pages = [[{"url": f"/topic/{t}?post={t}{n}#p{t}{n}"} for n in range(4)] for t in (1, 2)]
+    chosen = choose_key(spec("url"), pages)
+    assert (chosen.whole_pages, chosen.idle_parameters) == (False, [])

@@ -91,16 +91,23 @@ def _counts_up(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
 def _lead_to_whole_pages(column: str, pages: Sequence[Sequence[Cells]]) -> bool:
     links = [{as_text(row[column]) for row in page if column in row} for page in pages]
     is_long = any(len(page) > 2 for page in links)
-    return is_long and all(
-        len({whole_list(link.partition("#")[0]) for link in page}) == len(page) for page in links
-    )
+    return is_long and all(len(set(map(_page_of, page))) == len(page) for page in links)
+
+
+def _page_of(link: str) -> str:
+    """A post's `/topic/lamps?post=286#p286` only points into `/topic/lamps`."""
+    address, _, fragment = link.partition("#")
+    places = [name for name, value in parameters_of(address) if value in re.findall(r"\d+", fragment)]
+    return whole_list(without_parameters(address, places))
 
 
 def _idle_parameters(column: str, pages: Sequence[Sequence[Cells]], counters: Sequence[str]) -> list[str]:
     """All of them where the paths are enough; otherwise those that change only from one page to the next."""
-    pages = [[row for row in page if isinstance(row.get(column), str)] for page in pages]  # one address
-    links = [[as_text(row[column]).partition("#")[0] for row in page] for page in pages]
-    queries = [[dict(parameters_of(link)) for link in page] for page in links]
+    pages = [
+        [{**row, column: link.partition("#")[0]} for row in page if isinstance(link := row.get(column), str)]
+        for page in pages
+    ]
+    queries = [[dict(parameters_of(as_text(row[column]))) for row in page] for page in pages]
     names = sorted({name for page in queries for query in page for name in query})
     values = {name: [{query.get(name) for query in page} for page in queries if page] for name in names}
     by_page = [name for name, each in values.items() if max(map(len, each)) == 1 < len(set().union(*each))]

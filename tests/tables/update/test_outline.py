@@ -235,3 +235,38 @@ def test_a_form_in_the_markup_of_articles_is_no_row_where_it_asks_not_to_be_inde
     pages = {row["_page"].removeprefix(site.url) for row in next(iter(result.tables.values()))}
     assert site.pages.keys() - pages == {"/p/editor"}
     assert [f"{site.url}/p/editor"] in result.leftovers.values()
+
+
+def test_a_first_page_that_was_fetched_twice_while_its_counts_moved_gives_its_items_once(tmp_path):
+    pages = GeneratedShop(24, 12).pages()
+    pages["/?page=1"] = pages["/"].replace("Shelf ", "Shelf 1")
+    assert len(harvest(stored(tmp_path, pages)).tables["products"]) == 24
+
+
+def test_pages_headed_with_a_number_take_their_titles_from_the_list(tmp_path):
+    shop = GeneratedShop(24, 12)
+    pages = shop.pages()
+    for each in shop.products:
+        html = pages[shop.path(each)].replace(each.name, f"Lot {each.number}")
+        pages[shop.path(each)] = html.replace("</table>", f"<tr><th>Wording<td>{each.name}</table>")
+    table, *_ = harvest(stored(tmp_path, pages)).tables.values()
+    assert [row["title"] for row in table] == [each.name for each in shop.products]
+
+
+def test_forms_to_log_in_make_no_table(tmp_path):
+    pages = GeneratedShop(24, 12).pages()
+    for at, path in enumerate(["login", "signup", "password", "password/done", "login/help"]):
+        form = f'<div class="box"><h2>{prose(at, 3)}</h2><p class="hint">{prose(at + 9, 9)}</p><form>'
+        pages[f"/user/{path}"] = framed(f'{form}<input type="password"></form></div>', path)
+    result = harvest(stored(tmp_path, pages))
+    assert list(result.tables) == ["products"]
+    assert any("forms to log in" in note for note in result.notes)
+
+
+def test_a_link_to_a_form_under_each_item_is_no_column(tmp_path):
+    shop = GeneratedShop(24, 12)
+    pages = shop.pages()
+    for path in map(shop.path, shop.products):
+        pages[path] = pages[path].replace("</table>", f'<tr><th>Link<td><a href="{path}/ask">Ask</a></table>')
+    table = harvest(stored(tmp_path, pages)).tables["products"]
+    assert not any(str(cell).endswith("/ask") for row in table for cell in row.values())

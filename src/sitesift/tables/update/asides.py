@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from sitesift.actions import is_private
 from sitesift.extraction.markup.outline import spread
 from sitesift.page.sameness import steady
 from sitesift.tables.keys import Cells
@@ -34,6 +35,8 @@ def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, starts: S
         return f"it belongs to {sheet.parent.spec.name}"
     if sheet.parent not in kept[:1] and _says_the_same(sheet):
         return "its rows all say the same"
+    if starts and _are_forms(sheet):
+        return "its pages are forms to log in or to register"
     for other in (other for other in kept if other.parent is None and not other.stands_beside):
         if _only_leads_to(sheet, other, families):
             return f"it only lists {other.spec.name} again"
@@ -64,6 +67,16 @@ def _says_the_same(sheet: Sheet) -> bool:
     rows = [sheet.cells(row) for row in spread(sheet.rows, _ROWS_COUNTED)]
     distinct = {tuple(RENDER_TIME.sub("", steady(cells.get(id))) for id in texts) for cells in rows}
     return len(rows) >= _AMPLE and len(distinct) <= _FEW_DISTINCT * len(rows)
+
+
+def _are_forms(sheet: Sheet) -> bool:
+    """A site may have a box for a password on every page, so their addresses must say so too."""
+    if sheet.join or not sheet.has_own_pages:
+        return False
+    items = [row.item for row in spread(sheet.rows, _ROWS_TRIED)]
+    private = [item for item in items if is_private(item.version.url, "")]
+    has_password = (sheet.source.document(item).select_one("input[type=password]") for item in private)
+    return 2 * len(private) >= len(items) and any(box is not None for box in has_password)
 
 
 def _only_leads_to(sheet: Sheet, items: Sheet, families: Families) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.page_faults import PageFault, attempt
@@ -23,6 +23,11 @@ _SHORTEST_PROSE = 30
 _TITLE_START = 12  # characters: a card cuts a long title short
 
 _Sample: TypeAlias = Sequence[tuple[Row, Cells]]  # with the cells of each one's own page
+
+
+class _Card(NamedTuple):
+    steps: list[str]  # of its CSS path
+    words: set[str]
 
 
 def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
@@ -78,20 +83,20 @@ def _in_cards(source: TableItems, sample: _Sample) -> set[str]:
             for at in found
             if at.table == design.spec.id and at.selectors
         }
-        cards = _card_paths(source, item, [at for at in found if at.table != design.spec.id], own)
+        cards = _cards(source, item, [at for at in found if at.table != design.spec.id])
+        paths, cells = _paths_of(cards, own.get(source.spec.title)), source.cells(item)
         for column, path in own.items():
-            (inside if f"{path} > ".startswith(cards) else outside)[column] += 1
+            is_in = f"{path} > ".startswith(paths) or _is_made_of(as_text(cells.get(column)), path, cards)
+            (inside if is_in else outside)[column] += 1
     return {column for column, count in inside.items() if count > outside[column]}
 
 
-def _card_paths(
-    source: TableItems, item: Item, found: Sequence[Location], own: Mapping[str, str]
-) -> tuple[str, ...]:
-    """The CSS paths of the page's cards of other items, or of their lists, each ending in " > "."""
+def _cards(source: TableItems, item: Item, found: Sequence[Location]) -> list[_Card]:
+    """The page's cards of other items."""
     records = defaultdict(list)
     for at in found:
         records[at.table, at.row].append(at)
-    paths = []
+    cards = []
     for cells in records.values():
         others = (source.at(at.value) for at in cells if isinstance(at.value, str) and "://" in at.value)
         other = next((each for each in others if each and each is not item), None)
@@ -99,14 +104,24 @@ def _card_paths(
         steps = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
         # A card shows the other item's title. A comment may only link to it.
         title = as_text(source.cells(other).get(source.spec.title)) if other else ""
-        if (
-            title
-            and len(steps) > 1
-            and any(as_text(at.value)[:_TITLE_START] == title[:_TITLE_START] for at in cells)
-        ):
-            card, around = " > ".join([*steps, ""]), " > ".join([*steps[:-1], ""])
-            paths.append(card if own.get(source.spec.title, around).startswith(around) else around)
-    return tuple(paths)
+        texts = [as_text(at.value) for at in cells]
+        if title and len(steps) > 1 and any(text[:_TITLE_START] == title[:_TITLE_START] for text in texts):
+            cards.append(_Card(steps, {word for text in texts for word in text.split()}))
+    return cards
+
+
+def _paths_of(cards: Sequence[_Card], title_path: str | None) -> tuple[str, ...]:
+    """The CSS path of each one's list, or its own if that list holds the page's title, ending in " > "."""
+    pairs = ((" > ".join([*card.steps, ""]), " > ".join([*card.steps[:-1], ""])) for card in cards)
+    return tuple(own if (title_path or around).startswith(around) else around for own, around in pairs)
+
+
+def _is_made_of(text: str, path: str, cards: Sequence[_Card]) -> bool:
+    """Whether the cell is a box around the cards, with little else. A description may end in one."""
+    if not any(" > ".join(card.steps).startswith(f"{path} > ") for card in cards):
+        return False
+    words, of_cards = text.split(), set[str]().union(*(card.words for card in cards))
+    return 2 * sum(word in of_cards for word in words) > len(words)
 
 
 def _with_children(source: TableItems, sample: _Sample, children: Sequence[Sheet]) -> set[str]:

@@ -1,10 +1,11 @@
-"""Columns of an item's page that only hold the label of a link: "Next ticket", "Back to results", "RSS"."""
+"""Columns of an item's page that only hold one of its controls: "Next ticket", "Back to results", "RSS"."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from sitesift.extraction.page_faults import PageFault, attempt
 from sitesift.page.parse import Element
+from sitesift.tables.keys import Cells
 from sitesift.tables.table import as_text
 from sitesift.tables.update.items import Item, TableItems
 
@@ -27,7 +28,16 @@ def control_columns(source: TableItems, items: Sequence[Item]) -> set[str]:
         if not isinstance(found := attempt(lambda each: _links(source, each), item), PageFault):
             for column_id in found.keys() & ids:
                 links[column_id].append(found[column_id])
-    return {id_ for id_, its in links.items() if len(its) == _PAGES_A_COLUMN and _are_controls(its)}
+    labels = {id_ for id_, its in links.items() if len(its) == _PAGES_A_COLUMN and _are_controls(its)}
+    addresses = (column.id for column in source.spec.shown if column.source == "link")
+    return labels | {id_ for id_ in addresses if _leads_below(id_, rows)}
+
+
+def _leads_below(column: str, rows: Sequence[tuple[Item, Cells]]) -> bool:
+    """Whether each link is the page's own address and the same few steps more: `/lamp/reviews/add`."""
+    ends = [as_text(cells.get(column)).removeprefix(item.version.url) for item, cells in rows]
+    is_alike = len(ends) >= _PAGES_A_COLUMN and len(set(ends)) == 1
+    return is_alike and ends[0] != "" and "." not in ends[0]  # which spares files, and other addresses
 
 
 def _links(source: TableItems, item: Item) -> dict[str, Element]:

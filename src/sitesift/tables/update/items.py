@@ -240,13 +240,14 @@ class TableItems:
 
     def _lists(self, versions: Iterable[PageVersion]) -> Iterator[Iterator[list[Item]]]:
         """The pages of each list, the longest list first. Lists that are no views of others count as one."""
-        lists = defaultdict(list)
+        lists: dict[str, list[PageVersion]] = defaultdict(list)
         for version in sorted(versions, key=lambda version: natural_order(version.url)):
             if self._own_keys(version):
                 address = list_address(version.url)
-                lists[address if self.is_unique or self.is_inner or address in self._views else ""].append(
-                    version
-                )
+                if self.link and address in lists and self._is_first_page_again(version, lists[address][0]):
+                    address += "#again"
+                is_apart = self.is_unique or self.is_inner or address in self._views
+                lists[address if is_apart else ""].append(version)
 
         def rank(address: str) -> tuple[object, ...]:
             keys = {key for version in lists[address] for key, _ in self._own_keys(version)}
@@ -256,6 +257,13 @@ class TableItems:
 
         for address in sorted(lists, key=rank) if len(lists) > 1 else lists:
             yield self._distinct_pages(lists[address])
+
+    def _is_first_page_again(self, version: PageVersion, first: PageVersion) -> bool:
+        """`?page=1` is fetched later than its list's own address, so a count of views may differ."""
+        if not ((part := split_paging(version.url)) and part.number in (0, 1)):
+            return False
+        own, known = ({key for key, _ in self._own_keys(each)} for each in (version, first))
+        return 2 * len(own & known) > len(own) > 1
 
     def _distinct_pages(self, versions: Iterable[PageVersion]) -> Iterator[list[Item]]:
         """A list's first page is often at both `/` and `/page/1`."""

@@ -51,6 +51,10 @@ def name_joined(details: TableItems, items: TableItems, catalogue: Catalogue, *,
 def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
     """Pages at `/topic/7` gave their posts the name `topic`, which is that of the list that leads to them."""
     name, link = posts.spec.name, topics.link(topics.rows[0]) or ""
+    nouns = [f"{step}s" for step in link.split("/")[3:-1] if f"{step}s" in _ITEM_NOUNS]
+    if nouns and not topics.join and name in _OF_POSTS and topics.spec.name not in _ITEM_NOUNS:
+        topics.spec.name = unused_name(nouns[-1], _taken(catalogue))
+        topics.source.table.write_back()
     is_folder = not {name, name.removesuffix("s")}.isdisjoint(link.split("/")[3:])
     if topics.join or not posts.source.table.is_main or name in _OF_POSTS or not is_folder or len(name) < 3:
         return
@@ -111,6 +115,32 @@ def refresh_names(tables: Iterable[TableItems]) -> None:
 def _taken(catalogue: Catalogue) -> set[str]:
     specs = (spec for kind in catalogue.kinds for spec in kind.template.tables)
     return {spec.name.casefold() for spec in (*specs, *catalogue.all_specs.values())}
+
+
+def prefer_listed_title(sheet: Sheet) -> None:
+    """Pages that are headed "Issue 92" have their titles in another column: the one that the list shows."""
+    join, details = sheet.join, sheet.details
+    if not (join and details and (own := join.repeats.get(sheet.source.spec.title))):
+        return
+    headings = [sheet.title(sheet.cells(row)) for row in spread(sheet.rows, _ROWS_TRIED) if row.detail]
+    is_numbered = len({re.sub(r"\d+", "", each) for each in headings}) == 1 < len(set(headings))
+    is_titled = any(c.id == sheet.source.spec.title and c.name == "title" for c in sheet.source.spec.columns)
+    is_taught = any(hint.name == "title" for kind in details.table.designs for hint in kind.template.hints)
+    if own == details.spec.title or not (is_numbered and is_titled) or is_taught:
+        return
+    heading = details.spec.title
+    for spec in (details.spec, sheet.spec):
+        taken = {column.name for column in spec.columns}
+        for column in spec.columns:
+            if column.id == own:
+                column.name, column.role, column.hidden = "title", "title", False
+            elif column.id == heading or column.name == "title":
+                column.name, column.role = unused_name("heading", taken), ""
+        spec.columns.sort(key=lambda column: column.id != own)
+    details.table.write_back()
+    for spec, _, ids in details.table.designs.values():
+        for column in (column for column in spec.columns if ids[column.id] in (own, heading)):
+            column.role = "title" if ids[column.id] == own else ""
 
 
 def name_title(sheet: Sheet) -> None:

@@ -16,7 +16,7 @@ from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
 from sitesift.tables.update.join_finding import find_joins
 from sitesift.tables.update.ledger import PageVersion
-from sitesift.tables.update.names import name_thread, name_title, take_plain_name
+from sitesift.tables.update.names import name_thread, name_title, prefer_listed_title, take_plain_name
 from sitesift.tables.update.sheets import Sheet, joined_sheet, leave_out_forms, plain_sheet
 from sitesift.wording import counted, listed
 
@@ -108,6 +108,7 @@ def _finished(kept: Sequence[Sheet], catalogue: Catalogue, fresh: Collection[Kin
         if is_new and not sheet.parent:
             hide_borrowed_columns(sheet, [child for child in kept if child.parent is sheet])
         if is_new and sheet is kept[0]:
+            prefer_listed_title(sheet)
             name_title(sheet)
         if is_new and sheet.parent is kept[0] and kept[0].source.table.lead in fresh:
             name_thread(kept[0], sheet, catalogue)

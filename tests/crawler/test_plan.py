@@ -165,3 +165,20 @@ def test_two_pages_that_each_led_to_the_other_are_judged(site, crawl, caplog):
     site.pages |= {path: f"{FORM}<p>{number}" for number, path in enumerate(forms)}
     assert crawl().result.verdict.complete
     assert "could not be compared" not in caplog.text
+
+
+def test_a_members_posts_cost_one_request_and_a_topic_keeps_its_own_address(site, crawl):
+    def posts(number):
+        links = "".join(
+            f'<li class=post><h3><a href="/t/lamp-{t}?post={t}{number}">On lamp {t}</a></h3><p>{prose((t, number))}'
+            for t in range(10)
+        )
+        return f'<title>Posts</title><h1>Posts</h1><ul>{links}</ul><a href="?page={number + 1}">Next</a>'
+
+    topics = listing(range(10), ("/member/7", "Ada")).replace("/p/", "/t/lamp-")
+    site.pages = {"/": page("home", "/t/lamp-3?post=31", "/board"), "/board": topics, "/member/7": posts(1)}
+    site.pages |= {f"/member/7?page={number}": posts(number) for number in range(2, 9)}
+    site.pages |= {f"/t/lamp-{number}": lamp(number) for number in range(10)}
+    crawled = crawl()
+    assert {path for path in crawled.paths if path.startswith("/t/")} == {f"/t/lamp-{n}" for n in range(10)}
+    assert asked(crawled, "/member/7") == 1

@@ -1,15 +1,18 @@
 """Decide what an answer is: a page of its own, a repeat, a stand-in, a listing or a failure."""
 
 from sitesift.crawler.page_facts import PageFacts, read_page
+from sitesift.crawler.plan.url_groups import settings_of
 from sitesift.crawler.recorder import Recorder
 from sitesift.crawler.stand_ins import is_notice
 from sitesift.crawler.worker import TaskResult
 from sitesift.models import Page
+from sitesift.net.answer import EMPTY
 from sitesift.page.walls import WALL_NAMES
 from sitesift.store import StoredPage
 from sitesift.store.addresses import GONE_STATUSES, Address, State
 from sitesift.store.bodies import read_body
 from sitesift.store.writer import Fetch
+from sitesift.urls import plain_path
 
 
 class Answers:
@@ -35,6 +38,8 @@ class Answers:
             return self._page(address, lead, fetch, facts, previous)
         elif outcome.listing:
             recorder.put_listing(address, fetch, outcome.listing)
+        elif outcome.problem == EMPTY and not previous and recorder.plan.site(lead.url).is_needed(lead):
+            recorder.notice(address, fetch)
         elif problem := outcome.problem:
             kind = f"HTTP {fetch.status}" if problem.kind == "http error" else problem.kind
             state: State = "deferred" if problem.may_pass or previous else "skipped"
@@ -188,12 +193,20 @@ class Answers:
         """One URL stands for a text, whichever answered first. But a finished run's choice stays."""
         recorder = self._recorder
         is_better = recorder.copies.is_canonical(copy) or (
-            not facts.canonical and _rank(copy) < _rank(original)
+            not facts.canonical and _is_plainer(copy, original)
         )
         if not is_better or recorder.setup.revisit_since:
             return False
         page = recorder.store.page(original.id)
         return page is not None and page.found_by != "start" and page.run > recorder.setup.last_complete
+
+
+def _is_plainer(one: Address, other: Address) -> bool:
+    """A home page's link to the last post, `/topic/lamps?post=7`, is nearer, but it does not last."""
+    has_own, has_other = (bool(settings_of(each.url)) for each in (one, other))
+    if plain_path(one.url) == plain_path(other.url) and has_own != has_other:
+        return has_other
+    return _rank(one) < _rank(other)
 
 
 def _rank(address: Address) -> tuple[bool, int, int, str]:

@@ -9,6 +9,7 @@ from sitesift.crawler.order.base import Lead, Order, Visit
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.link_choice import Choice, LinkChoice
 from sitesift.crawler.plan.trail import Trail
+from sitesift.crawler.plan.unnamed_pagers import possible_pager
 from sitesift.crawler.queueing import OUTSIDE, Queueing
 from sitesift.crawler.scope import Scope
 from sitesift.media.kinds import declared_kind
@@ -37,6 +38,7 @@ class Intake:
     ) -> None:
         self._trail, self._choice = trail, choice
         self.unread_items: dict[str, str] = {}  # why records' own links were left, by the list's URL
+        self.doubted_pagers: dict[str, str] = {}  # signs of more that a login kept us from trying
         self.has_found_list = False
         self._has_history = addresses.last_id > 0
         self.form = form
@@ -174,6 +176,10 @@ class Intake:
         if scope.keeps_to_lists(address.url):
             choice = self._choice.with_login(facts, address.role, is_start=is_start)
             links = self._sort_chosen(address, choice, fresh) | pagers
+            if choice.has_list and not pagers and (onward := possible_pager(facts, choice.links)):
+                self.doubted_pagers[address.url] = (
+                    f"may go on at {onward}, which with a login needs --include"
+                )
             others = (url for url in facts.links if url not in links and not self._ids.get(url))
             scope.risky.update(
                 hash(url) for url in others if scope.has_url(url) and url_key(url) != address.key

@@ -53,7 +53,8 @@ _NOTHING_MORE = re.compile(
 _LONGEST_NOTICE, _LONGEST_PAGE = 300, 5000
 _LEAST_LOSS = 40
 _TRIES, _MOST_RETRIED = 2, 20
-_WORD = re.compile(r"\w+")
+_WORD, _LONG_WORD = re.compile(r"\w+"), re.compile(r"[^\W\d_]{3,}")
+_FEWEST_WORDS = 5
 
 
 class Notices:
@@ -128,14 +129,16 @@ class Notices:
         lists = self._plan.site(address.url).lists
         if not lists.on(head) or self._plan.reader.known_lists(facts.page):
             return False
-        if _NOTHING_MORE.search(" ".join(self._added_lines(address, facts))):
+        added = " ".join(self._added_lines(address, facts))
+        if _NOTHING_MORE.search(added):
             return False
         named = (trail.addresses.get(part).url for part in trail.parts[head])
         if any(_number(url) > _number(address.url) > 0 for url in named):
             return True
         before = trail.sources.get(address.id, head)
         was_full = len(lists.records(before)) >= len(lists.records(head))
-        return was_full and facts.fingerprint.length > 0 and _name_of(facts) != _name_of(first)
+        says_more = len(_LONG_WORD.findall(added)) >= _FEWEST_WORDS  # than "Page 3" and "Previous" do
+        return was_full and facts.fingerprint.length > 0 and (says_more or _name_of(facts) != _name_of(first))
 
     def among_items(self, origin: str) -> list[Address]:
         """Stored pages that lack both their record's title and the parts of their route's other pages."""
@@ -154,18 +157,21 @@ class Notices:
         anchor = self._trail.anchor_of(page_id)
         if anchor in ("", self._trail.anchor_of(usual_id)) or not (facts := self._stored(page_id)):
             return False
-        if (
-            facts.is_json
-            or facts.wall
-            or _names(anchor, " ".join(visible_lines(parse(facts.page))) + facts.heading)
-        ):
+        if facts.is_json or facts.wall or _names(anchor, facts.heading):
             return False
         usual = self._stored(usual_id)
         if not (usual and is_notice(usual, facts, is_shared=True)):
             return False
-        if is_item := self._plan.site(facts.page.url).lists.is_wanted(page_id):
+        site, address = self._plan.site(facts.page.url), self._trail.addresses.get(page_id)
+        if site.is_category(address):  # whose name is in the menu of every page
+            added = " ".join(self._added_lines(address, facts))
+            is_missed = bool(added) and not (_names(anchor, added) or _NOTHING_MORE.search(added))
+        else:
+            is_named = _names(anchor, " ".join(visible_lines(parse(facts.page))) + facts.heading)
+            is_missed = not is_named and site.is_needed(address)
+        if is_missed:
             self.texts.add(facts.fingerprint.text)
-        return is_item
+        return is_missed
 
     def _has_many_paragraphs(self, facts: PageFacts) -> bool:
         """This spares reading the page that led to it, which may be a manual's whole index."""

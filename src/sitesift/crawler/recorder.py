@@ -150,6 +150,8 @@ class Recorder:
             self.counts.more[address.url] = facts.more
         if facts.nofollow and lead.found_by == "start":
             self.counts.closed_starts.append(address.url)
+        elif facts.nofollow and address.is_pager and self.plan.trail.is_in_start_list(address.id):
+            self.counts.more[address.url] = "asks that its links not be followed"
         self.counts.nofollow += facts.nofollow
         self.counts.overfull += len(facts.links) >= MOST_LINKS
         self._release(self.traps.note_distinct(address, self.intake.take_page(address, lead, facts)))

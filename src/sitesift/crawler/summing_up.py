@@ -95,7 +95,11 @@ class SummingUp:
         )
 
     def _signs_of_more(self) -> dict[str, str]:
-        signs = self._recorder.counts.more | self._recorder.intake.unread_items
+        signs = (
+            self._recorder.counts.more
+            | self._recorder.intake.doubted_pagers
+            | self._recorder.intake.unread_items
+        )
         return {url: sign for url, sign in signs.items() if self._is_open_ended(url)}
 
     def _is_open_ended(self, url: str) -> bool:
@@ -127,12 +131,10 @@ class SummingUp:
         recorder = self._recorder
         last = {each.address.id for each in recorder.counts.refusals}
         for address in recorder.addresses.refused():
-            lists = recorder.plan.site(address.url).lists
+            site = recorder.plan.site(address.url)
             is_named = address.found_by == "link"
             is_cut_off = address.id in last and (address.is_pager or len(last) > 1)
-            if is_blocked or (
-                is_named and (is_cut_off or address.role == "item" or lists.is_wanted(address.id))
-            ):
+            if is_blocked or (is_named and (is_cut_off or address.role == "item" or site.is_needed(address))):
                 recorder.addresses.mark(address.id, "deferred")
 
     def _gone_again(self) -> int:

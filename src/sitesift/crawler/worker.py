@@ -14,7 +14,7 @@ from sitesift.media.json_answer import JsonAnswer
 from sitesift.media.kinds import BodyKind, true_type
 from sitesift.models import Page
 from sitesift.net.access import Access
-from sitesift.net.answer import DATA, PAGES, Answer, Problem
+from sitesift.net.answer import DATA, EMPTY, PAGES, Answer, Problem
 from sitesift.net.client import most_connections
 from sitesift.net.fetcher import Fetcher
 from sitesift.sources.listing import Listing
@@ -176,7 +176,7 @@ def _read(answer: Answer, logged_in: bool) -> TaskResult:
         other = Problem("not a page", f"not a page, sitemap or feed ({answer.content_type or 'no type'})")
         return TaskResult(fetch, None if listing else other, listing=listing)
     if not answer.body or answer.body.isspace():
-        return TaskResult(fetch, Problem("not a page", "the answer is empty"))
+        return TaskResult(fetch, EMPTY)
     page = Page(answer.url, answer.body, true_type(answer.content_type, answer.kind))
     facts = read_page(page, answer.headers, logged_in=logged_in)
     if facts.error:

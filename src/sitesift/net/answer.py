@@ -61,6 +61,9 @@ class Problem:
     may_pass: bool = False  # a later try could succeed
 
 
+EMPTY = Problem("not a page", "the answer is empty")
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     """With no `problem`, this is a whole body (2xx), a redirect (`location`) or a 304."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.forms import SUBMIT_BUTTONS, Place, label_of, postback, submit
 from sitesift.page.hidden import is_hidden
 from sitesift.page.links import Link
@@ -30,6 +31,10 @@ _NUMBER = r"\d{1,3}(?:[,.\xa0]\d{3})+|\d{1,9}"
 _OF_ALL = rf"\s?({_NUMBER})\s+(?:\w+ )?(?:of|von|sur|de|di|van|av|z|из)\s+(?:about )?({_NUMBER})"
 _RANGES = [re.compile(sign + _OF_ALL) for sign in ("-", "–", " to ")]
 _RANGE_START = re.compile(rf"(?<![\d/.-])({_NUMBER})\s?$")
+
+_FIRST_OF_PAGES = lazy(r"(?:[Pp]age|Seite|[Pp][aá]gina) 1 (?:of|von|sur|de|di|van|/) (?:[2-9]|[1-9]\d+)")
+_LONGEST_PAGER = 200  # characters
+_CURRENT = "[aria-current], :is(a, li, button, span):is(.active, .current, .selected)"
 
 _TARGETS = ("hx-get", "data-hx-get", "data-url", "data-href", "data-next-url", "data-next", "data-next-page")
 _CARRIERS = ",".join(f"[{name}]" for name in (*_TARGETS, "onclick"))
@@ -98,14 +103,37 @@ def sign_of_more(document: Document) -> str | None:
                 # "1-2 of 3 cups" is too few for a page of a list.
                 if first + _SHORTEST_LIST - 1 <= last < total and (first - 1) % (last - first + 1) == 0:
                     return f'says "{" ".join((start[0] + found[0]).split())}"'
+    if " 1 " in text and (pages := _FIRST_OF_PAGES.search(text)) and _stands_alone(pages[0], document):
+        return f'says "{pages[0]}"'
+    numbered = {}
     for control in document.select(_CONTROLS):
         label = label_of(control)
+        if label.isdecimal():
+            numbered[label] = control
         is_more = is_onward(label) or SHOW_MORE.fullmatch(label)
         if is_more and not _is_off(control) and _leads_a_list(control, label):
             return f'has a button "{label}"'
-    return (
-        'has a button "2"' if document.find_all("form") and posted_pager(document, 2, numbered=True) else None
-    )
+    is_posted = document.find_all("form") and posted_pager(document, 2, numbered=True)
+    if is_posted or _is_at_first_number(numbered):
+        return 'has a button "2"'
+    trigger = document.select_one("[data-next-page='2']")
+    return "names a next page to its scripts" if trigger is not None and not _is_off(trigger) else None
+
+
+def _stands_alone(words: str, document: Document) -> bool:
+    """Whether they are on a page with a list, and beside no link that might be a pager after all."""
+    boxes = (each for each in document.select("div, nav, p, span, td, ul") if words in each.text)
+    small = [box for box in boxes if len(box.text.strip()) < _LONGEST_PAGER]
+    has_link = any(box.select_one("a[href]:not([href^='#'], [href^=javascript])") for box in small)
+    return bool(small) and not has_link and document.select_one(_FIFTH_ROW) is not None
+
+
+def _is_at_first_number(controls: Mapping[str, Element]) -> bool:
+    """`<a href="#" onclick="go(2)">2</a>`. A pager of true links has one such at most, for the page shown."""
+    if "2" not in controls or len(controls) < 2 or _is_off(controls["2"]):
+        return False
+    is_further = any(control.closest(_CURRENT) for label, control in controls.items() if label != "1")
+    return not is_further and _leads_a_list(controls["2"], "2")
 
 
 def pages_taken_for_one(links: Mapping[str, str]) -> str | None:

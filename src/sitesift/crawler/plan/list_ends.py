@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sitesift.crawler.plan.gaps import Gaps, page_number
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.records import PageList
 from sitesift.crawler.plan.trail import Trail
@@ -10,7 +11,7 @@ from sitesift.media.kinds import declared_kind
 from sitesift.page.parse import parse
 from sitesift.page.totals import Total, stated_total
 from sitesift.store.addresses import GONE_STATUSES, Address
-from sitesift.urls import plain_path, split_paging
+from sitesift.urls import plain_path
 
 # These leave a part of a list out for good reason.
 _NO_FAULTS = (None, "repeat", "view", "trap", "not a page")
@@ -20,6 +21,7 @@ class ListEnds:
     def __init__(self, trail: Trail, lists: Lists, more: dict[str, str]) -> None:
         """`more` holds the signs of more that pages gave, by URL."""
         self._trail, self._lists, self._more = trail, lists, more
+        self._gaps = Gaps(trail, lists)
         self._totals: dict[int, Total | None] = {}
         self._is_short: dict[tuple[int, int], bool] = {}
 
@@ -39,16 +41,21 @@ class ListEnds:
 
     def why_open(self, head: int) -> tuple[str, str] | None:
         """The URL and the reason, where the list has no proven end. Not while a part may yet load."""
-        parts = self._named_parts(head)
+        named = self._named_parts(head)
+        parts = list(named.values())
         if any(part.state in ("deferred", "doubtful", "queued", "taken") for part in parts):
             return None
-        if any(part.kind == "view" and part.status is None and _number(part) not in (0, 1) for part in parts):
+        if any(
+            part.kind == "view" and part.status is None and page_number(part) not in (0, 1) for part in parts
+        ):
             return None  # it was left on purpose
         failed = [part for part in parts if part.role == "pager" and part.kind not in _NO_FAULTS]
         failed = [part for part in failed if not self._is_past_the_end(head, part, parts)]
         total = self._total(head) if failed else None
         if failed and not (total and self._count(self._lists.pages_of(head), head) >= total.items):
             return failed[0].url, f"was named as a part of a list, but gave no page ({failed[0].kind})"
+        if (gap := self._gaps.first_in(head, named)) and not self.is_met(head):
+            return gap
         if not (sign := self._shortfall(head)):
             return None
         return self._trail.addresses.get(head).url, sign
@@ -127,8 +134,8 @@ class ListEnds:
     def _longest(self, page_id: int) -> PageList | None:
         return max(self._lists.on(page_id), key=lambda each: len(each.records), default=None)
 
-    def _named_parts(self, head: int) -> list[Address]:
-        """Those that its stored pages lead to now. A list that has shrunk drops its old last page."""
+    def _named_parts(self, head: int) -> dict[int, Address]:
+        """Where each led, by its id. Only those named now: a list that has shrunk drops its last page."""
         trail = self._trail
         parts, waiting = {}, [head]
         while waiting:
@@ -138,19 +145,15 @@ class ListEnds:
                     if part.state == "moved" and part.same_as:
                         parts[target] = part = trail.addresses.get(part.same_as)._replace(role=part.role)
                     waiting += [part.id] * (part.state == "stored")
-        return list(parts.values())
+        return parts
 
     def _is_past_the_end(self, head: int, part: Address, parts: list[Address]) -> bool:
         """Some lists always say "Next". After a page that is not full, "not found" is their end."""
         if part.status not in GONE_STATUSES and part.kind != "soft 404":
             return False
-        if any(_number(other) > _number(part) for other in parts):
+        if any(page_number(other) > page_number(part) for other in parts):
             return False
         pages = self._lists.pages_of(head)
         last = self._trail.sources.get(part.id, head)
         counts = [len(self._lists.records(page)) for page in (head, pages[-1], last)]
         return not counts[0] or min(counts[1:]) < counts[0]
-
-
-def _number(part: Address) -> int:
-    return (found.number or 0) if (found := split_paging(part.url)) else 0

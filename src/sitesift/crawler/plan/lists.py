@@ -1,5 +1,6 @@
 """Which lists go on past their first page: those that the user started at, and those that show new items."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -26,6 +27,7 @@ _MOST_STARTS = 8
 _FEW_CATEGORIES = 8
 _REMEMBERED_PAGES = 256
 _FEWEST_OF_A_ROUTE = 3
+_POST_ID = re.compile(r"\?(?:post|comment|reply|msg|message)(?:_?id)?=\d+$", re.IGNORECASE)
 
 
 class Lists:
@@ -154,7 +156,7 @@ class Lists:
             url = self._url(head)
             if not (lists := self.on(head)):
                 released += self.go_on(head)
-            elif not (self._shows_new(head) or head in self._wanted):
+            elif not (head in self._wanted or (self._shows_new(head) and not self._points_into_pages(head))):
                 del self._unjudged[head]
                 self.views[head] = None
             elif first_sorts.setdefault(lists[0].layout.finder["selector"], _sort_of(url)) == _sort_of(url):
@@ -165,6 +167,7 @@ class Lists:
     def look_further(self, spare: int) -> list[int]:
         """Later parts of lists whose first page showed only known items, as far as they are worth it."""
         heads = [head for head in self.held if not _is_only_sorted(self._url(head), self._start_urls())]
+        heads = [head for head in heads if not self._points_into_pages(head)]
         groups = defaultdict(list)
         for head in self.views:
             groups[_group(self._url(head))].append(head)
@@ -182,6 +185,18 @@ class Lists:
             if len(released) + len(self.held[head]) <= spare:
                 released += self.held.pop(head)
         return released
+
+    def _points_into_pages(self, head: int) -> bool:
+        """A member's posts each lead into a topic that other lists name: `/topic/lamps-3?post=7`."""
+        owns = [self._own(record) for record in self.records(head)]
+        posts = [own for own in owns if own and _POST_ID.search(own.key)]
+        return len(posts) == len(owns) and 2 * sum(bool(self._bare_twin(own)) for own in posts) > len(posts)
+
+    def _bare_twin(self, link: Address) -> Address | None:
+        has_only_ids = all(is_identifier(name) for name, _ in settings_of(link.url))
+        if "?" in link.key and has_only_ids and route_of(link.url).endswith("*"):
+            return self._trail.addresses.find(link.key.partition("?")[0])
+        return None
 
     def has_only_known(self, head: int) -> bool:
         return head in self.views and not any(map(self._shows_new, self.pages_of(head)[1:]))
@@ -241,10 +256,9 @@ class Lists:
             return False
         if not all(is_identifier(name) for name, _ in settings_of(link.url)):
             return False  # `?colour=red` may be a variant
-        if "?" in link.key and route_of(link.url).endswith("*"):
-            bare = self._trail.addresses.find(link.key.partition("?")[0])
-            if bare and (bare.id in self.items or (bare.state == "stored" and telling_ids(bare.url))):
-                return True
+        bare = self._bare_twin(link)
+        if bare and (bare.id in self.items or (bare.state == "stored" and telling_ids(bare.url))):
+            return True
         ids = telling_ids(link.url)
         item = self._named.get(ids[-1]) if ids else None
         return item is not None and section_of(item.url) != section_of(link.url)

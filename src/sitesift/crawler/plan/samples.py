@@ -11,7 +11,7 @@ from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
-from sitesift.crawler.plan.url_groups import Group, is_side_of
+from sitesift.crawler.plan.url_groups import Group, is_side_of, may_be_category
 from sitesift.pager_labels import is_onward
 from sitesift.store.addresses import Address
 from sitesift.urls import url_key
@@ -90,7 +90,8 @@ class Samples:
 
     def settle(self) -> list[int]:
         """Nothing else waits. Returns the URLs to fetch, from the first group that has any."""
-        released = []
+        if released := self._release_parts():
+            return released
         for trial in sorted(self._waiting(), key=lambda each: -len(each.held)):
             if trial.state == "trying" and (opened := self._judge(trial)):
                 released += opened
@@ -104,6 +105,14 @@ class Samples:
             trial.checked = state[0] - len(wanted), state[1]
             trial.held = [each for each in trial.held if each not in wanted]
             released += sorted(wanted)
+        return released
+
+    def _release_parts(self) -> list[int]:
+        """Those that a pager has named since. They go first, as a post's permalink may repeat one."""
+        heads, released = self._trail.heads, []
+        for trial in self._waiting():
+            released += [each for each in trial.held if each in heads]
+            trial.held = [each for each in trial.held if each not in heads]
         return released
 
     def release_start_menus(self) -> list[int]:
@@ -166,7 +175,7 @@ class Samples:
 
     def _judge(self, trial: Trial) -> list[int]:
         if self._holds_data(trial):
-            return self._open(trial, "open")
+            return self._open(trial, "lists" if self._are_tags(trial) else "open")
         is_named = any(each in self._trail.sources for each in trial.tried)  # a folder may be only our guess
         if is_named and self._are_lists(trial):
             return self._open(trial, "lists")
@@ -268,6 +277,12 @@ class Samples:
             "?" in self._trail.addresses.get(each).key for each in trial.tried
         )
         return not is_permalink and any(map(self._lists.lists_items, pages))
+
+    def _are_tags(self, trial: Trial) -> bool:
+        """A tag's page seems to hold data where it was the first to lead to its items."""
+        pages = [*map(self._trail.addresses.get, self._pages(trial))]
+        may_be_more = any(may_be_category(page.url) or self._sides.is_item_page(page) for page in pages)
+        return not (self._is_alike or may_be_more) and self._are_lists(trial)
 
     def _are_hubs(self, trial: Trial) -> bool:
         """Most of its samples were the first to lead to pages with data."""

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from sitesift.crawler.page_facts import PageFacts
@@ -20,6 +21,7 @@ from sitesift.crawler.plan.url_groups import (
     Group,
     Grouping,
     is_side_of,
+    may_be_category,
     route_of,
 )
 from sitesift.store.addresses import Address
@@ -128,6 +130,23 @@ class SitePlan:
         return any(
             record.own and url_key(record.own.url) == address.key for each in found for record in each.records
         )
+
+    def is_needed(self, address: Address) -> bool:
+        """Whether items would be missed with it: it is a record's own page, or a category beside others."""
+        return self.lists.is_wanted(address.id) or self.is_own_link(address) or self.is_category(address)
+
+    def is_category(self, address: Address) -> bool:
+        """By the pages of its route that are linked beside it, since it may not have loaded itself."""
+        trail, route = self._trail, route_of(address.url)
+        if address.id not in trail.sources or "*" not in route or not may_be_category(address.url):
+            return False
+        beside = map(trail.addresses.get, trail.store.link_targets(trail.sources[address.id]))
+        stored = (each for each in beside if each.state == "stored" and each.id != address.id)
+        siblings = list(islice((each for each in stored if route_of(each.url) == route), SAMPLES))
+        are_lists = (
+            self.lists.lists_items(each.id) and not self._sides.is_item_page(each) for each in siblings
+        )
+        return sum(are_lists) > 1
 
     def is_first_part_again(self, part: Address, facts: PageFacts) -> bool:
         """`?page=1` mostly is, but some lists count from 0."""

@@ -77,8 +77,9 @@ def learn(
             raise InputError(" ".join(teaching.missing))
         for note in teaching.notes:
             on_note(note)
+    on_progress(Progress("Learning", 1, 1))
     shown = [replace(spec, columns=spec.shown) for spec in template.tables if not spec.hidden]
-    tables = read_tables(template, shown, sample).tables
+    tables = read_tables(template, shown, sample, on_progress=on_progress).tables
     remember_types(template.notes, {column.id: column.type for table in tables for column in table.columns})
     remember_full(template, tables)
     return template

@@ -242,6 +242,8 @@ def learn_groups(
 
     strays = list(filter(is_stray, groups))
     tried = [*filterfalse(is_stray, groups), *strays[:_MOST_LONE_PAGES]]
+    if tried:
+        on_progress(Progress("Learning", 0, len(tried)))
     for done, pair in enumerate(zip(tried, parallel_map(learn_kind, map(lesson, tried)), strict=True), 1):
         on_progress(Progress("Learning", done, len(tried)))
         yield pair

@@ -121,11 +121,11 @@ def _only_quotes(sheet: Sheet, items: Sheet, children: Sequence[Sheet], families
         cells = (
             cell for key in keys if key for each, row in family[key] for cell in each.cells(row).values()
         )
-        known = f" {' '.join(word for cell in cells for word in _WORD.findall(as_text(cell).casefold()))} "
+        is_said = _test_for_runs([word for cell in cells for word in _WORD.findall(as_text(cell).casefold())])
         for words in own:
             runs = list(_runs(words))
             is_wording = _covered(runs, wording.__contains__)
-            is_known = _covered(runs, known.__contains__) - is_wording
+            is_known = _covered(runs, is_said) - is_wording
             old, new = old + len(is_known), new + len(words) - len(is_known) - len(is_wording)
     return old >= _SAID_BEFORE * (old + new)
 
@@ -134,6 +134,12 @@ def _runs(words: Sequence[str]) -> Iterator[str]:
     """Each few words in a row, or all of a shorter text."""
     starts = range(max(1, len(words) - _RUN + 1)) if words else ()
     return (f" {' '.join(words[start : start + _RUN])} " for start in starts)
+
+
+def _test_for_runs(words: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a run is among these words. To search a long text for each would take minutes."""
+    whole, text = set(_runs(words)), f" {' '.join(words)} "
+    return lambda run: run in whole if run.count(" ") > _RUN else run in text
 
 
 def _covered(runs: Sequence[str], is_known: Callable[[str], bool]) -> set[int]:

@@ -270,3 +270,15 @@ def test_a_link_to_a_form_under_each_item_is_no_column(tmp_path):
         pages[path] = pages[path].replace("</table>", f'<tr><th>Link<td><a href="{path}/ask">Ask</a></table>')
     table = harvest(stored(tmp_path, pages)).tables["products"]
     assert not any(str(cell).endswith("/ask") for row in table for cell in row.values())
+
+
+def test_a_forms_token_is_in_no_template_and_no_table(tmp_path):
+    def with_form(html, path):
+        field = f'<input type="hidden" name="csrfmiddlewaretoken" value="zq7token{hash(path) % 9999}">'
+        return html.replace("</table>", f"</table><form>{field}<button>Buy</button></form>")
+
+    pages = {path: with_form(html, path) for path, html in GeneratedShop(24, 12).pages().items()}
+    harvest(stored(tmp_path, pages))
+    files = [path for name in ("templates", "tables", "rows") for path in (tmp_path / name).iterdir()]
+    assert len(files) > 3
+    assert not [path for path in files if b"zq7token" in path.read_bytes()]

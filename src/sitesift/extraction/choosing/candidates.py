@@ -29,6 +29,7 @@ from sitesift.extraction.matching.selectors import source_of
 from sitesift.extraction.matching.slots import PROSE
 from sitesift.extraction.schema import Source
 from sitesift.extraction.structure.alignment import Node, make_id
+from sitesift.media.headers import is_secret
 from sitesift.page.hidden import is_unseen
 from sitesift.page.parse import Element
 
@@ -211,6 +212,12 @@ def text_candidate(node: Node) -> Candidate | None:
     return candidate(node, FULL_TITLE if is_cut_short else ICON if has_icons else TEXT)
 
 
+def _holds_a_secret(element: Element) -> bool:
+    """A form's token belongs to the user's session, so no column may keep it."""
+    is_field = element.tag in ("input", "meta")
+    return is_field and (element.attr("type") == "password" or is_secret(element.attr("name") or ""))
+
+
 def markup_candidates(node: Node) -> Iterator[Candidate]:
     """Its links, pictures and the attributes that hold a value."""
     if node.slot.key == PROSE or not isinstance(element := node.sample, Element):
@@ -221,7 +228,7 @@ def markup_candidates(node: Node) -> Iterator[Candidate]:
         for read, tag in ((LINK, "a"), (IMAGE, "img"))
         if element.tag == tag or (is_list and element.select_one(tag))
     ]
-    if not node.is_list:
+    if not (node.is_list or _holds_a_secret(element)):
         reads += [
             f"@{name}"
             for name in _VALUE_ATTRIBUTES

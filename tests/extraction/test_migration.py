@@ -7,7 +7,12 @@ import pytest
 
 from sitesift import Split, edit_columns, extract
 from sitesift.errors import TemplateError
+from sitesift.extraction.markup.prices import prices_in
+from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.migration import from_format_1
 from sitesift.extraction.template import Template
+from sitesift.models import Page
+from sitesift.page.parse import parse
 from tests.extraction.format_1 import SITES, pages_of
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -62,3 +67,12 @@ def test_an_edit_leaves_what_was_learned_as_it_was(tmp_path):
     with pytest.raises(TemplateError, match="earlier release"):
         edit_columns(path, split=Split("cost", ".", ["dollars", "cents"]))
     assert json.loads(path.read_bytes()) == edited
+
+
+def test_a_price_is_still_read_from_the_first_of_its_places_that_has_one():
+    learned = {"root": {"token": "", "fields": {"payable": "a"}, "positions": [{"fields": {"payable": "b"}}]}}
+    table = {"paths": [], "columns": {"price": {"fields": ["a", "b"]}}}
+    saved = from_format_1(learned | {"tables": {"t": table}})["tables"]["t"]["columns"]["price"]
+    recipe = Recipe(saved["fields"], saved["pick"], merged=[Recipe(**each) for each in saved["merged"]])
+    dear, cheap = (prices_in(parse(Page("", b"<p>$%d</p>" % sum_)).find("p")) for sum_ in (599, 499))
+    assert (recipe.cell({"a$": dear, "b$": cheap}), recipe.cell({"b$": cheap})) == ("$599", "$499")

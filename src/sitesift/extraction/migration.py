@@ -48,9 +48,8 @@ def _table(root: Json, table: Json) -> Json:
         id_: _recipe(recipe, prices, inside if ways else None) for id_, recipe in table["columns"].items()
     }
     usual = table.get("usual", [])
-    own = [
-        id_ for id_ in usual if HEADING not in columns[id_]["fields"] and ":" not in columns[id_]["fields"][0]
-    ]
+    firsts = {id_: next(iter(columns[id_]["fields"]), "") for id_ in usual}
+    own = [id_ for id_, first in firsts.items() if first != HEADING and ":" not in first]
     return {
         "records": _finder(ways) if ways else None,
         "roots": [_by_place(_slot(record, "", [], prices)) for record in records],
@@ -65,6 +64,13 @@ def _recipe(old: Json, prices: set[str], inside: set[str] | None) -> Json:
     fields = old["fields"]
     if inside is not None and inside.isdisjoint(fields):
         return {"fields": [HEADING]}
+    if len(fields) > 1 and prices.issuperset(fields) and not (old.get("needs") or old.get("within")):
+        # The first place with a price gave the cell, and not the lowest of them all.
+        return {
+            "fields": [],
+            "pick": "first",
+            "merged": [_recipe({"fields": [f]}, prices, None) for f in fields],
+        }
     if old.get("needs") or (not old.get("within") and prices.issuperset(fields)):
         return {
             "fields": [f"{name}$" for name in (*fields, *old.get("needs", []))],

@@ -82,9 +82,8 @@ def test_crawl_delay_is_a_floor_under_any_chosen_delay(starts, options, gap):
 
 
 def test_retry_after_holds_the_whole_host_and_no_other(starts):
-    limits = [
-        Answer("", 429, {"retry-after": "60"}, problem=Problem("rate limit", "HTTP 429", may_pass=True))
-    ]
+    problem = Problem("rate limit", "HTTP 429", may_pass=True)
+    limits = [Answer("http://a.test/0", 429, {"retry-after": "60"}, problem=problem)]
 
     def serve(url):
         return limits.pop() if limits and url == "http://a.test/0" else Answer(url, 200)

@@ -151,7 +151,8 @@ def _choice(name: str, written: Any, rows: str) -> Choice:
     if given.get("selector") and given.get("column"):
         raise ValueError(f'"{name}" has both a selector and a column')
     parts: dict[str, Any] = {"rows": rows, "pinned": True} | given
-    choice = Choice(**parts | {"cuts": tuple(map(_cut, given.get("cuts", ())))})
+    parts["cuts"] = tuple(map(_cut, given.get("cuts", ())))
+    choice = Choice(**parts)
     if choice.selector:
         choice.recipe()
     if choice.rows:

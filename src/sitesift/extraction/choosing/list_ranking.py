@@ -9,6 +9,7 @@ import numpy as np
 from sitesift.extraction.choosing.judgements import Features, models_of
 from sitesift.extraction.choosing.list_features import content_likelihood, list_features
 from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import outline, overlap, spread
 from sitesift.extraction.markup.parts import Item, parts_of, strings_of
 from sitesift.extraction.matching.grid import rows_of
@@ -64,16 +65,30 @@ def _are_paragraphs(listing: Listing) -> bool:
 
 
 def _adds_its_like(wider: Listing, best: Listing) -> bool:
-    """It has the same records and a few more that are built alike, such as a thread's opening post."""
+    """It has the same records and more that are built alike.
+
+    They are a few, such as a thread's opening post, or they only lack a value that the others were found by.
+    """
     if wider.finder.extent != "element" or ":nth" in wider.finder.selector or not best.tops < wider.tops:
         return False
     extra = wider.tops - best.tops
-    if best.finder.extent != "element" or len(extra) > 0.25 * len(best.tops):
+    if best.finder.extent != "element":
         return False
     if len({each.text for each in extra}) < len(extra) or any(each.tag == "tr" for each in extra):
         return False  # a header
     usual = list(map(outline, spread(best.records, 4)))
+    if len(extra) > 0.25 * len(best.tops) and not _only_lack_a_value(extra, best):
+        return False
     return all(max(overlap(outline(each), one) for one in usual) > 0.6 for each in extra)
+
+
+def _only_lack_a_value(extra: set[Element], best: Listing) -> bool:
+    """They stand among its records, in the same wrapper, and have no markup of their own."""
+    wrappers = {(top.parent, form_of(top)) for top in best.tops}
+    if not best.finder.up or any((each.parent, form_of(each)) not in wrappers for each in extra):
+        return False
+    known = frozenset[str]().union(*map(outline, spread(best.records, 12)))
+    return all(outline(each) <= known for each in extra)
 
 
 def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:

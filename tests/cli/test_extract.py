@@ -66,6 +66,18 @@ def test_urls_are_fetched_and_their_links_are_not(site, template):
     assert "/jobs/3" not in site.requests
 
 
+def test_a_file_of_urls_gives_a_row_for_each(site, template, tmp_path):
+    site.pages = job_board(4)
+    listed, page = tmp_path / "jobs.csv", tmp_path / "saved.txt"
+    listed.write_bytes(f"\ufeffAddress;Note\r\n{site.url}/jobs/2;new\r\n\r\n{site.url}/jobs/1;\r\n".encode())
+    page.write_text(job(3))
+    assert [row["title"] for row in jsonl(listed, page, "--template", template)] == [
+        "Job 2",
+        "Job 1",
+        "Job 3",
+    ]
+
+
 def test_drift_is_reported_with_the_columns_affected(template, tmp_path):
     lacking = re.sub("<tr><th>Town.*?</tr>", "", job(1))
     paths = saved(tmp_path / "new", [lacking, job(2, "<tr><th>Visa</th><td>Yes</td></tr>"), recipe(1)])

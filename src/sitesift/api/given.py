@@ -1,11 +1,14 @@
-"""The pages that `learn` and `extract` are given: files, folders, WARC files, collections or URLs."""
+"""The pages that `learn` and `extract` are given: files, folders, WARC files, collections, URLs or files of them."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
+from pathlib import Path
 from typing import TypeAlias, Unpack
 
+from sitesift.crawler.starts import is_url_list, read_starts
 from sitesift.errors import NoDataError
 from sitesift.keywords import FetchKeywords
 from sitesift.models import OnProgress, Page
@@ -18,6 +21,7 @@ Given: TypeAlias = Source | Page | bytes | Iterable[Source | Page | bytes]
 
 _WEB_ADDRESS = re.compile(r"https?:", re.IGNORECASE)
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:!doctype|html)\b", re.IGNORECASE)
+_OPENING, _BLANKS = 1024, codecs.BOM_UTF8 + b" \t\r\n"
 
 
 def as_list(given: Given) -> list[Source | Page]:
@@ -46,7 +50,7 @@ def given_pages(
 
     `options` are for the URLs.
     """
-    sources = as_list(given)
+    sources = [each for source in as_list(given) for each in _listed_urls(source) or [source]]
     runs: list[Iterable[PageRef]] = []
     for (is_page, is_url), run in groupby(sources, key=lambda each: (isinstance(each, Page), _is_url(each))):
         if is_page:
@@ -64,6 +68,15 @@ def given_pages(
         cause = problems[0] if problems else f"there are none in {', '.join(map(without_login, sources[:3]))}"
         raise NoDataError(f"No pages to read: {cause}. Give saved HTML pages, WARC files or URLs.")
     return chain([first], refs)
+
+
+def _listed_urls(source: Source | Page) -> list[Source | Page]:
+    """Those of a file of URLs. A page may have been saved under such a name too."""
+    if isinstance(source, Page) or not is_url_list(Path(source)):
+        return []
+    with Path(source).open("rb") as file:
+        is_page = file.read(_OPENING).lstrip(_BLANKS).startswith((b"<", b"{", b"["))
+    return [] if is_page else [*read_starts([Path(source)])]
 
 
 def _is_url(source: Source | Page) -> bool:

@@ -40,7 +40,7 @@ from sitesift.export import FORMATS
 def command(
     pages: tuple[str, ...], format: str | None, output: str | None, force: bool, **options: Any
 ) -> None:
-    """Get rows from saved pages, WARC files, collections or URLs."""
+    """Get rows from saved pages, WARC files, collections, URLs or a file of URLs."""
     from sitesift.api.extract import extract
     from sitesift.cli.forked import forked_workers
     from sitesift.export.formats import check_tables_output, write_tables

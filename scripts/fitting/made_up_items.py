@@ -19,7 +19,7 @@ saving | saved | You save; Ersparnis; Économie; Ahorro | saving discount -
 shipping | cheap | Shipping/Delivery; Versand; Livraison; Envío | shipping delivery
 sku | code | SKU/Item no./Product code/Code; Artikelnummer; Référence; Código | sku product-code
 isbn | barcode | ISBN/ISBN-13; ISBN; ISBN; ISBN | isbn
-brand | firm | Brand/Manufacturer/Maker; Marke/Hersteller; Marque; Marca | brand vendor manufacturer
+brand | firm | Brand/Brand name/Manufacturer/Maker; Marke/Hersteller; Marque; Marca | brand vendor manufacturer
 availability | stock | Availability/Stock; Verfügbarkeit; Disponibilité; Disponibilidad | stock availability -
 rating | rating | Rating; Bewertung; Note; Valoración | rating stars score
 review_count | count:reviews | Reviews; Bewertungen; Avis; Opiniones | review-count reviews -
@@ -62,6 +62,9 @@ _THINGS = [
     "price | unit_price instalment availability",
     "price | sku description colour category weight",
     "author date | updated category comments views body description",
+    "description | date category author",
+    "brand price | old_price review_count availability",
+    "author | comments views",
     "| total_time prep_time cook_time servings author rating review_count description",
     "company location | salary date deadline description",
     "date | venue location time price organizer description",
@@ -76,6 +79,14 @@ _THINGS = [
     "unit_price price |",
 ]
 _POST = "author body | date joined"
+# How a site dresses up a class.
+_STYLINGS = [
+    ["{}"],
+    ["{}"],
+    ["card__{}", "card__{} card__meta"],
+    ["product-{}", "item-{}", "card-text-{}"],
+    ["{} font-size-sm", "text-color-muted {}", "{} body-small", "{} type-label"],
+]
 _LANGUAGES = ("en", "de", "fr", "es")
 _WORDS = (
     "alder brass copper desk elm floor glass hall ivory jade kiln linen marble night oak pine quiet river "
@@ -127,6 +138,8 @@ class ItemWriter:
             chance.shuffle(names)
         self.is_table = chance.random() < 0.2
         self.labelling = chance.choice([0, 0, 0.3, 0.6, 1])
+        self.styling = chance.choice(_STYLINGS)
+        self.has_relative_dates = chance.random() < 0.2
         self.fields = [self._shown(name) for name in names]
         self.money = chance.choice(["${:.2f}", "£{:.2f}", "{:.2f} €", "€{:.0f}", "${:.0f}", "{:.2f} EUR"])
         self.day = chance.choice(["{m} {d}, {y}", "{d} {m} {y}", "{y}-{n:02}-{d:02}", "{d:02}.{n:02}.{y}"])
@@ -159,7 +172,10 @@ class ItemWriter:
             label = ""
         share = 0.7 if name in ("old_price", "saving") else chance.choice([1, 1, 1, 0.8])
         tag = chance.choice(["p", "div"] if is_prose else ["p", "div", "span"])
-        return Shown(name, kind, label, css.strip("-"), tag, share)
+        if css != "-" and kind in ("firm", "person", "word", "town") and chance.random() < 0.25:
+            css += "-name"
+        css = chance.choice(self.styling).format(css) if css != "-" else ""
+        return Shown(name, kind, label, css, tag, share)
 
     def words(self, least: int, most: int) -> str:
         return " ".join(self.chance.sample(_WORDS, self.chance.randint(least, most)))
@@ -192,6 +208,8 @@ class ItemWriter:
             "sentence": self.words(5, 22).capitalize() + ".",
             "prose": " ".join(self.words(6, 25).capitalize() + "." for _ in range(chance.randint(1, 5))),
         }
+        if kind == "date" and self.has_relative_dates:
+            return f"{chance.randint(2, 11)} {chance.choice(['mins', 'hours', 'days', 'months'])} ago"
         if self.is_terse and kind in _TERSE:
             return random.Random(self.pair + self.day).choice(_TERSE[kind]).format(chance.randint(0, 40))
         return values[kind]

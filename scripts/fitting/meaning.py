@@ -25,14 +25,18 @@ from sitesift.extraction.meaning.vocabulary import CONCEPTS
 from sitesift.trees import Trees, save_trees
 
 _FOLDS, _MADE_UP_SITES = 3, 600
-_FEWEST_SITES = 12  # that show a role, for it to have trees of its own
+_FEWEST_SITES = 10  # that show a role, for it to have trees of its own
 _KEPT_RIVALS = 14  # of the wrong ones, the likeliest under a first, rough fit
 # More of these never speaks against a value.
 _RISING = ("said", "near_", "same_name", "label_covered", "fit", "same_said", "same_value", "fill")
 _NOT_RISING = ("said_order", "said_less", "said_text", "fitting_before")
 # Trees for any field do not see which other words are around, but for these.
 _GENERAL_CUES = [concept.name for concept in CONCEPTS.values() if not concept.kind]
-_PARAMETERS = {"feature_fraction": 0.3, "min_data_in_leaf": 8, "max_bin": 31, "max_delta_step": 2.0}
+# Thresholds that are drawn at random, as `extra_trees` has them, fit each site less closely.
+_PARAMETERS = {
+    "feature_fraction": 0.3, "min_data_in_leaf": 8, "max_bin": 31, "max_delta_step": 2.0, "lambda_l2": 5,
+    "extra_trees": True,
+}  # fmt: skip
 
 
 def fit_meaning(folders: list[Path], left_out: Collection[str]) -> None:
@@ -57,12 +61,13 @@ def fit_models(examples: Sequence[Example]) -> dict[str, Trees]:
         for name in model_names(example.question) if len(example.rows) else ():
             by_model[name].append(example)
     models = {
-        ANY_ROLE: _fit(by_model.pop(ANY_ROLE), None, count=70, depth=5, learning_rate=0.25, lambda_l2=5),
-        OWN_FIELD: _fit(by_model.pop(OWN_FIELD), None, count=200, depth=4, learning_rate=0.2, lambda_l2=1),
+        ANY_ROLE: _fit(by_model.pop(ANY_ROLE), None, count=70, depth=5, learning_rate=0.25),
+        OWN_FIELD: _fit(by_model.pop(OWN_FIELD), None, count=300, depth=4, learning_rate=0.15),
     }
     for name, its in by_model.items():
         if len({each.site for each in its if each.right.any()}) >= _FEWEST_SITES:
-            models[name] = _fit(its, models[ANY_ROLE], count=130, depth=4, learning_rate=0.22, lambda_l2=2)
+            base, count = (ANY_ROLE, 130) if CONCEPTS[name].role else (OWN_FIELD, 40)
+            models[name] = _fit(its, models[base], count=count, depth=4, learning_rate=0.22)
     return models
 
 
@@ -101,7 +106,7 @@ def _softmax(examples: Sequence[Example], start: np.ndarray | int) -> Callable:
 def without_easy_rivals(examples: Sequence[Example]) -> list[Example]:
     """Most rivals are plainly wrong. Leaving those out makes the fit several times as quick."""
     some = [each for each in examples[::7] if len(each.rows)]
-    rough = _fit(some, None, count=40, depth=5, learning_rate=0.3, lambda_l2=5)
+    rough = _fit(some, None, count=40, depth=5, learning_rate=0.3, extra_trees=False)
     pruned = []
     for each in examples:
         kept = each.right.copy()

@@ -17,7 +17,7 @@ from fitting.made_up_items import ItemWriter
 from sitesift.errors import SitesiftError
 from sitesift.extraction.choosing import columns
 from sitesift.extraction.learning import learn
-from sitesift.extraction.markup.metadata import LD
+from sitesift.extraction.markup.metadata import LD, subject_type
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.meaning.field import Field
 from sitesift.extraction.meaning.located import page_record, samples_of
@@ -35,7 +35,7 @@ from sitesift.trees import Floats
 _PAGES_LEARNED, _PAGES_JUDGED = 12, 4
 _WRONG, _RIGHT = 0.3, 0.6  # F1 of a column as an attribute. Between them it teaches nothing
 # Labels leave out much that a page shows, so a field that they lack counts for less as a blank.
-_ABSENT_WEIGHT, _ABSENT_ASKED = 0.25, 3
+_ABSENT_WEIGHT, _ABSENT_FROM_A_LIST, _ABSENT_ASKED = 0.25, 0.125, 3
 _OF_ONE_RECORD = "price old_price sku brand availability rating review_count company location".split()
 _MADE_UP_WEIGHT = 0.4
 _SELDOM_LABELLED = ("title",)
@@ -163,9 +163,9 @@ def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> I
         sample = TableSample([], [page_record(pages[0])])
     declared = dict(sample.pages[0].metadata)
     asked = [(name, readings, 1.0) for name, readings in lone.truth.items()]
-    labelled = set(map(role_of, lone.truth))
+    labelled, subject = set(map(role_of, lone.truth)), sample.pages[0].subject
     for role in ROLES:
-        keys = [key for key in declared if key.startswith(LD) and declared_rank(key, role) == 1]
+        keys = [key for key in declared if key.startswith(LD) and 0 < declared_rank(key, role, subject) <= 2]
         if keys and role.name not in labelled:
             asked.append((role.name, [" ".join(dict.fromkeys(declared[keys[0]]))], _DECLARED_WEIGHT))
             labelled.add(role.name)
@@ -179,7 +179,7 @@ def lone_page_examples(lone: LonePage, study: Study, absent: Sequence[str]) -> I
         else {}
     )
     for suffix, metadata in (("", declared), (" masked", masked))[: 1 + (masked != declared)]:
-        sample.pages[0].metadata = metadata
+        sample.pages[0].metadata, sample.pages[0].subject = metadata, subject_type(metadata)
         left = [each for each in sample.columns if _is_left(each, declared.keys() - metadata.keys())]
         contest = TableSample(left, sample.pages).page_contest(0, _EVERY_ROLE)
         for name, readings, weight in asked:
@@ -338,6 +338,10 @@ def _site_examples(
     weight: float,
     pool: Counter[str],
 ) -> Iterator[Example]:
+    is_list = not about[2].startswith("made up") and not any(
+        spot.record.is_page for spot in contest.spots[:1]
+    )
+    absent_weight = _ABSENT_FROM_A_LIST if is_list else _ABSENT_WEIGHT
     for question in questions:
         name = question.field.name
         rivals = contest.rivals(question)
@@ -346,8 +350,9 @@ def _site_examples(
         is_named = (rivals.rows[:, _SAID] >= 0.5) & ~right.any() & (not about[2].startswith("made up"))
         is_declared = rivals.rows[:, [_OWN_KEY, _AGREES]].any(axis=1)
         kept = right | ((agreements <= _WRONG) & ~is_named & ~is_declared)
-        its = weight if right.any() else weight * _ABSENT_WEIGHT
-        if not question.is_role:  # else any unknown word comes to mean what the commonest one does
+        its = weight if right.any() else weight * absent_weight
+        if not question.concept or question.concept.role != question.is_role:
+            # Else any unknown word comes to mean what the commonest one does.
             its /= max(1, pool[name]) ** 0.5
         truth = true.get(name) if question == Question.of(question.field) else None
         yield _example(about, question, contest, rivals, right, kept, its, truth)

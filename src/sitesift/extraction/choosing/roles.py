@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitesift.extraction.choosing.candidates import Candidate
-from sitesift.extraction.choosing.sample import SamplePage
+from sitesift.extraction.choosing.sample import CRUMBS, SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import elements_of
 from sitesift.extraction.meaning.field import Field
@@ -38,8 +38,8 @@ def find_roles(
     likeliest = sorted(columns, key=lambda column: (column.hidden, -column.score))[:_MOST_COLUMNS]
     rivals = sorted(likeliest, key=lambda column: column.spare)
     sample = TableSample([_sample(column, rows, judged) for column in rivals], records)
-    # A page's category comes from its breadcrumbs.
-    questions = [each for each in _QUESTIONS if not (pages and each.field.name == "category")]
+    has_crumbs = bool(pages and pages[0].body.select_one(CRUMBS))  # which then give the category
+    questions = [each for each in _QUESTIONS if not (has_crumbs and each.field.name == "category")]
     found = dict(zip(questions, answers(sample, questions, _MAY_BE_THE_TITLE), strict=True))
     _pool_prose(found)
     every, title = list(columns), None

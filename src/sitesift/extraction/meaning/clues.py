@@ -25,6 +25,7 @@ class Clues:
     near: str = ""  # those of the next few
     heading: str = ""
     label_levels: int = NO_LABEL  # how many boxes up it shares one with its label
+    label_company: int = 0  # the other texts in that box
     after_levels: int = NO_LABEL
     is_marked: bool = False  # the label has a colon, or is a header or a term
 
@@ -73,6 +74,8 @@ def _add_label(clues: Clues, spot: Spot, box: Box) -> None:
         clues.label, clues.label_levels, clues.is_marked = header, 1, True
     elif (at := _next_words(record, box.start - 1, -1)) is not None:
         clues.label, clues.label_levels = record.texts[at], box.levels_to(at)
+        shared = next(islice(box.upwards(), clues.label_levels, None))
+        clues.label_company = (shared.end - shared.start) - (box.end - box.start) - 1
         is_term = bool(record.owners[at].within & WITHIN["term"])
         clues.is_marked = is_term or record.texts[max(0, box.start - 1)] == ":"
     clues.is_marked |= clues.label.endswith((":", "：", "#"))

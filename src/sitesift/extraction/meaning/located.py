@@ -7,8 +7,11 @@ from sitesift.extraction.engines import LayoutEngine
 from sitesift.extraction.markup.metadata import LD, META, read_metadata
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import shown_body
+from sitesift.extraction.matching.recipes import Recipe
+from sitesift.extraction.matching.records import HEADING
 from sitesift.extraction.meaning.spots import Record
 from sitesift.extraction.meaning.table_sample import VALUES_READ, Cell, ColumnSample, TableSample
+from sitesift.extraction.meaning.vocabulary import is_neutral
 from sitesift.extraction.repairs import Repairs
 from sitesift.extraction.schema import Location
 from sitesift.extraction.template import Template
@@ -65,16 +68,17 @@ def samples_of(
                 cells[row] = Cell(_text(at), elements, _source(at), len(_texts(at)))
             values = [_text(at) for _, at in spread(list(its.values()), VALUES_READ)]
             fill = len(its) / max(1, len(rows[spec.id]))
-            columns.append(
-                ColumnSample(values, fill, cells, _pick(template, spec.id, column.id), column.name)
-            )
+            recipe = _recipe(template, spec.id, column.id)
+            is_section = recipe is not None and HEADING in recipe.fields
+            name = "" if is_neutral(column.name) else column.name
+            columns.append(ColumnSample(values, fill, cells, recipe.pick if recipe else "", name, is_section))
         samples[spec.id] = TableSample(columns, records if spec.id in per_page else [])
     return samples
 
 
-def _pick(template: Template, table: str, column: str) -> str:
+def _recipe(template: Template, table: str, column: str) -> Recipe | None:
     layout = template.engine.tables.get(table) if isinstance(template.engine, LayoutEngine) else None
-    return layout.columns[column].pick if layout else ""
+    return layout.columns[column] if layout else None
 
 
 def _texts(at: Location) -> list[str]:

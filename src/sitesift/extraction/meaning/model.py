@@ -1,6 +1,7 @@
 """How likely each rival is to be the field. `scripts/fitting/meaning.py` fits the trees.
 
-One sum of trees judges any field, and a role adds its own. The rivals share a softmax with a blank.
+One sum of trees judges any role, and one any other field. A concept that enough sites show adds its own.
+The rivals share a softmax with a blank.
 """
 
 from collections.abc import Mapping
@@ -16,7 +17,10 @@ ANY_ROLE, OWN_FIELD = "any role", "own field"
 
 
 def model_names(question: Question) -> list[str]:
-    return [ANY_ROLE, question.concept.name] if question.concept and question.is_role else [OWN_FIELD]
+    concept = question.concept
+    if concept is None or concept.role != question.is_role:
+        return [OWN_FIELD]
+    return [ANY_ROLE if concept.role else OWN_FIELD, concept.name]
 
 
 def odds(question: Question, rows: Floats, models: Mapping[str, Trees] | None = None) -> Floats:

@@ -17,10 +17,25 @@ from sitesift.extraction.meaning.clues import Clues, clues_of
 from sitesift.extraction.meaning.question import VALUE_CONCEPTS, Question, abbreviates
 from sitesift.extraction.meaning.spot_features import Measurer, text_concepts
 from sitesift.extraction.meaning.spots import Record, Spot
-from sitesift.extraction.meaning.value_kinds import KINDS, OF_FIXED_FORM, is_of_kind, letters_of, value_of
-from sitesift.extraction.meaning.vocabulary import bits, concepts_in, declared_rank, plain_words
+from sitesift.extraction.meaning.value_kinds import (
+    KINDS,
+    OF_FIXED_FORM,
+    is_a_vague_date,
+    is_of_kind,
+    letters_of,
+    value_of,
+)
+from sitesift.extraction.meaning.vocabulary import (
+    CONCEPTS,
+    ROLES,
+    bits,
+    concepts_in,
+    declared_rank,
+    plain_words,
+)
 from sitesift.trees import Floats
 
+NO_WORDS = ("by its place and its kind of value",)  # the evidence where no word speaks for a value
 _MOST_RIVALS = 70  # of those on a page that no column holds: the nearest to its heading
 # With no word for the field around it, a value must be this near the heading, in texts.
 _BEFORE, _AFTER = 8, 30
@@ -29,13 +44,16 @@ _FIGURES = re.compile(r"\d+")
 _UNDER_HEADINGS = bits("ingredients instructions")
 _IN_FIGURES = ("amount", "rating", "count", "duration")
 _ORDERED = ("date", "count", "amount")
-_FAR_LABEL = 3  # levels
+_FAR_LABEL = 3  # levels, and other texts in the box that it shares with the value
+_VAGUE_DATE = 0.6  # how well "2 days ago" fits a date
 # Nothing but a word for them tells these from other values, so without one there is no need to look.
 _NEVER_UNSAID = ("total_time", "company", "location", "sku", "ingredients", "instructions", "category")
+# For each kind of value, the roles of other kinds.
+_ROLES_BY_KIND = {kind: sum(role.bit for role in ROLES if role.kind != kind) for kind in ("", *KINDS)}
 _FITTING = 0.3  # of a column's values
 _PAIR_NAMES = [
     "said_label", "said_after", "said_own", "said_near", "said_heading", "said_text", "said_name", "said",
-    "label_covered", "other_label", "other_own", "fit", "own_key", "agrees", "in_order",
+    "label_covered", "other_label", "other_own", "other_role", "fit", "own_key", "agrees", "in_order",
 
     "near_label", "near_own", "near_name", "near_heading", "near_values", "same_name", "abbreviated",
     "other_figures",
@@ -84,6 +102,8 @@ class Contest:
         declared = self.declared(question)
         is_mentioned = declared or any(each & question.concepts for each in self._concepts)
         needs_mention = question.concept and question.is_role and question.concept.name in _NEVER_UNSAID
+        if needs_mention and question.kind == "name" and self.spots and not self.spots[0].record.is_page:
+            needs_mention = False  # in a list, how its values recur may tell
         places = self._admitted(question, declared) if is_mentioned or not needs_mention else []
         if not places:
             return Rivals([], [], np.zeros((0, len(NAMES)), np.float32))
@@ -108,7 +128,7 @@ class Contest:
         found: dict[Hashable, int] = {}
         if question.concept and self.spots:
             for key, texts in self.spots[0].record.metadata.items():
-                if rank := declared_rank(key, question.concept):
+                if rank := declared_rank(key, question.concept, self.spots[0].record.subject):
                     for text in (" ".join(dict.fromkeys(texts)), *texts):
                         if value := value_of(text, question.kind):
                             found[value] = min(rank, found.get(value, rank))
@@ -125,7 +145,7 @@ class Contest:
         found += [f"marked {each!r}" for each in marks[:1]]
         if spot.record.likeness_to_title(spot.text) > _LIKE_THE_TITLE:
             found.append("like the page's title")
-        return tuple(found) or ("by its place and its kind of value",)
+        return tuple(found) or NO_WORDS
 
     def _admitted(self, question: Question, declared: dict[Hashable, int]) -> list[int]:
         cells, others = [], []
@@ -142,7 +162,11 @@ class Contest:
             elif (
                 is_said
                 or (question.is_role and _is_near_heading(spot))
-                or (spot.box is None and question.concept and declared_rank(spot.source, question.concept))
+                or (
+                    spot.box is None
+                    and question.concept
+                    and declared_rank(spot.source, question.concept, spot.record.subject)
+                )
                 or (declared and value_of(spot.text, question.kind) in declared)
             ) and _fit(question, spot):
                 others.append((not is_said, abs(_from_heading(spot)), at))
@@ -192,12 +216,17 @@ def _fit(question: Question, spot: Spot) -> float:
     texts = spot.texts[:8] if spot.texts and not spot.record.is_page else (spot.text,)
     if allowed := question.field.enum:
         return fmean(letters_of(text) in map(letters_of, allowed) for text in texts)
-    return sum(is_of_kind(text, question.kind or "text") for text in texts) / len(texts)
+    fits: list[float] = [is_of_kind(text, question.kind or "text") for text in texts]
+    if question.kind == "date":
+        fits = [fit or _VAGUE_DATE * is_a_vague_date(text) for fit, text in zip(fits, texts, strict=True)]
+    return sum(fits) / len(texts)
 
 
 def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     """A column's dates may lack a year and its counts may be in words, so few kinds rule one out."""
     kind = question.kind
+    if spot.is_section and question.concept is CONCEPTS["title"]:
+        return False
     if _fit(question, spot) >= _FITTING:
         return True
     if question.field.enum or is_of_kind(spot.text, "link"):
@@ -227,14 +256,19 @@ def _pair_features(question: Question, spot: Spot, clues: Clues, agrees: int) ->
     label, after, own, near, heading, _, named = said
     others = VALUE_CONCEPTS & ~question.concepts
     words = plain_words(clues.label)
-    own_key = declared_rank(spot.source, question.concept) if question.concept and spot.box is None else 0
-    label *= 1 if clues.label_levels < _FAR_LABEL else 0.4
+    own_key = (
+        declared_rank(spot.source, question.concept, spot.record.subject)
+        if question.concept and spot.box is None
+        else 0
+    )
+    label *= 1 if min(clues.label_levels, clues.label_company) < _FAR_LABEL else 0.4
     features = [
         *said,
         max(label, own, named, bool(own_key), 0.6 * after, 0.5 * near, 0.3 * heading),
         fmean(question.share_in(word) > 0 for word in words) if label and words else 0,
         (concepts_in(clues.label) & others).bit_count(),
         (concepts_in(clues.own) & others).bit_count(),
+        (concepts_in(f"{clues.own} {clues.label}") & others & _ROLES_BY_KIND[question.kind]).bit_count(),
         _fit(question, spot),
         own_key,
         agrees,

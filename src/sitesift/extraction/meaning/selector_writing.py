@@ -8,7 +8,7 @@ from itertools import islice
 from sitesift.extraction.markup.excerpts import Excerpt
 from sitesift.extraction.markup.features import as_css, features, is_opaque, is_wordy
 from sitesift.extraction.markup.metadata import LD, META
-from sitesift.extraction.matching.selectors import texts_selected
+from sitesift.extraction.matching.selectors import label_step, texts_selected
 from sitesift.extraction.meaning.clues import Clues
 from sitesift.extraction.meaning.spots import Spot
 from sitesift.extraction.meaning.surroundings import Box
@@ -48,7 +48,7 @@ def _proposals(spot: Spot, box: Box, clues: Clues, concepts: Concepts) -> Iterat
     label = clues.label.strip(" :：#")
     if not spot.source and not excerpt.label and _is_label(label, clues, concepts):
         around = next(islice(box.upwards(), clues.label_levels, None), box)
-        endings = f"::label({label}){replace(excerpt, nth=1)}", str(replace(excerpt, label=label, nth=1))
+        endings = label_step(label) + str(replace(excerpt, nth=1)), str(replace(excerpt, label=label, nth=1))
         paths = islice(_paths(around, concepts), _LABELLED_PATHS_TRIED) if around.depth > 1 else ()
         yield from ((css, ending) for css in paths for ending in endings)
     attribute = f"::attr({spot.source[1:]})" if spot.source else ""

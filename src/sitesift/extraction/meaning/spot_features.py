@@ -57,8 +57,8 @@ _VALUE_NAMES = [
     "fill", "distinct", "length_spread", "items", "like_title", "in_title", "in_heading", "leads_heading",
     "is_site", "in_url", "times_shown", "elsewhere", "figure", "declared", "linked_data", "key_depth",
     "attribute", "after_label", *(f"excerpt_{kind}" for kind in EXCERPTS), "nth", "text_before", "text_after",
-    "picked_as_price", "picked_as_old_price",
-    "other_sum", "label_levels", "label_words", "label_marked", "after_levels",
+    "picked_as_price", "picked_as_old_price", "section",
+    "other_sum", "label_levels", "label_company", "label_words", "label_marked", "after_levels",
 ]  # fmt: skip
 _PLACE_NAMES = [
     "at", "relative_place", "from_heading", "levels_to_heading", "levels_from_heading", "shared_texts",
@@ -167,8 +167,10 @@ class Measurer:
             len(spot.after),
             spot.pick == "price",
             spot.pick == "old_price",
+            spot.is_section,
             _is_other_sum(spot, clues),
             clues.label_levels,
+            clues.label_company,
             len(clues.label.split()),
             clues.is_marked,
             clues.after_levels,

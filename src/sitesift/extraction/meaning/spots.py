@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from sitesift.cells.finding import sums_in
 from sitesift.extraction.markup.excerpts import Excerpt, spans_of
+from sitesift.extraction.markup.metadata import subject_type
 from sitesift.extraction.markup.text import lines_of
 from sitesift.extraction.markup.values import RATING, reader_for
 from sitesift.extraction.meaning.surroundings import WITHIN, Box, Surroundings
@@ -46,6 +47,10 @@ class Record(Surroundings):
 
     def __post_init__(self) -> None:
         Surroundings.__init__(self, self.tops)
+
+    @cached_property
+    def subject(self) -> str:
+        return subject_type(self.metadata)
 
     @cached_property
     def titles(self) -> list[set[str]]:
@@ -107,6 +112,7 @@ class Spot:
     name: str = ""  # of that column
     items: int = 1  # of a cell that is a list
     pick: str = ""  # of its column's recipe
+    is_section: bool = False  # its column is the heading over several records
 
 
 def declared_spots(record: Record) -> Iterator[Spot]:

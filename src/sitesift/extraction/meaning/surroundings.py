@@ -13,6 +13,7 @@ from sitesift.page.parse import Element, Text
 # What lies past these is not looked at. A page's subject comes early.
 _MOST_BOXES, _DEEPEST = 8000, 80
 _MENUS, _A_MENU = ("nav", "footer", "select"), 25  # one with more choices than this is not entered
+_LONGEST_SPOKEN = 20
 _NAMING = frozenset(
     ("class", "id", "rel", "headers", "property", "data-label", "data-title", "data-hook", *NAMING_ATTRIBUTES)
 )
@@ -113,9 +114,14 @@ def _marks(element: Element, tag: str) -> str:
     marks = [element.attr(name) or "" for name in element.attrs if name in _NAMING]
     if tag == "a":
         marks.append(_folders(element.attr("href") or ""))
-    return " ".join(marks)[:300]
+    # <a title="Replies">12</a>, or the name of an icon. A longer one is the text over again.
+    spoken = element.attr("aria-label") or element.attr("title") or element.attr("alt") or ""
+    if len(spoken) <= _LONGEST_SPOKEN:
+        marks.append(spoken)
+    return " ".join(marks)[:300].strip()
 
 
 @lru_cache(maxsize=4096)
 def _folders(href: str) -> str:
-    return _NO_FOLDER.sub("", href[:200])[:60]
+    path, _, fragment = href[:200].partition("#")
+    return f"{_NO_FOLDER.sub('', path)[:60]} {fragment[:20]}"

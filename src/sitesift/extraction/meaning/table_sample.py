@@ -29,6 +29,7 @@ class ColumnSample:
     cells: dict[int, Cell]  # by row
     pick: str = ""
     name: str = ""
+    is_section: bool = False  # the heading over several records, which is in none of them
 
     @property
     def is_found(self) -> bool:
@@ -48,12 +49,12 @@ class TableSample:
         headers: dict[Element, list[str]] = {}
         for row in sorted(rows, key=lambda row: (-sum(row in each.cells for each in self.columns), row)):
             if its := [at for at, each in waiting.items() if row in each.cells]:
-                cells = [each.cells[row] for each in self.columns if row in each.cells]
-                record = Record(
-                    _tops([element for cell in cells for element in cell.elements]), headers=headers
-                )
+                own = [each.cells[row] for each in self.columns if row in each.cells and not each.is_section]
+                record = Record(_tops([each for cell in own for each in cell.elements]), headers=headers)
                 for at in its:
-                    spots[at] = _cell_spot(record, waiting.pop(at), row)
+                    column = waiting.pop(at)
+                    around = Record(column.cells[row].elements) if column.is_section else record
+                    spots[at] = _cell_spot(around, column, row)
         places = sorted(spots)
         return Contest([spots[at] for at in places], len(places)), places
 
@@ -99,6 +100,7 @@ def _cell_spot(record: Record, column: ColumnSample, row: int) -> Spot:
     cell = column.cells[row]
     spot = Spot(record, cell.text, None, cell.source, texts=column.values, fill=column.fill)
     spot.name, spot.pick, spot.items = column.name, column.pick, cell.items
+    spot.is_section = column.is_section
     boxes = [record.boxes[each] for each in cell.elements if each in record.boxes]
     if not boxes:
         spot.box = record.root if cell.elements else None

@@ -5,7 +5,9 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from sitesift.cells.finding import availability_in, count_in, date_in, minutes_in, price_in, rating_in
+from sitesift.cells.languages import names_a_month
 from sitesift.cells.numbers import MONEY
+from sitesift.page.relative_times import without_relative_times
 
 _LONGEST_FACT, _LONGEST_NAME, _LONGEST_TITLE = 90, 130, 400
 _HIGHEST_RATING = 100
@@ -14,6 +16,19 @@ _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _ADDRESS = re.compile(r"(?:https?://|file:/|www\.)\S+")
 
+_CLOCK = re.compile(r"(?<![\d.:+])(\d\d?)(?:[:h](\d\d)|(?:\.(\d\d))?(?= ?(?:uhr|[ap]\.?m\b)))", re.IGNORECASE)
+# "15.07.", "9-9-16", "Apr 23" or "Wednesday at 4:00"
+_PARTIAL_DAY = re.compile(r"(?<![\d.])\d\d?(?:\.\d\d?\.(?!\d)|([-/])\d\d?\1\d\d\b)|[^\W\d_]{3}.{1,12}\d:\d\d")
+_DAY_IN_FIGURES = re.compile(r"\d[-./]\d\d?[-./]")
+_WORD_BESIDE_A_DAY = re.compile(r"\b([^\W\d_]{3,12})\.? \d\d?\b|\b\d\d?(?:\.|st|nd|rd|th)? ([^\W\d_]{3,12})")
+
+
+def _clock_in(text: str) -> tuple[int, int] | None:
+    """The hour on a clock's face, since a page may leave out "pm", and the minute."""
+    found = _CLOCK.search(text)
+    return found and (int(found[1]) % 12, int(found[2] or found[3] or 0))
+
+
 _READERS: dict[str, Callable[[str], Hashable]] = {
     "amount": price_in,
     "date": date_in,
@@ -21,11 +36,11 @@ _READERS: dict[str, Callable[[str], Hashable]] = {
     "rating": rating_in,
     "count": count_in,
     "availability": availability_in,
+    "clock": _clock_in,
 }
 _FORMS = {
     "code": r"(?=.*\d)(?:\D{1,12} )?\W?\w[\w./:#()-]*(?:[ ,;&]+[\w./:()-]+){0,4}|[A-Z][A-Z_-]{3,24}",
     "quantity": r"\D{0,20}\d.{0,40}",
-    "clock": r".{0,30}\d(?:[:.h]\d\d|\s?(?i:[ap]\.?m|uhr|h\b)).{0,30}",
     "year": r"\D{0,12}(?:1[5-9]|20)\d\d\D{0,6}",
     "barcode": r"(?:.{0,12}[ :])?(?:\d[ -]?){7,13}[\dX]",
     "phone": r"(?!.*(?<![+\d])\d{12})\D{0,10}(?:\d[\s()./-]{0,2}){6,14}\d.{0,30}",
@@ -56,8 +71,23 @@ def is_of_kind(text: str, kind: str) -> bool:
     return len(text) <= _LONGEST_TITLE if kind == "text" else len(text) > _LONGEST_FACT // 3
 
 
+@lru_cache(maxsize=1 << 14)
+def is_a_vague_date(text: str) -> bool:
+    """It says when, but gives no whole date: "2 days ago", "Apr 23", "15.07."."""
+    if len(text) > _LONGEST_FACT // 2:
+        return False
+    words = (before or after for before, after in _WORD_BESIDE_A_DAY.findall(text))
+    return (
+        bool(_PARTIAL_DAY.search(text))
+        or without_relative_times(text) != text
+        or any(map(names_a_month, words))
+    )
+
+
 def holds_two_values(text: str, kind: str) -> bool:
     """As "4.2 from 14 votes" does. One column cannot be typed as both."""
+    if kind == "clock":
+        return value_of(text, "date") is not None or bool(_DAY_IN_FIGURES.search(text))
     if kind not in ("rating", "count"):
         return False
     rating, count = value_of(text, "rating"), value_of(text, "count")

@@ -14,6 +14,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _LONGEST_PHRASE = 3
 # A word this long is looked for inside others too: "productprice", "Verkaufspreis".
 _STEM = 5
+_BYSTANDER = re.compile(r"Person|\w*Organization|\w+Object|Comment|Review")
+_NEUTRAL = re.compile(r"(?:text|number|badge|paragraph|link_text|subtitle)(?:_\d+)?")
+_OF_ANOTHER_TYPE = 3  # ranks
 _UNSPACED = 0x2E80  # the scripts from here on put no space between words
 
 
@@ -72,6 +75,11 @@ def concept_named(name: str) -> Concept | None:
     return _BY_NAME.get("".join(plain_words(name)))
 
 
+def is_neutral(name: str) -> bool:
+    """Whether a column has this name for want of any other, so that it says nothing of its values."""
+    return bool(_NEUTRAL.fullmatch(name))
+
+
 def role_of(name: str) -> str:
     """The concept that a field of this name asks for, as `Column.role` spells it, or empty."""
     concept = concept_named(name)
@@ -107,10 +115,17 @@ def _concepts_of_word(word: str) -> Concepts:
 
 
 @lru_cache(maxsize=1 << 14)
-def declared_rank(key: str, concept: Concept) -> int:
-    """1 if the key is the best for the concept, 2 if the next, and so on; 0 if it is none of its keys."""
+def declared_rank(key: str, concept: Concept, subject: str = "") -> int:
+    """1 if the key is the best for the concept, 2 if the next, and so on; 0 if it is none of its keys.
+
+    `subject` is the schema.org type of what the page is about. The `description` of a `Person` beside a
+    recipe is no description of it, and the `headline` of the article around it is a lesser title.
+    """
+    kind = key[3:].partition(".")[0] if key.startswith("ld:") else ""
+    if subject and _BYSTANDER.fullmatch(kind):
+        return 0
     path = re.sub(r"^ld:[^.]*\.|^meta:(?:(?:og|product|article|book):)*", "", key.lower())
     for rank, ending in enumerate(concept.declared, 1):
         if ending in (path, key.lower().removeprefix("meta:")):
-            return rank
+            return rank + _OF_ANOTHER_TYPE * bool(subject and kind and kind != subject)
     return 0

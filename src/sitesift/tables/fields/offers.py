@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from sitesift.extraction.choosing.naming import numbered, snake_case
 from sitesift.extraction.matching.selectors import source_of
@@ -9,8 +10,10 @@ from sitesift.extraction.meaning.field import Offer
 from sitesift.extraction.meaning.judging import DOUBTFUL, SURE, Answer, answers
 from sitesift.extraction.meaning.located import table_samples
 from sitesift.extraction.meaning.question import Question
+from sitesift.extraction.meaning.rivals import NO_WORDS
 from sitesift.extraction.meaning.table_sample import TableSample
 from sitesift.extraction.meaning.value_kinds import OF_FIXED_FORM, is_of_kind
+from sitesift.extraction.meaning.vocabulary import is_neutral
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import make_id
 from sitesift.extraction.template import Template
@@ -18,7 +21,7 @@ from sitesift.models import Page
 
 Offers = dict[str, list[Offer]]  # by field, the likeliest first
 
-# Of a shown column that has the field's own name. That name is the page's, the user's or a sure one.
+# Of a shown column that has the field's own name. That name is the page's or the user's.
 _NAMED = 0.9
 _INNER = 0.8  # what a list within a page counts for, as one cell of that page's row
 
@@ -44,7 +47,7 @@ def offers_by_table(
                 first = [c for c in spec.columns if c is settled[name]]
                 sure = [Offer(spec, c, values.get(c.id, []), 1.0, ("chosen",)) for c in first]
             else:
-                sure = _named(question, spec, values, judged)
+                sure = _named(question, spec, values, judged) or _of_its_role(question, spec, values, judged)
             rest = [each for each in judged if all(each.column is not other.column for other in sure)]
             if sure or name in settled:
                 rest = [replace(each, confidence=min(each.confidence, DOUBTFUL)) for each in rest]
@@ -72,12 +75,11 @@ def _offer(answer: Answer, name: str, template: Template, spec: TableSpec, sampl
 def _named(
     question: Question, spec: TableSpec, values: Mapping[str, list[str]], judged: Sequence[Offer]
 ) -> list[Offer]:
-    """The shown column of the field's name, unless the model has a better one for its role."""
-    column = next(
-        (each for each in spec.shown if each.name.casefold() == snake_case(question.field.name)), None
-    )
+    """The shown column of the field's name. The user may have given it that name."""
+    name = snake_case(question.field.name)
+    column = next((each for each in spec.shown if each.name.casefold() == name), None)
     its = values.get(column.id, []) if column else []
-    if column is None or not its or question.words == ("text",):
+    if column is None or not its or is_neutral(name) or _has_the_role(column, question):
         return []
     if (
         question.kind in OF_FIXED_FORM
@@ -88,9 +90,32 @@ def _named(
     needs_figures = question.field.type in ("integer", "number") or question.field.format.startswith("date")
     if needs_figures and not any(map(str.isdigit, "".join(its))):
         return []
-    if judged and judged[0].confidence >= SURE and (column.role or judged[0].column is column):
+    # Where the name is the page's own word, the model has weighed it already.
+    is_weighed = any(each.column is column and each.evidence != NO_WORDS for each in judged)
+    if _is_sure(judged) and (is_weighed or judged[0].column is column):
         return []
     return [Offer(spec, column, its, _NAMED, (f"named {column.name!r}",))]
+
+
+def _of_its_role(
+    question: Question, spec: TableSpec, values: Mapping[str, list[str]], judged: Sequence[Offer]
+) -> list[Offer]:
+    """What was sure on the rows that the template was learned from holds, unless these say otherwise."""
+    if _is_sure(judged):
+        return []
+    columns = (each for each in spec.shown if _has_the_role(each, question) and values.get(each.id))
+    return [
+        Offer(spec, column, values[column.id], column.confidence, (f"learned as the {column.role}",))
+        for column in islice(columns, 1)
+    ]
+
+
+def _has_the_role(column: Column, question: Question) -> bool:
+    return question.concept is not None and column.role == question.concept.name
+
+
+def _is_sure(judged: Sequence[Offer]) -> bool:
+    return bool(judged) and judged[0].confidence >= SURE
 
 
 def _add_inner_lists(

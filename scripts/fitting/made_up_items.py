@@ -54,7 +54,7 @@ assignee | person | Assignee; Assignee; Assignee; Assignee | assignee
 publisher | firm | Publisher; Verlag; Éditeur; Editorial | publisher
 pages | few | Pages; Seiten; Pages; Páginas | pages
 phone | phone | Phone/Tel; Telefon; Téléphone; Teléfono | phone tel
-"""
+"""  # noqa: E501 (a row of the table reads best whole)
 # The fields of each kind of thing. Those before the bar are nearly always there.
 _THINGS = [
     "price | old_price sku brand availability rating review_count colour material weight description",

@@ -1,4 +1,4 @@
-"""The pages that `learn` and `extract` are given: files, folders, WARC files, collections, URLs or files of them."""
+"""The pages that `learn` and `extract` are given: files, folders, collections, URLs or files of URLs."""
 
 import codecs
 import os

@@ -36,3 +36,17 @@ SCRIPT = "<script src=/app.js></script>"
 )
 def test_walls_are_named_and_small_real_pages_are_not(kind, html):
     assert wall_kind(parse(Page("http://shop.test/", html.encode()))) == kind
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        f"<script>{'x=1;' * 2000}</script>",
+        f"<div hidden>{'Terms apply. ' * 500}</div>",
+        f"<noscript><div style='display:none'>{'Условия. ' * 500}</div></noscript>",
+        f"<p>{'&nbsp; &emsp;' * 2000}</p>",
+    ],
+)
+def test_text_that_does_not_show_is_no_content_of_a_walls_own(filler):
+    page = Page("http://a.test/", f"<meta charset=utf-8>{filler}{BANNER}".encode())
+    assert wall_kind(parse(page)) == "consent"

@@ -11,6 +11,7 @@ from sitesift.tables.update.asides import why_aside
 from sitesift.tables.update.borrowed_columns import hide_borrowed_columns
 from sitesift.tables.update.catalogue import Catalogue
 from sitesift.tables.update.children import Families, split_history, split_variants
+from sitesift.tables.update.clocks import hide_clocks
 from sitesift.tables.update.comparison import Snapshots
 from sitesift.tables.update.first_table import first_table, holder_of
 from sitesift.tables.update.items import TableItems
@@ -52,6 +53,9 @@ def make_outline(
         leave_out_forms(sheet, not_indexed)
     for sheet in [sheet for sheet in sheets if with_variants and not examples and sheet.join]:
         sheets += filter(None, [split_variants(sheet, catalogue, copies, crawl.links_to)])
+    fetched = {page.url: page.fetched_at for page in pages}
+    for sheet in (sheet for sheet in sheets if (sheet.details or sheet.source).table.lead in fresh):
+        hide_clocks(sheet, fetched)
     relevance = {page.url: page.relevance for page in pages if page.relevance is not None}
     page_weights = dict.fromkeys(not_indexed, _NOT_INDEXED) | relevance
     if relevance:  # a topic says what is wanted, wherever the crawl began

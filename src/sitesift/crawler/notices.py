@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
-from sitesift.crawler.page_facts import PageFacts
+from sitesift.crawler.page_facts import LONGEST_BRIEF, PageFacts
 from sitesift.crawler.plan.plan import Plan
 from sitesift.crawler.plan.url_groups import section_of
 from sitesift.crawler.stand_ins import is_notice
@@ -49,8 +49,7 @@ _NOTHING_MORE = re.compile(
     r"|\bend of|\bempty|\b0 \w+|\bkeine|\baucun|no hay|nessun|\bgeen\b|ничего",
     re.IGNORECASE,
 )
-# Characters: what a notice adds to the site's menus, and all that a page with one may have.
-_LONGEST_NOTICE, _LONGEST_PAGE = 300, 5000
+_LONGEST_NOTICE = 300  # characters that it adds to the site's menus
 _LEAST_LOSS = 40
 _TRIES, _MOST_RETRIED = 2, 20
 _WORD, _LONG_WORD = re.compile(r"\w+"), re.compile(r"[^\W\d_]{3,}")
@@ -74,7 +73,7 @@ class Notices:
 
     def note_new(self, address: Address, facts: PageFacts) -> None:
         if (
-            facts.fingerprint.length < _LONGEST_PAGE * 4
+            facts.fingerprint.length < LONGEST_BRIEF * 4
             and address.found_by == "link"
             and not address.is_pager
         ):
@@ -96,9 +95,7 @@ class Notices:
 
     def says_trouble(self, address: Address, facts: PageFacts) -> bool:
         """It adds only a few lines to the site's menus, which apologise and do not name what was linked."""
-        if facts.fingerprint.length > _LONGEST_PAGE or facts.is_json:
-            return False
-        if not _may_apologise(facts.page.body) or self._has_many_paragraphs(facts):
+        if not (facts.is_brief and _may_apologise(facts.page.body)):
             return False
         lines = self._added_lines(address, facts)
         if sum(map(len, lines)) > _LONGEST_NOTICE or not (
@@ -172,11 +169,6 @@ class Notices:
         if is_missed:
             self.texts.add(facts.fingerprint.text)
         return is_missed
-
-    def _has_many_paragraphs(self, facts: PageFacts) -> bool:
-        """This spares reading the page that led to it, which may be a manual's whole index."""
-        document = parse(facts.page)
-        return sum(len(each.text) for each in document.select("p, pre, dd")) > 4 * _LONGEST_NOTICE
 
     def _is_titled(self, address: Address, anchor: str, lines: list[str]) -> bool:
         """An issue named "Server error" is no notice. A category's heading over an apology is one."""

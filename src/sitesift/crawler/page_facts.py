@@ -30,6 +30,8 @@ from sitesift.urls import split_paging, url_key
 _LONGEST_STUB = 300
 # A page with more text than this may be about missing pages, rather than one of them.
 _LONGEST_APOLOGY = 500
+# All that a page with a notice may have, and how much of that in paragraphs.
+LONGEST_BRIEF, _MOST_BRIEF_PROSE = 5000, 1200
 # Looking for a wall costs more than parsing. A wall with this much text hides most of it, and has few links.
 _AMPLE_TEXT = 1500
 _AMPLE_LINKS = 30
@@ -69,6 +71,7 @@ class PageFacts:
     more: str | None = None  # what shows that the list goes on, where no pager leads on
     is_empty: bool = False  # a JSON answer without records
     error: str | None = None  # what a JSON answer says has gone wrong
+    is_brief: bool = False  # it says so little that it may be a notice
     language: str = ""
     translations: dict[str, str] = field(default_factory=dict)  # URLs by language
 
@@ -145,6 +148,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
         endpoints=endpoints,
         probe=next_fragment(page.url, document) if is_open_ended and follows else None,
         more=more,
+        is_brief=marks.length <= LONGEST_BRIEF and not _has_much_prose(document),
         language=((root and root.attr("lang")) or "").lower(),
         translations=head.translations,
     )
@@ -236,6 +240,10 @@ def _leads_on(url: str, pagers: set[str]) -> bool:
     """Whether any of them is a later part than this."""
     here = part.number or 0 if (part := split_paging(url)) else 0
     return any(not part or part.number is None or part.number > here for part in map(split_paging, pagers))
+
+
+def _has_much_prose(document: Document) -> bool:
+    return sum(len(each.text) for each in document.select("p, pre, dd")) > _MOST_BRIEF_PROSE
 
 
 def _heading(document: Document) -> str:

@@ -20,10 +20,20 @@ class Gaps:
 
     def first_in(self, head: int, parts: Mapping[int, Address]) -> tuple[str, str] | None:
         """Its URL, and what is wrong. `parts` gives the page that each named part led to, by its id."""
-        if len(self._lists.records(head)) < _FEWEST_RECORDS:
+        last = max(map(page_number, parts.values()), default=0)
+        # Finding lists is slow, and a manual's chain of "Next" links has no part that could be missed.
+        doubted = [
+            part
+            for part in map(self._trail.addresses.get, parts)
+            if part.role == "pager"
+            and (
+                part.state != "stored" or 1 < page_number(part) < last or self._ends_early(head, part, parts)
+            )
+        ]
+        if not doubted or len(self._lists.records(head)) < _FEWEST_RECORDS:
             return None
-        for part in map(self._trail.addresses.get, parts):
-            if part.role == "pager" and (why := self._why(head, part, parts)):
+        for part in doubted:
+            if why := self._why(head, part, parts):
                 return part.url, f"was named as a part of a list, but {why}"
         return None
 
@@ -33,8 +43,7 @@ class Gaps:
             later = (each for each in parts.values() if page_number(each) > page_number(part) > 1)
             if not records(part.id) and any(records(each.id) for each in later):
                 return "is empty, and a later one is not"
-            is_last = not any(target in parts for target in self._trail.store.link_targets(part.id))
-            return "is cut off" if is_last and self._is_cut_off(part.id, head) else None
+            return "is cut off" if self._ends_early(head, part, parts) else None
         if not self._was_promised(head, part):
             return None
         if head in (landed.id, landed.same_as):
@@ -61,6 +70,10 @@ class Gaps:
         is_full = self._records_like(head, source) >= self._records_like(head, head)
         page = self._trail.page(source)
         return is_full and bool(NEXT.fullmatch(anchor)) and page is not None and not is_fragment(page)
+
+    def _ends_early(self, head: int, part: Address, parts: Mapping[int, Address]) -> bool:
+        is_last = not any(target in parts for target in self._trail.store.link_targets(part.id))
+        return is_last and self._is_cut_off(part.id, head)
 
     def _is_cut_off(self, part: int, head: int) -> bool:
         """A server that fails halfway through a page has already sent its status."""

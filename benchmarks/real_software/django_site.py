@@ -1,7 +1,6 @@
 """What the Django programs share: a project in a folder, filled by a script, and served."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,8 +56,8 @@ def django_project(
     (folder / "fill.py").write_text(fill)
     (folder / "given.json").write_text(json.dumps(given))
     program, port = need("django-admin", _INSTALL), free_port()
-    environment = {"DJANGO_SETTINGS_MODULE": "project", "PYTHONPATH": str(folder)}
-    run(program, "shell", "-c", _FILL.format(folder=folder), env=os.environ | environment)
-    command = [program, "runserver", f"127.0.0.1:{port}", "--noreload", "--skip-checks"]
-    with running(command, port, folder / "django.log", **environment):
+    project = ("--settings=project", f"--pythonpath={folder}")  # pipx's launcher ignores PYTHONPATH
+    run(program, "shell", *project, "-c", _FILL.format(folder=folder))
+    command = [program, "runserver", *project, f"127.0.0.1:{port}", "--noreload", "--skip-checks"]
+    with running(command, port, folder / "django.log"):
         yield forward_to(port)

@@ -77,7 +77,7 @@ def _left_out(result: CrawlResult) -> Iterator[str]:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in result.failures.items())
         yield f"Not stored: {kinds}. For the list: sitesift pages {result.folder} --failed"
     if result.repeats:
-        yield f"Repeats: {counted(result.repeats, 'URL')} were copies of a stored page."
+        yield f"Repeats: {counted(result.repeats, 'URL')} showed a stored page again."
     if result.views:
         named = listed((f"{group} ({count:,})" for group, count in result.views.items()), _MOST_NAMED)
         left = counted(sum(result.views.values()), "URL")

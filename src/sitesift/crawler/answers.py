@@ -14,6 +14,8 @@ from sitesift.store.bodies import read_body
 from sitesift.store.writer import Fetch
 from sitesift.urls import plain_path
 
+_FEW_RECORDS = 5
+
 
 class Answers:
     def __init__(self, recorder: Recorder) -> None:
@@ -193,20 +195,27 @@ class Answers:
         """One URL stands for a text, whichever answered first. But a finished run's choice stays."""
         recorder = self._recorder
         is_better = recorder.copies.is_canonical(copy) or (
-            not facts.canonical and _is_plainer(copy, original)
+            not facts.canonical and self._is_plainer(copy, original)
         )
         if not is_better or recorder.setup.revisit_since:
             return False
         page = recorder.store.page(original.id)
         return page is not None and page.found_by != "start" and page.run > recorder.setup.last_complete
 
+    def _is_plainer(self, one: Address, other: Address) -> bool:
+        """A home page's link to the last post, `/topic/lamps?post=7`, is nearer, but it does not last."""
+        has_own, has_other = (bool(settings_of(each.url)) for each in (one, other))
+        if plain_path(one.url) != plain_path(other.url) or has_own == has_other:
+            return _rank(one) < _rank(other)
+        return has_own if self._query_names_items(one if has_own else other) else has_other
 
-def _is_plainer(one: Address, other: Address) -> bool:
-    """A home page's link to the last post, `/topic/lamps?post=7`, is nearer, but it does not last."""
-    has_own, has_other = (bool(settings_of(each.url)) for each in (one, other))
-    if plain_path(one.url) == plain_path(other.url) and has_own != has_other:
-        return has_other
-    return _rank(one) < _rank(other)
+    def _query_names_items(self, address: Address) -> bool:
+        """Where the start's list leads to `/item?id=7` and its like, a bare `/item` is only the latest."""
+        plan = self._recorder.plan
+        source = plan.trail.sources.get(address.id, 0)
+        records = plan.site(address.url).lists.records(source) if plan.trail.is_in_start_list(source) else []
+        paths = [plain_path(record.own.url) for record in records if record.own]
+        return paths.count(plain_path(address.url)) > max(_FEW_RECORDS, len(paths) / 2)
 
 
 def _rank(address: Address) -> tuple[bool, int, int, str]:

@@ -205,3 +205,14 @@ def test_an_item_on_several_pages_is_one_row_with_all_its_text(harvested):
     rows = list(table_with(harvested(pages), "salary"))
     assert len(rows) == 8
     assert [prose(2), prose(102, 20)] in rows[2].values()
+
+
+@pytest.mark.parametrize("footer", ["", "<footer>Served by node 2</footer>"])
+def test_a_bare_address_that_shows_the_latest_item_is_not_its_key(tmp_path, site, footer):
+    shop = GeneratedShop(12, 12)
+    shop.path = lambda product: f"/item?id={product.number}"
+    site.pages = shop.pages()
+    site.pages["/item"] = site.pages["/item?id=11"].replace("</body>", f"{footer}</body>")
+    site.pages["/"] = site.pages["/"].replace("<h1>", '<a href="/item">Latest</a><h1>')
+    table = harvest(site.url, tmp_path).tables["products"]
+    assert [row["_key"] for row in table] == [site.url + shop.path(each) for each in shop.products]

@@ -1,9 +1,9 @@
 """Finding the pages that show the same item, once their rows have been read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from sitesift.page.sameness import Shown, same_page, steady
+from sitesift.page.sameness import Shown, path_and_query, same_page, steady
 from sitesift.tables.keys import Cells
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import as_text
@@ -18,6 +18,7 @@ from sitesift.urls import split_paging
 _MOST_COMPARED = 4
 # A hidden value of up to this length may be a price or a code. A longer one is the page's frame.
 _SHORT = 20
+_FEW_TITLES = 5  # one item's variants may each have a title
 
 
 def find_copies(
@@ -62,6 +63,10 @@ def _note_pages_under_items(
                     copies.note_under(url, item.url)
 
 
+def _path(url: str) -> str:
+    return path_and_query(url)[0]
+
+
 class _ItemPages:
     def __init__(
         self, table: MergedTable, pages: Mapping[str, PageVersion], readings: Readings, copies: Copies
@@ -75,8 +80,14 @@ class _ItemPages:
         by_title = defaultdict(list)
         for url in self._pages:
             by_title[self._title(url)].append(url)
+        # Where `/item?id=7` names the items, a bare `/item` shows whichever is the latest.
+        titles_at = Counter(path for urls in by_title.values() for path in {_path(url) for url in urls})
+
+        def is_latest(url: str) -> bool:
+            return "?" not in url and titles_at[_path(url)] > max(_FEW_TITLES, len(by_title) / 2)
+
         for urls in (urls for urls in by_title.values() if len(urls) > 1):
-            urls.sort(key=lambda url: (url in self._copies.declared, plainness(url)))
+            urls.sort(key=lambda url: (url in self._copies.declared, is_latest(url), plainness(url)))
             self._compare(urls)
 
     def _compare(self, urls: Sequence[str]) -> None:

@@ -36,3 +36,8 @@ def test_items_own_times_on_the_day_of_the_crawl_stay(tmp_path):
         tmp_path, lambda number, when: f"{when + timedelta(minutes=15 * number):%Y-%m-%d %H:%M}"
     )
     assert all("2024" in str(row["date"]) for row in table)
+
+
+def test_items_that_were_made_just_before_the_crawl_keep_their_times(tmp_path):
+    table = harvested(tmp_path, lambda _, when: f"{when - timedelta(seconds=20):%Y-%m-%d %H:%M:%S}")
+    assert all("2024" in str(row["date"]) for row in table)

@@ -1,5 +1,6 @@
 """Columns that only say when the page was made: "generated at 2024-05-03 14:30:07" is no item's date."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
@@ -10,7 +11,8 @@ from sitesift.tables.update.sheets import Sheet
 
 _ROWS_TRIED, _FEWEST = 30, 3
 _LONGEST = 60  # characters: a longer cell says more than the time
-_SLACK = timedelta(seconds=90)  # a clock may lack seconds
+_SLACK, _MINUTE = timedelta(seconds=3), timedelta(minutes=1)
+_NEARLY_ALL = 0.8  # an answer may be slow
 _ZONE_STEP, _FARTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
 
 
@@ -38,11 +40,11 @@ def hide_clocks(sheet: Sheet, fetched: Mapping[str, str]) -> None:
 
 
 def _is_clock(shown: list[tuple[str, datetime]]) -> bool:
-    """Whether the texts move on, and each is the time of its request, all in one time zone."""
+    """Whether the texts move on, and nearly each is the time of its request, all in one time zone."""
     if len(shown) < _FEWEST or len({text for text, _ in shown}) == 1:
         return False
-    zones = _zones(*shown[0])
-    return bool(zones) and all(zones & _zones(text, when) for text, when in shown)
+    zones = Counter(zone for text, when in shown for zone in _zones(text, when))
+    return max(zones.values(), default=0) >= _NEARLY_ALL * len(shown)
 
 
 def _zones(text: str, when: datetime) -> set[timedelta]:
@@ -53,6 +55,7 @@ def _zones(text: str, when: datetime) -> set[timedelta]:
         if written and isinstance(moment := read_date(written, order, ()), datetime):
             offset = moment.replace(tzinfo=moment.tzinfo or UTC) - when
             zone = round(offset / _ZONE_STEP) * _ZONE_STEP
-            if abs(offset - zone) <= _SLACK and abs(zone) <= _FARTHEST_ZONE:
+            most_behind = _SLACK if moment.second else _SLACK + _MINUTE  # it may show no seconds
+            if -_SLACK <= zone - offset <= most_behind and abs(zone) <= _FARTHEST_ZONE:
                 zones.add(zone)
     return zones

@@ -80,7 +80,7 @@ class Samples:
 
     def judge_early(self, trial: Trial) -> list[int]:
         """Under a page limit, every kind of page gets its turn before the crawl is idle."""
-        if trial.state != "trying" or trial.running or trial.was_judged_early or not trial.held:
+        if trial.state != "trying" or trial.running or trial.was_judged_early or len(trial.tried) < SAMPLES:
             return []
         trial.was_judged_early = True
         return self._open(trial, "open") if self._holds_data(trial) else []

@@ -1,5 +1,6 @@
 """`sitesift harvest`."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -51,7 +52,9 @@ def command(
     from sitesift.cli.forked import forked_workers
 
     with errors_as_json(as_json):
-        with forked_workers(options["cluster"]), progress_display() as on_progress:
+        # A refresh reads only the pages that changed, which seldom repays forking.
+        workers = nullcontext() if options["refresh"] else forked_workers(options["cluster"])
+        with workers, progress_display() as on_progress:
             result = harvest(sources, folder, on_progress=on_progress, **options)
         report(result)
         if not (result.tables or result.crawl or result.failures):

@@ -107,14 +107,16 @@ def acts(url: str, text: str, attributes: Mapping[str, str]) -> bool:
 
 def is_guarded(url: str, attributes: Mapping[str, str]) -> bool:
     """Whether it has a method, a confirmation or a one-time token, and so acts whatever its words."""
-    return (
+    if "?" in url and any(_is_token(*pair) for pair in parameters_of(url.replace(";", "&"))):
+        return True
+    return not attributes.keys().isdisjoint(ACTING_ATTRIBUTES) and (
         any(attributes.get(name, "get").lower() != "get" for name in _METHODS)
         or any(name in attributes for name in (*_CONFIRMATIONS, *_SENDING))
         or "confirm" in attributes.get("onclick", "").lower()
-        or any(_is_token(*pair) for pair in parameters_of(url.replace(";", "&")))
     )
 
 
+@lru_cache(maxsize=4096)  # a site's menus are on every page
 def url_acts(url: str) -> bool:
     if url.endswith(".html") and "?" not in url and not _has_identifier(url):
         return False

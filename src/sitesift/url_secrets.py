@@ -29,7 +29,7 @@ _SECRET_OR_ID = lazy(
 # A shorter value may be a word of the page too, so it is hidden only after its name.
 _SHORTEST_ALONE, _SHORTEST_ID_ALONE = 8, 16
 # Looking for these few ends of names is far quicker than for the pattern.
-_NAME_END = re.compile(rb"=(?=[\w.~%+=|-]{12})(?:(?<=ey=)|(?<=oken=)|(?<=ecret=)|(?<=jwt=))")
+_NAME_END = re.compile(rb'=(?!")(?:(?<=ey=)|(?<=oken=)|(?<=ecret=)|(?<=jwt=))(?=[\w.~%+=|-]{12})')
 _NAME_BEFORE = re.compile(rf"(?:[?&;]|\\u0026)({_NAMES})=\Z".encode(), re.IGNORECASE)
 _VALUE = re.compile(rb"(?=[\w.~%+=|-]*\d)[\w.~%+=|-]{12,}")
 _HOST_BEFORE = re.compile(rb"""/\\?/([^/\\?\s"'<>]+)[^\s"'<>]*\Z""")

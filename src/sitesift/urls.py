@@ -192,7 +192,12 @@ def plain_path(url: str) -> str:
 
 
 def parameters_of(url: str) -> list[tuple[str, str]]:
-    return parse_qsl(url.partition("?")[2], keep_blank_values=True) if "?" in url else []
+    return list(_parameters_in(url.partition("?")[2])) if "?" in url else []
+
+
+@lru_cache(maxsize=4096)
+def _parameters_in(query: str) -> tuple[tuple[str, str], ...]:
+    return tuple(parse_qsl(query, keep_blank_values=True))
 
 
 def with_parameter(url: str, name: str, value: str) -> str:

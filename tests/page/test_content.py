@@ -3,7 +3,8 @@ import random
 import pytest
 
 from sitesift.models import Page
-from sitesift.page.content import MainContent, cut_to_content, flat_text, learn_shared_text
+from sitesift.page.content import cut_to_content, flat_text, learn_shared_text
+from sitesift.page.main_content import MainContent
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
 

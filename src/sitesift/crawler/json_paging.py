@@ -8,17 +8,17 @@ from sitesift.lazy_pattern import lazy
 from sitesift.media.json_answer import JsonAnswer, Told, is_whole_number, plain_key
 from sitesift.urls import paging_kind, parameters_of, path_of, resolve, with_parameter, without_parameters
 
-_LINK = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)
-_ADDRESS = re.compile(r"https?://|/[\w.-]+(?:[/?]|$)|[\w./-]*\?")
+_LINK = lazy(r"""<([^>]*)>[^<]*?\brel\s*=\s*"?([^";,]*)""", re.IGNORECASE)
+_ADDRESS = lazy(r"https?://|/[\w.-]+(?:[/?]|$)|[\w./-]*\?")
 # These match a key in lower case, without its signs: `next_page_url` and `@odata.nextLink` alike.
-_NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|offset|number|start)?")
+_NEXT = lazy(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|offset|number|start)?")
 _CURSOR = lazy(
     r"next\w*(?:cursor|token|mark|marker|key|id)|(?:end|after)?cursor|after|cursormark|page(?:token|info)"
     r"|(?:continuation|resumption|pagination|paging|scroll)(?:token|key|id|cursor)?|continue|marker|bookmark"
     r"|last(?:evaluated)?(?:key|id)|offset"
 )
 # A key with one of these words speaks of paging, though perhaps in a way that we do not know.
-_OF_PAGING = re.compile("pag(?:e|in)|next|more|remain|resum|continu|cursor|scroll|offset")
+_OF_PAGING = lazy("pag(?:e|in)|next|more|remain|resum|continu|cursor|scroll|offset")
 # Parameters to try where the answer names none. The first two are by far the most common.
 _COUNTERS = ("page", "offset", "start", "skip", "from", "$offset", "$skip", "resultOffset", "startIndex")
 _AFTER_AN_ID = ("starting_after", "after", "since_id", "after_id", "since")

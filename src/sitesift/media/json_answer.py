@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from sitesift.lazy_pattern import lazy
 from sitesift.urls import PagingKind, paging_kind, parameters_of
 
 _DEEPEST = 4
@@ -15,27 +16,27 @@ _LONGEST_LIST = 10**9
 _FEWEST_ROWS = 3
 _LONGEST_MESSAGE = 200
 # These match a key in lower case, without its signs: `total_count` and `X-Total-Count` alike.
-_ABOUT_RECORDS = re.compile(
+_ABOUT_RECORDS = lazy(
     r"fields|columns|facets?\w*|aggregations|included|\w*links|errors?|warnings|filters|sort|breadcrumbs"
 )
-_RECORDS = re.compile("items|results|records|data|hits|rows|docs|value|content|entries|features")
-_PAGING_HEADER = re.compile(r"x-(?:wp-|pagination-)?(?:total|next|page-count)")
-_HAS_MORE = re.compile(
+_RECORDS = lazy("items|results|records|data|hits|rows|docs|value|content|entries|features")
+_PAGING_HEADER = lazy(r"x-(?:wp-|pagination-)?(?:total|next|page-count)")
+_HAS_MORE = lazy(
     r"has(?:more|next)\w*|more(?:results|items|records|pages|data)?(?:available)?|(?:is)?truncated|exceeded\w*limit"
 )
-_IS_LAST = re.compile(r"(?:is)?last(?:page)?|done|endofrecords")
-_TOTAL = re.compile(
+_IS_LAST = lazy(r"(?:is)?last(?:page)?|done|endofrecords")
+_TOTAL = lazy(
     r"(?:odata)?(?:total(?:count|results?|items?|records?|elements|hits|entries|rows|size)?(?:count)?"
     r"|(?:result|record|item|hit)s?(?:count|total)|count|(?:num)?found|nbhits|numresults|numbermatched)"
 )
-_PAGES = re.compile(r"(?:total|num|nb|numberof)?pages|pagecount|lastpage|totalpage")
-_SIZE = re.compile(
+_PAGES = lazy(r"(?:total|num|nb|numberof)?pages|pagecount|lastpage|totalpage")
+_SIZE = lazy(
     r"(?:page)?(?:limit|size)|\w*perpage|rows|count|top|take|max(?:results|records)|resultrecordcount"
 )
-_ID = re.compile(r"_?id|uu?id", re.IGNORECASE)
-_ERROR = re.compile(r"errors?|error(?:message|msg|code|description)|err(?:msg)?|exception|fault")
-_MESSAGE = re.compile(r"message|msg|detail|reason|note|information")
-_BESIDE_MESSAGE = re.compile(r"status\w*|code|title|type|retry\w*|\w*url|requestid|timestamp|data|results?")
+_ID = lazy(r"_?id|uu?id", re.IGNORECASE)
+_ERROR = lazy(r"errors?|error(?:message|msg|code|description)|err(?:msg)?|exception|fault")
+_MESSAGE = lazy(r"message|msg|detail|reason|note|information")
+_BESIDE_MESSAGE = lazy(r"status\w*|code|title|type|retry\w*|\w*url|requestid|timestamp|data|results?")
 
 
 class Told(NamedTuple):

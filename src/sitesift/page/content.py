@@ -5,7 +5,7 @@ Where a site's other pages are known, what they share with this one corrects it,
 """
 
 from sitesift.page.blocks import Block, body_of, out_of_sight, read_blocks
-from sitesift.page.main_content import LEAST_LIKELIHOOD, MainContent
+from sitesift.page.main_content import MainContent
 from sitesift.page.parse import Document, Element
 from sitesift.page.regions import kept_alone
 from sitesift.page.shared_text import (
@@ -20,9 +20,7 @@ from sitesift.page.text import HEADINGS, is_permalink
 from sitesift.page.widgets import label_tabs, simplify_widgets
 
 __all__ = [
-    "LEAST_LIKELIHOOD",
     "NOTHING_SHARED",
-    "MainContent",
     "SharedText",
     "cut_to_content",
     "flat_text",

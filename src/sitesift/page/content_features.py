@@ -1,6 +1,5 @@
 """What the model of main content sees of each block: counts, its place in the page, and tokens."""
 
-import re
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -8,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.blocks import Block
 from sitesift.page.parse import Document
 from sitesift.page.text import HEADINGS, title
@@ -16,10 +16,10 @@ Floats: TypeAlias = NDArray[np.float32]
 Places: TypeAlias = NDArray[np.intp]
 
 # It only tells a line that shows a price from one that does not. `cells/` reads the amount.
-PRICE = re.compile(r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元]|kr\b|zł|Kč|руб)|\b(?:USD|EUR|GBP|CHF|Rs\.?) ?\d")
-FIGURE = re.compile(r"\d")  # far quicker to look for
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
+PRICE = lazy(r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元]|kr\b|zł|Kč|руб)|\b(?:USD|EUR|GBP|CHF|Rs\.?) ?\d")
+FIGURE = lazy(r"\d")  # far quicker to look for
+_NAME_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_WORD = lazy(r"[^\W\d_]+|[^\w\s]")
 _CONTROLS = frozenset({"button", "input", "label", "select", "textarea"})
 # How much of a line is read for its words and markup, and how much unlinked text makes it prose.
 _OPENING_CHARACTERS, _OPENING_ELEMENTS, _PROSE_BYTES = 60, 3, 80

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.hidden import HIDING
 from sitesift.page.parse import Document
 
-_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
-_TOKEN = re.compile(r"([^{}]*)([{}])")
-_DECLARATION = re.compile(r"(?<![\w-])(display|visibility|text-decoration)(?:-line)?\s*:\s*([^;!]*)(!?)")
-_SELECTOR = re.compile(r"(?:[^,(]|\([^()]*\))+")
-_OF_A_MOMENT = re.compile(r"::|:(?:hover|focus|active|target|before|after)")
+_COMMENT = lazy(r"/\*.*?\*/", re.DOTALL)
+_TOKEN = lazy(r"([^{}]*)([{}])")
+_DECLARATION = lazy(r"(?<![\w-])(display|visibility|text-decoration)(?:-line)?\s*:\s*([^;!]*)(!?)")
+_SELECTOR = lazy(r"(?:[^,(]|\([^()]*\))+")
+_OF_A_MOMENT = lazy(r"::|:(?:hover|focus|active|target|before|after)")
 
 
 class StyleRule(NamedTuple):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.blocks import body_of
 from sitesift.page.parse import Document, Element
 from sitesift.page.survey import PARTS, Span, Survey, survey
@@ -40,11 +41,11 @@ _SHORTEST_PROSE, _LONGEST_VALUE = 80, 40
 _NEAR, _FAR = 12, 60  # pieces after the heading
 _MOST_REPEATS = 30
 _MOST_OF_A_PAGE, _MUCH_OF_A_PAGE = 0.7, 0.1
-_FIGURE = re.compile(r"\d")
-_PRICE = re.compile(r"[$€£¥₹₽₩]|\d[.,]\d\d(?![\d.,])|\d ?(?:kr|zł|Kč|руб|円|元)")
-_DATE = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d|\d/\d\d?/\d| ago\b")
-_WORD = re.compile(r"\w+")
-_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
+_FIGURE = lazy(r"\d")
+_PRICE = lazy(r"[$€£¥₹₽₩]|\d[.,]\d\d(?![\d.,])|\d ?(?:kr|zł|Kč|руб|円|元)")
+_DATE = lazy(r"\b(?:19|20)\d\d\b|\d:\d\d|\d/\d\d?/\d| ago\b")
+_WORD = lazy(r"\w+")
+_TYPE = lazy(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _TYPES = {
     "product": re.compile("product|book|vehicle|car$"),
     "article": re.compile("article|blogposting"),
@@ -59,7 +60,7 @@ _BODY_WORDS = {
     "thread": re.compile("thread|topic"),
     "page": re.compile("home|front|page-template|login|account|cart"),
 }
-_LIST_ROUTE = re.compile(r"categor|collections/[^/]*/?$|search|/tags?/|page[=/]|/c/|list")
+_LIST_ROUTE = lazy(r"categor|collections/[^/]*/?$|search|/tags?/|page[=/]|/c/|list")
 
 
 @dataclass(frozen=True, slots=True)

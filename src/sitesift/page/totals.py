@@ -12,7 +12,7 @@ _RANGE = lazy(
     rf"{_NUMBER}\s?(?:[-–—]|\.\.|to|bis|à)\s?(\d[\d,.]*)\s+(?:\w+ )?{_OF}\s+{_NUMBER}(?![\w+%]|[.,]\d)",
     re.IGNORECASE,
 )
-_SHOWING = re.compile(
+_SHOWING = lazy(
     rf"(?:show|display|view)\w*\s+{_NUMBER}\s+(?:\w+ )?{_OF}\s+{_NUMBER}(?![\w+%])", re.IGNORECASE
 )
 _THINGS = (

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice
 
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element, Node, Text
 from sitesift.page.text import HEADINGS
 
@@ -12,7 +13,7 @@ VERBATIM = "sitesift-verbatim"
 # The attribute in which a panel keeps its tab's label.
 _TAB_LABEL = "data-sitesift-tab"
 
-_TEX_SIGNS = re.compile(r"\s*(?:\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
+_TEX_SIGNS = lazy(r"\s*(?:\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
 _MATHML = {
     "mfrac": r"\frac{{{}}}{{{}}}",
     "msup": "{}^{{{}}}",
@@ -34,9 +35,9 @@ _NOTE_BOXES = (
     " .danger, .alert, .notice, [class*=admonition], [class*=callout]"
 )
 _WORDS_OF_A_NOTE_TITLE = 3
-_GUTTER = re.compile(r"line-?n|gutter|\blnt?\b|blob-num|ln-n", re.IGNORECASE)
+_GUTTER = lazy(r"line-?n|gutter|\blnt?\b|blob-num|ln-n", re.IGNORECASE)
 # How highlighters mark a number that is part of the code.
-_LITERAL = re.compile(r"\b(m[a-z]?|il|dv|num|literal|numeric)\b|(?<!line)(?<!line-)number")
+_LITERAL = lazy(r"\b(m[a-z]?|il|dv|num|literal|numeric)\b|(?<!line)(?<!line-)number")
 
 
 def simplify_widgets(body: Element) -> None:

@@ -20,7 +20,7 @@ from sitesift.extraction.markup.text import trimmed
 from sitesift.extraction.markup.values import CSS, IMAGE, LINK, PRICES, RATING
 from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.structure.alignment import Node
-from sitesift.page.content import LEAST_LIKELIHOOD
+from sitesift.page.main_content import LEAST_LIKELIHOOD
 from sitesift.page.parse import Element
 
 MOST_SHOWN = 40

@@ -7,7 +7,7 @@ from functools import cached_property
 from sitesift.extraction.markup.metadata import read_metadata
 from sitesift.extraction.markup.parts import shown_body
 from sitesift.models import Page
-from sitesift.page.content import MainContent
+from sitesift.page.main_content import MainContent
 from sitesift.page.parse import Document, Element, base_url
 from sitesift.page.subject import Subject, subject_of
 from sitesift.page.text import title

@@ -11,6 +11,7 @@ from sitesift.extraction.markup.metadata import read_metadata, subject_type
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import above
 from sitesift.extraction.schema import TableSpec
+from sitesift.lazy_pattern import lazy
 from sitesift.models import Page
 from sitesift.page.parse import Document, Element, parse
 from sitesift.page.text import title
@@ -20,7 +21,7 @@ _MOST, _NEARLY_ALL = 0.5, 0.85
 _PAGES_READ = 7
 _MOST_FAMILIES = 3
 _LONGEST_NAME = 40
-_UNNAMED = re.compile(r"(pages|records)(_\d+)?")
+_UNNAMED = lazy(r"(pages|records)(_\d+)?")
 # Words of addresses, markup and schema.org that fit any page on any site.
 _EMPTY_WORDS = frozenset(
     """html htm php asp aspx jsp www index default home page pages web webpage website site view show
@@ -32,15 +33,15 @@ _SPELLED_OUT = {"sect": "section", "prod": "product", "doc": "document"}
 _SUBJECTS = THINGS | frozenset(
     "appendix chapter document entry glossary lesson part preface reference section story topic".split()
 )
-_TWO_WORDS = re.compile(r"(?<!\S)[a-zA-Z]+[-_]?[a-zA-Z]+(?!\S)")
-_NUMBERING = re.compile(r"^\w+\s[\dA-Z]+\.\s")
-_WORD = re.compile(r"[^\W_]+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_LETTER = re.compile(r"[^\W\d]")
-_ENDING = re.compile(r"(?:\.(?:com?|org|net|gov|edu|ac|ne|or)(?=\.\w\w$))?\.[a-z]+$")
-_DOMAIN = re.compile(r"\w\.[a-z]{2,3}\b")
+_TWO_WORDS = lazy(r"(?<!\S)[a-zA-Z]+[-_]?[a-zA-Z]+(?!\S)")
+_NUMBERING = lazy(r"^\w+\s[\dA-Z]+\.\s")
+_WORD = lazy(r"[^\W_]+")
+_CAMEL = lazy(r"(?<=[a-z])(?=[A-Z])")
+_LETTER = lazy(r"[^\W\d]")
+_ENDING = lazy(r"(?:\.(?:com?|org|net|gov|edu|ac|ne|or)(?=\.\w\w$))?\.[a-z]+$")
+_DOMAIN = lazy(r"\w\.[a-z]{2,3}\b")
 _BANNERS = "dialog,[role*=dialog],[aria-modal],[hidden],[aria-hidden=true],nav,footer,aside"
-_TITLE_PARTS = re.compile(r"\s+[-|–—·:»]+\s+|:\s+")
+_TITLE_PARTS = lazy(r"\s+[-|–—·:»]+\s+|:\s+")
 
 
 def name_tables(tables: Sequence[TableSpec], pages: Sequence[Page]) -> None:

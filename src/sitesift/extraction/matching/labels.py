@@ -75,22 +75,29 @@ def lead_at(parts: Sequence[Part], place: int) -> Lead | None:
         found = _BEFORE_COLON.match(part) if ":" in part or "：" in part else None
         return Lead(label_key(found[1]), found[1], "", True, part[found.end() :]) if found else None
     text = part.text
-    if len(text) > 8 * LONGEST_LABEL or (":" in text and _INNER_COLON.search(text)):
+    if len(text) > 8 * LONGEST_LABEL or not (lead := _lead_in(text, part.tag)):
         return None
-    if not (key := label_key(text)):
+    after = parts[place + 1] if place + 1 < len(parts) else ""
+    if isinstance(after, str) and ":" in after and after.lstrip()[:2].strip() == ":":
+        lead = lead._replace(marked=True)
+    if (
+        lead.tag in ("div", "header")
+        and (heading := part.select_one("h2,h3,h4,h5,h6"))
+        and label_key(heading.text) == lead.key
+    ):
+        return lead._replace(tag=heading.tag)  # a heading in a wrapper
+    return lead
+
+
+@lru_cache(maxsize=8192)
+def _lead_in(text: str, tag: str) -> Lead | None:
+    """By an element's own text and tag, which a site repeats on every page."""
+    if (":" in text and _INNER_COLON.search(text)) or not (key := label_key(text)):
         return None
-    text, tag = (_EDIT_LINK.sub("", text) if "]" in text else text).strip(), part.tag
-    after = parts[place + 1] if place + 1 < len(parts) else None
-    colon = text.endswith((":", "：")) or (isinstance(after, str) and after.lstrip()[:2].strip() == ":")
+    text = (_EDIT_LINK.sub("", text) if "]" in text else text).strip()
     if ":" in key or text.endswith("::"):
         return None
-    if (
-        tag in ("div", "header")
-        and (heading := part.select_one("h2,h3,h4,h5,h6"))
-        and label_key(heading.text) == key
-    ):
-        tag = heading.tag  # a heading in a wrapper
-    return Lead(key, text, tag, colon or tag in LABEL_TAGS)
+    return Lead(key, text, tag, text.endswith((":", "：")) or tag in LABEL_TAGS)
 
 
 def opened(wrapper: Element) -> list[Part]:

@@ -60,9 +60,8 @@ class Slot:
             yield from slot.walk()
 
 
-def pieces_of(item: Item, labels: Labels) -> list[Part | Pair | Run]:
+def pieces_among(parts: list[Part], labels: Labels) -> list[Part | Pair | Run]:
     """An item's children, without bare punctuation. What is raised or lowered stays with what it follows."""
-    parts = parts_of(item)
     pieces: list[Part | Pair | Run] = []
     for piece in paired(parts, labels) if labels else parts:
         if type(piece) is str:
@@ -109,7 +108,7 @@ class Sorter:
             if not self._labels and (sorted_ := self._sort_elements(item)):
                 return sorted_
         keys, items = [], []
-        for piece in pieces_of(item, self._labels):
+        for piece in pieces_among(parts_of(item), self._labels):
             if type(piece) is Pair:
                 keys.append(LABEL + piece.lead.key)
                 items.append(piece.value)

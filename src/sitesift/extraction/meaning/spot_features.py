@@ -22,6 +22,7 @@ from sitesift.extraction.meaning.spots import LONGEST_LABEL, Record, Spot
 from sitesift.extraction.meaning.surroundings import WITHIN, Box
 from sitesift.extraction.meaning.value_kinds import letters_of, value_of
 from sitesift.extraction.meaning.vocabulary import CONCEPTS, Concepts, bits, concepts_in, declared_rank
+from sitesift.lazy_pattern import lazy
 from sitesift.page.hidden import is_unseen
 from sitesift.trees import Floats
 
@@ -47,7 +48,7 @@ _LOOKS = {
     "person": r"^(?:[A-ZÀ-ÞА-Я][^\s\d]* ){1,3}[A-ZÀ-ÞА-Я][^\s\d]+$",
     "address": r"^\w+://",
 }
-_LOOK_PATTERNS = [re.compile(each) for each in _LOOKS.values()]
+_LOOK_PATTERNS = [lazy(each) for each in _LOOKS.values()]
 _TEXT_NAMES = ["length", "words", "digits", "capitals", "title_case", *(f"looks_{name}" for name in _LOOKS)]
 _RECORD_NAMES = [
     "per_page", "record_texts", "record_sums", "record_prose", "has_linked_data",

@@ -1,6 +1,5 @@
 """The values of a record that a field might be: texts, their parts, attributes and declared data."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -12,6 +11,7 @@ from sitesift.extraction.markup.text import lines_of
 from sitesift.extraction.markup.values import RATING, reader_for
 from sitesift.extraction.meaning.surroundings import WITHIN, Box, Surroundings
 from sitesift.extraction.meaning.vocabulary import Concepts, bits, concepts_in, plain_words
+from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Element
 
 # So many texts before and after a page's heading are all looked at. Further off, a word must vouch for one.
@@ -25,12 +25,12 @@ _RATED = bits("rating review_count")
 _PICTURED = bits("rating review_count brand date")
 _NUMBERED = bits("rating review_count price old_price")
 _IN_ATTRIBUTES = bits("price old_price sku brand rating review_count availability date author")
-_LABEL = re.compile(
+_LABEL = lazy(
     r"(?:^|(?<=[\n|·•,;] )|(?<=\n))([^\W\d][^\n:：|()]{0,28}?) ?[:：#]"
     r"|(?<!\w)((?i:by|von|par|por|door|av|af|di|de|от))(?=\s)"
 )
-_DIGIT = re.compile(r"\d")
-_LETTER = re.compile(r"[^\W\d_]")
+_DIGIT = lazy(r"\d")
+_LETTER = lazy(r"[^\W\d_]")
 _RIVAL_HEADINGS = 60
 
 

@@ -7,20 +7,21 @@ from functools import lru_cache
 from sitesift.cells.finding import availability_in, count_in, date_in, minutes_in, price_in, rating_in
 from sitesift.cells.languages import names_a_month
 from sitesift.cells.numbers import MONEY
+from sitesift.lazy_pattern import lazy
 from sitesift.page.relative_times import without_relative_times
 
 _LONGEST_FACT, _LONGEST_NAME, _LONGEST_TITLE = 90, 130, 400
 _HIGHEST_RATING = 100
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(r"\d[\d.,]*")
-_ADDRESS = re.compile(r"(?:https?://|file:/|www\.)\S+")
+_NOT_LETTERS = lazy(r"[\W_]+")
+_DIGIT = lazy(r"\d")
+_NUMBER = lazy(r"\d[\d.,]*")
+_ADDRESS = lazy(r"(?:https?://|file:/|www\.)\S+")
 
-_CLOCK = re.compile(r"(?<![\d.:+])(\d\d?)(?:[:h](\d\d)|(?:\.(\d\d))?(?= ?(?:uhr|[ap]\.?m\b)))", re.IGNORECASE)
+_CLOCK = lazy(r"(?<![\d.:+])(\d\d?)(?:[:h](\d\d)|(?:\.(\d\d))?(?= ?(?:uhr|[ap]\.?m\b)))", re.IGNORECASE)
 # "15.07.", "9-9-16", "Apr 23" or "Wednesday at 4:00"
-_PARTIAL_DAY = re.compile(r"(?<![\d.])\d\d?(?:\.\d\d?\.(?!\d)|([-/])\d\d?\1\d\d\b)|[^\W\d_]{3}.{1,12}\d:\d\d")
-_DAY_IN_FIGURES = re.compile(r"\d[-./]\d\d?[-./]")
-_WORD_BESIDE_A_DAY = re.compile(r"\b([^\W\d_]{3,12})\.? \d\d?\b|\b\d\d?(?:\.|st|nd|rd|th)? ([^\W\d_]{3,12})")
+_PARTIAL_DAY = lazy(r"(?<![\d.])\d\d?(?:\.\d\d?\.(?!\d)|([-/])\d\d?\1\d\d\b)|[^\W\d_]{3}.{1,12}\d:\d\d")
+_DAY_IN_FIGURES = lazy(r"\d[-./]\d\d?[-./]")
+_WORD_BESIDE_A_DAY = lazy(r"\b([^\W\d_]{3,12})\.? \d\d?\b|\b\d\d?(?:\.|st|nd|rd|th)? ([^\W\d_]{3,12})")
 
 
 def _clock_in(text: str) -> tuple[int, int] | None:
@@ -48,7 +49,7 @@ _FORMS = {
     "link": _ADDRESS.pattern,
     "image": _ADDRESS.pattern,
 }
-_PATTERNS = {kind: re.compile(form) for kind, form in _FORMS.items()}
+_PATTERNS = {kind: lazy(form) for kind, form in _FORMS.items()}
 KINDS = ("text", "prose", "name", *_READERS, *_FORMS)
 # A value of another form is never one of these, whatever its label.
 OF_FIXED_FORM = frozenset(("amount", "duration", "rating", "barcode", "phone", "email", "link", "image"))

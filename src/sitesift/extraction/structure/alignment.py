@@ -31,7 +31,7 @@ from sitesift.extraction.matching.slots import (
     Token,
     joined,
     marks_at,
-    pieces_of,
+    pieces_among,
 )
 from sitesift.extraction.structure.label_learning import learn_labels
 from sitesift.extraction.structure.position_learning import distinctness, learn_profiles
@@ -208,12 +208,12 @@ def _tokens(
             {key: Slot(key) for key in labels},
             labels,
         )
-    slot.labels = learn_labels([parts_of(parent) for parent in parents])
-    for parent in parents:
-        pieces.append(
-            [p for p in pieces_of(parent, slot.labels) if not (type(p) is Element and p in records)]
-        )
-        if records and any(type(part) is Element and part in records for part in parts_of(parent)):
+    children = [parts_of(parent) for parent in parents]
+    slot.labels = learn_labels(children)
+    for parts in children:
+        pieces.append(list(pieces_among(parts, slot.labels)))
+        if records and any(type(part) is Element and part in records for part in parts):
+            pieces[-1] = [p for p in pieces[-1] if not (type(p) is Element and p in records)]
             for each in node.trail():
                 each.holds_records = True
     heads = [[piece[0] if type(piece) is Run else piece for piece in each] for each in pieces]

@@ -25,7 +25,12 @@ _USUAL = 0.5  # of the parents: an unmarked label must be in so many
 class _Sighting(NamedTuple):
     parent: int
     lead: Lead
-    value: str
+    following: list[Part]
+
+    @property
+    def value(self) -> str:
+        """Its start."""
+        return " ".join((self.lead.rest + "".join(map(raw_text, self.following[:2])))[:400].split())
 
     @property
     def colon(self) -> bool:
@@ -52,8 +57,8 @@ def _may_be_label(key: str, text: str) -> bool:
     return len(key.encode()) > 1 and key.count(" ") < _MOST_WORDS and not shape_of(text.rstrip(":"))
 
 
-def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, str]]:
-    """Each possible label, with its form and the start of its value."""
+def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, list[Part]]]:
+    """Each possible label, with its form and the parts of its value."""
     solid = [place for place, part in enumerate(parts) if not is_blank(part)]
     for turn, place in enumerate(solid):
         part = parts[place]
@@ -64,15 +69,15 @@ def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, str]]:
         if (
             lead
             and isinstance(part, Element)
-            and not _EDIT_LINK.fullmatch("".join(map(raw_text, rest)))
             and (rest or lead.rest.strip() or (lead.tag and len(inner) > 1))
+            and not _EDIT_LINK.fullmatch("".join(map(raw_text, rest)))
         ):
             is_line = len(rest) <= 1 or all(isinstance(each, str) or each.tag in INLINE for each in rest)
             if lead.tag in HEADINGS or (
                 len(rest) < _MOST_IN_A_ROW if lead.marked else is_line and len(rest) < 3
             ):
                 wrapper = part.tag if lead.marked else form_of(part)
-                yield f"{_IN_ROW}{wrapper} {_form(lead, inner[0])}", lead, _start(lead, rest)
+                yield f"{_IN_ROW}{wrapper} {_form(lead, inner[0])}", lead, rest
                 continue
         if (lead := lead_at(parts, place)) and (after or lead.rest.strip()):
             same = (
@@ -86,11 +91,7 @@ def _leads(parts: list[Part]) -> Iterator[tuple[str, Lead, str]]:
                 or _form(lead, part)[-1] == "*"
                 or (len(solid) - turn) % 2 == 0
             ):
-                yield _form(lead, part), lead, _start(lead, [after])
-
-
-def _start(lead: Lead, value: list[Part]) -> str:
-    return " ".join((lead.rest + "".join(map(raw_text, value[:2])))[:400].split())
+                yield _form(lead, part), lead, [after]
 
 
 def _form(lead: Lead, part: Part) -> str:
@@ -146,16 +147,11 @@ def _labels_among(seen: list[_Sighting], form: str, parents: int) -> set[str]:
             if is_sheet
             else plain | {k for k in usual if holders[k] >= 0.8 * parents and lead.tag != "dt"}
         )
-    values: dict[str, set[str]] = defaultdict(set)
-    for each in seen:
-        values[each.lead.key].add(each.value)
     together = Counter(each.parent for each in seen if each.lead.key in usual)
-    if (
-        max(together.values(), default=0) < 2
-        or share < _RECURRING
-        or all(len(values[key]) == 1 for key in usual)
-    ):
+    if max(together.values(), default=0) < 2 or share < _RECURRING:
         return set()
+    if len({(each.lead.key, each.value) for each in seen if each.lead.key in usual}) == len(usual):
+        return set()  # no value ever differs
     if sum(holders[key] for key in usual) < 0.6 * len(seen):
         return usual  # among reviewers, some come back
     return once if form.startswith(_IN_ROW) or "." in form or share > 0.9 else recurring

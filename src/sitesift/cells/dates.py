@@ -21,8 +21,9 @@ _ZONES = {
     "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7,
 }  # fmt: skip
 _CLOCK_PATTERN = (
-    r"(?:,|,? (?:at|um|à|às|a las|alle|om|kl\.?|o|в)| [-–|·])? (?P<hour>\d\d?)[:h](?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d))?(?: ?(?P<half>[ap])\.?m\.?| Uhr| uur| ?h)?"
+    r"(?:,|,? (?:at|um|à|às|a las|alle|om|kl\.?|o|в)| [-–|·])? (?P<hour>\d\d?)"
+    r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d))?|(?= ?[ap]\.?m\b))"
+    r"(?: ?(?P<half>[ap])\.?m\.?| Uhr| uur| ?h)?"
     rf"(?: ?(?:(?:GMT|UTC)?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))|(?P<zone>{'|'.join(_ZONES)})))?"
 )
 _CLOCK = lazy(f"{_CLOCK_PATTERN}$", re.IGNORECASE)
@@ -83,7 +84,7 @@ def day_within(text: str, languages: tuple[str, ...]) -> str | None:
 
 
 def _is_time(clock: re.Match[str]) -> bool:
-    return int(clock["hour"]) < 24 and int(clock["minute"]) < 60 and int(clock["second"] or 0) < 60
+    return int(clock["hour"]) < 24 and int(clock["minute"] or 0) < 60 and int(clock["second"] or 0) < 60
 
 
 def _day(text: str, order: str, languages: tuple[str, ...]) -> date | None:
@@ -149,4 +150,4 @@ def _time(clock: re.Match[str]) -> time:
         zone = time.fromisoformat("00:00" + clock["offset"]).tzinfo
     elif clock["zone"]:
         zone = timezone(timedelta(hours=_ZONES[clock["zone"].upper()]))
-    return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)
+    return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0), tzinfo=zone)

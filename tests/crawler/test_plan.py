@@ -182,3 +182,11 @@ def test_a_members_posts_cost_one_request_and_a_topic_keeps_its_own_address(site
     crawled = crawl()
     assert {path for path in crawled.paths if path.startswith("/t/")} == {f"/t/lamp-{n}" for n in range(10)}
     assert asked(crawled, "/member/7") == 1
+
+
+def test_a_heading_that_most_forms_have_is_no_data(site, crawl):
+    site.pages = shop(beside=lambda number: f"<a href=/p/{number}/review>more</a>")
+    for number in LAMPS:
+        seen = "<h2>Things you recently viewed</h2>" * bool(number % 3)
+        site.pages[f"/p/{number}/review"] = f"{FORM}<a href=/p/{number}>Lamp {prose(number)[:13]}</a>{seen}"
+    assert asked(crawl(), "/review") <= 5

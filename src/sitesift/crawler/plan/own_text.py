@@ -61,6 +61,10 @@ class OwnText:
         document = parse(page)
         if read_head(document, page.url).rules >= {"noindex", "nofollow"} and not self._is_closed_site():
             return []  # an editor, a history or a login form
+        for heading in document.select("h2, h3, h4"):  # as "Recently viewed", which only some of them have
+            words = f" {' '.join(_words_in(heading.text))} "
+            if any(words in self._words(each) for each in siblings):
+                heading.clear()
         # "Message 12" at `/msg12` only echoes its address.
         numbers = set(_NUMBER.findall(page.url.split("/", 3)[3]))
         phrases = [

@@ -122,3 +122,23 @@ def test_a_dry_run_fetches_the_start_page_saves_nothing_and_shows_the_plan(shop,
     assert actions == {"/p/*": "follow", "/lamps": "follow"} | dict.fromkeys(
         ("/default/*", "/settings", "/away", "/logout"), "leave"
     )
+
+
+def test_a_boards_topics_are_followed_though_their_rows_say_much_beside_the_title(site, crawl):
+    def topic(n):
+        last = (
+            f"Last post by {prose(n)[20:33]} on March {n + 1}, 2024, 7:15 p.m., in reply to {prose(n)[40:53]}"
+        )
+        return f"<tr><td><a href=/topic/t-{n}>{prose(n)[:20]}</a><td>Started by {prose(n)[55:68]}<td>{n}<td>{last}"
+
+    head = "<tr><th>Topic<th>Author<th>Replies<th>Last post"
+    board = f"<title>Topics</title><h1>Topics</h1><table class=topics>{head}{''.join(map(topic, range(15)))}</table>"
+    boards = "".join(
+        f"<li class=board><h2><a href=/board/b-{n}>{prose(n)[:9]}</a></h2><p>{prose(n)}" for n in range(4)
+    )
+    site.otherwise = lambda request: page(request.path)
+    site.pages = {"/": f"<title>Boards</title><h1>Boards</h1><ul>{boards}</ul>"}
+    site.pages |= {
+        f"/board/b-{n}": board.replace("/t-", f"/t{n}-").replace("Started", f"In {n}") for n in range(4)
+    }
+    assert sum("/topic/" in path for path in crawl(**LOGIN).paths) == 60

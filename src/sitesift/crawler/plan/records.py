@@ -25,6 +25,7 @@ _MOST_TRIED = 6
 _FEWEST_RECORDS = 3
 # A title is at least this share of its record's text. An author's name over a comment is not.
 _TITLE_SHARE = 0.2
+_TITLE_WORDS = 3  # nor has it this many words
 _ONLY_A_LINK = 0.95
 _MENUS = "nav, [role=navigation], [role=menu], body > header, body > footer"
 
@@ -197,10 +198,11 @@ class _Reading:
         lengths = [len(" ".join(raw_text(item).split())) for item in items]
         share = median(len(link.anchor) for link in owns) / max(median(lengths), 1)
         is_headed = owns[0].element.closest("h1, h2, h3, h4") is not None
+        is_wordy = median(len(link.anchor.split()) for link in owns) >= _TITLE_WORDS
         is_titled = are_titles(owns)
         return Layout(
             *(finder, slot, is_list_page),
-            is_index=is_list_page and is_titled and (share >= _TITLE_SHARE or is_headed),
+            is_index=is_list_page and is_titled and (share >= _TITLE_SHARE or is_headed or is_wordy),
             is_menu_like=share > _ONLY_A_LINK,
             section=mode(section_of(link.url) for link in owns) if is_titled else "",
         )

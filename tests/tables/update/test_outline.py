@@ -282,3 +282,22 @@ def test_a_forms_token_is_in_no_template_and_no_table(tmp_path):
     files = [path for name in ("templates", "tables", "rows") for path in (tmp_path / name).iterdir()]
     assert len(files) > 3
     assert not [path for path in files if b"zq7token" in path.read_bytes()]
+
+
+def test_reviews_stay_a_table_where_one_loose_selector_finds_them_and_the_cards(tmp_path):
+    shop = GeneratedShop(24, 12)
+    pages = shop.pages()
+    for n, path in enumerate(map(shop.path, shop.products)):
+        posts = "".join(
+            f'<li><article><h3><a href="{path}#r{k}">{prose(n + k, 3)}</a></h3><p>{prose(n * 9 + k, 20)}</p>'
+            f"<p>By {WORDS[k]}</p><p>2024-03-{n + 1:02}</p></article></li>"
+            for k in range(2 + n % 2)
+        )
+        cards = "".join(
+            f'<li><article><h3><a href="{shop.path(each)}">{each.name}</a></h3><p>{each.price}</p>'
+            f"<p>Shelf {each.number}</p><p>In stock</p></article></li>"
+            for each in (shop.products[(n + step) % 24] for step in range(1, 7))
+        )
+        more = f'<h2>Reviews</h2><ol class="said">{posts}</ol><h2>Seen</h2><ul class="seen">{cards}</ul>'
+        pages[path] = pages[path].replace("</main>", f"{more}</main>")
+    assert len(harvest(stored(tmp_path, pages)).tables["reviews"]) == 60

@@ -26,6 +26,18 @@ def other_things(pages: Sequence[SamplePage], ranked: Sequence[Ranked]) -> set[E
     return found
 
 
+def without_mixtures(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """A loose selector finds a page's reviews and its cards of other things as one list. They are two."""
+    cards = [each.listing.tops for each in ranked if are_cards(each)]
+    posts = [each.listing.tops for each in ranked if are_posts(each) and not are_cards(each)]
+    mixtures = [one | other for one in cards for other in posts if _parents(one).isdisjoint(_parents(other))]
+    return [each for each in ranked if not any(both <= each.listing.tops for both in mixtures)]
+
+
+def _parents(records: set[Element]) -> set[object]:
+    return {record.parent for record in records}
+
+
 def are_cards(ranked: Ranked) -> bool:
     """Each leads to another page, and shows a picture or a price of what is there."""
     its = ranked.features

@@ -11,7 +11,7 @@ from sitesift.extraction.choosing.candidates import Candidate
 from sitesift.extraction.choosing.drafts import RECORDS_READ, Draft, list_draft, page_draft
 from sitesift.extraction.choosing.list_page import list_page_likelihood, subject_of_pages
 from sitesift.extraction.choosing.list_ranking import Ranked, rank_lists
-from sitesift.extraction.choosing.other_things import are_cards, are_posts, other_things
+from sitesift.extraction.choosing.other_things import are_cards, are_posts, other_things, without_mixtures
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.parts import Item, above, elements_of, first
@@ -43,7 +43,7 @@ def choose_tables(pages: Sequence[SamplePage], *, lone: bool = False, wanted: Wa
     some = searched(pages)
     subject = subject_of_pages(some)
     needs_lists = wanted in ("all", "list") or len(pages) > 1 or subject.lists > 1 - _SURE
-    ranked = _facts_last(rank_lists(some)) if needs_lists else []
+    ranked = _facts_last(without_mixtures(rank_lists(some))) if needs_lists else []
     lists = _apart([each for each in ranked if each.score >= _KEPT or each is ranked[0]])
     if items := next(filter(None, (_item_pages(each.listing.finder, pages) for each in lists)), None):
         return choose_tables(items, lone=lone, wanted=wanted)

@@ -1,8 +1,11 @@
 """One line for each real change, with the item's title."""
 
+import re
+
 import pytest
 
 from sitesift.api.harvest import harvest
+from sitesift.tables.update.admission import UNFIT
 from tests.generated_shop import GeneratedShop, notice, number_of
 from tests.made_up import framed, job_list, prose
 from tests.tables.update.test_outline import reviewed_shop, reviews, stored, timeline
@@ -165,3 +168,19 @@ def test_links_that_come_and_go_with_the_session_are_no_columns_and_no_changes(r
     assert "Acme" in cells
     assert cells.isdisjoint({"Back to the list", "Next pot"})
     assert lines(refresh(pages(1))) == []
+
+
+def test_a_page_that_did_not_fit_is_not_sorted_again_for_a_new_token_but_joins_once_it_fits(tmp_path):
+    shop = GeneratedShop(160, 5)
+    pages = {path: shop.list_page(products) for path, products in shop.lists().items()}
+    whole = shop.list_page(shop.products[:7])
+    blank = re.sub(r'<ul class="cards">.*</ul>', lambda own: re.sub(r"(?<=>)[^<]+", "", own[0]), whole)
+    blank = blank.replace("</h1>", f"</h1>{prose(1, 40)}")
+    harvest(stored(tmp_path, pages))
+    assert UNFIT in harvest(stored(tmp_path, {"/sale": blank})).leftovers
+    stages = set()
+    again = stored(tmp_path, {"/sale": f"{blank}<!-- token -->"})
+    harvest(again, on_progress=lambda progress: stages.add(progress.stage))
+    assert "Writing tables" in stages
+    assert "Grouping" not in stages
+    assert UNFIT not in harvest(stored(tmp_path, {"/sale": whole})).leftovers

@@ -159,4 +159,4 @@ def _read_as_now(was: PageVersion, now: PageVersion | None) -> PageVersion:
     if now is None or was.reason == WITHDRAWN:
         return was
     is_same = now.body_hash == was.body_hash and now.is_read
-    return replace(was, kind=now.kind, reason=now.reason) if is_same or not was.kind else was
+    return replace(was, kind=now.kind, reason=now.reason) if is_same or not was.is_read else was

@@ -8,6 +8,7 @@ from sitesift.extraction.kinds.sorting import sort_pages
 from sitesift.models import OnProgress
 from sitesift.tables.kinds import Kind, Lesson, learn_groups
 from sitesift.tables.table import as_text
+from sitesift.tables.update.admission import UNFIT
 from sitesift.tables.update.catalogue import merge_tables
 from sitesift.tables.update.copies import COPY
 from sitesift.tables.update.designs import show_tables_as
@@ -25,7 +26,7 @@ def as_before(draft: Draft) -> tuple[Moves, list[PageVersion]]:
     """A page keeps its kind, even at a new address. Also gives the pages that are to be sorted."""
     reasons = {(version.url, version.body_hash): version.reason for version in draft.old}
     withdrawn = {version.url: version.kind for version in draft.old if version.reason == WITHDRAWN}
-    moves, strangers = {}, []
+    moves, strangers, unfit = {}, [], _unfit_under_the_same_title(draft)
     for url, version in draft.current.items():
         if url in draft.copies.unread:
             moves[url] = Placement(None, COPY)
@@ -33,13 +34,23 @@ def as_before(draft: Draft) -> tuple[Moves, list[PageVersion]]:
             moves[url] = Placement(draft.former[url].kind)
         elif withdrawn.get(url):
             moves[url] = Placement(withdrawn[url])
+        elif url in unfit:
+            moves[url] = Placement(unfit[url])
+            strangers.append(version)
         else:
             moves[url] = Placement(None, reasons.get((url, version.body_hash)))
             strangers.append(version)
     # Pages that were in no table get another chance when others come or go.
     has_gone = any(not version.held and version.url not in draft.current for version in draft.old)
-    has_come = not all(moves[version.url].reason for version in strangers)
+    has_come = not all(moves[version.url].reason or version.url in unfit for version in strangers)
     return moves, strangers if has_gone or has_come else []
+
+
+def _unfit_under_the_same_title(draft: Draft) -> dict[str, Kind]:
+    """The kind that each did not fit. A new token or clock in its body does not make it a new page."""
+    unfit = [was for was in draft.old if was.reason == UNFIT and was.url in draft.current]
+    heads = draft.readings.heads(unfit)
+    return {was.url: was.kind for was in unfit if was.kind and heads[was] == draft.copies.heads[was.url]}
 
 
 def best_designs(draft: Draft) -> Moves:

@@ -115,8 +115,7 @@ def read_page(page: Page, headers: Mapping[str, str], *, logged_in: bool = False
     is_plainly_content = marks.length > _AMPLE_TEXT and (
         len(links) > _AMPLE_LINKS or not document.select_one(_HIDING)
     )
-    is_static = len(links) > _FEW_LINKS and not any(map(document.find_all, _OF_WALLS))
-    wall = None if is_plainly_content or is_static else wall_kind(document)
+    wall = None if is_plainly_content or _is_static(document, links) else wall_kind(document)
     if wall == "shell":
         marks = fingerprint_of_bytes(page)
     is_stub = len(links) == 1 and (wall == "shell" or marks.length < _LONGEST_STUB)
@@ -240,6 +239,10 @@ def _leads_on(url: str, pagers: set[str]) -> bool:
     """Whether any of them is a later part than this."""
     here = part.number or 0 if (part := split_paging(url)) else 0
     return any(not part or part.number is None or part.number > here for part in map(split_paging, pagers))
+
+
+def _is_static(document: Document, links: Mapping[str, str]) -> bool:
+    return len(links) > _FEW_LINKS and not any(map(document.find_all, _OF_WALLS))
 
 
 def _has_much_prose(document: Document) -> bool:

@@ -13,6 +13,7 @@ from sitesift.page.parse import Document, Element
 from sitesift.pager_labels import LOAD_MORE, SHOW_MORE, is_onward
 from sitesift.urls import (
     PAGE_WORDS,
+    host_of,
     is_paging,
     is_session,
     paging_kind,
@@ -56,6 +57,10 @@ def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
     pagers = set()
     every = " ".join(links)
     for link, anchor in links.items() if any(sign in every for sign in ("?", *PAGE_WORDS)) else ():
+        if "?" in link and host_of(link) != host_of(url) and path_of(link) != path_of(url):
+            # Buttons for sharing have long queries, which are slow to take apart.
+            pagers.update([link] if LOAD_MORE.match(anchor) else ())
+            continue
         if not (part := split_paging(link)) and "?" not in link:
             continue
         is_numbered = part and part.number is not None and anchor in (str(part.number), str(part.number + 1))

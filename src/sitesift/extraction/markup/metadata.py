@@ -66,7 +66,8 @@ def subject_type(metadata: Iterable[str]) -> str:
 
 
 def _meta_tags(document: Document) -> Iterator[tuple[str, str]]:
-    for meta in document.select("head > meta[content]"):
+    head = document.find("head")  # a search of the whole document would walk the body too
+    for meta in head.select("head > meta[content]") if head is not None else ():
         name = meta.attr("property") or meta.attr("name") or ""
         if _META_NAME.match(name.lower()):
             yield META + name.lower(), meta.attr("content") or ""

@@ -54,7 +54,7 @@ _NUMBER_BY_NAME = re.compile(r"""(\w+)['"]?\s*:\s*['"]?(\d+)""")
 
 def pager_links(url: str, links: Mapping[str, str]) -> set[str]:
     """Those that lead to another part of the same list. `links` holds each URL's anchor."""
-    pagers = set()
+    pagers: set[str] = set()
     every = " ".join(links)
     for link, anchor in links.items() if any(sign in every for sign in ("?", *PAGE_WORDS)) else ():
         if "?" in link and host_of(link) != host_of(url) and path_of(link) != path_of(url):

@@ -118,6 +118,9 @@ def test_the_readme_shows_what_its_commands_print(tmp_path, monkeypatch):
     shop, lamps = sorted([Shop(), Shop()], key=lambda each: each.url)  # rows go by address
     with shop, lamps:
         lamps.redesign()
+        products = {shop: "LW-1001", lamps: "LW-1002"}
+        urls = (site.url + site.products[sku].path[1:] for site, sku in products.items())
+        Path("urls.txt").write_text("\n".join(urls) + "\n")
         for language, code in examples(DOCS["README.md"]):
             if "--refresh" in code:
                 shop.set_price("LW-1004", 149)

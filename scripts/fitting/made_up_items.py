@@ -35,6 +35,7 @@ updated | date | Updated/Last modified; Aktualisiert; Mis à jour; Actualizado |
 joined | date | Joined/Registered; Registriert; Inscrit; Registrado | joined
 deadline | date | Deadline/Closing; Frist; Fin; Hasta | deadline
 comments | count:comments | Comments/Replies; Kommentare; Commentaires; Comentarios | comments replies -
+points | count:points | Points/Votes; Punkte; Points; Puntos | points score votes -
 views | count:views | Views; Aufrufe; Vues; Vistas | views -
 total_time | minutes | Total time/Ready in/Total; Gesamtzeit; Temps total; Tiempo total | total-time
 prep_time | minutes | Prep time/Prep; Arbeitszeit; Prep; Prep | prep-time
@@ -64,7 +65,9 @@ _THINGS = [
     "author date | updated category comments views body description",
     "description | date category author",
     "brand price | old_price review_count availability",
-    "author | comments views",
+    "author | comments views points",
+    "author points | comments date",
+    "body |",
     "| total_time prep_time cook_time servings author rating review_count description",
     "company location | salary date deadline description",
     "date | venue location time price organizer description",
@@ -134,9 +137,13 @@ class ItemWriter:
         usual, _, others = (_POST if self.is_post else chance.choice(_THINGS)).partition("|")
         names = [name for name in usual.split() if chance.random() < 0.93]
         names += chance.sample(others.split(), chance.randint(0, min(5, len(others.split()))))
+        # A label says what its value is, whatever else the page holds.
+        self.is_fact_sheet = not self.is_post and chance.random() < 0.25
+        if self.is_fact_sheet:
+            names = chance.sample(sorted(_TABLE), chance.randint(2, 8))
         if chance.random() < 0.6:
             chance.shuffle(names)
-        self.is_table = chance.random() < 0.2
+        self.is_table = self.is_fact_sheet or chance.random() < 0.2
         self.labelling = chance.choice([0, 0, 0.3, 0.6, 1])
         self.styling = chance.choice(_STYLINGS)
         self.has_relative_dates = chance.random() < 0.2
@@ -147,6 +154,7 @@ class ItemWriter:
             [
                 "<p>{0}: {1}</p>",
                 "<p><b>{0}:</b> {1}</p>",
+                "<ul><li>{0}: {1}</li></ul>",
                 "<dl><dt>{0}</dt><dd>{1}</dd></dl>",
                 "<table><tr><th>{0}</th><td>{1}</td></tr></table>",
                 "<div><span>{0}</span> <span>{1}</span></div>",
@@ -246,6 +254,7 @@ class ItemWriter:
             "count:reviews": ["{} reviews", "({} reviews)"],
             "count:comments": ["{} comments"],
             "count:views": ["{} views"],
+            "count:points": ["{} points"],
         }.get(field.kind, ["{}"])
         if field.label:
             return self.pair.format(field.label, f"<span{css}>{value}</span>" if css else value)
@@ -293,7 +302,7 @@ class ItemWriter:
         if chance.random() < 0.7:
             frame = f"<nav><a href=/>Home</a> <a href=/about>About</a></nav>{frame}<footer>© Example</footer>"
         start = f"<!doctype html><html lang={_LANGUAGES[self.language]}><meta charset=utf-8>"
-        if self.is_post or self.has_terms or chance.random() < 0.45:
+        if self.is_post or self.has_terms or (not self.is_fact_sheet and chance.random() < 0.45):
             records = [self.record() for _ in range(chance.choice([4, 6, 12]))]
             yield f"{start}<title>{title.format('All')}</title>{frame.format(self.listed(records))}", records
             return

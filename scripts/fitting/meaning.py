@@ -24,7 +24,7 @@ from sitesift.extraction.meaning.rivals import NAMES
 from sitesift.extraction.meaning.vocabulary import CONCEPTS
 from sitesift.trees import Trees, save_trees
 
-_FOLDS, _MADE_UP_SITES = 3, 600
+_FOLDS, _MADE_UP_SITES = 3, 850
 _FEWEST_SITES = 10  # that show a role, for it to have trees of its own
 _KEPT_RIVALS = 14  # of the wrong ones, the likeliest under a first, rough fit
 # More of these never speaks against a value.

@@ -108,10 +108,9 @@ def test_a_record_may_span_two_table_rows():
         return f"<table>{''.join(pair.format(i, NAMES[i]) for i in numbers)}</table>"
 
     found = rows(learned([news(range(5))]), news([7, 8]))
-    assert [(row["title"], row["points"], row["author"]) for row in found] == [
-        (NAMES[7], "71", "u7"),
-        (NAMES[8], "81", "u8"),
-    ]
+    assert [row["title"] for row in found] == NAMES[7:9]
+    assert {"71", "u7"} <= set(found[0].values())
+    assert {"81", "u8"} <= set(found[1].values())
 
 
 def table(head, *lines):

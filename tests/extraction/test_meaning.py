@@ -178,3 +178,36 @@ def test_damaged_markup_never_ends_a_match_and_gives_only_text_of_the_page():
         (table,) = extract([damaged, product(0, "other.example")], fields=["price"], raw=True).tables.values()
         for row in table:
             assert row["price"] is None or row["price"].encode() in damaged.body + product(0).body
+
+
+FACTS = [
+    "<dl><dt>{}</dt><dd>{}</dd></dl>",
+    "<p><b>{}:</b> {}</p>",
+    "<table><tr><th>Ref</th><td>x7</td></tr><tr><th>{}</th><td>{}</td></tr></table>",
+    "<ul><li>{}: {}</li></ul>",
+]
+
+
+@pytest.mark.parametrize("fact", FACTS)
+@pytest.mark.parametrize(
+    ("name", "label", "value"),
+    [
+        ("brand", "Manufacturer", "Nomad"),
+        ("company", "Employer", "Holm & Co"),
+        ("company", "Entreprise", "Atelier Roux"),
+        ("location", "Lieu", "Nantes"),
+        ("director", "Regie", "Ana Holm"),
+        ("start_time", "Beginn", "19:30"),
+    ],
+)
+def test_a_label_in_other_words_is_enough(fact, name, label, value):
+    lone = page(
+        "https://a.example/7", "Low Tide", f"<h1>Low Tide</h1>{fact.format(label, value)}<p>{PROSE}</p>"
+    )
+    assert rows([lone], ["title", name]) == [{"title": "Low Tide", name: value}]
+
+
+def test_a_label_may_hold_quotes():
+    facts = '<p><b>"Our" price:</b> $24.00</p>'
+    lone = page("https://a.example/7", "Pizza Stone", f"<h1>Pizza Stone</h1>{facts}<p>{PROSE}</p>")
+    assert rows([lone], ["title", "price"]) == [{"title": "Pizza Stone", "price": 24}]

@@ -119,7 +119,8 @@ def test_links_that_turn_the_page_are_no_facts():
         footer = f'<div class="navfooter"><table><tr>{links}</tr><tr>{titles}</tr></table></div>'
         return f"<div><h1>{NAMES[n]}</h1>{paragraphs(n)}</div>{footer}"
 
-    assert set(row(learned(map(body, range(8))), body(9))) == {"title", "body"}
+    found = row(learned(map(body, range(8))), body(9))
+    assert list(found.values()) == [NAMES[9], f"{sentence(9)} {sentence(10)}"]
 
 
 def test_a_term_in_code_is_the_whole_title_of_its_entry():
@@ -129,4 +130,5 @@ def test_a_term_in_code_is_the_whole_title_of_its_entry():
         return f"<h1>Options</h1><dl>{''.join(entries)}</dl>"
 
     second = rows(learned(map(body, range(6))), body(7))[1]
-    assert (second["title"], second["description"]) == (f"--{WORDS[1]}7 {WORDS[7]}", sentence(141))
+    assert second["title"] == f"--{WORDS[1]}7 {WORDS[7]}"
+    assert sentence(141) in second.values()

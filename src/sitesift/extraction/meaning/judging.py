@@ -21,7 +21,7 @@ from sitesift.extraction.meaning.value_kinds import holds_two_values
 from sitesift.extraction.meaning.vocabulary import Concepts
 from sitesift.trees import Floats
 
-SURE = 0.5  # below this a field is blank, and a column has a neutral name
+SURE = 0.6  # below this a field is blank, and a column has a neutral name
 DOUBTFUL = SURE - 0.1  # the most that an answer keeps where another has taken its place
 _WORTH_OFFERING, _MOST_OFFERS = 0.02, 3
 _ROUNDS = 8

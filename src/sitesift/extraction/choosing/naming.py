@@ -17,7 +17,7 @@ _SIGNS = {"%": " pct ", "#": " number ", "+/-": " plus minus ", "&": " and ", "Â
 _LONGEST_NAME = 48
 _TAG_NAMES = {"figcaption": "caption", "address": "address", "pre": "code", "cite": "source"}
 # These say what kind of value a column holds, and not what that is to its row.
-_SHAPE_NAMES = {
+SHAPE_NAMES = {
     "date": "timestamp", "price": "amount", "email": "email", "phone": "phone", "url": "website",
     "percent": "percent",
 }  # fmt: skip
@@ -167,8 +167,8 @@ def _name_by_values(column: Candidate) -> str:
     steps = [after - before for before, after in pairwise(figures)]
     if len(figures) == len(texts) > 3 and steps.count(1) > _MOST_VALUES * len(steps) and min(figures) < 1000:
         return "number" if texts[0][0] == "#" else "rank"
-    if column.shape in _SHAPE_NAMES:
-        return _SHAPE_NAMES[column.shape]
+    if column.shape in SHAPE_NAMES:
+        return SHAPE_NAMES[column.shape]
     for name, pattern in (("year", _YEAR), ("reference_no", _IDENTIFIER)):
         if sum(bool(pattern.fullmatch(text)) for text in texts) > _MOST_VALUES * len(texts):
             return name

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from statistics import fmean
 
 import numpy as np
 
@@ -240,8 +239,17 @@ class _Ways:
         is_declared = selector.startswith((LD, META)) or "::attr(" in selector
         return is_declared if self._question.kind == "availability" else not is_declared
 
-    def _judged(self, way: Answer) -> Answer:
+    def _confidence(self, way: Answer) -> float:
+        """A way that passes over likely values on other pages has found its own by chance."""
         shares = [self._verdicts[row].support(value) for row, value in self._values(way).items()]
+        passed_over = [
+            max(verdict.shares.values(), default=0)
+            for row, verdict in enumerate(self._verdicts)
+            if row not in way.cells
+        ]
+        return sum(shares) / (len(shares) + sum(passed_over))
+
+    def _judged(self, way: Answer) -> Answer:
         row, value = max(
             self._values(way).items(), key=lambda pair: self._verdicts[pair[0]].shares.get(pair[1], 0)
         )
@@ -251,7 +259,7 @@ class _Ways:
             for at in verdict.places.get(value, ())[:4]
             for each in verdict.contest.evidence(self._question, at)
         ]
-        return replace(way, confidence=fmean(shares), evidence=tuple(dict.fromkeys(evidence)))
+        return replace(way, confidence=self._confidence(way), evidence=tuple(dict.fromkeys(evidence)))
 
 
 def _cell(page: Record, selector: str, is_list: bool) -> str:

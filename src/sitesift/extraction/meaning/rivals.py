@@ -227,6 +227,8 @@ def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     kind = question.kind
     if spot.is_section and question.concept is CONCEPTS["title"]:
         return False
+    if spot.pick == "old_price" and question.concept is CONCEPTS["price"]:
+        return False
     if _fit(question, spot) >= _FITTING:
         return True
     if question.field.enum or is_of_kind(spot.text, "link"):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from sitesift.extraction.choosing.naming import numbered, snake_case
+from sitesift.extraction.choosing.naming import SHAPE_NAMES, numbered, snake_case
 from sitesift.extraction.matching.selectors import source_of
 from sitesift.extraction.meaning.field import Offer
 from sitesift.extraction.meaning.judging import DOUBTFUL, SURE, Answer, answers
@@ -13,7 +13,7 @@ from sitesift.extraction.meaning.question import Question
 from sitesift.extraction.meaning.rivals import NO_WORDS
 from sitesift.extraction.meaning.table_sample import TableSample
 from sitesift.extraction.meaning.value_kinds import OF_FIXED_FORM, is_of_kind
-from sitesift.extraction.meaning.vocabulary import is_neutral
+from sitesift.extraction.meaning.vocabulary import is_neutral, plain_words
 from sitesift.extraction.schema import Column, TableSpec
 from sitesift.extraction.structure.alignment import make_id
 from sitesift.extraction.template import Template
@@ -47,7 +47,11 @@ def offers_by_table(
                 first = [c for c in spec.columns if c is settled[name]]
                 sure = [Offer(spec, c, values.get(c.id, []), 1.0, ("chosen",)) for c in first]
             else:
-                sure = _named(question, spec, values, judged) or _of_its_role(question, spec, values, judged)
+                sure = (
+                    _named(question, spec, values, judged)
+                    or _of_its_role(question, spec, values, judged)
+                    or _named_in_other_words(question, judged)
+                )
             rest = [each for each in judged if all(each.column is not other.column for other in sure)]
             if sure or name in settled:
                 rest = [replace(each, confidence=min(each.confidence, DOUBTFUL)) for each in rest]
@@ -108,6 +112,16 @@ def _of_its_role(
         Offer(spec, column, values[column.id], column.confidence, (f"learned as the {column.role}",))
         for column in islice(columns, 1)
     ]
+
+
+def _named_in_other_words(question: Question, judged: Sequence[Offer]) -> list[Offer]:
+    """Likelier than not is enough where the page's whole name for a column is a word for the field."""
+    if not question.concept or not judged or not DOUBTFUL < judged[0].confidence < SURE:
+        return []
+    column = judged[0].column
+    is_the_pages = not column.hidden and column.name not in SHAPE_NAMES.values()
+    is_its_word = "".join(plain_words(column.name)) in question.concept.words
+    return [replace(judged[0], confidence=SURE)] if is_the_pages and is_its_word else []
 
 
 def _has_the_role(column: Column, question: Question) -> bool:

@@ -55,7 +55,7 @@ def cases_of(site: Site) -> Iterator[Case]:
     }
     hints = hints_of(values)
     for _, template, refs in [] if site.about.get("partial") else learned_of(site)[:1]:
-        lesson = Lesson(template, pages_showing(dict.fromkeys(hints, refs), refs)[0])
+        lesson = Lesson(template, pages_showing(template, dict.fromkeys(hints, refs), refs)[0])
         proposal = lesson.propose(hints)
         # Where only some of the rows are labelled, a way that leaves rows blank would look the best.
         if not (proposal and proposal.sheet) or len(proposal.sheet.rows) > UNLABELLED * len(site.records):

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sitesift.models import Page
-from sitesift.page.content import cut_to_content, flat_text, learn_shared_text
+from sitesift.page.content import NOTHING_SHARED, cut_to_content, flat_text, learn_shared_text
 from sitesift.page.main_content import MainContent
 from sitesift.page.parse import parse
 from sitesift.page.text import visible_text
@@ -27,6 +27,12 @@ def test_unmarked_menus_and_notices_go_because_pages_share_them():
     assert (
         content_of(MENU + "<div><h1>{name}</h1><p>About {name}.</p></div>" + NOTICE) == "amber About amber."
     )
+
+
+def test_pages_of_many_sites_do_not_correct_each_other():
+    menus = ["Home", "Contact"]
+    pages = [read(f'<a href="/">{menus[n % 2]}</a><h1>{name}</h1>') for n, name in enumerate(NAMES)]
+    assert learn_shared_text(pages) == NOTHING_SHARED
 
 
 def test_landmarks_go_from_a_lone_page():

@@ -62,8 +62,11 @@ def learn_shared_text(documents: Iterable[Document]) -> SharedText:
         least = max(fewest, share * len(samples))
         return frozenset(key for key, pages in seen.items() if pages >= least)
 
-    fewest_common = 2 if len(samples) == 2 else _FEWEST_PAGES
-    return SharedText(on_share(_FIXED_SHARE, _FEWEST_PAGES), on_share(_COMMON_SHARE, fewest_common))
+    if len(samples) == 2:
+        return SharedText(common=on_share(_COMMON_SHARE, 2))
+    fixed = on_share(_FIXED_SHARE, _FEWEST_PAGES)
+    # Pages of many sites have "Home" and "Contact" in common too, but no line is on most of them.
+    return SharedText(fixed, on_share(_COMMON_SHARE, _FEWEST_PAGES)) if fixed else NOTHING_SHARED
 
 
 def own_lines(blocks: list[Block], shared: SharedText) -> list[bool]:

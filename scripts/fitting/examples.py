@@ -5,7 +5,6 @@ One true value of each attribute is given as an example, and each way to read it
 
 import json
 import sys
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -30,6 +29,7 @@ STEPS, RATE, SHRINKAGE = 400, 0.1, 0.001
 SHARPNESS = 12  # a way that is 0.1 worse than the best counts for a third of it
 USEFUL = 0.5  # where no way is this good, the example teaches nothing
 UNLABELLED = 1.15  # rows for each labelled record
+BLANK = 0.5  # what a missing cell costs, beside a wrong one
 FOLDS = 5
 
 
@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
     site: str
     features: list[Features]  # of each way
-    worth: list[float]  # each way's F1 on the other rows
+    worth: list[float]  # of each way, on the other rows
 
 
 def learned_of(site: Site) -> list[Learned]:
@@ -47,28 +47,37 @@ def learned_of(site: Site) -> list[Learned]:
 
 
 def cases_of(site: Site) -> Iterator[Case]:
-    """Half the sites give their examples from the first record, and the others from one further on."""
-    start = zlib.crc32(site.folder.name.encode()) % 2 * len(site.records) // 3
+    """The examples are from the first record, and then from one further on."""
+    if site.about.get("partial"):
+        return
+    for learned in learned_of(site)[:1]:
+        for start in sorted({0, len(site.records) // 2}):
+            yield from _cases_from(site, learned, start)
+
+
+def _cases_from(site: Site, learned: Learned, start: int) -> Iterator[Case]:
     order = [*range(start, len(site.records)), *range(start)]
     values = {
         a: " ".join(site.written[next(n for n in order if site.records[n][a])][a]) for a in site.attributes
     }
     hints = hints_of(values)
-    for _, template, refs in [] if site.about.get("partial") else learned_of(site)[:1]:
-        lesson = Lesson(template, pages_showing(template, dict.fromkeys(hints, refs), refs)[0])
-        proposal = lesson.propose(hints)
-        # Where only some of the rows are labelled, a way that leaves rows blank would look the best.
-        if not (proposal and proposal.sheet) or len(proposal.sheet.rows) > UNLABELLED * len(site.records):
-            continue
-        for name, choice in proposal.choices.items():
-            forms = Counter(form for record in site.records for form in record[name])
-            cells = [list(option.way.texts.values()) for option in choice.options]
-            right = [_right(texts, forms) - 1 for texts in cells]
-            worth = [
-                2 * max(0, n) / max(1, max(right) + len(each) - 1)
-                for n, each in zip(right, cells, strict=True)
-            ]
-            yield Case(site.folder.name, [option.features for option in choice.options], worth)
+    _, template, refs = learned
+    lesson = Lesson(template, pages_showing(template, dict.fromkeys(hints, refs), refs)[0])
+    proposal = lesson.propose(hints)
+    # Where only some of the rows are labelled, a way that leaves rows blank would look the best.
+    if not (proposal and proposal.sheet) or len(proposal.sheet.rows) > UNLABELLED * len(site.records):
+        return
+    for name, choice in proposal.choices.items():
+        forms = Counter(form for record in site.records for form in record[name])
+        cells = [list(option.way.texts.values()) for option in choice.options]
+        right = [max(0, _right(texts, forms) - 1) for texts in cells]
+        worth = [_worth(n, len(each) - 1, max(right)) for n, each in zip(right, cells, strict=True)]
+        yield Case(site.folder.name, [option.features for option in choice.options], worth)
+
+
+def _worth(right: int, filled: int, wanted: int) -> float:
+    """F1, in which a wrong cell counts for more than a blank one."""
+    return (1 + BLANK) * right / max(1, BLANK * wanted + filled)
 
 
 def _right(texts: Sequence[str], forms: Counter[str]) -> int:
@@ -110,7 +119,7 @@ def report(cases: Sequence[Case]) -> None:
         weights = fit([case for case in cases if fold_of(case.site, FOLDS) != fold])
         taken += [worth_taken(case, weights) for case in held]
     best = np.mean([max(case.worth) for case in cases])
-    print(f"{len(cases)} examples. On sites left out, F1 is {np.mean(taken):.3f}; at best, {best:.3f}.")
+    print(f"{len(cases)} examples. On sites left out, worth is {np.mean(taken):.3f}; at best, {best:.3f}.")
 
 
 def fit_examples(folders: Sequence[Path]) -> None:

@@ -112,6 +112,20 @@ def test_a_literal_example_beats_a_cell_that_only_has_its_digits(example):
     assert_lasts(template, "grade", [f"0{example[1]}{i}" for i in range(8)], pages, pages[0])
 
 
+def test_a_long_example_that_is_copied_exactly_takes_no_neighbouring_words():
+    def steps(i):
+        return [sentence(10 * i + n, 20) for n in range(3 + i % 3)]
+
+    def recipe(i):
+        items = "".join(f"<li>{step}</li>" for step in steps(i))
+        method = f"<h2>Method</h2><ol>{items}</ol><p>From {TOWNS[i]}</p>"
+        return page(f"<h1>{NAMES[i]}</h1>{method}<h2>Notes</h2><p>{sentence(i, 9)}</p>", i)
+
+    pages = list(map(recipe, range(4)))
+    template = taught(Hint("method", " ".join(steps(0))), pages=pages)
+    assert template.extract(recipe(5))[0]["method"] in (steps(5), " ".join(steps(5)))
+
+
 def test_teaching_reports_the_first_values_and_the_share_filled():
     template = learn(PAGES)
     (outcome,) = teach(template, PAGES, [Hint("made", "51")])

@@ -44,7 +44,9 @@ class Option:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        return self.is_known, self.examples, not self.is_astray, self.score
+        """A way that gives the example to the letter comes before any that nearly does."""
+        is_loose = self.features.get("inexact_beside_exact", 0)
+        return self.is_known, self.examples, not self.is_astray, not is_loose, self.score
 
     @property
     def evidence(self) -> tuple[float, ...]:

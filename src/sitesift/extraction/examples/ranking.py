@@ -1,6 +1,6 @@
 """Which of the ways to read an example gives the column that the user meant.
 
-It is a weighted sum of named features. `scripts/fit_examples.py` fits the weights.
+It is a weighted sum of named features. `scripts/fit.py` fits the weights.
 """
 
 import json
@@ -11,6 +11,7 @@ from math import log
 from pathlib import Path
 from statistics import fmean
 
+from sitesift.extraction.choosing.candidates import letters_of
 from sitesift.extraction.examples.sheet import Sheet
 from sitesift.extraction.examples.ways import Way
 from sitesift.extraction.markup.features import features, words_of
@@ -44,9 +45,14 @@ def way_features(
     distinct = {tuple(way.letters.items()): way for way in ways}.values()
     fullest = max(len(way.cells) for way in ways)
     labelled = [way for way in ways if _is_labelled(way)]
+    has_exact = any(way.fit == 1 and not way.is_member and len(way.cells) > 1 for way in ways)
     rows = []
     for way in ways:
         its = _of_source(way, taught) | _of_values(way, sheet, fullest) | _beside_others(way, distinct)
+        its |= _beside_cells(way, distinct)
+        its["inexact_beside_exact"] = float(has_exact and way.fit < 1)
+        its["member_beside_exact"] = float(has_exact and way.is_member)
+        its["stray_headings"] = _stray_headings(way, sheet)
         its["named"] = _name_share(way, name, taught)
         its["same_name"] = its["column"] * float(way.column is not None and way.column.name == name)
         its["company"] = max(company.get(sheet.row_of[spot], 0) for spot in way.spots)
@@ -82,6 +88,36 @@ def _beside_others(way: Way, others: Iterable[Way]) -> Features:
         else:
             missed = max(missed, max(0, 2 * alike - 1) * len(extra) / len(long))
     return {"misses_its_like": missed, "adds_strangers": added}
+
+
+def _beside_cells(way: Way, others: Iterable[Way]) -> Features:
+    """Where another way fills a row too, this cell may be a piece of that one, or less like the example."""
+    kind = _kind(way.spots[0].wanted.value)
+    rows = spread(list(way.cells), _CELLS_COMPARED)
+    is_cut = way.wording is not None
+    cut_short, outdone = 0.0, 0.0
+    for other in others:
+        differing = [row for row in rows if other.letters.get(row, way.letters[row]) != way.letters[row]]
+        if is_cut and other.wording:
+            cut_short = max(cut_short, sum(way.letters[row] in other.letters[row] for row in differing))
+        outdone = max(
+            outdone,
+            sum((_kind(other.texts[row]) == kind) - (_kind(way.texts[row]) == kind) for row in differing),
+        )
+    return {"cut_short": (cut_short / len(rows)) ** 0.5, "outdone": (outdone / len(rows)) ** 0.5}
+
+
+def _stray_headings(way: Way, sheet: Sheet) -> float:
+    """Whether some of its cells have a heading among their lines, though the example has none."""
+    if way.wording or not way.spots[0].wanted.is_long:
+        return 0
+
+    def has_heading(row: int) -> bool:
+        lines = [line for text in way.reach.texts[row] for line in text.splitlines()]
+        return len(lines) > 1 and not sheet.rows[row].subheadings.isdisjoint(map(letters_of, lines))
+
+    rows = spread(list(way.cells), _CELLS_COMPARED)
+    return float(not has_heading(sheet.row_of[way.spots[0]]) and any(map(has_heading, rows)))
 
 
 def _is_labelled(way: Way) -> bool:
@@ -162,6 +198,9 @@ def _of_values(way: Way, sheet: Sheet, fullest: int) -> Features:
         "literal": float("".join(value.split()) in "".join(way.texts[own].split())),
         "list": float(is_list),
         "stray_lists": 0 if is_list else fmean(isinstance(cell, list) for cell in way.cells.values()),
+        "repeats": fmean(
+            isinstance(cell, list) and len(set(cell)) == 1 < len(cell) for cell in way.cells.values()
+        ),
         "first_of_several": several if way.pick == "first" and not way.wording else 0,
         "runs_over_lines": _more_lines(way, own),
     }

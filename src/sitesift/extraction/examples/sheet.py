@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from sitesift.extraction.choosing.candidates import letters_of
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.examples.spots import Spot
 from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.markup.parts import Item, elements_of, parts_of, raw_text
+from sitesift.extraction.markup.parts import Item, elements_of, parts_of, raw_text, select
 from sitesift.extraction.markup.text import text_of
 from sitesift.extraction.markup.values import CSS, TEXT
 from sitesift.extraction.matching.reader import Reader
@@ -22,6 +23,7 @@ from sitesift.page.parse import Element
 
 _ROWS = 100  # besides those that show an example
 _ROWS_SHOWING = 30  # for each example
+_HEADINGS = "h1, h2, h3, h4, h5, h6, strong, b, dt, th"
 
 
 def holds(item: Item, spot: Spot) -> bool:
@@ -75,6 +77,11 @@ class Row:
     found: Found  # what the table's own columns read there
     origins: dict[str, list[Origin]]
     heading: Element | None  # over the record
+
+    @cached_property
+    def subheadings(self) -> set[str]:
+        """The letters of each text in it that is set like a heading."""
+        return {letters_of(each.text) for each in select(self.record, _HEADINGS)} - {""}
 
 
 class Sheet:

@@ -221,6 +221,38 @@ def test_an_unlisted_page_with_an_items_title_and_code_is_its_variant(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("is_listed_with_it", "rows"), [(False, 24), (True, 26)])
+def test_a_page_under_an_item_with_its_code_is_a_variant_unless_one_list_shows_both(
+    tmp_path, is_listed_with_it, rows
+):
+    shop = GeneratedShop(24, 12)
+    pages = {path: html.replace("PT-", "PT-000") for path, html in shop.pages().items()}
+    shown = shop.products[3:5] * (1 + is_listed_with_it) + shop.products[8:14]
+    pages["/lids"] = shop.list_page(shown)
+    for n in (3, 4):
+        pages["/lids"] = pages["/lids"].replace(f'"/p/{n}"', f'"/p/{n}/lid"', 1)
+        pages[f"/p/{n}/lid"] = pages[f"/p/{n}"].replace(" g<", "0 g<")
+    tables = harvest(stored(tmp_path, pages)).tables
+    assert len(tables["products"]) == rows
+    assert [number_of(row["_parent"]) for row in tables.get("variants", ())] == [3, 4][: 26 - rows]
+
+
+def test_a_page_that_the_last_run_left_is_no_change_when_it_is_fetched(site, tmp_path):
+    shop = GeneratedShop(24, 24)
+    site.pages = shop.pages()
+    for each in shop.products:  # views that say nothing of their own, of which a crawl tries only a few
+        path = shop.path(each)
+        site.pages[f"{path}/print"] = site.pages[path].replace("</h1>", "</h1><!-- print -->")
+        site.pages[path] = site.pages[path].replace(
+            "</article>", f'<a href="{path}/print">Print</a></article>'
+        )
+    harvest(site.url, tmp_path)
+    site.pages["/p/12/print"] = site.pages["/p/12/print"].replace(" g<", "0 g<").replace("PT-", "QQ-")
+    result = harvest(tmp_path, refresh=True, include=["/p/*", "/p/*/print"])
+    assert any(row["_page"].endswith("/p/12/print") for table in result.tables.values() for row in table)
+    assert list(result.changes) == []
+
+
 def test_a_form_in_the_markup_of_articles_is_no_row_where_it_asks_not_to_be_indexed(site, tmp_path):
     def article(title, inner, head=""):
         return framed(f'<article class="product"><h1>{title}</h1>{inner}</article>', title, head=head)

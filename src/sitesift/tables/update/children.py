@@ -10,7 +10,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.page.sameness import path_and_query
 from sitesift.tables.table import as_text, unused_name
 from sitesift.tables.update.catalogue import Catalogue
-from sitesift.tables.update.copies import Copies
+from sitesift.tables.update.copies import Copies, list_address
 from sitesift.tables.update.history import History, words_column
 from sitesift.tables.update.owners import Owners
 from sitesift.tables.update.sheets import Row, Sheet, plain_sheet
@@ -28,17 +28,28 @@ def split_variants(
 
     "Elm Lamp (large)", at an address of its own, goes to a table of variants. `/elm?size=large` stays beside
     `/elm`, which is one of the sizes itself. A page at another path with an item's title and its code is a
-    variant too, as one file's part of a commit is.
+    variant too, as one file's part of a commit is. So is one under the item that only another list shows.
     """
-    unlisted = [row for row in sheet.rows if not row.listed]
-    if not (unlisted and sheet.join and sheet.details):
+    if not (sheet.join and sheet.details and sheet.join.replaces):
         return None
+    unlisted = [row for row in sheet.rows if not row.listed]
     listed = [row for row in sheet.rows if row.listed and row.detail]
-    by_path = {path_and_query(row.key)[0]: row for row in listed if "?" not in row.key}
     by_title = defaultdict(list)
     for row in listed:
         by_title[tuple(sheet.title(sheet.cells(row)).split())].append(row)
-    keys, codes = {}, _code_columns(sheet, listed)
+    if not unlisted and len(by_title) == len(listed):
+        return None
+    codes = _code_columns(sheet, listed)
+    keys = {}
+    for rows in by_title.values():
+        item = min(rows, key=lambda row: len(path_and_query(row.key)[0]))
+        for row in [row for row in rows if _is_listed_apart_under(row, item)]:
+            if _share_a_code(sheet, row, item, codes):
+                keys[row.item.version.url] = item.key
+                rows.remove(row)
+    by_path = {
+        path_and_query(row.key)[0]: row for rows in by_title.values() for row in rows if "?" not in row.key
+    }
     for row in unlisted:
         url, words = row.item.version.url, tuple(sheet.title(sheet.cells(row)).split())
         named = [other for end in range(len(words), 0, -1) for other in by_title.get(words[:end], ())]
@@ -56,7 +67,7 @@ def split_variants(
     sheet.variants = variants = plain_sheet(sheet.details)
     variants.spec, variants.parent, variants.parent_keys = catalogue.variants_spec(sheet.join), sheet, keys
     variants.rows = [row for row in variants.rows if row.item.version.url in keys]
-    sheet.rows = [row for row in sheet.rows if row.listed or row.item.version.url not in keys]
+    sheet.rows = [row for row in sheet.rows if not row.detail or row.item.version.url not in keys]
     return variants
 
 
@@ -64,8 +75,23 @@ def _code_columns(sheet: Sheet, listed: Sequence[Row]) -> list[str]:
     """The ids of the columns in which each listed item has a code of its own: a SKU, an ISBN, a hash."""
     sample = [sheet.cells(row) for row in spread(listed, _ROWS_TRIED)]
     texts = (column.id for column in sheet.spec.shown if column.source == "text")
-    values = {id_: {as_text(cells.get(id_)) for cells in sample} for id_ in texts}
-    return [id_ for id_, its in values.items() if len(its) == len(sample) and all(map(_CODE.fullmatch, its))]
+
+    def is_code(id_: str) -> bool:
+        """One item may be in the sample twice, so a code may come again with the same title."""
+        titled = {(as_text(cells.get(id_)), sheet.title(cells)) for cells in sample}
+        codes = {code for code, _ in titled}
+        return len(titled) == len(codes) > _MOST * len(sample) and all(map(_CODE.fullmatch, codes))
+
+    return list(filter(is_code, texts))
+
+
+def _is_listed_apart_under(row: Row, item: Row) -> bool:
+    """A list that shows both says that they are two."""
+    if row is item or row.shares_page or not (row.listed and item.listed):
+        return False
+    own, its = ({list_address(page.url) for page in each.shown_on} for each in (row.listed, item.listed))
+    path, folder = (path_and_query(each.key)[0].rstrip("/") for each in (row, item))
+    return bool(own) and own.isdisjoint(its) and path.startswith(folder + "/")
 
 
 def _share_a_code(sheet: Sheet, one: Row, other: Row, codes: Sequence[str]) -> bool:

@@ -1,7 +1,7 @@
 """What the collection's runs found out about each URL, as far as the tables depend on it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -71,6 +71,11 @@ class CrawlState:
         query = "SELECT 1 FROM urls WHERE key = ? AND id > ? AND (state = 'deferred' OR status >= 400)"
         return bool(self._db.execute(query, (url_key(url), self._marks.last_url)).fetchone())
 
+    def has_met(self, url: str) -> bool:
+        """Whether an earlier run saw a link to it."""
+        query = "SELECT 1 FROM urls WHERE key = ? AND id <= ?"
+        return bool(self._db.execute(query, (url_key(url), self._marks.last_url)).fetchone())
+
     def is_linked(self, url: str) -> bool:
         """Whether the site still leads to it. A list that has shrunk no longer links to its old last page."""
         row = self._db.execute("SELECT id, found_by FROM urls WHERE key = ?", (url_key(url),)).fetchone()
@@ -103,6 +108,22 @@ class CrawlState:
             for number, url in pages.items()
             if url not in known and (number <= self._marks.backlog or number not in announced)
         }
+
+    def save_passed_over(self) -> None:
+        """For the next run: the URLs that were left, or not kept, as views or repeats of other pages."""
+        query = "SELECT id FROM urls WHERE state != 'stored' AND kind IN ('view', 'repeat')"
+        self._store.set_setting("passed_over", [id_ for (id_,) in self._db.execute(query)])
+
+    def passed_over(self, known: set[str]) -> set[str]:
+        """New pages that the last run passed over, and those that only they lead to."""
+        new = {page.id: page.url for page in self._store.pages() if page.url not in known}
+        left = new.keys() & self._store.setting("passed_over", [])
+        sources = defaultdict(set)
+        for link in self._store.links() if left else ():
+            if link.target in new and link.target != link.source:
+                sources[link.target].add(link.source)
+        beyond = {target for target, its in sources.items() if its <= left}
+        return {new[id_] for id_ in left | beyond}
 
     def marks(self) -> Marks:
         last_url = self._db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0]

@@ -96,6 +96,7 @@ def update_tables(
         changes = None if decided.changes is None else save_changes(ledger, decided.changes, decided.verdict)
         store.set_setting("rowless", decided.rowless)
         if run.crawl.has_run:
+            run.crawl.save_passed_over()
             save_verdict(store, decided.verdict)
     return replace(decided.update, changes=changes)
 

@@ -46,15 +46,24 @@ def changed_rows(
     has_gone_further = not crawl.is_refresh and not any(each.changed or each.removed for each in comparisons)
     if is_first or has_gone_further or not crawl.has_run:
         return {}
-    not_new = crawl.backlog({version.url for version in snapshots.old})
-    not_new = not_new.union(*(comparison.beyond_known() for comparison in comparisons))
-    return {comparison.rows: list(_row_changes(comparison, not_new, snapshots)) for comparison in comparisons}
+    known = {version.url for version in snapshots.old}
+    not_new = crawl.backlog(known).union(*(comparison.beyond_known() for comparison in comparisons))
+    left = crawl.passed_over(known) if any(each.added for each in comparisons) else set()
+
+    def is_new(rows: TableItems, item: Item) -> bool:
+        if item.key in not_new or item.version.url in not_new:
+            return False
+        # A list that was left may have a new item by now, and that has an address which no run has met.
+        return item.version.url not in left or (rows.is_list and not (rows.link and crawl.has_met(item.key)))
+
+    return {
+        each.rows: list(_row_changes(each, [it for it in each.added if is_new(each.rows, it)], snapshots))
+        for each in comparisons
+    }
 
 
-def _row_changes(
-    comparison: Comparison, not_new: Collection[str], snapshots: Snapshots
-) -> Iterator[RowChange]:
-    """`not_new` holds the keys and URLs of what is new only to the collection, and not to the site."""
+def _row_changes(comparison: Comparison, added: Sequence[Item], snapshots: Snapshots) -> Iterator[RowChange]:
+    """`added` lacks the rows that are new only to the collection, and not to the site."""
     rows = comparison.rows
     keys = {item: key for key, item in rows.rows()} if comparison.changed or comparison.added else {}
     names = {column.id: column.name for column in rows.spec.columns}
@@ -76,12 +85,11 @@ def _row_changes(
             yield RowChange("changed", keys[item], item, cells(item), real)
     pages = len({item.version.url for alike in comparison.items.values() for item in alike})
     paired = {item for pair in reworded for item in pair}
-    for items, is_new in ((comparison.added, True), (comparison.removed, False)):
+    for items, is_new in ((added, True), (comparison.removed, False)):
         # A box of recent posts gains the same row on every page.
         everywhere = _common((item.digest for item in items if rows.is_inner), pages)
         for item in items:
-            is_backlog = is_new and (item.key in not_new or item.version.url in not_new)
-            if item.digest not in everywhere and not is_backlog and item not in paired:
+            if item.digest not in everywhere and item not in paired:
                 yield RowChange("added" if is_new else "removed", keys.get(item, item.key), item, cells(item))
 
 

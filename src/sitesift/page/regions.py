@@ -23,7 +23,7 @@ from sitesift.page.widgets import VERBATIM
 
 # A line stays from this share of the page's highest likelihood. It rises from the first to the second as more
 # of the content is beyond doubt: where the model is unsure, losing content is worse than keeping a menu.
-_LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.15, 0.8), 0.8
+_LEAST_BY_CERTAINTY, _BEYOND_DOUBT = (0.2, 0.9), 0.8
 _LEAST_IF_HIDDEN, _LEAST_IF_PICTURE = 0.5, 0.2
 # A card's name and price are short, and so look like furniture. A small card stays whole.
 _LEAST_IN_CARD, _MOST_LINES_OF_CARD = 0.1, 4

@@ -130,6 +130,7 @@ def url_acts(url: str) -> bool:
             return True
     steps = _steps(url)
     del steps[: -3 if steps and _ID.fullmatch(steps[-1]) else -2]
+    steps = ["0" if step.isdecimal() else step for step in steps]  # so that one answer serves for all ids
     if not any(map(is_command, (*steps, " ".join(steps[-2:]), " ".join(steps[:2])))):
         return False
     return not _is_about(url, "")

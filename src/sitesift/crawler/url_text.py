@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from sitesift.lazy_pattern import lazy
 from sitesift.page.parse import Document
-from sitesift.urls import is_paging, origin_of, paging_kind, parameters_of, path_of
+from sitesift.urls import folder_of, is_paging, origin_of, paging_kind, parameters_of, path_of
 
 # With this much other text, a filter's name is a label on the content and not the content itself.
 _TEXT_BESIDE_FILTERS = 100
@@ -47,7 +47,7 @@ def without_url_text(document: Document, url: str, links: Collection[str]) -> st
     dates = _DATE_IN_URL.findall(from_path)
     if dates and not any(_DATE_IN_URL.search(link) for link in links if link != url):
         dates = []
-    mirrors = _answers_at_any_depth(document, path_of(url))
+    mirrors = _answers_at_any_depth(document, url, links)
     if not (query or dates or mirrors):
         return None
     is_paged = _is_numbered(url) and any(_is_numbered(link) for link in links if link != url)
@@ -98,13 +98,13 @@ def _empty_pager(document: Document) -> None:
             link.clear()
 
 
-def _answers_at_any_depth(document: Document, path: str) -> bool:
+def _answers_at_any_depth(document: Document, url: str, links: Collection[str]) -> bool:
     """Its marks are a long or repetitive path, or that `/x/more/` has the relative link `more/`."""
-    segments = path.split("/")
+    segments = (path := path_of(url)).split("/")
     if len(segments) < 3:
         return False
     if repeated_folders(path) or len(segments) > _DEEPEST_PLAIN_PATH:
         return True
     tails = ("/".join(segments[-count:]) for count in range(2, min(len(segments), 5)))
-    selector = ",".join(f'a[href="{prefix}{tail}"]' for tail in tails for prefix in ("", "./"))
-    return bool(document.select_one(selector))
+    linked = [tail for tail in tails if folder_of(url) + tail in links]
+    return any(document.select_one(f'a[href="{tail}"],a[href="./{tail}"]') for tail in linked)

@@ -1,5 +1,6 @@
 """Parts of a list that answered with no error, and yet gave none of the records that were promised."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
@@ -21,13 +22,16 @@ class Gaps:
     def first_in(self, head: int, parts: Mapping[int, Address]) -> tuple[str, str] | None:
         """Its URL, and what is wrong. `parts` gives the page that each named part led to, by its id."""
         last = max(map(page_number, parts.values()), default=0)
+        full = self._plainly_full(head, parts) if last > 2 else set()
         # Finding lists is slow, and a manual's chain of "Next" links has no part that could be missed.
         doubted = [
             part
             for part in map(self._trail.addresses.get, parts)
             if part.role == "pager"
             and (
-                part.state != "stored" or 1 < page_number(part) < last or self._ends_early(head, part, parts)
+                part.state != "stored"
+                or (1 < page_number(part) < last and part.id not in full)
+                or self._ends_early(head, part, parts)
             )
         ]
         if not doubted or len(self._lists.records(head)) < _FEWEST_RECORDS:
@@ -36,6 +40,14 @@ class Gaps:
             if why := self._why(head, part, parts):
                 return part.url, f"was named as a part of a list, but {why}"
         return None
+
+    def _plainly_full(self, head: int, parts: Mapping[int, Address]) -> set[int]:
+        """The parts that link to as many pages of their own as any other does, and so are not empty."""
+        links = {page: set(self._trail.store.link_targets(page)).difference(parts) for page in {head, *parts}}
+        times = Counter(target for targets in links.values() for target in targets)
+        own = {page: sum(times[target] == 1 for target in links[page]) for page in parts}
+        most = max(_FEWEST_RECORDS, *own.values())
+        return {page for page, count in own.items() if count == most}
 
     def _why(self, head: int, part: Address, parts: Mapping[int, Address]) -> str | None:
         records, landed = partial(self._records_like, head), parts[part.id]

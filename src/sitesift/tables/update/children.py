@@ -34,11 +34,11 @@ def split_variants(
         return None
     unlisted = [row for row in sheet.rows if not row.listed]
     listed = [row for row in sheet.rows if row.listed and row.detail]
+    if not unlisted and len({path_and_query(row.key)[0].rstrip("/").count("/") for row in listed}) < 2:
+        return None  # none is under another
     by_title = defaultdict(list)
     for row in listed:
         by_title[tuple(sheet.title(sheet.cells(row)).split())].append(row)
-    if not unlisted and len(by_title) == len(listed):
-        return None
     codes = _code_columns(sheet, listed)
     keys = {}
     for rows in by_title.values():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _HEAD = "page head"  # the reader of what pages say about themselves
 _NO_ROWS = b'{"rows":{}'
-_KEPT_IN_MEMORY = 128
+_KEPT_IN_MEMORY = 4_000_000  # bytes of JSON. Making the tables goes over all rows several times
 
 
 class Readings:
@@ -38,7 +38,8 @@ class Readings:
         self._cached = set(self._db.execute("SELECT url, body_hash, reader FROM readings"))
         self._drifts: dict[tuple[str, str, str], Drift] = {}
         self._faults: dict[tuple[str, str, str], PageFault] = {}
-        self._content = lru_cache(_KEPT_IN_MEMORY)(self._load)
+        self._contents: dict[tuple[str, str, str], Any] = {}
+        self._kept_bytes = 0
         self.readers: dict[Kind | None, str] = {}
 
     def ref(self, version: PageVersion) -> PageRef:
@@ -142,9 +143,22 @@ class Readings:
         self._db.execute("INSERT INTO readings VALUES (?, ?, ?, ?)", (*key, content))
         self._cached.add(key)
 
+    def _content(self, key: tuple[str, str, str]) -> Any:
+        if key not in self._contents:
+            if self._kept_bytes > _KEPT_IN_MEMORY:
+                self._contents, self._kept_bytes = {}, 0
+            stored = self._stored(key)
+            self._contents[key] = orjson.loads(stored)
+            self._kept_bytes += len(stored)
+        return self._contents[key]
+
     def _load(self, key: tuple[str, str, str]) -> Any:
+        return orjson.loads(self._stored(key))
+
+    def _stored(self, key: tuple[str, str, str]) -> bytes:
         query = "SELECT content FROM readings WHERE url = ? AND body_hash = ? AND reader = ?"
-        return orjson.loads(self._db.execute(query, key).fetchone()[0])
+        content: bytes = self._db.execute(query, key).fetchone()[0]
+        return content
 
 
 def _read_batch(

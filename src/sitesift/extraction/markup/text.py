@@ -7,9 +7,10 @@ mark is left out, unless there is nothing else. And figures never run together a
 """
 
 import re
+from collections.abc import Container
 
 from sitesift.cells.currencies import CURRENCY
-from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, shown_body
+from sitesift.extraction.markup.parts import INLINE, Item, above, parts_of, select, shown_body
 from sitesift.lazy_pattern import lazy
 from sitesift.models import Page
 from sitesift.page.hidden import HIDDEN, has_unseen_class
@@ -63,11 +64,9 @@ def lines_of(item: Item) -> str:
         only = next(strings, "")
         if next(strings, None) is None:
             return _collapsed(only)
-    out: list[str] = []
-    _write(item, out, leave_out=True)
+    _write(item, out := [""], set(select(item, _LEFT_OUT)))
     if not (text := _joined(out)):
-        out.clear()
-        _write(item, out, leave_out=False)
+        _write(item, out := [""], None)
         text = _joined(out)
     if type(item) is not Element:
         return trimmed(text)
@@ -99,18 +98,19 @@ def trimmed(text: str) -> str:
     return text
 
 
-def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
+def _write(item: Item, out: list[str], left_out: Container[Element] | None) -> None:
+    """`left_out` holds what its markup alone leaves out. With None, nothing at all is."""
     for child in item if type(item) is Element else parts_of(item):
         if type(child) is Text:
             out.append(child.data)
         elif type(child) is Element:
             tag, classes = child.tag, child.attr("class")
-            after_figure = bool(out) and out[-1][-1:].isdigit()
-            if leave_out and (
-                child.matches(_LEFT_OUT)
+            after_figure = out[-1][-1:].isdigit()
+            if left_out is not None and (
+                child in left_out
                 or (classes and has_unseen_class(classes))
                 or (tag == "sup" and _is_footnote_mark(child))
-                or (tag == "a" and "#" in (child.attr("href") or "") and _is_mere_mark(child))
+                or (tag == "a" and (child.attr("href") or "").startswith("#") and _is_mere_mark(child))
                 or (after_figure and _REFERENCE.fullmatch(child.text))
             ):
                 out.append(_OPENS + _CLOSES)
@@ -119,13 +119,15 @@ def _write(item: Item, out: list[str], *, leave_out: bool) -> None:
             elif tag in _FORMATTING and not classes:
                 if after_figure and type(child.previous_sibling) is Element and child.text[:1].isdigit():
                     out.append(_OPENS)
-                _write(child, out, leave_out=leave_out)
+                _write(child, out, left_out)
+            elif tag in INLINE:
+                out.append(_RAISED if tag == "sup" else _OPENS)
+                _write(child, out, left_out)
+                out.append(_CLOSES)
             else:
-                inline = tag in INLINE
-                out.append(_RAISED if tag == "sup" else _OPENS if inline else _LINE)
-                if len(child):
-                    _write(child, out, leave_out=leave_out)
-                out.append(_CLOSES if inline else _LINE)
+                out.append(_LINE)
+                _write(child, out, left_out)
+                out.append(_LINE)
         elif type(child) is str:
             out.append(child)
 

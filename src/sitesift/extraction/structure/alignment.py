@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import median
 
 from sitesift.extraction.markup.features import features
@@ -64,9 +64,8 @@ class Node:
     @cached_property
     def texts(self) -> dict[int, str]:
         """Roughly, for comparing. Blank rows are left out."""
-        raw = {row: " ".join(map(raw_text, items)) for row, items in self.items.items()}
-        collapsed = {text: " ".join(text.split()) for text in set(raw.values())}  # pages repeat their menus
-        return {row: text for row, each in raw.items() if (text := collapsed[each])}
+        raw = ((row, " ".join(map(raw_text, items)).strip()) for row, items in self.items.items())
+        return {row: _collapsed(text) for row, text in raw if text}
 
     @cached_property
     def length(self) -> int:
@@ -112,6 +111,12 @@ class Node:
         while node:
             yield node
             node = node.parent
+
+
+@lru_cache(maxsize=256)
+def _collapsed(text: str) -> str:
+    """Pages repeat their menus, and a wrapper repeats what it wraps."""
+    return " ".join(text.split())
 
 
 def make_id(*keys: str) -> str:

@@ -116,8 +116,10 @@ def _only_quotes(sheet: Sheet, items: Sheet, children: Sequence[Sheet], families
     said = [[_WORD.findall(text.casefold()) for text in _texts(cells, texts)] for _, cells in sample]
     counts = Counter(run for row in said for run in {run for words in row for run in _runs(words)})
     wording = {run for run, count in counts.items() if 2 * count > len(sample) > 1}  # the template's own
-    old = new = 0
+    old, new, total = 0, 0, sum(len(words) for own in said for words in own)
     for own, keys in zip(said, related, strict=True):
+        if new > (1 - _SAID_BEFORE) * total:  # the other rows cannot make up for it
+            return False
         cells = (
             cell for key in keys if key for each, row in family[key] for cell in each.cells(row).values()
         )

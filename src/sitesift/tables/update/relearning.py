@@ -42,12 +42,12 @@ class Relearner:
 
     def refine_new(self, kind: Kind, pages: Sequence[PageVersion]) -> None:
         """For a kind that was learned in this run, and so has no names to keep."""
-        if (telling := self._telling(pages)) and (learned := self.learn(kind, pages, telling)):
-            new = learned[0]
-            if not _is_shattered(kind, new) and self._fitting(learned[1]) >= self._fitting(pages):
-                if new.template.tables[0].id == kind.template.tables[0].id:
-                    new.template.tables[0].name = kind.template.tables[0].name  # from the fairer sample
-                self._replace(kind, new, pages)
+        if not (telling := self._telling(pages)) or not (new := self._learn(kind, pages, telling)):
+            return
+        if not _is_shattered(kind, new) and self._fitting(self._tried(new, pages)) >= self._fitting(pages):
+            if new.template.tables[0].id == kind.template.tables[0].id:
+                new.template.tables[0].name = kind.template.tables[0].name  # from the fairer sample
+            self._replace(kind, new, pages)
 
     def refine(self, kind: Kind, pages: Sequence[PageVersion], notes: list[str]) -> NewDesign | None:
         """Mend the kind in place; or, where its markup has moved, give its pages to a new design."""
@@ -61,9 +61,9 @@ class Relearner:
             telling += [
                 page for page in pages if (was := self._was(page)) and emptied & self.readings.filled(was)
             ]
-        if not (telling or outgrown) or not (learned := self.learn(kind, pages, telling)):
+        if not (telling or outgrown) or not (new := self._learn(kind, pages, telling)):
             return None
-        new, trials = learned
+        trials = self._tried(new, pages)
         urls = {page.url for page in (*telling[:SAMPLE_PAGES], *spread(pages, SAMPLE_PAGES))}
         sample = [trial for trial in trials if trial.url in urls]
         matches, lost = self._match(kind, new, pages, sample, bool(emptied))
@@ -134,10 +134,8 @@ class Relearner:
         shown = (column.id for spec in kind.specs.values() for column in spec.shown)
         return {column for column in shown if before[column] >= _NO_ACCIDENT and column not in after}
 
-    def learn(
-        self, kind: Kind, pages: Sequence[PageVersion], telling: Sequence[PageVersion]
-    ) -> tuple[Kind, list[PageVersion]] | None:
-        """From an even spread, the `telling` pages and some that fill each column. Then read them all."""
+    def _learn(self, kind: Kind, pages: Sequence[PageVersion], telling: Sequence[PageVersion]) -> Kind | None:
+        """From an even spread, the `telling` pages and some that fill each column."""
         self.on_progress(Progress("Learning", 0, 1, kind.name))
         originals = [page for page in pages if page.url not in self.copies.declared]
         usual = originals if len(originals) > 1 else pages
@@ -155,9 +153,13 @@ class Relearner:
         if isinstance(new, str):
             return None
         show_tables_as(kind, new)
-        trials = [replace(page, kind=new) for page in pages]
+        return new
+
+    def _tried(self, kind: Kind, pages: Sequence[PageVersion]) -> list[PageVersion]:
+        """The pages as this kind reads them."""
+        trials = [replace(page, kind=kind) for page in pages]
         self.readings.read(trials)
-        return new, trials
+        return trials
 
     def _witnesses(self, kind: Kind, pages: Sequence[PageVersion]) -> list[PageVersion]:
         wanted = Counter({column.id: _WITNESSES for spec in kind.specs.values() for column in spec.shown})

@@ -49,6 +49,11 @@ def typed(values, language=None, **options):
         (["Monday, March 4th, 2024", "4 Sept. 2024"], None, [date(2024, 3, 4), date(2024, 9, 4)]),
         (["4 mar 2024", "mar, 2 de abril de 2024"], "es", [date(2024, 3, 4), date(2024, 4, 2)]),
         (["March 4, 2024, 7 p.m."], "en", [datetime(2024, 3, 4, 19)]),
+        (
+            ["May 3, 2023, noon", "May 4, 2023, midnight"],
+            "en",
+            [datetime(2023, 5, 3, 12), datetime(2023, 5, 4)],
+        ),
         (["March 4, 2024 at 12:05 am"], "en", [datetime(2024, 3, 4, 0, 5)]),
         (["2024-03-04T10:00:00+01:00"], None, [datetime(2024, 3, 4, 9, tzinfo=UTC)]),
     ],

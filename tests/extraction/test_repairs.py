@@ -178,6 +178,44 @@ def test_a_date_that_is_struck_out_after_learning_is_not_live():
     assert rows(template, later)[1]["date"] == "11 March 2025 (struck out)"
 
 
+def posts(inner, count=6):
+    """`inner` is the rest of each post's markup."""
+    items = (
+        f"<div class='row post'><b class=who>{TOWNS[i]}</b>{inner.format(n=i + 2, said=sentence(i, 20), name=NAMES[i])}</div>"
+        for i in range(count)
+    )
+    return f"<div class=thread>{''.join(items)}</div>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "age"),
+    [("Added <a>{n} days</a> ago", "2 days ago"), ("Erstellt vor <span>{n} Tagen</span>", "vor 2 Tagen")],
+)
+def test_an_age_keeps_the_word_that_stands_outside_its_element(markup, age):
+    body = posts(f"<div class=when>{markup}</div><p>{{said}}</p>")
+    assert any(age in cell for cell in rows(learned([body]), body)[0].values())
+
+
+def test_re_in_a_subject_is_no_label_and_a_permalink_sign_no_column():
+    body = posts("<h4>Re: {name} <a href='/t?post={n}#{n}'>¶</a></h4><p>{said}</p>")
+    first = rows(learned([body]), body)[0]
+    assert f"Re: {NAMES[0]}" in first.values()
+    assert not any("¶" in cell for cell in first.values())
+
+
+def test_a_label_without_its_value_is_no_column():
+    body = posts("<h4><a href=/t/{n}>{name}</a></h4><p>{said}</p>")
+    body = body.replace("<h4>", "<div class=category>Go to the page:</div><h4>", 2)
+    assert "Go to the page:" not in rows(learned([body]), body)[0].values()
+
+
+def test_a_row_of_the_layout_within_each_record_is_no_record():
+    inner = "<div class=box><div class='row meta'><div class=col><i>1{n} March 2024</i></div><div class=col>#{n}</div></div><p>{said}</p></div>"
+    bar = "<div class='row controls'><div class=col>Pages 1</div></div>"
+    bodies = [bar + posts(inner, count) + bar for count in (3, 4, 6)]
+    assert len(rows(learned(bodies), bodies[2])) == 6
+
+
 def test_a_button_that_was_always_enabled_is_a_hidden_column():
     template = learned(details("<p class=price>£{n}.00</p><form><button>Add to cart</button></form>"))
     later = details("<p class=price>£{n}.00</p><form><button disabled>Sold out</button></form>")[1]

@@ -70,6 +70,7 @@ def day_within(text: str, languages: tuple[str, ...]) -> str | None:
 
     One that reads in two ways, as 01/02/2024 does, is given as written.
     """
+    text = _with_named_hours(text)
     for found in () if STRUCK_OUT in text else _DAY_WITHIN.finditer(text):
         written = found["day"]
         if dotted := _DOTTED.fullmatch(written):  # no country writes the month first with dots
@@ -81,6 +82,11 @@ def day_within(text: str, languages: tuple[str, ...]) -> str | None:
             day_alone = str(days.pop()) if len(days) == 1 else written
             return day_alone + (clock[0] if clock and _is_time(clock) else "")
     return None
+
+
+def _with_named_hours(text: str) -> str:
+    """Django writes 12:00 as "May 3, 2023, noon", and the day's first minute as "midnight"."""
+    return text.replace(", noon", ", 12:00").replace(", midnight", ", 0:00")
 
 
 def _is_time(clock: re.Match[str]) -> bool:
@@ -104,7 +110,7 @@ def read_date(text: str, order: str, languages: tuple[str, ...]) -> date | None:
         if iso := _ISO.fullmatch(text):
             found = datetime.fromisoformat(text) if iso["time"] else date.fromisoformat(text)
             return found if found.year in _YEARS else None
-        clock = _CLOCK.search(text)
+        clock = _CLOCK.search(text := _with_named_hours(text))
         parts = _year_month_day(text[: clock.start()] if clock else text, order, languages)
         if parts is None or parts[0] not in _YEARS:
             return None

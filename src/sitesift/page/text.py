@@ -29,7 +29,7 @@ _PERMALINK_SIGNS = frozenset("¶#§🔗◆")
 
 def is_permalink(link: Element) -> bool:
     """The sign beside a heading that links to that heading."""
-    return link.text.strip() in _PERMALINK_SIGNS and (link.attr("href") or "").startswith("#")
+    return link.text.strip() in _PERMALINK_SIGNS and "#" in (link.attr("href") or "")
 
 
 def image_source(image: Element) -> str:

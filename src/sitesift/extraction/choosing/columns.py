@@ -16,6 +16,7 @@ from sitesift.extraction.choosing.roles import find_roles
 from sitesift.extraction.choosing.sample import CRUMBS, SamplePage
 from sitesift.extraction.choosing.vocabulary import names_a_field
 from sitesift.extraction.markup.metadata import LD
+from sitesift.extraction.markup.parts import has_words
 from sitesift.extraction.markup.text import trimmed
 from sitesift.extraction.markup.values import CSS, IMAGE, LINK, PRICES, RATING
 from sitesift.extraction.matching.recipes import Recipe
@@ -95,7 +96,7 @@ def _unshown_share(columns: Sequence[Candidate]) -> float:
 
 
 def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -> bool:
-    if column.read in (LINK, IMAGE):
+    if column.read in (LINK, IMAGE) or _says_nothing(column, rows):
         return False
     if column.score >= _WANTED * (1 + 2 * column.features["beside"] + 1.5 * column.unseen) and (
         column.varies or column.source == "text"
@@ -117,6 +118,13 @@ def _is_shown(column: Candidate, rows: int, per_page: bool, wording: set[str]) -
         and column.texts[0] not in wording
     )
     return column.varies or bool(column.label) or is_badge
+
+
+def _says_nothing(column: Candidate, rows: int) -> bool:
+    """A label whose value is elsewhere, such as "Go to page:", or one sign in every row, such as "¶"."""
+    text = column.texts[0]
+    is_sign = len(column.values) == rows > 1 and not (column.label or has_words(text))
+    return not column.varies and (is_sign or text.endswith((":", "：")))
 
 
 def _is_shown_for_a_page(column: Candidate, rows: int) -> bool:

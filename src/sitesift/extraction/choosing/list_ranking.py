@@ -11,7 +11,7 @@ from sitesift.extraction.choosing.list_features import content_likelihood, list_
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import outline, overlap, spread
-from sitesift.extraction.markup.parts import Item, parts_of, strings_of
+from sitesift.extraction.markup.parts import Item, above, parts_of, strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
@@ -62,6 +62,22 @@ def _are_paragraphs(listing: Listing) -> bool:
 
     sample = spread(listing.records, 8)
     return sum(map(is_sentence, sample)) > 0.7 * len(sample)
+
+
+def _records_in_pieces(listing: Listing) -> set[Element]:
+    """Those with a part that counts as a record too, as a class for layout such as `row` would have it.
+
+    A reply within a post is no such part, since it is built as the post is. Empty if they are few.
+    """
+    if listing.finder.extent != "element" or listing.tops.isdisjoint(listing.holders):
+        return set()
+
+    def built_of(element: Element) -> set[str]:
+        return {form_of(child) for child in element.select(":scope > *")}
+
+    pairs = ((each, next(filter(listing.tops.__contains__, above(each)), None)) for each in listing.tops)
+    found = {outer for inner, outer in pairs if outer and built_of(outer).isdisjoint(built_of(inner))}
+    return found if 4 * len(found) >= len(listing.tops) else set()
 
 
 def _adds_its_like(wider: Listing, best: Listing) -> bool:
@@ -123,6 +139,9 @@ def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     judged = zip(judge_lists(models_of("main_list"), features), listings, features, strict=True)
     by_merit = sorted(judged, key=lambda each: -each[0][0])
     ordered = [Ranked(listing, score, its) for (_, score), listing, its in by_merit]
+    pieced = _records_in_pieces(ordered[0].listing)
+    if pieced and (whole := next((each for each in ordered[1:] if each.listing.tops == pieced), None)):
+        ordered = [whole, *(each for each in ordered[1:] if each is not whole)]
     if wider := next(
         (each for each in ordered[1:] if _adds_its_like(each.listing, ordered[0].listing)), None
     ):

@@ -92,9 +92,9 @@ def trimmed(text: str) -> str:
         text = text[:-_END_LENGTH] + _LOOSE_END.sub("", text[-_END_LENGTH:])
     for opening, closing in ("()", "[]"):
         if text.startswith(opening) and closing not in text:
-            text = text[1:]
+            text = text[1:].lstrip()
         elif text.endswith(closing) and opening not in text:
-            text = text[:-1]
+            text = text[:-1].rstrip()
     return text
 
 
@@ -110,7 +110,7 @@ def _write(item: Item, out: list[str], left_out: Container[Element] | None) -> N
                 child in left_out
                 or (classes and has_unseen_class(classes))
                 or (tag == "sup" and _is_footnote_mark(child))
-                or (tag == "a" and (child.attr("href") or "").startswith("#") and _is_mere_mark(child))
+                or (tag == "a" and "#" in (child.attr("href") or "") and _is_mere_mark(child))
                 or (after_figure and _REFERENCE.fullmatch(child.text))
             ):
                 out.append(_OPENS + _CLOSES)

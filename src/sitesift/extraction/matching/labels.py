@@ -15,7 +15,8 @@ LABEL_TAGS = frozenset(("th", "dt", "label"))
 _LEADING_TAGS = HEADINGS | LABEL_TAGS | {"dl", "tr"}
 _MOST_PAIRS_IN_A_ROW = 4
 _BEFORE_COLON = lazy(
-    r"[\s|·•,;]*([^\W\d_](?:\w{0,5}\.)?[^:：.!?,;|·•]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
+    r"[\s|·•,;]*+(?!(?i:re|aw|fwd?):)"  # a reply's subject starts so
+    r"([^\W\d_](?:\w{0,5}\.)?[^:：.!?,;|·•]{0,39}\.?)(?::(?!//|:|\d\d\b(?<=\d:\d\d))|：)"
 )
 _EDIT_LINK = re.compile(r"\[\s*\w+\s*\]\s*$")
 _INNER_COLON = re.compile(r":(?<=[^\W_]:)\s*[^\W_]")  # "Colour: red" is more than a label

@@ -227,6 +227,8 @@ def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     kind = question.kind
     if spot.is_section and question.concept is CONCEPTS["title"]:
         return False
+    if spot.texts and len(set(spot.texts)) == 1 and spot.text.endswith((":", "：")):  # a label on its own
+        return False
     if spot.pick == "old_price" and question.concept is CONCEPTS["price"]:
         return False
     if _fit(question, spot) >= _FITTING:

@@ -6,6 +6,7 @@
 from dataclasses import dataclass, field
 
 from sitesift.cells.availability import find_availability
+from sitesift.extraction.repairs.ages import join_ages
 from sitesift.extraction.repairs.grouped_lists import join_groups
 from sitesift.extraction.repairs.icon_labels import label_by_icons
 from sitesift.extraction.repairs.inline import join_labels, mark_struck_dates, spell_out
@@ -20,6 +21,7 @@ class Repairs:
     struck: str = ""  # a selector for what is struck out, where dates are read
     labels: list[str] = field(default_factory=list)  # that some pages split over several elements
     icons: list[str] = field(default_factory=list)  # selectors for items that an icon labels
+    ages: str = ""  # a selector for spans of time whose "ago" stands outside them
     signs: bool = False  # have table cells of their own
     lists: dict[str, str] = field(
         default_factory=dict
@@ -27,7 +29,7 @@ class Repairs:
 
     @property
     def selectors(self) -> list[str]:
-        return [*self.unshown, *self.icons, *self.lists, *filter(None, [self.struck])]
+        return [*self.unshown, *self.icons, *self.lists, *filter(None, [self.struck, self.ages])]
 
     def apply(self, body: Element) -> Element:
         if self.spelling:
@@ -42,6 +44,8 @@ class Repairs:
             join_labels(body, self.labels)
         for selector in self.icons:
             label_by_icons(body, selector)
+        if self.ages:
+            join_ages(body, self.ages)
         if self.signs:
             join_signs(body)
         for selector, heading in self.lists.items():

@@ -11,6 +11,7 @@ from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.markup.text import STRUCK
 from sitesift.extraction.matching.labels import LONGEST_LABEL, label_key
 from sitesift.extraction.repairs import Repairs
+from sitesift.extraction.repairs.ages import split_ages
 from sitesift.extraction.repairs.grouped_lists import Group, groups_in, heading_key
 from sitesift.extraction.repairs.icon_labels import ICONS, are_labels
 from sitesift.extraction.repairs.inline import LABEL_PIECES, split_labels
@@ -20,6 +21,7 @@ from sitesift.page.parse import Document, Element, Node
 from sitesift.page.style_rules import StyleRule, style_rules
 
 _FRAME = "nav,header,footer,aside,dialog,[role=dialog]"
+_HOLDS_AGE = ":is(a,span,time,abbr,b,strong,em):not(:has(*))"
 _LONGEST_BADGE = 60
 _MOST_WORDINGS = 3  # that one place hides: more are data, folded away
 _A_LIST = 3  # so many on one page are in its records
@@ -41,9 +43,16 @@ def find_repairs(documents: Sequence[Document]) -> Repairs:
         struck=",".join([STRUCK, *striking]),
         labels=_split_labels(bodies),
         icons=_labelled_by_icons(bodies),
+        ages=_with_split_ages(bodies),
         signs=any(map(_has_sign_cells, spread(bodies, _PAGES_WITH_SIGNS))),
         lists=_grouped_lists(bodies),
     )
+
+
+def _with_split_ages(bodies: Sequence[Element]) -> str:
+    pages = spread(bodies, _PAGES_WITH_SIGNS)
+    tags = {element.tag for body in pages for element, _, _ in split_ages(body, _HOLDS_AGE)}
+    return ",".join(f"{tag}:not(:has(*))" for tag in sorted(tags))
 
 
 def _rules_in_use(document: Document, bodies: Sequence[Element]) -> list[StyleRule]:

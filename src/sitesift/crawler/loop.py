@@ -25,7 +25,8 @@ _WAITING_SHARE = 0.125
 # A request that has taken this many seconds is waiting for its host, and no longer holds up the order.
 _OVERDUE = 2.0
 _EXPORT = re.compile(
-    r"\.(?:json|csv|tsv|xlsx)(?=\?|$)|[?&](?:format|export)=(?:json|csv|tsv|tab|xlsx|rss|atom|sql|txt|ics)\b"
+    r"(?:\.(?:json|csv|tsv|xlsx)|(?<=\d)\.(?:atom|rss))(?=\?|$)"
+    r"|[?&](?:format|export)=(?:json|csv|tsv|tab|xlsx|rss|atom|sql|txt|ics)\b"
 )
 
 
@@ -79,8 +80,9 @@ class Loop:
         idle = [
             each for each in self._stirred if each not in self._busy and not self._frontier.has_waiting(each)
         ]
-        self._stirred.clear()
-        return any([self._idle_sites.wake(origin) for origin in idle])  # noqa: C419 (each must be woken)
+        # What one lets go may have been reached by a redirect meanwhile, and then no visit will stir it.
+        self._stirred = set(filter(self._idle_sites.wake, idle))
+        return bool(self._stirred)
 
     async def _tick(self) -> None:
         while True:
@@ -200,7 +202,7 @@ class Loop:
         return hold is not None or (not is_suspect and self._recorder.plan.holds(address))
 
     def _export(self, address: Address) -> Hold | None:
-        """`/orders.csv` or `/orders?format=csv`, beside `/orders`."""
+        """`/orders.csv` or `/orders?format=csv` beside `/orders`, or one item's feed, `/orders/7.atom`."""
         if address.role != "page" or not (found := _EXPORT.search(address.key)):
             return None
         path = address.key.partition("?")[0].removesuffix(found[0])

@@ -143,6 +143,15 @@ class SummingUp:
             WHERE gone AND urls.run = ? AND kind NOT IN ('view', 'repeat', 'notice')"""
         return int(self._recorder.store.db.execute(query, (self._recorder.run.id,)).fetchone()[0])
 
+    def _forbidden_beside_items(self) -> int:
+        """How many links robots.txt forbade that only come with an item, such as its "Copy" or its PDF."""
+        recorder, plan = self._recorder, self._recorder.plan
+        query = "SELECT id, url FROM urls WHERE run = ? AND kind = 'robots.txt' AND role = 'page'"
+        return sum(
+            plan.site(url).comes_with_listed_item(url_id)
+            for url_id, url in recorder.store.db.execute(query, (recorder.run.id,)).fetchall()
+        )
+
     def _ending(self) -> Ending:
         counts, left = self._recorder.counts, self._recorder.frontier.waiting
         if left and counts.stored >= (self._options.budget or float("inf")):
@@ -152,7 +161,8 @@ class SummingUp:
         failures = Counter({kind: n for kind, n in counts.failures.items() if kind not in _HARMLESS})
         if sum(each.address.kind != "login" for each in counts.refusals) >= REFUSALS_IN_A_ROW:
             return "blocked"
-        if not left and failures.total() - self._gone_again() <= counts.stored:
+        excess = failures.total() - self._gone_again() - counts.stored
+        if not left and (excess <= 0 or excess <= self._forbidden_beside_items()):
             return "frontier empty"
         worst = max(failures, key=failures.__getitem__, default="")
         if worst == "robots.txt" or any("robots.txt" in reason for reason in counts.given_up.values()):

@@ -209,6 +209,20 @@ def test_what_recently_viewed_shows_is_no_column_and_no_change(tmp_path):
     assert [change.new for change in harvest(stored(tmp_path, pages)).changes] == ["PT-1"]
 
 
+def test_an_items_place_in_its_list_is_no_column_and_no_change(tmp_path):
+    def pages(shift):
+        shop = GeneratedShop(24, 12)
+        found = shop.pages()
+        for each in shop.products:
+            place = f'<p class="position">{(each.number + shift) % 24 + 1} of 24</p>'
+            found[shop.path(each)] = found[shop.path(each)].replace("</h1>", f"</h1>{place}")
+        return found
+
+    products = harvest(stored(tmp_path, pages(0))).tables["products"]
+    assert not any("of 24" in str(cell) for row in products for cell in row.values())
+    assert list(harvest(stored(tmp_path, pages(1))).changes or ()) == []
+
+
 def test_an_unlisted_page_with_an_items_title_and_code_is_its_variant(tmp_path):
     shop = GeneratedShop(24, 12)
     pages = {path: html.replace("PT-", "PT-000") for path, html in shop.pages().items()}

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
@@ -18,6 +19,8 @@ Names: TypeAlias = tuple[str, ...]
 
 # A filter that only other pages link to has at most this many values, or one for this many items.
 _MOST_VALUES, _ITEMS_A_VALUE = 24, 4
+# A parameter is idle on a route, as a permalink's is, once so many of its values have each changed nothing.
+_TRIES_IF_IDLE = 8
 
 
 class Filters:
@@ -33,6 +36,7 @@ class Filters:
         )  # by head and name, values that the list itself does not offer
         self._values: dict[tuple[int, str], set[str]] = defaultdict(set)
         self._orders: set[tuple[str, str]] = set()  # the route and name of each that was tried
+        self._first_tries: dict[tuple[str, Names], list[int]] = defaultdict(list)  # URL ids
 
     def note_asked(self, url: str) -> None:
         settings = settings_of(url)
@@ -51,8 +55,13 @@ class Filters:
                 self._values[head, name].add(value)
         released: set[int] = set()
         for _, same_turn in groupby(sorted(waiting), key=itemgetter(0)):
+            is_worth_more = cache(partial(self._is_worth_more, released))
             for _, head, view in same_turn:
+                tries = self._first_tries[kin := (route_of(view.url), _names(settings_of(view.url)))]
+                if len(tries) == _TRIES_IF_IDLE and not is_worth_more(kin):
+                    continue
                 if (self._is_untried(head, view) and self._may_ask(head, view)) or evidence.is_for(view):
+                    tries += [view.id] * (len(tries) < _TRIES_IF_IDLE)
                     self.note_asked(view.url)
                     released.add(view.id)
             if released:
@@ -60,6 +69,19 @@ class Filters:
         for head, views in self.held.items():
             self.held[head] = [view for view in views if view.id not in released]
         return sorted(released)
+
+    def _is_worth_more(self, under_way: set[int], kin: tuple[str, Names]) -> bool:
+        """Not until its first tries have answered, and not if each only gave its own list's records again."""
+        tries = self._first_tries[kin]
+        return under_way.isdisjoint(tries) and not all(map(self._changed_nothing, tries))
+
+    def _changed_nothing(self, view_id: int) -> bool:
+        view = self._trail.addresses.get(view_id)
+        if not view.same_as:
+            return False
+        url = self._trail.addresses.get(view.same_as).url
+        is_own_list = plain_path(url) == plain_path(view.url) and not settings_of(url)
+        return is_own_list and bool(self._lists.records(view.same_as))
 
     def _may_ask(self, head: int, view: Address) -> bool:
         """All that a list offers may be. A value for each item, or "earlier" without end, is no filter."""

@@ -198,6 +198,13 @@ class Lists:
             return self._trail.addresses.find(link.key.partition("?")[0])
         return None
 
+    def is_bare_twin_again(self, page_id: int) -> bool:
+        """`/topic/lamps?post=7` has just the records of `/topic/lamps`, or of one of its later parts."""
+        if not (bare := self._bare_twin(self._trail.addresses.get(page_id))):
+            return False
+        own = [record.text for record in self.records(page_id)]
+        return any(own == [record.text for record in self.records(part)] for part in self.pages_of(bare.id))
+
     def has_only_known(self, head: int) -> bool:
         return head in self.views and not any(map(self._shows_new, self.pages_of(head)[1:]))
 

@@ -26,6 +26,8 @@ Refusal: TypeAlias = Literal["guarded", "editor", "verb"]
 
 _SEPARATORS = re.compile(r"([/?&=;])")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+# A board's row also links to its last post, whose title is the longer.
+_LATEST = "[class*=last-post i], [class*=lastpost i], [class*=last_post i], [class*=latest i]"
 # Stands for the part of a URL that names the record.
 _ANY_ID = "7"
 # A route may be named for these, as a parliament's `/vote/7` is.
@@ -115,9 +117,10 @@ def are_titles(links: Sequence[Link]) -> bool:
     return (commonest == 1 or 2 * commonest <= len(links)) and 2 * commands < len(links)
 
 
-def _likeness_to_titles(links: Sequence[Link]) -> tuple[bool, bool, float]:
+def _likeness_to_titles(links: Sequence[Link]) -> tuple[bool, bool, bool, float]:
     in_heading = any(link.element.closest(_HEADINGS) or link.element.select_one(_HEADINGS) for link in links)
-    return are_titles(links), in_heading, fmean(len(link.anchor) for link in links)
+    is_latest = all(link.element.closest(_LATEST) for link in links)
+    return are_titles(links), not is_latest, in_heading, fmean(len(link.anchor) for link in links)
 
 
 def _leads_to_records(links: Sequence[Link], logged_in: bool) -> bool:

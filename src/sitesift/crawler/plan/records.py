@@ -168,7 +168,6 @@ class _Reading:
         from sitesift.extraction.choosing.list_page import list_page_likelihood
         from sitesift.extraction.choosing.list_ranking import rank_lists
         from sitesift.extraction.choosing.sample import SamplePage, frame_around
-        from sitesift.extraction.markup.parts import elements_of
 
         sample = SamplePage.of(self._page, self._document)
         found: list[PageList] = []
@@ -178,7 +177,7 @@ class _Reading:
             if len(items) < 2 or ranked.score < (_LEAST_OTHER if found else _LEAST_BEST) or ranked.is_facts:
                 continue
             is_list_page = list_page_likelihood(ranked, [sample]) >= 0.5
-            if frame_around(elements_of(items[0])[0]) or (len(items) < _FEWEST_RECORDS and not is_list_page):
+            if frame_around(_around_all(items)) or (len(items) < _FEWEST_RECORDS and not is_list_page):
                 continue
             layout = self._layout(asdict(ranked.listing.finder), items, is_list_page)
             records = self._records(items, layout.slot)
@@ -245,6 +244,15 @@ class _Reading:
             )
             for item, link, each in zip(items, links, slots, strict=True)
         ]
+
+
+def _around_all(items: "list[Item]") -> Element:
+    """The nearest element that holds them. A record's own class, such as `has-menu`, makes it no menu."""
+    from sitesift.extraction.markup.parts import above, elements_of
+
+    first, last = (elements_of(item)[0] for item in (items[0], items[-1]))
+    around_last = set(above(last))
+    return next((each for each in above(first) if each in around_last), first)
 
 
 def _stays_on(url: str, page_url: str) -> bool:

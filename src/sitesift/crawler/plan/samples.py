@@ -9,6 +9,7 @@ from sitesift.actions import is_private
 from sitesift.crawler.plan.focus import Focus
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
+from sitesift.crawler.plan.permalinks import ON_A_KNOWN_PAGE, Permalinks
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import Group, is_side_of, may_be_category
@@ -25,7 +26,7 @@ _GROUPS_A_ROUTE = 3
 _NO_ERRORS = ("repeat", "login", "not a page", "out of scope", "robots.txt", "view")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Trial:
     # An "open" group is fetched in full. So are "lists", but each is then judged by what it lists.
     # One that is "elsewhere" holds data, but not of the items that a harvest is for.
@@ -34,6 +35,7 @@ class Trial:
     running: set[int] = field(default_factory=set)
     held: list[int] = field(default_factory=list)
     was_judged_early: bool = False
+    are_permalinks: bool = False
     checked: tuple[int, int] = (0, 0)  # how many URLs it held, and items were known, when none was wanted
 
 
@@ -53,13 +55,17 @@ class Samples:
         self.trials: dict[Group, Trial] = {}
         self._by_route: dict[str, list[Trial]] = defaultdict(list)
         self._running: dict[int, Trial] = {}
+        self._permalinks = Permalinks(trail)
 
     def trial(self, group: Group) -> Trial:
         return self.trials.get(group) or self.trials.setdefault(group, Trial())
 
     def holds(self, url_id: int, group: Group) -> bool:
         trial = self.trial(group)
+        if group in self._permalinks.groups:
+            trial.state, trial.are_permalinks = "left", True
         if trial.state == "open":
+            self._permalinks.watch(url_id, group)
             return False
         if trial.state == "trying" and not trial.tried and group.filters and not self._has_tries_left(group):
             trial.state = "left"
@@ -71,12 +77,18 @@ class Samples:
 
     def finished(self, url_id: int) -> Trial | None:
         """Returns the trial that it was the last running sample of."""
+        self._permalinks.finished(url_id)
         if not (trial := self._running.pop(url_id, None)):
             return None
         trial.running.discard(url_id)
         if trial.state == "lists":
             self._lists.note_list(self._trail.landing(url_id))
         return None if trial.running else trial
+
+    def finish_all(self) -> None:
+        """Nothing is under way. A sample that a redirect reached first had no visit of its own to end it."""
+        for url_id in list(self._running):
+            self.finished(url_id)
 
     def judge_early(self, trial: Trial) -> list[int]:
         """Under a page limit, every kind of page gets its turn before the crawl is idle."""
@@ -92,16 +104,26 @@ class Samples:
         """Nothing else waits. Returns the URLs to fetch, from the first group that has any."""
         if released := self._release_parts():
             return released
-        for trial in sorted(self._waiting(), key=lambda each: -len(each.held)):
+        # `/topic/lamps?post=7` can be compared with `/topic/lamps` only once that is fetched.
+        later = [trial for group, trial in self.trials.items() if group.label == ON_A_KNOWN_PAGE]
+        waiting = self._waiting()
+        return self._settle([each for each in waiting if each not in later]) or self._settle(
+            [each for each in waiting if each in later]
+        )
+
+    def _settle(self, trials: list[Trial]) -> list[int]:
+        released: list[int] = []
+        for trial in sorted(trials, key=lambda each: -len(each.held)):
             if trial.state == "trying" and (opened := self._judge(trial)):
                 released += opened
                 if len(released) > len(trial.tried) * 2:  # those may be what the other groups repeat
                     return released
-        for trial in self._waiting() if not released else ():
+        for trial in () if released else [each for each in trials if each.held and not each.running]:
             self._lists.catch_up()
             if trial.checked == (state := (len(trial.held), len(self._lists.items))):
                 continue
-            wanted = set(filter(self._is_wanted_anyway, trial.held))
+            is_wanted = self._lists.is_wanted if trial.are_permalinks else self._is_wanted_anyway
+            wanted = set(filter(is_wanted, trial.held))
             trial.checked = state[0] - len(wanted), state[1]
             trial.held = [each for each in trial.held if each not in wanted]
             released += sorted(wanted)
@@ -187,7 +209,7 @@ class Samples:
         elif len(trial.tried) == SAMPLES:  # the first links of a page are often unlike the rest
             more = trial.held[-1:]
         else:
-            trial.state = "left"
+            trial.state, trial.are_permalinks = "left", self._permalinks.are_shown_by(trial.tried)
             return []
         for url_id in more:
             trial.held.remove(url_id)
@@ -228,6 +250,7 @@ class Samples:
         pages = self._pages(trial)
         if self._is_alike and not self._are_sides(pages):
             return any(map(self._is_alike, pages))
+        pages = [page for page in pages if not self._permalinks.came_before_its_original(page)]
         if self._own_text.differ_plainly([page for page in pages if self._is_plain(page)]):
             return True
         with_data = 0
@@ -267,6 +290,7 @@ class Samples:
     def _are_lists(self, trial: Trial) -> bool:
         """A list for each item, as the log that starts at each commit, is no category."""
         pages = [page for page in self._pages(trial) if not self._sides.is_side(page)]
+        pages = [page for page in pages if not self._lists.is_bare_twin_again(page)]
         if self._is_alike:
             is_alike, trail = self._is_alike, self._trail
             links = (record.own.url for page in pages for record in self._lists.records(page) if record.own)

@@ -13,6 +13,7 @@ from sitesift.crawler.plan.idle_views import IdleViews
 from sitesift.crawler.plan.list_ends import ListEnds
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import OwnText
+from sitesift.crawler.plan.permalinks import ON_A_KNOWN_PAGE
 from sitesift.crawler.plan.records import ListReader
 from sitesift.crawler.plan.samples import SAMPLES, Samples
 from sitesift.crawler.plan.sides import Sides
@@ -112,8 +113,8 @@ class SitePlan:
         if not self._manner.samples_routes and "?" not in address.key:
             return False
         group = self.group_of(address)
-        if group.names and not group.filters and group.route.endswith("*") and self._has_bare_twin(address):
-            group = group._replace(label="on a known page")
+        if group.names and group.route.endswith("*") and self._has_bare_twin(address):
+            group = group._replace(label=ON_A_KNOWN_PAGE)
         if group.filters and self.samples.trial(group).state != "open":
             for base in self._trail.addresses.stored_at(plain_path(address.url), 1):
                 self._unsorted.append((address, group, base))
@@ -134,6 +135,10 @@ class SitePlan:
     def is_needed(self, address: Address) -> bool:
         """Whether items would be missed with it: it is a record's own page, or a category beside others."""
         return self.lists.is_wanted(address.id) or self.is_own_link(address) or self.is_category(address)
+
+    def comes_with_listed_item(self, url_id: int) -> bool:
+        source = self._trail.source_of(url_id)
+        return bool(source and self.lists.is_wanted(source.id) and self._sides.is_item_page(source))
 
     def is_category(self, address: Address) -> bool:
         """By the pages of its route that are linked beside it, since it may not have loaded itself."""
@@ -178,6 +183,7 @@ class SitePlan:
 
     def wake(self) -> list[int]:
         """Nothing else waits. Returns the URLs to fetch next, or none if the site is done."""
+        self.samples.finish_all()
         if self.lists.held and (released := self.samples.release_start_menus()):
             return released
         if released := self._sort_queries() or self.lists.settle() or self.samples.settle():

@@ -20,6 +20,8 @@ _PAGES_A_COLUMN, _MOST_PAGES = 2, 16  # in which its cells are looked for
 _TITLES_TRIED = 500
 _MOST = 0.7
 _SHORTEST_PROSE = 30
+_AMPLE = 20  # rows
+_PLACE_IN_LIST = re.compile(r"\d+ (?:\w{1,3}|/) (\d+)")  # "98 of 120"
 _TITLE_START = 12  # characters: a card cuts a long title short
 
 _Sample: TypeAlias = Sequence[tuple[Row, Cells]]  # with the cells of each one's own page
@@ -41,6 +43,7 @@ def hide_borrowed_columns(sheet: Sheet, children: Sequence[Sheet]) -> None:
         _of_strays(sheet, source) | _in_cards(source, sample) | _with_children(source, sample, children)
     )
     borrowed |= _named_after_items(sheet, source) | control_columns(source, [row.item for row in rows])
+    borrowed |= _of_the_frame(source, sample)
     taught = {hint.name for kind in source.table.designs for hint in kind.template.hints}
     borrowed -= {source.spec.title, *(column.id for column in source.spec.columns if column.name in taught)}
     for spec in (source.spec, sheet.spec, *([sheet.variants.spec] if sheet.variants else [])):
@@ -57,6 +60,20 @@ def _of_strays(sheet: Sheet, source: TableItems) -> set[str]:
         if unfilled and (item := row.detail or (None if row.listed else row.item)):
             unfilled -= source.cells(item).keys()
     return unfilled
+
+
+def _of_the_frame(source: TableItems, sample: _Sample) -> set[str]:
+    """The ids of the columns that give an item's place in its list, or vary only on pages that are none."""
+    has_others = len(source.pages) > len(source.items)
+    found = set()
+    for column in source.spec.shown if len(sample) >= _AMPLE else ():
+        texts = [as_text(cells[column.id]) for _, cells in sample if column.id in cells]
+        places = [place for place in map(_PLACE_IN_LIST.fullmatch, set(texts)) if place]
+        is_place = len(places) == len(texts) >= _AMPLE and len({place[1] for place in places}) == 1
+        is_fixed = has_others and len(texts) == len(sample) and len(set(texts)) == 1
+        if is_place or (is_fixed and not column.role and "::label(" not in column.selector):
+            found.add(column.id)
+    return found
 
 
 def _named_after_items(sheet: Sheet, source: TableItems) -> set[str]:

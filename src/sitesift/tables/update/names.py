@@ -65,8 +65,8 @@ def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
 
 
 def take_plain_name(first: Sheet, aside: Sequence[Sheet], catalogue: Catalogue) -> None:
-    """`airports_records` is `airports`, where the table of that name was set aside."""
-    stem = first.spec.name.removesuffix("_records").removesuffix("_list")
+    """`airports_records` or `airports_2` is `airports`, where the table of that name was set aside."""
+    stem = re.sub(r"(?:_records|_list|_\d)$", "", first.spec.name)
     other = next((sheet for sheet in aside if sheet.spec.name == stem and not sheet.join), None)
     if other is None or first.join or not (reason := catalogue.why_aside(stem)):
         return

@@ -53,8 +53,11 @@ def changed_rows(
     def is_new(rows: TableItems, item: Item) -> bool:
         if item.key in not_new or item.version.url in not_new:
             return False
+        if item.version.url not in left:
+            return True
         # A list that was left may have a new item by now, and that has an address which no run has met.
-        return item.version.url not in left or (rows.is_list and not (rows.link and crawl.has_met(item.key)))
+        may_have_grown = rows.is_list and not rows.is_on_item_pages
+        return may_have_grown and not (rows.link and crawl.has_met(item.key))
 
     return {
         each.rows: list(_row_changes(each, [it for it in each.added if is_new(each.rows, it)], snapshots))

@@ -1,0 +1,83 @@
+"""A forum links to each post in ways that only show its topic again. They cost few requests, and no topic."""
+
+import pytest
+
+from sitesift.api.harvest import harvest
+from tests.crawler.sites import lamp, listing, prose, redirect
+from tests.made_up import framed
+
+TOPICS, POSTS = range(1, 41), range(6)
+BOARDS = {"boats": TOPICS[:20], "maps": TOPICS[20:]}
+
+
+def post_id(topic, place):
+    return 10 * topic + place
+
+
+def forum(permalink):
+    """`permalink` gives a post's address from its topic's and its own number."""
+
+    def last_post(topic):
+        href = permalink(topic, post_id(topic, POSTS[-1]))
+        return f'<div class="last-post"><a href="{href}">{prose(topic)[:27]}</a></div>'
+
+    def topic_page(topic):
+        posts = "".join(
+            f'<div class="post"><b class="who">{prose(n)[:6]}</b><a href="{permalink(topic, post_id(topic, n))}">'
+            f'1{n} March 2024</a><p class="words">{prose((topic, n))} {prose((n, topic))}</p></div>'
+            for n in POSTS
+        )
+        return framed(f'<h1>{prose(topic)[:27]}</h1><div class="thread">{posts}</div>', prose(topic)[:27])
+
+    def rows(links):
+        cells = (
+            f'<li class="entry"><a href="{href}">{name}</a>{last_post(topic)}</li>'
+            for href, name, topic in links
+        )
+        return framed(f'<h1>Forum</h1><ul class="entries">{"".join(cells)}</ul>', "Forum")
+
+    pages = {"/": rows((f"/board/{name}", name.title(), topics[0]) for name, topics in BOARDS.items())}
+    for name, topics in BOARDS.items():
+        pages[f"/board/{name}"] = rows((f"/topic/{n}", prose(n)[:27], n) for n in topics)
+    pages |= {f"/topic/{n}": topic_page(n) for n in TOPICS}
+    return pages | {f"/post/{post_id(n, at)}": redirect(f"/topic/{n}") for n in TOPICS for at in POSTS}
+
+
+@pytest.mark.parametrize(
+    "permalink",
+    [
+        pytest.param(lambda topic, post: f"/topic/{topic}?post={post}", id="an id in the query"),
+        pytest.param(lambda topic, post: f"/topic/{topic}?r={post}", id="a name that says nothing"),
+        pytest.param(lambda _, post: f"/post/{post}", id="a redirect"),
+    ],
+)
+def test_permalinks_cost_few_requests_and_the_run_is_complete(site, crawl, permalink):
+    site.pages = forum(permalink)
+    crawled = crawl()
+    assert {path.partition("?")[0] for path in crawled.paths} >= {f"/topic/{n}" for n in TOPICS}
+    assert len(crawled.requests) < len(TOPICS) * len(POSTS) / 2
+    assert crawled.result.ending == "frontier empty"
+    assert crawl(refresh=True).result.ending == "frontier empty"
+
+
+def tracker(*sides):
+    pages = {"/": listing(range(24)).replace("<tr>", '<tr class="hascontextmenu">')}
+    return pages | {f"/p/{n}": lamp(n, *(side.format(n) for side in sides)) for n in range(24)}
+
+
+def test_the_feed_of_each_item_is_not_fetched(site, crawl):
+    site.pages = tracker("/p/{}.atom")
+    assert not [path for path in crawl().requests if path.endswith(".atom")]
+
+
+def test_links_beside_the_items_that_robots_txt_forbids_leave_a_harvest_complete(site, tmp_path):
+    site.pages = tracker("/p/{}.copy", "/p/{}.print", "/p/{}.watch")
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /p/*."
+    assert harvest(site.url, tmp_path).verdict.complete
+
+
+def test_rows_whose_own_class_says_menu_are_still_a_list(site, crawl):
+    site.pages = tracker("/p/{}/more")
+    site.pages["/"] = site.pages["/"].replace("<table class=lamps>", "<table><tr><th>Name<th>Price")
+    crawled = crawl(headers={"Cookie": "session=1"})
+    assert crawled.paths == {"/", *(f"/p/{n}" for n in range(24))}

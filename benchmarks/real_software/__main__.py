@@ -7,6 +7,7 @@
     pipx install roundup
     pipx install django --preinstall django-spirit --preinstall django-machina \\
         --preinstall 'django-oscar[sorl-thumbnail]==4.*'
+    pipx install 'flaskbb>=2.2' --python python3.14
     micromamba install -c conda-forge gitea
     python benchmarks/real_software                 # every case
     python benchmarks/real_software trac-form cgit  # some
@@ -40,6 +41,7 @@ CASES = {
     "roundup": ["roundup", "roundup-admin"],
     "gitea": ["gitea", "gitea-admin"],
     "machina": ["machina", "machina-admin"],
+    "flaskbb": ["flaskbb", "flaskbb-member", "flaskbb-admin"],
 }
 HEADER = (
     *("Case", "Items", "Tables", "First table", "Titles in", "Rows", "Items missing", "Wrong cells"),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from sitesift.extraction.choosing.list_features import content_likelihood, list_
 from sitesift.extraction.choosing.sample import SamplePage
 from sitesift.extraction.markup.features import form_of
 from sitesift.extraction.markup.outline import outline, overlap, spread
-from sitesift.extraction.markup.parts import Item, above, parts_of, strings_of
+from sitesift.extraction.markup.parts import Item, above, parts_of, raw_text, strings_of
 from sitesift.extraction.matching.grid import rows_of
 from sitesift.extraction.structure.list_finding import Listing, find_lists
 from sitesift.page.parse import Element
@@ -19,6 +20,9 @@ from sitesift.trees import Trees
 
 _MOST_JUDGED = 28  # of the ways to read a page as a list, those with most text
 _LONG_RECORD, _LEAST_WEIGHT = 1000, 0.1
+_BUILT_ALIKE, _BUILT_UNLIKE = 0.6, 0.4  # how far two records' outlines overlap
+_FEWEST_TO_COMPARE = 3  # pages
+_FEWEST_TURNS = 6
 
 
 class Ranked(NamedTuple):
@@ -95,7 +99,7 @@ def _adds_its_like(wider: Listing, best: Listing) -> bool:
     usual = list(map(outline, spread(best.records, 4)))
     if len(extra) > 0.25 * len(best.tops) and not _only_lack_a_value(extra, best):
         return False
-    return all(max(overlap(outline(each), one) for one in usual) > 0.6 for each in extra)
+    return all(max(overlap(outline(each), one) for one in usual) > _BUILT_ALIKE for each in extra)
 
 
 def _only_lack_a_value(extra: set[Element], best: Listing) -> bool:
@@ -105,6 +109,49 @@ def _only_lack_a_value(extra: set[Element], best: Listing) -> bool:
         return False
     known = frozenset[str]().union(*map(outline, spread(best.records, 12)))
     return all(outline(each) <= known for each in extra)
+
+
+def _records_of_their_own(listing: Listing) -> Listing | None:
+    """Without what every page says alike and is built otherwise, as a dialog is. None if it has no such."""
+    if len(listing.pages) < _FEWEST_TO_COMPARE:
+        return None
+    shared = set.intersection(*(set(map(raw_text, page)) for page in listing.pages))
+    if not (frame := [each for each in listing.pages[0] if raw_text(each) in shared]):
+        return None
+    pages = [[each for each in page if raw_text(each) not in shared] for page in listing.pages]
+    own = Listing(listing.finder, pages)
+    usual = list(map(outline, spread(own.records, 4)))
+    is_alike = any(overlap(outline(each), one) > _BUILT_ALIKE for each in frame for one in usual)
+    return own if usual and not is_alike else None
+
+
+def _finds_the_same(one: Listing, other: Listing) -> bool:
+    """Record for record, with as much around each or more."""
+    is_as_long = list(map(len, one.pages)) == list(map(len, other.pages))
+    return is_as_long and one.share_within(other) == 1
+
+
+def _take_turns_in(listing: Listing, other: Listing) -> bool:
+    """Each of the other's records holds the same few of these, and no two neighbours are built alike."""
+    each_has = len(listing.records) // len(other.records)
+    counts = zip(listing.pages, other.pages, strict=True)
+    if each_has < 2 or any(len(own) != each_has * len(others) for own, others in counts):
+        return False
+    if len(other.records) < _FEWEST_TURNS or listing.share_within(other) < 1:
+        return False
+    outlines = list(map(outline, listing.records[: each_has * _FEWEST_TURNS]))
+    is_cycle = all(overlap(*pair) > _BUILT_ALIKE for pair in zip(outlines, outlines[each_has:], strict=False))
+    return is_cycle and all(overlap(*pair) < _BUILT_UNLIKE for pair in pairwise(outlines))
+
+
+def with_the_true_records(best: Listing, others: Sequence[Ranked]) -> Ranked | None:
+    """Where the best list has more than records, or has them in pieces."""
+    own, pieced = _records_of_their_own(best), _records_in_pieces(best)
+    for each in others:
+        listing = each.listing
+        if (own and _finds_the_same(own, listing)) or listing.tops == pieced or _take_turns_in(best, listing):
+            return each
+    return None
 
 
 def possible_lists(pages: Sequence[SamplePage]) -> list[Listing]:
@@ -139,9 +186,8 @@ def rank_lists(pages: Sequence[SamplePage]) -> list[Ranked]:
     judged = zip(judge_lists(models_of("main_list"), features), listings, features, strict=True)
     by_merit = sorted(judged, key=lambda each: -each[0][0])
     ordered = [Ranked(listing, score, its) for (_, score), listing, its in by_merit]
-    pieced = _records_in_pieces(ordered[0].listing)
-    if pieced and (whole := next((each for each in ordered[1:] if each.listing.tops == pieced), None)):
-        ordered = [whole, *(each for each in ordered[1:] if each is not whole)]
+    if truer := with_the_true_records(ordered[0].listing, ordered[1:]):
+        ordered = [truer, *(each for each in ordered if each is not truer)]
     if wider := next(
         (each for each in ordered[1:] if _adds_its_like(each.listing, ordered[0].listing)), None
     ):

@@ -10,6 +10,7 @@ from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.models import Page
 from sitesift.store import Store
+from tests.crawler.sites import redirect
 from tests.generated_shop import GeneratedShop, number_of
 from tests.made_up import WORDS, framed, job, job_list, prose
 
@@ -109,6 +110,38 @@ def test_a_forum_gives_its_topics_and_then_their_posts_across_pagers(tmp_path, s
     assert sorted(number_of(row["_parent"]) for row in posts) == [
         n for n in range(24) for _ in range(3 + n % 4 + 2 * (n % 2))
     ]
+
+
+def test_a_topic_is_one_row_whether_its_link_leads_straight_to_it_or_to_its_first_unread_post(site, tmp_path):
+    read = {
+        path: html.replace("</section>", f'</section><a rel="next" href="{path}?page=2">Next</a>')
+        if f"{path}?page=2" in forum()
+        else html
+        for path, html in forum().items()
+    }
+    site.pages = {
+        path: re.sub(r'<h2><a href="/t/', '<h2><a href="/unread/', html) for path, html in read.items()
+    }
+    site.pages |= {f"/unread/{t}": redirect(f"/t/{t}" + "?page=2" * (t % 4 == 1)) for t in range(24)}
+    site.pages |= {
+        f"/t/{t}?page=2": read[f"/t/{t}?page=2"] + f'<a href="/t/{t}">1</a>' for t in range(1, 24, 2)
+    }
+    first = next(iter(harvest(site.url, tmp_path).tables.values()))
+    assert {row["_key"] for row in first} == {f"{site.url.rstrip('/')}/t/{t}" for t in range(24)}
+    site.pages |= {path: html for path, html in read.items() if path.startswith("/f/")}
+    assert list(harvest(tmp_path, refresh=True).changes) == []
+
+
+def test_a_further_page_of_an_item_that_goes_is_no_removed_item(site, tmp_path):
+    shop = GeneratedShop(24, 24)
+    site.pages = shop.pages()
+    site.pages["/p/3?page=2"] = site.pages["/p/3"].replace("</article>", f"<!-- -->{prose(3, 40)}</article>")
+    site.pages["/p/3"] = site.pages["/p/3"].replace("</main>", '<a rel="next" href="?page=2">Next</a></main>')
+    (table,) = harvest(site.url, tmp_path).tables.values()
+    assert len(table) == 24
+    site.pages = shop.pages()
+    result = harvest(tmp_path, refresh=True)
+    assert not [change for change in result.changes if change.change == "removed"]
 
 
 def shop_with_jobs():

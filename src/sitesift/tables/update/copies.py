@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.request import url2pathname
@@ -79,6 +79,11 @@ def plainness(url: str) -> tuple[int, int, str]:
     return len(path_and_query(url)[1]), len(url), url
 
 
+def _plain_key(url: str) -> str:
+    scheme, _, _ = url.partition("://")
+    return f"{scheme}://{url_key(url)}" if scheme in ("http", "https") else url
+
+
 class Copies:
     """Made from what the pages declare; `item_pages.py` then adds what their rows show."""
 
@@ -93,6 +98,7 @@ class Copies:
         self._pages = {url_key(url): url for url in heads}
         self._languages = {heads[url].language for url in starts if url in heads}
         self._followed: dict[str, str] = {}
+        self._threads: dict[str, str] = {}  # those of them that a row's title vouches for
         self.reposts: dict[str, bool] = {}
         self._above: dict[str, str] = {}
         self.key = lru_cache(maxsize=1 << 16)(self._key)
@@ -104,6 +110,11 @@ class Copies:
 
     def moved_to(self, url: str) -> str | None:
         return self._aliases.get(url_key(url))
+
+    @property
+    def has_loose_aliases(self) -> bool:
+        """Whether any URL leads to a page that is not known to stand for it."""
+        return len(self._aliases) > len(self._followed)
 
     def is_copy(self, url: str) -> bool:
         return url in self._rowless
@@ -119,6 +130,16 @@ class Copies:
             if is_same:
                 self._followed[key] = target
         self.key.cache_clear()
+
+    def follow_link(self, link: str, title: str) -> None:
+        """A row's link to "the first unread post" redirects into its thread, which has the row's title."""
+        key = url_key(link)
+        if (target := self._aliases.get(key, "")) not in self.heads or self.page_of(link):
+            return
+        head = self.heads[target]
+        if title in head.heading or title in head.title:
+            self._followed[key] = self._threads[key] = self._first_parts[list_address(target)]
+            self.key.cache_clear()
 
     def page_of(self, link: str) -> str | None:
         """The stored page that stands for whatever is at this address."""
@@ -141,9 +162,12 @@ class Copies:
 
     def _key(self, link: str) -> str:
         address, mark, fragment = link.partition("#")
-        page = self.page_of(address) or address
-        scheme, _, _ = page.partition("://")
-        return (f"{scheme}://{url_key(page)}" if scheme in ("http", "https") else page) + mark + fragment
+        return _plain_key(self.page_of(address) or address) + mark + fragment
+
+    def key_on(self, page: str, link: str) -> str:
+        """A post's permalink leads to its own thread, and yet stands for the post."""
+        thread = self._threads.get(url_key(link)) if self._threads else None
+        return _plain_key(link) if thread and list_address(thread) == list_address(page) else self.key(link)
 
     def note(self, url: str, original: str) -> None:
         """Call `follow_aliases` after the last of these."""
@@ -157,7 +181,14 @@ class Copies:
             self._rowless.add(url)
 
     def note_further(self, url: str, first: str) -> None:
+        """Also of a page that has gone since the last run."""
+        self._pages.setdefault(url_key(url), url)
         self._originals[url] = self._originals.get(first, first)
+
+    @cached_property
+    def _first_parts(self) -> dict[str, str]:
+        """The plainest stored page of each list, by the list's address."""
+        return {list_address(url): url for url in sorted(self.heads, key=plainness, reverse=True)}
 
     def _stored(self, url: str | None) -> str | None:
         return (self._pages.get(key := url_key(url)) or self._aliases.get(key)) if url else None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from sitesift.page.sameness import Shown, path_and_query, same_page, steady
-from sitesift.tables.keys import Cells
+from sitesift.tables.keys import Cells, KeyRule
 from sitesift.tables.kinds import Kind
 from sitesift.tables.table import as_text
 from sitesift.tables.update.catalogue import MergedTable, merge_tables
@@ -30,13 +30,29 @@ def find_copies(
 ) -> None:
     """Tell `copies` of each."""
     items = set[str]()
+    # An item's `?page=2` that is gone was no item of its own.
+    parts = {page.url: page for page in old if page.url not in current and split_paging(page.url)}
     for table in merge_tables(kinds):
         if table.is_main and table.spec.per == "page":
-            own = {url: page for url, page in current.items() if page.kind in table.designs and page.is_read}
+            pages = {**current, **parts}.items()
+            own = {url: page for url, page in pages if page.kind in table.designs and page.is_read}
             _ItemPages(table, own, readings, copies).note_copies()
-            items.update(own)
+            items.update(own.keys() - parts.keys())
     copies.follow_aliases(items, {version.url for version in old})
-    _note_pages_under_items(kinds, [*old, *current.values()], readings, copies)
+    versions = [*old, *current.values()]
+    if copies.has_loose_aliases:
+        _follow_rows_links(versions, readings, copies)
+    _note_pages_under_items(kinds, versions, readings, copies)
+
+
+def _follow_rows_links(versions: Sequence[PageVersion], readings: Readings, copies: Copies) -> None:
+    for page in versions:
+        if not (page.is_read and (kind := page.kind) and (spec := kind.main) and spec.title):
+            continue
+        if link := kind.keys.get(spec.id, KeyRule()).link(spec):
+            for row in readings.rows(page, spec):
+                if title := as_text(row.get(spec.title)):
+                    copies.follow_link(as_text(row.get(link)), title)
 
 
 def _note_pages_under_items(
@@ -92,12 +108,15 @@ class _ItemPages:
 
     def _compare(self, urls: Sequence[str]) -> None:
         """Of pages with one title, the plainest address first."""
-        firsts = {list_address(url): url for url in reversed(urls) if self._is_first_page(url)}
+        stored = [url for url in urls if url in self._copies.heads]
+        firsts = {list_address(url): url for url in reversed(stored) if self._is_first_page(url)}
         originals: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # by what they show
         for url in urls:
             first, named = firsts.get(list_address(url), url), self._copies.declared.get(url)
             if first != url and split_paging(url):  # a further page of the item's text or comments
                 self._copies.note_further(url, first)
+            elif url not in self._copies.heads:  # gone, and so no other page's original
+                continue
             elif named and named in self._pages and self._is_same(url, named, declared=True):
                 self._copies.note(url, named)
             else:

@@ -50,4 +50,4 @@ def link_key(link: str, page: str, rule: KeyRule, copies: Copies) -> str:
         link = first if copies.page_of(first) else address
     if "?" in link and not copies.page_of(link):
         link = without_parameters(copies.without_additions(link, page), rule.idle_parameters)
-    return copies.key(link)
+    return copies.key_on(page, link)

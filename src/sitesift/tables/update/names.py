@@ -51,6 +51,7 @@ def name_joined(details: TableItems, items: TableItems, catalogue: Catalogue, *,
 def name_thread(topics: Sheet, posts: Sheet, catalogue: Catalogue) -> None:
     """Pages at `/topic/7` gave their posts the name `topic`, which is that of the list that leads to them."""
     name, link = posts.spec.name, topics.link(topics.rows[0]) or ""
+    link = topics.source.copies.page_of(link) or link
     nouns = [f"{step}s" for step in link.split("/")[3:-1] if f"{step}s" in _ITEM_NOUNS]
     if nouns and not topics.join and name in _OF_POSTS and topics.spec.name not in _ITEM_NOUNS:
         topics.spec.name = unused_name(nouns[-1], _taken(catalogue))

@@ -60,6 +60,25 @@ def test_permalinks_cost_few_requests_and_the_run_is_complete(site, crawl, perma
     assert crawl(refresh=True).result.ending == "frontier empty"
 
 
+def test_a_list_of_a_members_posts_costs_no_request_for_each(site, crawl):
+    site.pages = forum(lambda _, post: f"/post/{post}")
+    posts = [(topic, place) for topic in (*TOPICS, 41) for place in POSTS]
+    for part in range(3):
+        entries = "".join(
+            f'<li class="entry"><a href="/post/{post_id(*post)}">{prose(post)[:40]}</a></li>'
+            for post in posts[part::3]
+        )
+        onward = f'<a rel="next" href="/posts?page={part + 2}">Next</a>' * (part < 2)
+        listed = f'<h1>Posts</h1><ul class="entries">{entries}</ul>{onward}'
+        site.pages["/posts" + f"?page={part + 1}" * bool(part)] = framed(listed, "Posts")
+    site.pages["/"] = site.pages["/"].replace("</h1>", '</h1><a href="/posts">All posts</a>')
+    site.pages["/topic/41"] = framed(f"<h1>In no board</h1><p>{prose(41)}</p>", "In no board")
+    site.pages |= {f"/post/{post_id(41, place)}": redirect("/topic/41") for place in POSTS}
+    crawled = crawl()
+    assert crawled.paths >= {f"/topic/{n}" for n in (*TOPICS, 41)}
+    assert len(crawled.requests) < len(posts) / 2
+
+
 def tracker(*sides):
     pages = {"/": listing(range(24)).replace("<tr>", '<tr class="hascontextmenu">')}
     return pages | {f"/p/{n}": lamp(n, *(side.format(n) for side in sides)) for n in range(24)}

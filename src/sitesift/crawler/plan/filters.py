@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from sitesift.crawler.plan.lists import Lists
-from sitesift.crawler.plan.samples import SAMPLES
+from sitesift.crawler.plan.sample_evidence import SAMPLES
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import arranges, route_of, settings_of
 from sitesift.store.addresses import Address

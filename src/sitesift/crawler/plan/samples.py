@@ -8,26 +8,21 @@ from typing import Literal
 from sitesift.actions import is_private
 from sitesift.crawler.plan.focus import Focus
 from sitesift.crawler.plan.lists import Lists
-from sitesift.crawler.plan.own_text import AMPLE_PHRASES, OwnText
+from sitesift.crawler.plan.own_text import OwnText
 from sitesift.crawler.plan.permalinks import ON_A_KNOWN_PAGE, Permalinks
+from sitesift.crawler.plan.sample_evidence import MOST_ERRORS, SAMPLES, SampleEvidence, is_error
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
-from sitesift.crawler.plan.url_groups import Group, is_side_of, may_be_category
+from sitesift.crawler.plan.url_groups import Group
 from sitesift.pager_labels import is_onward
-from sitesift.store.addresses import Address
 from sitesift.urls import url_key
 
-SAMPLES = 3
-# An error says nothing of a group, so it is sampled for this long before it is left.
-_MOST_ERRORS = 12
-# With this many phrases of its own, it does not matter what a page is to an item.
-_PLAINLY_CONTENT = 100
 _GROUPS_A_ROUTE = 3
-_NO_ERRORS = ("repeat", "login", "not a page", "out of scope", "robots.txt", "view")
 
 
 @dataclass(slots=True, eq=False)
 class Trial:
+    group: Group
     # An "open" group is fetched in full. So are "lists", but each is then judged by what it lists.
     # One that is "elsewhere" holds data, but not of the items that a harvest is for.
     state: Literal["trying", "open", "lists", "elsewhere", "left"] = "trying"
@@ -35,7 +30,6 @@ class Trial:
     running: set[int] = field(default_factory=set)
     held: list[int] = field(default_factory=list)
     was_judged_early: bool = False
-    are_permalinks: bool = False
     checked: tuple[int, int] = (0, 0)  # how many URLs it held, and items were known, when none was wanted
 
 
@@ -56,14 +50,15 @@ class Samples:
         self._by_route: dict[str, list[Trial]] = defaultdict(list)
         self._running: dict[int, Trial] = {}
         self._permalinks = Permalinks(trail)
+        self._evidence = SampleEvidence(trail, lists, own_text, sides, self._permalinks, is_alike)
 
     def trial(self, group: Group) -> Trial:
-        return self.trials.get(group) or self.trials.setdefault(group, Trial())
+        return self.trials.get(group) or self.trials.setdefault(group, Trial(group))
 
     def holds(self, url_id: int, group: Group) -> bool:
         trial = self.trial(group)
         if group in self._permalinks.groups:
-            trial.state, trial.are_permalinks = "left", True
+            trial.state = "left"
         if trial.state == "open":
             self._permalinks.watch(url_id, group)
             return False
@@ -95,7 +90,7 @@ class Samples:
         if trial.state != "trying" or trial.running or trial.was_judged_early or len(trial.tried) < SAMPLES:
             return []
         trial.was_judged_early = True
-        return self._open(trial, "open") if self._holds_data(trial) else []
+        return self._open(trial, "open") if self._evidence.holds_data(trial.tried) else []
 
     def open(self, group: Group) -> list[int]:
         return self._open(trial, "open") if (trial := self.trial(group)).state != "lists" else []
@@ -122,12 +117,17 @@ class Samples:
             self._lists.catch_up()
             if trial.checked == (state := (len(trial.held), len(self._lists.items))):
                 continue
-            is_wanted = self._lists.is_wanted if trial.are_permalinks else self._is_wanted_anyway
-            wanted = set(filter(is_wanted, trial.held))
+            wanted = self._wanted_of(trial)
             trial.checked = state[0] - len(wanted), state[1]
             trial.held = [each for each in trial.held if each not in wanted]
             released += sorted(wanted)
         return released
+
+    def _wanted_of(self, trial: Trial) -> set[int]:
+        if trial.group not in self._permalinks.groups:
+            return set(filter(self._is_wanted_anyway, trial.held))
+        listed = set(filter(self._lists.is_wanted, trial.held))
+        return listed and listed - self._permalinks.on_stored_pages(trial.group)
 
     def _release_parts(self) -> list[int]:
         """Those that a pager has named since. They go first, as a post's permalink may repeat one."""
@@ -149,8 +149,8 @@ class Samples:
 
     def empty_samples(self, trial: Trial) -> list[int]:
         """The stored samples of a group that is left, apart from any with something of its own."""
-        pages = [each for each in self._pages(trial) if each in trial.tried]
-        if self._is_alike and not self._are_sides(pages):
+        pages = [each for each in self._evidence.pages(trial.tried) if each in trial.tried]
+        if self._is_alike and not self._evidence.are_sides(pages):
             return []
         return [
             page
@@ -177,7 +177,11 @@ class Samples:
             return True
         if not source or self._is_wanted_anyway(url_id):
             return False
-        left = (trial for trial in self.trials.values() if trial.state == "left" and self._pages(trial))
+        left = (
+            trial
+            for trial in self.trials.values()
+            if trial.state == "left" and self._evidence.pages(trial.tried)
+        )
         return not self._sides.is_item_page(source) or any(url_id in trial.tried for trial in left)
 
     def _has_tries_left(self, group: Group) -> bool:
@@ -196,20 +200,21 @@ class Samples:
         self._running[url_id] = trial
 
     def _judge(self, trial: Trial) -> list[int]:
-        if self._holds_data(trial):
-            return self._open(trial, "lists" if self._are_tags(trial) else "open")
+        if self._evidence.holds_data(trial.tried):
+            return self._open(trial, "lists" if self._evidence.are_tags(trial.tried) else "open")
         is_named = any(each in self._trail.sources for each in trial.tried)  # a folder may be only our guess
-        if is_named and self._are_lists(trial):
+        if is_named and self._evidence.are_lists(trial.tried):
             return self._open(trial, "lists")
-        if self._are_hubs(trial):
+        if self._evidence.are_hubs(trial.tried):
             return self._open(trial, "open")
-        answers = [each for each in map(self._trail.addresses.get, trial.tried) if not _is_error(each)]
-        if len(answers) < SAMPLES and len(trial.tried) < _MOST_ERRORS:
+        answers = [each for each in map(self._trail.addresses.get, trial.tried) if not is_error(each)]
+        if len(answers) < SAMPLES and len(trial.tried) < MOST_ERRORS:
             more = trial.held[:: len(trial.held) // SAMPLES + 1]
         elif len(trial.tried) == SAMPLES:  # the first links of a page are often unlike the rest
             more = trial.held[-1:]
         else:
-            trial.state, trial.are_permalinks = "left", self._permalinks.are_shown_by(trial.tried)
+            trial.state = "left"
+            self._permalinks.judge_samples(trial.group, trial.tried)
             return []
         for url_id in more:
             trial.held.remove(url_id)
@@ -218,12 +223,12 @@ class Samples:
 
     def _open(self, trial: Trial, state: Literal["open", "lists"]) -> list[int]:
         if state == "open" and self._is_elsewhere(trial):
-            trial.state = "lists" if self._are_lists(trial) else "elsewhere"
+            trial.state = "lists" if self._evidence.are_lists(trial.tried) else "elsewhere"
             return self._open(trial, "lists") if trial.state == "lists" else []
         trial.state = state
         released, trial.held = trial.held, []
         if state == "lists":
-            for page in self._pages(trial):
+            for page in self._evidence.pages(trial.tried):
                 self._lists.note_list(page)
             for url_id in released:
                 self._start(trial, url_id)
@@ -234,105 +239,6 @@ class Samples:
         return self._focus.is_on and not any(
             self._focus.is_about_items(each) or self._sides.depth(each.id) == 1 for each in samples
         )
-
-    def _pages(self, trial: Trial) -> list[int]:
-        """What its samples added: themselves, or what they redirected to if nothing else had named that."""
-        trail, pages = self._trail, []
-        for sample in map(trail.addresses.get, trial.tried[: 2 * _MOST_ERRORS]):
-            if sample.state == "stored":
-                pages.append(sample.id)
-            elif sample.state == "moved" and (target := sample.same_as or 0) > sample.id:
-                is_its_own = trail.sources.get(target) == trail.sources.get(sample.id)
-                pages += [target] * (is_its_own and trail.addresses.get(target).state == "stored")
-        return list(dict.fromkeys(pages))
-
-    def _holds_data(self, trial: Trial) -> bool:
-        pages = self._pages(trial)
-        if self._is_alike and not self._are_sides(pages):
-            return any(map(self._is_alike, pages))
-        pages = [page for page in pages if not self._permalinks.came_before_its_original(page)]
-        if self._own_text.differ_plainly([page for page in pages if self._is_plain(page)]):
-            return True
-        with_data = 0
-        for page in pages:
-            phrases = self._own_text.of(page, pages)
-            is_far = len(phrases) < _PLAINLY_CONTENT and self._sides.depth(page) > 1
-            if phrases and is_far:
-                phrases = self._own_text.of(page, pages, items=self._item_pages())
-            if len(phrases) >= AMPLE_PHRASES and len(pages) > 1:
-                return True
-            with_data += not is_far and (bool(phrases) or self._is_variant(page))
-        answers = sum(not _is_error(each) for each in map(self._trail.addresses.get, trial.tried))
-        return 2 * with_data > answers
-
-    def _are_sides(self, pages: list[int]) -> bool:
-        """Of pages like the example. Its review form may be like it too, and its reviews are not."""
-        is_alike, sources = self._is_alike, self._trail.sources
-        return bool(
-            is_alike
-            and pages
-            and all(is_alike(sources.get(page, 0)) and self._sides.depth(page) for page in pages)
-        )
-
-    def _is_plain(self, page_id: int) -> bool:
-        """Its address has no query, and nothing of the page that led to it."""
-        url, source = self._trail.addresses.get(page_id).url, self._trail.source_of(page_id)
-        return "?" not in url and not (
-            source and source.id not in self._trail.starts and is_side_of(url, source.url)
-        )
-
-    def _is_variant(self, page_id: int) -> bool:
-        page, source = self._trail.store.page(page_id), self._trail.source_of(page_id)
-        if not (page and source) or page.noindex or not is_side_of(page.url, source.url):
-            return False
-        return self._own_text.is_variant(page_id, source.id)
-
-    def _are_lists(self, trial: Trial) -> bool:
-        """A list for each item, as the log that starts at each commit, is no category."""
-        pages = [page for page in self._pages(trial) if not self._sides.is_side(page)]
-        pages = [page for page in pages if not self._lists.is_bare_twin_again(page)]
-        if self._is_alike:
-            is_alike, trail = self._is_alike, self._trail
-            links = (record.own.url for page in pages for record in self._lists.records(page) if record.own)
-            found = filter(None, (trail.addresses.find(url_key(url)) for url in links))
-            return any(is_alike(each.same_as or each.id) for each in found)
-        copies = sum(each.kind == "repeat" for each in map(self._trail.addresses.get, trial.tried))
-        is_permalink = copies >= len(pages) and any(
-            "?" in self._trail.addresses.get(each).key for each in trial.tried
-        )
-        return not is_permalink and any(map(self._lists.lists_items, pages))
-
-    def _are_tags(self, trial: Trial) -> bool:
-        """A tag's page seems to hold data where it was the first to lead to its items."""
-        pages = [*map(self._trail.addresses.get, self._pages(trial))]
-        may_be_more = any(may_be_category(page.url) or self._sides.is_item_page(page) for page in pages)
-        return not (self._is_alike or may_be_more) and self._are_lists(trial)
-
-    def _are_hubs(self, trial: Trial) -> bool:
-        """Most of its samples were the first to lead to pages with data."""
-        trail, pages = self._trail, [page for page in self._pages(trial) if self._sides.depth(page) < 2]
-        leads = [
-            [each for each in trail.store.link_targets(page) if trail.sources.get(each) == page]
-            for page in pages
-        ]
-        firsts = [each[0] for each in leads if each]
-        with_data = [
-            any(
-                self._is_alike(each) if self._is_alike else self._own_text.of(each, firsts)
-                for each in its[:SAMPLES]
-            )
-            for its in leads
-            if len(firsts) > 1
-        ]
-        return 2 * sum(with_data) > len(pages)
-
-    def _item_pages(self) -> list[int]:
-        self._lists.catch_up()
-        return [
-            each
-            for each in sorted(self._lists.items)
-            if self._lists.is_wanted(each) and self._trail.store.page(each)
-        ]
 
     def _is_wanted_anyway(self, url_id: int) -> bool:
         """A record's own link is, and so is each entry of a menu. What comes with each item is not."""
@@ -358,7 +264,3 @@ class Samples:
             if any(url_key(url) == key for url in record.links):
                 return record.own is not None and url_key(record.own.url) == key and not self._is_alike
         return True
-
-
-def _is_error(address: Address) -> bool:
-    return address.kind is not None and address.kind not in _NO_ERRORS

@@ -15,7 +15,8 @@ from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import OwnText
 from sitesift.crawler.plan.permalinks import ON_A_KNOWN_PAGE
 from sitesift.crawler.plan.records import ListReader
-from sitesift.crawler.plan.samples import SAMPLES, Samples
+from sitesift.crawler.plan.sample_evidence import SAMPLES
+from sitesift.crawler.plan.samples import Samples
 from sitesift.crawler.plan.sides import Sides
 from sitesift.crawler.plan.trail import Trail
 from sitesift.crawler.plan.url_groups import (

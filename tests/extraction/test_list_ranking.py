@@ -36,5 +36,6 @@ def test_posts_replace_a_list_that_adds_a_dialog_or_cuts_each_in_two(selector, b
     assert replacement(selector, beside) == {"post"}
 
 
-def test_the_posts_themselves_stay():
-    assert replacement("div.post", DIALOG) is None
+@pytest.mark.parametrize("beside", [DIALOG, f"<div>{'<br>'.join(prose(n, 9) for n in range(6))}</div>"])
+def test_the_posts_themselves_stay(beside):
+    assert replacement("div.post", beside) is None

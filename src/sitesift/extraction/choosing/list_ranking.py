@@ -149,7 +149,8 @@ def with_the_true_records(best: Listing, others: Sequence[Ranked]) -> Ranked | N
     own, pieced = _records_of_their_own(best), _records_in_pieces(best)
     for each in others:
         listing = each.listing
-        if (own and _finds_the_same(own, listing)) or listing.tops == pieced or _take_turns_in(best, listing):
+        is_whole = (pieced and listing.tops == pieced) or _take_turns_in(best, listing)
+        if is_whole or (own and _finds_the_same(own, listing)):
             return each
     return None
 

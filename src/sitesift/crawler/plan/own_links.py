@@ -39,6 +39,7 @@ _SHOWS = re.compile(
     re.IGNORECASE,
 )
 _SLOT_DEPTH = 3
+_SHARE_OF_HEADING = 0.3
 
 
 class OwnLink(NamedTuple):
@@ -110,15 +111,23 @@ def as_own_links(links: Sequence[Link], *, logged_in: bool, section: str = "") -
 
 def are_titles(links: Sequence[Link]) -> bool:
     """Their words differ from record to record, or they are headings."""
-    if all(link.element.closest(_HEADINGS) or link.element.select_one(_HEADINGS) for link in links):
+    if all(map(is_heading, links)):
         return True
     commonest = Counter(link.anchor for link in links).most_common(1)[0][1]
     commands = sum(text_may_act(link.url, link.anchor) for link in links)
     return (commonest == 1 or 2 * commonest <= len(links)) and 2 * commands < len(links)
 
 
+def is_heading(link: Link) -> bool:
+    """As against a small part of one, as "[link]" is of "By Ann on 3 March [link]"."""
+    around = link.element.closest(_HEADINGS)
+    if around is None:
+        return link.element.select_one(_HEADINGS) is not None
+    return len(link.anchor) >= _SHARE_OF_HEADING * len(" ".join(around.text.split()))
+
+
 def _likeness_to_titles(links: Sequence[Link]) -> tuple[bool, bool, bool, float]:
-    in_heading = any(link.element.closest(_HEADINGS) or link.element.select_one(_HEADINGS) for link in links)
+    in_heading = any(map(is_heading, links))
     is_latest = all(link.element.closest(_LATEST) for link in links)
     return are_titles(links), not is_latest, in_heading, fmean(len(link.anchor) for link in links)
 

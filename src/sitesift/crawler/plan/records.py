@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from statistics import median, mode
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sitesift.crawler.plan.own_links import OwnLink, are_titles, as_own_links, own_slot, slots_of
+from sitesift.crawler.plan.own_links import OwnLink, are_titles, as_own_links, is_heading, own_slot, slots_of
 from sitesift.crawler.plan.url_groups import route_of, section_of
 from sitesift.media.kinds import declared_kind
 from sitesift.models import Page
@@ -196,7 +196,7 @@ class _Reading:
             return Layout(finder, None, is_list_page, is_index=False, is_menu_like=False)
         lengths = [len(" ".join(raw_text(item).split())) for item in items]
         share = median(len(link.anchor) for link in owns) / max(median(lengths), 1)
-        is_headed = owns[0].element.closest("h1, h2, h3, h4") is not None
+        is_headed = owns[0].element.closest("h1, h2, h3, h4") is not None and any(map(is_heading, owns))
         is_wordy = median(len(link.anchor.split()) for link in owns) >= _TITLE_WORDS
         is_titled = are_titles(owns)
         return Layout(

@@ -14,11 +14,12 @@ from sitesift.extraction.meaning.selector_writing import read_selectors
 from sitesift.extraction.meaning.spots import Record
 from sitesift.extraction.meaning.table_sample import VALUES_READ, Cell, ColumnSample, TableSample
 from sitesift.extraction.meaning.value_kinds import value_of
-from sitesift.extraction.meaning.vocabulary import ROLES
+from sitesift.extraction.meaning.vocabulary import ROLES, concept_named
 
 _PAGES_JUDGED, _ROWS_JUDGED = 2, 3  # of a list, the first rows that each column fills
 _MAY_BE_THE_TITLE = 0.1  # enough to put a column first, though not to name it
 _MOST_COLUMNS = 60
+_FEWEST_TO_COMPARE = 3  # pages
 _SHORT = 80  # characters
 _QUESTIONS = [Question.of(Field(role.name)) for role in ROLES]
 
@@ -42,6 +43,8 @@ def find_roles(
     questions = [each for each in _QUESTIONS if not (has_crumbs and each.field.name == "category")]
     found = dict(zip(questions, answers(sample, questions, _MAY_BE_THE_TITLE), strict=True))
     _pool_prose(found)
+    if pages:
+        _pass_over_the_sites_name(found, rivals, pages)
     every, title = list(columns), None
     for question, its in found.items():
         sure = [each for each in its if each.confidence >= SURE]
@@ -92,6 +95,23 @@ def _pool_prose(found: dict[Question, list[Answer]]) -> None:
     if len(rivals) == 2 and rivals[0][0].way == rivals[1][0].way:
         likelier = max(rivals, key=lambda its: its[0].confidence)
         likelier[0] = replace(likelier[0], confidence=min(1, sum(its[0].confidence for its in rivals)))
+
+
+def _pass_over_the_sites_name(
+    found: dict[Question, list[Answer]], columns: Sequence[Candidate], pages: Sequence[SamplePage]
+) -> None:
+    """A heading that every page has is no title, where a value that differs is labelled as one."""
+    question = next(each for each in found if each.field.name == "title")
+    if not (its := found[question]) or len(pages) < _FEWEST_TO_COMPARE:
+        return
+    heading = next(iter(its[0].cells.values()))
+    if not all(heading in page.texts for page in pages):
+        return
+    for place, column in enumerate(columns):
+        is_titled = column.label and concept_named(column.label) is question.concept
+        if is_titled and column.source == "text" and 2 * len(set(column.texts)) > len(pages):
+            found[question] = [Answer(its[0].confidence, (), place)]
+            return
 
 
 def _name_prices(columns: Sequence[Candidate]) -> None:

@@ -1,7 +1,7 @@
 """Harvest real site software on loopback, at default settings, and check the tables against its database.
 
     apt-get install wordpress wordpress-theme-twentytwentyone mediawiki cgit php-cli php-mysql php-sqlite3 \\
-        mariadb-server
+        mariadb-server fossil
     pipx install trac --preinstall 'setuptools<80'  # apart, since Trac trips on Datasette's python-multipart
     pipx install datasette
     pipx install roundup
@@ -42,6 +42,7 @@ CASES = {
     "gitea": ["gitea", "gitea-admin"],
     "machina": ["machina", "machina-admin"],
     "flaskbb": ["flaskbb", "flaskbb-member", "flaskbb-admin"],
+    "fossil": ["fossil-tickets", "fossil-tickets-admin", "fossil-forum", "fossil-forum-admin"],
 }
 HEADER = (
     *("Case", "Items", "Tables", "First table", "Titles in", "Rows", "Items missing", "Wrong cells"),

@@ -79,6 +79,43 @@ def test_a_list_of_a_members_posts_costs_no_request_for_each(site, crawl):
     assert len(crawled.requests) < len(posts) / 2
 
 
+def threads(beside):
+    """One list of topics, where each post has a heading with `beside` in it."""
+
+    def thread(topic):
+        posts = "".join(
+            f'<div class="post"><h3>By {prose(n)[:6]} on 1{n} March 2024, in reply to the first post '
+            f"{beside.format(post=post_id(topic, n), topic=topic)}</h3><p>{prose((topic, n))}</p></div>"
+            for n in POSTS
+        )
+        return framed(f"<h1>{prose(topic)[:27]}</h1>{posts}", prose(topic)[:27])
+
+    rows = "".join(
+        f'<tr><td><a href="/topic/{n}">{prose(n)[:27]}</a><td>{n} posts<td>2024-03-{n % 28 + 1:02}'
+        for n in TOPICS
+    )
+    pages = {"/forum": framed(f"<h1>Topics</h1><table>{rows}</table>", "Topics")}
+    return pages | {f"/topic/{n}": thread(n) for n in TOPICS}
+
+
+def test_a_small_link_in_each_posts_heading_is_no_records_title(site, crawl):
+    site.pages = threads('<a href="/artifact/{post}">(artifact-{post})</a>')
+    crawled = crawl("/forum", headers={"Cookie": "session=1"})
+    assert set(crawled.requests) == set(site.pages)
+
+
+@pytest.mark.parametrize("address", ["/topic/{topic}?raw", "/topic/x{post}"])
+def test_a_harvest_of_a_list_spends_few_requests_on_its_items_other_addresses(site, tmp_path, address):
+    site.pages = threads(f'<a href="{address}">[link]</a>')
+    for topic in TOPICS:
+        for place in POSTS:
+            other = address.format(topic=topic, post=post_id(topic, place))
+            site.pages[other] = site.pages[f"/topic/{topic}"].replace("[link]", "", place + 1)
+    result = harvest(f"{site.url}/forum", tmp_path)
+    assert len(next(iter(result.tables.values()))) == len(TOPICS)
+    assert len(site.requests) < 1.5 * len(TOPICS)
+
+
 def tracker(*sides):
     pages = {"/": listing(range(24)).replace("<tr>", '<tr class="hascontextmenu">')}
     return pages | {f"/p/{n}": lamp(n, *(side.format(n) for side in sides)) for n in range(24)}

@@ -144,6 +144,33 @@ def test_a_further_page_of_an_item_that_goes_is_no_removed_item(site, tmp_path):
     assert not [change for change in result.changes if change.change == "removed"]
 
 
+def bare(content):
+    """The page of a program that heads every page with the project's name, and marks up little else."""
+    menu = "".join(f'<a class="menu-{word}" href="/{word}">{word}</a>' for word in WORDS)
+    return (
+        '<title>Lantern project</title><div class="header"><div class="title"><h1>Lantern project</h1></div></div>'
+        f'<div class="mainmenu">{menu}</div><div class="content">{content}</div><div class="footer">Made here</div>'
+    )
+
+
+def test_a_value_labelled_title_is_the_title_where_the_heading_is_the_sites_name(tmp_path):
+    facts = "<table><tr><td>Title:<td>{}<tr><td>Status:<td>{}<tr><td>Owner:<td>{}</table>"
+    pages = {f"/ticket/{n}": bare(facts.format(prose(n, 4), WORDS[n % 2], WORDS[n % 5])) for n in range(12)}
+    (table,) = harvest(stored(tmp_path, pages, "/ticket/0")).tables.values()
+    assert {row["title"] for row in table} == {prose(n, 4) for n in range(12)}
+
+
+def test_the_start_pages_list_is_read_though_it_looks_like_the_sites_other_pages(tmp_path):
+    rows = "".join(
+        f'<tr><td><a href="/ticket/{n}">{prose(n, 4)}</a><td>{WORDS[n % 2]}<td>2024-03-{n + 1:02}'
+        for n in range(25)
+    )
+    pages = {"/report": bare(f"<table>{rows}</table>")}
+    pages |= {f"/log/{n}": bare(f"<table><tr><td>{prose(n, 30)}</table>") for n in range(30)}
+    first = next(iter(harvest(stored(tmp_path, pages, "/report")).tables.values()))
+    assert [row["_key"] for row in first] == [f"{SITE}/ticket/{n}" for n in range(25)]
+
+
 def shop_with_jobs():
     shop = GeneratedShop(30, 30)
     return shop.pages() | {"/jobs": job_list(range(8))} | {f"/jobs/{n}": job(n) for n in range(8)}

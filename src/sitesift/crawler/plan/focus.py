@@ -10,6 +10,7 @@ from sitesift.store.addresses import Address
 
 # Without a pager, a shorter list may be one of several things that a start page offers.
 _LONG_LIST = 20
+SECOND_HAND = "second-hand"  # the label of a group that is sampled apart from the rest of its route
 
 
 class Focus:
@@ -36,6 +37,13 @@ class Focus:
         if not self.is_on or route_of(address.url) in (self._item_routes or ()):
             return True
         return address.id in self._trail.heads and self._trail.is_in_start_list(address.id)
+
+    def is_second_hand(self, address: Address) -> bool:
+        """An item's page may link to itself by other addresses, and its sides to the sides of those."""
+        source = self._trail.source_of(address.id)
+        if not (self.is_on and source) or self._trail.is_in_start_list(source.id):
+            return False
+        return route_of(address.url) in (self._item_routes or ()) or self._sides.depth(source.id) > 0
 
     def _is_near(self, page: Address) -> bool:
         if page.id not in self._near:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from sitesift.actions import is_private
-from sitesift.crawler.plan.focus import Focus
+from sitesift.crawler.plan.focus import SECOND_HAND, Focus
 from sitesift.crawler.plan.lists import Lists
 from sitesift.crawler.plan.own_text import OwnText
 from sitesift.crawler.plan.permalinks import ON_A_KNOWN_PAGE, Permalinks
@@ -100,11 +100,9 @@ class Samples:
         if released := self._release_parts():
             return released
         # `/topic/lamps?post=7` can be compared with `/topic/lamps` only once that is fetched.
-        later = [trial for group, trial in self.trials.items() if group.label == ON_A_KNOWN_PAGE]
-        waiting = self._waiting()
-        return self._settle([each for each in waiting if each not in later]) or self._settle(
-            [each for each in waiting if each in later]
-        )
+        waiting, permalinks = self._waiting(), self._permalinks.groups
+        later = [each for each in waiting if each.group.label == ON_A_KNOWN_PAGE or each.group in permalinks]
+        return self._settle([each for each in waiting if each not in later]) or self._settle(later)
 
     def _settle(self, trials: list[Trial]) -> list[int]:
         released: list[int] = []
@@ -222,6 +220,9 @@ class Samples:
         return more
 
     def _open(self, trial: Trial, state: Literal["open", "lists"]) -> list[int]:
+        if trial.group.label == SECOND_HAND and not self._is_about_items(trial):
+            trial.state = "elsewhere"
+            return []
         if state == "open" and self._is_elsewhere(trial):
             trial.state = "lists" if self._evidence.are_lists(trial.tried) else "elsewhere"
             return self._open(trial, "lists") if trial.state == "lists" else []
@@ -235,10 +236,11 @@ class Samples:
         return released
 
     def _is_elsewhere(self, trial: Trial) -> bool:
+        return not (self._is_about_items(trial) or any(self._sides.depth(each) == 1 for each in trial.tried))
+
+    def _is_about_items(self, trial: Trial) -> bool:
         samples = map(self._trail.addresses.get, trial.tried)
-        return self._focus.is_on and not any(
-            self._focus.is_about_items(each) or self._sides.depth(each.id) == 1 for each in samples
-        )
+        return not self._focus.is_on or any(map(self._focus.is_about_items, samples))
 
     def _is_wanted_anyway(self, url_id: int) -> bool:
         """A record's own link is, and so is each entry of a menu. What comes with each item is not."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitesift.crawler.page_facts import PageFacts
 from sitesift.crawler.plan.filters import Filters
-from sitesift.crawler.plan.focus import Focus
+from sitesift.crawler.plan.focus import SECOND_HAND, Focus
 from sitesift.crawler.plan.idle_views import IdleViews
 from sitesift.crawler.plan.list_ends import ListEnds
 from sitesift.crawler.plan.lists import Lists
@@ -116,6 +116,8 @@ class SitePlan:
         group = self.group_of(address)
         if group.names and group.route.endswith("*") and self._has_bare_twin(address):
             group = group._replace(label=ON_A_KNOWN_PAGE)
+        elif not group.label and self._focus.is_second_hand(address):
+            group = group._replace(label=SECOND_HAND)
         if group.filters and self.samples.trial(group).state != "open":
             for base in self._trail.addresses.stored_at(plain_path(address.url), 1):
                 self._unsorted.append((address, group, base))

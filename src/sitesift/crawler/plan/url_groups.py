@@ -100,8 +100,13 @@ def settings_of(url: str) -> frozenset[tuple[str, str]]:
     return frozenset(
         (name, value)
         for name, value in parameters_of(url)
-        if value and (name == "p" or not is_paging(name, value))
+        if (name == "p" or not is_paging(name, value) if value else _is_switch(name, url))
     )
+
+
+def _is_switch(name: str, url: str) -> bool:
+    """`/post/7?raw` is a view of a post, but `/wiki.cgi?Lamps` is a page."""
+    return name.isalpha() and f"{name}=" not in url and route_of(url).endswith("*")
 
 
 def telling_ids(url: str) -> list[str]:

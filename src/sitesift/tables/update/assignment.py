@@ -61,6 +61,9 @@ def assign(
     strangers, displaced = [*strangers, *notices], [page for page in displaced if page.url in draft.former]
     moves, learned = placing.sort_and_learn(draft, strangers, displaced, on_progress, walls=walls, lone=lone)
     draft.move(moves)
+    moves, start_lists = placing.learn_start_lists(draft, learned, crawl.starts)
+    draft.move(moves)
+    learned += start_lists
     draft.move(placing.fragment_homes(draft, strangers))
     pages = draft.pages()
     learned = [kind for kind in learned if pages[kind]]

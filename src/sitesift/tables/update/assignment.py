@@ -22,6 +22,7 @@ from sitesift.tables.update.names import file_stem
 from sitesift.tables.update.own_links import add_own_links
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import Relearner
+from sitesift.tables.update.start_lists import learn_start_lists
 from sitesift.tables.update.upgrade import upgrade
 from sitesift.tables.update.withdrawn import WITHDRAWN, withdrawn_pages
 from sitesift.wording import counted, listed
@@ -61,7 +62,7 @@ def assign(
     strangers, displaced = [*strangers, *notices], [page for page in displaced if page.url in draft.former]
     moves, learned = placing.sort_and_learn(draft, strangers, displaced, on_progress, walls=walls, lone=lone)
     draft.move(moves)
-    moves, start_lists = placing.learn_start_lists(draft, learned, crawl.starts)
+    moves, start_lists = learn_start_lists(draft, learned, crawl.starts)
     draft.move(moves)
     learned += start_lists
     draft.move(placing.fragment_homes(draft, strangers))

@@ -5,19 +5,14 @@ from dataclasses import replace
 
 from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.kinds.sorting import sort_pages
-from sitesift.extraction.markup.outline import spread
-from sitesift.extraction.page_faults import attempt
 from sitesift.models import OnProgress
-from sitesift.page.parse import parse
-from sitesift.page.subject import subject_of
-from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_groups, learn_kind
+from sitesift.tables.kinds import Kind, Lesson, learn_groups
 from sitesift.tables.table import as_text
 from sitesift.tables.update.admission import UNFIT
 from sitesift.tables.update.catalogue import merge_tables
-from sitesift.tables.update.copies import COPY, list_address
+from sitesift.tables.update.copies import COPY
 from sitesift.tables.update.designs import show_tables_as
 from sitesift.tables.update.draft import Draft, Moves, Placement
-from sitesift.tables.update.first_table import is_home
 from sitesift.tables.update.ledger import PageVersion
 from sitesift.tables.update.readings import Readings
 from sitesift.tables.update.relearning import with_hints
@@ -25,7 +20,6 @@ from sitesift.tables.update.withdrawn import WITHDRAWN
 
 # A page whose row has no more cells and characters than these may have been a notice, stored by mistake.
 _SLIGHT_CELLS, _SLIGHT_LENGTH = 2, 80
-_MOST_STARTS = 8  # that are searched for a list of their own. More are mostly items
 
 
 def as_before(draft: Draft) -> tuple[Moves, list[PageVersion]]:
@@ -142,38 +136,6 @@ def sort_and_learn(
     for reason, places in sorting.refused.items():  # a displaced page keeps its kind
         moves |= {url: Placement(None, reason) for place in places if (url := refs[place].url) in moves}
     return moves, kinds
-
-
-def learn_start_lists(
-    draft: Draft, learned: Sequence[Kind], starts: Sequence[str]
-) -> tuple[Moves, list[Kind]]:
-    """A start page's list gets its own template, if it was sorted among pages that only share its frame."""
-    moves, kinds, pages = Moves(), [], draft.pages()
-    for start in filter(None, map(draft.current.get, list(dict.fromkeys(starts))[:_MOST_STARTS])):
-        if not (kind := start.kind) or kind not in learned or is_home(start.url) or start.url in moves:
-            continue
-        address = list_address(start.url)
-        own = [page for page in pages[kind] if list_address(page.url) == address]
-        others = spread([page for page in pages[kind] if list_address(page.url) != address], SAMPLE_PAGES)
-        if not _is_a_list_apart(start, others, draft.readings):
-            continue
-        sample = [*map(draft.readings.ref, spread(own, SAMPLE_PAGES))]
-        found = learn_kind(Lesson(kind.site, set(), sample, wanted="list"))
-        if isinstance(found, Kind) and found.main and found.main.per == "record":
-            kinds.append(found)
-            moves |= {page.url: Placement(found) for page in own}
-    return moves, kinds
-
-
-def _is_a_list_apart(page: PageVersion, others: Sequence[PageVersion], readings: Readings) -> bool:
-    """Whether it is there for a list that is neither its template's main table nor on the other pages."""
-    if not others or (kind := page.kind) is None:
-        return False
-    readings.read([page, *others])
-    lists = [spec for spec in kind.specs.values() if spec.per == "record" and readings.rows(page, spec)]
-    if any(spec is kind.main or any(readings.rows(other, spec) for other in others) for spec in lists):
-        return False
-    return attempt(lambda ref: subject_of(parse(ref.load())).kind, readings.ref(page)) == "listing"
 
 
 def fragment_homes(draft: Draft, strangers: Sequence[PageVersion]) -> Moves:

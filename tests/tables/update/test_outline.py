@@ -171,6 +171,34 @@ def test_the_start_pages_list_is_read_though_it_looks_like_the_sites_other_pages
     assert [row["_key"] for row in first] == [f"{SITE}/ticket/{n}" for n in range(25)]
 
 
+def test_a_start_list_stays_with_its_items_pages_where_each_is_the_same_table_with_one_row(tmp_path):
+    def table(numbers, linked):
+        rows = "".join(
+            f"<tr><td>{f'<a href=/db/lamps/{n}>{n}</a>' if linked else n}<td>{prose(n, 3)}<td>{n * 7} cm"
+            for n in numbers
+        )
+        return framed(f"<h1>Lamps</h1><table><tr><th>id<th>name<th>height{rows}</table>", "Lamps")
+
+    pages = {f"/db/lamps/{n}": table([n], False) for n in range(100, 160)}
+    pages["/db/lamps"] = table(range(100, 160), True)
+    first = next(iter(harvest(stored(tmp_path, pages, "/db/lamps")).tables.values()))
+    assert sorted(int(row["id"]) for row in first) == list(range(100, 160))
+
+
+def test_odd_pages_that_share_only_the_frame_are_no_rows_of_the_items(tmp_path):
+    cell = "<tr><td class=label>{}:<td class=value>{}"
+    pages = {
+        f"/ticket/{n}": bare(
+            f"<table>{cell.format('Title', prose(n, 4))}{cell.format('Notes', prose(-n - 1, 30))}</table>"
+        )
+        for n in range(20)
+    }
+    pages |= {f"/{word}": bare(f"<div class=note>{prose(n, 12)}</div>") for n, word in enumerate(WORDS[:4])}
+    result = harvest(stored(tmp_path, pages, "/ticket/0"))
+    assert len(next(iter(result.tables.values()))) == 20
+    assert not any("does not fit" in reason for reason in result.leftovers)
+
+
 def shop_with_jobs():
     shop = GeneratedShop(30, 30)
     return shop.pages() | {"/jobs": job_list(range(8))} | {f"/jobs/{n}": job(n) for n in range(8)}

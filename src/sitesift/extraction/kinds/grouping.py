@@ -8,7 +8,13 @@ from operator import itemgetter
 
 from sitesift.extraction.kinds.families import Address
 from sitesift.extraction.kinds.signature import Signature, common_signature
-from sitesift.extraction.kinds.similarity import SAME_KIND, differ_in_content, is_prose_beside, similarity
+from sitesift.extraction.kinds.similarity import (
+    SAME_KIND,
+    differ_in_content,
+    is_prose_beside,
+    shares_only_the_frame,
+    similarity,
+)
 
 # Pages this similar are surely of one kind. The doubtful are judged as groups, which vary less.
 _SURELY = 0.93
@@ -126,9 +132,12 @@ def _settled(shelf: Shelf) -> list[Group]:
 
 def _distinct(one: Group, other: Group) -> bool:
     """Content that only one group has would be an optional block, unless their addresses differ too."""
+    smaller, larger = sorted((one, other), key=lambda group: len(group.pages))
+    is_foreign = len(larger.pages) >= _ESTABLISHED and not smaller.families.keys() <= larger.families.keys()
+    if is_foreign and shares_only_the_frame(smaller.layout, larger.layout):
+        return True
     if next(iter(one.families)) == next(iter(other.families)):
         return False
-    smaller, larger = sorted((one, other), key=lambda group: len(group.pages))
     if len(smaller.pages) >= _ESTABLISHED:
         return differ_in_content(one.layout, other.layout)
     return is_prose_beside(smaller.layout, larger.layout)

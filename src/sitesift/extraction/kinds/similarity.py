@@ -1,5 +1,6 @@
 """Whether two layouts are of one kind of page."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from sitesift.extraction.kinds.signature import Signature
@@ -21,6 +22,7 @@ _ALTERNATIVE = 0.4
 _FEWEST_OWN_PARTS = 2
 # Where pages share this much of their parts, alternatives of fewer characters are badges and buttons.
 _NEARLY_ALL_PARTS, _SHORTEST_CONTENT = 0.7, 60
+_NEARLY_ALL_CONTENT = 0.9
 # This many parts are more than a badge. With this share of the content, they are no aside to plain prose.
 _RECORD_PARTS, _RECORD_OF_CONTENT = 3, 0.6
 
@@ -56,6 +58,12 @@ def differ_in_content(one: Signature, other: Signature) -> bool:
     """Whether either keeps much of its content in parts that the other lacks."""
     sides = _difference(one, other), _difference(other, one)
     return any(side.is_content and side.characters >= _SHORTEST_CONTENT for side in sides)
+
+
+def shares_only_the_frame(pages: Signature, kind: Signature) -> bool:
+    """Whether nearly all of the kind's content is in parts that these pages do not typically have."""
+    lacking = _difference(kind, replace(pages, known=frozenset(pages.within)))
+    return lacking.share_of_content >= _NEARLY_ALL_CONTENT and lacking.characters >= _SHORTEST_CONTENT
 
 
 def is_prose_beside(page: Signature, kind: Signature) -> bool:

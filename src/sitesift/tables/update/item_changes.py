@@ -15,6 +15,7 @@ from sitesift.tables.update.copies import Copies
 from sitesift.tables.update.items import BUY_BUTTON, TableItems
 from sitesift.tables.update.row_changes import Edit, RowChange
 from sitesift.tables.update.sheets import Row, Sheet
+from sitesift.urls import split_paging
 
 LISTED = "_listed"  # what a line is about where an item leaves its list, or comes back, and its page stays
 _ROWS_COMPARED, _NEARLY_ALL = 50, 0.9
@@ -99,6 +100,8 @@ class _Lister:
         listed_change = listed.change if listed else None
         if row is None and "removed" not in (own_change, listed_change):
             return  # a page in the items' markup that is none of them
+        if row is None and not (listed or details.table.is_main) and split_paging(key):
+            return  # a further page of a board or a topic
         if row is None:
             cells = self._by_id(sheet.source, listed.cells) if listed else {}
             cells |= self._by_id(details, own.cells) if own else {}

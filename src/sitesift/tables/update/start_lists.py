@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sitesift.extraction.kinds.families import site_and_path
 from sitesift.extraction.markup.outline import spread
 from sitesift.extraction.page_faults import attempt
 from sitesift.page.parse import parse
 from sitesift.page.subject import subject_of
+from sitesift.sources.input_pages import PageRef
+from sitesift.tables.keys import KeyRule
 from sitesift.tables.kinds import SAMPLE_PAGES, Kind, Lesson, learn_kind
 from sitesift.tables.update.copies import list_address
 from sitesift.tables.update.draft import Draft, Moves, Placement
@@ -29,31 +32,49 @@ def learn_start_lists(
         address = list_address(start.url)
         own = [page for page in pages[kind] if list_address(page.url) == address]
         others = [page for page in pages[kind] if list_address(page.url) != address]
-        if not (others and _is_a_list_apart(start, kind, spread(others, SAMPLE_PAGES), draft.readings)):
-            continue
-        sample = [*map(draft.readings.ref, spread(own, SAMPLE_PAGES))]
-        found = learn_kind(Lesson(kind.site, set(), sample, wanted="list"))
-        if not (isinstance(found, Kind) and found.main and found.main.per == "record"):
-            continue
-        if not _is_repeated([replace(page, kind=found) for page in own], others, draft):
+        if others and (found := _better_kind(start, own, others, draft)):
             kinds.append(found)
             moves |= {page.url: Placement(found) for page in own}
     return moves, kinds
 
 
-def _is_a_list_apart(
-    page: PageVersion, kind: Kind, others: Sequence[PageVersion], readings: Readings
-) -> bool:
-    """Whether it is there for a list that is neither its template's main table nor on the other pages."""
+def _better_kind(
+    start: PageVersion, own: Sequence[PageVersion], others: Sequence[PageVersion], draft: Draft
+) -> Kind | None:
+    """One that leads to items which the others' template misses, or gives a list where that gives none."""
+    readings = draft.readings
+
+    def items_of(pages: Sequence[PageVersion]) -> set[str]:
+        readings.read(pages)
+        return listed_pages(pages, readings, draft.copies)
+
+    shared = _shared_lists(start, spread(others, SAMPLE_PAGES), readings)
+    # Rows that a link or an id tells apart are items, and no jumble of whatever the pages have.
+    is_read = items_of([start]) or any(not key.within_page for key in shared)
+    if is_read or attempt(_subject, readings.ref(start)) != "listing":
+        return None
+    sample = [*map(readings.ref, spread(own, SAMPLE_PAGES))]
+    found = learn_kind(Lesson(site_and_path(start.url)[0], set(), sample, wanted="list"))
+    if not (isinstance(found, Kind) and found.main and found.main.per == "record"):
+        return None
+    if items := items_of([replace(page, kind=found) for page in own]):
+        # A summary of the latest entries adds no item to the full log.
+        return found if 2 * len(items & items_of(others)) <= len(items) else None
+    return None if shared else found
+
+
+def _subject(ref: PageRef) -> str:
+    return subject_of(parse(ref.load())).kind
+
+
+def _shared_lists(page: PageVersion, others: Sequence[PageVersion], readings: Readings) -> list[KeyRule]:
+    """The keys of the page's lists that are its template's main table, or that the other pages fill too."""
+    if (kind := page.kind) is None:
+        return []
     readings.read([page, *others])
-    lists = [spec for spec in kind.specs.values() if spec.per == "record" and readings.rows(page, spec)]
-    if any(spec is kind.main or any(readings.rows(other, spec) for other in others) for spec in lists):
-        return False
-    return attempt(lambda ref: subject_of(parse(ref.load())).kind, readings.ref(page)) == "listing"
-
-
-def _is_repeated(own: Sequence[PageVersion], others: Sequence[PageVersion], draft: Draft) -> bool:
-    """A summary of the latest entries adds no item to the full log."""
-    draft.readings.read([*own, *others])
-    items, known = (listed_pages(pages, draft.readings, draft.copies) for pages in (own, others))
-    return 2 * len(items & known) > len(items)
+    return [
+        kind.keys.get(spec.id, KeyRule())
+        for spec in kind.specs.values()
+        if spec.per == "record" and readings.rows(page, spec)
+        if spec is kind.main or any(readings.rows(other, spec) for other in others)
+    ]

@@ -26,6 +26,13 @@ def marked(markup, odd):
     )
 
 
+def attribute(label, value=""):
+    kind = label.strip("% ").replace(" ", "-").lower()
+    return (
+        f"<div class='{kind} attribute'><div class=label>{label}:</div><div class=value>{value}</div></div>"
+    )
+
+
 def steps(count, start=0):
     return "<ol>" + "".join(f"<li>{sentence(start + n, 6)}" for n in range(count)) + "</ol>"
 
@@ -115,6 +122,10 @@ TWINS = {
     "a label in three pieces, in a row of its own": (
         varied(f"<ul><li>{label} {{n}} seats<li><b>Town:</b> {{town}}</ul>" for label in ["<b>Main hall:</b>", "<b>Ma</b><b>in</b> <strong>hall:</strong>", *["<b>Main hall:</b>"] * 3]),
         {"named": [{"title": B, "main_hall": "139 seats"}]},
+    ),
+    "a blank row's label takes no value from the next row": (
+        varied(f"<div class=facts><div class=half>{attribute('Town', '{town}')}{attribute('Seats', '{n}')}</div><div class=half>{attribute('Start date')}{attribute('Due date')}{attribute('% Done', '<p>0%</p>')}{attribute('Estimate')}</div></div>" for _ in range(5)),
+        {"absent": ["% Done"], "named": [{"title": B, "seats": 139}]},
     ),
     "steps in wrapped groups": (
         varied(f"<h2>Method</h2>{inner}<h2>Notes</h2>" for inner in [steps(3), in_groups("Dough", "Glaze", start=10), steps(4, 20), in_groups("Stock", "Soup", "Toast", start=30), steps(2, 40)]),

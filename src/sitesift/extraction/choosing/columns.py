@@ -23,6 +23,7 @@ from sitesift.extraction.matching.recipes import Recipe
 from sitesift.extraction.structure.alignment import Node
 from sitesift.page.main_content import LEAST_LIKELIHOOD
 from sitesift.page.parse import Element
+from sitesift.pager_labels import is_onward
 
 MOST_SHOWN = 40
 _MOST_HIDDEN = 40
@@ -55,7 +56,7 @@ def choose_columns(root: Node, pages: Sequence[SamplePage] | None) -> Choice:
         for column in own:
             column.hidden = False
     for column in columns:
-        column.hidden |= column.is_of_others
+        column.hidden |= column.is_of_others or (pages is not None and _leads_to_neighbours(column))
     if pages:
         _hide_rare_labels(columns, rows)
     for column in columns:
@@ -152,6 +153,12 @@ def _is_shown_for_a_page(column: Candidate, rows: int) -> bool:
     # On the sites left out of the fit, none of 1,400 unlabelled texts below these scores was a wanted one.
     least = _SLIGHT if 2 * len(column.values) >= rows else 2 * _SLIGHT
     return column.score >= _LIKELY or (is_content and (column.score >= least or column.length > _PASSAGE))
+
+
+def _leads_to_neighbours(column: Candidate) -> bool:
+    """Links such as "Previous" and "Next" come and go with the visitor's last search."""
+    onward = sum(any(map(is_onward, texts)) for texts in column.values.values())
+    return 2 * onward > len(column.values)
 
 
 def _is_in_a_sheet(column: Candidate) -> bool:

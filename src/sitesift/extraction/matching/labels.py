@@ -269,10 +269,20 @@ def _value_end(
             continue
         elif lead and lead.marked and lead.tag and (last is not None or on_a_line):
             return place  # a label that learning never saw
-        elif last is not None and not leads_row and _is_next_thing(last, part, label):
+        elif last is None:
+            if _is_next_row(parts[start - 1], part):
+                return place
+        elif not leads_row and _is_next_thing(last, part, label):
             return place
         last = part
     return len(parts)
+
+
+def _is_next_row(label: Part, part: Element) -> bool:
+    """A row whose value is blank looks like a label alone. The next row starts as it does."""
+    if isinstance(label, str) or len(own := _children_of(label)) < 2 or not (others := _children_of(part)):
+        return False
+    return form_of(own[0]) == form_of(others[0]) and others[0].text.rstrip().endswith((":", "："))
 
 
 def _is_next_thing(last: Part, part: Element, label: Lead) -> bool:

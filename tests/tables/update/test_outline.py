@@ -1,5 +1,6 @@
 """Which tables a harvest gives, in which order, and how they hang together."""
 
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,8 @@ from sitesift.api.collection import Collection
 from sitesift.api.harvest import harvest
 from sitesift.models import Page
 from sitesift.store import Store
+from sitesift.tables.update.crawl_state import CrawlState
+from sitesift.tables.update.ledger import Marks
 from tests.crawler.sites import redirect
 from tests.generated_shop import GeneratedShop, number_of
 from tests.made_up import WORDS, framed, job, job_list, prose
@@ -353,6 +356,49 @@ def test_a_page_that_the_last_run_left_is_no_change_when_it_is_fetched(site, tmp
     result = harvest(tmp_path, refresh=True, include=["/p/*", "/p/*/print"])
     assert any(row["_page"].endswith("/p/12/print") for table in result.tables.values() for row in table)
     assert list(result.changes) == []
+
+
+def test_pages_that_only_a_passed_over_page_leads_to_are_no_change_though_they_link_to_each_other(tmp_path):
+    with Store.open(
+        stored(tmp_path, {f"/{name}": framed(name, name) for name in "abcdef"}), write=True
+    ) as store:
+        ids = {page.url[-1]: page.id for page in store.pages()}
+        store.set_setting("passed_over", [ids["b"]])
+        for source, targets in {"a": "be", "b": "cf", "c": "d", "d": "c", "e": "f"}.items():
+            links = json.dumps([[ids[name], "", None] for name in targets])
+            store.db.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", (ids[source], links))
+        left = CrawlState(store, Marks(0, 0, 0)).passed_over({f"{SITE}/a"})
+    assert left == {f"{SITE}/{name}" for name in "bcd"}
+
+
+def test_a_refresh_goes_no_further_from_the_start_list_than_the_first_run_did(site, tmp_path):
+    shop = GeneratedShop(24, 24)
+    site.pages = shop.pages()
+    site.pages["/pots"] = site.pages.pop("/").replace("</main>", '<a href="/help/0">Help</a></main>')
+    for n in range(150):
+        onward = "".join(f'<a href="/help/{3 * n + step}">{WORDS[step]}</a>' for step in (1, 2, 3))
+        site.pages[f"/help/{n}"] = framed(f"<h1>Help {n}</h1><p>{prose(n, 60)}</p>{onward}", f"Help {n}")
+    for each in shop.products:  # the first run spends most of its spare requests on samples of these
+        forms = [f"/{word}/{each.number}" for word in WORDS[:8]]
+        site.pages |= dict.fromkeys(forms, framed("<form><input name=q></form>", "Form"))
+        links = "".join(f'<a href="{form}">Form</a>' for form in forms)
+        site.pages[shop.path(each)] = site.pages[shop.path(each)].replace("</main>", f"{links}</main>")
+    harvest(f"{site.url}/pots", tmp_path)
+    first = set(site.requests)
+    site.requests.clear()
+    assert list(harvest(tmp_path, refresh=True).changes) == []
+    assert not {path for path in site.requests if path.startswith("/help")} - first
+
+
+def test_links_to_the_previous_and_the_next_item_are_no_column(tmp_path):
+    shop = GeneratedShop(24, 24)
+    pages = shop.pages()
+    for each in shop.products:
+        links = '<a href="?go=back">« Previous</a>' * (each.number > 0) + '<a href="?go=on">Next »</a>'
+        path = shop.path(each)
+        pages[path] = pages[path].replace("</h1>", f'</h1><div class="neighbours">{links}</div>')
+    (table,) = harvest(stored(tmp_path, pages)).tables.values()
+    assert not [(name, cell) for row in table for name, cell in row.items() if "Next" in str(cell)]
 
 
 def test_a_form_in_the_markup_of_articles_is_no_row_where_it_asks_not_to_be_indexed(site, tmp_path):

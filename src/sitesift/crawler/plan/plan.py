@@ -44,7 +44,8 @@ class Plan:
             self._without_data.add(group := Group(route, frozenset(names), label))
             self.site(f"http://{route}/").samples.trial(group).state = "left"
         for start in starts if trusts_samples else ():
-            self.site(start.url).filters.skips_orders = True
+            site = self.site(start.url)
+            site.filters.skips_orders, site.looks_elsewhere = True, False
 
     def holds(self, address: Address) -> bool:
         """Whether a URL that was just taken must wait. If so, it comes back through the frontier."""

@@ -76,6 +76,7 @@ class SitePlan:
         self._views: set[int] = set()  # filters that are being fetched
         self._on_the_way: set[int] = set()
         self._requests = 0
+        self.looks_elsewhere = True  # a refresh does not go further from the items than the first run did
 
     def group_of(self, address: Address) -> Group:
         source = self._trail.source_of(address.id)
@@ -288,7 +289,7 @@ class SitePlan:
         )
         if not (focus.held or any(trial.held for trial in trials)):
             return []
-        spare = max(self._spare(), 0) if focus.is_on else sys.maxsize
+        spare = max(self._spare(), 0) * self.looks_elsewhere if focus.is_on else sys.maxsize
         released: list[int] = []
         waiting, focus.held = focus.held, []
         for address in waiting:

@@ -68,12 +68,18 @@ def _of_the_frame(source: TableItems, sample: _Sample) -> set[str]:
     found = set()
     for column in source.spec.shown if len(sample) >= _AMPLE else ():
         texts = [as_text(cells[column.id]) for _, cells in sample if column.id in cells]
-        places = [place for place in map(_PLACE_IN_LIST.fullmatch, set(texts)) if place]
-        is_place = len(places) == len(texts) >= _AMPLE and len({place[1] for place in places}) == 1
+        is_place = _are_places(texts or column.examples, len(source.items))
         is_fixed = has_others and len(texts) == len(sample) and len(set(texts)) == 1
         if is_place or (is_fixed and not column.role and "::label(" not in column.selector):
             found.add(column.id)
     return found
+
+
+def _are_places(texts: Sequence[str], items: int) -> bool:
+    """Such as "7 of 120". A few are enough where their total is the number of items."""
+    places = [place for place in map(_PLACE_IN_LIST.fullmatch, set(texts)) if place]
+    totals = {place[1] for place in places}
+    return len(places) == len(texts) and len(totals) == 1 and (len(texts) >= _AMPLE or str(items) in totals)
 
 
 def _named_after_items(sheet: Sheet, source: TableItems) -> set[str]:

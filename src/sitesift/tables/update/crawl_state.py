@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from sitesift.store import Store
@@ -115,15 +115,19 @@ class CrawlState:
         self._store.set_setting("passed_over", [id_ for (id_,) in self._db.execute(query)])
 
     def passed_over(self, known: set[str]) -> set[str]:
-        """New pages that the last run passed over, and those that only they lead to."""
-        new = {page.id: page.url for page in self._store.pages() if page.url not in known}
-        left = new.keys() & self._store.setting("passed_over", [])
-        sources = defaultdict(set)
+        """New pages that the last run passed over, and those that only they or unkept samples lead to."""
+        pages = {page.id: page.url for page in self._store.pages()}
+        new = {id_ for id_, url in pages.items() if url not in known}
+        query = "SELECT id FROM urls WHERE state = 'stored' AND found_by = 'link' AND role = 'page'"
+        by_link = new.intersection(id_ for (id_,) in self._db.execute(query))
+        left = new.intersection(self._store.setting("passed_over", [])) | (by_link - self._targets)
+        targets = defaultdict(set)
         for link in self._store.links() if left else ():
-            if link.target in new and link.target != link.source:
-                sources[link.target].add(link.source)
-        beyond = {target for target, its in sources.items() if its <= left}
-        return {new[id_] for id_ in left | beyond}
+            if link.target in new:
+                targets[link.source].add(link.target)
+        beyond = _reached(left, targets, barred=set())
+        beyond -= _reached(pages.keys() - beyond, targets, barred=left)
+        return {pages[id_] for id_ in beyond}
 
     def marks(self) -> Marks:
         last_url = self._db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0]
@@ -145,3 +149,11 @@ class CrawlState:
     @cached_property
     def _views_left(self) -> list[str]:
         return list(self._store.setting("views_left", []))
+
+
+def _reached(starts: set[int], targets: Mapping[int, set[int]], barred: set[int]) -> set[int]:
+    """They and all that their links lead on to."""
+    found, latest = set(starts), starts
+    while latest := {target for page in latest for target in targets.get(page, ())} - found - barred:
+        found |= latest
+    return found

@@ -390,6 +390,16 @@ def test_a_refresh_goes_no_further_from_the_start_list_than_the_first_run_did(si
     assert not {path for path in site.requests if path.startswith("/help")} - first
 
 
+def test_a_guessed_folder_that_repeated_a_page_counts_as_passed_over(site, tmp_path):
+    site.pages = GeneratedShop(24, 24).pages()
+    site.pages["/p/"] = site.pages["/"]
+    harvest(site.url, tmp_path)
+    assert "/p/" in site.requests
+    with Store.open(tmp_path) as store:
+        (folder,) = store.db.execute("SELECT id FROM urls WHERE url = ?", (f"{site.url}/p/",)).fetchone()
+        assert folder in store.setting("passed_over", [])
+
+
 def test_links_to_the_previous_and_the_next_item_are_no_column(tmp_path):
     shop = GeneratedShop(24, 24)
     pages = shop.pages()

@@ -111,7 +111,8 @@ class CrawlState:
 
     def save_passed_over(self) -> None:
         """For the next run: the URLs that were left, or not kept, as views or repeats of other pages."""
-        query = "SELECT id FROM urls WHERE state != 'stored' AND kind IN ('view', 'repeat')"
+        query = """SELECT id FROM urls WHERE state != 'stored' AND kind IN ('view', 'repeat')
+            OR state = 'skipped' AND same_as NOT NULL"""  # a guessed folder that repeats a page has no kind
         self._store.set_setting("passed_over", [id_ for (id_,) in self._db.execute(query)])
 
     def passed_over(self, known: set[str]) -> set[str]:

@@ -157,7 +157,9 @@ def _is_shown_for_a_page(column: Candidate, rows: int) -> bool:
 
 def _leads_to_neighbours(column: Candidate) -> bool:
     """Links such as "Previous" and "Next" come and go with the visitor's last search."""
-    onward = sum(any(map(is_onward, texts)) for texts in column.values.values())
+    if column.label:
+        return False
+    onward = sum(any(map(is_onward, filter(has_words, texts))) for texts in column.values.values())
     return 2 * onward > len(column.values)
 
 

@@ -61,6 +61,14 @@ def test_one_sites_notation_never_settles_anothers():
     assert [row["price"] for row in table][3:5] == [4200.5, "1.200 €"]
 
 
+@pytest.mark.parametrize("field", ["colour", "brand"])
+def test_a_sum_of_money_is_no_name_though_its_class_has_the_fields_word(field):
+    marked = f'class="price_{field.replace("colour", "color")}"'.encode()
+    pages = [Page(each.url, each.body.replace(b'class="price"', marked)) for each in PAGES[:4]]
+    (table,) = extract(pages, fields=["title", field]).tables.values()
+    assert [row[field] for row in table] == [None] * 4
+
+
 def test_raw_gives_the_text_of_each_site():
     (table,) = extract(PAGES, fields=["price"], raw=True).tables.values()
     assert [row["price"] for row in table][3:5] == ["$4,200.50", "1.200 €"]

@@ -21,6 +21,7 @@ from sitesift.extraction.meaning.value_kinds import (
     KINDS,
     OF_FIXED_FORM,
     is_a_vague_date,
+    is_money,
     is_of_kind,
     letters_of,
     value_of,
@@ -234,6 +235,8 @@ def _may_be(question: Question, spot: Spot, is_said: bool) -> bool:
     if _fit(question, spot) >= _FITTING:
         return True
     if question.field.enum or is_of_kind(spot.text, "link"):
+        return False
+    if kind == "name" and question.is_kind_known and is_money(spot.text):  # though marked `price_color`
         return False
     if kind in OF_FIXED_FORM and question.is_kind_known:
         return is_said and any(map(str.isdigit, spot.text)) and not is_of_kind(spot.text, "date")

@@ -56,10 +56,14 @@ OF_FIXED_FORM = frozenset(("amount", "duration", "rating", "barcode", "phone", "
 
 
 @lru_cache(maxsize=1 << 15)
+def is_money(text: str) -> bool:
+    return MONEY.search(text[:_LONGEST_FACT]) is not None
+
+
 def is_of_kind(text: str, kind: str) -> bool:
     if kind in _READERS:
         return value_of(text, kind) is not None
-    if kind == "code" and MONEY.search(text[:_LONGEST_FACT]):
+    if kind == "code" and is_money(text):
         return False
     if kind in _PATTERNS:
         return (len(text) <= _LONGEST_FACT or kind in ("link", "image")) and bool(

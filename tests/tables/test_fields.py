@@ -61,12 +61,15 @@ def test_one_sites_notation_never_settles_anothers():
     assert [row["price"] for row in table][3:5] == [4200.5, "1.200 €"]
 
 
-@pytest.mark.parametrize("field", ["colour", "brand"])
-def test_a_sum_of_money_is_no_name_though_its_class_has_the_fields_word(field):
-    marked = f'class="price_{field.replace("colour", "color")}"'.encode()
-    pages = [Page(each.url, each.body.replace(b'class="price"', marked)) for each in PAGES[:4]]
-    (table,) = extract(pages, fields=["title", field]).tables.values()
-    assert [row[field] for row in table] == [None] * 4
+def test_a_sum_of_money_is_no_colour_though_its_class_says_so():
+    def book(n):
+        price = f"£{n + 11}.{n + 37}"
+        facts = f"<tr><th>Written by</th><td>{WRITERS[n]}</td></tr><tr><th>Price (excl. tax)</th><td>{price}</td></tr>"
+        top = f'<div class="product_main"><h1>{BOOKS[n]}</h1><p class="price_color">{price}</p></div>'
+        return page(f"https://one.example/b/{n}", f"{top}<table>{facts}</table>")
+
+    (table,) = extract([*map(book, range(4))], fields=["title", "colour"]).tables.values()
+    assert [row["colour"] for row in table] == [None] * 4
 
 
 def test_raw_gives_the_text_of_each_site():

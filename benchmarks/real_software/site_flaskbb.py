@@ -1,13 +1,12 @@
 """FlaskBB, a forum from PyPI: 120 topics in four boards, a few of them over several pages."""
 
 import json
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hosting import Case, Site, forward_to, free_port, need, run, running
-from made_up import PEOPLE, moment, prose, titles
+from made_up import LOGINS, forum_topics
 from records import every_record, rows_of
 
 _INSTALL = "pipx install 'flaskbb>=2.2' --python python3.14"
@@ -52,24 +51,14 @@ with app.app_context():
 _TOPICS = "SELECT t.title, f.title AS board, t.username FROM topics t JOIN forums f ON f.id = forum_id"
 # Reading a topic counts a view, marks it as read and notes when the user was last seen.
 _OF_ANY_VISIT = ("topics", "forumsread", "users")
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 
 
 def _topics() -> list[dict]:
-    chance = random.Random(11)
-    return [
-        {
-            "title": title,
-            "board": chance.choice(["Boats", "Boats", "Camping", "Maps", "Weather"]),
-            # A topic of today is unread, and so a member's link to it leads by way of its first new post.
-            "date": moment(number).isoformat() if number < 70 else None,
-            "posts": [
-                (chance.choice(_LOGINS), prose(chance, 2))
-                for _ in range(chance.choice([1, 2, 3, 6] * 4 + [21]))
-            ],
-        }
-        for number, title in enumerate(titles(chance, 120))
-    ]
+    topics = forum_topics(11, 120, ["Boats", "Boats", "Camping", "Maps", "Weather"], [1, 2, 3, 6] * 4 + [21])
+    # A topic of today is unread, and so a member's link to it leads by way of its first new post.
+    for topic in topics[70:]:
+        topic["date"] = None
+    return topics
 
 
 @contextmanager
@@ -77,7 +66,7 @@ def serve(folder: Path) -> Iterator[Site]:
     database, settings, port = folder / "site.db", folder / "settings.cfg", free_port()
     program = Path(need("flaskbb", _INSTALL)).resolve()
     settings.write_text(_SETTINGS.format(folder=folder))
-    (folder / "given.json").write_text(json.dumps({"people": _LOGINS, "topics": _topics()}))
+    (folder / "given.json").write_text(json.dumps({"people": LOGINS, "topics": _topics()}))
     run(program.with_name("python"), "-c", _FILL, folder, cwd=folder)
 
     def topics() -> list[dict]:

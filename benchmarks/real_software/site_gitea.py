@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from hosting import Backend, Case, Site, forward_to, free_port, need, run, running
-from made_up import PEOPLE, prose, titles
+from made_up import LOGINS, prose, titles
 from records import every_record, rows_of
 
 _CONFIG = """
@@ -38,7 +38,6 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 [cron.update_checker]
 ENABLED = false
 """
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 _LABELS, _MILESTONES = ("bug", "docs", "feature", "question"), ("Spring", "Autumn")
 _ISSUES = """SELECT i.name AS title, "index", u.name AS author, content,
     iif(is_closed, 'Closed', 'Open') AS state FROM issue i JOIN user u ON u.id = poster_id"""
@@ -57,7 +56,7 @@ def _fill(backend: Backend, password: str) -> None:
 
     chance, home = random.Random(8), f"/repos{_REPOSITORY}"
     send("POST", "/user/repos", name="lantern", auto_init=True)
-    for login in _LOGINS[1:]:
+    for login in LOGINS[1:]:
         send("PUT", f"{home}/collaborators/{login}", permission="write")
     for name in _LABELS:
         send("POST", f"{home}/labels", name=name, color="#336699")
@@ -68,11 +67,11 @@ def _fill(backend: Backend, password: str) -> None:
             "body": prose(chance, chance.randint(1, 4)),
             "labels": chance.sample(range(1, len(_LABELS) + 1), chance.randrange(3)),
             "milestone": chance.randrange(len(_MILESTONES) + 1),
-            "assignees": chance.sample(_LOGINS, chance.randrange(2)),
+            "assignees": chance.sample(LOGINS, chance.randrange(2)),
         }
-        send("POST", f"{home}/issues", chance.choice(_LOGINS), title=title, **fields)
+        send("POST", f"{home}/issues", chance.choice(LOGINS), title=title, **fields)
         for _ in range(chance.choice([0, 0, 1, 2, 5])):
-            send("POST", f"{home}/issues/{number}/comments", chance.choice(_LOGINS), body=prose(chance, 2))
+            send("POST", f"{home}/issues/{number}/comments", chance.choice(LOGINS), body=prose(chance, 2))
         if chance.random() < 0.3:
             send("PATCH", f"{home}/issues/{number}", state="closed")
 
@@ -102,7 +101,7 @@ def serve(folder: Path) -> Iterator[Site]:
     (folder / "app.ini").write_text(_CONFIG.format(user=getpass.getuser(), folder=folder, port=port))
     gitea = need("gitea", "micromamba install -c conda-forge gitea"), "--config", folder / "app.ini"
     run(*gitea, "migrate")
-    for login in _LOGINS:
+    for login in LOGINS:
         run(
             *(*gitea, "admin", "user", "create", f"--username={login}", f"--password={password}"),
             *(

@@ -1,13 +1,12 @@
 """django-machina, a forum from PyPI: 100 topics in five boards, a few of them over several pages."""
 
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from django_site import django_project
 from hosting import Case, Site
-from made_up import PEOPLE, moment, prose, titles
+from made_up import LOGINS, forum_topics
 from records import every_record, rows_of
 
 _SETTINGS = """
@@ -54,23 +53,11 @@ _TOPICS = """SELECT subject, f.name AS board, username FROM forum_conversation_t
     JOIN forum_forum f ON f.id = forum_id JOIN auth_user u ON u.id = poster_id"""
 # Reading a topic counts a view and marks it as read, as it does in a browser.
 _OF_ANY_VISIT = ("django_session", "forum_conversation_topic", "forum_tracking", "forum_member")
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 
 
 def _topics() -> list[dict]:
-    chance = random.Random(9)
-    return [
-        {
-            "title": title,
-            "board": chance.choice(["Boats", "Boats", "Camping", "Cooking", "Maps", "Weather"]),
-            "date": moment(number).isoformat(),
-            "posts": [
-                (chance.choice(_LOGINS), prose(chance, 2))
-                for _ in range(chance.choice([1, 2, 3, 6] * 4 + [21]))
-            ],
-        }
-        for number, title in enumerate(titles(chance, 100))
-    ]
+    boards = ["Boats", "Boats", "Camping", "Cooking", "Maps", "Weather"]
+    return forum_topics(9, 100, boards, [1, 2, 3, 6] * 4 + [21])
 
 
 @contextmanager
@@ -89,6 +76,6 @@ def serve(folder: Path) -> Iterator[Site]:
             state=lambda: every_record(database, _OF_ANY_VISIT),
         ),
     }
-    given = {"people": _LOGINS, "topics": _topics()}
+    given = {"people": LOGINS, "topics": _topics()}
     with django_project(folder, _SETTINGS, _ADDRESSES, _FILL, given) as backend:
         yield Site(backend, cases)

@@ -9,28 +9,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hosting import Case, Site, forward_to, free_port, need, run, running
-from made_up import PEOPLE, prose, titles
+from made_up import LOGINS, prose, titles
 from records import every_record, rows_of
 
 _INSTALL = "pipx install roundup"
 _ISSUES = """SELECT _title AS title, i.id, s._name AS status, p._name AS priority, u._username AS assignee
     FROM _issue i JOIN _status s ON s.id = _status JOIN _priority p ON p.id = _priority
     JOIN _user u ON u.id = _assignedto"""
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 # Roundup writes its own address into every page, so its pages are passed on with the front's in its place.
 _OWN_HOST = "tracker.invalid"
 
 
 def _commands() -> Iterator[str]:
     chance, messages = random.Random(8), 0
-    yield from (f"create user username={name} roles=User" for name in _LOGINS)
+    yield from (f"create user username={name} roles=User" for name in LOGINS)
     for title in titles(chance, 140):
         own = range(messages + 1, (messages := messages + chance.randint(1, 3)) + 1)
         for _ in own:
-            yield f'create msg author={chance.choice(_LOGINS)} content="{prose(chance, 2)}"'
+            yield f'create msg author={chance.choice(LOGINS)} content="{prose(chance, 2)}"'
         status = chance.choice(["unread", "deferred", "need-eg", "in-progress", "testing"])
         priority = chance.choice(["critical", "urgent", "bug", "feature", "wish"])
-        fields = f"status={status} priority={priority} assignedto={chance.choice(_LOGINS)}"
+        fields = f"status={status} priority={priority} assignedto={chance.choice(LOGINS)}"
         yield f'create issue title="{title}" {fields} messages={",".join(map(str, own))}'
     yield "commit"
 

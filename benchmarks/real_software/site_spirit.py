@@ -1,13 +1,12 @@
 """Spirit, a forum from PyPI: 110 topics in four categories, a few of them over several pages."""
 
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from django_site import django_project
 from hosting import Case, Site
-from made_up import PEOPLE, moment, prose, titles
+from made_up import LOGINS, forum_topics
 from records import every_record, rows_of
 
 # The settings that `spirit startproject` writes.
@@ -29,7 +28,7 @@ from spirit.topic.models import Topic
 Category.objects.create(pk=1, title="Private", is_private=True)
 users = {name: User.objects.create(username=name) for name in given["people"]}
 for each in given["topics"]:
-    category, _ = Category.objects.get_or_create(title=each["category"])
+    category, _ = Category.objects.get_or_create(title=each["board"])
     topic = Topic.objects.create(title=each["title"], category=category, user=users[each["posts"][0][0]],
         date=each["date"], last_active=each["date"], comment_count=len(each["posts"]))
     for name, text in each["posts"]:
@@ -47,23 +46,10 @@ _OF_ANY_VISIT = (
     *("django_session", "spirit_cache", "spirit_rl", "spirit_user_userprofile", "spirit_topic_topic"),
     *("spirit_topic_unread", "spirit_comment_bookmark"),
 )
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 
 
 def _topics() -> list[dict]:
-    chance = random.Random(7)
-    return [
-        {
-            "title": title,
-            "category": chance.choice(["Boats", "Camping", "Maps", "Weather"]),
-            "date": moment(number).isoformat(),
-            "posts": [
-                (chance.choice(_LOGINS), prose(chance, 2))
-                for _ in range(chance.choice([1, 2, 3, 5] * 4 + [26]))
-            ],
-        }
-        for number, title in enumerate(titles(chance, 110))
-    ]
+    return forum_topics(7, 110, ["Boats", "Camping", "Maps", "Weather"], [1, 2, 3, 5] * 4 + [26])
 
 
 @contextmanager
@@ -83,6 +69,6 @@ def serve(folder: Path) -> Iterator[Site]:
         ),
     }
     with django_project(
-        folder, _SETTINGS, _ADDRESSES, _FILL, {"people": _LOGINS, "topics": _topics()}
+        folder, _SETTINGS, _ADDRESSES, _FILL, {"people": LOGINS, "topics": _topics()}
     ) as backend:
         yield Site(backend, cases)

@@ -9,11 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from hosting import Case, Site, forward_to, free_port, need, run, running
-from made_up import PEOPLE, moment, prose, titles
+from made_up import LOGINS, moment, prose, titles
 from records import every_record
 
 _INSTALL = "pipx install trac --preinstall 'setuptools<80'"
-_LOGINS = [name.split()[0].lower() for name in PEOPLE]
 _EVERY_STATUS = "status=accepted&status=assigned&status=closed&status=new&status=reopened"
 _LISTED = "summary, id, status, type, owner, priority"
 _SHOWN = f"{_LISTED}, milestone, component, version, reporter, keywords, resolution, description"
@@ -38,8 +37,8 @@ def _fill(db: sqlite3.Connection) -> None:
             "component": pick(["component1", "component2"]),
             "milestone": pick(["milestone1", "milestone2", "milestone3", ""]),
             "version": pick(["1.0", "2.0", ""]),
-            "owner": pick(_LOGINS),
-            "reporter": pick(_LOGINS),
+            "owner": pick(LOGINS),
+            "reporter": pick(LOGINS),
             "keywords": pick(["orm", "cache", "forms", "docs", ""]),
             "cc": "",
             "description": prose(chance, chance.randint(1, 4)),

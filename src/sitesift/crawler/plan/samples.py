@@ -99,7 +99,7 @@ class Samples:
         """Nothing else waits. Returns the URLs to fetch, from the first group that has any."""
         if released := self._release_parts():
             return released
-        # `/topic/lamps?post=7` can be compared with `/topic/lamps` only once that is fetched.
+        # `/topic/lamps?post=7` or `/post/7` can be compared with `/topic/lamps` only once that is fetched.
         waiting, permalinks = self._waiting(), self._permalinks.groups
         later = [each for each in waiting if each.group.label == ON_A_KNOWN_PAGE or each.group in permalinks]
         return self._settle([each for each in waiting if each not in later]) or self._settle(later)

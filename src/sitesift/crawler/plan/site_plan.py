@@ -289,7 +289,9 @@ class SitePlan:
         )
         if not (focus.held or any(trial.held for trial in trials)):
             return []
-        spare = max(self._spare(), 0) * self.looks_elsewhere if focus.is_on else sys.maxsize
+        spare = sys.maxsize
+        if focus.is_on:
+            spare = max(self._spare(), 0) if self.looks_elsewhere else 0
         released: list[int] = []
         waiting, focus.held = focus.held, []
         for address in waiting:

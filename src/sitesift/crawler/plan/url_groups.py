@@ -97,15 +97,13 @@ def section_of(url: str) -> str:
 
 def settings_of(url: str) -> frozenset[tuple[str, str]]:
     """Its parameters, less the blank ones and those that turn pages."""
-    return frozenset(
-        (name, value)
-        for name, value in parameters_of(url)
-        if (name == "p" or not is_paging(name, value) if value else _is_switch(name, url))
-    )
+    return frozenset((name, value) for name, value in parameters_of(url) if _is_setting(name, value, url))
 
 
-def _is_switch(name: str, url: str) -> bool:
-    """`/post/7?raw` is a view of a post, but `/wiki.cgi?Lamps` is a page."""
+def _is_setting(name: str, value: str, url: str) -> bool:
+    if value:
+        return name == "p" or not is_paging(name, value)
+    # `/post/7?raw` is a view of a post, but `/wiki.cgi?Lamps` is a page.
     return name.isalpha() and f"{name}=" not in url and route_of(url).endswith("*")
 
 

@@ -32,10 +32,10 @@ def find_copies(
     items = set[str]()
     # An item's `?page=2` that is gone was no item of its own.
     parts = {page.url: page for page in old if page.url not in current and split_paging(page.url)}
+    pages = {**current, **parts}
     for table in merge_tables(kinds):
         if table.is_main and table.spec.per == "page":
-            pages = {**current, **parts}.items()
-            own = {url: page for url, page in pages if page.kind in table.designs and page.is_read}
+            own = {url: page for url, page in pages.items() if page.kind in table.designs and page.is_read}
             _ItemPages(table, own, readings, copies).note_copies()
             items.update(own.keys() - parts.keys())
     copies.follow_aliases(items, {version.url for version in old})

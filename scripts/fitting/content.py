@@ -29,7 +29,7 @@ def fit_content(folders: list[Path], left_out: Collection[str], manuals: Sequenc
     shipped, scores = content_model.WEIGHTS_FILE, defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         for fold in range(FOLDS):
-            content_model.WEIGHTS_FILE = Path(scratch, f"{fold}.npz")
+            content_model.WEIGHTS_FILE = Path(scratch, f"{fold}.weights")
             fit_network(
                 [each for each in examples if fold_of(each.site, FOLDS) != fold], content_model.WEIGHTS_FILE
             )

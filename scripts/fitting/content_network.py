@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from fitting.content_examples import Example
+from sitesift.arrays import array_of_words, save_arrays
 from sitesift.page.content_model import ANCESTOR_SHARE, ROUNDS, first_state, odds_of, rounds, token_ids
 
 Weights = dict[str, np.ndarray]
@@ -49,10 +50,8 @@ def fit_network(pages: Sequence[Example], file: Path) -> None:
             squares[name] += (1 - _SQUARE_MEMORY) * (slope * slope - squares[name])
             spread = np.sqrt(squares[name] / (1 - _SQUARE_MEMORY**step)) + 1e-8
             each -= rate * (means[name] / spread + DECAY * each)
-    words = np.frombuffer("\n".join(vocabulary).encode(), np.uint8)
-    np.savez_compressed(
-        file, vocabulary=words, **{name: each.astype(np.float16) for name, each in weights.items()}
-    )
+    halved = {name: each.astype(np.float16) for name, each in weights.items()}
+    save_arrays(file, halved | {"vocabulary": array_of_words(vocabulary)})
 
 
 def first_weights(tokens: int, numbers: int, chance: np.random.Generator) -> Weights:

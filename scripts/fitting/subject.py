@@ -1,4 +1,4 @@
-"""Fitting what a page is about: `sitesift/page/subject.npz`."""
+"""Fitting what a page is about: `sitesift/page/subject.weights`."""
 
 from collections import Counter
 from dataclasses import dataclass

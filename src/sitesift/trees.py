@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sitesift.arrays import array_of_words, load_arrays, save_arrays, words_in
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -53,19 +55,18 @@ def likelihoods(sums: Floats) -> Floats:
 def save_trees(path: Path, models: Mapping[str, Trees]) -> None:
     """The models of one file have the same features."""
     (names,) = {tuple(each.names) for each in models.values()}
-    arrays = {"names": np.array(names, "S")}
+    arrays: dict[str, NDArray[Any]] = {"names": array_of_words(names)}
     for name, each in models.items():
         splits = np.stack([each.features, each.thresholds])
         arrays[f"{name}.splits"], arrays[f"{name}.leaves"] = splits.astype(np.float32), each.leaves
-    np.savez_compressed(path, allow_pickle=False, **arrays)
+    save_arrays(path, arrays)
 
 
 @cache
 def load_trees(path: Path) -> dict[str, Trees]:
-    models = {}
-    with np.load(path) as arrays:
-        names = [name.decode() for name in arrays["names"]]
-        for name in (key.removesuffix(".leaves") for key in arrays if key.endswith(".leaves")):
-            features, thresholds = arrays[f"{name}.splits"]
-            models[name] = Trees(names, features.astype(np.intp), thresholds, arrays[f"{name}.leaves"])
+    arrays, models = load_arrays(path), {}
+    names = words_in(arrays["names"])
+    for name in sorted(key.removesuffix(".leaves") for key in arrays if key.endswith(".leaves")):
+        features, thresholds = arrays[f"{name}.splits"]
+        models[name] = Trees(names, features.astype(np.intp), thresholds, arrays[f"{name}.leaves"])
     return models

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from sitesift.crawler.url_text import without_url_text
 from sitesift.models import Page
@@ -18,8 +18,7 @@ _DATA_IN_SCRIPT = re.compile(r"""\[\s*\{|\\?["']\s*:""")
 _BLANKS = b" \t\r\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Fingerprint:
+class Fingerprint(NamedTuple):
     text: int  # of all that the page says
     echo: int | None  # of that, less what only echoes its URL
     wording: int  # of its words alone, without numbers

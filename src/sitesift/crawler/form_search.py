@@ -7,7 +7,7 @@ belong to one session, so it is never saved, and every run starts again from the
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 from urllib.parse import urlencode
 
@@ -86,7 +86,7 @@ class FormSearch:
         self.searches.update(map(search_of, searches))
         return list(searches)
 
-    def results_among(self, url: str, links: dict[str, str], pagers: Collection[str]) -> dict[str, str]:
+    def results_among(self, url: str, links: Mapping[str, str], pagers: Collection[str]) -> dict[str, str]:
         """Without the site's menu, or other views of the results. The start page may list results too."""
         menu = self.menu
         shapes = Counter(url_shape(link) for link in links if link not in menu)

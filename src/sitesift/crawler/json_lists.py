@@ -95,7 +95,7 @@ class JsonLists:
         trail.records += answer.count
         trail.size = max(trail.size, answer.count)
         if was_named:
-            outcome = replace(outcome, facts=replace(facts, is_empty=False))
+            outcome = outcome._replace(facts=facts._replace(is_empty=False))
         if onward.ways and (number := _part_number(task.url)):
             onward = Onward([Way(with_parameter(task.url, _PART, str(number + 1)), "cursor", True)])
         url, more = await self._next(answer, onward, trail)
@@ -216,7 +216,7 @@ class JsonLists:
                 outcome = await self._run(Task(first, DATA))
                 if not (answer := _answer_of(outcome)) or not (ways := onward_from(answer).ways):
                     problem = outcome.problem or Problem("error answer", "its list has no such part", True)
-                    return TaskResult(replace(outcome.fetch, url=url), problem)
+                    return TaskResult(outcome.fetch._replace(url=url), problem)
                 scroll = self._scrolls[first] = _Scroll(ways[0].url, 1)
             while True:
                 scroll.position += 1
@@ -305,8 +305,8 @@ async def _renamed(
     answer: "asyncio.Task[TaskResult] | Coroutine[Any, Any, TaskResult]", url: str
 ) -> TaskResult:
     outcome = await answer
-    facts = outcome.facts and replace(outcome.facts, page=replace(outcome.facts.page, url=url))
-    return replace(outcome, fetch=replace(outcome.fetch, url=url), facts=facts)
+    facts = outcome.facts and outcome.facts._replace(page=replace(outcome.facts.page, url=url))
+    return outcome._replace(fetch=outcome.fetch._replace(url=url), facts=facts)
 
 
 def _settled(
@@ -318,7 +318,7 @@ def _settled(
     onward = {url} if url else set()
     if url and url not in outcome.facts.pagers:
         headers.append(("link", f'<{url}>; rel="next"'))
-    facts = replace(
-        outcome.facts, links=dict.fromkeys(onward, ""), pagers=onward, endpoints=onward, more=more
+    facts = outcome.facts._replace(
+        links=dict.fromkeys(onward, ""), pagers=onward, endpoints=onward, more=more
     )
-    return replace(outcome, fetch=replace(outcome.fetch, headers=tuple(headers)), facts=facts)
+    return outcome._replace(fetch=outcome.fetch._replace(headers=tuple(headers)), facts=facts)

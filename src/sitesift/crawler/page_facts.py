@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
+from typing import NamedTuple
 
 from sitesift.actions import (
     ACTING_ATTRIBUTES,
@@ -49,31 +49,30 @@ _MISSING = lazy(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class PageFacts:
+class PageFacts(NamedTuple):
     page: Page
     fingerprint: Fingerprint
     noindex: bool
-    links: dict[str, str] = field(default_factory=dict)  # each URL's anchor; none under `nofollow`
-    feeds: list[str] = field(default_factory=list)
-    documents: list[str] = field(default_factory=list)
+    links: Mapping[str, str] = {}  # each URL's anchor; none under `nofollow`
+    feeds: Sequence[str] = ()
+    documents: Sequence[str] = ()
     nofollow: bool = False  # and so it has links that were left out
     wall: Wall | None = None
     forwards_to: str | None = None  # where a page that is nothing but a `meta` refresh leads
     heading: str = ""  # the title and the first `h1`, a line each
     canonical: str | None = None  # where that is another URL
-    acting: list[str] = field(default_factory=list)  # links that change the site, which `links` lacks
-    misnamed: dict[str, str] = field(default_factory=dict)  # those that may only be named like a command
-    risky: set[str] = field(default_factory=set)  # links that a crawl with a login leaves
-    pagers: set[str] = field(default_factory=set)  # links to other parts of the same list
-    endpoints: set[str] = field(default_factory=set)  # pagers that are no links, and may lie in any folder
+    acting: Sequence[str] = ()  # links that change the site, which `links` lacks
+    misnamed: Mapping[str, str] = {}  # those that may only be named like a command
+    risky: Set[str] = frozenset()  # links that a crawl with a login leaves
+    pagers: Set[str] = frozenset()  # links to other parts of the same list
+    endpoints: Set[str] = frozenset()  # pagers that are no links, and may lie in any folder
     probe: str | None = None  # the next part of the list, if there is one, where nothing names it
     more: str | None = None  # what shows that the list goes on, where no pager leads on
     is_empty: bool = False  # a JSON answer without records
     error: str | None = None  # what a JSON answer says has gone wrong
     is_brief: bool = False  # it says so little that it may be a notice
     language: str = ""
-    translations: dict[str, str] = field(default_factory=dict)  # URLs by language
+    translations: Mapping[str, str] = {}  # URLs by language
 
     @property
     def is_json(self) -> bool:

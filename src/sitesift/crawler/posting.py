@@ -7,7 +7,6 @@ sent one at a time, and one is sent again before a further page of it is asked f
 import asyncio
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from html import escape
 from typing import NamedTuple
 from urllib.parse import unquote_plus
@@ -61,7 +60,7 @@ def without_session_pagers(facts: PageFacts, post: Post) -> PageFacts:
     """`FormSearch.next_page` leads on in their place."""
     bound = session_pagers(parse(facts.page), post)
     links = {url: anchor for url, anchor in facts.links.items() if url not in bound}
-    return replace(facts, links=links, pagers=facts.pagers - bound.keys())
+    return facts._replace(links=links, pagers=facts.pagers - bound.keys())
 
 
 class Poster:
@@ -97,7 +96,7 @@ class Poster:
             if names_search(target, post.values) and not keeps_data:
                 break
             url, data = target, data if keeps_data else None
-        return replace(answer, headers={**answer.headers, "location": target or ""})
+        return answer._replace(headers={**answer.headers, "location": target or ""})
 
 
 def _with_base(answer: Answer) -> Answer:
@@ -106,4 +105,4 @@ def _with_base(answer: Answer) -> Answer:
         return answer
     start = found.end() if (found := _BEFORE_BASE.match(answer.body)) else 0
     base = f'<base href="{escape(answer.url)}">'.encode()
-    return replace(answer, body=answer.body[:start] + base + answer.body[start:])
+    return answer._replace(body=answer.body[:start] + base + answer.body[start:])

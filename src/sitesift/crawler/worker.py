@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
-from typing import Protocol, Self, TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self, TypeAlias
 
 from sitesift.crawler.page_facts import PageFacts, read_page
 from sitesift.crawler.posting import Post, Poster, without_session_pagers
@@ -38,16 +38,14 @@ class WorkerSettings:
     logged_in: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(NamedTuple):
     url: str
     wanted: frozenset[BodyKind]  # empty to ask only for the sitemaps that the host's robots.txt names
     validators: Mapping[str, str] | None = None
     post: Post | None = None  # what to send, where `url` is made up
 
 
-@dataclass(frozen=True, slots=True)
-class TaskResult:
+class TaskResult(NamedTuple):
     """Has at most one of `problem`, `location`, `facts` and `listing`, and none for a 304."""
 
     fetch: Fetch
@@ -111,7 +109,7 @@ class LocalWorker:
             outcome = _read(answer, self._logged_in)
             _log(task, outcome)
             if task.post and outcome.facts and not outcome.facts.is_json:
-                outcome = replace(outcome, facts=without_session_pagers(outcome.facts, task.post))
+                outcome = outcome._replace(facts=without_session_pagers(outcome.facts, task.post))
             await asyncio.sleep(0)
         else:
             named = (resolve(task.url, url) for url in (await self.fetcher.robots(task.url)).sitemaps)
@@ -119,7 +117,7 @@ class LocalWorker:
             outcome = TaskResult(Fetch(task.url, timestamp(), None), listing=listing)
         host = self.fetcher.host(task.url)
         if host.given_up or host.throttle.crawl_delay:
-            return replace(outcome, given_up=host.given_up, crawl_delay=host.throttle.crawl_delay)
+            return outcome._replace(given_up=host.given_up, crawl_delay=host.throttle.crawl_delay)
         return outcome
 
     async def _fetch(self, task: Task) -> Answer:
@@ -139,7 +137,7 @@ class LocalWorker:
         shown = {
             name: secrets.hide(task.url, text.encode()).decode() for name, text in answer.headers.items()
         }
-        return replace(answer, url=task.url, headers=shown, body=body)
+        return answer._replace(url=task.url, headers=shown, body=body)
 
     async def _revealed(self, url: str) -> str:
         """A secret that the site gave out in an earlier run is looked for in its start page."""
@@ -187,11 +185,11 @@ def _read(answer: Answer, logged_in: bool) -> TaskResult:
         link = {"link": f'<{min(facts.pagers)}>; rel="next"'} if facts.pagers else {}
         page, fetch = (
             Page(page.url, rows.encode(), _UTF8_HTML),
-            replace(fetch, headers=(*fetch.headers, *link.items())),
+            fetch._replace(headers=(*fetch.headers, *link.items())),
         )
         facts = read_page(page, link, logged_in=logged_in)
     if answer.has_more:
-        facts = replace(facts, more="goes on beyond what the browser could load")
+        facts = facts._replace(more="goes on beyond what the browser could load")
     if facts.forwards_to and facts.wall in (None, "shell"):
         return TaskResult(fetch, location=facts.forwards_to)
     packed = pack(page.body)

@@ -1,8 +1,8 @@
 """A request, and what came of it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 from sitesift.media.kinds import BodyKind
 
@@ -42,8 +42,7 @@ DEADLINE = 30.0
 BYTES_A_SECOND = 8 * 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(NamedTuple):
     url: str  # absolute and percent-encoded, as WHATWG writes it
     wanted: Collection[BodyKind] = PAGES  # any other body is dropped after its first bytes
     headers: Mapping[str, str] | None = None  # validators, for one
@@ -64,13 +63,12 @@ class Problem:
 EMPTY = Problem("not a page", "the answer is empty")
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     """With no `problem`, this is a whole body (2xx), a redirect (`location`) or a 304."""
 
     url: str
     status: int = 0  # 0 when no answer came
-    headers: Mapping[str, str] = field(default_factory=dict)  # lower-case names; never Set-Cookie
+    headers: Mapping[str, str] = {}  # lower-case names; never Set-Cookie
     body: bytes = b""  # with any Content-Encoding undone
     kind: BodyKind = "other"
     problem: Problem | None = None

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -148,8 +147,7 @@ class Tab:
         if len(body) > most:
             problem = Problem("too large", f"larger than the limit of {most >> 20} MiB once rendered")
             return Answer(source.url, source.status, problem=problem)
-        return replace(
-            source,
+        return source._replace(
             body=body,
             headers={**source.headers, "content-type": "text/html; charset=utf-8"},
             caveats=tuple(sorted(requests.caveats)),

@@ -5,17 +5,18 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import repeat
+from itertools import count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from sitesift.arrays import load_arrays, words_in
 from sitesift.page.blocks import Block
 from sitesift.page.content_features import Features, Floats, Places, features, tokens
 from sitesift.page.parse import Document
 
-WEIGHTS_FILE = Path(__file__).with_suffix(".npz")
+WEIGHTS_FILE = Path(__file__).with_suffix(".weights")
 ROUNDS = 3
 ANCESTOR_SHARE = 0.25  # a block has many
 
@@ -78,7 +79,7 @@ def odds_of(weights: Mapping[str, Floats], page: Features, state: Floats) -> Flo
 
 @cache
 def _model(path: Path) -> tuple[dict[str, Floats], dict[str, int]]:
-    with np.load(path) as file:
-        weights = {name: file[name].astype(np.float32) for name in file if name != "vocabulary"}
-        words = file["vocabulary"].tobytes().decode().split("\n")
-        return weights, {token: row for row, token in enumerate(words)}
+    arrays = load_arrays(path)
+    words = words_in(arrays.pop("vocabulary"))
+    weights = {name: each.astype(np.float32) for name, each in arrays.items()}
+    return weights, dict(zip(words, count(), strict=False))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
@@ -41,8 +40,7 @@ class Link(NamedTuple):
     element: Element
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(NamedTuple):
     """What a page's `base`, `meta` and `link` elements say."""
 
     base: str

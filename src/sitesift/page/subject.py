@@ -13,7 +13,7 @@ from sitesift.page.parse import Document, Element
 from sitesift.page.subject_features import subject_features
 from sitesift.trees import Floats, Trees, likelihoods, load_trees
 
-MODEL_FILE = Path(__file__).with_suffix(".npz")
+MODEL_FILE = Path(__file__).with_suffix(".weights")
 KINDS = ("item", "listing", "thread", "neither")
 
 

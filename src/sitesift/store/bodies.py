@@ -3,17 +3,15 @@
 import hashlib
 import sqlite3
 import weakref
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from sitesift.store.database import connect_unchecked
 from sitesift.zstd import compressed, zstd
 
 
-@dataclass(frozen=True, slots=True)
-class PackedBody:
+class PackedBody(NamedTuple):
     hash: str
     packed: bytes
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from sitesift.models import FoundBy, Page
 from sitesift.store.bodies import Bodies
@@ -30,8 +30,7 @@ class Run:
     complete: bool
 
 
-@dataclass(frozen=True, slots=True)
-class StoredPage:
+class StoredPage(NamedTuple):
     id: int  # permanent
     url: str
     content_type: str

@@ -3,8 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import orjson
 
@@ -19,8 +18,7 @@ Headers: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
 _OF_THE_TRANSFER = {"connection", "keep-alive", "content-encoding", "content-length", "transfer-encoding"}
 
 
-@dataclass(frozen=True, slots=True)
-class Fetch:
+class Fetch(NamedTuple):
     """One request, and what came of it."""
 
     url: str

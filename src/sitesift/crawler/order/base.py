@@ -22,8 +22,7 @@ class Lead(NamedTuple):
     guessed: bool = False  # nothing named it: /sitemap.xml, tried in case it exists
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
+class Visit(NamedTuple):
     """A page about to be stored."""
 
     lead: Lead

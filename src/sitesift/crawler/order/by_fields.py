@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from sitesift.crawler.order.ascent import Ascent
 from sitesift.crawler.order.base import Lead, Outcome, Rating, Visit
@@ -68,7 +68,7 @@ class ByFields(BreadthFirst):
 
     def visit(self, visit: Visit) -> Rating:
         own = [link for link in visit.links if _host(link.key) == _host(visit.lead.key)]
-        self._site(visit.lead.key).visit(replace(visit, links=own))
+        self._site(visit.lead.key).visit(visit._replace(links=own))
         return super().visit(visit)
 
     def missed(self, lead: Lead) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -77,7 +76,7 @@ class LinkChoice:
             and self._scope.keeps_to_lists(facts.page.url)
         ):
             found = self._onward_from_list(facts)
-        return replace(facts, pagers=facts.pagers | found) if found else facts
+        return facts._replace(pagers=facts.pagers | found) if found else facts
 
     def _onward_from_list(self, facts: PageFacts) -> set[str]:
         onward = {
@@ -92,7 +91,8 @@ class LinkChoice:
         if not (doubted := set(filterfalse(_is_surely_a_command, doubted))):
             return Choice({}, [])
         host = host_of(facts.page.url)
-        anchors = {url: facts.links[url] for url in doubted & facts.links.keys()} | facts.misnamed
+        anchors = {url: facts.links[url] for url in doubted & facts.links.keys()}
+        anchors.update(facts.misnamed)
         links: dict[str, tuple[Role, str]] = {
             url: ("item", anchor)
             for url, anchor in anchors.items()

@@ -11,7 +11,7 @@ Question: TypeAlias = Literal["main_list", "list_page", "whole", "wanted"]
 
 
 def model_file(question: Question) -> Path:
-    return Path(__file__).with_name("models") / f"{question}.npz"
+    return Path(__file__).with_name("models") / f"{question}.weights"
 
 
 def models_of(question: Question) -> Mapping[str, Trees]:

@@ -12,7 +12,7 @@ import numpy as np
 from sitesift.extraction.meaning.question import Question
 from sitesift.trees import Floats, Trees, load_trees
 
-MODEL_FILE = Path(__file__).with_suffix(".npz")
+MODEL_FILE = Path(__file__).with_suffix(".weights")
 ANY_ROLE, OWN_FIELD = "any role", "own field"
 
 

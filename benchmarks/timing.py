@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SITESIFT = [sys.executable, "-m", "sitesift"]
+# With these a command would compile its libraries on every run, or write each line by itself.
+_SLOWING = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,12 @@ class Timing:
 
 def time_command(command: Sequence[object], cwd: str | Path | None = None, *, check: bool = True) -> Timing:
     """Needs a Unix system, for the child's own use of CPU and memory."""
+    environment = {name: value for name, value in os.environ.items() if name not in _SLOWING}
     with tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
-        process = subprocess.Popen([*map(str, command)], cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
+        process = subprocess.Popen(
+            [*map(str, command)], cwd=cwd, env=environment, stdout=subprocess.DEVNULL, stderr=errors
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)

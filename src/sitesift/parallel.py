@@ -66,19 +66,22 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 def parallel_map(work: Callable[[T], R], batches: Iterable[T], *, long: bool = False) -> Iterator[R]:
     """Yield `work(batch)` for each batch, in order. Both must pickle.
 
-    This process starts alone, and so does all of a small job, unless each batch is known to be `long`.
+    This process starts alone, unless each batch is known to be `long`. Workers join it only if as much
+    is left as it has done by then.
     """
     stream, workers, local = iter(batches), _remote.get(), _local.get()
     if workers is None:
         left = _SECONDS_ALONE + _SECONDS_TO_START * (local is None)
         left = math.inf if usable_cores() == 1 else 0 if long else left
+        done = 0
         while left > 0 and (taken := list(islice(stream, 1))):
             began, worked = time.perf_counter(), time.thread_time()
             result = work(taken[0])
             left -= max(time.thread_time() - worked, _WAITING_COUNTS * (time.perf_counter() - began))
+            done += 1
             yield result
-        ahead = list(islice(stream, 2))
-        if len(ahead) < 2:
+        enough = max(2, done)
+        if len(ahead := list(islice(stream, enough))) < enough:
             yield from map(work, ahead)
             return
         stream = chain(ahead, stream)

@@ -20,7 +20,6 @@ from sitesift.crawler.worker import Task, TaskResult, Worker
 from sitesift.errors import SitesiftError
 from sitesift.net.answer import DATA, DOCUMENTS, LISTINGS, MOST_HOPS, PAGES
 from sitesift.net.retries import pause_after
-from sitesift.store import body_hash
 from sitesift.store.addresses import Address
 from sitesift.store.writer import Fetch
 from sitesift.urls import origin_of, path_of, url_key
@@ -237,7 +236,7 @@ class Visitor:
             else:
                 return False
             return True
-        if new.wall or previous.body_hash == body_hash(new.page.body):
+        if new.wall or (fetch.body and fetch.body.hash == previous.body_hash):
             return False
         old = recorder.read_stored(previous)
         if (locks := asks_for_password(new) > asks_for_password(old)) and is_notice(old, new, is_shared=True):

@@ -40,8 +40,8 @@ class Focus:
 
     def is_second_hand(self, address: Address) -> bool:
         """An item's page may link to itself by other addresses, and its sides to the sides of those."""
-        source = self._trail.source_of(address.id)
-        if not (self.is_on and source) or self._trail.is_in_start_list(source.id):
+        source = self._trail.source_of(address.id) if self.is_on else None
+        if not source or self._trail.is_in_start_list(source.id):
             return False
         return route_of(address.url) in (self._item_routes or ()) or self._sides.depth(source.id) > 0
 

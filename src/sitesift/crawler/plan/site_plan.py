@@ -79,10 +79,14 @@ class SitePlan:
         self.looks_elsewhere = True  # a refresh does not go further from the items than the first run did
 
     def group_of(self, address: Address) -> Group:
-        source = self._trail.source_of(address.id)
-        if not source or source.id in self._trail.starts or not is_side_of(address.url, source.url):
-            return self._grouping.group_of(address.url)
-        return self._grouping.group_of(address.url, source.url, self._trail.anchor_of(address.id))
+        trail, source = self._trail, self._trail.sources.get(address.id)
+        if (
+            source
+            and source not in trail.starts
+            and is_side_of(address.url, url := trail.url_of_stored(source))
+        ):
+            return self._grouping.group_of(address.url, url, trail.anchor_of(address.id))
+        return self._grouping.group_of(address.url)
 
     def note_start(self, address: Address, facts: PageFacts | None) -> None:
         self.lists.note_start(address.id)

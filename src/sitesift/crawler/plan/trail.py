@@ -18,6 +18,7 @@ class Trail:
         self.store = store
         self.addresses = addresses
         self._anchors = lru_cache(maxsize=64)(self._read_anchors)
+        self.url_of_stored = lru_cache(maxsize=256)(lambda page: addresses.get(page).url)
         self.starts: set[int] = set()
         self.sources: dict[int, int] = {}
         self.heads: dict[int, int] = {}  # of each later part

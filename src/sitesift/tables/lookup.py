@@ -4,6 +4,7 @@ A large table keeps them in files beside its rows, so that a million rows answer
 """
 
 import math
+import re
 import tempfile
 import unicodedata
 from array import array
@@ -27,7 +28,7 @@ _SORTED_BYTES = 160
 _WINDOW = 1 << 18
 # With this many rows to a hit, finding each hit's row is quicker than going through the rows.
 _SPARSE = 3
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def _hits(window: NDArray[np.uint8], wanted: bytes) -> NDArray[np.bool_]:
 def folded(text: str) -> str:
     """Without case or Latin accents, so that "cafe" finds "Café" and they sort together."""
     return (
-        text.lower() if text.isascii() else unicodedata.normalize("NFKD", text.casefold()).translate(_ACCENTS)
+        text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     )
 
 

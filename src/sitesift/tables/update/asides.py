@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from sitesift.actions import is_private
 from sitesift.extraction.markup.outline import spread
@@ -25,6 +26,8 @@ _MOST_CARDS = 0.5
 _AMPLE, _FEWEST = 20, 4
 # Whoever points at one list wants its items, and looks at a few more tables at most.
 _ENOUGH_TABLES = 4
+
+_Run: TypeAlias = tuple[str, ...]
 
 
 def why_aside(sheet: Sheet, kept: Sequence[Sheet], families: Families, starts: Sequence[str]) -> str | None:
@@ -125,28 +128,29 @@ def _only_quotes(sheet: Sheet, items: Sheet, children: Sequence[Sheet], families
         )
         is_said = _test_for_runs([word for cell in cells for word in _WORD.findall(as_text(cell).casefold())])
         for words in own:
-            runs = list(_runs(words))
+            runs = _runs(words)
             is_wording = _covered(runs, wording.__contains__)
             is_known = _covered(runs, is_said) - is_wording
             old, new = old + len(is_known), new + len(words) - len(is_known) - len(is_wording)
     return old >= _SAID_BEFORE * (old + new)
 
 
-def _runs(words: Sequence[str]) -> Iterator[str]:
+def _runs(words: Sequence[str]) -> list[_Run]:
     """Each few words in a row, or all of a shorter text."""
-    starts = range(max(1, len(words) - _RUN + 1)) if words else ()
-    return (f" {' '.join(words[start : start + _RUN])} " for start in starts)
+    if len(words) < _RUN:
+        return [tuple(words)] if words else []
+    return list(zip(*(words[start:] for start in range(_RUN)), strict=False))
 
 
-def _test_for_runs(words: Sequence[str]) -> Callable[[str], bool]:
+def _test_for_runs(words: Sequence[str]) -> Callable[[_Run], bool]:
     """Whether a run is among these words. To search a long text for each would take minutes."""
     whole, text = set(_runs(words)), f" {' '.join(words)} "
-    return lambda run: run in whole if run.count(" ") > _RUN else run in text
+    return lambda run: run in whole if len(run) == _RUN else f" {' '.join(run)} " in text
 
 
-def _covered(runs: Sequence[str], is_known: Callable[[str], bool]) -> set[int]:
+def _covered(runs: Sequence[_Run], is_known: Callable[[_Run], bool]) -> set[int]:
     """The places of the words in the runs that are known."""
-    return {start + n for start, run in enumerate(runs) if is_known(run) for n in range(run.count(" ") - 1)}
+    return {start + n for start, run in enumerate(runs) if is_known(run) for n in range(len(run))}
 
 
 def _texts(cells: Cells, ids: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """What each template finds in each version of a page. It is read once, and kept in the ledger."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -38,7 +38,7 @@ class Readings:
         self._cached = set(self._db.execute("SELECT url, body_hash, reader FROM readings"))
         self._drifts: dict[tuple[str, str, str], Drift] = {}
         self._faults: dict[tuple[str, str, str], PageFault] = {}
-        self._contents: dict[tuple[str, str, str], Any] = {}
+        self._contents: OrderedDict[tuple[str, str, str], tuple[Any, int]] = OrderedDict()  # with sizes
         self._kept_bytes = 0
         self.readers: dict[Kind | None, str] = {}
 
@@ -144,13 +144,17 @@ class Readings:
         self._cached.add(key)
 
     def _content(self, key: tuple[str, str, str]) -> Any:
-        if key not in self._contents:
-            if self._kept_bytes > _KEPT_IN_MEMORY:
-                self._contents, self._kept_bytes = {}, 0
+        """A joined row needs two pages by turns, so the last two stay in memory, however large."""
+        if key in self._contents:
+            self._contents.move_to_end(key)
+        else:
+            while self._kept_bytes > _KEPT_IN_MEMORY and len(self._contents) > 1:
+                _, (_, size) = self._contents.popitem(last=False)
+                self._kept_bytes -= size
             stored = self._stored(key)
-            self._contents[key] = orjson.loads(stored)
+            self._contents[key] = orjson.loads(stored), len(stored)
             self._kept_bytes += len(stored)
-        return self._contents[key]
+        return self._contents[key][0]
 
     def _load(self, key: tuple[str, str, str]) -> Any:
         return orjson.loads(self._stored(key))

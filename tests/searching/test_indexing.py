@@ -29,14 +29,19 @@ def test_the_index_catches_up_with_new_and_changed_pages(tmp_path, size, read_ag
     assert found(tmp_path, "n1") == []
 
 
+def rewrite(path, content):
+    path.unlink()  # the open index has it mapped, and would crash on a file that was cut short in place
+    path.write_bytes(content)
+
+
 def flip_a_byte(path):
     content = bytearray(path.read_bytes() or b"x")
     content[len(content) // 2] ^= 0xFF
-    path.write_bytes(content)
+    rewrite(path, content)
     os.utime(path, (1, 1))  # as the clock may not have ticked since it was written
 
 
-@pytest.mark.parametrize("damage", [os.remove, lambda path: path.write_bytes(b""), flip_a_byte])
+@pytest.mark.parametrize("damage", [os.remove, lambda path: rewrite(path, b""), flip_a_byte])
 @pytest.mark.parametrize("pattern", ["manifest", "*/meta.json", "*/*.idx", "*/*.store"])
 def test_a_damaged_index_is_rebuilt(tmp_path, damage, pattern):
     assert found(shelve(tmp_path, {"a": page("lamp")}), "lamp") == ["a"]

@@ -55,11 +55,11 @@ KINDS = ("text", "prose", "name", *_READERS, *_FORMS)
 OF_FIXED_FORM = frozenset(("amount", "duration", "rating", "barcode", "phone", "email", "link", "image"))
 
 
-@lru_cache(maxsize=1 << 15)
 def is_money(text: str) -> bool:
     return MONEY.search(text[:_LONGEST_FACT]) is not None
 
 
+@lru_cache(maxsize=1 << 15)
 def is_of_kind(text: str, kind: str) -> bool:
     if kind in _READERS:
         return value_of(text, kind) is not None

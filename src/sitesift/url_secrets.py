@@ -92,8 +92,7 @@ class Secrets:
     def hide(self, url: str, data: bytes) -> bytes:
         """In what `url` answered: the known values, and any more that its links to its own host carry."""
         host = host_of(url)
-        if not (found := set(_in_links(host, data))) and host not in self._values:
-            return data
+        found = set(_in_links(host, data))
         times = Counter(name for name, _ in found)
         # One that differs from link to link is each record's id, also in that record's own page.
         linked = [

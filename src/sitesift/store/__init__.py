@@ -1,6 +1,5 @@
 """The record of a collection: responses, links, the frontier and settings, in one SQLite file."""
 
-from sitesift.store.bodies import body_hash
 from sitesift.store.database import FILE_NAME, is_collection
 from sitesift.store.rows import Failure, Record, Run, StoredLink, StoredPage, StoredRef
 from sitesift.store.store import Store
@@ -14,6 +13,5 @@ __all__ = [
     "StoredLink",
     "StoredPage",
     "StoredRef",
-    "body_hash",
     "is_collection",
 ]
